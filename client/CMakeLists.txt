@@ -1,0 +1,7 @@
+add_subdirectory(lib)
+add_subdirectory(ctl)
+add_subdirectory(load)
+add_subdirectory(examples)
+if(CAIRN_BUILD_VIEWER)
+    add_subdirectory(view)
+endif()

@@ -1,0 +1,28 @@
+# The three kinds of target. Each takes SOURCES, and the targets that it USES.
+
+function(cairn_add_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    add_library(${name} STATIC ${arg_SOURCES})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_link_libraries(${name} PUBLIC ${arg_USES})
+endfunction()
+
+function(cairn_add_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_USES})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# A Criterion program. It finds the programs in CAIRN_BIN_DIR and its fixtures in CAIRN_SOURCE_DIR.
+function(cairn_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_USES} PkgConfig::criterion)
+    target_compile_definitions(${name} PRIVATE CAIRN_BIN_DIR="${PROJECT_BINARY_DIR}/bin"
+                                               CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    add_test(NAME ${name} COMMAND ${name})
+    # Without abort_on_error, Criterion takes a test that leaks for a pass.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT ASAN_OPTIONS=abort_on_error=1)
+endfunction()

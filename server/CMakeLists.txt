@@ -1,0 +1,8 @@
+add_subdirectory(physics)
+add_subdirectory(scenes)
+add_subdirectory(world)
+add_subdirectory(net)
+add_subdirectory(ops)
+add_subdirectory(sim)
+add_subdirectory(serve)
+add_subdirectory(relay)

@@ -1,0 +1,8 @@
+add_subdirectory(support)
+add_subdirectory(common)
+add_subdirectory(proto)
+add_subdirectory(server)
+add_subdirectory(client)
+add_subdirectory(e2e)
+add_subdirectory(fuzz)
+add_subdirectory(bench)

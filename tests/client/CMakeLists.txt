@@ -1,0 +1,6 @@
+add_subdirectory(lib)
+add_subdirectory(ctl)
+add_subdirectory(load)
+if(CAIRN_BUILD_VIEWER)
+    add_subdirectory(view)
+endif()

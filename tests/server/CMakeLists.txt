@@ -1,0 +1,5 @@
+add_subdirectory(physics)
+add_subdirectory(world)
+add_subdirectory(net)
+add_subdirectory(ops)
+add_subdirectory(serve)
