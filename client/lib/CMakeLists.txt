@@ -1,0 +1,2 @@
+add_library(cairn_client INTERFACE)
+target_include_directories(cairn_client INTERFACE include)

@@ -1,0 +1,529 @@
+/* libcairn-client: follows a Cairn world, live or recorded, and gives its bodies at any moment.
+ *
+ *     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
+ *     options.server = "127.0.0.1:7447";
+ *     cairn_client *client = cairn_client_connect(&options);
+ *     while (running) {
+ *         cairn_client_poll(client);
+ *         const cairn_client_frame *frame = cairn_client_sample(client);
+ *         draw(frame->bodies, frame->body_count);
+ *     }
+ *     cairn_client_destroy(client);
+ *
+ * Units are metres, kilograms, seconds and radians, and y is up. Text is UTF-8 and ends in a NUL.
+ *
+ * A client belongs to one thread at a time, and clients share nothing. The library prints nothing,
+ * raises no signal and never ends the process. Only the calls named `wait` block on the network.
+ *
+ * The library copies what it is given, and owns what it returns. Later releases may add values to
+ * any enum, and fields to the end of any struct that is not marked "frozen". So start from the
+ * _INIT macro for the structs that you fill, and keep only pointers to those that you are given. */
+#ifndef CAIRN_CLIENT_H
+#define CAIRN_CLIENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* ---- Basics ---------------------------------------------------------------------------------- */
+
+typedef struct cairn_client cairn_client;
+
+typedef enum cairn_client_code {
+    CAIRN_CLIENT_OK,
+    /* The server's refusals. The library also gives the first for a bad argument, and `LIMIT` for
+     * a full queue. */
+    CAIRN_CLIENT_BAD_REQUEST,
+    CAIRN_CLIENT_NOT_FOUND,
+    CAIRN_CLIENT_NAME_TAKEN,
+    CAIRN_CLIENT_FORBIDDEN,
+    CAIRN_CLIENT_LIMIT,
+    CAIRN_CLIENT_UNSUPPORTED,
+    CAIRN_CLIENT_SERVER_ERROR, /* a refusal with any other code */
+    /* The library's own. */
+    CAIRN_CLIENT_UNREACHABLE,  /* no connection could be made */
+    CAIRN_CLIENT_DISCONNECTED, /* the connection is gone */
+    CAIRN_CLIENT_TIMED_OUT,
+    CAIRN_CLIENT_BAD_STREAM, /* the server or the recording broke the protocol */
+    CAIRN_CLIENT_IO,         /* a file could not be read or written */
+    CAIRN_CLIENT_NO_MEMORY,
+} cairn_client_code;
+
+/* Such as "not_found". Never NULL. */
+const char *cairn_client_code_name(cairn_client_code code);
+
+/* The release, such as "0.1.0". */
+const char *cairn_client_version(void);
+
+/* Frozen. */
+typedef struct cairn_client_vector {
+    double x, y, z;
+} cairn_client_vector;
+
+/* A unit quaternion. Frozen. */
+typedef struct cairn_client_rotation {
+    float x, y, z, w;
+} cairn_client_rotation;
+
+/* One encoded msgpack value, or with `size` 0, none. Frozen. */
+typedef struct cairn_client_value {
+    const uint8_t *data;
+    size_t size;
+} cairn_client_value;
+
+/* These read a value in place. A missing, damaged or differently typed one gives none, 0, NULL or
+ * `fallback`, so calls can be chained. The text has no NUL after it. */
+cairn_client_value cairn_client_value_get(cairn_client_value map, const char *key);
+cairn_client_value cairn_client_value_at(cairn_client_value array, size_t index);
+size_t cairn_client_value_count(cairn_client_value array);
+double cairn_client_value_number(cairn_client_value value, double fallback);
+uint64_t cairn_client_value_unsigned(cairn_client_value value, uint64_t fallback);
+bool cairn_client_value_bool(cairn_client_value value, bool fallback);
+const char *cairn_client_value_text(cairn_client_value value, size_t *size);
+
+/* ---- The connection -------------------------------------------------------------------------- */
+
+struct uv_loop_s;
+
+/* Zero asks for the default, in every field. */
+typedef struct cairn_client_options {
+    size_t struct_size;
+    const char *server; /* "HOST:PORT" or "[IPV6]:PORT"; default "127.0.0.1:7447" */
+    const char *token;
+    double rate;         /* states a second to ask for; by default the server's send rate */
+    double timeout;      /* seconds of silence after which the link counts as dead; default 10 */
+    size_t memory_limit; /* bytes that the server's data may occupy; default 1 GiB */
+
+    /* Writes the stream to this file, which is created once the server has let the client in. */
+    const char *record_path;
+
+    /* Runs the connection on this libuv loop, so that it needs no polling. `notify` is then called
+     * from the loop after something has arrived or the state has changed. It may call anything
+     * here, cairn_client_destroy included, except the `wait` calls. */
+    struct uv_loop_s *loop;
+    void (*notify)(cairn_client *client, void *user);
+
+    /* Seconds on a clock that never runs backwards; by default CLOCK_MONOTONIC. */
+    double (*clock)(void *user);
+    void *user;
+
+    bool no_reconnect; /* fail at the first lost or failed connection */
+    bool plain;        /* ask for the plain encoding, not the packed one */
+    bool no_states;    /* only commands and events are wanted, so keep no bodies */
+} cairn_client_options;
+
+#define CAIRN_CLIENT_OPTIONS_INIT                                                                  \
+    {                                                                                              \
+        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0                        \
+    }
+
+/* Starts to connect, and returns at once. NULL only if memory ran out: every other failure, bad
+ * options included, shows in cairn_client_get_info. `options` may be NULL. */
+cairn_client *cairn_client_connect(const cairn_client_options *options);
+
+/* Closes the connection and any recording. Takes NULL. A caller's libuv loop must run once more
+ * before it is closed, to release the client's handles. */
+void cairn_client_destroy(cairn_client *client);
+
+typedef enum cairn_client_state {
+    CAIRN_CLIENT_CONNECTING,   /* the first attempt is under way */
+    CAIRN_CLIENT_CONNECTED,    /* the server has let the client in */
+    CAIRN_CLIENT_RECONNECTING, /* an attempt failed or the link was lost; the picture holds */
+    CAIRN_CLIENT_REFUSED,      /* final: the server will not have this token or version */
+    CAIRN_CLIENT_FAILED,       /* final: any other failure that is not retried */
+    CAIRN_CLIENT_PLAYING,      /* a recording is open */
+} cairn_client_state;
+
+/* Such as "reconnecting". Never NULL. */
+const char *cairn_client_state_name(cairn_client_state state);
+
+/* Sends, receives, acknowledges and reconnects, without blocking. Call it every frame, or at least
+ * twice a second. */
+cairn_client_state cairn_client_poll(cairn_client *client);
+
+/* Polls, but first blocks until something arrives, the state changes or the time is up. Prefer it
+ * to sleeping: it notes when each state arrives, which lets the delay stay short. A signal may end
+ * it early. */
+cairn_client_state cairn_client_wait(cairn_client *client, double seconds);
+
+/* Waits until the first whole state has come (with `no_states`, the welcome). Gives
+ * CAIRN_CLIENT_TIMED_OUT, or the info's `code` if the client was refused or has failed. */
+cairn_client_code cairn_client_wait_ready(cairn_client *client, double seconds);
+
+typedef struct cairn_client_info {
+    cairn_client_state state;
+    cairn_client_code code; /* why it is reconnecting, refused or failed; otherwise OK */
+    const char *reason;     /* the same in one printable line; otherwise "" */
+    const char *source;     /* the server's address, or the recording's path */
+    double retry_in;        /* seconds until the next attempt, while reconnecting */
+    uint32_t attempts;      /* that have failed in a row */
+    uint32_t reconnects;    /* connections made after the first */
+    uint32_t restarts;      /* times the epoch changed: a reset, or a restart that lost the world */
+
+    /* From the last welcome. */
+    bool can_command; /* false means view-only */
+    uint64_t client_id;
+    double tick_rate;
+    double send_rate; /* as measured once bodies move, since the server may change it */
+    cairn_client_value welcome;
+
+    /* The newest state received, which is ahead of what is shown. */
+    uint64_t epoch;
+    uint64_t tick;
+    double silence; /* seconds since anything arrived */
+
+    uint64_t bytes_received;
+    uint64_t states_received;
+    double bytes_per_second; /* over about the last second */
+    double round_trip;       /* seconds; 0 until it is known */
+
+    double delay;    /* seconds by which the picture trails the fastest possible arrival */
+    double jitter;   /* seconds by which recent states came later than the fastest */
+    double buffered; /* seconds of the world that have arrived and are not yet shown */
+    uint64_t held_frames;
+    uint64_t cuts;
+
+    uint64_t stalls;        /* times that the server dropped time while this client watched */
+    double dropped_seconds; /* the time that it dropped in them */
+
+    /* The recording that is played, or for the last two, the one that is written. */
+    double position; /* seconds from its start */
+    double duration;
+    double speed;
+    bool playback_paused;
+    bool truncated; /* it ends in a cut-off or damaged record, and plays up to there */
+    bool recording;
+    uint64_t recorded_bytes;
+} cairn_client_info;
+
+/* Never NULL. Valid until the next call on this client. */
+const cairn_client_info *cairn_client_get_info(cairn_client *client);
+
+/* ---- Bodies ---------------------------------------------------------------------------------- */
+
+typedef enum cairn_client_shape_type {
+    CAIRN_CLIENT_SHAPE_UNKNOWN, /* from a later server */
+    CAIRN_CLIENT_SHAPE_SPHERE,
+    CAIRN_CLIENT_SHAPE_BOX,
+    CAIRN_CLIENT_SHAPE_CAPSULE,
+    CAIRN_CLIENT_SHAPE_CYLINDER,
+    CAIRN_CLIENT_SHAPE_HULL,
+    CAIRN_CLIENT_SHAPE_COMPOUND,
+    CAIRN_CLIENT_SHAPE_MESH,
+} cairn_client_shape_type;
+
+/* Frozen. */
+typedef struct cairn_client_child {
+    const struct cairn_client_shape *shape;
+    cairn_client_vector position;
+    cairn_client_rotation rotation;
+} cairn_client_child;
+
+/* In a shape that the library gives, every number is finite, every index is in range, and
+ * compounds nest at most 8 deep. */
+typedef struct cairn_client_shape {
+    size_t struct_size;
+    cairn_client_shape_type type;
+    double radius;            /* sphere, capsule, cylinder */
+    double length;            /* capsule (between the cap centres), cylinder; along y */
+    cairn_client_vector size; /* box: full lengths */
+
+    /* Hull and mesh. Triangles are counter-clockwise seen from outside. */
+    const float *vertices; /* x, y, z for each */
+    size_t vertex_count;
+    const uint32_t *triangles; /* three indices for each; not needed to spawn a hull */
+    size_t triangle_count;
+
+    const cairn_client_child *children; /* compound */
+    size_t child_count;
+
+    /* Set by the library. */
+    uint64_t hash; /* the same for equal shapes: a key for a cache of meshes */
+    double reach;  /* no part is farther than this from the shape's origin */
+} cairn_client_shape;
+
+#define CAIRN_CLIENT_SHAPE_INIT(shape_type)                                                        \
+    {                                                                                              \
+        sizeof(cairn_client_shape), shape_type, 0, 0, {0, 0, 0}, 0, 0, 0, 0, 0, 0, 0, 0            \
+    }
+
+typedef enum cairn_client_body_type {
+    CAIRN_CLIENT_DYNAMIC,
+    CAIRN_CLIENT_STATIC,
+    CAIRN_CLIENT_KINEMATIC,
+} cairn_client_body_type;
+
+#define CAIRN_CLIENT_NO_COLOR (-1)
+
+/* What a body is, as opposed to where it is. */
+typedef struct cairn_client_definition {
+    const char *name; /* NULL if it has none */
+    cairn_client_body_type type;
+    int32_t color; /* 0xrrggbb, or CAIRN_CLIENT_NO_COLOR */
+    bool sensor;
+    const cairn_client_shape *shape; /* never NULL */
+    cairn_client_value data;         /* the user's own */
+    cairn_client_value encoded;      /* the whole definition, as the server sent it */
+} cairn_client_definition;
+
+/* Frozen. */
+typedef struct cairn_client_body {
+    uint64_t id;
+    cairn_client_vector position;
+    cairn_client_rotation rotation;
+    const cairn_client_definition *definition;
+    bool asleep;
+    bool changed;    /* it is new, or its pose or sleep may differ from the previous frame's */
+    bool teleported; /* since the previous frame */
+} cairn_client_body;
+
+/* The world at one moment. */
+typedef struct cairn_client_frame {
+    double wall;   /* the clock's reading when it was sampled */
+    double time;   /* the world time shown. Live, it never runs backwards within an epoch */
+    uint64_t tick; /* the last tick at or before `time` */
+    uint64_t epoch;
+
+    const cairn_client_body *bodies; /* in no fixed order */
+    size_t body_count;
+    size_t awake_count; /* dynamic bodies only, as is the next */
+    size_t asleep_count;
+    uint64_t roster; /* changes whenever the bodies' number, order or definitions do */
+
+    bool ready;  /* false until the first state has come, and then there are no bodies */
+    bool paused; /* the world is */
+    bool held;   /* the picture waits for a state that is late */
+    bool cut;    /* it does not follow smoothly from the previous frame */
+} cairn_client_frame;
+
+/* What to draw now. Never NULL. The frame and all that it points to stay valid and unchanged until
+ * the next call of cairn_client_sample or cairn_client_next_state, whatever else is called. */
+const cairn_client_frame *cairn_client_sample(cairn_client *client);
+
+/* A body of the last frame, or NULL. Finding by name reads every body. */
+const cairn_client_body *cairn_client_find(const cairn_client *client, uint64_t id);
+const cairn_client_body *cairn_client_find_named(const cairn_client *client, const char *name);
+
+typedef enum cairn_client_interpolation {
+    CAIRN_CLIENT_CUBIC,  /* the default */
+    CAIRN_CLIENT_LINEAR, /* on the same clock */
+    CAIRN_CLIENT_NEWEST, /* off: each state is shown as soon as it arrives */
+} cairn_client_interpolation;
+
+void cairn_client_set_interpolation(cairn_client *client, cairn_client_interpolation mode);
+
+/* ---- Commands -------------------------------------------------------------------------------- */
+
+/* Each call queues one command, and sends it if it can. CAIRN_CLIENT_OK says only that: the
+ * server's answer is a reply that carries `*request`. With a NULL `request`, only a refusal gets a
+ * reply. Commands are taken while connecting or connected, and are never sent twice: if the link
+ * is lost, each unanswered one gets a reply with CAIRN_CLIENT_DISCONNECTED. A pointer to a vector
+ * or rotation may be NULL, to leave that key out. */
+
+/* Any command: a msgpack map of `op` and its keys, without `type` and `request`. */
+cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value command,
+                                    uint64_t *request);
+
+typedef struct cairn_client_new_body {
+    size_t struct_size;
+    const cairn_client_shape *shape; /* required */
+    const char *name;
+    cairn_client_body_type type;
+    int32_t color;
+    cairn_client_vector position;
+    cairn_client_rotation rotation;
+    cairn_client_vector velocity;
+    cairn_client_vector angular_velocity;
+    double density; /* give this or `mass`, or neither */
+    double mass;
+    double friction;
+    double restitution;
+    double rolling_resistance;
+    double linear_damping;
+    double angular_damping;
+    cairn_client_value data;
+    cairn_client_value extra; /* a map of any further keys of a body */
+    bool can_sleep;
+    bool asleep;
+    bool sensor;
+    bool transient; /* removed when this connection ends */
+} cairn_client_new_body;
+
+#define CAIRN_CLIENT_NEW_BODY_INIT                                                                 \
+    {                                                                                              \
+        sizeof(cairn_client_new_body), 0, 0, CAIRN_CLIENT_DYNAMIC, CAIRN_CLIENT_NO_COLOR,          \
+            {0, 0, 0}, {0, 0, 0, 1}, {0, 0, 0}, {0, 0, 0}, 0, 0, 0.6, 0, 0, 0, 0, {0, 0}, {0, 0},  \
+            true, false, false, false                                                              \
+    }
+
+cairn_client_code cairn_client_spawn(cairn_client *client, const cairn_client_new_body *body,
+                                     uint64_t *request);
+cairn_client_code cairn_client_remove(cairn_client *client, uint64_t body, uint64_t *request);
+cairn_client_code cairn_client_wake(cairn_client *client, uint64_t body, uint64_t *request);
+cairn_client_code cairn_client_teleport(cairn_client *client, uint64_t body,
+                                        const cairn_client_vector *position,
+                                        const cairn_client_rotation *rotation, uint64_t *request);
+cairn_client_code cairn_client_set_velocity(cairn_client *client, uint64_t body,
+                                            const cairn_client_vector *velocity,
+                                            const cairn_client_vector *angular_velocity,
+                                            uint64_t *request);
+cairn_client_code cairn_client_impulse(cairn_client *client, uint64_t body,
+                                       cairn_client_vector impulse,
+                                       const cairn_client_vector *point, uint64_t *request);
+/* Replaces this client's last force on the body. */
+cairn_client_code cairn_client_force(cairn_client *client, uint64_t body,
+                                     const cairn_client_vector *force,
+                                     const cairn_client_vector *torque, double seconds,
+                                     uint64_t *request);
+cairn_client_code cairn_client_set_gravity(cairn_client *client, cairn_client_vector gravity,
+                                           uint64_t *request);
+
+/* Takes hold of a body at a point in the world, pulls that point softly to a target, lets go. */
+cairn_client_code cairn_client_grab(cairn_client *client, uint64_t body, cairn_client_vector point,
+                                    uint64_t *request);
+cairn_client_code cairn_client_drag(cairn_client *client, cairn_client_vector target,
+                                    uint64_t *request);
+cairn_client_code cairn_client_release(cairn_client *client, uint64_t *request);
+
+cairn_client_code cairn_client_pause(cairn_client *client, uint64_t *request);
+cairn_client_code cairn_client_resume(cairn_client *client, uint64_t *request);
+cairn_client_code cairn_client_step(cairn_client *client, uint32_t ticks, uint64_t *request);
+cairn_client_code cairn_client_reset(cairn_client *client, uint64_t *request);
+
+/* These need only the right to view. */
+cairn_client_code cairn_client_get(cairn_client *client, uint64_t body, uint64_t *request);
+cairn_client_code cairn_client_get_named(cairn_client *client, const char *name, uint64_t *request);
+cairn_client_code cairn_client_raycast(cairn_client *client, cairn_client_vector origin,
+                                       cairn_client_vector direction, double distance,
+                                       uint64_t *request);
+cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request);
+
+/* ---- Replies --------------------------------------------------------------------------------- */
+
+/* A body's exact state on the server. */
+typedef struct cairn_client_motion {
+    uint64_t id;
+    cairn_client_vector position;
+    cairn_client_rotation rotation;
+    cairn_client_vector velocity;
+    cairn_client_vector angular_velocity;
+    bool asleep;
+} cairn_client_motion;
+
+typedef struct cairn_client_hit {
+    uint64_t body;
+    cairn_client_vector point;
+    cairn_client_vector normal;
+    double distance;
+} cairn_client_hit;
+
+typedef struct cairn_client_world_status {
+    uint64_t tick;
+    uint64_t bodies;
+    uint64_t awake;
+    uint64_t clients;
+    uint64_t stalls;
+    double dropped_seconds;
+} cairn_client_world_status;
+
+typedef struct cairn_client_reply {
+    uint64_t request;
+    uint64_t tick;          /* steps done when the command was applied */
+    cairn_client_code code; /* CAIRN_CLIENT_OK, or why it was refused or got no answer */
+    const char *message;    /* one printable line; "" on success */
+    cairn_client_value result;
+    cairn_client_value encoded; /* the whole message; none if the link was lost */
+
+    /* The result, read for you. Each is NULL unless the result is of its kind. */
+    const uint64_t *ids; /* spawn, overlap */
+    size_t id_count;
+    const cairn_client_motion *motion;       /* get */
+    const cairn_client_hit *hit;             /* a cast that hit */
+    const cairn_client_world_status *status; /* status */
+} cairn_client_reply;
+
+/* The oldest unread reply, or NULL. Valid until the next call of either function below. Unread
+ * replies count against the limit of 65,536 commands in flight. */
+const cairn_client_reply *cairn_client_next_reply(cairn_client *client);
+
+/* Waits for one reply and takes it, leaving the others unread. NULL if the time ran out. */
+const cairn_client_reply *cairn_client_wait_reply(cairn_client *client, uint64_t request,
+                                                  double seconds);
+
+/* ---- Events ---------------------------------------------------------------------------------- */
+
+/* Bits, so that they can be combined. */
+typedef enum cairn_client_event_type {
+    CAIRN_CLIENT_EVENT_UNKNOWN = 0, /* from a later server */
+    CAIRN_CLIENT_EVENT_CONTACT_BEGIN = 1 << 0,
+    CAIRN_CLIENT_EVENT_CONTACT_END = 1 << 1,
+    CAIRN_CLIENT_EVENT_SENSOR_ENTER = 1 << 2,
+    CAIRN_CLIENT_EVENT_SENSOR_LEAVE = 1 << 3,
+    CAIRN_CLIENT_EVENT_SLEEP = 1 << 4,
+    CAIRN_CLIENT_EVENT_WAKE = 1 << 5,
+    CAIRN_CLIENT_EVENT_JOINT_BROKEN = 1 << 6,
+    CAIRN_CLIENT_EVENT_LEFT_WORLD = 1 << 7,
+    CAIRN_CLIENT_EVENT_ALL = (1 << 8) - 1,
+    /* Needs no subscription: events were missed here, through a full queue or a lost link. */
+    CAIRN_CLIENT_EVENT_LOST = 1 << 30,
+} cairn_client_event_type;
+
+/* Replaces the subscription with these types; 0 ends it. The library renews the last accepted
+ * `subscribe` command after a reconnection, whether it came from here or cairn_client_send. */
+cairn_client_code cairn_client_subscribe(cairn_client *client, uint32_t types, uint64_t *request);
+
+typedef struct cairn_client_event {
+    cairn_client_event_type type;
+    uint64_t tick;
+    double time;
+    uint64_t body;  /* the one it is about: a contact's first, or the visitor of a sensor */
+    uint64_t other; /* a contact's second body, or the sensor; otherwise 0 */
+    uint64_t joint;
+    cairn_client_vector point; /* of a contact that begins, as are the next two */
+    cairn_client_vector normal;
+    double impulse;
+    uint64_t lost_count;        /* 0 if it is not known */
+    cairn_client_value encoded; /* the event's map; none if the library made the event */
+} cairn_client_event;
+
+/* The oldest unread event, or NULL. Valid until the next call of either. The first gives it as
+ * soon as it has arrived, for game logic. The second keeps it until a sampled frame has reached
+ * its time, for sounds and effects. */
+const cairn_client_event *cairn_client_next_event(cairn_client *client);
+const cairn_client_event *cairn_client_next_shown_event(cairn_client *client);
+
+/* ---- Recordings ------------------------------------------------------------------------------ */
+
+/* Ends the recording that `record_path` began, and reports whether all of it reached the disk. A
+ * write that fails earlier makes the client fail, with CAIRN_CLIENT_IO. */
+cairn_client_code cairn_client_finish_recording(cairn_client *client);
+
+/* Opens a recording, and plays it from the first sample on. Sampling, events and the info work as
+ * they do live, and commands give CAIRN_CLIENT_UNSUPPORTED. NULL only if memory ran out: a bad
+ * file shows as CAIRN_CLIENT_FAILED. Of `options`, which may be NULL, only the clock and the
+ * memory limit count. */
+cairn_client *cairn_client_open(const char *path, const cairn_client_options *options);
+
+/* Each gives CAIRN_CLIENT_UNSUPPORTED on a live client. The speed is from 1/64 to 64. A position
+ * is clamped to the recording, whose last frame stays on show once it is reached. */
+cairn_client_code cairn_client_set_playback_paused(cairn_client *client, bool paused);
+cairn_client_code cairn_client_set_playback_speed(cairn_client *client, double speed);
+cairn_client_code cairn_client_seek(cairn_client *client, double position);
+
+/* Instead of sampling: the next state exactly as it was sent, with no clock and no interpolation.
+ * NULL at the end of a recording, or live, until another has come. */
+const cairn_client_frame *cairn_client_next_state(cairn_client *client);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
