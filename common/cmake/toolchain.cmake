@@ -19,7 +19,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow;-Wvla>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wundef>"
-                    "$<$<COMPILE_LANGUAGE:C>:-Wformat=2;-Wcast-qual;-Wwrite-strings>")
+                    "$<$<COMPILE_LANGUAGE:C>:-Wno-missing-field-initializers;-Wformat=2;-Wcast-qual;-Wwrite-strings>")
 if(CAIRN_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
 endif()

@@ -1,0 +1,15 @@
+/* Files and descriptors. */
+#pragma once
+
+#include "common/buffer.h"
+
+/* Replaces `content` with the whole file, which may be a pipe, and an uncounted NUL. The caller
+ * frees `content`; after a failure it holds no memory. Errors name the path: NOT_FOUND if it is
+ * absent, LIMIT if it has more than `max_size` bytes, and otherwise IO or NO_MEMORY. */
+bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, cairn_error *error);
+
+/* Goes on through short writes and signals. On failure errno has the cause. */
+bool cairn_write_all(int descriptor, const void *bytes, size_t size);
+
+/* Raises the process's limit on open descriptors as far as it may go, and returns it. */
+uint32_t cairn_raise_descriptor_limit(void);
