@@ -1,0 +1,156 @@
+/* A world as users know it: a scene, its script, and the commands of its clients, on top of the
+ * engine. It has no clock and no sockets. One thread at a time may use it. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/error.h"
+#include "common/id.h"
+#include "common/quat.h"
+#include "server/world/limits.h"
+
+#include <msgpack.h>
+
+struct cairn_changes;
+
+typedef struct cairn_world cairn_world;
+
+/* What became of one entry of the scene's script. */
+typedef struct cairn_script_report {
+    uint32_t index;
+    const char *op;
+    bool is_query;
+    cairn_bytes result;       /* a msgpack map */
+    const cairn_error *error; /* NULL on success; else its message begins "script[3]" */
+} cairn_script_report;
+
+/* The callbacks are optional, are given `context`, and must not call back into the world. */
+typedef struct cairn_world_config {
+    double tick_rate; /* Hz */
+    uint32_t threads; /* that step the world, the caller's included */
+    bool no_sleep;    /* overrides the scene */
+    uint64_t epoch;   /* the first one. Must differ from run to run: pass Unix time in ms */
+    cairn_world_limits limits;
+
+    void *context;
+    void (*on_script)(void *context, const cairn_script_report *report);
+    /* Appends the host's own keys and values to the result of `status`, and says how many pairs.
+     * The world gives tick, time, tick_rate, paused, epoch, bodies, awake, asleep, joints and
+     * joints_revision. */
+    uint32_t (*write_status)(void *context, cairn_buffer *pairs);
+} cairn_world_config;
+
+/* 60 Hz, one thread, epoch 1 and the default limits. */
+cairn_world_config cairn_world_default_config(void);
+
+/* `scene` is a file or, if no file has that name, a built-in scene (server/scenes/builtin.h). NULL
+ * on failure, with a message that names the file and the place in it. */
+cairn_world *cairn_world_load(const char *scene, const cairn_world_config *config,
+                              cairn_error *error);
+
+/* The same from a scene's text, which then cannot refer to files. */
+cairn_world *cairn_world_load_text(cairn_bytes text, const cairn_world_config *config,
+                                   cairn_error *error);
+
+void cairn_world_destroy(cairn_world *world);
+
+/* ---- Time ---- */
+
+/* Applies the script's due entries, then takes one step. False if the world is paused, and then no
+ * step was taken. */
+bool cairn_world_step(cairn_world *world);
+
+/* The same, but steps even if paused: for an offline run, which nobody could resume. */
+void cairn_world_force_step(cairn_world *world);
+
+typedef struct cairn_world_move {
+    cairn_id body; /* CAIRN_NO_ID if nothing moved */
+    double metres;
+} cairn_world_move;
+
+/* The body that travelled farthest in the steps since the last call, so call it once a wake.
+ * Teleports do not count. */
+cairn_world_move cairn_world_take_farthest_move(cairn_world *world);
+
+/* ---- Commands (docs/commands.md) ---- */
+
+typedef struct cairn_caller {
+    cairn_id client; /* positive, and never reused while the world lives */
+    bool can_command;
+} cairn_caller;
+
+typedef enum cairn_command_status {
+    CAIRN_COMMAND_DONE,
+    CAIRN_COMMAND_REFUSED, /* and nothing changed */
+    /* `step`, `reset` and `export` work in slices of one step, or a few milliseconds. Pass the same
+     * command again, at once or in a later wake, and before any other of this client's. Steps and
+     * other clients' commands may come between. */
+    CAIRN_COMMAND_UNFINISHED,
+} cairn_command_status;
+
+typedef struct cairn_command_outcome {
+    cairn_command_status status;
+    cairn_work work; /* of this call, refused or not */
+    cairn_error error;
+} cairn_command_outcome;
+
+/* `command` is a map with `op`, not trusted beyond its depth and size being bounded. The envelope's
+ * `type` and `request` are ignored. When done, one msgpack map has been appended to `result`. That
+ * of `export` may be as large as limits.scene_bytes. */
+cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller caller,
+                                          const msgpack_object *command, cairn_buffer *result);
+
+/* Whether the right to view is enough for `command`. Needs no world. */
+bool cairn_command_is_view_only(const msgpack_object *command);
+
+/* Removes its transient bodies, and ends its grabs, its subscription and its unfinished command.
+ * Its forces run their course. Cheap for a client that left no trace. */
+void cairn_world_client_left(cairn_world *world, cairn_id client);
+
+/* ---- What happened ---- */
+
+/* Records in `changes`, which must be empty, all that changed since the last call, at a cost that
+ * follows their number. The first call, and the first in each new epoch, lists every body. The
+ * dropped time is left to the caller. */
+void cairn_world_take_changes(cairn_world *world, struct cairn_changes *changes);
+
+/* `items` is `count` msgpack maps, end to end, valid during the call. */
+typedef void cairn_event_sink(void *context, cairn_id client, cairn_bytes items, uint32_t count);
+
+/* Hands each subscriber's events since the last call to `sink`, oldest first. Commands cause events
+ * too, so call it once a wake even when paused. Beyond limits.event_bytes, an `overflow` item counts
+ * those that were lost. */
+void cairn_world_take_events(cairn_world *world, cairn_event_sink *sink, void *context);
+
+/* ---- Looking ---- */
+
+typedef struct cairn_world_figures {
+    uint64_t tick;
+    uint64_t epoch;
+    bool paused;
+    uint32_t bodies;
+    uint32_t awake;  /* dynamic bodies only */
+    uint32_t asleep; /* likewise */
+    uint32_t joints;
+    uint32_t subscribers;
+    uint64_t events_lost; /* since the start, over all subscribers */
+} cairn_world_figures;
+
+/* Takes constant time. */
+cairn_world_figures cairn_world_get_figures(const cairn_world *world);
+
+/* Of every body's exact state. Walks them all. */
+uint64_t cairn_world_hash(const cairn_world *world);
+
+typedef struct cairn_world_body {
+    cairn_id id;
+    const char *name; /* NULL if it has none; valid during the visit */
+    cairn_pose pose;
+    cairn_vec3 velocity;
+    cairn_vec3 angular_velocity;
+    bool asleep;
+} cairn_world_body;
+
+typedef void cairn_body_visitor(void *context, const cairn_world_body *body);
+
+/* Visits every body, in order of creation. */
+void cairn_world_visit_bodies(const cairn_world *world, cairn_body_visitor *visit, void *context);
