@@ -1,2 +1,3 @@
 add_subdirectory(value)
 add_subdirectory(stream)
+add_subdirectory(json)

@@ -32,19 +32,12 @@ typedef enum cairn_json_layout {
 } cairn_json_layout;
 
 /* The writers below append to `text`, and report a lack of memory through its `failed`. They add
- * neither a line end nor a NUL, and do not depend on the locale. */
+ * no line end, and leave an uncounted NUL. */
 
 /* What JSON lacks is bent to fit: NaN and infinity become null, binary data a string of hex digits,
- * and a key that is no string the string of its JSON. */
+ * and a key that is a number or the like a string. */
 void cairn_json_write(cairn_buffer *text, const msgpack_object *value, cairn_json_layout layout);
 
 /* The same for one encoded value. It must be trusted, since msgpack-c allocates what it claims.
  * False if it is not msgpack. */
 bool cairn_json_write_packed(cairn_buffer *text, cairn_bytes packed, cairn_json_layout layout);
-
-/* In quotes, with control characters escaped and bytes that are not UTF-8 replaced by U+FFFD. */
-void cairn_json_write_string(cairn_buffer *text, const char *string, size_t size);
-
-/* With as few digits as read back to the same value. */
-void cairn_json_write_double(cairn_buffer *text, double value);
-void cairn_json_write_float(cairn_buffer *text, float value);
