@@ -1,0 +1,442 @@
+#include "proto/stream/message.h"
+
+#include "common/array.h"
+#include "proto/stream/frame.h"
+#include "proto/value/writer.h"
+
+#include <inttypes.h>
+
+enum {
+    LONGEST_QUOTE = 64 /* bytes of a peer's text in an error message */
+};
+
+static const char *const type_names[] = {
+    [CAIRN_MESSAGE_UNKNOWN] = "unknown", [CAIRN_MESSAGE_HELLO] = "hello",
+    [CAIRN_MESSAGE_WELCOME] = "welcome", [CAIRN_MESSAGE_STATE] = "state",
+    [CAIRN_MESSAGE_ACK] = "ack",         [CAIRN_MESSAGE_COMMAND] = "command",
+    [CAIRN_MESSAGE_REPLY] = "reply",     [CAIRN_MESSAGE_EVENTS] = "events",
+    [CAIRN_MESSAGE_PING] = "ping",       [CAIRN_MESSAGE_PONG] = "pong",
+    [CAIRN_MESSAGE_ERROR] = "error",
+};
+
+static const char *const encoding_names[CAIRN_ENCODING_COUNT] = {"plain", "packed"};
+
+/* In the order of their bits. */
+static const char *const feature_names[] = {"packed",   "hash",   "ping",
+                                            "commands", "events", "relay"};
+
+/* `count` if the value is none of the names. */
+static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
+{
+    uint32_t index = 0;
+    while (index < count && !cairn_value_is_string(value, names[index])) {
+        index++;
+    }
+    return index;
+}
+
+const char *cairn_message_type_name(cairn_message_type type)
+{
+    return type_names[type];
+}
+
+const char *cairn_encoding_name(cairn_encoding encoding)
+{
+    return encoding_names[encoding];
+}
+
+static const msgpack_object *field(const cairn_message *message, const char *key)
+{
+    return cairn_value_find(&message->document.root, key);
+}
+
+bool cairn_message_parse(cairn_bytes payload, cairn_document_limits limits, cairn_message *message,
+                         cairn_error *error)
+{
+    message->type = CAIRN_MESSAGE_UNKNOWN;
+    if (!cairn_document_parse(payload, limits, &message->document, error)) {
+        return false;
+    }
+    const msgpack_object *type = field(message, "type");
+    if (!cairn_value_is(type, MSGPACK_OBJECT_STR)) {
+        cairn_message_free(message);
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "a message must be a map with a string under \"type\"");
+    }
+    const uint32_t index = index_of_name(type, type_names, CAIRN_COUNT_OF(type_names));
+    message->type = index < CAIRN_COUNT_OF(type_names) ? index : CAIRN_MESSAGE_UNKNOWN;
+    return true;
+}
+
+void cairn_message_free(cairn_message *message)
+{
+    cairn_document_free(&message->document);
+}
+
+static bool refuse_field(const cairn_message *message, const char *key, const char *wanted,
+                         cairn_error *error)
+{
+    return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: \"%s\" must be %s, but holds %s",
+                      type_names[message->type], key, wanted,
+                      cairn_value_kind(field(message, key)));
+}
+
+static bool read_uint(const cairn_message *message, const char *key, uint64_t *result,
+                      cairn_error *error)
+{
+    return cairn_value_to_uint(field(message, key), result) ||
+           refuse_field(message, key, "an integer from 0 up", error);
+}
+
+static bool read_rate(const cairn_message *message, const char *key, double *rate,
+                      cairn_error *error)
+{
+    return (cairn_value_to_real(field(message, key), rate) && *rate > 0) ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: \"%s\" must be a number of Hz above 0",
+                      type_names[message->type], key);
+}
+
+/* Many languages write an option that is not set as nil. */
+static bool is_given(const cairn_message *message, const char *key)
+{
+    const msgpack_object *value = field(message, key);
+    return value && value->type != MSGPACK_OBJECT_NIL;
+}
+
+/* Opens a frame and its map. `pair_count` more pairs must follow. */
+static size_t begin(cairn_buffer *out, cairn_message_type type, uint32_t pair_count)
+{
+    const size_t start = cairn_frame_begin(out);
+    cairn_write_map(out, 1 + pair_count);
+    cairn_write_string(out, "type");
+    cairn_write_string(out, type_names[type]);
+    return start;
+}
+
+/* Writes a key, and gives the buffer back for its value. */
+static cairn_buffer *key(cairn_buffer *out, const char *name)
+{
+    cairn_write_string(out, name);
+    return out;
+}
+
+/* A whole rate is sent as an integer. */
+static void write_rate(cairn_buffer *out, double rate)
+{
+    if (rate >= 0 && rate <= UINT32_MAX && rate == floor(rate)) {
+        cairn_write_uint(out, (uint64_t)rate);
+    } else {
+        cairn_write_real(out, rate);
+    }
+}
+
+void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello)
+{
+    const bool has_rate = hello->rate > 0;
+    const bool has_token = hello->token.size > 0;
+    const size_t start = begin(out, CAIRN_MESSAGE_HELLO, 2U + has_rate + has_token);
+    cairn_write_uint(key(out, "version"), hello->version);
+    cairn_write_string(key(out, "encoding"), encoding_names[hello->encoding]);
+    if (has_rate) {
+        write_rate(key(out, "rate"), hello->rate);
+    }
+    if (has_token) {
+        cairn_write_text(key(out, "token"), hello->token);
+    }
+    cairn_frame_end(out, start);
+}
+
+static bool read_encoding(const cairn_message *message, cairn_encoding *encoding,
+                          cairn_error *error)
+{
+    *encoding = CAIRN_ENCODING_PLAIN;
+    if (!is_given(message, "encoding")) {
+        return true;
+    }
+    const msgpack_object *value = field(message, "encoding");
+    cairn_text name;
+    if (!cairn_value_to_text(value, &name)) {
+        return refuse_field(message, "encoding", "a string", error);
+    }
+    *encoding = index_of_name(value, encoding_names, CAIRN_ENCODING_COUNT);
+    name = cairn_text_truncate(name, LONGEST_QUOTE);
+    return *encoding < CAIRN_ENCODING_COUNT ||
+           cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                      "%s: the encoding \"%.*s\" is neither \"plain\" nor \"packed\"",
+                      type_names[message->type], (int)name.size, name.data);
+}
+
+static bool refuse_version(const cairn_message *message, uint64_t version, cairn_error *error)
+{
+    return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                      "%s: protocol version %" PRIu64 " is not spoken here; the newest is %d",
+                      type_names[message->type], version, CAIRN_PROTOCOL_VERSION);
+}
+
+bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_error *error)
+{
+    *hello = (cairn_hello){.token = cairn_text_of(NULL)};
+    uint64_t version = 0;
+    if (!read_uint(message, "version", &version, error)) {
+        return false;
+    }
+    if (version == 0) {
+        return refuse_version(message, version, error);
+    }
+    hello->version = version < CAIRN_PROTOCOL_VERSION ? (uint32_t)version : CAIRN_PROTOCOL_VERSION;
+    if (is_given(message, "token") &&
+        !cairn_value_to_text(field(message, "token"), &hello->token)) {
+        return refuse_field(message, "token", "a string", error);
+    }
+    return read_encoding(message, &hello->encoding, error) &&
+           (!is_given(message, "rate") || read_rate(message, "rate", &hello->rate, error));
+}
+
+static void write_features(cairn_buffer *out, uint32_t features)
+{
+    features &= (1U << CAIRN_COUNT_OF(feature_names)) - 1;
+    cairn_write_array(out, (uint32_t)__builtin_popcount(features));
+    for (uint32_t bit = 0; bit < CAIRN_COUNT_OF(feature_names); bit++) {
+        if (features >> bit & 1) {
+            cairn_write_string(out, feature_names[bit]);
+        }
+    }
+}
+
+static uint32_t read_features(const msgpack_object *names)
+{
+    uint32_t features = 0;
+    for (uint32_t i = 0; i < cairn_value_length(names); i++) {
+        const uint32_t bit =
+            index_of_name(cairn_value_at(names, i), feature_names, CAIRN_COUNT_OF(feature_names));
+        features |= bit < CAIRN_COUNT_OF(feature_names) ? 1U << bit : 0;
+    }
+    return features;
+}
+
+void cairn_welcome_write(cairn_buffer *out, const cairn_welcome *welcome,
+                         const cairn_named_limit *limits, uint32_t limit_count)
+{
+    const size_t start = begin(out, CAIRN_MESSAGE_WELCOME, 9);
+    cairn_write_uint(key(out, "version"), welcome->version);
+    cairn_write_string(key(out, "encoding"), encoding_names[welcome->encoding]);
+    write_rate(key(out, "tick_rate"), welcome->tick_rate);
+    write_rate(key(out, "rate"), welcome->rate);
+    cairn_write_bool(key(out, "can_command"), welcome->can_command);
+    cairn_write_uint(key(out, "client"), welcome->client);
+    cairn_write_uint(key(out, "epoch"), welcome->epoch);
+    write_features(key(out, "features"), welcome->features);
+    cairn_write_map(key(out, "limits"), limit_count);
+    for (uint32_t i = 0; i < limit_count; i++) {
+        cairn_write_uint(key(out, limits[i].name), limits[i].value);
+    }
+    cairn_frame_end(out, start);
+}
+
+bool cairn_welcome_read(const cairn_message *message, cairn_welcome *welcome, cairn_error *error)
+{
+    *welcome = (cairn_welcome){.features = read_features(field(message, "features"))};
+    uint64_t version = 0;
+    if (!read_uint(message, "version", &version, error)) {
+        return false;
+    }
+    if (version == 0 || version > CAIRN_PROTOCOL_VERSION) {
+        return refuse_version(message, version, error);
+    }
+    welcome->version = (uint32_t)version;
+    cairn_value_to_bool(field(message, "can_command"), &welcome->can_command);
+    cairn_value_to_uint(field(message, "client"), &welcome->client);
+    cairn_value_to_uint(field(message, "epoch"), &welcome->epoch);
+    return read_encoding(message, &welcome->encoding, error) &&
+           read_rate(message, "tick_rate", &welcome->tick_rate, error) &&
+           read_rate(message, "rate", &welcome->rate, error);
+}
+
+static void write_number_message(cairn_buffer *out, cairn_message_type type, const char *name,
+                                 uint64_t number)
+{
+    const size_t start = begin(out, type, 1);
+    cairn_write_uint(key(out, name), number);
+    cairn_frame_end(out, start);
+}
+
+void cairn_ack_write(cairn_buffer *out, uint64_t seq)
+{
+    write_number_message(out, CAIRN_MESSAGE_ACK, "seq", seq);
+}
+
+bool cairn_ack_read(const cairn_message *message, uint64_t *seq, cairn_error *error)
+{
+    return read_uint(message, "seq", seq, error);
+}
+
+void cairn_ping_write(cairn_buffer *out, uint64_t stamp)
+{
+    write_number_message(out, CAIRN_MESSAGE_PING, "stamp", stamp);
+}
+
+void cairn_pong_write(cairn_buffer *out, uint64_t stamp)
+{
+    write_number_message(out, CAIRN_MESSAGE_PONG, "stamp", stamp);
+}
+
+bool cairn_stamp_read(const cairn_message *ping_or_pong, uint64_t *stamp, cairn_error *error)
+{
+    return read_uint(ping_or_pong, "stamp", stamp, error);
+}
+
+void cairn_command_message_write(cairn_buffer *out, uint64_t request, cairn_bytes command)
+{
+    uint32_t pair_count = 0;
+    if (!cairn_bytes_take_map(&command, &pair_count)) {
+        out->failed = true;
+        return;
+    }
+    const size_t start = begin(out, CAIRN_MESSAGE_COMMAND, 1 + pair_count);
+    cairn_write_uint(key(out, "request"), request);
+    cairn_buffer_append(out, command.data, command.size);
+    cairn_frame_end(out, start);
+}
+
+/* Moves the first pair with that key in front of the rest, which keep their order, and leaves it
+ * out of `map`. */
+static void set_aside(msgpack_object_map *map, const char *name)
+{
+    for (uint32_t i = 0; i < map->size; i++) {
+        const msgpack_object_kv pair = map->ptr[i];
+        if (cairn_value_is_string(&pair.key, name)) {
+            memmove(map->ptr + 1, map->ptr, i * sizeof pair);
+            map->ptr[0] = pair;
+            *map = (msgpack_object_map){map->size - 1, map->ptr + 1};
+            return;
+        }
+    }
+}
+
+bool cairn_command_message_read(cairn_message *message, uint64_t *request, msgpack_object *command,
+                                cairn_error *error)
+{
+    if (!read_uint(message, "request", request, error)) {
+        return false;
+    }
+    *command = message->document.root;
+    set_aside(&command->via.map, "type");
+    set_aside(&command->via.map, "request");
+    return true;
+}
+
+static size_t begin_reply(cairn_buffer *out, uint64_t request, uint64_t tick, bool ok)
+{
+    const size_t start = begin(out, CAIRN_MESSAGE_REPLY, 4);
+    cairn_write_uint(key(out, "request"), request);
+    cairn_write_bool(key(out, "ok"), ok);
+    cairn_write_uint(key(out, "tick"), tick);
+    return start;
+}
+
+void cairn_reply_write(cairn_buffer *out, uint64_t request, uint64_t tick, cairn_bytes result)
+{
+    const size_t start = begin_reply(out, request, tick, true);
+    if (result.size > 0) {
+        cairn_buffer_append(key(out, "result"), result.data, result.size);
+    } else {
+        cairn_write_map(key(out, "result"), 0);
+    }
+    cairn_frame_end(out, start);
+}
+
+/* Two pairs. A message that quotes broken text must not make the whole frame unreadable. */
+static void write_cause(cairn_buffer *out, const cairn_error *cause)
+{
+    cairn_error sent = *cause;
+    const size_t size = strlen(sent.message);
+    if (!cairn_utf8_is_valid((cairn_bytes){(const uint8_t *)sent.message, size})) {
+        for (size_t i = 0; i < size; i++) {
+            if ((unsigned char)sent.message[i] >= 0x80) {
+                sent.message[i] = '?';
+            }
+        }
+    }
+    cairn_write_string(key(out, "code"), cairn_error_code_name(sent.code));
+    cairn_write_string(key(out, "message"), sent.message);
+}
+
+static void read_cause(const msgpack_object *map, cairn_error *cause)
+{
+    cause->code = CAIRN_ERROR_UNSUPPORTED;
+    for (cairn_error_code code = CAIRN_ERROR_BAD_REQUEST; code <= CAIRN_ERROR_NO_MEMORY; code++) {
+        if (cairn_value_is_string(cairn_value_find(map, "code"), cairn_error_code_name(code))) {
+            cause->code = code;
+        }
+    }
+    cairn_text text = cairn_text_of("the server gave no reason");
+    cairn_value_to_text(cairn_value_find(map, "message"), &text);
+    text = cairn_text_truncate(text, sizeof cause->message - 1);
+    for (size_t i = 0; i < text.size; i++) {
+        const unsigned char byte = (unsigned char)text.data[i];
+        cause->message[i] = (char)(byte < 0x20 || byte == 0x7f ? ' ' : byte);
+    }
+    cause->message[text.size] = '\0';
+}
+
+void cairn_refusal_write(cairn_buffer *out, uint64_t request, uint64_t tick,
+                         const cairn_error *refusal)
+{
+    const size_t start = begin_reply(out, request, tick, false);
+    cairn_write_map(key(out, "error"), 2);
+    write_cause(out, refusal);
+    cairn_frame_end(out, start);
+}
+
+bool cairn_reply_read(const cairn_message *message, cairn_reply *reply, cairn_error *error)
+{
+    static const msgpack_object empty_map = {.type = MSGPACK_OBJECT_MAP};
+    *reply = (cairn_reply){0};
+    if (!cairn_value_to_bool(field(message, "ok"), &reply->ok)) {
+        return refuse_field(message, "ok", "a boolean", error);
+    }
+    cairn_value_to_uint(field(message, "tick"), &reply->tick);
+    if (reply->ok) {
+        const msgpack_object *result = field(message, "result");
+        reply->result = result ? result : &empty_map;
+    } else {
+        read_cause(field(message, "error"), &reply->refusal);
+    }
+    return read_uint(message, "request", &reply->request, error);
+}
+
+void cairn_events_message_write(cairn_buffer *out, uint64_t tick, uint64_t lost, cairn_bytes items,
+                                uint32_t count)
+{
+    const size_t start = begin(out, CAIRN_MESSAGE_EVENTS, lost > 0 ? 3 : 2);
+    cairn_write_uint(key(out, "tick"), tick);
+    if (lost > 0) {
+        cairn_write_uint(key(out, "lost"), lost);
+    }
+    cairn_write_array(key(out, "events"), count);
+    cairn_buffer_append(out, items.data, items.size);
+    cairn_frame_end(out, start);
+}
+
+bool cairn_events_message_read(const cairn_message *message, cairn_events_message *events,
+                               cairn_error *error)
+{
+    *events = (cairn_events_message){.items = field(message, "events")};
+    if (!cairn_value_is(events->items, MSGPACK_OBJECT_ARRAY)) {
+        return refuse_field(message, "events", "an array", error);
+    }
+    cairn_value_to_uint(field(message, "lost"), &events->lost);
+    return read_uint(message, "tick", &events->tick, error);
+}
+
+void cairn_error_message_write(cairn_buffer *out, const cairn_error *cause)
+{
+    const size_t start = begin(out, CAIRN_MESSAGE_ERROR, 2);
+    write_cause(out, cause);
+    cairn_frame_end(out, start);
+}
+
+void cairn_error_message_read(const cairn_message *message, cairn_error *cause)
+{
+    read_cause(&message->document.root, cause);
+}

@@ -1,0 +1,145 @@
+/* The protocol's messages (docs/protocol.md). States have encoder.h and decoder.h to themselves.
+ * A `write` appends one whole frame: check the buffer's `failed`. A `read` takes a message of its
+ * type and ignores unknown keys. What it gives points into the message. */
+#pragma once
+
+#include "common/id.h"
+#include "proto/value/document.h"
+#include "proto/value/value.h"
+
+enum {
+    CAIRN_PROTOCOL_VERSION = 1,                  /* the highest that this build speaks */
+    CAIRN_MAX_SERVER_MESSAGE = 64 * 1024 * 1024, /* bytes; room for a large mesh or export */
+};
+
+/* What a client accepts from a server. The count of values bounds the tree to 384 MiB. */
+#define CAIRN_SERVER_MESSAGE_LIMITS                                                                \
+    ((cairn_document_limits){CAIRN_MAX_SERVER_MESSAGE, CAIRN_DOCUMENT_MAX_DEPTH, 1U << 24})
+
+typedef enum cairn_message_type {
+    CAIRN_MESSAGE_UNKNOWN, /* a type of some later version */
+    CAIRN_MESSAGE_HELLO,
+    CAIRN_MESSAGE_WELCOME,
+    CAIRN_MESSAGE_STATE,
+    CAIRN_MESSAGE_ACK,
+    CAIRN_MESSAGE_COMMAND,
+    CAIRN_MESSAGE_REPLY,
+    CAIRN_MESSAGE_EVENTS,
+    CAIRN_MESSAGE_PING,
+    CAIRN_MESSAGE_PONG,
+    CAIRN_MESSAGE_ERROR,
+} cairn_message_type;
+
+typedef struct cairn_message {
+    cairn_message_type type;
+    cairn_document document; /* a map, whose strings point into the payload */
+} cairn_message;
+
+/* Parses a frame's payload, which must outlive the message. A failure leaves nothing to free. */
+bool cairn_message_parse(cairn_bytes payload, cairn_document_limits limits, cairn_message *message,
+                         cairn_error *error);
+void cairn_message_free(cairn_message *message);
+
+/* The type's name on the wire, or "unknown". */
+const char *cairn_message_type_name(cairn_message_type type);
+
+typedef enum cairn_encoding {
+    CAIRN_ENCODING_PLAIN,
+    CAIRN_ENCODING_PACKED,
+    CAIRN_ENCODING_COUNT,
+} cairn_encoding;
+
+const char *cairn_encoding_name(cairn_encoding encoding);
+
+/* What a server offers beyond plain states. On the wire, a list of names. */
+enum {
+    CAIRN_FEATURE_PACKED = 1 << 0,
+    CAIRN_FEATURE_HASH = 1 << 1,
+    CAIRN_FEATURE_PING = 1 << 2,
+    CAIRN_FEATURE_COMMANDS = 1 << 3, /* it answers commands, within the client's rights */
+    CAIRN_FEATURE_EVENTS = 1 << 4,
+    CAIRN_FEATURE_RELAY = 1 << 5, /* it serves another server's world */
+    CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
+};
+
+typedef struct cairn_hello {
+    uint32_t version; /* written: the highest spoken. Read: the one to speak, for the welcome. */
+    cairn_encoding encoding;
+    double rate;      /* Hz; 0 for the server's send rate */
+    cairn_text token; /* empty for none */
+} cairn_hello;
+
+void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello);
+
+/* Fails with `unsupported` if there is no version or encoding in common. */
+bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_error *error);
+
+typedef struct cairn_welcome {
+    uint32_t version;
+    cairn_encoding encoding;
+    double tick_rate; /* Hz */
+    double rate;      /* states a second that this client gets */
+    bool can_command;
+    cairn_id client;
+    uint64_t epoch;
+    uint32_t features;
+} cairn_welcome;
+
+/* One entry of a welcome's `limits`. A reader finds them in the message's document. */
+typedef struct cairn_named_limit {
+    const char *name;
+    uint64_t value;
+} cairn_named_limit;
+
+void cairn_welcome_write(cairn_buffer *out, const cairn_welcome *welcome,
+                         const cairn_named_limit *limits, uint32_t limit_count);
+bool cairn_welcome_read(const cairn_message *message, cairn_welcome *welcome, cairn_error *error);
+
+void cairn_ack_write(cairn_buffer *out, uint64_t seq);
+bool cairn_ack_read(const cairn_message *message, uint64_t *seq, cairn_error *error);
+
+/* A server answers a ping at once, with a pong of the same stamp, such as the client's clock. */
+void cairn_ping_write(cairn_buffer *out, uint64_t stamp);
+void cairn_pong_write(cairn_buffer *out, uint64_t stamp);
+bool cairn_stamp_read(const cairn_message *ping_or_pong, uint64_t *stamp, cairn_error *error);
+
+/* `command` is one msgpack map with `op` and its keys. Anything else sets the buffer's `failed`. */
+void cairn_command_message_write(cairn_buffer *out, uint64_t request, cairn_bytes command);
+
+/* `command` gets the map without `type` and `request`, just as a script would hold it. Nothing
+ * else in it is judged. Reorders the message's keys. */
+bool cairn_command_message_read(cairn_message *message, uint64_t *request, msgpack_object *command,
+                                cairn_error *error);
+
+typedef struct cairn_reply {
+    uint64_t request;
+    uint64_t tick;
+    bool ok;
+    const msgpack_object *result; /* never NULL if `ok` */
+    cairn_error refusal;          /* if not `ok` */
+} cairn_reply;
+
+/* `result` is one msgpack value, or empty, which is sent as an empty map. */
+void cairn_reply_write(cairn_buffer *out, uint64_t request, uint64_t tick, cairn_bytes result);
+void cairn_refusal_write(cairn_buffer *out, uint64_t request, uint64_t tick,
+                         const cairn_error *refusal);
+bool cairn_reply_read(const cairn_message *message, cairn_reply *reply, cairn_error *error);
+
+typedef struct cairn_events_message {
+    uint64_t tick;               /* the steps done when the last of them happened */
+    uint64_t lost;               /* events left out just before these */
+    const msgpack_object *items; /* an array of maps: see docs/commands.md */
+} cairn_events_message;
+
+/* `items` is `count` msgpack values, end to end. */
+void cairn_events_message_write(cairn_buffer *out, uint64_t tick, uint64_t lost, cairn_bytes items,
+                                uint32_t count);
+bool cairn_events_message_read(const cairn_message *message, cairn_events_message *events,
+                               cairn_error *error);
+
+/* The last message of a connection. */
+void cairn_error_message_write(cairn_buffer *out, const cairn_error *cause);
+
+/* Gives the server's words, with control characters blanked. An unknown code reads as
+ * CAIRN_ERROR_UNSUPPORTED. Both hold for a reply's refusal too. */
+void cairn_error_message_read(const cairn_message *message, cairn_error *cause);

@@ -1,0 +1,231 @@
+#include "proto/value/document.h"
+
+#include <string.h>
+
+typedef enum token_kind {
+    TOKEN_INVALID,
+    TOKEN_SCALAR, /* its size follows from its first byte */
+    TOKEN_STRING,
+    TOKEN_BINARY,
+    TOKEN_ARRAY,
+    TOKEN_MAP,
+} token_kind;
+
+/* A value, less the values that it holds. */
+typedef struct token {
+    token_kind kind;
+    cairn_bytes content;
+    uint64_t children; /* a map's keys count too */
+} token;
+
+typedef struct token_layout {
+    uint8_t kind;
+    uint8_t length_size; /* bytes of the length or count that follows the first byte */
+    uint8_t fixed;       /* added to that length */
+} token_layout;
+
+static token_layout layout_of(uint8_t first)
+{
+    static const token_layout from_0xc0[32] = {
+        {TOKEN_SCALAR, 0, 0},  {TOKEN_INVALID, 0, 0}, {TOKEN_SCALAR, 0, 0}, {TOKEN_SCALAR, 0, 0},
+        {TOKEN_BINARY, 1, 0},  {TOKEN_BINARY, 2, 0},  {TOKEN_BINARY, 4, 0}, {TOKEN_BINARY, 1, 1},
+        {TOKEN_BINARY, 2, 1},  {TOKEN_BINARY, 4, 1},  {TOKEN_SCALAR, 0, 4}, {TOKEN_SCALAR, 0, 8},
+        {TOKEN_SCALAR, 0, 1},  {TOKEN_SCALAR, 0, 2},  {TOKEN_SCALAR, 0, 4}, {TOKEN_SCALAR, 0, 8},
+        {TOKEN_SCALAR, 0, 1},  {TOKEN_SCALAR, 0, 2},  {TOKEN_SCALAR, 0, 4}, {TOKEN_SCALAR, 0, 8},
+        {TOKEN_SCALAR, 0, 2},  {TOKEN_SCALAR, 0, 3},  {TOKEN_SCALAR, 0, 5}, {TOKEN_SCALAR, 0, 9},
+        {TOKEN_SCALAR, 0, 17}, {TOKEN_STRING, 1, 0},  {TOKEN_STRING, 2, 0}, {TOKEN_STRING, 4, 0},
+        {TOKEN_ARRAY, 2, 0},   {TOKEN_ARRAY, 4, 0},   {TOKEN_MAP, 2, 0},    {TOKEN_MAP, 4, 0},
+    };
+    if (first < 0x80 || first >= 0xe0) {
+        return (token_layout){TOKEN_SCALAR, 0, 0};
+    }
+    if (first < 0xa0) {
+        return (token_layout){first < 0x90 ? TOKEN_MAP : TOKEN_ARRAY, 0, first & 0x0f};
+    }
+    return first < 0xc0 ? (token_layout){TOKEN_STRING, 0, first & 0x1f} : from_0xc0[first - 0xc0];
+}
+
+/* False if the token is invalid, or promises more than the bytes that are left could hold. */
+static bool take_token(cairn_bytes *rest, token *taken)
+{
+    if (rest->size == 0) {
+        return false;
+    }
+    const token_layout layout = layout_of(rest->data[0]);
+    const size_t header_size = 1U + layout.length_size;
+    if (layout.kind == TOKEN_INVALID || header_size > rest->size) {
+        return false;
+    }
+    uint64_t length = 0;
+    for (size_t i = 1; i < header_size; i++) {
+        length = length << 8 | rest->data[i];
+    }
+    length = (length + layout.fixed) * (layout.kind == TOKEN_MAP ? 2 : 1);
+    if (length > rest->size - header_size) {
+        return false;
+    }
+    const bool nests = layout.kind == TOKEN_ARRAY || layout.kind == TOKEN_MAP;
+    const cairn_bytes content = {rest->data + header_size, nests ? 0 : (size_t)length};
+    *taken = (token){layout.kind, content, nests ? length : 0};
+    *rest = (cairn_bytes){content.data + content.size, rest->size - header_size - content.size};
+    return true;
+}
+
+bool cairn_bytes_take_value(cairn_bytes *rest, cairn_bytes *value)
+{
+    const cairn_bytes start = *rest;
+    for (uint64_t owed = 1; owed > 0; owed--) {
+        token next;
+        if (owed > rest->size || !take_token(rest, &next)) {
+            return false;
+        }
+        owed += next.children;
+    }
+    *value = (cairn_bytes){start.data, start.size - rest->size};
+    return true;
+}
+
+bool cairn_bytes_take_map(cairn_bytes *rest, uint32_t *pair_count)
+{
+    token next;
+    if (!take_token(rest, &next) || next.kind != TOKEN_MAP) {
+        return false;
+    }
+    *pair_count = (uint32_t)(next.children / 2);
+    return true;
+}
+
+bool cairn_bytes_take_string(cairn_bytes *rest, cairn_bytes *text)
+{
+    token next;
+    if (!take_token(rest, &next) || next.kind != TOKEN_STRING) {
+        return false;
+    }
+    *text = next.content;
+    return true;
+}
+
+/* The size of the character of several bytes that starts `text`, or 0 if it is malformed. */
+static size_t utf8_sequence_size(const uint8_t *text, size_t available)
+{
+    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const size_t size = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+    if (text[0] < 0xc0 || text[0] >= 0xf8 || size > available) {
+        return 0;
+    }
+    uint32_t code = text[0] & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((text[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= smallest[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
+}
+
+bool cairn_utf8_is_valid(cairn_bytes text)
+{
+    for (size_t at = 0; at < text.size;) {
+        const size_t size =
+            text.data[at] < 0x80 ? 1 : utf8_sequence_size(text.data + at, text.size - at);
+        if (size == 0) {
+            return false;
+        }
+        at += size;
+    }
+    return true;
+}
+
+static bool take_checked_token(cairn_bytes whole, cairn_bytes *rest, token *taken,
+                               cairn_error *error)
+{
+    const size_t offset = whole.size - rest->size;
+    if (!take_token(rest, taken)) {
+        const bool is_invalid = rest->size > 0 && layout_of(rest->data[0]).kind == TOKEN_INVALID;
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "bad msgpack: the value at byte %zu %s",
+                          offset, is_invalid ? "has no known type" : "runs past the end");
+    }
+    if (taken->kind == TOKEN_STRING && !cairn_utf8_is_valid(taken->content)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "bad msgpack: the string at byte %zu is not UTF-8", offset);
+    }
+    return true;
+}
+
+static bool count_values(cairn_bytes bytes, cairn_document_limits limits, size_t *count,
+                         cairn_error *error)
+{
+    const uint32_t max_depth =
+        limits.max_depth < CAIRN_DOCUMENT_MAX_DEPTH ? limits.max_depth : CAIRN_DOCUMENT_MAX_DEPTH;
+    uint64_t owed[CAIRN_DOCUMENT_MAX_DEPTH + 1] = {1}; /* values still to come, at each depth */
+    uint32_t depth = 0;
+    cairn_bytes rest = bytes;
+    for (*count = 0; owed[depth] > 0; ++*count) {
+        token next;
+        if (!take_checked_token(bytes, &rest, &next, error)) {
+            return false;
+        }
+        owed[depth]--;
+        if (next.kind == TOKEN_ARRAY || next.kind == TOKEN_MAP) {
+            if (depth == max_depth) {
+                return cairn_fail(error, CAIRN_ERROR_LIMIT,
+                                  "values are nested deeper than the limit of %u", max_depth);
+            }
+            owed[++depth] = next.children;
+        }
+        while (depth > 0 && owed[depth] == 0) {
+            depth--;
+        }
+    }
+    return rest.size == 0 || cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                                        "bad msgpack: %zu bytes follow the value", rest.size);
+}
+
+static bool check(cairn_bytes bytes, cairn_document_limits limits, size_t *count,
+                  cairn_error *error)
+{
+    if (bytes.size == 0) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "bad msgpack: there is no value");
+    }
+    if (bytes.size > limits.max_size) {
+        return cairn_fail(error, CAIRN_ERROR_LIMIT, "%zu bytes are over the limit of %zu",
+                          bytes.size, limits.max_size);
+    }
+    if (!count_values(bytes, limits, count, error)) {
+        return false;
+    }
+    return *count <= limits.max_values ||
+           cairn_fail(error, CAIRN_ERROR_LIMIT, "%zu values are over the limit of %zu", *count,
+                      limits.max_values);
+}
+
+bool cairn_document_check(cairn_bytes bytes, cairn_document_limits limits, cairn_error *error)
+{
+    size_t count = 0;
+    return check(bytes, limits, &count, error);
+}
+
+bool cairn_document_parse(cairn_bytes bytes, cairn_document_limits limits, cairn_document *document,
+                          cairn_error *error)
+{
+    *document = (cairn_document){0};
+    size_t count = 0;
+    if (!check(bytes, limits, &count, error)) {
+        return false;
+    }
+    document->zone = msgpack_zone_new(count * sizeof(msgpack_object)); /* the tree in one chunk */
+    if (!document->zone ||
+        msgpack_unpack((const char *)bytes.data, bytes.size, NULL, document->zone,
+                       &document->root) != MSGPACK_UNPACK_SUCCESS) {
+        cairn_document_free(document);
+        return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "no memory for %zu values", count);
+    }
+    return true;
+}
+
+void cairn_document_free(cairn_document *document)
+{
+    msgpack_zone_free(document->zone);
+    *document = (cairn_document){0};
+}

@@ -1,0 +1,54 @@
+/* Reading msgpack that nobody vouches for. msgpack-c reserves whatever a header asks for, so the
+ * bytes are checked first: size, depth, counts against the bytes present, and UTF-8. Numbers are
+ * not judged here: a NaN reaches the reader that knows which request to refuse. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/error.h"
+
+#include <msgpack.h>
+
+enum {
+    CAIRN_DOCUMENT_MAX_DEPTH = 32 /* the size of msgpack-c's own stack */
+};
+
+typedef struct cairn_document_limits {
+    size_t max_size;    /* bytes */
+    uint32_t max_depth; /* arrays and maps within each other; at most CAIRN_DOCUMENT_MAX_DEPTH */
+    size_t max_values;  /* keys count too; each takes sizeof(msgpack_object) once parsed */
+} cairn_document_limits;
+
+/* For bytes whose size is bounded already. */
+#define CAIRN_DOCUMENT_ANY_SIZE                                                                    \
+    ((cairn_document_limits){SIZE_MAX, CAIRN_DOCUMENT_MAX_DEPTH, SIZE_MAX})
+
+/* A tree of values. A zeroed one is nil, and may be freed. */
+typedef struct cairn_document {
+    msgpack_object root;
+    msgpack_zone *zone; /* owns the tree's arrays and maps */
+} cairn_document;
+
+/* Whether the bytes are exactly one value within the limits. Allocates nothing. */
+bool cairn_document_check(cairn_bytes bytes, cairn_document_limits limits, cairn_error *error);
+
+/* Checks, then parses. The tree's strings point into `bytes`, which must outlive it. A failure
+ * leaves the document zeroed. */
+bool cairn_document_parse(cairn_bytes bytes, cairn_document_limits limits, cairn_document *document,
+                          cairn_error *error);
+
+void cairn_document_free(cairn_document *document);
+
+/* Walking without a tree. Each takes one thing off the front of `rest`, and is false if it is not
+ * there whole. */
+
+/* A value with all that it holds. */
+bool cairn_bytes_take_value(cairn_bytes *rest, cairn_bytes *value);
+
+/* A map's header. Its keys and values follow. */
+bool cairn_bytes_take_map(cairn_bytes *rest, uint32_t *pair_count);
+
+/* A string. `text` gets its content, unchecked. */
+bool cairn_bytes_take_string(cairn_bytes *rest, cairn_bytes *text);
+
+/* Refuses overlong forms, surrogates and anything beyond U+10FFFF. */
+bool cairn_utf8_is_valid(cairn_bytes text);

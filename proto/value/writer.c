@@ -1,0 +1,102 @@
+#include "proto/value/writer.h"
+
+#include <float.h>
+
+static int append(void *buffer, const char *bytes, size_t size)
+{
+    cairn_buffer_append(buffer, bytes, size);
+    return 0;
+}
+
+#define PACKER(out) (&(msgpack_packer){(out), append})
+
+void cairn_write_array(cairn_buffer *out, uint32_t count)
+{
+    msgpack_pack_array(PACKER(out), count);
+}
+
+void cairn_write_map(cairn_buffer *out, uint32_t pair_count)
+{
+    msgpack_pack_map(PACKER(out), pair_count);
+}
+
+void cairn_write_nil(cairn_buffer *out)
+{
+    msgpack_pack_nil(PACKER(out));
+}
+
+void cairn_write_bool(cairn_buffer *out, bool value)
+{
+    (value ? msgpack_pack_true : msgpack_pack_false)(PACKER(out));
+}
+
+void cairn_write_uint(cairn_buffer *out, uint64_t value)
+{
+    msgpack_pack_uint64(PACKER(out), value);
+}
+
+void cairn_write_int(cairn_buffer *out, int64_t value)
+{
+    msgpack_pack_int64(PACKER(out), value);
+}
+
+void cairn_write_float(cairn_buffer *out, float value)
+{
+    msgpack_pack_float(PACKER(out), value);
+}
+
+void cairn_write_real(cairn_buffer *out, double value)
+{
+    if (fabs(value) <= FLT_MAX && (double)(float)value == value) {
+        cairn_write_float(out, (float)value);
+    } else {
+        msgpack_pack_double(PACKER(out), value);
+    }
+}
+
+void cairn_write_string(cairn_buffer *out, const char *string)
+{
+    cairn_write_text(out, cairn_text_of(string));
+}
+
+void cairn_write_text(cairn_buffer *out, cairn_text text)
+{
+    msgpack_pack_str(PACKER(out), text.size);
+    cairn_buffer_append(out, text.data, text.size);
+}
+
+void cairn_write_binary(cairn_buffer *out, cairn_bytes bytes)
+{
+    msgpack_pack_bin(PACKER(out), bytes.size);
+    cairn_buffer_append(out, bytes.data, bytes.size);
+}
+
+void cairn_write_position(cairn_buffer *out, cairn_position position)
+{
+    cairn_write_array(out, 3);
+    cairn_write_real(out, position.x);
+    cairn_write_real(out, position.y);
+    cairn_write_real(out, position.z);
+}
+
+void cairn_write_vec3(cairn_buffer *out, cairn_vec3 vector)
+{
+    cairn_write_array(out, 3);
+    cairn_write_float(out, vector.x);
+    cairn_write_float(out, vector.y);
+    cairn_write_float(out, vector.z);
+}
+
+void cairn_write_quat(cairn_buffer *out, cairn_quat rotation)
+{
+    cairn_write_array(out, 4);
+    cairn_write_float(out, rotation.x);
+    cairn_write_float(out, rotation.y);
+    cairn_write_float(out, rotation.z);
+    cairn_write_float(out, rotation.w);
+}
+
+void cairn_write_value(cairn_buffer *out, const msgpack_object *value)
+{
+    msgpack_pack_object(PACKER(out), *value);
+}
