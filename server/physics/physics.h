@@ -1,0 +1,359 @@
+/* The rigid-body engine. Units are metres, kilograms, seconds and radians.
+ *
+ * One thread at a time may call it. The same calls give the same bits on any machine, with any
+ * number of threads. A call that fails changes nothing, and its message starts with the offending
+ * scene key, as in "friction: must be from 0 to 100, not -1". Each `check` function fails exactly
+ * when its twin would. A handle that is out of date is a bug in the caller, and is asserted. */
+#pragma once
+
+#include "common/buffer.h"
+#include "server/physics/collision/cast.h"
+#include "server/physics/ranges.h"
+
+typedef struct cairn_physics cairn_physics;
+
+/* Handles stay good through saving and loading. A zeroed one refers to nothing. Live handles have
+ * distinct, small `slot`s, which are used again, so they can index the caller's own arrays. */
+typedef struct cairn_body_handle {
+    uint32_t slot, generation;
+} cairn_body_handle;
+
+typedef struct cairn_joint_handle {
+    uint32_t slot, generation;
+} cairn_joint_handle;
+
+/* ---- The world ---- */
+
+typedef struct cairn_sleep_settings {
+    bool enabled;
+    float linear;  /* m/s */
+    float angular; /* rad/s */
+    float time;    /* for which a body must have rested */
+} cairn_sleep_settings;
+
+typedef struct cairn_physics_settings {
+    cairn_vec3 gravity;
+    cairn_sleep_settings sleep;
+} cairn_physics_settings;
+
+typedef enum cairn_simd {
+    CAIRN_SIMD_BEST, /* the widest that this processor has */
+    CAIRN_SIMD_PORTABLE,
+    CAIRN_SIMD_AVX2,
+} cairn_simd;
+
+/* How the work is done, which never changes the result. A zeroed one is a fair choice. */
+typedef struct cairn_physics_machine {
+    uint32_t threads; /* counting the caller's */
+    cairn_simd simd;
+} cairn_physics_machine;
+
+cairn_physics_settings cairn_physics_default_settings(void);
+bool cairn_physics_check_settings(const cairn_physics_settings *settings, cairn_error *error);
+
+/* An empty world with the default settings, or NULL if the machine cannot be had. */
+cairn_physics *cairn_physics_create(cairn_physics_machine machine, cairn_error *error);
+void cairn_physics_destroy(cairn_physics *physics);
+
+cairn_physics_settings cairn_physics_get_settings(const cairn_physics *physics);
+
+/* New gravity wakes every sleeper, and so does turning sleep off. */
+bool cairn_physics_set_settings(cairn_physics *physics, const cairn_physics_settings *settings,
+                                cairn_error *error);
+
+/* `dt` is above zero and at most a few seconds. A long step is divided, and costs accordingly. */
+void cairn_physics_step(cairn_physics *physics, double dt);
+
+/* Of every body's pose, velocity and sleep. Walks them all. */
+uint64_t cairn_physics_hash(const cairn_physics *physics);
+
+typedef enum cairn_phase {
+    CAIRN_PHASE_BROAD,
+    CAIRN_PHASE_NARROW,
+    CAIRN_PHASE_ISLANDS,
+    CAIRN_PHASE_SOLVE,
+    CAIRN_PHASE_FINISH,
+    CAIRN_PHASE_COUNT,
+} cairn_phase;
+
+typedef struct cairn_physics_stats {
+    uint32_t bodies;
+    uint32_t dynamic_bodies;
+    uint32_t awake_bodies; /* of the dynamic ones */
+    uint32_t joints;
+    uint32_t pairs;            /* of bodies whose bounds overlap */
+    uint32_t solved_manifolds; /* in the last step */
+    uint64_t crowded;          /* times that a body had more neighbours than can be tracked */
+    float farthest_move;       /* of any body's centre in the last step */
+    uint64_t farthest_body;    /* that body's `tag` */
+    double phase_seconds[CAIRN_PHASE_COUNT]; /* wall time, over all steps */
+} cairn_physics_stats;
+
+cairn_physics_stats cairn_physics_get_stats(const cairn_physics *physics);
+const char *cairn_phase_name(cairn_phase phase);
+
+/* ---- Bodies ---- */
+
+typedef enum cairn_body_type {
+    CAIRN_BODY_DYNAMIC,
+    CAIRN_BODY_STATIC,
+    CAIRN_BODY_KINEMATIC,
+} cairn_body_type;
+
+/* Motion that a dynamic body may not have, along or about the world's axes. */
+typedef enum cairn_lock {
+    CAIRN_LOCK_X = 1 << 0,
+    CAIRN_LOCK_Y = 1 << 1,
+    CAIRN_LOCK_Z = 1 << 2,
+    CAIRN_LOCK_TURN_X = 1 << 3,
+    CAIRN_LOCK_TURN_Y = 1 << 4,
+    CAIRN_LOCK_TURN_Z = 1 << 5,
+} cairn_lock;
+
+typedef struct cairn_body_properties {
+    cairn_shape *shape; /* the body takes its own reference */
+    uint64_t tag;       /* the caller's; it names the body in events and query results */
+    cairn_body_type type;
+    float mass;    /* zero to derive it from `density` */
+    float density; /* kg/m³ */
+    float friction;
+    float restitution;
+    float rolling_resistance;
+    float linear_damping; /* per second */
+    float angular_damping;
+    uint32_t group; /* bits. Two bodies meet if each has a group in the other's mask */
+    uint32_t mask;
+    uint8_t locks; /* cairn_lock bits */
+    bool sensor;   /* reports overlaps, and pushes nothing */
+    bool can_sleep;
+} cairn_body_properties;
+
+typedef struct cairn_body_state {
+    cairn_pose pose;     /* of the shape's origin; a rotation is normalised on its way in */
+    cairn_vec3 velocity; /* of the centre of mass */
+    cairn_vec3 angular_velocity;
+    bool asleep; /* only ever a dynamic body */
+} cairn_body_state;
+
+typedef struct cairn_body_def {
+    cairn_body_properties properties;
+    cairn_body_state state;
+} cairn_body_def;
+
+cairn_body_def cairn_body_default_def(void);
+
+/* Also tells whether a teleport, a new velocity or new properties would be accepted. A static body
+ * may have no velocity, and nor may one that starts asleep. */
+bool cairn_body_check(const cairn_body_def *def, cairn_error *error);
+
+bool cairn_body_create(cairn_physics *physics, const cairn_body_def *def, cairn_body_handle *body,
+                       cairn_error *error);
+
+/* Removes its joints too, each with a CAIRN_EVENT_JOINT_REMOVED, and wakes what it touched. */
+void cairn_body_destroy(cairn_physics *physics, cairn_body_handle body);
+
+bool cairn_body_exists(const cairn_physics *physics, cairn_body_handle body);
+cairn_body_state cairn_body_get_state(const cairn_physics *physics, cairn_body_handle body);
+cairn_body_properties cairn_body_get_properties(const cairn_physics *physics,
+                                                cairn_body_handle body);
+
+/* Zero unless the body is dynamic. */
+float cairn_body_get_mass(const cairn_physics *physics, cairn_body_handle body);
+cairn_position cairn_body_get_center(const cairn_physics *physics, cairn_body_handle body);
+
+/* These wake the body and whatever rests on it or is joined to it. One made static stops. */
+bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,
+                               const cairn_body_properties *properties, cairn_error *error);
+bool cairn_body_teleport(cairn_physics *physics, cairn_body_handle body, cairn_pose pose,
+                         cairn_error *error);
+bool cairn_body_set_velocity(cairn_physics *physics, cairn_body_handle body, cairn_vec3 velocity,
+                             cairn_vec3 angular_velocity, cairn_error *error);
+void cairn_body_wake(cairn_physics *physics, cairn_body_handle body);
+
+/* Changes only the velocities in `def`, to those that an impulse at `point` (NULL for the centre of
+ * mass) would leave. Fails unless the body is dynamic and stays within the speed limits. */
+bool cairn_body_def_apply_impulse(cairn_body_def *def, cairn_vec3 impulse,
+                                  const cairn_position *point, cairn_error *error);
+bool cairn_body_apply_impulse(cairn_physics *physics, cairn_body_handle body, cairn_vec3 impulse,
+                              const cairn_position *point, cairn_error *error);
+
+/* Adds to what acts at a dynamic body's centre of mass throughout the next step, and only then. */
+bool cairn_force_check(cairn_vec3 force, cairn_vec3 torque, cairn_error *error);
+bool cairn_body_add_force(cairn_physics *physics, cairn_body_handle body, cairn_vec3 force,
+                          cairn_vec3 torque, cairn_error *error);
+
+/* ---- Joints ---- */
+
+typedef enum cairn_joint_type {
+    CAIRN_JOINT_FIXED,
+    CAIRN_JOINT_BALL,
+    CAIRN_JOINT_HINGE,
+    CAIRN_JOINT_SLIDER,
+    CAIRN_JOINT_DISTANCE,
+    CAIRN_JOINT_GRAB, /* a soft pull of a point of `a` towards a target; there is no `b` */
+} cairn_joint_type;
+
+/* A joint's position is a hinge's angle or a slider's travel, of `a` relative to `b` and zero at
+ * creation, or a distance joint's length. A ball's is the angle by which `a` has swung the axis,
+ * and only its upper limit counts. */
+typedef struct cairn_joint_limits {
+    bool enabled;
+    float low, high;
+} cairn_joint_limits;
+
+/* Hinge, slider and distance. */
+typedef struct cairn_joint_motor {
+    float speed;
+    float max_force; /* a torque for a hinge; zero turns the motor off */
+} cairn_joint_motor;
+
+/* Pulls a hinge, slider or distance joint to its `rest` position, and a ball to the rotation it was
+ * created with. It softens a fixed joint. A distance joint with no limits, motor or spring is a rod
+ * whose length is `rest`. */
+typedef struct cairn_joint_spring {
+    float frequency; /* Hz; zero for no spring */
+    float damping;   /* ratio: 1 is critical */
+} cairn_joint_spring;
+
+/* Where a joint sits on its bodies. */
+typedef struct cairn_joint_frames {
+    cairn_transform a; /* in a's own frame; its x is the axis */
+    cairn_pose b;      /* in b's own frame, or the world's if there is no `b` */
+    float angle;       /* a hinge's position, which counts whole turns */
+} cairn_joint_frames;
+
+typedef struct cairn_joint_def {
+    cairn_joint_type type;
+    uint64_t tag;
+    cairn_body_handle a;
+    cairn_body_handle b; /* zeroed for the world */
+    cairn_joint_frames frames;
+    cairn_joint_limits limits;
+    cairn_joint_motor motor;   /* a grab's `max_force` bounds its pull; zero means 100 g */
+    cairn_joint_spring spring; /* for a grab, zero means 5 Hz, critically damped */
+    float rest;
+    float break_force;  /* zero for never */
+    float break_torque; /* zero for never */
+} cairn_joint_def;
+
+/* Frames for bodies at these poses (`b` is NULL for the world), from anchors and an axis in world
+ * coordinates. The anchors differ only for a distance joint. Fails for an axis with no direction
+ * or an anchor outside the world. */
+bool cairn_joint_make_frames(const cairn_pose *a, const cairn_pose *b, cairn_position anchor_a,
+                             cairn_position anchor_b, cairn_vec3 axis, cairn_joint_frames *frames,
+                             cairn_error *error);
+
+/* Checks all but the handles, which must differ. A joint with no dynamic body does nothing. */
+bool cairn_joint_check(const cairn_joint_def *def, cairn_error *error);
+
+bool cairn_joint_create(cairn_physics *physics, const cairn_joint_def *def,
+                        cairn_joint_handle *joint, cairn_error *error);
+void cairn_joint_destroy(cairn_physics *physics, cairn_joint_handle joint);
+bool cairn_joint_exists(const cairn_physics *physics, cairn_joint_handle joint);
+
+/* Creating a joint from this gives the same joint, however its bodies have moved since. */
+cairn_joint_def cairn_joint_get_def(const cairn_physics *physics, cairn_joint_handle joint);
+
+/* Changes all but the type and the bodies, and wakes those. A grab's target is `frames.b`. */
+bool cairn_joint_set_def(cairn_physics *physics, cairn_joint_handle joint,
+                         const cairn_joint_def *def, cairn_error *error);
+
+typedef struct cairn_joint_state {
+    float position;
+    cairn_vec3 force; /* on `a`, at the end of the last step */
+    cairn_vec3 torque;
+} cairn_joint_state;
+
+cairn_joint_state cairn_joint_get_state(const cairn_physics *physics, cairn_joint_handle joint);
+
+/* ---- Queries ---- */
+
+typedef struct cairn_query_filter {
+    uint32_t mask;                                /* of the groups to find */
+    bool sensors;                                 /* find them too */
+    bool (*accepts)(void *context, uint64_t tag); /* optional */
+    void *context;
+    uint32_t max_tests; /* bodies to test before giving up; zero for no limit */
+} cairn_query_filter;
+
+typedef struct cairn_query_result {
+    bool hit;
+    bool gave_up;   /* `max_tests` ran out, so the answer is not to be trusted */
+    uint32_t tests; /* bodies tested */
+    uint64_t tag;   /* the body that a cast hit first */
+    cairn_cast_hit at;
+} cairn_query_result;
+
+/* The caller checks that the ray is finite, and the direction and rotation are of unit length. The
+ * shape is any but a mesh. See collision/cast.h for casts that start inside something. */
+cairn_query_result cairn_physics_cast_ray(const cairn_physics *physics, const cairn_ray *ray,
+                                          const cairn_query_filter *filter);
+cairn_query_result cairn_physics_cast_shape(const cairn_physics *physics, const cairn_shape *shape,
+                                            cairn_quat rotation, const cairn_ray *ray,
+                                            const cairn_query_filter *filter);
+
+/* Calls `found` for each body that the shape overlaps, in no set order. It may not change the
+ * world. */
+cairn_query_result cairn_physics_overlap(const cairn_physics *physics,
+                                         const cairn_placed_shape *shape,
+                                         const cairn_query_filter *filter,
+                                         void (*found)(void *context, uint64_t tag), void *context);
+
+/* ---- What happened ---- */
+
+typedef enum cairn_event_type {
+    CAIRN_EVENT_CONTACT_BEGIN,
+    CAIRN_EVENT_CONTACT_END,
+    CAIRN_EVENT_SENSOR_ENTER, /* `a` is the sensor */
+    CAIRN_EVENT_SENSOR_LEAVE,
+    CAIRN_EVENT_SLEEP,
+    CAIRN_EVENT_WAKE,
+    CAIRN_EVENT_JOINT_BROKEN,  /* the joint is gone */
+    CAIRN_EVENT_JOINT_REMOVED, /* with one of its bodies */
+    CAIRN_EVENT_LEFT_WORLD,    /* the body is gone */
+} cairn_event_type;
+
+typedef struct cairn_event {
+    cairn_event_type type;
+    float impulse;        /* a beginning contact's, over that step; a broken joint's force */
+    uint64_t a, b;        /* the bodies' tags; `b` is zero if there is only one */
+    uint64_t joint;       /* its tag */
+    cairn_position point; /* of a contact, or where the body left the world */
+    cairn_vec3 normal;    /* of a contact, from `a` to `b` */
+} cairn_event;
+
+/* All since the last clearing, by steps and by calls. Good until the next call that changes the
+ * world. */
+typedef struct cairn_physics_news {
+    const cairn_event *events; /* in order */
+    uint32_t event_count;
+    /* Each body whose pose or sleep may have changed, once. Some may have been destroyed since. */
+    const cairn_body_handle *changed;
+    uint32_t changed_count;
+} cairn_physics_news;
+
+/* Which events to record, as bits 1 << cairn_event_type. At first, none but the last three, which
+ * are always recorded. */
+void cairn_physics_select_events(cairn_physics *physics, uint32_t types);
+
+cairn_physics_news cairn_physics_get_news(const cairn_physics *physics);
+void cairn_physics_clear_news(cairn_physics *physics);
+
+/* ---- Snapshots ---- */
+
+/* Appends a versioned snapshot of everything but the shapes, the news, and forces that wait for the
+ * next step. */
+void cairn_physics_save(const cairn_physics *physics, cairn_buffer *snapshot);
+
+/* Lends the shape of the body with this tag, or gives NULL if it knows no such body. */
+typedef cairn_shape *cairn_shape_finder(void *context, uint64_t tag);
+
+/* A world that goes on bit for bit as the saved one would, or NULL for a damaged or newer
+ * snapshot. */
+cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine machine,
+                                  cairn_shape_finder *find_shape, void *context,
+                                  cairn_error *error);
+
+/* Walk the live handles: start with a zeroed one, and stop at false. */
+bool cairn_physics_next_body(const cairn_physics *physics, cairn_body_handle *body);
+bool cairn_physics_next_joint(const cairn_physics *physics, cairn_joint_handle *joint);
