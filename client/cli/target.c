@@ -1,0 +1,15 @@
+#include "client/cli/target.h"
+
+const cairn_option CAIRN_TARGET_OPTIONS[] = {
+    {"server", "HOST:PORT", "The server or relay to connect to.", CAIRN_FIELD(cairn_target, server),
+     .environment = "CAIRN_SERVER"},
+    {"token-file", "FILE",
+     "Read the access token from this file. Without it, the token is taken from CAIRN_TOKEN.",
+     CAIRN_FIELD(cairn_target, token_file)},
+    {0},
+};
+
+bool cairn_target_token(const cairn_target *target, cairn_token *token, cairn_error *error)
+{
+    return cairn_token_for_client(target->token_file, token, error);
+}

@@ -1,0 +1,18 @@
+/* The server that a client program talks to, as its user names it. */
+#pragma once
+
+#include "common/options.h"
+#include "common/token.h"
+
+typedef struct cairn_target {
+    cairn_address server;
+    const char *token_file; /* NULL if not given */
+} cairn_target;
+
+#define CAIRN_TARGET_DEFAULTS ((cairn_target){.server = CAIRN_DEFAULT_ADDRESS})
+
+/* --server (or CAIRN_SERVER) and --token-file, for a cairn_target. */
+extern const cairn_option CAIRN_TARGET_OPTIONS[];
+
+/* The token in --token-file, or else in CAIRN_TOKEN, or else none, whose text is empty. */
+bool cairn_target_token(const cairn_target *target, cairn_token *token, cairn_error *error);
