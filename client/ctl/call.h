@@ -1,0 +1,67 @@
+/* One run of cairn-ctl: what the user asked for, and the subcommands that can do it. */
+#pragma once
+
+#include "client/cli/target.h"
+#include "common/buffer.h"
+
+typedef enum cairn_ctl_format {
+    CAIRN_CTL_JSON_LINES,
+    CAIRN_CTL_CSV,
+} cairn_ctl_format;
+
+/* Flags that become keys of a command. They are kept as typed, and are NULL if not given. */
+typedef struct cairn_ctl_keys {
+    const char *name, *type, *color;
+    const char *position, *rotation, *velocity, *angular_velocity, *point, *torque;
+    const char *mass, *density, *friction, *restitution;
+    const char *radius, *speed, *distance, *seconds, *min_impulse;
+} cairn_ctl_keys;
+
+typedef struct cairn_ctl_settings {
+    cairn_target target;
+    double timeout; /* seconds of silence after which the server counts as gone */
+    bool json;
+
+    double seconds; /* 0: until stopped */
+    double fps;
+    double rate; /* 0: the server's send rate */
+    double interval;
+    uint32_t count; /* 0: no end */
+    const char *body;
+    cairn_ctl_format format;
+    bool changed_only;
+    bool overwrite;
+    cairn_ctl_keys keys;
+} cairn_ctl_settings;
+
+typedef struct cairn_ctl_call {
+    const cairn_program *program;
+    cairn_ctl_settings settings;
+    cairn_arguments arguments;
+    cairn_buffer out; /* text on its way to stdout */
+    cairn_error error;
+    bool misused; /* the error is in the command line */
+} cairn_ctl_call;
+
+struct cairn_ctl_draft;
+
+/* What a cairn_subcommand's `action` points to. */
+typedef struct cairn_ctl_action {
+    bool (*run)(cairn_ctl_call *call);
+
+    /* The rest is for cairn_ctl_run_command and cairn_ctl_compose. */
+    const char *op;
+    void (*add_keys)(struct cairn_ctl_draft *draft, const cairn_ctl_call *call); /* may be NULL */
+    const char *done; /* such as "removed", to confirm a command whose result is empty */
+} cairn_ctl_action;
+
+/* The subcommands. Each is false with the call's `error` set. */
+bool cairn_ctl_run_command(cairn_ctl_call *call);
+bool cairn_ctl_run_send(cairn_ctl_call *call);
+bool cairn_ctl_run_scene(cairn_ctl_call *call);
+bool cairn_ctl_run_list(cairn_ctl_call *call);
+bool cairn_ctl_run_watch(cairn_ctl_call *call);
+bool cairn_ctl_run_events(cairn_ctl_call *call);
+bool cairn_ctl_run_top(cairn_ctl_call *call);
+bool cairn_ctl_run_record(cairn_ctl_call *call);
+bool cairn_ctl_run_export(cairn_ctl_call *call);

@@ -1,0 +1,64 @@
+/* Turns a recording into JSON lines or CSV. */
+#include "client/cli/output.h"
+#include "client/ctl/frames.h"
+#include "client/ctl/session.h"
+#include "common/number.h"
+
+#include <inttypes.h>
+
+static void write_json_line(cairn_buffer *out, const cairn_client_frame *state,
+                            const cairn_ctl_selection *selection)
+{
+    cairn_buffer_printf(
+        out, "{\"epoch\": %" PRIu64 ", \"tick\": %" PRIu64 ", \"time\": %s, \"paused\": %s, ",
+        state->epoch, state->tick, cairn_format_double(state->time).text,
+        state->paused ? "true" : "false");
+    cairn_buffer_printf(out, "\"bodies\": ");
+    cairn_ctl_write_bodies(out, selection);
+    cairn_buffer_printf(out, "}\n");
+}
+
+static bool check_open(cairn_ctl_call *call, cairn_client *player)
+{
+    const cairn_client_info *info = cairn_client_get_info(player);
+    return info->state == CAIRN_CLIENT_PLAYING ||
+           cairn_fail(&call->error, CAIRN_ERROR_IO, "%s", info->reason);
+}
+
+static bool print_states(cairn_ctl_call *call, cairn_client *player, cairn_ctl_selection *selection)
+{
+    const bool csv = call->settings.format == CAIRN_CTL_CSV;
+    if (csv) {
+        cairn_buffer_printf(&call->out, CAIRN_CTL_CSV_HEADER);
+    }
+    bool any_body = false;
+    for (const cairn_client_frame *state; (state = cairn_client_next_state(player));) {
+        cairn_ctl_select(selection, state);
+        any_body = any_body || selection->bodies.count > 0;
+        (csv ? cairn_ctl_write_csv : write_json_line)(&call->out, state, selection);
+        if (!cairn_output_flush(&call->out, &call->error)) {
+            return false;
+        }
+    }
+    return any_body || !selection->body ||
+           cairn_fail(&call->error, CAIRN_ERROR_NOT_FOUND, "the recording has no body \"%s\"",
+                      selection->body);
+}
+
+bool cairn_ctl_run_export(cairn_ctl_call *call)
+{
+    cairn_client *player = cairn_client_open(call->arguments.operands[0], NULL);
+    if (!player) {
+        cairn_out_of_memory();
+    }
+    cairn_ctl_selection selection = {.body = call->settings.body,
+                                     .changed_only = call->settings.changed_only};
+    const bool ok = check_open(call, player) && print_states(call, player, &selection) &&
+                    check_open(call, player);
+    if (ok && cairn_client_get_info(player)->truncated) {
+        cairn_ctl_note(call, "the recording is cut off or damaged, and was exported up to there");
+    }
+    cairn_ctl_selection_free(&selection);
+    cairn_client_destroy(player);
+    return ok;
+}

@@ -1,0 +1,230 @@
+/* cairn-ctl: its command line. */
+#include "client/cli/output.h"
+#include "client/ctl/commands.h"
+
+#include <stdlib.h>
+
+#define FIELD(member) CAIRN_FIELD(cairn_ctl_settings, member)
+
+/* clang-format off */
+#define SECONDS_OPTION                                                                             \
+    {"seconds", "S", "Stop after this long.", FIELD(seconds), .above_min = true,                   \
+     .default_help = "at Ctrl-C"}
+#define RATE_OPTION                                                                                \
+    {"rate", "HZ", "States a second to ask for.", FIELD(rate), .above_min = true, .max = 1000,     \
+     .default_help = "the server's send rate"}
+#define ROTATION_OPTION {"rotation", "X,Y,Z,W", "A quaternion.", FIELD(keys.rotation)}
+#define SPIN_OPTION                                                                                \
+    {"angular-velocity", "X,Y,Z", "In radians a second.", FIELD(keys.angular_velocity)}
+
+#define RUN(function) &(const cairn_ctl_action){.run = (function)}
+#define COMMAND(op, add_keys, done)                                                                \
+    &(const cairn_ctl_action){cairn_ctl_run_command, op, add_keys, done}
+/* clang-format on */
+
+static const cairn_option GENERAL[] = {
+    {"json", NULL, "Print JSON, a value a line, instead of text.", FIELD(json)},
+    {"timeout", "S", "Give up on a server that is silent for this long.", FIELD(timeout),
+     .min = 0.1, .max = 86400},
+    {0},
+};
+
+static const cairn_option WATCH[] = {
+    {"fps", "N", "Frames a second.", FIELD(fps), .min = 0.01, .max = 1000},
+    SECONDS_OPTION,
+    {"body", "BODY", "Show only this body.", FIELD(body)},
+    RATE_OPTION,
+    {0},
+};
+
+static const cairn_option TOP[] = {
+    {"interval", "S", "Seconds between readings.", FIELD(interval), .min = 0.05, .max = 3600},
+    SECONDS_OPTION,
+    {0},
+};
+
+static const cairn_option EVENTS[] = {
+    {"body", "BODY", "Only events that involve this body.", FIELD(body)},
+    {"min-impulse", "N", "Only contacts that begin at least this hard, in newton seconds.",
+     FIELD(keys.min_impulse)},
+    {"count", "N", "Stop after this many events.", FIELD(count), .min = 1},
+    SECONDS_OPTION,
+    {0},
+};
+
+static const cairn_option SPAWN[] = {
+    {"name", "NAME", "A name that no live body has.", FIELD(keys.name)},
+    {"type", "TYPE", "dynamic, static or kinematic.", FIELD(keys.type)},
+    {"position", "X,Y,Z", "In metres.", FIELD(keys.position)},
+    ROTATION_OPTION,
+    {"velocity", "X,Y,Z", "In metres a second.", FIELD(keys.velocity)},
+    SPIN_OPTION,
+    {"mass", "KG", "Give this or --density.", FIELD(keys.mass)},
+    {"density", "D", "In kilograms a cubic metre.", FIELD(keys.density)},
+    {"friction", "F", "The coefficient of friction.", FIELD(keys.friction)},
+    {"restitution", "R", "How well it bounces, from 0 to 1.", FIELD(keys.restitution)},
+    {"color", "#RRGGBB", "How viewers draw it.", FIELD(keys.color)},
+    {0},
+};
+
+static const cairn_option TELEPORT[] = {ROTATION_OPTION, {0}};
+static const cairn_option VELOCITY[] = {SPIN_OPTION, {0}};
+
+static const cairn_option IMPULSE[] = {
+    {"point", "X,Y,Z", "Where it acts, if not at the centre of mass.", FIELD(keys.point)},
+    {0},
+};
+
+static const cairn_option FORCE[] = {
+    {"torque", "X,Y,Z", "In newton metres.", FIELD(keys.torque)},
+    {"seconds", "S", "How long it acts.", FIELD(keys.seconds)},
+    {0},
+};
+
+static const cairn_option EXPLODE[] = {
+    {"radius", "M", "How far it reaches.", FIELD(keys.radius)},
+    {"speed", "M/S", "What a body at the centre gains.", FIELD(keys.speed)},
+    {0},
+};
+
+static const cairn_option RAYCAST[] = {
+    {"distance", "M", "How far the ray reaches.", FIELD(keys.distance)},
+    {0},
+};
+
+static const cairn_option RECORD[] = {
+    SECONDS_OPTION,
+    RATE_OPTION,
+    {"overwrite", NULL, "Replace the file if it exists.", FIELD(overwrite)},
+    {0},
+};
+
+static const char *const FORMATS[] = {"jsonl", "csv", NULL};
+
+static const cairn_option EXPORT[] = {
+    {"format", "FORMAT", "A JSON line for each state, or a CSV row for each body of each state.",
+     FIELD(format), .choices = FORMATS},
+    {"body", "BODY", "Only this body.", FIELD(body)},
+    {"changed", NULL, "Only the bodies that are new or changed in each state.",
+     FIELD(changed_only)},
+    {0},
+};
+
+/* clang-format off */
+static const cairn_subcommand SUBCOMMANDS[] = {
+    {"status", "Show the world's and the server's figures.",
+     {0}, NULL, COMMAND("status", NULL, NULL)},
+    {"top", "Show live figures.",
+     {0}, TOP, RUN(cairn_ctl_run_top)},
+    {"list", "List the bodies.",
+     {0}, NULL, RUN(cairn_ctl_run_list)},
+    {"get", "Show a body's exact state.",
+     {"BODY", 1, 1}, NULL, COMMAND("get", cairn_ctl_keys_of_body, NULL)},
+    {"describe", "Show a body's shape and properties.",
+     {"BODY", 1, 1}, NULL, COMMAND("describe", cairn_ctl_keys_of_body, NULL)},
+    {"joints", "List the joints.",
+     {0}, NULL, COMMAND("joints", NULL, NULL)},
+    {"raycast", "Find the first body along a ray, from an origin in a direction.",
+     {"X Y Z DX DY DZ", 6, 6}, RAYCAST, COMMAND("raycast", cairn_ctl_keys_of_raycast, NULL)},
+    {"watch", "Print what a viewer would draw, a JSON line a frame.",
+     {0}, WATCH, RUN(cairn_ctl_run_watch)},
+    {"events", "Print events as they happen: all, or those of the given types.",
+     {"[TYPE...]", 0, CAIRN_MAX_OPERANDS - 1}, EVENTS,
+     &(const cairn_ctl_action){cairn_ctl_run_events, "subscribe", cairn_ctl_keys_of_subscribe, NULL}},
+
+    {"spawn", "Add a sphere [RADIUS], a box [EDGE | X Y Z], or a capsule or cylinder [RADIUS LENGTH].",
+     {"SHAPE [SIZE...]", 1, 4}, SPAWN, COMMAND("spawn", cairn_ctl_keys_of_spawn, "spawned")},
+    {"remove", "Remove a body.",
+     {"BODY", 1, 1}, NULL, COMMAND("remove", cairn_ctl_keys_of_body, "removed")},
+    {"wake", "Wake a body.",
+     {"BODY", 1, 1}, NULL, COMMAND("wake", cairn_ctl_keys_of_body, "woken")},
+    {"teleport", "Move a body at once.",
+     {"BODY [X Y Z]", 1, 4}, TELEPORT, COMMAND("teleport", cairn_ctl_keys_of_teleport, "teleported")},
+    {"velocity", "Set a body's velocity.",
+     {"BODY [X Y Z]", 1, 4}, VELOCITY,
+     COMMAND("set_velocity", cairn_ctl_keys_of_velocity, "velocity set")},
+    {"impulse", "Strike a body, in newton seconds.",
+     {"BODY X Y Z", 4, 4}, IMPULSE, COMMAND("impulse", cairn_ctl_keys_of_impulse, "struck")},
+    {"force", "Push a body for a time, in newtons.",
+     {"BODY [X Y Z]", 1, 4}, FORCE, COMMAND("force", cairn_ctl_keys_of_force, "force applied")},
+    {"set", "Change a body's properties. A value is JSON, or else text.",
+     {"BODY KEY=VALUE...", 2, CAIRN_MAX_OPERANDS - 1}, NULL,
+     COMMAND("set", cairn_ctl_keys_of_set, "changed")},
+    {"explode", "Push bodies away from a point.",
+     {"X Y Z", 3, 3}, EXPLODE, COMMAND("explode", cairn_ctl_keys_of_explode, "exploded")},
+    {"gravity", "Set the world's gravity.",
+     {"X Y Z", 3, 3}, NULL, COMMAND("set_gravity", cairn_ctl_keys_of_gravity, "gravity set")},
+    {"pause", "Stop the world.",
+     {0}, NULL, COMMAND("pause", NULL, "paused")},
+    {"step", "Step a paused world, by one tick or more.",
+     {"[TICKS]", 0, 1}, NULL, COMMAND("step", cairn_ctl_keys_of_step, "now")},
+    {"resume", "Let a paused world go on.",
+     {0}, NULL, COMMAND("resume", NULL, "resumed")},
+    {"reset", "Start the scene again.",
+     {0}, NULL, COMMAND("reset", NULL, "started again")},
+    {"send", "Send any command and print its result as JSON. \"-\" reads it from stdin.",
+     {"JSON", 1, 1}, NULL, RUN(cairn_ctl_run_send)},
+
+    {"scene", "Print the live world as a scene that loads again.",
+     {0}, NULL, &(const cairn_ctl_action){.run = cairn_ctl_run_scene, .op = "export"}},
+    {"record", "Write the stream to a file that cairn-view can play.",
+     {"FILE", 1, 1}, RECORD, RUN(cairn_ctl_run_record)},
+    {"export", "Print a recording as JSON lines or CSV.",
+     {"RECORDING", 1, 1}, EXPORT, RUN(cairn_ctl_run_export)},
+    {0},
+};
+/* clang-format on */
+
+static const cairn_option_group GROUPS[] = {
+    {"Connection", CAIRN_TARGET_OPTIONS, offsetof(cairn_ctl_settings, target)},
+    {"Options", GENERAL, 0},
+    {0},
+};
+
+static const cairn_help_section SECTIONS[] = {
+    {"Examples", "cairn-ctl spawn sphere 0.5 --name ball --position 0,10,0\n"
+                 "cairn-ctl impulse ball 0 4000 0\n"
+                 "cairn-ctl events contact_begin --body ball\n"
+                 "cairn-ctl send '{\"op\": \"get\", \"body\": \"ball\"}'\n"
+                 "cairn-ctl record run.cairn --seconds 10\n"
+                 "cairn-ctl export run.cairn --format csv > run.csv\n"},
+    {0},
+};
+
+static const cairn_program PROGRAM = {
+    .name = "cairn-ctl",
+    .summary = "inspect and command a world",
+    .description = "BODY is a name, or an id if it is all digits. The exit status is 1 if the "
+                   "server is absent or refuses a command, and 2 on wrong usage.",
+    .groups = GROUPS,
+    .subcommands = SUBCOMMANDS,
+    .sections = SECTIONS,
+};
+
+int main(int argc, char *argv[])
+{
+    cairn_ctl_call call = {
+        .program = &PROGRAM,
+        .settings = {.target = CAIRN_TARGET_DEFAULTS,
+                     .timeout = 10,
+                     .fps = 30,
+                     .interval = 1,
+                     .keys = {.radius = "5", .speed = "10", .distance = "1000", .seconds = "1"}},
+    };
+    cairn_output_prepare();
+    if (!cairn_options_parse(&PROGRAM, argc, argv, &call.settings, &call.arguments)) {
+        return call.arguments.exit_status;
+    }
+    const cairn_ctl_action *action = call.arguments.subcommand->action;
+    const bool ran = action->run(&call);
+    cairn_error output_error;
+    const bool printed = cairn_output_flush(&call.out, &output_error);
+    cairn_buffer_free(&call.out);
+    if (call.misused) {
+        return cairn_usage_error(&PROGRAM, "%s", call.error.message);
+    }
+    if (!ran || !printed) {
+        return cairn_program_fail(&PROGRAM, ran ? &output_error : &call.error);
+    }
+    return EXIT_SUCCESS;
+}

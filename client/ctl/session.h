@@ -1,0 +1,43 @@
+/* A subcommand's connection. Failures are put in the call's `error`. */
+#pragma once
+
+#include "client/ctl/call.h"
+
+#include <cairn/client.h>
+
+/* Seconds: how soon a request to stop is seen, if its signal comes just before a wait. */
+#define CAIRN_CTL_LONGEST_WAIT 0.1
+
+typedef struct cairn_ctl_session {
+    cairn_ctl_call *call;
+    cairn_client *client;
+    double ends_at; /* when --seconds are up; infinite without them */
+    bool lost;      /* the link is down */
+    bool quiet;     /* the subcommand shows the state of the link by itself */
+} cairn_ctl_session;
+
+/* Connects, and waits until the client is ready. The first attempt is the only one, since an absent
+ * server is more often a wrong address than a late one. A failure leaves nothing to close. */
+bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
+                            cairn_client_options options);
+
+void cairn_ctl_session_close(cairn_ctl_session *session);
+
+/* Sends a command and waits for its reply, for as long as the link lives. NULL if it was refused or
+ * never answered. The reply lasts until the next one is taken. */
+const cairn_client_reply *cairn_ctl_session_ask(cairn_ctl_session *session, cairn_bytes command);
+
+/* For subcommands that follow the world. */
+
+/* Whether there is time left, and nobody has asked the program to stop. */
+bool cairn_ctl_session_goes_on(const cairn_ctl_session *session);
+
+/* Serves the connection until something arrives, or the monotonic clock reaches `deadline`. A link
+ * that is lost or regained gets a line on stderr. False if the client has failed for good. */
+bool cairn_ctl_session_wait(cairn_ctl_session *session, double deadline);
+
+/* The verdict once it no longer goes on: false if the time ran out with the server gone. */
+bool cairn_ctl_session_ended_well(cairn_ctl_session *session);
+
+/* Prints "cairn-ctl: message" to stderr. It must hold no text of the server's, unless printable. */
+void cairn_ctl_note(const cairn_ctl_call *call, const char *format, ...) CAIRN_PRINTF(2, 3);

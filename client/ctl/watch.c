@@ -1,0 +1,58 @@
+/* Prints what a viewer would draw. */
+#include "client/cli/output.h"
+#include "client/cli/stop.h"
+#include "client/ctl/frames.h"
+#include "client/ctl/session.h"
+#include "common/clock.h"
+#include "common/number.h"
+
+#include <math.h>
+
+static bool print_frame(cairn_ctl_session *session, cairn_ctl_selection *selection)
+{
+    const cairn_client_frame *frame = cairn_client_sample(session->client);
+    if (!frame->ready) {
+        return true;
+    }
+    cairn_buffer *out = &session->call->out;
+    cairn_buffer_printf(out, "{\"wall\": %.6f, \"time\": %s, \"bodies\": ", frame->wall,
+                        cairn_format_double(frame->time).text);
+    cairn_ctl_select(selection, frame);
+    cairn_ctl_write_bodies(out, selection);
+    cairn_buffer_printf(out, "}\n");
+    return cairn_output_flush(out, &session->call->error);
+}
+
+static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection)
+{
+    const double period = 1 / session->call->settings.fps;
+    double due = cairn_monotonic_seconds();
+    do {
+        if (!cairn_ctl_session_wait(session, due)) {
+            return false;
+        }
+        const double now = cairn_monotonic_seconds();
+        if (now >= due) {
+            if (!print_frame(session, selection)) {
+                return false;
+            }
+            /* As on a display, frames that were missed are not made up for. */
+            due += period * (floor((now - due) / period) + 1);
+        }
+    } while (cairn_ctl_session_goes_on(session));
+    return cairn_ctl_session_ended_well(session);
+}
+
+bool cairn_ctl_run_watch(cairn_ctl_call *call)
+{
+    cairn_ctl_session session;
+    if (!cairn_ctl_session_open(&session, call, (cairn_client_options){0})) {
+        return false;
+    }
+    cairn_stop_catch_signals();
+    cairn_ctl_selection selection = {.body = call->settings.body};
+    const bool ok = follow(&session, &selection);
+    cairn_ctl_selection_free(&selection);
+    cairn_ctl_session_close(&session);
+    return ok;
+}
