@@ -1,4 +1,7 @@
-# Needs only libc, so that the engine can use it.
+# Needs only the C library, so that the engine can use it.
 cairn_add_library(cairn_common
-    SOURCES array.c buffer.c error.c index_map.c memory.c
-    USES m)
+    SOURCES address.c array.c buffer.c clock.c error.c file.c histogram.c index_map.c memory.c
+            number.c text.c token.c usage.c
+            log/log.c log/queue.c
+            options/help.c options/parse.c options/value.c
+    USES m Threads::Threads)

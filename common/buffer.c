@@ -41,6 +41,12 @@ void cairn_buffer_append(cairn_buffer *buffer, const void *bytes, size_t size)
     }
 }
 
+void cairn_buffer_append_text(cairn_buffer *buffer, const char *text)
+{
+    cairn_buffer_append(buffer, text, strlen(text) + 1);
+    buffer->size -= !buffer->failed;
+}
+
 void cairn_buffer_printf(cairn_buffer *buffer, const char *format, ...)
 {
     va_list arguments;

@@ -26,7 +26,8 @@ bool cairn_buffer_reserve(cairn_buffer *buffer, size_t extra);
 
 void cairn_buffer_append(cairn_buffer *buffer, const void *bytes, size_t size);
 
-/* Appends text. A NUL follows it, which `size` does not count. */
+/* These append text. A NUL follows it, which `size` does not count. */
+void cairn_buffer_append_text(cairn_buffer *buffer, const char *text);
 void cairn_buffer_printf(cairn_buffer *buffer, const char *format, ...) CAIRN_PRINTF(2, 3);
 
 /* Drops the first `size` bytes. */
@@ -40,4 +41,10 @@ void cairn_buffer_free(cairn_buffer *buffer);
 static inline cairn_bytes cairn_buffer_bytes(const cairn_buffer *buffer)
 {
     return (cairn_bytes){buffer->data, buffer->size};
+}
+
+/* For a buffer whose last append left a NUL. An empty or failed one gives "". */
+static inline const char *cairn_buffer_text(const cairn_buffer *buffer)
+{
+    return buffer->size > 0 && !buffer->failed ? (const char *)buffer->data : "";
 }

@@ -4,7 +4,7 @@
 #include "common/buffer.h"
 
 typedef struct cairn_number_text {
-    char text[32];
+    char text[32]; /* the longest has 25 characters */
 } cairn_number_text;
 
 /* The fewest digits that read back as the same value, in JSON's form: 1, -0.25, 1e-9. Both zeros
