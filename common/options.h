@@ -41,10 +41,10 @@ typedef struct cairn_option {
     const char *name;       /* without the dashes */
     const char *value_name; /* such as "HZ"; NULL for a switch */
     const char *help;       /* whole sentences */
-    cairn_option_kind kind;
     size_t offset;
-    double min, max;            /* inclusive; a `max` of zero is the most that the type holds */
+    cairn_option_kind kind;
     bool above_min;             /* `min` itself is refused */
+    double min, max;            /* inclusive; a `max` of zero is the most that the type holds */
     const char *const *choices; /* ends with NULL; the field gets the index */
     const char *environment;    /* the variable that is read when the flag is absent */
     const char *default_help;   /* shown instead of the default's value */

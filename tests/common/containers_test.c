@@ -29,7 +29,8 @@ Test(array, is_unchanged_by_a_request_that_it_cannot_meet)
 {
     cairn_index_array array = {0};
     cr_assert(cairn_array_try_push(&array, 7));
-    cr_assert_not(cairn_array_try_reserve(&array, (size_t)UINT32_MAX + 1));
+    size_t too_many = (size_t)UINT32_MAX + 1;
+    cr_assert_not(cairn_array_try_reserve(&array, too_many));
     cr_assert(array.count == 1 && array.items[0] == 7);
     cairn_array_free(&array);
 }
