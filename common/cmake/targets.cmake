@@ -5,6 +5,7 @@ function(cairn_add_library name)
     add_library(${name} STATIC ${arg_SOURCES})
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(${name} PUBLIC ${arg_USES})
+    cairn_enforce_layers(${name})
 endfunction()
 
 function(cairn_add_program name)
@@ -12,6 +13,7 @@ function(cairn_add_program name)
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE ${arg_USES})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    cairn_enforce_layers(${name})
 endfunction()
 
 # A program under tests/. It finds the others in CAIRN_BIN_DIR and its files in CAIRN_SOURCE_DIR.
