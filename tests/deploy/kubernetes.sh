@@ -58,7 +58,7 @@ kubectl kustomize "$manifests" | sed s/readinessProbe/readyProbe/ >misspelt.yaml
     fail "the API server accepted a misspelt manifest"
 
 await has_pods cairn-world 1
-await has_pods cairn-relay 1
+await has_pods cairn-relay 2 # the autoscaler's minimum
 kubectl get persistentvolumeclaim/state-cairn-world-0
 kubectl get pods
 echo "the manifests are valid"
