@@ -6,6 +6,13 @@
 
 #include <stdint.h>
 
+enum {
+    CAIRN_MAX_HULL_POINTS = 1024,    /* a hull takes time to build as the square of its points */
+    CAIRN_MAX_COMPOUND_PARTS = 4096, /* convex ones, counting those of nested compounds */
+    CAIRN_MAX_COMPOUND_DEPTH = 32,   /* freeing and describing a compound recurse */
+    CAIRN_MAX_MESH_ITEMS = 1 << 24,  /* vertices, and triangles: over a gigabyte once indexed */
+};
+
 typedef struct cairn_shape cairn_shape;
 
 typedef enum cairn_shape_type {
@@ -62,7 +69,8 @@ cairn_shape *cairn_shape_retain(cairn_shape *shape);
 void cairn_shape_release(cairn_shape *shape);
 
 /* A definition of the shape, whose arrays live as long as it does. For a hull, `points` are the
- * corners that were kept, and `triangles` cover its surface. */
+ * corners that were kept, and `triangles` cover its surface. Creating a shape from it gives the
+ * same shape, bit for bit. */
 cairn_shape_def cairn_shape_describe(const cairn_shape *shape);
 
 const cairn_shape_measures *cairn_shape_measure(const cairn_shape *shape);
