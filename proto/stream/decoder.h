@@ -42,6 +42,13 @@ cairn_decoder *cairn_decoder_create(cairn_decoder_limits limits);
 /* Accepts NULL. */
 void cairn_decoder_destroy(cairn_decoder *decoder);
 
+/* A decoder that goes on from where this one stands, such as a bookmark in a recording. NULL
+ * between the parts of a state, or if memory ran out. */
+cairn_decoder *cairn_decoder_clone(const cairn_decoder *decoder);
+
+/* About how many bytes a clone takes. */
+size_t cairn_decoder_size(const cairn_decoder *decoder);
+
 typedef enum cairn_hash_check {
     CAIRN_HASH_ABSENT, /* about one state a second has a hash, and every full one */
     CAIRN_HASH_VERIFIED,

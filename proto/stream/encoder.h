@@ -70,3 +70,15 @@ bool cairn_tier_can_join(const cairn_tier *tier);
  * cairn_tier_can_join, and otherwise fails only if memory runs out. */
 bool cairn_tier_encode_full(cairn_tier *tier, cairn_buffer *out, cairn_encoded_state *state,
                             cairn_error *error);
+
+/* The same in two steps, for a large world. Capturing is a quick copy that sets the state's seqs
+ * aside. It shares nothing with the encoder afterwards, so any thread can encode and destroy it. */
+typedef struct cairn_full_state cairn_full_state;
+
+/* NULL on failure. */
+cairn_full_state *cairn_tier_capture_full(cairn_tier *tier, cairn_error *error);
+bool cairn_full_state_encode(cairn_full_state *full, cairn_buffer *out, cairn_encoded_state *state,
+                             cairn_error *error);
+
+/* Accepts NULL. */
+void cairn_full_state_destroy(cairn_full_state *full);

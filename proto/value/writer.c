@@ -1,10 +1,18 @@
 #include "proto/value/writer.h"
 
 #include <float.h>
+#include <string.h>
 
-static int append(void *buffer, const char *bytes, size_t size)
+/* With room at hand, this becomes a few stores of known size. */
+static inline int append(void *buffer, const char *bytes, size_t size)
 {
-    cairn_buffer_append(buffer, bytes, size);
+    cairn_buffer *out = buffer;
+    if (size > 0 && size <= out->capacity - out->size && !out->failed) {
+        memcpy(out->data + out->size, bytes, size);
+        out->size += size;
+    } else {
+        cairn_buffer_append(out, bytes, size);
+    }
     return 0;
 }
 

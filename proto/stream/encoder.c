@@ -1,0 +1,334 @@
+#include "proto/stream/encoder.h"
+
+#include "proto/stream/model/schedule.h"
+#include "proto/stream/model/snapshot.h"
+#include "proto/stream/packed/packed.h"
+#include "proto/stream/plain/plain.h"
+
+#define NOTHING_MOVED UINT64_MAX
+
+struct cairn_tier {
+    cairn_encoder *encoder;
+    cairn_tier *next;
+    cairn_schedule schedule;
+    cairn_journal journal;
+    uint64_t since;       /* the tick before the first unsent move, or NOTHING_MOVED */
+    bool needs_full;      /* the mirror was replaced, so the journal is of no use */
+    cairn_motion *motion; /* NULL in the plain encoding */
+};
+
+struct cairn_encoder {
+    cairn_mirror mirror;
+    cairn_stream_format next_format;
+    cairn_tier *tiers;
+    uint64_t last_seq;
+};
+
+struct cairn_full_state {
+    cairn_state_header header;
+    cairn_snapshot snapshot;
+    cairn_motion *motion; /* NULL in the plain encoding */
+};
+
+cairn_encoder *cairn_encoder_create(cairn_stream_format format)
+{
+    cairn_encoder *encoder = calloc(1, sizeof *encoder);
+    if (encoder) {
+        encoder->mirror.format = format;
+        encoder->next_format = format;
+    }
+    return encoder;
+}
+
+static void free_tier(cairn_tier *tier)
+{
+    cairn_journal_restart(&tier->journal, 0);
+    cairn_motion_destroy(tier->motion);
+    free(tier);
+}
+
+void cairn_encoder_destroy(cairn_encoder *encoder)
+{
+    if (!encoder) {
+        return;
+    }
+    while (encoder->tiers) {
+        cairn_tier *tier = encoder->tiers;
+        encoder->tiers = tier->next;
+        free_tier(tier);
+    }
+    cairn_mirror_clear(&encoder->mirror);
+    free(encoder);
+}
+
+void cairn_encoder_set_format(cairn_encoder *encoder, cairn_stream_format format)
+{
+    encoder->next_format = format;
+}
+
+uint32_t cairn_encoder_body_count(const cairn_encoder *encoder)
+{
+    return encoder->mirror.bodies.count;
+}
+
+static void note_change(cairn_encoder *encoder, cairn_mirror_body *body)
+{
+    for (cairn_tier *tier = encoder->tiers; tier; tier = tier->next) {
+        if (!tier->needs_full) {
+            cairn_journal_note(&tier->journal, body);
+        }
+    }
+    body->changed_at = encoder->mirror.revision;
+}
+
+static void start_over(cairn_encoder *encoder)
+{
+    cairn_mirror_clear(&encoder->mirror);
+    encoder->mirror.format = encoder->next_format;
+    for (cairn_tier *tier = encoder->tiers; tier; tier = tier->next) {
+        tier->needs_full = true;
+    }
+}
+
+static bool apply_roster(cairn_encoder *encoder, const cairn_changes *changes, cairn_error *error)
+{
+    cairn_mirror *mirror = &encoder->mirror;
+    for (uint32_t i = 0; i < changes->removed.count; i++) {
+        cairn_mirror_body *body = cairn_mirror_find(mirror, changes->removed.items[i]);
+        if (body) {
+            note_change(encoder, body);
+            cairn_mirror_remove(mirror, body);
+        }
+    }
+    for (uint32_t i = 0; i < changes->added.count; i++) {
+        cairn_mirror_body *body = cairn_mirror_define(mirror, changes->added.items[i].id,
+                                                      cairn_changes_definition(changes, i), error);
+        if (!body) {
+            return false;
+        }
+        note_change(encoder, body);
+    }
+    return true;
+}
+
+/* Whether the body moved. */
+static bool apply_row(cairn_encoder *encoder, const cairn_row *row)
+{
+    cairn_mirror *mirror = &encoder->mirror;
+    cairn_mirror_body *body = cairn_mirror_find(mirror, row->id);
+    if (!body) {
+        return false;
+    }
+    const cairn_grid_pose pose = cairn_grid_round(&row->pose, mirror->format.precision);
+    const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
+    const bool teleported = row->flags & CAIRN_ROW_TELEPORTED;
+    const bool moved = !cairn_grid_equal(&pose, &body->pose);
+    if (moved || teleported || asleep != body->asleep) {
+        note_change(encoder, body);
+        cairn_mirror_place(mirror, body, &pose, asleep);
+        body->teleported_at = teleported ? mirror->revision : body->teleported_at;
+    }
+    return moved;
+}
+
+static void apply_rows(cairn_encoder *encoder, const cairn_changes *changes, uint64_t since)
+{
+    bool moved = false;
+    for (uint32_t i = 0; i < changes->rows.count; i++) {
+        moved |= apply_row(encoder, &changes->rows.items[i]);
+    }
+    for (cairn_tier *tier = encoder->tiers; moved && tier; tier = tier->next) {
+        tier->since = since < tier->since ? since : tier->since;
+    }
+}
+
+bool cairn_encoder_apply(cairn_encoder *encoder, const cairn_changes *changes, cairn_error *error)
+{
+    cairn_mirror *mirror = &encoder->mirror;
+    const uint64_t since = changes->since > mirror->tick ? changes->since : mirror->tick;
+    if (changes->full) {
+        start_over(encoder);
+        mirror->epoch = changes->epoch;
+    }
+    mirror->revision++;
+    mirror->tick = changes->tick;
+    mirror->paused = changes->paused;
+    mirror->dropped_seconds = changes->dropped_seconds;
+    if (!apply_roster(encoder, changes, error)) {
+        return false;
+    }
+    apply_rows(encoder, changes, since);
+    return true;
+}
+
+cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encoding encoding,
+                              double now)
+{
+    cairn_tier *tier = malloc(sizeof *tier);
+    if (!tier) {
+        return NULL;
+    }
+    *tier = (cairn_tier){.encoder = encoder,
+                         .next = encoder->tiers,
+                         .schedule = cairn_schedule_start(rate, &encoder->mirror, now),
+                         .journal.revision = encoder->mirror.revision,
+                         .since = NOTHING_MOVED};
+    if (encoding == CAIRN_ENCODING_PACKED) {
+        tier->motion = cairn_motion_create();
+        if (!tier->motion) {
+            free(tier);
+            return NULL;
+        }
+    }
+    encoder->tiers = tier;
+    return tier;
+}
+
+void cairn_tier_destroy(cairn_tier *tier)
+{
+    if (!tier) {
+        return;
+    }
+    cairn_tier **link = &tier->encoder->tiers;
+    while (*link != tier) {
+        link = &(*link)->next;
+    }
+    *link = tier->next;
+    free_tier(tier);
+}
+
+static cairn_state_header header_of(const cairn_tier *tier)
+{
+    const cairn_mirror *mirror = &tier->encoder->mirror;
+    return (cairn_state_header){.seq = tier->encoder->last_seq + 1,
+                                .tick = mirror->tick,
+                                .since = tier->since < mirror->tick ? tier->since : mirror->tick,
+                                .paused = mirror->paused,
+                                .hash = mirror->hash,
+                                .epoch = mirror->epoch,
+                                .dropped_seconds = mirror->dropped_seconds,
+                                .rate = tier->schedule.rate,
+                                .format = mirror->format};
+}
+
+static bool no_memory(cairn_error *error)
+{
+    return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "no memory to encode a state");
+}
+
+static bool encode(const cairn_outgoing_state *state, cairn_motion *motion, cairn_buffer *out,
+                   cairn_encoded_state *encoded)
+{
+    const uint32_t parts =
+        motion ? cairn_packed_write(out, state, motion) : cairn_plain_write(out, state);
+    *encoded = (cairn_encoded_state){.parts = parts,
+                                     .first_seq = state->header.seq,
+                                     .last_seq = state->header.seq + parts - 1,
+                                     .tick = state->header.tick,
+                                     .rows = state->content.listings.count,
+                                     .full = state->header.full};
+    return !out->failed;
+}
+
+bool cairn_tier_can_join(const cairn_tier *tier)
+{
+    return !tier->needs_full && tier->journal.entries.count == 0;
+}
+
+static uint64_t most_parts(const cairn_snapshot *snapshot)
+{
+    const uint64_t most_bytes = snapshot->definition_bytes + CAIRN_MOST_BYTES_A_STATE +
+                                (uint64_t)snapshot->bodies.count * CAIRN_MOST_BYTES_A_BODY;
+    return most_bytes / CAIRN_STATE_PART_SIZE + 1;
+}
+
+cairn_full_state *cairn_tier_capture_full(cairn_tier *tier, cairn_error *error)
+{
+    if (!cairn_tier_can_join(tier)) {
+        cairn_error_set(error, CAIRN_ERROR_BAD_REQUEST,
+                        "a tier cannot be joined while it has changes to send");
+        return NULL;
+    }
+    cairn_full_state *full = calloc(1, sizeof *full);
+    if (full && tier->motion) {
+        full->motion = cairn_motion_clone(tier->motion);
+    }
+    if (!full || (tier->motion && !full->motion) ||
+        !cairn_snapshot_take(&full->snapshot, &tier->encoder->mirror)) {
+        cairn_full_state_destroy(full);
+        no_memory(error);
+        return NULL;
+    }
+    full->header = header_of(tier);
+    full->header.full = true;
+    full->header.has_hash = true;
+    tier->encoder->last_seq += most_parts(&full->snapshot);
+    cairn_schedule_join(&tier->schedule, &tier->encoder->mirror);
+    return full;
+}
+
+bool cairn_full_state_encode(cairn_full_state *full, cairn_buffer *out, cairn_encoded_state *state,
+                             cairn_error *error)
+{
+    cairn_outgoing_state outgoing = {.header = full->header,
+                                     .has_dropped = full->header.dropped_seconds != 0};
+    const bool is_encoded = cairn_snapshot_list(&full->snapshot, &outgoing.content) &&
+                            encode(&outgoing, full->motion, out, state);
+    cairn_state_content_free(&outgoing.content);
+    return is_encoded || no_memory(error);
+}
+
+void cairn_full_state_destroy(cairn_full_state *full)
+{
+    if (full) {
+        cairn_snapshot_free(&full->snapshot);
+        cairn_motion_destroy(full->motion);
+        free(full);
+    }
+}
+
+bool cairn_tier_encode_full(cairn_tier *tier, cairn_buffer *out, cairn_encoded_state *state,
+                            cairn_error *error)
+{
+    cairn_full_state *full = cairn_tier_capture_full(tier, error);
+    const bool is_encoded = full && cairn_full_state_encode(full, out, state, error);
+    cairn_full_state_destroy(full);
+    return is_encoded;
+}
+
+static void restart(cairn_tier *tier, double now)
+{
+    const cairn_mirror *mirror = &tier->encoder->mirror;
+    tier->needs_full = false;
+    tier->since = NOTHING_MOVED;
+    tier->schedule = cairn_schedule_start(tier->schedule.rate, mirror, now);
+    cairn_journal_restart(&tier->journal, mirror->revision);
+    if (tier->motion) {
+        cairn_motion_reset(tier->motion);
+    }
+}
+
+bool cairn_tier_advance(cairn_tier *tier, double now, cairn_buffer *out, cairn_encoded_state *state,
+                        cairn_error *error)
+{
+    *state = (cairn_encoded_state){0};
+    if (tier->needs_full) {
+        restart(tier, now);
+        return cairn_tier_encode_full(tier, out, state, error);
+    }
+    const cairn_mirror *mirror = &tier->encoder->mirror;
+    cairn_journal *journal = &tier->journal;
+    const bool bodies_changed = journal->entries.count > 0 || journal->flagged.count > 0;
+    if (!cairn_schedule_poll(&tier->schedule, mirror, bodies_changed, now)) {
+        return true;
+    }
+    cairn_outgoing_state delta = {.header = header_of(tier)};
+    delta.has_dropped = mirror->dropped_seconds != tier->schedule.sent_dropped_seconds;
+    delta.header.has_hash = cairn_schedule_send(&tier->schedule, mirror, bodies_changed, now);
+    tier->since = NOTHING_MOVED;
+    const bool is_encoded = cairn_journal_take(journal, mirror, &delta.content) &&
+                            encode(&delta, tier->motion, out, state);
+    tier->encoder->last_seq += state->parts;
+    cairn_state_content_free(&delta.content);
+    return is_encoded || no_memory(error);
+}

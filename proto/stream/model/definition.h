@@ -1,0 +1,18 @@
+/* A body's definition, taken apart into what is its own and what other bodies may share. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/id.h"
+
+typedef struct cairn_definition_parts {
+    cairn_bytes name;     /* its `data` is NULL if the body has no name */
+    cairn_bytes template; /* a msgpack map of every key but `id` and `name` */
+} cairn_definition_parts;
+
+/* The name points into `whole`, and the template into `scratch`, which is overwritten. False if
+ * `whole` is not one map, or `scratch` has failed. */
+bool cairn_definition_split(cairn_bytes whole, cairn_buffer *scratch,
+                            cairn_definition_parts *parts);
+
+/* Appends one map: `id`, any `name`, then the template's keys. */
+void cairn_definition_join(cairn_buffer *out, cairn_id id, const cairn_definition_parts *parts);

@@ -1,0 +1,57 @@
+/* What one tier's clients have not heard yet. For each body that has changed since the tier's last
+ * state, it keeps what they still hold. For all the rest, they hold what the mirror does. */
+#pragma once
+
+#include "proto/stream/model/mirror.h"
+
+typedef CAIRN_ARRAY(cairn_id) cairn_id_array;
+
+/* A body to list in a state. */
+typedef struct cairn_listing {
+    const cairn_mirror_body *body;
+    const cairn_grid_pose *held; /* the clients' pose of it; NULL if they need its definition */
+    uint32_t flags;
+} cairn_listing;
+
+/* A state's bodies, in order of id. It points into the mirror and the journal. */
+typedef struct cairn_state_content {
+    cairn_id_array removed;
+    CAIRN_ARRAY(cairn_listing) listings;
+} cairn_state_content;
+
+typedef struct cairn_journal_entry {
+    cairn_id id;
+    cairn_grid_pose pose;
+    bool known; /* false if the body is new to the clients */
+    bool asleep;
+} cairn_journal_entry;
+
+/* A zeroed one is empty. */
+typedef struct cairn_journal {
+    cairn_revision revision; /* the mirror's, at the last state */
+    CAIRN_ARRAY(cairn_journal_entry) entries;
+    /* Their last row had the teleport flag. Another row clears it, or else clients that heard of
+     * the jump would hold other flags than those that joined later. */
+    cairn_id_array flagged;
+    bool failed; /* memory ran out */
+} cairn_journal;
+
+/* Call before the mirror changes or removes a body, and after it has added one. */
+static inline void cairn_journal_note(cairn_journal *journal, const cairn_mirror_body *body)
+{
+    if (body->changed_at <= journal->revision) {
+        const cairn_journal_entry entry = {body->id, body->pose, body->changed_at > 0,
+                                           body->asleep};
+        journal->failed |= !cairn_array_try_push(&journal->entries, entry);
+    }
+}
+
+/* Fills an empty content with the difference, and starts anew. The content lasts until the next
+ * call on the journal or the mirror. False if memory ran out, now or before. */
+bool cairn_journal_take(cairn_journal *journal, const cairn_mirror *mirror,
+                        cairn_state_content *content);
+
+/* Forgets everything, and releases all memory. */
+void cairn_journal_restart(cairn_journal *journal, cairn_revision revision);
+
+void cairn_state_content_free(cairn_state_content *content);

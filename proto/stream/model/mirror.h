@@ -1,0 +1,58 @@
+/* The encoder's copy of the world, in rounded poses. */
+#pragma once
+
+#include "proto/stream/model/definition.h"
+#include "proto/stream/model/grid.h"
+#include "proto/stream/model/templates.h"
+
+/* Counts the changes that a mirror has taken. Ticks cannot: they stand still in a pause. */
+typedef uint64_t cairn_revision;
+
+typedef struct cairn_mirror_body {
+    cairn_id id;
+    cairn_grid_pose pose;
+    uint32_t hash;
+    cairn_revision changed_at;
+    cairn_revision defined_at;
+    cairn_revision teleported_at;
+    cairn_template *template;
+    uint8_t *name; /* owned; NULL for none */
+    uint32_t name_size;
+    bool asleep;
+} cairn_mirror_body;
+
+/* A zeroed one is empty. */
+typedef struct cairn_mirror {
+    cairn_stream_format format;
+    cairn_revision revision;
+    uint64_t epoch;
+    uint64_t tick;
+    double dropped_seconds;
+    bool paused;
+    uint32_t hash;
+    CAIRN_ARRAY(cairn_mirror_body) bodies;
+    cairn_index_map index_of_id;
+    size_t name_bytes;
+    cairn_templates templates;
+    cairn_buffer scratch;
+} cairn_mirror;
+
+/* NULL if absent. Adding or removing a body moves the others. */
+cairn_mirror_body *cairn_mirror_find(const cairn_mirror *mirror, cairn_id id);
+
+/* Gives the body with this id, new or not, its definition. A new one is at the origin. */
+cairn_mirror_body *cairn_mirror_define(cairn_mirror *mirror, cairn_id id, cairn_bytes definition,
+                                       cairn_error *error);
+
+void cairn_mirror_place(cairn_mirror *mirror, cairn_mirror_body *body, const cairn_grid_pose *pose,
+                        bool asleep);
+void cairn_mirror_remove(cairn_mirror *mirror, cairn_mirror_body *body);
+
+/* Removes every body and releases all memory. The mirror can be used again. */
+void cairn_mirror_clear(cairn_mirror *mirror);
+
+static inline cairn_definition_parts cairn_mirror_definition(const cairn_mirror_body *body)
+{
+    return (cairn_definition_parts){{body->name, body->name_size},
+                                    {body->template->bytes, body->template->size}};
+}

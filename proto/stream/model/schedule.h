@@ -1,0 +1,31 @@
+/* When a tier's next state is due. The rules are listed at cairn_tier_advance. */
+#pragma once
+
+#include "proto/stream/model/mirror.h"
+
+/* Times are monotonic, in seconds. */
+typedef struct cairn_schedule {
+    double rate; /* Hz */
+    uint64_t seen_tick;
+    double seen_tick_at;
+    uint64_t sent_tick; /* the newest that any client of the tier has */
+    double sent_at;
+    double hashed_at;
+    double waiting_since; /* when the unsent news was first seen, or infinity */
+    double sent_dropped_seconds;
+    bool sent_paused;
+    bool owes_state; /* clients should get another, though it may be empty */
+} cairn_schedule;
+
+cairn_schedule cairn_schedule_start(double rate, const cairn_mirror *mirror, double now);
+
+/* Looks at the mirror, and remembers what it saw. */
+bool cairn_schedule_poll(cairn_schedule *schedule, const cairn_mirror *mirror, bool bodies_changed,
+                         double now);
+
+/* Records a state, and says whether it should carry the hash. */
+bool cairn_schedule_send(cairn_schedule *schedule, const cairn_mirror *mirror, bool has_bodies,
+                         double now);
+
+/* Records a full state that only joiners get. */
+void cairn_schedule_join(cairn_schedule *schedule, const cairn_mirror *mirror);

@@ -1,0 +1,154 @@
+#include "proto/stream/packed/coder.h"
+
+enum {
+    WINDOW_BYTES = 4, /* of the input, which the reader holds at any time */
+    RAW_GROUP_BITS =
+        8, /* at once: few enough that cutting up the range wastes next to none of it */
+};
+
+static uint8_t next_byte(cairn_coder *coder)
+{
+    const size_t at = coder->position++;
+    coder->failed |= at >= coder->in.size + WINDOW_BYTES - 1;
+    return at < coder->in.size ? coder->in.data[at] : 0;
+}
+
+/* Bit 32 of `low` is a carry into the bytes already written. */
+static void write_top_byte(cairn_coder *coder)
+{
+    cairn_buffer *out = coder->out;
+    bool carry = coder->low >> 32;
+    for (size_t at = out->size; carry && at > 0; at--) {
+        carry = ++out->data[at - 1] == 0;
+    }
+    if (out->size < out->capacity || cairn_buffer_reserve(out, 1)) {
+        out->data[out->size++] = (uint8_t)(coder->low >> 24);
+    }
+    coder->low = (coder->low % CAIRN_CODER_SETTLED) << 8;
+}
+
+void cairn_coder_shift(cairn_coder *coder)
+{
+    for (; coder->range < CAIRN_CODER_SETTLED; coder->range <<= 8) {
+        if (cairn_coder_is_reading(coder)) {
+            coder->low = coder->low << 8 | next_byte(coder);
+        } else {
+            write_top_byte(coder);
+        }
+    }
+}
+
+cairn_coder cairn_coder_for_writing(cairn_buffer *out)
+{
+    return (cairn_coder){.out = out, .range = UINT32_MAX};
+}
+
+cairn_coder cairn_coder_for_reading(cairn_bytes in)
+{
+    cairn_coder coder = {.in = in, .range = UINT32_MAX};
+    for (int i = 0; i < WINDOW_BYTES; i++) {
+        coder.low = coder.low << 8 | next_byte(&coder);
+    }
+    coder.failed |= coder.low >= coder.range;
+    return coder;
+}
+
+bool cairn_coder_finish(cairn_coder *coder)
+{
+    if (cairn_coder_is_reading(coder)) {
+        return !coder->failed && coder->position == coder->in.size + WINDOW_BYTES - 1;
+    }
+    /* The range is wide enough to hold a point whose lower three bytes are the reader's zeros. */
+    coder->low += CAIRN_CODER_SETTLED - 1;
+    write_top_byte(coder);
+    return !coder->failed && !coder->out->failed;
+}
+
+static uint32_t code_raw_group(cairn_coder *coder, uint32_t count, uint32_t bits)
+{
+    const uint32_t mask = (1U << count) - 1;
+    coder->range >>= count;
+    if (cairn_coder_is_reading(coder)) {
+        bits = (uint32_t)coder->low / coder->range;
+        coder->low = (uint32_t)coder->low % coder->range;
+        coder->failed |= bits > mask;
+    } else {
+        coder->low += (uint64_t)(bits & mask) * coder->range;
+    }
+    cairn_coder_shift(coder);
+    return bits & mask;
+}
+
+uint64_t cairn_code_raw(cairn_coder *coder, uint32_t count, uint64_t bits)
+{
+    uint64_t coded = 0;
+    while (count > 0) {
+        const uint32_t group = count < RAW_GROUP_BITS ? count : RAW_GROUP_BITS;
+        count -= group;
+        coded = coded << group | code_raw_group(coder, group, (uint32_t)(bits >> count));
+    }
+    return coded;
+}
+
+static uint32_t model_index(uint32_t length)
+{
+    return length < CAIRN_NUMBER_MODEL_LENGTHS ? length : CAIRN_NUMBER_MODEL_LENGTHS - 1;
+}
+
+uint64_t cairn_code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number)
+{
+    const uint32_t written_length = cairn_bit_length(number);
+    uint32_t length = 0;
+    while (length < 64 &&
+           cairn_code_bit(coder, &model->is_longer[model_index(length)], length < written_length)) {
+        length++;
+    }
+    if (length < 2) {
+        return length;
+    }
+    const uint32_t raw_count = length - 2;
+    const uint64_t top = 2U + cairn_code_bit(coder, &model->second_bit[model_index(raw_count)],
+                                             number >> raw_count & 1);
+    return top << raw_count | cairn_code_raw(coder, raw_count, number);
+}
+
+uint64_t cairn_code_bounded(cairn_coder *coder, cairn_number_model *model, uint64_t number,
+                            uint64_t most)
+{
+    number = cairn_code_number(coder, model, number);
+    coder->failed |= number > most;
+    return number <= most ? number : 0;
+}
+
+int64_t cairn_code_near(cairn_coder *coder, cairn_number_model *model, int64_t value,
+                        int64_t expected, int64_t reach)
+{
+    const uint64_t written = (uint64_t)(value < expected ? expected - value : value - expected);
+    const int64_t distance = (int64_t)cairn_code_bounded(coder, model, written, UINT64_C(1) << 61);
+    const bool is_below =
+        distance > 0 && cairn_code_bit(coder, &model->is_negative, value < expected);
+    value = is_below ? expected - distance : expected + distance;
+    const bool is_within = value >= -reach && value <= reach;
+    coder->failed |= !is_within;
+    return is_within ? value : 0;
+}
+
+uint32_t cairn_code_two_bits(cairn_coder *coder, cairn_bit_model models[3], uint32_t value)
+{
+    const uint32_t high = cairn_code_bit(coder, &models[0], value & 2);
+    return 2 * high + cairn_code_bit(coder, &models[1 + high], value & 1);
+}
+
+void cairn_code_models(cairn_coder *coder, cairn_number_model *seen_model, cairn_bit_model *models,
+                       size_t count)
+{
+    for (cairn_bit_model *model = models; model < models + count; model++) {
+        model->seen =
+            (uint8_t)cairn_code_bounded(coder, seen_model, model->seen, CAIRN_MODEL_MOST_SEEN);
+        if (model->seen > 0) {
+            const uint64_t chance = cairn_code_raw(coder, 16, (uint64_t)(model->lean + 0x8000));
+            coder->failed |= chance == 0;
+            model->lean = (int16_t)(chance > 0 ? (int32_t)chance - 0x8000 : 0);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+/* An adaptive binary range coder that runs either way. Each call takes the value to write and gives
+ * back the value read, so one description of a layout serves both ends. */
+#pragma once
+
+#include "common/buffer.h"
+
+enum {
+    CAIRN_CODER_SETTLED = 1 << 24,   /* below this range, the top byte is decided */
+    CAIRN_MODEL_MOST_SEEN = 63,      /* from here on, a bit moves its model by 1/128 of the way */
+    CAIRN_NUMBER_MODEL_LENGTHS = 12, /* longer numbers share their models */
+};
+
+/* The odds of one decision. A zeroed one is even. */
+typedef struct cairn_bit_model {
+    int16_t lean; /* the chance of a 0, in 65536ths, less a half */
+    uint8_t seen;
+} cairn_bit_model;
+
+/* A number is its length in bits, counted up one decision at a time, then its lower bits. */
+typedef struct cairn_number_model {
+    cairn_bit_model is_longer[CAIRN_NUMBER_MODEL_LENGTHS];
+    cairn_bit_model second_bit[CAIRN_NUMBER_MODEL_LENGTHS];
+    cairn_bit_model is_negative;
+} cairn_number_model;
+
+typedef struct cairn_coder {
+    cairn_buffer *out; /* NULL when reading */
+    cairn_bytes in;
+    size_t position; /* in `in`, which reads as zeros past its end */
+    uint64_t low;    /* writing: where the range starts. Reading: how far into it the input is. */
+    uint32_t range;
+    bool failed; /* what was read is impossible, or memory ran out */
+} cairn_coder;
+
+/* `out` must be empty. */
+cairn_coder cairn_coder_for_writing(cairn_buffer *out);
+cairn_coder cairn_coder_for_reading(cairn_bytes in);
+
+/* Writes the last byte, or checks that the input ends here. False if anything has failed. */
+bool cairn_coder_finish(cairn_coder *coder);
+
+/* For the functions below. */
+void cairn_coder_shift(cairn_coder *coder);
+
+static inline bool cairn_coder_is_reading(const cairn_coder *coder)
+{
+    return !coder->out;
+}
+
+static inline uint32_t cairn_bit_length(uint64_t value)
+{
+    return value > 0 ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+static inline bool cairn_code_bit(cairn_coder *coder, cairn_bit_model *model, bool bit)
+{
+    const uint32_t chance = (uint32_t)(model->lean + 0x8000);
+    const uint32_t split = (coder->range >> 16) * chance;
+    if (cairn_coder_is_reading(coder)) {
+        bit = coder->low >= split;
+        coder->low -= bit ? split : 0;
+    } else {
+        coder->low += bit ? split : 0;
+    }
+    coder->range = bit ? coder->range - split : split;
+    const uint32_t pace = cairn_bit_length(model->seen + 1U);
+    const int32_t change = bit ? -(int32_t)(chance >> pace) : (int32_t)((0x10000 - chance) >> pace);
+    model->lean = (int16_t)(model->lean + change);
+    model->seen = (uint8_t)(model->seen + (model->seen < CAIRN_MODEL_MOST_SEEN));
+    if (coder->range < CAIRN_CODER_SETTLED) {
+        cairn_coder_shift(coder);
+    }
+    return bit;
+}
+
+/* The low `count` bits, at even odds. */
+uint64_t cairn_code_raw(cairn_coder *coder, uint32_t count, uint64_t bits);
+
+uint64_t cairn_code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number);
+
+/* Fails, and gives 0, if the number is over `most`. */
+uint64_t cairn_code_bounded(cairn_coder *coder, cairn_number_model *model, uint64_t number,
+                            uint64_t most);
+
+/* Codes how far `value` is from `expected`. Fails, and gives 0, if it is beyond ±`reach`. Both must
+ * be under 2^60. */
+int64_t cairn_code_near(cairn_coder *coder, cairn_number_model *model, int64_t value,
+                        int64_t expected, int64_t reach);
+
+/* 0 to 3: the high bit, then the low one with a model chosen by it. */
+uint32_t cairn_code_two_bits(cairn_coder *coder, cairn_bit_model models[3], uint32_t value);
+
+/* Codes the models themselves, as they stand, with the help of one more. */
+void cairn_code_models(cairn_coder *coder, cairn_number_model *seen_model, cairn_bit_model *models,
+                       size_t count);

@@ -1,0 +1,189 @@
+#include "proto/stream/packed/motion.h"
+
+#include "proto/stream/packed/id_list.h"
+
+cairn_motion *cairn_motion_create(void)
+{
+    return calloc(1, sizeof(cairn_motion));
+}
+
+cairn_motion *cairn_motion_clone(const cairn_motion *motion)
+{
+    cairn_motion *clone = malloc(sizeof *clone);
+    cairn_track *tracks = malloc((motion->tracks.count + 1) * sizeof *tracks);
+    if (!clone || !tracks) {
+        free(clone);
+        free(tracks);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < motion->tracks.count; i++) {
+        tracks[i] = motion->tracks.items[i];
+    }
+    *clone = *motion;
+    clone->tracks.items = tracks;
+    clone->tracks.capacity = motion->tracks.count;
+    return clone;
+}
+
+void cairn_motion_reset(cairn_motion *motion)
+{
+    cairn_array_free(&motion->tracks);
+    memset(motion, 0, sizeof *motion);
+}
+
+void cairn_motion_destroy(cairn_motion *motion)
+{
+    if (motion) {
+        cairn_array_free(&motion->tracks);
+        free(motion);
+    }
+}
+
+void cairn_motion_end(cairn_motion *motion)
+{
+    cairn_track *tracks = motion->tracks.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < motion->tracks.count; i++) {
+        if (tracks[i].listed != 0 && kept++ != i) {
+            tracks[kept - 1] = tracks[i];
+        }
+    }
+    motion->tracks.count = kept;
+}
+
+void cairn_motion_stop_tracks(cairn_motion *motion, const cairn_id_array *ids)
+{
+    if (ids->count == 0) {
+        return;
+    }
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < motion->tracks.count; i++) {
+        cairn_track *track = &motion->tracks.items[i];
+        while (next + 1 < ids->count && ids->items[next] < track->id) {
+            next++;
+        }
+        track->listed = ids->items[next] == track->id ? 0 : track->listed;
+    }
+    cairn_motion_end(motion);
+}
+
+bool cairn_motion_start_tracks(cairn_motion *motion, const cairn_id_array *ids)
+{
+    uint32_t old = motion->tracks.count;
+    if (!cairn_array_try_reserve(&motion->tracks, (size_t)old + ids->count)) {
+        return false;
+    }
+    motion->tracks.count += ids->count;
+    cairn_track *tracks = motion->tracks.items;
+    bool are_new = true;
+    for (uint32_t left = ids->count; left > 0; left--) {
+        const cairn_id id = ids->items[left - 1];
+        for (; old > 0 && tracks[old - 1].id >= id; old--) {
+            are_new = are_new && tracks[old - 1].id != id;
+            tracks[old - 1 + left] = tracks[old - 1];
+        }
+        tracks[old + left - 1] = (cairn_track){.id = id};
+    }
+    return are_new;
+}
+
+cairn_motion_pass cairn_motion_begin(cairn_motion *motion, cairn_coder *coder,
+                                     cairn_precision precision, uint64_t span)
+{
+    span = span < CAIRN_MOTION_MAX_SPAN ? span : CAIRN_MOTION_MAX_SPAN;
+    if (cairn_code_raw(coder, 1, span != motion->span)) {
+        const uint32_t old_span = motion->span;
+        motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, span,
+                                                    CAIRN_MOTION_MAX_SPAN);
+        for (uint32_t i = 0; i < motion->tracks.count && old_span > 0; i++) {
+            cairn_history_rescale(motion->tracks.items[i].axes, old_span, motion->span);
+        }
+    }
+    return (cairn_motion_pass){.motion = motion, .coder = coder, .precision = precision};
+}
+
+bool cairn_motion_code_listed(cairn_motion_pass *pass, cairn_track *track, bool is_listed)
+{
+    if (track->listed == 0) {
+        is_listed = true;
+    } else {
+        const uint32_t context =
+            (track->listed & 3U) * 8 + pass->last_was_listed * 4U + cairn_history_pace(track->axes);
+        is_listed = cairn_code_bit(pass->coder, &pass->motion->is_listed[context], is_listed);
+    }
+    track->listed = (uint8_t)(track->listed << 1 | is_listed);
+    pass->last_was_listed = is_listed;
+    if (!is_listed) {
+        cairn_history_hold(track->axes);
+    }
+    return is_listed;
+}
+
+static uint32_t code_flags(cairn_motion_pass *pass, uint32_t flags)
+{
+    cairn_bit_model *model = &pass->motion->has_flags[pass->last_had_flags];
+    pass->last_had_flags = cairn_code_bit(pass->coder, model, flags != 0);
+    return pass->last_had_flags ? (uint32_t)cairn_code_raw(pass->coder, 2, flags) : 0;
+}
+
+/* A pole changes only where another component has caught up with it: from 0.41 of the reach in
+ * the middle of a face, down to 0.33 in a corner. */
+static bool is_near_another_pole(const cairn_grid_pose *pose, cairn_precision precision)
+{
+    const int32_t near = 5 << precision.rotation_bits >> 4;
+    const int32_t *turns = pose->axes + CAIRN_GRID_FIRST_TURN;
+    return abs(turns[0]) > near || abs(turns[1]) > near || abs(turns[2]) > near;
+}
+
+void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
+                            const cairn_grid_pose *held, cairn_move *move)
+{
+    cairn_motion *motion = pass->motion;
+    cairn_grid_pose from = *held;
+    move->flags = code_flags(pass, move->flags);
+    cairn_bit_model *model = &motion->changes_pole[is_near_another_pole(held, pass->precision)];
+    if (cairn_code_bit(pass->coder, model, move->pose.pole != held->pole)) {
+        const uint32_t pole = (uint32_t)cairn_code_raw(pass->coder, 2, move->pose.pole);
+        cairn_history_change_pole(track->axes, &from, pole, pass->precision);
+    }
+    move->pose.pole = from.pole;
+    cairn_predictor_code(&motion->predictor, pass->coder, pass->precision, track->axes,
+                         &pass->neighbour, &from, &move->pose);
+    if (move->flags != 0) {
+        track->listed = 0; /* after a sleep or a jump, the past says nothing */
+    }
+}
+
+static void code_tracks(cairn_motion *motion, cairn_coder *coder, uint32_t most_tracks)
+{
+    cairn_id_array ids = {0};
+    for (uint32_t i = 0; i < motion->tracks.count; i++) {
+        coder->failed |= !cairn_array_try_push(&ids, motion->tracks.items[i].id);
+    }
+    cairn_code_id_list(coder, &ids, most_tracks);
+    if (cairn_coder_is_reading(coder) && !coder->failed) {
+        coder->failed = !cairn_motion_start_tracks(motion, &ids);
+    }
+    cairn_array_free(&ids);
+    cairn_number_model listed_model = {0};
+    cairn_history_models models = {0};
+    for (uint32_t i = 0; i < motion->tracks.count && !coder->failed; i++) {
+        cairn_track *track = &motion->tracks.items[i];
+        const uint64_t unlisted = UINT8_MAX - track->listed;
+        track->listed = (uint8_t)(UINT8_MAX - cairn_code_bounded(coder, &listed_model, unlisted,
+                                                                 UINT8_MAX - 1));
+        cairn_history_code(track->axes, coder, &models);
+    }
+}
+
+void cairn_motion_code_all(cairn_motion *motion, cairn_coder *coder, uint32_t most_tracks)
+{
+    cairn_number_model model = {0};
+    motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, motion->span,
+                                                CAIRN_MOTION_MAX_SPAN);
+    cairn_code_models(coder, &model, motion->is_listed, CAIRN_COUNT_OF(motion->is_listed));
+    cairn_code_models(coder, &model, motion->has_flags, CAIRN_COUNT_OF(motion->has_flags));
+    cairn_code_models(coder, &model, motion->changes_pole, CAIRN_COUNT_OF(motion->changes_pole));
+    cairn_predictor_code_all(&motion->predictor, coder, &model);
+    code_tracks(motion, coder, most_tracks);
+}

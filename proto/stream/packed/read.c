@@ -1,0 +1,153 @@
+#include "proto/stream/packed/packed.h"
+
+#include "proto/stream/packed/envelope.h"
+#include "proto/stream/packed/id_list.h"
+#include "proto/stream/packed/roster.h"
+
+typedef struct state_reader {
+    cairn_replica *replica;
+    cairn_precision precision;
+    cairn_motion *motion;
+    cairn_coder coder;
+    cairn_roster roster;
+    cairn_id_array ids; /* the list last read */
+    cairn_error *error;
+} state_reader;
+
+static bool is_sound(const state_reader *reader, const char *section)
+{
+    return !reader->coder.failed || cairn_damaged(reader->error, "its %s cannot be read", section);
+}
+
+static void read_ids(state_reader *reader, uint32_t most)
+{
+    reader->ids.count = 0;
+    cairn_code_id_list(&reader->coder, &reader->ids, most);
+}
+
+static bool place(state_reader *reader, cairn_replica_body *body, const cairn_grid_pose *rounded,
+                  uint32_t flags)
+{
+    const cairn_pose pose = cairn_grid_expand(rounded, reader->precision);
+    body->rounded = *rounded;
+    return cairn_replica_place(reader->replica, body, &pose, flags, reader->error);
+}
+
+static bool read_removed(state_reader *reader)
+{
+    read_ids(reader, reader->replica->bodies.count);
+    for (uint32_t i = 0; i < reader->ids.count; i++) {
+        if (!cairn_replica_remove(reader->replica, reader->ids.items[i], reader->error)) {
+            return false;
+        }
+    }
+    cairn_motion_stop_tracks(reader->motion, &reader->ids);
+    return is_sound(reader, "removals");
+}
+
+static bool read_newcomer(state_reader *reader, cairn_id id)
+{
+    cairn_newcomer newcomer = {0};
+    cairn_roster_code(&reader->roster, &reader->coder, &newcomer);
+    if (!is_sound(reader, "added bodies")) {
+        return false;
+    }
+    cairn_buffer *definitions = &reader->replica->changes.definitions;
+    const size_t offset = definitions->size;
+    cairn_definition_join(definitions, id, &newcomer.definition);
+    cairn_replica_body *body = NULL;
+    return cairn_replica_define(reader->replica, id, offset, &body, reader->error) &&
+           place(reader, body, &newcomer.pose, newcomer.flags);
+}
+
+static bool read_added(state_reader *reader)
+{
+    const uint32_t most = reader->replica->limits.max_bodies;
+    read_ids(reader, most);
+    if (reader->coder.failed && reader->ids.count == 0) {
+        return cairn_fail(reader->error, CAIRN_ERROR_LIMIT,
+                          "a state adds over %u bodies, or is damaged", most);
+    }
+    for (uint32_t i = 0; i < reader->ids.count; i++) {
+        if (!read_newcomer(reader, reader->ids.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* After read_added, whose bodies lose their tracks. */
+static bool read_starters(state_reader *reader)
+{
+    cairn_motion_stop_tracks(reader->motion, &reader->ids);
+    read_ids(reader, reader->replica->bodies.count);
+    reader->coder.failed =
+        reader->coder.failed || !cairn_motion_start_tracks(reader->motion, &reader->ids);
+    return is_sound(reader, "list of moving bodies");
+}
+
+static bool read_moves(state_reader *reader)
+{
+    cairn_motion *motion = reader->motion;
+    cairn_motion_pass pass = cairn_motion_begin(motion, &reader->coder, reader->precision, 0);
+    for (uint32_t i = 0; i < motion->tracks.count && !reader->coder.failed; i++) {
+        cairn_track *track = &motion->tracks.items[i];
+        if (!cairn_motion_code_listed(&pass, track, false)) {
+            continue;
+        }
+        cairn_replica_body *body = cairn_replica_find(reader->replica, track->id);
+        if (!body) {
+            return cairn_damaged(reader->error, "it moves a body that was never added");
+        }
+        cairn_move move = {0};
+        cairn_motion_code_move(&pass, track, &body->rounded, &move);
+        if (!place(reader, body, &move.pose, move.flags)) {
+            return false;
+        }
+    }
+    cairn_motion_end(motion);
+    return is_sound(reader, "poses");
+}
+
+static bool read_motion(state_reader *reader)
+{
+    cairn_motion_reset(reader->motion);
+    cairn_motion_code_all(reader->motion, &reader->coder, reader->replica->bodies.count);
+    return is_sound(reader, "predictor");
+}
+
+static bool read_sections(state_reader *reader)
+{
+    const bool is_read = reader->replica->changes.full
+                             ? read_added(reader) && read_motion(reader)
+                             : read_removed(reader) && read_added(reader) &&
+                                   read_starters(reader) && read_moves(reader);
+    return is_read &&
+           ((cairn_coder_finish(&reader->coder) && reader->roster.literals_in.size == 0) ||
+            cairn_damaged(reader->error, "bytes are left over"));
+}
+
+bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion *motion,
+                       cairn_replica *replica, cairn_error *error)
+{
+    if (bytes.size == 0 && !replica->changes.full) {
+        cairn_array_free(&motion->tracks);
+        return true;
+    }
+    uint64_t literal_size = 0;
+    if (!cairn_varint_take(&bytes, &literal_size) || literal_size >= bytes.size) {
+        return cairn_damaged(error, "it is cut short");
+    }
+    const cairn_bytes coded = {bytes.data + literal_size, bytes.size - literal_size};
+    state_reader reader = {
+        .replica = replica,
+        .precision = precision,
+        .motion = motion,
+        .coder = cairn_coder_for_reading(coded),
+        .roster = {.precision = precision, .literals_in = {bytes.data, literal_size}},
+        .error = error};
+    const bool is_read = read_sections(&reader);
+    cairn_roster_free(&reader.roster);
+    cairn_array_free(&reader.ids);
+    return is_read;
+}

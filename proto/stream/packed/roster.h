@@ -1,0 +1,39 @@
+/* Coding the bodies that a state adds: each one's name, template and first pose, mostly as "like
+ * the one before". Nothing here outlasts a state. */
+#pragma once
+
+#include "common/index_map.h"
+#include "proto/stream/model/definition.h"
+#include "proto/stream/model/grid.h"
+#include "proto/stream/packed/coder.h"
+
+typedef struct cairn_newcomer {
+    cairn_definition_parts definition; /* when writing, equal templates must be the same memory */
+    cairn_grid_pose pose;
+    uint32_t flags;
+} cairn_newcomer;
+
+/* Zero all but the first three fields. */
+typedef struct cairn_roster {
+    cairn_precision precision;
+    cairn_buffer *literals_out; /* bytes that are not worth coding; NULL when reading */
+    cairn_bytes literals_in;
+
+    cairn_buffer name; /* the last one */
+    cairn_buffer template_bytes;
+    CAIRN_ARRAY(size_t) template_ends;
+    cairn_index_map template_of_address;
+    uint32_t template; /* the last one used, counting from 1 */
+    cairn_grid_pose pose;
+    int64_t stride[CAIRN_GRID_AXES];
+
+    struct {
+        cairn_bit_model has_name, is_next_name, is_same_template, flags[3], pole[3];
+        cairn_number_model template, kept_start, kept_end, literal, axes[CAIRN_GRID_AXES];
+    } models;
+} cairn_roster;
+
+/* What is read is well formed, unless the coder has failed, and lasts until the next call. */
+void cairn_roster_code(cairn_roster *roster, cairn_coder *coder, cairn_newcomer *newcomer);
+
+void cairn_roster_free(cairn_roster *roster);

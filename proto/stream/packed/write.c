@@ -1,0 +1,132 @@
+#include "proto/stream/packed/packed.h"
+
+#include "proto/stream/packed/envelope.h"
+#include "proto/stream/packed/id_list.h"
+#include "proto/stream/packed/roster.h"
+
+typedef struct state_writer {
+    const cairn_state_content *content;
+    cairn_precision precision;
+    cairn_motion *motion;
+    cairn_coder coder;
+    cairn_buffer literals;
+} state_writer;
+
+/* Gives their ids, which the caller frees. */
+static cairn_id_array write_added(state_writer *writer)
+{
+    const cairn_state_content *content = writer->content;
+    cairn_id_array ids = {0};
+    for (uint32_t i = 0; i < content->listings.count; i++) {
+        const cairn_listing *listing = &content->listings.items[i];
+        writer->coder.failed |= !listing->held && !cairn_array_try_push(&ids, listing->body->id);
+    }
+    cairn_code_id_list(&writer->coder, &ids, UINT32_MAX);
+    cairn_roster roster = {.precision = writer->precision, .literals_out = &writer->literals};
+    for (uint32_t i = 0; i < content->listings.count && !writer->coder.failed; i++) {
+        const cairn_listing *listing = &content->listings.items[i];
+        if (!listing->held) {
+            cairn_newcomer newcomer = {cairn_mirror_definition(listing->body), listing->body->pose,
+                                       listing->flags};
+            cairn_roster_code(&roster, &writer->coder, &newcomer);
+        }
+    }
+    cairn_roster_free(&roster);
+    return ids;
+}
+
+/* Names the bodies that move but have no track, and gives them one. */
+static void write_starters(state_writer *writer)
+{
+    const cairn_motion *motion = writer->motion;
+    cairn_id_array ids = {0};
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < writer->content->listings.count; i++) {
+        const cairn_listing *listing = &writer->content->listings.items[i];
+        const cairn_id id = listing->body->id;
+        while (next < motion->tracks.count && motion->tracks.items[next].id < id) {
+            next++;
+        }
+        const bool has_track = next < motion->tracks.count && motion->tracks.items[next].id == id;
+        writer->coder.failed |= listing->held && !has_track && !cairn_array_try_push(&ids, id);
+    }
+    cairn_code_id_list(&writer->coder, &ids, UINT32_MAX);
+    writer->coder.failed |= !cairn_motion_start_tracks(writer->motion, &ids);
+    cairn_array_free(&ids);
+}
+
+static void write_moves(state_writer *writer, uint64_t span)
+{
+    cairn_motion *motion = writer->motion;
+    const cairn_listing *listings = writer->content->listings.items;
+    const uint32_t count = writer->content->listings.count;
+    cairn_motion_pass pass = cairn_motion_begin(motion, &writer->coder, writer->precision, span);
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < motion->tracks.count; i++) {
+        cairn_track *track = &motion->tracks.items[i];
+        while (next < count && listings[next].body->id < track->id) {
+            next++;
+        }
+        const bool moves = next < count && listings[next].body->id == track->id;
+        cairn_motion_code_listed(&pass, track, moves);
+        if (moves) {
+            cairn_move move = {listings[next].body->pose, listings[next].flags};
+            cairn_motion_code_move(&pass, track, listings[next].held, &move);
+        }
+    }
+    cairn_motion_end(motion);
+}
+
+static void write_delta(state_writer *writer, const cairn_state_header *header)
+{
+    cairn_motion *motion = writer->motion;
+    const uint64_t from = motion->tracks.count > 0 ? motion->tick : header->since;
+    cairn_id_array removed = writer->content->removed;
+    cairn_code_id_list(&writer->coder, &removed, UINT32_MAX);
+    cairn_id_array added = write_added(writer);
+    cairn_motion_stop_tracks(motion, &removed);
+    cairn_motion_stop_tracks(motion, &added);
+    cairn_array_free(&added);
+    write_starters(writer);
+    write_moves(writer, header->tick - from);
+    motion->tick = header->tick;
+}
+
+/* The literals' size, the literals, then the coded bytes. */
+static void write_bytes(cairn_buffer *bytes, const cairn_outgoing_state *state,
+                        cairn_motion *motion)
+{
+    cairn_buffer coded = {0};
+    state_writer writer = {.content = &state->content,
+                           .precision = state->header.format.precision,
+                           .motion = motion,
+                           .coder = cairn_coder_for_writing(&coded)};
+    if (state->header.full) {
+        free(write_added(&writer).items);
+        cairn_motion_code_all(motion, &writer.coder, UINT32_MAX);
+    } else {
+        write_delta(&writer, &state->header);
+    }
+    bytes->failed = !cairn_coder_finish(&writer.coder) || writer.literals.failed;
+    cairn_varint_write(bytes, writer.literals.size);
+    cairn_buffer_append(bytes, writer.literals.data, writer.literals.size);
+    cairn_buffer_append(bytes, coded.data, coded.size);
+    cairn_buffer_free(&writer.literals);
+    cairn_buffer_free(&coded);
+}
+
+uint32_t cairn_packed_write(cairn_buffer *out, const cairn_outgoing_state *state,
+                            cairn_motion *motion)
+{
+    cairn_buffer bytes = {0};
+    if (state->header.full || state->content.removed.count > 0 ||
+        state->content.listings.count > 0) {
+        write_bytes(&bytes, state, motion);
+    } else {
+        cairn_array_free(&motion->tracks);
+    }
+    const uint32_t parts = cairn_envelope_write(out, state, cairn_buffer_bytes(&bytes));
+    out->failed |= bytes.failed;
+    cairn_buffer_free(&bytes);
+    return parts;
+}
