@@ -1,0 +1,82 @@
+/* What the threads of one service share. Private to server/net. */
+#pragma once
+
+#include "server/net/flow/pace.h"
+#include "server/net/service.h"
+#include "server/ops/metrics.h"
+
+/* A channel is one tier in one encoding: the clients that get the same bytes. */
+enum {
+    CAIRN_CHANNELS = CAIRN_MAX_TIERS * CAIRN_ENCODING_COUNT
+};
+
+static inline uint32_t cairn_channel_index(uint32_t tier, cairn_encoding encoding)
+{
+    return tier * CAIRN_ENCODING_COUNT + encoding;
+}
+
+/* Why a connection was told to go. */
+typedef enum cairn_dismissal {
+    CAIRN_DISMISSAL_MAX_CLIENTS,
+    CAIRN_DISMISSAL_HELLO_TIMEOUT,
+    CAIRN_DISMISSAL_TOKEN,
+    CAIRN_DISMISSAL_MALFORMED,
+    CAIRN_DISMISSAL_MESSAGE_SIZE,
+    CAIRN_DISMISSAL_MESSAGE_DEPTH,
+    CAIRN_DISMISSAL_MAX_BUFFERED,
+    CAIRN_DISMISSAL_CLIENT_TIMEOUT,
+    CAIRN_DISMISSAL_NO_WORLD,
+    CAIRN_DISMISSAL_COUNT,
+} cairn_dismissal;
+
+/* Since the start. */
+typedef struct cairn_service_counters {
+    _Atomic uint64_t connections;
+    _Atomic uint64_t dismissals[CAIRN_DISMISSAL_COUNT];
+    _Atomic uint64_t bytes_sent, bytes_received;
+    _Atomic uint64_t states_sent;
+    _Atomic uint64_t states_encoded, keyframes_encoded;
+    _Atomic uint64_t skips, demotions, promotions;
+    _Atomic uint64_t throttles;
+    _Atomic uint64_t results_withheld;
+    _Atomic uint64_t events_lost;
+    cairn_duration_metric encode_time;
+} cairn_service_counters;
+
+typedef struct cairn_commons {
+    /* These do not change once the threads run. */
+    cairn_service_config config; /* with settings.max_clients worked out */
+    uint32_t max_sockets;        /* max_clients, and a few that are being closed */
+    cairn_actor *hub;
+    cairn_actor *workers[CAIRN_MAX_IO_THREADS];
+
+    _Atomic uint64_t epoch; /* of the newest changes */
+    _Atomic uint32_t unencoded_changes;
+    _Atomic uint32_t sockets;  /* accepted, and not yet closed */
+    _Atomic uint32_t admitted; /* those that count toward max_clients */
+    _Atomic uint32_t clients;  /* those that were welcomed, too */
+    _Atomic uint32_t viewers[CAIRN_CHANNELS];
+    _Atomic uint64_t keyframes_wanted[CAIRN_CHANNELS]; /* the number of the one that is awaited */
+    _Atomic double tier_rates[CAIRN_MAX_TIERS];        /* 0 for a tier that does not exist */
+    _Atomic uint64_t buffered_bytes;                   /* what max_buffered bounds */
+    _Atomic uint64_t state_bytes;                      /* of all shared states */
+    cairn_service_counters counters;
+} cairn_commons;
+
+/* Ids are dealt to the workers in turn. */
+static inline cairn_actor *cairn_worker_of(const cairn_commons *commons, cairn_id client)
+{
+    return commons->workers[client % commons->config.settings.io_threads];
+}
+
+static inline bool cairn_buffers_are_full(const cairn_commons *commons)
+{
+    return commons->buffered_bytes > commons->config.settings.max_buffered;
+}
+
+static inline size_t cairn_request_footprint(const cairn_request *request)
+{
+    return sizeof *request + request->size;
+}
+
+void cairn_commons_write_metrics(const cairn_commons *commons, cairn_buffer *page);

@@ -1,0 +1,41 @@
+/* An encoded state that every client of a channel is sent from. It never changes, and any thread
+ * may hold and release it. */
+#pragma once
+
+#include "proto/stream/encoder.h"
+
+#include <stdatomic.h>
+
+/* The moment of the world that a state shows. */
+typedef struct cairn_moment {
+    uint64_t epoch;
+    uint64_t tick;
+    bool paused;
+} cairn_moment;
+
+/* Whether a client that was shown `before` may be shown `after`. */
+static inline bool cairn_moment_follows(cairn_moment after, cairn_moment before)
+{
+    return after.epoch != before.epoch || after.tick > before.tick ||
+           (after.tick == before.tick && after.paused);
+}
+
+typedef struct cairn_shared_state {
+    cairn_buffer frames; /* one for each part */
+    cairn_encoded_state encoded;
+    cairn_moment moment;
+    _Atomic uint32_t holders;
+    _Atomic uint64_t *tally;
+} cairn_shared_state;
+
+/* Takes `frames` over. The caller is the first holder. Its size is in `tally` while it lives. */
+cairn_shared_state *cairn_shared_state_create(cairn_buffer *frames, cairn_encoded_state encoded,
+                                              cairn_moment moment, _Atomic uint64_t *tally);
+
+cairn_shared_state *cairn_shared_state_hold(cairn_shared_state *state);
+
+/* Accepts NULL. */
+void cairn_shared_state_release(cairn_shared_state *state);
+
+/* The first place at or after `offset` where another message may come between two parts. */
+size_t cairn_shared_state_boundary(const cairn_shared_state *state, size_t offset);

@@ -1,0 +1,82 @@
+#include "server/net/flow/window.h"
+
+static uint32_t mark_index(const cairn_window *window, uint32_t age_rank)
+{
+    return (window->first_mark + age_rank) % CAIRN_WINDOW_MARKS;
+}
+
+static bool wants_mark(const cairn_window *window, double now)
+{
+    if (window->mark_count == 0) {
+        return true;
+    }
+    const double newest = window->marks[mark_index(window, window->mark_count - 1U)].sent_at;
+    return window->mark_count < CAIRN_WINDOW_MARKS &&
+           now - newest >= window->length / CAIRN_WINDOW_MARKS;
+}
+
+void cairn_window_note_sent(cairn_window *window, uint64_t last_seq, bool full, double now)
+{
+    window->sent = last_seq;
+    if (full) {
+        window->full_seq = last_seq;
+    }
+    if (wants_mark(window, now)) {
+        window->marks[mark_index(window, window->mark_count)] = (cairn_window_mark){last_seq, now};
+        window->mark_count++;
+    }
+}
+
+bool cairn_window_note_ack(cairn_window *window, uint64_t seq, double now)
+{
+    seq = seq < window->sent ? seq : window->sent;
+    if (seq <= window->acked) {
+        return false;
+    }
+    if (window->closed) {
+        /* A large full state takes long to read whatever the client's rate. */
+        if (window->heard_since_closing && window->acked >= window->full_seq) {
+            window->reading_time += now - window->heard_at;
+        }
+        window->heard_since_closing = true;
+    }
+    window->acked = seq;
+    window->heard_at = now;
+    while (window->mark_count > 0 && window->marks[window->first_mark].seq <= seq) {
+        window->first_mark = (uint8_t)mark_index(window, 1);
+        window->mark_count--;
+    }
+    return true;
+}
+
+double cairn_window_lag(const cairn_window *window, double now)
+{
+    return window->mark_count > 0 ? now - window->marks[window->first_mark].sent_at : 0;
+}
+
+static bool has_read_backlog(const cairn_window *window, double now)
+{
+    return window->acked == window->sent ||
+           (window->heard_since_closing && now - window->heard_at >= CAIRN_WINDOW_ACK_SILENCE);
+}
+
+cairn_window_status cairn_window_update(cairn_window *window, double now)
+{
+    if (window->closed) {
+        if (!has_read_backlog(window, now)) {
+            return CAIRN_WINDOW_CLOSED;
+        }
+        window->closed = false;
+        window->mark_count = 0;
+        return CAIRN_WINDOW_REOPENED;
+    }
+    if (cairn_window_lag(window, now) <= window->length) {
+        return CAIRN_WINDOW_OPEN;
+    }
+    window->closed = true;
+    /* An acknowledgement that ended a silence may come just before anyone asks. */
+    window->heard_since_closing =
+        window->heard_at - window->marks[window->first_mark].sent_at > window->length;
+    window->reading_time = 0;
+    return CAIRN_WINDOW_JUST_CLOSED;
+}

@@ -1,0 +1,83 @@
+#include "server/net/io/channel.h"
+
+enum {
+    LARGE_FULL_STATE = 256 * 1024,     /* bytes: a quarter of a second on a modest link */
+    LEAST_HISTORY_BYTES = 1024 * 1024, /* a window's worth, for a few hundred plain bodies */
+    LONGEST_JOIN = 60,                 /* seconds of states kept behind a large full one */
+    LONGEST_REPLAY = 5,                /* seconds, for a client that had joined already */
+};
+
+/* Seconds: longer than a worker takes to visit all of its clients. */
+static const double VISIT_TIME = 0.5;
+
+void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now)
+{
+    if (state->encoded.full) {
+        channel->full_size = state->frames.size;
+    }
+    cairn_history_push(&channel->history, state, now);
+    channel->unvisited = channel->member_count;
+}
+
+static void drop_keyframe(cairn_channel *channel)
+{
+    cairn_shared_state_release(channel->keyframe.state);
+    channel->keyframe.state = NULL;
+}
+
+void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe, double now)
+{
+    drop_keyframe(channel);
+    channel->keyframe = keyframe;
+    channel->keyframe_arrived_at = now;
+    channel->full_size = keyframe.state->frames.size;
+    channel->unvisited = channel->member_count;
+}
+
+static bool is_keyframe_fresh(const cairn_channel *channel, double grace, double now)
+{
+    return channel->keyframe.next_state == channel->history.end ||
+           now - channel->keyframe_arrived_at <= channel->keyframe.shelf_life + grace;
+}
+
+void cairn_channel_trim(cairn_channel *channel, double ack_window, double now)
+{
+    const uint64_t twice_full = 2 * channel->full_size;
+    const cairn_retention retention = {
+        .min_age = VISIT_TIME,
+        .max_age = channel->full_size >= LARGE_FULL_STATE ? LONGEST_JOIN : ack_window,
+        .max_bytes = twice_full > LEAST_HISTORY_BYTES ? twice_full : LEAST_HISTORY_BYTES,
+    };
+    cairn_history_trim(&channel->history, retention, now);
+    if (!is_keyframe_fresh(channel, VISIT_TIME, now)) {
+        drop_keyframe(channel);
+    }
+}
+
+void cairn_channel_clear(cairn_channel *channel)
+{
+    drop_keyframe(channel);
+    cairn_history_clear(&channel->history);
+}
+
+const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, cairn_joiner joiner,
+                                                 double now)
+{
+    const cairn_keyframe *keyframe = &channel->keyframe;
+    if (!keyframe->state || !cairn_history_reaches(&channel->history, keyframe->next_state)) {
+        return NULL;
+    }
+    const bool leads_forward =
+        joiner.last_seq == 0 || (keyframe->state->encoded.first_seq > joiner.last_seq &&
+                                 cairn_moment_follows(keyframe->state->moment, joiner.last_moment));
+    const bool was_awaited = joiner.awaited > 0 && keyframe->number >= joiner.awaited;
+    return leads_forward && (was_awaited || is_keyframe_fresh(channel, 0, now)) ? keyframe : NULL;
+}
+
+bool cairn_channel_favours_replay(const cairn_channel *channel, const cairn_history_entry *next,
+                                  bool is_joining, double now)
+{
+    return channel->full_size >= LARGE_FULL_STATE &&
+           cairn_history_backlog(&channel->history, next) < channel->full_size &&
+           (is_joining || now - next->arrived_at <= LONGEST_REPLAY);
+}

@@ -1,0 +1,45 @@
+/* One worker's side of a channel: its recent states, its newest keyframe, and the worker's own
+ * clients on it. */
+#pragma once
+
+#include "server/net/flow/history.h"
+#include "server/net/io/mail.h"
+#include "server/net/list.h"
+
+/* Zero it, and initialise `members`. */
+typedef struct cairn_channel {
+    cairn_history history;
+    cairn_keyframe keyframe; /* its state is NULL once nobody could start from it */
+    double keyframe_arrived_at;
+    size_t full_size; /* bytes, of the last full state */
+    cairn_link members;
+    uint32_t member_count;
+    uint32_t unvisited; /* members at the front that have not been offered what is new */
+} cairn_channel;
+
+/* Both take over the hold on the state. */
+void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now);
+void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe, double now);
+
+/* Lets go of what no client could use any more. */
+void cairn_channel_trim(cairn_channel *channel, double ack_window, double now);
+
+/* Lets go of every state. */
+void cairn_channel_clear(cairn_channel *channel);
+
+/* A client that needs a keyframe. */
+typedef struct cairn_joiner {
+    uint64_t last_seq; /* 0 if it has had no state */
+    cairn_moment last_moment;
+    uint64_t awaited; /* the number of the keyframe that it asked for; 0 if it has not asked */
+} cairn_joiner;
+
+/* NULL if the joiner needs a newer one. */
+const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, cairn_joiner joiner,
+                                                 double now);
+
+/* Whether a client that is behind is better off with the states it missed than with a keyframe.
+ * That is so only in a large world, where it also lets a client finish joining: otherwise the time
+ * spent on each full state would call for the next. */
+bool cairn_channel_favours_replay(const cairn_channel *channel, const cairn_history_entry *next,
+                                  bool is_joining, double now);

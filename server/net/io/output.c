@@ -1,0 +1,276 @@
+/* What a client is sent. States go straight from their shared bytes. All else waits in the
+ * connection's queue, which goes first, and may come between two parts of a state. */
+#include "server/net/io/connection.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+
+enum {
+    BYTES_PER_TURN = 256 * 1024,
+    STATES_PER_WRITE = 32,
+    SMALL_RESULT = 4096, /* bytes: never withheld, since its refusal would save little */
+};
+
+void cairn_connection_request_turn(cairn_connection *connection)
+{
+    if (!connection->is_blocked) {
+        cairn_list_move_to_back(&connection->worker->prompt_turns, &connection->turn);
+        cairn_worker_keep_writing(connection->worker);
+    }
+}
+
+static void request_bulk_turn(cairn_connection *connection)
+{
+    cairn_list_move_to_back(&connection->worker->bulk_turns, &connection->turn);
+}
+
+/* True if the result was refused instead. */
+static bool withhold(cairn_connection *connection, const cairn_answer *answer)
+{
+    cairn_commons *commons = connection->worker->commons;
+    const size_t size = answer->frame.size;
+    cairn_error refusal;
+    if (size - CAIRN_FRAME_HEADER_SIZE > CAIRN_MAX_SERVER_MESSAGE) {
+        cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
+                        "the result of %zu bytes is over the protocol's limit of %d", size,
+                        CAIRN_MAX_SERVER_MESSAGE);
+    } else if (cairn_connection_queued(connection) / 2 > commons->config.settings.max_queue_size) {
+        cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
+                        "no room for a result of %zu bytes until the earlier replies are read "
+                        "(--max-queue-size)",
+                        size);
+    } else if (cairn_buffers_are_full(commons)) {
+        cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
+                        "no room for a result of %zu bytes (--max-buffered): try again later", size);
+    } else {
+        return false;
+    }
+    commons->counters.results_withheld++;
+    cairn_refusal_write(&connection->queue, answer->request, answer->tick, &refusal);
+    return true;
+}
+
+void cairn_connection_queue_answer(cairn_connection *connection, cairn_answer *answer)
+{
+    connection->pending_commands--;
+    connection->pending_bytes -= answer->request_footprint;
+    if (answer->may_withhold && answer->frame.size > SMALL_RESULT && withhold(connection, answer)) {
+        /* The refusal stands in its place. */
+    } else if (connection->queue.data) {
+        cairn_buffer_append(&connection->queue, answer->frame.data, answer->frame.size);
+    } else {
+        connection->queue = answer->frame;
+        answer->frame = (cairn_buffer){0};
+    }
+    cairn_connection_request_turn(connection);
+    cairn_connection_settle(connection);
+}
+
+void cairn_connection_queue_events(cairn_connection *connection, const cairn_event_batch *events)
+{
+    cairn_commons *commons = connection->worker->commons;
+    const size_t queued = cairn_connection_queued(connection);
+    if (connection->phase != CAIRN_PHASE_SERVING) {
+        return;
+    }
+    if (queued >= commons->config.settings.max_queue_size ||
+        (connection->is_blocked && cairn_buffers_are_full(commons))) {
+        connection->events_lost += events->count;
+        connection->events_lost_tick = events->tick;
+        commons->counters.events_lost += events->count;
+    } else {
+        cairn_events_message_write(&connection->queue, events->tick, connection->events_lost,
+                                   cairn_buffer_bytes(&events->items), events->count);
+        connection->events_lost = 0;
+    }
+    cairn_connection_request_turn(connection);
+    cairn_connection_settle(connection);
+}
+
+/* The bytes that the socket took. After a short write the connection is blocked, or closed. */
+static size_t transmit(cairn_connection *connection, struct iovec *pieces, size_t count,
+                       size_t size)
+{
+    const struct msghdr message = {.msg_iov = pieces, .msg_iovlen = count};
+    const ssize_t result = count == 1
+                               ? send(connection->socket, pieces->iov_base, size, MSG_NOSIGNAL)
+                               : sendmsg(connection->socket, &message, MSG_NOSIGNAL);
+    const size_t taken = result > 0 ? (size_t)result : 0;
+    connection->worker->writes++;
+    connection->worker->bytes_sent += taken;
+    if (result < 0 && errno != EAGAIN && errno != EINTR) {
+        cairn_connection_fail(connection);
+    } else if (taken < size) {
+        connection->is_blocked = connection->was_blocked = true;
+        cairn_connection_settle(connection);
+    }
+    return taken;
+}
+
+/* True if all up to `end` is written. Otherwise the connection will have another turn. */
+static bool write_range(cairn_connection *connection, const cairn_buffer *bytes, size_t *offset,
+                        size_t end)
+{
+    const size_t size = end - *offset < BYTES_PER_TURN ? end - *offset : BYTES_PER_TURN;
+    if (size > 0) {
+        const size_t taken =
+            transmit(connection, &(struct iovec){bytes->data + *offset, size}, 1, size);
+        *offset += taken;
+        if (taken == size && *offset < end) {
+            request_bulk_turn(connection);
+        }
+    }
+    return *offset == end;
+}
+
+static void release_current(cairn_connection *connection)
+{
+    cairn_shared_state_release(connection->current);
+    connection->current = NULL;
+    connection->current_offset = 0;
+}
+
+/* True if the queue may follow. */
+static bool write_current(cairn_connection *connection)
+{
+    const cairn_shared_state *state = connection->current;
+    const bool is_leaving = connection->phase != CAIRN_PHASE_SERVING;
+    const size_t end = is_leaving || cairn_connection_queued(connection) > 0
+                           ? cairn_shared_state_boundary(state, connection->current_offset)
+                           : state->frames.size;
+    if (!write_range(connection, &state->frames, &connection->current_offset, end)) {
+        return false;
+    }
+    if (is_leaving || end == state->frames.size) {
+        release_current(connection);
+    }
+    return true;
+}
+
+void cairn_connection_abandon_state(cairn_connection *connection)
+{
+    const cairn_shared_state *state = connection->current;
+    const size_t offset = connection->current_offset;
+    const size_t boundary = cairn_shared_state_boundary(state, offset);
+    /* If a part is begun, the queue is not. So the rest of the part goes in front of it. */
+    cairn_buffer queue = {0};
+    cairn_buffer_append(&queue, state->frames.data + offset, boundary - offset);
+    if (cairn_connection_queued(connection) > 0) {
+        cairn_buffer_append(&queue, connection->queue.data + connection->queue_offset,
+                            cairn_connection_queued(connection));
+    }
+    cairn_buffer_free(&connection->queue);
+    connection->queue = queue;
+    connection->queue_offset = 0;
+    if (boundary < state->frames.size) {
+        connection->next_state = CAIRN_NO_STATE;
+    }
+    release_current(connection);
+    cairn_connection_settle(connection);
+}
+
+/* What a client is told once there is room, or nothing else is left to say. */
+static void queue_notices(cairn_connection *connection)
+{
+    if (connection->events_lost > 0 && cairn_connection_queued(connection) == 0) {
+        cairn_events_message_write(&connection->queue, connection->events_lost_tick,
+                                   connection->events_lost, (cairn_bytes){0}, 0);
+        connection->events_lost = 0;
+    }
+    if (connection->last_words && connection->pending_commands == 0) {
+        cairn_error_message_write(&connection->queue, connection->last_words);
+        free(connection->last_words);
+        connection->last_words = NULL;
+        connection->events_lost = 0;
+    }
+}
+
+/* True if it is empty. */
+static bool write_queue(cairn_connection *connection)
+{
+    cairn_buffer *queue = &connection->queue;
+    for (queue_notices(connection); queue->size > 0; queue_notices(connection)) {
+        const bool is_empty = write_range(connection, queue, &connection->queue_offset, queue->size);
+        if (is_empty) {
+            cairn_buffer_free(queue);
+            connection->queue_offset = 0;
+        } else if (connection->queue_offset > queue->size / 2) {
+            cairn_buffer_consume(queue, connection->queue_offset);
+            connection->queue_offset = 0;
+        }
+        cairn_connection_settle(connection);
+        if (!is_empty) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Goes through the states that the socket took the start of. */
+static void advance_past(cairn_connection *connection, const cairn_history_entry *entry,
+                         size_t written)
+{
+    for (; written > 0; entry++) {
+        cairn_viewer_note_state(connection, entry->state);
+        connection->next_state++;
+        if (written < entry->state->frames.size) {
+            connection->current = cairn_shared_state_hold(entry->state);
+            connection->current_offset = written;
+            return;
+        }
+        written -= entry->state->frames.size;
+    }
+}
+
+/* One write, however many states are waiting. */
+static void write_states(cairn_connection *connection)
+{
+    const cairn_history *history = &connection->worker->channels[connection->channel].history;
+    const cairn_history_entry *first = cairn_history_find(history, connection->next_state);
+    const uint64_t waiting = history->end - connection->next_state;
+    struct iovec pieces[STATES_PER_WRITE];
+    size_t count = 0;
+    size_t size = 0;
+    do {
+        const cairn_buffer *frames = &first[count].state->frames;
+        const size_t room = BYTES_PER_TURN - size;
+        pieces[count] = (struct iovec){frames->data, frames->size < room ? frames->size : room};
+        size += pieces[count++].iov_len;
+    } while (count < waiting && count < STATES_PER_WRITE && size < BYTES_PER_TURN);
+
+    const size_t written = transmit(connection, pieces, count, size);
+    advance_past(connection, first, written);
+    if (written == size && (connection->current || connection->next_state < history->end)) {
+        request_bulk_turn(connection);
+    }
+}
+
+static void finish_leaving(cairn_connection *connection)
+{
+    if (connection->pending_commands > 0) {
+        return;
+    }
+    if (connection->input_ended) {
+        cairn_connection_close(connection);
+    } else {
+        shutdown(connection->socket, SHUT_WR);
+        connection->phase = CAIRN_PHASE_LINGERING;
+        connection->progress_at = connection->worker->now;
+    }
+}
+
+void cairn_connection_write(cairn_connection *connection)
+{
+    if ((connection->current && !write_current(connection)) || !write_queue(connection)) {
+        return;
+    }
+    if (connection->phase == CAIRN_PHASE_LEAVING) {
+        finish_leaving(connection);
+    } else if (connection->phase != CAIRN_PHASE_SERVING) {
+        return;
+    } else if (!connection->current && cairn_viewer_is_due(connection)) {
+        write_states(connection);
+    } else if (connection->current) {
+        request_bulk_turn(connection);
+    }
+}

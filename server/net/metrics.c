@@ -1,0 +1,89 @@
+#include "common/number.h"
+#include "server/net/commons.h"
+
+static void write_clients(const cairn_commons *commons, cairn_buffer *page)
+{
+    cairn_metrics_gauge(page, "cairn_clients", "Clients that were welcomed and are still served.",
+                        commons->clients);
+    cairn_metrics_gauge(page, "cairn_max_clients", "The most connections that are admitted.",
+                        commons->config.settings.max_clients);
+    cairn_metrics_family(page, "cairn_tier_clients", "Clients by the states a second they get.",
+                         CAIRN_METRIC_GAUGE);
+    for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
+        const double rate = commons->tier_rates[tier];
+        uint32_t count = 0;
+        for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
+            count += commons->viewers[cairn_channel_index(tier, encoding)];
+        }
+        if (rate > 0) {
+            cairn_metrics_labelled(page, "cairn_tier_clients", "rate",
+                                   cairn_format_float((float)rate).text, count);
+        }
+    }
+}
+
+static void write_refusals(const cairn_service_counters *counters, cairn_buffer *page)
+{
+    static const char *const reasons[CAIRN_DISMISSAL_COUNT] = {
+        [CAIRN_DISMISSAL_MAX_CLIENTS] = "max_clients",
+        [CAIRN_DISMISSAL_HELLO_TIMEOUT] = "hello_timeout",
+        [CAIRN_DISMISSAL_TOKEN] = "token",
+        [CAIRN_DISMISSAL_MALFORMED] = "malformed",
+        [CAIRN_DISMISSAL_MESSAGE_SIZE] = "max_message_size",
+        [CAIRN_DISMISSAL_MESSAGE_DEPTH] = "max_message_depth",
+        [CAIRN_DISMISSAL_MAX_BUFFERED] = "max_buffered",
+        [CAIRN_DISMISSAL_CLIENT_TIMEOUT] = "client_timeout",
+        [CAIRN_DISMISSAL_NO_WORLD] = "no_world",
+    };
+    cairn_metrics_family(page, "cairn_refusals_total", "Connections closed with an error message.",
+                         CAIRN_METRIC_COUNTER);
+    for (cairn_dismissal reason = 0; reason < CAIRN_DISMISSAL_COUNT; reason++) {
+        cairn_metrics_labelled(page, "cairn_refusals_total", "reason", reasons[reason],
+                               (double)counters->dismissals[reason]);
+    }
+}
+
+static void write_counters(const cairn_service_counters *counters, cairn_buffer *page)
+{
+    const struct {
+        const char *name, *help;
+        uint64_t value;
+    } rows[] = {
+        {"cairn_connections_total", "Connections accepted.", counters->connections},
+        {"cairn_sent_bytes_total", "Bytes sent to clients.", counters->bytes_sent},
+        {"cairn_received_bytes_total", "Bytes received from clients.", counters->bytes_received},
+        {"cairn_states_sent_total", "States sent, over all clients.", counters->states_sent},
+        {"cairn_states_encoded_total", "States encoded, each for all clients of a tier.",
+         counters->states_encoded},
+        {"cairn_full_states_encoded_total", "Full states encoded for clients to start from.",
+         counters->keyframes_encoded},
+        {"cairn_skips_total", "Times that a client fell behind and its states stopped.",
+         counters->skips},
+        {"cairn_demotions_total", "Moves of a client to a slower tier.", counters->demotions},
+        {"cairn_promotions_total", "Moves of a client back to a faster tier.",
+         counters->promotions},
+        {"cairn_throttles_total", "Times that a client's input was left unread until it had room.",
+         counters->throttles},
+        {"cairn_results_withheld_total", "Queries refused for lack of room for their results.",
+         counters->results_withheld},
+        {"cairn_queue_events_lost_total", "Events that did not fit a client's queue.",
+         counters->events_lost},
+    };
+    for (size_t i = 0; i < CAIRN_COUNT_OF(rows); i++) {
+        cairn_metrics_counter(page, rows[i].name, rows[i].help, (double)rows[i].value);
+    }
+}
+
+void cairn_commons_write_metrics(const cairn_commons *commons, cairn_buffer *page)
+{
+    write_clients(commons, page);
+    write_refusals(&commons->counters, page);
+    write_counters(&commons->counters, page);
+    cairn_metrics_gauge(page, "cairn_buffered_bytes", "Commands, replies and events in memory.",
+                        (double)commons->buffered_bytes);
+    cairn_metrics_gauge(page, "cairn_shared_state_bytes", "Encoded states in memory.",
+                        (double)commons->state_bytes);
+    cairn_metrics_durations(page, "cairn_encode_seconds",
+                            "Time to encode one tick's changes for every tier.",
+                            &commons->counters.encode_time);
+}

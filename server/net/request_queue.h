@@ -1,0 +1,38 @@
+/* Requests that wait for a backend. Each client's stay in order, clients take turns, and each has
+ * an allowance per round, so no client can keep the backend from the others. */
+#pragma once
+
+#include "server/net/request.h"
+
+typedef struct cairn_allowance {
+    uint64_t commands;
+    uint64_t work; /* a command may overdraw this, and later rounds then pay it back */
+} cairn_allowance;
+
+typedef struct cairn_request_queue cairn_request_queue;
+
+/* Neither part of the allowance may be zero. */
+cairn_request_queue *cairn_request_queue_create(cairn_allowance per_round);
+
+/* Frees the requests that still wait. Accepts NULL. */
+void cairn_request_queue_destroy(cairn_request_queue *queue);
+
+void cairn_request_queue_push(cairn_request_queue *queue, cairn_request *request);
+
+/* Renews every client's allowance. */
+void cairn_request_queue_next_round(cairn_request_queue *queue);
+
+typedef struct cairn_turn {
+    cairn_request *request; /* NULL if nobody has both a request and some allowance */
+    bool client_left;       /* so no answer can reach it */
+} cairn_turn;
+
+/* End each turn that has a request before the next begins, and push nothing in between. */
+cairn_turn cairn_request_queue_begin_turn(cairn_request_queue *queue);
+
+/* A finished request becomes the caller's. An unfinished one comes again at that client's next
+ * turn. */
+void cairn_request_queue_end_turn(cairn_request_queue *queue, uint64_t work, bool finished);
+
+/* How often a client had to wait for a later round. */
+uint64_t cairn_request_queue_deferrals(const cairn_request_queue *queue);

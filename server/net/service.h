@@ -1,0 +1,88 @@
+/* Serves a stream of changes to many clients, and carries their commands to a backend. It knows no
+ * world: the backend is the world's thread in cairn-server, and the upstream link in cairn-relay.
+ *
+ *     door: accepts ──> workers: read and write ── requests ──> backend
+ *                          ^          ^                           │ │
+ *                          │          └── replies and events ─────┘ │
+ *                          └── shared states ── hub: encodes <── changes
+ *
+ * Each is a thread. No function here blocks, except to start and stop. */
+#pragma once
+
+#include "common/log.h"
+#include "proto/stream/changes.h"
+#include "proto/stream/message.h"
+#include "proto/stream/precision.h"
+#include "server/net/access.h"
+#include "server/net/listener.h"
+#include "server/net/request.h"
+#include "server/net/settings.h"
+
+enum {
+    CAIRN_MAX_BACKEND_LIMITS = 24
+};
+
+typedef struct cairn_service_config {
+    cairn_service_settings settings;
+    cairn_access access;
+    cairn_log *log;
+    /* Every letter that it gets is a cairn_request. Stop it before the service is destroyed, and
+     * destroy it after. It may simply free() the requests that it is left with. */
+    cairn_actor *backend;
+    /* For the welcome, beside the service's own. The list ends at the first without a name. */
+    uint32_t features;
+    cairn_named_limit limits[CAIRN_MAX_BACKEND_LIMITS];
+} cairn_service_config;
+
+typedef struct cairn_service cairn_service;
+
+/* Takes the listener over, even if it fails, and then gives NULL. Clients are kept waiting until
+ * the stream is described and its first changes are published. */
+cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service_config *config,
+                                   cairn_error *error);
+
+/* Closes every connection. Accepts NULL. */
+void cairn_service_destroy(cairn_service *service);
+
+/* ---- For the backend's thread ---- */
+
+typedef struct cairn_stream_description {
+    cairn_stream_format format;
+    double send_rate; /* Hz, of the fastest tier */
+} cairn_stream_description;
+
+/* Full changes must follow. If the rates differ from the last ones, clients are told to reconnect.
+ */
+void cairn_service_describe(cairn_service *service, cairn_stream_description description);
+
+/* False while the encoder is behind. Let changes gather then, rather than publish them. */
+bool cairn_service_wants_changes(const cairn_service *service);
+
+/* Takes the changes over, and leaves `changes` zeroed. */
+void cairn_service_publish(cairn_service *service, cairn_changes *changes);
+
+/* `result` is one msgpack value. If `is_query`, the command changed nothing, so a large result that
+ * there is no room for may be turned into a refusal. */
+void cairn_service_reply(cairn_service *service, cairn_request *request, uint64_t tick,
+                         cairn_bytes result, bool is_query);
+void cairn_service_refuse(cairn_service *service, cairn_request *request, uint64_t tick,
+                          const cairn_error *refusal);
+
+/* For a farewell, or a command whose client has left. */
+void cairn_service_drop(cairn_service *service, cairn_request *request);
+
+/* `items` is `count` msgpack values. They reach the client before any later changes do. */
+void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t tick,
+                               cairn_bytes items, uint32_t count);
+
+/* ---- For any thread ---- */
+
+typedef struct cairn_service_figures {
+    uint64_t clients; /* that were welcomed and are still served */
+    uint64_t bytes_sent;
+    uint64_t skips;
+} cairn_service_figures;
+
+cairn_service_figures cairn_service_get_figures(const cairn_service *service);
+
+void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page);

@@ -1,0 +1,76 @@
+#include "server/net/settings.h"
+
+#include "proto/stream/message.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+enum {
+    KIB = 1024,
+    MIB = 1024 * KIB,
+    MOST_DEFAULT_THREADS = 8,
+    DAY = 24 * 60 * 60,
+};
+
+uint32_t cairn_default_thread_count(void)
+{
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        processors = CPU_COUNT(&allowed);
+    }
+#endif
+    const long half = processors / 2;
+    return half < 1 ? 1 : half > MOST_DEFAULT_THREADS ? MOST_DEFAULT_THREADS : (uint32_t)half;
+}
+
+cairn_service_settings cairn_service_default_settings(void)
+{
+    return (cairn_service_settings){
+        .listen = CAIRN_DEFAULT_ADDRESS,
+        .io_threads = cairn_default_thread_count(),
+        .max_message_size = MIB,
+        .max_message_depth = CAIRN_DOCUMENT_MAX_DEPTH,
+        .max_pending_commands = 256,
+        .max_queue_size = 4 * MIB,
+        .max_buffered = 128 * MIB,
+        .hello_timeout = 10,
+        .client_timeout = 30,
+        .ack_window = 1.5,
+    };
+}
+
+#define FIELD(member) CAIRN_FIELD(cairn_service_settings, member)
+
+const cairn_option CAIRN_SERVICE_OPTIONS[] = {
+    {"listen", "HOST:PORT", "Where clients connect. Port 0 picks a free one.", FIELD(listen)},
+    {"http", "HOST:PORT", "Serve /metrics, /healthz and /readyz there.", FIELD(http)},
+    {"view-token-file", "FILE", "Admit only clients that present a token, such as this one.",
+     FIELD(view_token_file)},
+    {"io-threads", "N", "Threads that read from and write to clients.", FIELD(io_threads), .min = 1,
+     .max = CAIRN_MAX_IO_THREADS, .default_help = "half the processors, up to 8"},
+    {0},
+};
+
+const cairn_option CAIRN_SERVICE_LIMIT_OPTIONS[] = {
+    {"max-clients", "N", "Connections at once. One more is told so, and closed.",
+     FIELD(max_clients), .min = 1, .default_help = "50000, or what the descriptor limit allows"},
+    {"max-message-size", "BYTES", "The largest message from a client.", FIELD(max_message_size),
+     .min = 2 * KIB, .max = CAIRN_MAX_SERVER_MESSAGE},
+    {"max-message-depth", "N", "How deeply a client's message may nest.", FIELD(max_message_depth),
+     .min = 2, .max = CAIRN_DOCUMENT_MAX_DEPTH},
+    {"max-pending-commands", "N", "Unanswered commands at which a client's next ones must wait.",
+     FIELD(max_pending_commands), .min = 1},
+    {"max-queue-size", "BYTES", "Replies and events held for one client that is slow to read.",
+     FIELD(max_queue_size), .min = KIB},
+    {"max-buffered", "BYTES", "Messages held for all clients together, in both directions.",
+     FIELD(max_buffered), .min = 64 * KIB},
+    {"hello-timeout", "SECONDS", "Close a connection that has not said hello by then.",
+     FIELD(hello_timeout), .above_min = true, .max = DAY},
+    {"client-timeout", "SECONDS", "Close a client that makes no progress for so long.",
+     FIELD(client_timeout), .above_min = true, .max = DAY},
+    {"ack-window", "SECONDS", "Skip a client whose acknowledgements are this far behind.",
+     FIELD(ack_window), .min = 0.1, .max = 30},
+    {0},
+};
