@@ -326,8 +326,11 @@ bool cairn_tier_advance(cairn_tier *tier, double now, cairn_buffer *out, cairn_e
     delta.has_dropped = mirror->dropped_seconds != tier->schedule.sent_dropped_seconds;
     delta.header.has_hash = cairn_schedule_send(&tier->schedule, mirror, bodies_changed, now);
     tier->since = NOTHING_MOVED;
-    const bool is_encoded = cairn_journal_take(journal, mirror, &delta.content) &&
-                            encode(&delta, tier->motion, out, state);
+    const bool is_taken = cairn_journal_take(journal, mirror, &delta.content);
+    if (delta.content.listings.count == 0) {
+        delta.header.since = delta.header.tick; /* whatever moved has come back, or gone */
+    }
+    const bool is_encoded = is_taken && encode(&delta, tier->motion, out, state);
     tier->encoder->last_seq += state->parts;
     cairn_state_content_free(&delta.content);
     return is_encoded || no_memory(error);

@@ -1,5 +1,7 @@
 #include "proto/stream/packed/coder.h"
 
+#include <stdlib.h>
+
 enum {
     WINDOW_BYTES = 4, /* of the input, which the reader holds at any time */
     RAW_GROUP_BITS =
@@ -95,7 +97,9 @@ static uint32_t model_index(uint32_t length)
     return length < CAIRN_NUMBER_MODEL_LENGTHS ? length : CAIRN_NUMBER_MODEL_LENGTHS - 1;
 }
 
-uint64_t cairn_code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number)
+/* Inlined into each of its three forms, since most of a state's time is spent here. */
+static inline __attribute__((always_inline)) uint64_t
+code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number)
 {
     const uint32_t written_length = cairn_bit_length(number);
     uint32_t length = 0;
@@ -112,10 +116,15 @@ uint64_t cairn_code_number(cairn_coder *coder, cairn_number_model *model, uint64
     return top << raw_count | cairn_code_raw(coder, raw_count, number);
 }
 
+uint64_t cairn_code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number)
+{
+    return code_number(coder, model, number);
+}
+
 uint64_t cairn_code_bounded(cairn_coder *coder, cairn_number_model *model, uint64_t number,
                             uint64_t most)
 {
-    number = cairn_code_number(coder, model, number);
+    number = code_number(coder, model, number);
     coder->failed |= number > most;
     return number <= most ? number : 0;
 }
@@ -123,12 +132,12 @@ uint64_t cairn_code_bounded(cairn_coder *coder, cairn_number_model *model, uint6
 int64_t cairn_code_near(cairn_coder *coder, cairn_number_model *model, int64_t value,
                         int64_t expected, int64_t reach)
 {
-    const uint64_t written = (uint64_t)(value < expected ? expected - value : value - expected);
-    const int64_t distance = (int64_t)cairn_code_bounded(coder, model, written, UINT64_C(1) << 61);
-    const bool is_below =
+    const uint64_t too_far = UINT64_C(1) << 62;
+    const uint64_t distance = code_number(coder, model, (uint64_t)llabs(value - expected));
+    const int64_t is_below =
         distance > 0 && cairn_code_bit(coder, &model->is_negative, value < expected);
-    value = is_below ? expected - distance : expected + distance;
-    const bool is_within = value >= -reach && value <= reach;
+    value = expected + (1 - 2 * is_below) * (int64_t)(distance % too_far);
+    const bool is_within = distance < too_far && llabs(value) <= reach;
     coder->failed |= !is_within;
     return is_within ? value : 0;
 }
@@ -144,7 +153,7 @@ void cairn_code_models(cairn_coder *coder, cairn_number_model *seen_model, cairn
 {
     for (cairn_bit_model *model = models; model < models + count; model++) {
         model->seen =
-            (uint8_t)cairn_code_bounded(coder, seen_model, model->seen, CAIRN_MODEL_MOST_SEEN);
+            (uint16_t)cairn_code_bounded(coder, seen_model, model->seen, CAIRN_MODEL_MOST_SEEN);
         if (model->seen > 0) {
             const uint64_t chance = cairn_code_raw(coder, 16, (uint64_t)(model->lean + 0x8000));
             coder->failed |= chance == 0;

@@ -13,7 +13,7 @@ enum {
 /* The odds of one decision. A zeroed one is even. */
 typedef struct cairn_bit_model {
     int16_t lean; /* the chance of a 0, in 65536ths, less a half */
-    uint8_t seen;
+    uint16_t seen;
 } cairn_bit_model;
 
 /* A number is its length in bits, counted up one decision at a time, then its lower bits. */
@@ -52,21 +52,22 @@ static inline uint32_t cairn_bit_length(uint64_t value)
     return value > 0 ? 64 - (uint32_t)__builtin_clzll(value) : 0;
 }
 
+/* Selects by mask, because no branch predictor can guess a well-coded bit. */
 static inline bool cairn_code_bit(cairn_coder *coder, cairn_bit_model *model, bool bit)
 {
     const uint32_t chance = (uint32_t)(model->lean + 0x8000);
     const uint32_t split = (coder->range >> 16) * chance;
-    if (cairn_coder_is_reading(coder)) {
-        bit = coder->low >= split;
-        coder->low -= bit ? split : 0;
-    } else {
-        coder->low += bit ? split : 0;
-    }
-    coder->range = bit ? coder->range - split : split;
-    const uint32_t pace = cairn_bit_length(model->seen + 1U);
-    const int32_t change = bit ? -(int32_t)(chance >> pace) : (int32_t)((0x10000 - chance) >> pace);
-    model->lean = (int16_t)(model->lean + change);
-    model->seen = (uint8_t)(model->seen + (model->seen < CAIRN_MODEL_MOST_SEEN));
+    const bool is_reading = cairn_coder_is_reading(coder);
+    bit = is_reading ? coder->low >= split : bit;
+    const uint32_t if_one = 0U - bit;
+    coder->low = is_reading ? coder->low - (split & if_one) : coder->low + (split & if_one);
+    coder->range = split + ((coder->range - 2 * split) & if_one);
+
+    const uint32_t pace = 32 - (uint32_t)__builtin_clz(model->seen + 1U);
+    const uint32_t moved =
+        chance + (((0x10000 - chance) >> pace) & ~if_one) - ((chance >> pace) & if_one);
+    model->lean = (int16_t)((int32_t)moved - 0x8000);
+    model->seen = (uint16_t)(model->seen + (model->seen < CAIRN_MODEL_MOST_SEEN));
     if (coder->range < CAIRN_CODER_SETTLED) {
         cairn_coder_shift(coder);
     }

@@ -96,7 +96,7 @@ cairn_motion_pass cairn_motion_begin(cairn_motion *motion, cairn_coder *coder,
         motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, span,
                                                     CAIRN_MOTION_MAX_SPAN);
         for (uint32_t i = 0; i < motion->tracks.count && old_span > 0; i++) {
-            cairn_history_rescale(motion->tracks.items[i].axes, old_span, motion->span);
+            cairn_history_rescale(&motion->tracks.items[i].history, old_span, motion->span);
         }
     }
     return (cairn_motion_pass){.motion = motion, .coder = coder, .precision = precision};
@@ -107,14 +107,15 @@ bool cairn_motion_code_listed(cairn_motion_pass *pass, cairn_track *track, bool 
     if (track->listed == 0) {
         is_listed = true;
     } else {
+        const uint32_t of_late = (track->listed & 3U) << 1 | pass->last_was_listed;
         const uint32_t context =
-            (track->listed & 3U) * 8 + pass->last_was_listed * 4U + cairn_history_pace(track->axes);
+            of_late * CAIRN_HISTORY_PACES + cairn_history_pace(&track->history);
         is_listed = cairn_code_bit(pass->coder, &pass->motion->is_listed[context], is_listed);
     }
     track->listed = (uint8_t)(track->listed << 1 | is_listed);
     pass->last_was_listed = is_listed;
     if (!is_listed) {
-        cairn_history_hold(track->axes);
+        cairn_history_hold(&track->history);
     }
     return is_listed;
 }
@@ -144,10 +145,10 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
     cairn_bit_model *model = &motion->changes_pole[is_near_another_pole(held, pass->precision)];
     if (cairn_code_bit(pass->coder, model, move->pose.pole != held->pole)) {
         const uint32_t pole = (uint32_t)cairn_code_raw(pass->coder, 2, move->pose.pole);
-        cairn_history_change_pole(track->axes, &from, pole, pass->precision);
+        cairn_history_change_pole(&track->history, &from, pole, pass->precision);
     }
     move->pose.pole = from.pole;
-    cairn_predictor_code(&motion->predictor, pass->coder, pass->precision, track->axes,
+    cairn_predictor_code(&motion->predictor, pass->coder, pass->precision, &track->history,
                          &pass->neighbour, &from, &move->pose);
     if (move->flags != 0) {
         track->listed = 0; /* after a sleep or a jump, the past says nothing */
@@ -172,7 +173,7 @@ static void code_tracks(cairn_motion *motion, cairn_coder *coder, uint32_t most_
         const uint64_t unlisted = UINT8_MAX - track->listed;
         track->listed = (uint8_t)(UINT8_MAX - cairn_code_bounded(coder, &listed_model, unlisted,
                                                                  UINT8_MAX - 1));
-        cairn_history_code(track->axes, coder, &models);
+        cairn_history_code(&track->history, coder, &models);
     }
 }
 

@@ -7,14 +7,14 @@
 
 enum {
     CAIRN_MOTION_MAX_SPAN = 1 << 12, /* ticks between states that the predictor tells apart */
-    CAIRN_LISTED_CONTEXTS = 32,
+    CAIRN_LISTED_CONTEXTS = 8 * CAIRN_HISTORY_PACES,
 };
 
 /* A body that has moved of late. */
 typedef struct cairn_track {
     cairn_id id;
     uint8_t listed; /* a bit for each of the last 8 states, the newest lowest. 0 if it is new. */
-    cairn_axis_history axes[CAIRN_GRID_AXES];
+    cairn_history history;
 } cairn_track;
 
 typedef struct cairn_motion {

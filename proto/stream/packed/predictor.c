@@ -1,119 +1,158 @@
 #include "proto/stream/packed/predictor.h"
 
+_Static_assert(-3 >> 1 == -2, "a right shift must round down");
+
 enum {
-    MAX_MISS = 1 << 16,
-    MAX_WEIGHT = 1 << 14,
+    FINE_BITS = 5, /* clues, forecasts and errors are in 32nds of the grid */
+    FINE = 1 << FINE_BITS,
+    WEIGHT_BITS = 12, /* a weight of 4096 takes a clue at its face value */
+    MAX_WEIGHT = 1 << 16,
+    MAX_CLUE = 1 << 20,
+    LEARNING_RATE = 384, /* the most by which one error moves a set of weights, in sum */
+    MOVES_A_LESSON = 4,  /* learning from every move takes far longer, for little gain */
+    GAIN_BITS = 20,
+    UP_AXIS = 1,
 };
 
-static int32_t clamp(int64_t value, int32_t reach)
-{
-    return value < -reach ? -reach : value > reach ? reach : (int32_t)value;
-}
+/* What the axes coded so far say of this step of the body. A body that speeds up or slows down
+ * along its way, as when it topples, does so on every axis at once. */
+typedef struct evidence {
+    int64_t surge_along_way; /* the sum of new surge times old step */
+    int64_t way_squared;     /* the sum of old step squared, on top of some rounding noise */
+    int32_t miss_sum;
+    int32_t usual_miss; /* their mean; before the first axis, that of the body's history */
+} evidence;
 
-static void push(cairn_axis_history *history, int32_t step)
+typedef struct forecast {
+    int32_t clues[CAIRN_PREDICTOR_CLUES];
+    int32_t *weights;
+    int32_t spread; /* the size of error to expect */
+    cairn_number_model *model;
+    int64_t step;
+} forecast;
+
+static evidence first_evidence(const cairn_history *history)
 {
-    for (uint32_t i = CAIRN_HISTORY_STEPS - 1; i > 0; i--) {
-        history->steps[i] = history->steps[i - 1];
+    int32_t sum = 0;
+    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
+        sum += history->axes[axis].miss;
     }
-    history->steps[0] = step;
+    return (evidence){.way_squared = 8, .usual_miss = sum / CAIRN_GRID_AXES};
 }
 
-static uint32_t scale_of(uint32_t miss)
+static void gather_clues(forecast *next, const cairn_axis_history *past, int32_t neighbour_surge,
+                         const evidence *so_far)
 {
-    const uint32_t scale = cairn_bit_length((uint64_t)miss * miss);
-    return scale < CAIRN_PREDICTOR_SCALES ? scale : CAIRN_PREDICTOR_SCALES - 1;
+    const int64_t along_way = FINE * past->step * so_far->surge_along_way;
+    next->clues[0] = FINE * past->surge;
+    next->clues[1] = FINE * neighbour_surge;
+    next->clues[2] = along_way != 0 ? cairn_within(along_way / so_far->way_squared, MAX_CLUE) : 0;
+    next->clues[3] = past->step;                                   /* drag */
+    next->clues[4] = FINE * ((past->step > 0) - (past->step < 0)); /* friction */
+    next->clues[5] = FINE;                                         /* gravity */
+}
+
+static void choose_models(forecast *next, cairn_predictor *predictor, uint32_t axis,
+                          const cairn_axis_history *past)
+{
+    const uint32_t length =
+        cairn_bit_length((uint64_t)next->spread * (uint64_t)next->spread >> FINE_BITS);
+    const uint32_t scale = length < CAIRN_PREDICTOR_SCALES ? length : CAIRN_PREDICTOR_SCALES - 1;
+    const bool is_turn = axis >= CAIRN_GRID_FIRST_TURN;
+    const bool is_still = past->step == 0 && past->surge == 0;
+    const uint32_t role = is_turn ? 3 : axis != UP_AXIS ? 0 : past->step >= 0 ? 1 : 2;
+    const uint32_t regime = scale <= 4 ? 0 : scale <= 9 ? 1 : 2;
+    next->weights = predictor->weights[role * CAIRN_PREDICTOR_REGIMES + regime];
+    next->model = &predictor->errors[(2U * is_turn + is_still) * CAIRN_PREDICTOR_SCALES + scale];
+}
+
+static void foretell(forecast *next, cairn_predictor *predictor, uint32_t axis,
+                     const cairn_axis_history *past, const cairn_neighbour *neighbour,
+                     const evidence *so_far)
+{
+    next->spread = (5 * past->miss + 4 * so_far->usual_miss + neighbour->miss[axis] +
+                    FINE * abs(past->surge)) /
+                   16;
+    gather_clues(next, past, neighbour->surge[axis], so_far);
+    choose_models(next, predictor, axis, past);
+    int64_t correction = 0;
+#pragma GCC unroll 6
+    for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
+        correction += (int64_t)next->weights[i] * next->clues[i];
+    }
+    next->step = FINE * past->step + (correction >> WEIGHT_BITS);
+}
+
+/* An impact teaches no more than an error of the expected size, or it would wreck the weights. */
+static void learn(const forecast *made, int64_t error)
+{
+    const int32_t tolerance = made->spread + 4;
+    int64_t clue_sum = FINE;
+    for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
+        clue_sum += abs(made->clues[i]);
+    }
+    const int64_t gain = ((int64_t)LEARNING_RATE << GAIN_BITS) * cairn_within(error, tolerance) /
+                         (tolerance * clue_sum);
+    for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
+        const int64_t change = (gain * made->clues[i] + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
+        made->weights[i] = cairn_within(made->weights[i] + change, MAX_WEIGHT);
+    }
+}
+
+/* Mirrored if the forecast was rounded up, so that the likelier error always has the same sign. */
+static int32_t code_axis(cairn_coder *coder, const forecast *made, int32_t from, int32_t to,
+                         int32_t reach)
+{
+    const int64_t whole_step = (made->step + FINE / 2) >> FINE_BITS;
+    const int64_t mirror = made->step < FINE * whole_step ? -1 : 1;
+    return (int32_t)(mirror * cairn_code_near(coder, made->model, mirror * to,
+                                              mirror * (from + whole_step), reach));
 }
 
 void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_precision precision,
-                          cairn_axis_history *histories, cairn_neighbour *neighbour,
+                          cairn_history *history, cairn_neighbour *neighbour,
                           const cairn_grid_pose *from, cairn_grid_pose *to)
 {
+    evidence so_far = first_evidence(history);
+    const bool is_lesson = neighbour->moves++ % MOVES_A_LESSON == 0;
     for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
-        cairn_axis_history *history = &histories[axis];
-        const int64_t expected = (int64_t)from->axes[axis] + history->steps[0];
-        const uint32_t scale = scale_of((uint32_t)(3 * history->miss + neighbour->miss[axis]) / 4);
-        to->axes[axis] =
-            (int32_t)cairn_code_near(coder, &predictor->errors[axis / 3][scale][0], to->axes[axis],
-                                     expected, cairn_grid_reach(axis, precision));
-        neighbour->miss[axis] = clamp(16 * llabs(to->axes[axis] - expected), MAX_MISS);
-        history->miss = (history->miss + neighbour->miss[axis]) / 2;
-        push(history, clamp((int64_t)to->axes[axis] - from->axes[axis], CAIRN_MAX_STEP));
+        cairn_axis_history *past = &history->axes[axis];
+        forecast made;
+        foretell(&made, predictor, axis, past, neighbour, &so_far);
+        to->axes[axis] = code_axis(coder, &made, from->axes[axis], to->axes[axis],
+                                   cairn_grid_reach(axis, precision));
+
+        const int64_t old_step = past->step;
+        const int64_t step = (int64_t)to->axes[axis] - from->axes[axis];
+        const int64_t error = FINE * step - made.step;
+        const int32_t miss = abs(cairn_within(error, CAIRN_HISTORY_MAX_MISS));
+        if (is_lesson) {
+            learn(&made, error);
+        }
+        cairn_history_record(past, step, miss);
+        neighbour->surge[axis] = past->surge;
+        neighbour->miss[axis] = miss;
+        so_far.surge_along_way += past->surge * old_step;
+        so_far.way_squared += old_step * old_step;
+        so_far.miss_sum += miss;
+        so_far.usual_miss = so_far.miss_sum / (int32_t)(axis + 1);
     }
 }
 
 void cairn_predictor_code_all(cairn_predictor *predictor, cairn_coder *coder,
                               cairn_number_model *seen_model)
 {
-    for (uint32_t kind = 0; kind < 2; kind++) {
-        for (uint32_t scale = 0; scale < CAIRN_PREDICTOR_SCALES; scale++) {
-            cairn_number_model *model = &predictor->errors[kind][scale][0];
-            cairn_code_models(coder, seen_model, model->is_longer, CAIRN_NUMBER_MODEL_LENGTHS);
-            cairn_code_models(coder, seen_model, model->second_bit, CAIRN_NUMBER_MODEL_LENGTHS);
-            cairn_code_models(coder, seen_model, &model->is_negative, 1);
-        }
+    for (size_t i = 0; i < CAIRN_COUNT_OF(predictor->errors); i++) {
+        cairn_number_model *model = &predictor->errors[i];
+        cairn_code_models(coder, seen_model, model->is_longer, CAIRN_NUMBER_MODEL_LENGTHS);
+        cairn_code_models(coder, seen_model, model->second_bit, CAIRN_NUMBER_MODEL_LENGTHS);
+        cairn_code_models(coder, seen_model, &model->is_negative, 1);
     }
-}
-
-void cairn_history_code(cairn_axis_history *histories, cairn_coder *coder,
-                        cairn_history_models *models)
-{
-    for (cairn_axis_history *history = histories; history < histories + CAIRN_GRID_AXES;
-         history++) {
-        int32_t newer = 0;
-        for (uint32_t i = 0; i < CAIRN_HISTORY_STEPS; i++) {
-            newer = (int32_t)cairn_code_near(coder, &models->steps[i], history->steps[i], newer,
-                                             CAIRN_MAX_STEP);
-            history->steps[i] = newer;
+    cairn_number_model weight_model = {0};
+    for (size_t set = 0; set < CAIRN_COUNT_OF(predictor->weights); set++) {
+        for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
+            int32_t *weight = &predictor->weights[set][i];
+            *weight = (int32_t)cairn_code_near(coder, &weight_model, *weight, 0, MAX_WEIGHT);
         }
-        history->miss =
-            (int32_t)cairn_code_bounded(coder, &models->miss, (uint64_t)history->miss, MAX_MISS);
-    }
-}
-
-void cairn_history_hold(cairn_axis_history *histories)
-{
-    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
-        push(&histories[axis], 0);
-        histories[axis].miss /= 2;
-    }
-}
-
-uint32_t cairn_history_pace(const cairn_axis_history *histories)
-{
-    int32_t sum = 0;
-    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
-        sum += abs(histories[axis].steps[0]) + abs(histories[axis].steps[1]);
-    }
-    return (uint32_t)((sum > 1) + (sum > 3) + (sum > 7));
-}
-
-void cairn_history_rescale(cairn_axis_history *histories, uint32_t old_span, uint32_t span)
-{
-    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
-        for (uint32_t i = 0; i < CAIRN_HISTORY_STEPS; i++) {
-            int32_t *step = &histories[axis].steps[i];
-            const int64_t length = ((int64_t)abs(*step) * span + old_span / 2) / old_span;
-            *step = clamp(*step < 0 ? -length : length, CAIRN_MAX_STEP);
-        }
-    }
-}
-
-void cairn_history_change_pole(cairn_axis_history *histories, cairn_grid_pose *pose, uint32_t pole,
-                               cairn_precision precision)
-{
-    cairn_grid_pose past = *pose;
-    cairn_grid_change_pole(pose, pole, precision);
-    cairn_grid_pose newer = *pose;
-    for (uint32_t i = 0; i < CAIRN_HISTORY_STEPS; i++) {
-        for (uint32_t axis = CAIRN_GRID_FIRST_TURN; axis < CAIRN_GRID_AXES; axis++) {
-            past.axes[axis] = clamp(past.axes[axis] - histories[axis].steps[i],
-                                    cairn_grid_reach(axis, precision));
-        }
-        cairn_grid_pose older = past;
-        cairn_grid_change_pole(&older, pole, precision);
-        for (uint32_t axis = CAIRN_GRID_FIRST_TURN; axis < CAIRN_GRID_AXES; axis++) {
-            histories[axis].steps[i] = clamp(newer.axes[axis] - older.axes[axis], CAIRN_MAX_STEP);
-        }
-        newer = older;
     }
 }

@@ -1,51 +1,37 @@
-/* Foretelling a body's next step on each axis, and coding what the forecast missed. */
+/* Foretelling a body's next step on each axis, and coding what the forecast missed.
+ *
+ * The forecast is the last step, corrected by a few clues. How far to trust each clue is learnt as
+ * the stream goes, by normalised least mean squares, so it suits any rate, gravity and precision.
+ * The error is coded with the odds of earlier errors that were expected to be about as large. */
 #pragma once
 
-#include "proto/stream/model/grid.h"
-#include "proto/stream/packed/coder.h"
+#include "proto/stream/packed/history.h"
 
 enum {
-    CAIRN_HISTORY_STEPS = 3,
-    CAIRN_MAX_STEP = 1 << 16, /* a history remembers longer steps as this long */
-    CAIRN_PREDICTOR_INPUTS = 6,
-    CAIRN_PREDICTOR_REGIMES = 8,
-    CAIRN_PREDICTOR_SCALES = 24,
+    CAIRN_PREDICTOR_CLUES = 6,
+    CAIRN_PREDICTOR_ROLES = 4,   /* level, rising, falling, turning */
+    CAIRN_PREDICTOR_REGIMES = 3, /* smooth, uneven, rough */
+    CAIRN_PREDICTOR_SCALES = 24, /* of the expected error, in half octaves */
 };
-
-typedef struct cairn_axis_history {
-    int32_t steps[CAIRN_HISTORY_STEPS]; /* from state to state, the newest first */
-    int32_t miss;                       /* a running mean of the forecasts' errors, in 16ths */
-} cairn_axis_history;
-
-/* What the last body coded in this state did. Bodies next in id are often next in space too. */
-typedef struct cairn_neighbour {
-    int32_t surge[CAIRN_GRID_AXES];
-    int32_t miss[CAIRN_GRID_AXES];
-} cairn_neighbour;
 
 /* A zeroed one expects every body to keep its speed. */
 typedef struct cairn_predictor {
-    int32_t weights[CAIRN_GRID_AXES][CAIRN_PREDICTOR_REGIMES][CAIRN_PREDICTOR_INPUTS];
-    cairn_number_model errors[2][CAIRN_PREDICTOR_SCALES][2];
+    int32_t weights[CAIRN_PREDICTOR_ROLES * CAIRN_PREDICTOR_REGIMES][CAIRN_PREDICTOR_CLUES];
+    cairn_number_model errors[4 * CAIRN_PREDICTOR_SCALES]; /* turning or not, still or not */
 } cairn_predictor;
+
+/* What the last body coded in this state did. Bodies that are next in id often touch. */
+typedef struct cairn_neighbour {
+    int32_t surge[CAIRN_GRID_AXES];
+    int32_t miss[CAIRN_GRID_AXES];
+    uint32_t moves; /* coded so far */
+} cairn_neighbour;
 
 /* Codes the axes of `to`, and learns from them. Both poses have the same pole. */
 void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_precision precision,
-                          cairn_axis_history *histories, cairn_neighbour *neighbour,
+                          cairn_history *history, cairn_neighbour *neighbour,
                           const cairn_grid_pose *from, cairn_grid_pose *to);
 
+/* For a joiner. */
 void cairn_predictor_code_all(cairn_predictor *predictor, cairn_coder *coder,
                               cairn_number_model *seen_model);
-
-typedef struct cairn_history_models {
-    cairn_number_model steps[CAIRN_HISTORY_STEPS];
-    cairn_number_model miss;
-} cairn_history_models;
-
-void cairn_history_code(cairn_axis_history *histories, cairn_coder *coder,
-                        cairn_history_models *models);
-void cairn_history_hold(cairn_axis_history *histories);
-uint32_t cairn_history_pace(const cairn_axis_history *histories);
-void cairn_history_rescale(cairn_axis_history *histories, uint32_t old_span, uint32_t span);
-void cairn_history_change_pole(cairn_axis_history *histories, cairn_grid_pose *pose, uint32_t pole,
-                               cairn_precision precision);
