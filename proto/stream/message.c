@@ -1,6 +1,7 @@
 #include "proto/stream/message.h"
 
 #include "common/array.h"
+#include "common/text.h"
 #include "proto/stream/frame.h"
 #include "proto/value/writer.h"
 
@@ -350,7 +351,7 @@ static void write_cause(cairn_buffer *out, const cairn_error *cause)
 {
     cairn_error sent = *cause;
     const size_t size = strlen(sent.message);
-    if (!cairn_utf8_is_valid((cairn_bytes){(const uint8_t *)sent.message, size})) {
+    if (!cairn_utf8_is_valid(sent.message, size)) {
         for (size_t i = 0; i < size; i++) {
             if ((unsigned char)sent.message[i] >= 0x80) {
                 sent.message[i] = '?';

@@ -1,6 +1,6 @@
 #include "proto/value/document.h"
 
-#include <string.h>
+#include "common/text.h"
 
 typedef enum token_kind {
     TOKEN_INVALID,
@@ -105,38 +105,6 @@ bool cairn_bytes_take_string(cairn_bytes *rest, cairn_bytes *text)
     return true;
 }
 
-/* The size of the character of several bytes that starts `text`, or 0 if it is malformed. */
-static size_t utf8_sequence_size(const uint8_t *text, size_t available)
-{
-    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    const size_t size = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    if (text[0] < 0xc0 || text[0] >= 0xf8 || size > available) {
-        return 0;
-    }
-    uint32_t code = text[0] & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= smallest[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
-}
-
-bool cairn_utf8_is_valid(cairn_bytes text)
-{
-    for (size_t at = 0; at < text.size;) {
-        const size_t size =
-            text.data[at] < 0x80 ? 1 : utf8_sequence_size(text.data + at, text.size - at);
-        if (size == 0) {
-            return false;
-        }
-        at += size;
-    }
-    return true;
-}
-
 static bool take_checked_token(cairn_bytes whole, cairn_bytes *rest, token *taken,
                                cairn_error *error)
 {
@@ -146,7 +114,8 @@ static bool take_checked_token(cairn_bytes whole, cairn_bytes *rest, token *take
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "bad msgpack: the value at byte %zu %s",
                           offset, is_invalid ? "has no known type" : "runs past the end");
     }
-    if (taken->kind == TOKEN_STRING && !cairn_utf8_is_valid(taken->content)) {
+    if (taken->kind == TOKEN_STRING &&
+        !cairn_utf8_is_valid((const char *)taken->content.data, taken->content.size)) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "bad msgpack: the string at byte %zu is not UTF-8", offset);
     }

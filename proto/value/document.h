@@ -49,6 +49,3 @@ bool cairn_bytes_take_map(cairn_bytes *rest, uint32_t *pair_count);
 
 /* A string. `text` gets its content, unchecked. */
 bool cairn_bytes_take_string(cairn_bytes *rest, cairn_bytes *text);
-
-/* Refuses overlong forms, surrogates and anything beyond U+10FFFF. */
-bool cairn_utf8_is_valid(cairn_bytes text);

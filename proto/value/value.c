@@ -1,5 +1,7 @@
 #include "proto/value/value.h"
 
+#include "common/text.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -16,13 +18,7 @@ bool cairn_text_equals(cairn_text text, const char *string)
 
 cairn_text cairn_text_truncate(cairn_text text, size_t max_size)
 {
-    if (text.size > max_size) {
-        text.size = max_size;
-        while (text.size > 0 && ((unsigned char)text.data[text.size] & 0xc0) == 0x80) {
-            text.size--;
-        }
-    }
-    return text;
+    return (cairn_text){text.data, cairn_utf8_fit(text.data, text.size, max_size)};
 }
 
 bool cairn_value_is(const msgpack_object *value, msgpack_object_type type)

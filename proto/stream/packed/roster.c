@@ -1,5 +1,6 @@
 #include "proto/stream/packed/roster.h"
 
+#include "common/text.h"
 #include "proto/value/document.h"
 
 static size_t common_start(cairn_bytes a, cairn_bytes b)
@@ -86,8 +87,8 @@ static cairn_bytes code_name(cairn_roster *roster, cairn_coder *coder, cairn_byt
         const cairn_buffer edited = code_edit(roster, coder, next, name);
         cairn_buffer_free(&roster->name);
         roster->name = edited;
-        coder->failed |=
-            cairn_coder_is_reading(coder) && !cairn_utf8_is_valid(cairn_buffer_bytes(&edited));
+        coder->failed |= cairn_coder_is_reading(coder) &&
+                         !cairn_utf8_is_valid((const char *)edited.data, edited.size);
     }
     return cairn_buffer_bytes(&roster->name);
 }
