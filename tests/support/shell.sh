@@ -39,8 +39,33 @@ await() {
     done
 }
 
+# For programs that cannot pick a port themselves.
+free_port() {
+    python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
 # address_in LOG [LEAD]: waits for a server's "listening on" line, and prints the address.
 address_in() {
     await grep -q '^listening on ' "$1"
     sed -n "s/^${2:-listening} on //p" "$1"
+}
+
+# The number of awake bodies at $CAIRN_SERVER, after that many more steps.
+awake_after() {
+    cairn-ctl send "{\"op\": \"step\", \"ticks\": $1}" >/dev/null
+    cairn-ctl send '{"op": "status"}' | sed -n 's/.*"awake": *\([0-9]*\).*/\1/p'
+}
+
+# The main job, on the tower at $CAIRN_SERVER: it sleeps, is wrecked, and sleeps again. The world
+# is stepped by command, which is faster than real time and the same on a busy machine.
+check_tower() {
+    local seconds=0
+    cairn-ctl send '{"op": "pause"}' >/dev/null
+    cairn-ctl send '{"op": "reset"}' >/dev/null
+    (($(awake_after 100) == 0)) || fail "the tower did not fall asleep"
+    (($(awake_after 140) > 300)) || fail "the ball did not wreck the tower"
+    until (($(awake_after 300) == 0)); do
+        (((seconds += 5) < 120)) || fail "the wreck did not fall asleep"
+    done
+    [[ $(cairn-ctl watch --fps 10 --seconds 0.3) == *'"crate.342"'* ]] || fail "no crate is shown"
 }

@@ -1,0 +1,6 @@
+# Each is skipped where its tool is absent. .ci/run installs the tools. kubernetes.sh is run by hand.
+foreach(check tls prometheus systemd)
+    add_test(NAME deploy_${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${check}.sh)
+    set_tests_properties(deploy_${check} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+        ENVIRONMENT "PATH=${PROJECT_BINARY_DIR}/bin:${PROJECT_SOURCE_DIR}/.cache/bin:$ENV{PATH}:/usr/sbin")
+endforeach()
