@@ -96,9 +96,9 @@ static bool check_command(const msgpack_object *command, cairn_error *error)
                           "must be an object such as {\"op\": \"status\"}, not %s",
                           cairn_value_kind(command));
     }
-    if (cairn_value_find(command, "request")) {
+    if (cairn_value_find(command, "type") || cairn_value_find(command, "request")) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                          "leave out \"request\", which belongs to the connection");
+                          "leave out \"type\" and \"request\", which the connection adds");
     }
     return true;
 }

@@ -136,7 +136,8 @@ void cairn_ctl_draft_assignment(cairn_ctl_draft *draft, const char *word)
     }
     char *key = cairn_duplicate(word, key_size + 1);
     key[key_size] = '\0';
-    cairn_buffer *out = cairn_ctl_draft_key(draft, key);
+    /* On the wire, `type` is the message's. */
+    cairn_buffer *out = cairn_ctl_draft_key(draft, strcmp(key, "type") == 0 ? "body_type" : key);
 
     const char *value = word + key_size + 1;
     cairn_error error;

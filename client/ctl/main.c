@@ -187,7 +187,7 @@ static const cairn_help_section SECTIONS[] = {
                  "cairn-ctl events contact_begin --body ball\n"
                  "cairn-ctl send '{\"op\": \"get\", \"body\": \"ball\"}'\n"
                  "cairn-ctl record run.cairn --seconds 10\n"
-                 "cairn-ctl export run.cairn --format csv > run.csv\n"},
+                 "cairn-ctl export run.cairn --format csv > run.csv"},
     {0},
 };
 

@@ -1,4 +1,5 @@
 add_subdirectory(lib)
+add_subdirectory(cli)
 add_subdirectory(ctl)
 add_subdirectory(load)
 if(CAIRN_BUILD_VIEWER)
