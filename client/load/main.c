@@ -1,0 +1,166 @@
+/* cairn-load: its command line. */
+#include "client/cli/output.h"
+#include "client/load/run.h"
+#include "proto/json/json.h"
+#include "proto/value/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FIELD(member) CAIRN_FIELD(cairn_load_settings, member)
+
+static const char *const ENCODINGS[] = {
+    [CAIRN_ENCODING_PLAIN] = "plain", [CAIRN_ENCODING_PACKED] = "packed", NULL};
+
+static const cairn_option LOAD[] = {
+    {"clients", "N", "Connections to open. With --find-max, the most to try.", FIELD(clients),
+     .min = 1, .default_help = "100; with --find-max, all that this machine allows"},
+    {"seconds", "S", "How long to measure, from when every client has joined.", FIELD(seconds),
+     .above_min = true},
+    {"rate", "HZ", "States a second that each client asks for.", FIELD(rate), .above_min = true,
+     .max = 1000, .default_help = "the server's send rate"},
+    {"ramp", "N", "New connections a second. 0 opens them all at once.", FIELD(ramp)},
+    {"encoding", "NAME", "The encoding to ask for.", FIELD(encoding), .choices = ENCODINGS},
+    {"timeout", "S", "A client that hears nothing for this long has failed, or is dropped.",
+     FIELD(timeout), .min = 0.1},
+    {"find-max", NULL,
+     "Try more and more clients until a threshold breaks, and report the capacity.",
+     FIELD(find_max)},
+    {0},
+};
+
+static const cairn_option ROLES[] = {
+    {"verify", "PERCENT", "Clients that decode every body and check the server's hashes.",
+     FIELD(shares.verifying), .max = 100,
+     .default_help = "1, up to 16 clients; always one of each kind"},
+    {"slow", "PERCENT", "Clients that read slowly.", FIELD(shares.slow), .max = 100},
+    {"slow-rate", "HZ", "States a second that a slow client reads.", FIELD(slow_rate),
+     .above_min = true, .max = 1000, .default_help = "a third of its rate"},
+    {"stopped", "PERCENT", "Clients that join, then stop reading.", FIELD(shares.stopped),
+     .max = 100},
+    {"reconnecting", "PERCENT", "Clients that keep leaving and joining again.",
+     FIELD(shares.reconnecting), .max = 100},
+    {"reconnect-every", "S", "How long such a client stays, on average.", FIELD(reconnect_every),
+     .above_min = true},
+    {"commanders", "N", "Steady clients that also send commands and time the replies.",
+     FIELD(commanders)},
+    {"command-rate", "HZ", "Commands a second from each.", FIELD(command_rate), .above_min = true,
+     .max = 10000},
+    {"command", "JSON", "The command to send.", FIELD(command_json),
+     .default_help = "move a small sensor of the client's own"},
+    {0},
+};
+
+static const cairn_option THRESHOLDS[] = {
+    {"max-age", "MS", "Frame age, at the 99th percentile.", FIELD(thresholds.age_ms),
+     .default_help = "none; with --find-max, 100"},
+    {"max-gap", "MS", "The gap between frames, likewise.", FIELD(thresholds.gap_ms)},
+    {"max-join", "MS", "Join time, likewise.", FIELD(thresholds.join_ms)},
+    {"max-command", "MS", "Command latency, likewise.", FIELD(thresholds.command_ms)},
+    {"max-lateness", "MS", "The server's tick lateness, likewise.", FIELD(thresholds.lateness_ms)},
+    {"min-delivered", "PERCENT", "The share of their frames that steady clients get.",
+     FIELD(thresholds.delivered_percent), .max = 100, .default_help = "none; with --find-max, 97"},
+    {"min-speed", "PERCENT", "The world's speed, as a share of real time.",
+     FIELD(thresholds.speed_percent), .max = 100, .default_help = "none; with --find-max, 99"},
+    {0},
+};
+
+static const cairn_option OUTPUT[] = {
+    {"json", NULL, "Print the report as one line of JSON.", FIELD(json)},
+    {"quiet", NULL, "Show no progress on the terminal.", FIELD(quiet)},
+    {0},
+};
+
+static const cairn_option_group GROUPS[] = {
+    {"Connection", CAIRN_TARGET_OPTIONS, offsetof(cairn_load_settings, target)},
+    {"Load", LOAD, 0},
+    {"Kinds of client", ROLES, 0},
+    {"Thresholds", THRESHOLDS, 0},
+    {"Output", OUTPUT, 0},
+    {0},
+};
+
+static const cairn_help_section SECTIONS[] = {
+    {"Examples", "cairn-load --clients 2000 --seconds 30 --max-age 100 --min-delivered 97\n"
+                 "cairn-load --clients 500 --slow 5 --stopped 5 --reconnecting 10 --commanders 4\n"
+                 "cairn-load --find-max --rate 10"},
+    {0},
+};
+
+static const cairn_program PROGRAM = {
+    .name = "cairn-load",
+    .summary = "load-test a server or a relay",
+    .description =
+        "Opens real connections, follows the world on each, and reports how fresh and how "
+        "regular the frames were. A frame's age runs from when its tick was due on the server "
+        "until it was read here.\n"
+        "The exit status is 1 if a client failed to join, was dropped or saw a wrong hash, or if "
+        "a threshold broke.",
+    .groups = GROUPS,
+    .sections = SECTIONS,
+};
+
+static bool read_command(cairn_load_settings *settings, cairn_error *error)
+{
+    const char *text = settings->command_json;
+    cairn_json json = {0};
+    if (!cairn_json_parse(&json, (cairn_bytes){(const uint8_t *)text, strlen(text)}, error)) {
+        cairn_error_prefix(error, "--command: ");
+        return false;
+    }
+    const bool ok = cairn_value_find(&json.root, "op") ||
+                    cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                               "--command must be an object such as {\"op\": \"status\"}");
+    if (ok) {
+        cairn_write_value(&settings->command, &json.root);
+    }
+    cairn_json_free(&json);
+    return ok;
+}
+
+static bool check_usage(cairn_load_settings *settings, cairn_error *error)
+{
+    const cairn_load_shares *shares = &settings->shares;
+    if (shares->slow + shares->stopped + shares->reconnecting > 100) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "--slow, --stopped and --reconnecting add up to more than 100 %%");
+    }
+    if (settings->clients > 0 && settings->commanders > settings->clients) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "--commanders is more than --clients");
+    }
+    if (settings->commanders == 0 &&
+        (settings->command_json || settings->thresholds.command_ms != CAIRN_LOAD_UNSET)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s needs --commanders",
+                          settings->command_json ? "--command" : "--max-command");
+    }
+    return !settings->command_json || read_command(settings, error);
+}
+
+int main(int argc, char *argv[])
+{
+    const double none = CAIRN_LOAD_UNSET;
+    cairn_load_settings settings = {
+        .target = CAIRN_TARGET_DEFAULTS,
+        .seconds = 10,
+        .ramp = 2000,
+        .timeout = 15,
+        .encoding = CAIRN_ENCODING_PACKED,
+        .shares = {.verifying = none},
+        .reconnect_every = 5,
+        .command_rate = 10,
+        .thresholds = {none, none, none, none, none, none, none},
+    };
+    cairn_output_prepare();
+    cairn_arguments arguments;
+    if (!cairn_options_parse(&PROGRAM, argc, argv, &settings, &arguments)) {
+        return arguments.exit_status;
+    }
+    cairn_error error;
+    if (!check_usage(&settings, &error)) {
+        return cairn_usage_error(&PROGRAM, "%s", error.message);
+    }
+    const bool ok = cairn_target_token(&settings.target, &settings.token, &error) &&
+                    cairn_load_run(&settings, &error);
+    cairn_buffer_free(&settings.command);
+    return ok ? EXIT_SUCCESS : cairn_program_fail(&PROGRAM, &error);
+}

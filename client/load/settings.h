@@ -1,0 +1,48 @@
+/* What the user asked cairn-load for. */
+#pragma once
+
+#include "client/cli/target.h"
+#include "common/buffer.h"
+#include "proto/stream/message.h"
+
+/* Stands for a flag that was not given, where zero has a meaning. */
+#define CAIRN_LOAD_UNSET (-1.0)
+
+/* Percentages of the clients. The first three add up to 100 at most. */
+typedef struct cairn_load_shares {
+    double slow, stopped, reconnecting;
+    double verifying; /* of any role; may be CAIRN_LOAD_UNSET */
+} cairn_load_shares;
+
+/* Each may be CAIRN_LOAD_UNSET. Times are 99th percentiles. */
+typedef struct cairn_load_thresholds {
+    double age_ms, gap_ms, join_ms, command_ms, lateness_ms;
+    double delivered_percent, speed_percent;
+} cairn_load_thresholds;
+
+typedef struct cairn_load_settings {
+    cairn_target target;
+    uint32_t clients; /* with `find_max`, the most to try */
+    double seconds;
+    double rate; /* 0: the server's send rate */
+    double ramp; /* connections a second; 0: all at once */
+    double timeout;
+    cairn_encoding encoding;
+
+    cairn_load_shares shares;
+    double slow_rate;       /* states a second that a slow client reads; 0: a third of its rate */
+    double reconnect_every; /* seconds, on average */
+
+    uint32_t commanders;
+    double command_rate;
+    const char *command_json; /* NULL: each commander moves a marker of its own */
+
+    cairn_load_thresholds thresholds;
+    bool find_max;
+    bool json;
+    bool quiet;
+
+    /* Derived from the above. */
+    cairn_token token;
+    cairn_buffer command; /* `command_json` as msgpack */
+} cairn_load_settings;

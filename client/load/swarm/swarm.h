@@ -1,0 +1,95 @@
+/* A crowd of clients on one libuv loop. None has a timer of its own: the swarm visits each in turn,
+ * which also spreads their acknowledgements evenly over time. */
+#pragma once
+
+#include "client/load/measure/schedule.h"
+#include "client/load/measure/server.h"
+#include "client/load/swarm/link.h"
+#include "client/load/swarm/roles.h"
+#include "common/random.h"
+
+/* Seconds from one visit of a client to the next. */
+#define CAIRN_LOAD_VISIT_PERIOD 0.1
+
+typedef struct cairn_load_swarm cairn_load_swarm;
+
+/* What a commanding client adds to a viewer. */
+typedef struct cairn_load_commander {
+    double due; /* when its next command is */
+    uint32_t unanswered;
+    bool has_marker; /* it has asked for the body that it moves */
+} cairn_load_commander;
+
+typedef struct cairn_load_viewer {
+    cairn_load_link link;
+    cairn_load_swarm *swarm;
+    cairn_load_part part;
+    bool welcomed, joined;
+    bool has_ever_joined;
+    bool will_return; /* it has left on purpose */
+    cairn_id client;
+    double opened_at;
+    double leaves_at; /* if it is a reconnecting one */
+    double ration;    /* if it is a slow one: the fraction of a state that it has not yet read */
+
+    cairn_state_header part_header;  /* of the newest message; `full` holds for all its parts */
+    cairn_state_header state_header; /* of the newest whole state */
+    double state_at;                 /* when that came */
+    uint64_t acked_seq;
+    double ack_due;
+    cairn_decoder *decoder; /* if it verifies */
+    cairn_load_commander commander;
+} cairn_load_viewer;
+
+/* The first viewer also asks for `status`. A connection of the probe's own would take one of the
+ * server's places, and so change what is measured. */
+typedef struct cairn_load_probe {
+    cairn_load_schedule schedule;
+    uint32_t unanswered;
+    uint32_t answers;
+    double due;               /* when it asks next */
+    cairn_load_status latest; /* the last answer */
+} cairn_load_probe;
+
+struct cairn_load_swarm {
+    const cairn_load_settings *settings;
+    cairn_load_tally *tally;
+    cairn_load_window *window; /* the tally's while the clock runs, and otherwise `warm_up` */
+    cairn_load_window warm_up;
+    cairn_welcome welcome; /* the first viewer's */
+
+    cairn_load_viewer *viewers;
+    uint32_t size;
+    uint32_t launched;
+    uint32_t settled; /* viewers whose first attempt to join is over, either way */
+    uint32_t present; /* viewers that have joined, and are still connected */
+    CAIRN_ARRAY(cairn_load_viewer *) commanders;
+    cairn_load_probe probe;
+
+    double tended_at;
+    double awake_since; /* when this process last came out of a freeze of its own */
+    double visits_owed;
+    uint32_t next_visit;
+    cairn_random random;
+    cairn_buffer outgoing; /* scratch, for one message at a time */
+    cairn_load_network network;
+};
+
+/* The arguments must outlive it. No client connects yet. */
+cairn_load_swarm *cairn_load_swarm_create(const cairn_load_settings *settings, uint32_t size,
+                                          uv_loop_t *loop, const struct sockaddr *endpoint,
+                                          cairn_load_tally *tally);
+
+/* Closes every connection, and runs the loop until that is done. */
+void cairn_load_swarm_destroy(cairn_load_swarm *swarm);
+
+/* Connects further clients, until `count` have been launched. */
+void cairn_load_swarm_launch(cairn_load_swarm *swarm, uint32_t count, double now);
+
+/* Call it every few milliseconds. */
+void cairn_load_swarm_tend(cairn_load_swarm *swarm, double now);
+
+void cairn_load_swarm_start_clock(cairn_load_swarm *swarm);
+
+/* Counts the silence of clients that are still waiting for a state, then counts no more. */
+void cairn_load_swarm_stop_clock(cairn_load_swarm *swarm, double now);
