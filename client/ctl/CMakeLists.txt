@@ -4,4 +4,3 @@ cairn_add_library(cairn_ctl
     USES cairn_cli cairn_client cairn_json cairn_value)
 
 cairn_add_program(cairn-ctl SOURCES main.c USES cairn_ctl)
-set_target_properties(cairn-ctl PROPERTIES EXCLUDE_FROM_ALL ON) # until cairn_client links

@@ -98,7 +98,7 @@ typedef struct cairn_client_options {
     const char *token;
     double rate;         /* states a second to ask for; by default the server's send rate */
     double timeout;      /* seconds of silence after which the link counts as dead; default 10 */
-    size_t memory_limit; /* bytes that the server's data may occupy; default 1 GiB */
+    size_t memory_limit; /* roughly the most bytes that a server can make it hold; default 1 GiB */
 
     /* Writes the stream to this file, which is created once the server has let the client in. */
     const char *record_path;
@@ -170,7 +170,7 @@ typedef struct cairn_client_info {
     bool can_command; /* false means view-only */
     uint64_t client_id;
     double tick_rate;
-    double send_rate; /* as measured once bodies move, since the server may change it */
+    double send_rate; /* the server lowers it for a client that falls behind */
     cairn_client_value welcome;
 
     /* The newest state received, which is ahead of what is shown. */
@@ -322,9 +322,10 @@ void cairn_client_set_interpolation(cairn_client *client, cairn_client_interpola
 
 /* Each call queues one command, and sends it if it can. CAIRN_CLIENT_OK says only that: the
  * server's answer is a reply that carries `*request`. With a NULL `request`, only a refusal gets a
- * reply. Commands are taken while connecting or connected, and are never sent twice: if the link
- * is lost, each unanswered one gets a reply with CAIRN_CLIENT_DISCONNECTED. A pointer to a vector
- * or rotation may be NULL, to leave that key out. */
+ * reply, and only while fewer than 256 replies are unread. Commands are taken while connecting or
+ * connected, and are never sent twice: if the link is lost, each unanswered one gets a reply with
+ * CAIRN_CLIENT_DISCONNECTED. A pointer to a vector or rotation may be NULL, to leave that key out.
+ */
 
 /* Any command: a msgpack map of `op` and its keys, without `type` and `request`. */
 cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value command,
@@ -384,6 +385,49 @@ cairn_client_code cairn_client_force(cairn_client *client, uint64_t body,
 cairn_client_code cairn_client_set_gravity(cairn_client *client, cairn_client_vector gravity,
                                            uint64_t *request);
 
+/* Pushes the bodies within `radius` away from `position`: by `speed` at the centre, whatever their
+ * mass, and by nothing at the edge. */
+cairn_client_code cairn_client_explode(cairn_client *client, cairn_client_vector position,
+                                       double radius, double speed, uint64_t *request);
+
+typedef enum cairn_client_joint_type {
+    CAIRN_CLIENT_JOINT_FIXED,
+    CAIRN_CLIENT_JOINT_BALL,
+    CAIRN_CLIENT_JOINT_HINGE,
+    CAIRN_CLIENT_JOINT_SLIDER,
+    CAIRN_CLIENT_JOINT_DISTANCE,
+} cairn_client_joint_type;
+
+/* Places and directions are in the world frame. */
+typedef struct cairn_client_new_joint {
+    size_t struct_size;
+    cairn_client_joint_type type;
+    const char *name;
+    uint64_t a;
+    uint64_t b;                   /* 0 holds `a` to the world */
+    cairn_client_vector anchor;   /* for a distance joint, the one on `a` */
+    cairn_client_vector anchor_b; /* distance */
+    cairn_client_vector axis;     /* hinge and slider, as are the next five */
+    double low, high;             /* the limits, if `limited` */
+    double motor_speed;
+    double motor_max_force;   /* 0 for no motor */
+    cairn_client_value extra; /* a map of any further keys of a joint */
+    bool limited;
+} cairn_client_new_joint;
+
+#define CAIRN_CLIENT_NEW_JOINT_INIT(joint_type)                                                    \
+    {                                                                                              \
+        sizeof(cairn_client_new_joint), joint_type, 0, 0, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0,   \
+            0, 0, 0, {0, 0}, false                                                                 \
+    }
+
+cairn_client_code cairn_client_add_joint(cairn_client *client, const cairn_client_new_joint *joint,
+                                         uint64_t *request);
+cairn_client_code cairn_client_remove_joint(cairn_client *client, uint64_t joint,
+                                            uint64_t *request);
+cairn_client_code cairn_client_set_motor(cairn_client *client, uint64_t joint, double speed,
+                                         double max_force, uint64_t *request);
+
 /* Takes hold of a body at a point in the world, pulls that point softly to a target, lets go. */
 cairn_client_code cairn_client_grab(cairn_client *client, uint64_t body, cairn_client_vector point,
                                     uint64_t *request);
@@ -441,7 +485,7 @@ typedef struct cairn_client_reply {
     cairn_client_value encoded; /* the whole message; none if the link was lost */
 
     /* The result, read for you. Each is NULL unless the result is of its kind. */
-    const uint64_t *ids; /* spawn, overlap */
+    const uint64_t *ids; /* spawn, overlap, add_joint */
     size_t id_count;
     const cairn_client_motion *motion;       /* get */
     const cairn_client_hit *hit;             /* a cast that hit */
@@ -490,6 +534,8 @@ typedef struct cairn_client_event {
     double impulse;
     uint64_t lost_count;        /* 0 if it is not known */
     cairn_client_value encoded; /* the event's map; none if the library made the event */
+    const char *body_name;      /* these two are "" for a body with no name */
+    const char *other_name;
 } cairn_client_event;
 
 /* The oldest unread event, or NULL. Valid until the next call of either. The first gives it as

@@ -1,0 +1,185 @@
+/* Making and ending a client. */
+#include "client/lib/instance.h"
+#include "client/lib/messages/values.h"
+#include "common/text.h"
+
+#include <string.h>
+
+/* Seconds. Twice the longest stall that a viewer should ride out without reconnecting. */
+#define DEFAULT_TIMEOUT 10.0
+
+/* Hz. A client that keeps no bodies asks for as few states as a world at rest sends. */
+#define IDLE_RATE 1.0
+
+static bool refuse(cairn_client *client, const char *reason)
+{
+    cairn_client_verdict_set(&client->verdict, CAIRN_CLIENT_FAILED, CAIRN_CLIENT_BAD_REQUEST, "%s",
+                             reason);
+    return false;
+}
+
+static bool read_options(cairn_client *client, const cairn_client_options *given,
+                         cairn_client_options *options)
+{
+    if (given && !cairn_copy_sized(options, sizeof *options, given)) {
+        return refuse(client, "the options must start from CAIRN_CLIENT_OPTIONS_INIT");
+    }
+    if (options->memory_limit > 0 && options->memory_limit < CAIRN_MIN_MEMORY_LIMIT) {
+        return refuse(client, "the memory limit must be at least 1 MiB");
+    }
+    client->clock = (cairn_clock){options->clock, options->user};
+    return true;
+}
+
+/* NULL if memory ran out. With bad options, the client has already failed. */
+static cairn_client *create(const cairn_client_options *given, cairn_client_options *options,
+                            const char *path)
+{
+    cairn_client *client = calloc(1, sizeof *client);
+    if (!client) {
+        return NULL;
+    }
+    *options = (cairn_client_options)CAIRN_CLIENT_OPTIONS_INIT;
+    read_options(client, given, options);
+    const cairn_address_text usual = cairn_address_format(&CAIRN_DEFAULT_ADDRESS);
+    client->source_name = strdup(path ? path : options->server ? options->server : usual.text);
+    const size_t limit = options->memory_limit ? options->memory_limit : CAIRN_DEFAULT_MEMORY_LIMIT;
+    if (!cairn_feed_init(&client->feed, limit, path || !options->no_states) ||
+        !client->source_name) {
+        cairn_client_destroy(client);
+        return NULL;
+    }
+    return client;
+}
+
+static bool read_settings(cairn_client *client, const cairn_client_options *options,
+                          cairn_connection_settings *settings)
+{
+    *settings = (cairn_connection_settings){
+        .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
+        .reconnect = !options->no_reconnect,
+        .clock = client->clock,
+    };
+    cairn_error error;
+    if (!cairn_address_parse(client->source_name, &settings->address, &error)) {
+        cairn_error_prefix(&error, "bad server address: ");
+        return refuse(client, error.message);
+    }
+    if (!(options->rate >= 0 && isfinite(options->rate) && options->timeout >= 0)) {
+        return refuse(client, "the rate and the timeout must be numbers from 0 up");
+    }
+    const cairn_text token = cairn_text_of(options->token);
+    if (!cairn_utf8_is_valid(token.data, token.size)) {
+        return refuse(client, "the token is not UTF-8");
+    }
+    const bool idle = options->no_states && !options->record_path && options->rate == 0;
+    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION,
+                               options->plain ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED,
+                               idle ? IDLE_RATE : options->rate, token};
+    cairn_hello_write(&settings->hello, &hello);
+    return true;
+}
+
+/* `notify` comes last, because it may destroy the client. */
+static void on_loop_wake(void *context)
+{
+    cairn_client *client = context;
+    cairn_client_poll(client);
+    const bool has_news = client->notified != client->connection.news;
+    client->notified = client->connection.news;
+    if (cairn_client_verdict_is_final(&client->verdict)) {
+        cairn_watcher_close(client->watcher);
+        client->watcher = NULL;
+    }
+    if (client->notify && (has_news || !client->watcher)) {
+        client->notify(client, client->user);
+    }
+}
+
+void cairn_client_update_watcher(cairn_client *client)
+{
+    if (client->watcher) {
+        cairn_watcher_follow(client->watcher, &client->connection.socket);
+    }
+}
+
+/* False if memory ran out. */
+static bool start(cairn_client *client, const cairn_client_options *options)
+{
+    client->notify = options->notify;
+    client->user = options->user;
+    if (options->loop) {
+        client->watcher =
+            cairn_watcher_start(options->loop, CAIRN_CONNECTION_BEAT, on_loop_wake, client);
+        if (!client->watcher) {
+            return false;
+        }
+    }
+    cairn_connection_settings settings;
+    if (cairn_client_verdict_is_final(&client->verdict) ||
+        !read_settings(client, options, &settings)) {
+        return true;
+    }
+    client->source = CAIRN_SOURCE_SERVER;
+    cairn_connection_start(&client->connection, settings, &client->feed, &client->verdict);
+    cairn_recorder *recorder = &client->connection.recorder;
+    recorder->path = options->record_path ? strdup(options->record_path) : NULL;
+    return !settings.hello.failed && (recorder->path || !options->record_path);
+}
+
+cairn_client *cairn_client_connect(const cairn_client_options *options)
+{
+    cairn_client_options own;
+    cairn_client *client = create(options, &own, NULL);
+    if (client && !start(client, &own)) {
+        cairn_client_destroy(client);
+        return NULL;
+    }
+    return client;
+}
+
+static cairn_client_code code_of_bad_file(cairn_error_code code)
+{
+    switch (code) {
+    case CAIRN_ERROR_IO:
+        return CAIRN_CLIENT_IO;
+    case CAIRN_ERROR_NO_MEMORY:
+        return CAIRN_CLIENT_NO_MEMORY;
+    case CAIRN_ERROR_LIMIT:
+    case CAIRN_ERROR_UNSUPPORTED:
+        return cairn_client_code_of(code);
+    default:
+        return CAIRN_CLIENT_BAD_STREAM;
+    }
+}
+
+cairn_client *cairn_client_open(const char *path, const cairn_client_options *options)
+{
+    cairn_client_options own;
+    cairn_client *client = create(options, &own, path ? path : "");
+    if (!client || cairn_client_verdict_is_final(&client->verdict)) {
+        return client;
+    }
+    cairn_error error;
+    if (cairn_player_open(&client->player, &client->feed, client->source_name, &error)) {
+        client->source = CAIRN_SOURCE_FILE;
+        client->verdict.state = CAIRN_CLIENT_PLAYING;
+    } else {
+        cairn_client_verdict_set(&client->verdict, CAIRN_CLIENT_FAILED,
+                                 code_of_bad_file(error.code), "cannot play %s: %s",
+                                 client->source_name, error.message);
+    }
+    return client;
+}
+
+void cairn_client_destroy(cairn_client *client)
+{
+    if (client) {
+        cairn_watcher_close(client->watcher);
+        cairn_connection_free(&client->connection);
+        cairn_player_close(&client->player);
+        cairn_feed_free(&client->feed);
+        free(client->source_name);
+        free(client);
+    }
+}

@@ -1,0 +1,95 @@
+#include "client/lib/link/lookup.h"
+
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct cairn_lookup {
+    atomic_int owners;
+    atomic_bool done;
+    cairn_address address;
+    struct addrinfo *endpoints;
+    cairn_error error;
+};
+
+static bool is_numeric(const char *host)
+{
+    struct in6_addr parsed;
+    return inet_pton(AF_INET, host, &parsed) == 1 || inet_pton(AF_INET6, host, &parsed) == 1;
+}
+
+static void resolve(cairn_lookup *lookup)
+{
+    if (!cairn_address_resolve(&lookup->address, &lookup->endpoints, &lookup->error)) {
+        lookup->endpoints = NULL;
+    }
+    atomic_store(&lookup->done, true);
+}
+
+static void *resolve_and_release(void *lookup)
+{
+    resolve(lookup);
+    cairn_lookup_release(lookup);
+    return NULL;
+}
+
+/* The thread blocks every signal, so that it never takes one that the program waits for. */
+static bool start_thread(cairn_lookup *lookup)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    const bool started = pthread_create(&thread, NULL, resolve_and_release, lookup) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started) {
+        pthread_detach(thread);
+    }
+    return started;
+}
+
+cairn_lookup *cairn_lookup_start(const cairn_address *address)
+{
+    cairn_lookup *lookup = calloc(1, sizeof *lookup);
+    if (!lookup) {
+        return NULL;
+    }
+    const bool numeric = is_numeric(address->host);
+    lookup->address = *address;
+    atomic_init(&lookup->owners, numeric ? 1 : 2);
+    atomic_init(&lookup->done, false);
+    if (numeric) {
+        resolve(lookup);
+    } else if (!start_thread(lookup)) {
+        free(lookup);
+        return NULL;
+    }
+    return lookup;
+}
+
+bool cairn_lookup_is_done(const cairn_lookup *lookup)
+{
+    return atomic_load(&lookup->done);
+}
+
+const struct addrinfo *cairn_lookup_result(const cairn_lookup *lookup, cairn_error *error)
+{
+    if (!lookup->endpoints) {
+        *error = lookup->error;
+    }
+    return lookup->endpoints;
+}
+
+void cairn_lookup_release(cairn_lookup *lookup)
+{
+    if (lookup && atomic_fetch_sub(&lookup->owners, 1) == 1) {
+        if (lookup->endpoints) {
+            freeaddrinfo(lookup->endpoints);
+        }
+        free(lookup);
+    }
+}

@@ -1,0 +1,142 @@
+#include "client/lib/link/socket.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* An endpoint that stays silent for this long is passed over if there is another, as when a name
+ * has an IPv6 address to which nothing routes. It allows for one lost SYN. */
+#define ENDPOINT_SECONDS 2.0
+
+static bool fail_with(int number, cairn_error *error)
+{
+    return cairn_fail(error, CAIRN_ERROR_IO, "%s", strerror(number));
+}
+
+static bool would_block(int number)
+{
+    return number == EAGAIN || number == EINTR;
+}
+
+static void close_descriptor(cairn_socket *self)
+{
+    if (self->phase == CAIRN_SOCKET_DIALLING || self->phase == CAIRN_SOCKET_OPEN) {
+        close(self->descriptor);
+        self->phase = CAIRN_SOCKET_LOOKING_UP;
+        self->generation++;
+    }
+}
+
+/* 0 or an errno. */
+static int dial(cairn_socket *self, const struct addrinfo *endpoint)
+{
+    self->descriptor = socket(endpoint->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (self->descriptor < 0) {
+        return errno;
+    }
+    self->phase = CAIRN_SOCKET_DIALLING;
+    self->generation++;
+    const int on = 1;
+    setsockopt(self->descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    const bool begun = connect(self->descriptor, endpoint->ai_addr, endpoint->ai_addrlen) == 0;
+    return begun || errno == EINPROGRESS ? 0 : errno;
+}
+
+/* `failure` is the errno of the endpoint before. */
+static bool dial_next(cairn_socket *self, int failure, double now, cairn_error *error)
+{
+    while (self->next_endpoint) {
+        const struct addrinfo *endpoint = self->next_endpoint;
+        self->next_endpoint = endpoint->ai_next;
+        close_descriptor(self);
+        failure = dial(self, endpoint);
+        if (failure == 0) {
+            self->dialled = now;
+            return true;
+        }
+    }
+    return fail_with(failure, error);
+}
+
+static bool finish_dialling(cairn_socket *self, double now, cairn_error *error)
+{
+    struct pollfd ready = {.fd = self->descriptor, .events = POLLOUT};
+    if (poll(&ready, 1, 0) <= 0) {
+        const bool pass_over = self->next_endpoint && now - self->dialled > ENDPOINT_SECONDS;
+        return !pass_over || dial_next(self, ETIMEDOUT, now, error);
+    }
+    int failure = 0;
+    socklen_t size = sizeof failure;
+    getsockopt(self->descriptor, SOL_SOCKET, SO_ERROR, &failure, &size);
+    if (failure != 0) {
+        return dial_next(self, failure, now, error);
+    }
+    self->phase = CAIRN_SOCKET_OPEN;
+    return true;
+}
+
+bool cairn_socket_open(cairn_socket *socket, const cairn_address *address, cairn_error *error)
+{
+    socket->lookup = cairn_lookup_start(address);
+    socket->phase = CAIRN_SOCKET_LOOKING_UP;
+    return socket->lookup || fail_with(ENOMEM, error);
+}
+
+bool cairn_socket_advance(cairn_socket *socket, double now, cairn_error *error)
+{
+    if (socket->phase == CAIRN_SOCKET_LOOKING_UP && cairn_lookup_is_done(socket->lookup)) {
+        socket->next_endpoint = cairn_lookup_result(socket->lookup, error);
+        if (!socket->next_endpoint || !dial_next(socket, 0, now, error)) {
+            return false;
+        }
+    }
+    return socket->phase != CAIRN_SOCKET_DIALLING || finish_dialling(socket, now, error);
+}
+
+bool cairn_socket_flush(cairn_socket *socket, cairn_error *error)
+{
+    cairn_buffer *unsent = &socket->unsent;
+    if (unsent->failed) {
+        return fail_with(ENOMEM, error);
+    }
+    if (socket->phase != CAIRN_SOCKET_OPEN || unsent->size == 0) {
+        return true;
+    }
+    const ssize_t sent = send(socket->descriptor, unsent->data, unsent->size, MSG_NOSIGNAL);
+    if (sent < 0) {
+        return would_block(errno) || fail_with(errno, error);
+    }
+    cairn_buffer_consume(unsent, (size_t)sent);
+    return true;
+}
+
+bool cairn_socket_read(cairn_socket *socket, uint8_t *into, size_t *size, cairn_error *error)
+{
+    const ssize_t received = recv(socket->descriptor, into, *size, 0);
+    *size = received > 0 ? (size_t)received : 0;
+    if (received == 0) {
+        return cairn_fail(error, CAIRN_ERROR_IO, "the server closed the connection");
+    }
+    return received > 0 || would_block(errno) || fail_with(errno, error);
+}
+
+short cairn_socket_interest(const cairn_socket *socket)
+{
+    if (socket->phase == CAIRN_SOCKET_OPEN) {
+        return socket->unsent.size > 0 ? POLLIN | POLLOUT : POLLIN;
+    }
+    return socket->phase == CAIRN_SOCKET_DIALLING ? POLLOUT : 0;
+}
+
+void cairn_socket_close(cairn_socket *socket)
+{
+    close_descriptor(socket);
+    cairn_lookup_release(socket->lookup);
+    cairn_buffer_free(&socket->unsent);
+    *socket = (cairn_socket){.generation = socket->generation};
+}

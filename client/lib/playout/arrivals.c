@@ -1,0 +1,155 @@
+#include "client/lib/playout/arrivals.h"
+
+#include <math.h>
+#include <string.h>
+
+#define PERIOD_SECONDS 1.0
+
+/* A world counts as slow, rather than as having stalled, when it drops time this often within this
+ * much of its own time. */
+enum {
+    SLOW_WORLD_DROPS = 3
+};
+#define SLOW_WORLD_SECONDS 1.0
+
+static void forget_offset(cairn_arrivals *arrivals)
+{
+    for (int i = 0; i < CAIRN_OFFSET_PERIODS; i++) {
+        arrivals->least_offsets[i] = INFINITY;
+    }
+}
+
+static void begin_period(cairn_arrivals *arrivals, double wall)
+{
+    arrivals->period++;
+    arrivals->period_end = wall + PERIOD_SECONDS;
+    arrivals->least_offsets[arrivals->period % CAIRN_OFFSET_PERIODS] = INFINITY;
+    arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS] = 0;
+}
+
+static void find_offset(cairn_arrivals *arrivals)
+{
+    arrivals->offset = INFINITY;
+    for (int i = 0; i < CAIRN_OFFSET_PERIODS; i++) {
+        arrivals->offset = fmin(arrivals->offset, arrivals->least_offsets[i]);
+    }
+}
+
+/* The second worst period. The states held up by one mishap all arrive together, in one period,
+ * and one mishap says nothing of the next. */
+static void find_jitter(cairn_arrivals *arrivals)
+{
+    double worst = 0;
+    double second = 0;
+    for (int i = 0; i < CAIRN_LATENESS_PERIODS; i++) {
+        second = fmax(second, fmin(worst, arrivals->worst_lateness[i]));
+        worst = fmax(worst, arrivals->worst_lateness[i]);
+    }
+    arrivals->jitter = fmin(second, CAIRN_MAX_JITTER);
+}
+
+static void note_offset(cairn_arrivals *arrivals, const cairn_beat *beat, cairn_arrival arrival)
+{
+    if (arrival.wall >= arrivals->period_end) {
+        begin_period(arrivals, arrival.wall);
+    }
+    const double offset = arrival.wall - beat->at;
+    double *least = &arrivals->least_offsets[arrivals->period % CAIRN_OFFSET_PERIODS];
+    *least = fmin(*least, offset);
+    find_offset(arrivals);
+
+    /* A full state is late by its size, which the states after it will not be. */
+    if (arrival.prompt && !beat->full) {
+        double *worst = &arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS];
+        *worst = fmax(*worst, offset - arrivals->offset);
+    }
+    find_jitter(arrivals);
+}
+
+/* The median of three, which a stall's one long span leaves alone. */
+static void note_span(cairn_arrivals *arrivals, double span)
+{
+    double *spans = arrivals->spans;
+    spans[2] = spans[1];
+    spans[1] = spans[0];
+    spans[0] = span;
+    arrivals->interval = fmax(fmin(spans[0], spans[1]), fmin(fmax(spans[0], spans[1]), spans[2]));
+}
+
+/* The longest drop counts as the second longest, so a stall in a slow world is still a stall. */
+static double find_pace(const struct cairn_stride strides[CAIRN_PACE_STRIDES])
+{
+    double span = 0;
+    double dropped = 0;
+    double longest = 0;
+    double second = 0;
+    int drops = 0;
+    for (int i = 0; i < CAIRN_PACE_STRIDES && span + strides[i].span <= SLOW_WORLD_SECONDS; i++) {
+        span += strides[i].span;
+        dropped += strides[i].dropped;
+        drops += strides[i].dropped > 0;
+        second = fmax(second, fmin(longest, strides[i].dropped));
+        longest = fmax(longest, strides[i].dropped);
+    }
+    return drops >= SLOW_WORLD_DROPS ? span / (span + (dropped - longest) + second) : 1;
+}
+
+static void note_progress(cairn_arrivals *arrivals, const cairn_beat *beat)
+{
+    const cairn_beat *before = &arrivals->newest;
+    const double span = beat->at - before->at;
+    if (before->moving && beat->moving && !beat->full && beat->since <= before->at) {
+        note_span(arrivals, span);
+    }
+    memmove(&arrivals->strides[1], &arrivals->strides[0],
+            sizeof arrivals->strides - sizeof arrivals->strides[0]);
+    arrivals->strides[0] = (struct cairn_stride){span, beat->dropped};
+    arrivals->pace = find_pace(arrivals->strides);
+}
+
+void cairn_arrivals_expect(cairn_arrivals *arrivals, double interval)
+{
+    for (int i = 0; i < CAIRN_INTERVAL_SPANS; i++) {
+        note_span(arrivals, interval);
+    }
+    memset(arrivals->strides, 0, sizeof arrivals->strides);
+    arrivals->pace = 1;
+}
+
+void cairn_arrivals_note(cairn_arrivals *arrivals, const cairn_beat *beat, cairn_arrival arrival)
+{
+    if (beat->restart || beat->paused || arrivals->newest.paused) {
+        forget_offset(arrivals);
+        note_offset(arrivals, beat, arrival);
+    } else {
+        for (int i = 0; i < CAIRN_OFFSET_PERIODS; i++) {
+            arrivals->least_offsets[i] += beat->dropped;
+        }
+        find_offset(arrivals);
+        if (beat->at > arrivals->newest.at) {
+            note_progress(arrivals, beat);
+            note_offset(arrivals, beat, arrival);
+        }
+    }
+    arrivals->newest = *beat;
+}
+
+/* A stretch between two states can be shown once the second is here: one interval. Its curve is
+ * best if the third is here too: two. Jitter eats into that second interval before it adds more. */
+double cairn_arrivals_delay(const cairn_arrivals *arrivals)
+{
+    const double interval = arrivals->interval / arrivals->pace;
+    const double comfortable = 2 * interval + fmin(arrivals->jitter, interval / 2);
+    const double safe = 1.25 * interval + arrivals->jitter;
+    return fmax(comfortable, safe);
+}
+
+double cairn_arrivals_target(const cairn_arrivals *arrivals, double wall)
+{
+    const cairn_beat *newest = &arrivals->newest;
+    if (newest->paused) {
+        return newest->at;
+    }
+    const double due = newest->at + arrivals->offset + cairn_arrivals_delay(arrivals);
+    return newest->at + (wall - due) * arrivals->pace;
+}

@@ -1,0 +1,17 @@
+/* A state's place in time. Moments of the world are given on the "timeline": world time in seconds,
+ * continued across epochs so that it never falls. */
+#pragma once
+
+#include <stdbool.h>
+
+/* All that timing needs to know of a state. */
+typedef struct cairn_beat {
+    double at;
+    double since;   /* nothing moved between the state before and this moment */
+    double dropped; /* wall time that the server threw away since the state before */
+    bool changed;   /* it alters the picture */
+    bool moving;    /* something in it is awake, so the next state is due after one interval */
+    bool paused;
+    bool full;
+    bool restart; /* it does not follow from the state before */
+} cairn_beat;

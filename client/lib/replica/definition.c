@@ -1,0 +1,143 @@
+#include "client/lib/replica/definition.h"
+
+#include "client/lib/messages/values.h"
+#include "client/lib/replica/shape.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct shared_definition {
+    cairn_client_definition definition; /* first, so that its address is this struct's */
+    struct shared_definition *self;     /* for those who hold the definition as const */
+    size_t references;
+    cairn_client_shape shape;
+    cairn_shape_store store;
+    uint8_t bytes[]; /* the encoded form, then the name and its NUL */
+} shared_definition;
+
+static const char *const type_names[] = {
+    [CAIRN_CLIENT_DYNAMIC] = "dynamic",
+    [CAIRN_CLIENT_STATIC] = "static",
+    [CAIRN_CLIENT_KINEMATIC] = "kinematic",
+};
+
+const char *cairn_client_body_type_name(cairn_client_body_type type)
+{
+    return (size_t)type < CAIRN_COUNT_OF(type_names) ? type_names[type] : NULL;
+}
+
+static shared_definition *shared_of(const cairn_client_definition *definition)
+{
+    return ((const shared_definition *)definition)->self;
+}
+
+static cairn_client_body_type read_type(const msgpack_object *value)
+{
+    for (uint32_t type = 0; type < CAIRN_COUNT_OF(type_names); type++) {
+        if (cairn_value_is_string(value, type_names[type])) {
+            return type;
+        }
+    }
+    return CAIRN_CLIENT_DYNAMIC;
+}
+
+static int32_t read_color(const msgpack_object *value)
+{
+    char digits[sizeof "rrggbb"] = {0};
+    cairn_text text;
+    if (!cairn_value_to_text(value, &text) || text.size != sizeof digits || text.data[0] != '#') {
+        return CAIRN_CLIENT_NO_COLOR;
+    }
+    for (size_t i = 1; i < text.size; i++) {
+        if (!isxdigit((unsigned char)text.data[i])) {
+            return CAIRN_CLIENT_NO_COLOR;
+        }
+        digits[i - 1] = text.data[i];
+    }
+    return (int32_t)strtol(digits, NULL, 16);
+}
+
+static void read_properties(shared_definition *shared, const msgpack_object *map, size_t size)
+{
+    const cairn_client_value encoded = {shared->bytes, size};
+    shared->definition = (cairn_client_definition){
+        .type = read_type(cairn_value_find(map, "type")),
+        .color = read_color(cairn_value_find(map, "color")),
+        .shape = &shared->shape,
+        .encoded = encoded,
+    };
+    cairn_value_to_bool(cairn_value_find(map, "sensor"), &shared->definition.sensor);
+    if (cairn_value_find(map, "data")) {
+        shared->definition.data = cairn_client_value_get(encoded, "data");
+    }
+}
+
+static cairn_client_definition *build(const msgpack_object *map, cairn_bytes encoded, size_t room,
+                                      cairn_error *error)
+{
+    cairn_text name = {0};
+    cairn_value_to_text(cairn_value_find(map, "name"), &name);
+    const size_t size = sizeof(shared_definition) + encoded.size + name.size + 1;
+    if (size > room) {
+        cairn_error_set(error, CAIRN_ERROR_LIMIT, "it does not fit the client's memory limit");
+        return NULL;
+    }
+    shared_definition *shared = calloc(1, size);
+    if (!shared) {
+        cairn_error_set(error, CAIRN_ERROR_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    shared->self = shared;
+    shared->references = 1;
+    shared->store = (cairn_shape_store){.size = size, .limit = room};
+    memcpy(shared->bytes, encoded.data, encoded.size);
+    read_properties(shared, map, encoded.size);
+    if (name.size > 0) {
+        shared->definition.name = memcpy(shared->bytes + encoded.size, name.data, name.size);
+    }
+    if (!cairn_client_shape_read(cairn_value_find(map, "shape"), &shared->store, &shared->shape,
+                                 error)) {
+        cairn_shape_store_free(&shared->store);
+        free(shared);
+        return NULL;
+    }
+    return &shared->definition;
+}
+
+cairn_client_definition *cairn_definition_parse(cairn_bytes encoded, const cairn_budget *budget,
+                                                size_t room, cairn_error *error)
+{
+    cairn_document document;
+    if (!cairn_document_parse(encoded, budget->message, &document, error)) {
+        return NULL;
+    }
+    cairn_client_definition *definition = build(&document.root, encoded, room, error);
+    cairn_document_free(&document);
+    return definition;
+}
+
+cairn_client_definition *cairn_definition_retain(cairn_client_definition *definition)
+{
+    shared_of(definition)->references++;
+    return definition;
+}
+
+void cairn_definition_release(const cairn_client_definition *definition)
+{
+    shared_definition *shared = definition ? shared_of(definition) : NULL;
+    if (shared && --shared->references == 0) {
+        cairn_shape_store_free(&shared->store);
+        free(shared);
+    }
+}
+
+size_t cairn_definition_size(const cairn_client_definition *definition)
+{
+    return shared_of(definition)->store.size;
+}
+
+bool cairn_definition_is(const cairn_client_definition *definition, cairn_bytes encoded)
+{
+    return definition->encoded.size == encoded.size &&
+           memcmp(definition->encoded.data, encoded.data, encoded.size) == 0;
+}

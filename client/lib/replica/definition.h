@@ -1,0 +1,24 @@
+/* Parsed definitions. The replica, the states that wait and the picture share each by a count. */
+#pragma once
+
+#include "client/lib/budget.h"
+
+#include <cairn/client.h>
+
+/* Copies the bytes. Gives one reference, or NULL if they are bad or would take over `room` bytes.
+ */
+cairn_client_definition *cairn_definition_parse(cairn_bytes encoded, const cairn_budget *budget,
+                                                size_t room, cairn_error *error);
+
+cairn_client_definition *cairn_definition_retain(cairn_client_definition *definition);
+
+/* Takes NULL. */
+void cairn_definition_release(const cairn_client_definition *definition);
+
+/* The bytes of memory that it takes. */
+size_t cairn_definition_size(const cairn_client_definition *definition);
+
+bool cairn_definition_is(const cairn_client_definition *definition, cairn_bytes encoded);
+
+/* The type's name on the wire, or NULL. */
+const char *cairn_client_body_type_name(cairn_client_body_type type);

@@ -1,0 +1,38 @@
+/* The world as of the newest state. Taking in a state gives the update that will show it. */
+#pragma once
+
+#include "client/lib/budget.h"
+#include "client/lib/replica/motion.h"
+#include "common/index_map.h"
+
+typedef struct cairn_known_body {
+    cairn_id id;
+    cairn_pose pose;
+    cairn_client_definition *definition; /* a reference */
+    cairn_motion motion;
+    uint64_t listed; /* the last state with a row for it */
+    bool asleep;
+    bool fixed; /* static, so that a row for it promises no more */
+} cairn_known_body;
+
+/* A zeroed one is empty. */
+typedef struct cairn_client_replica {
+    CAIRN_ARRAY(cairn_known_body) bodies;
+    cairn_index_map indices;
+    size_t definition_bytes;
+    uint64_t states; /* taken in so far, which numbers them */
+    cairn_beat newest;
+} cairn_client_replica;
+
+/* Fills the update, whose `beat` has its times, and sets `changed` and `moving` in it. `previous`
+ * is the update before, whose curves get reshaped, or NULL if it is too late for that. A full state
+ * is compared with what is known, unless the update is `clear`. Only such a one may follow a
+ * failure. */
+bool cairn_client_replica_apply(cairn_client_replica *replica, const cairn_changes *changes,
+                                const cairn_budget *budget, cairn_update *update,
+                                cairn_update *previous, cairn_error *error);
+
+/* Makes an empty update into one that builds the whole replica. False if memory ran out. */
+bool cairn_client_replica_snapshot(const cairn_client_replica *replica, cairn_update *update);
+
+void cairn_client_replica_free(cairn_client_replica *replica);
