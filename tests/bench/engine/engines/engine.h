@@ -1,0 +1,42 @@
+/* What the benchmark asks of an engine. Each runs with its own default settings, apart from what
+ * the scene says: gravity, materials, and no damping. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "tests/bench/engine/scenes/scene.h"
+
+#define BENCH_STEP_SECONDS (1.0 / 60)
+
+typedef struct bench_setup {
+    uint32_t threads; /* counting the caller's */
+    bool sleep;
+    bool portable; /* Cairn only: leave AVX2 unused */
+} bench_setup;
+
+typedef struct bench_engine {
+    const char *name;
+    bool has_threads;
+    /* The scene outlives the world. NULL on failure. */
+    void *(*create)(const bench_scene *scene, bench_setup setup, cairn_error *error);
+    void (*destroy)(void *world);
+    /* False if the engine ran out of room and left work undone. */
+    bool (*step)(void *world);
+    /* One for each of the scene's bodies. That of a body which is gone is left as it was. */
+    void (*read_poses)(void *world, cairn_pose *poses);
+} bench_engine;
+
+extern const bench_engine BENCH_CAIRN;       /* the engine alone, as the peers are */
+extern const bench_engine BENCH_CAIRN_WORLD; /* as a server runs it: from the file, with names */
+extern const bench_engine BENCH_BOX3D;
+extern const bench_engine BENCH_JOLT;
+extern const bench_engine BENCH_BULLET;
+
+/* The engine in a world of BENCH_CAIRN. */
+const struct cairn_physics *bench_cairn_physics(const void *world);
+
+#ifdef __cplusplus
+}
+#endif
