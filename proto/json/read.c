@@ -6,7 +6,14 @@
 #include <jansson.h>
 #include <string.h>
 
+#define BLANKS " \t\n"
+#define PARSE_FLAGS (JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL)
+
 enum {
+    LARGE_TEXT = 16 * 1024, /* bytes */
+    OUTER_LEVELS = 2,       /* a scene, and its list of bodies */
+    MSGPACK_ARRAY32 = 0xdd,
+    MSGPACK_MAP32 = 0xdf,
     ZONE_CHUNK_SIZE = 64 * 1024,
     MAX_QUOTED_KEY = 40, /* bytes of a key that a message repeats */
 };
@@ -103,7 +110,7 @@ static void append_nearest_key(cairn_buffer *message, source in, size_t offset)
             continue;
         }
         const size_t end = string_end(in, i);
-        if (end + 1 < offset && in.text[end + 1 + strspn(in.text + end + 1, " \t\n")] == ':') {
+        if (end + 1 < offset && in.text[end + 1 + strspn(in.text + end + 1, BLANKS)] == ':') {
             key = (cairn_bytes){(const uint8_t *)in.text + i + 1, end - i - 1};
         }
         i = end;
@@ -203,17 +210,14 @@ static bool convert(msgpack_zone *zone, json_t *value, msgpack_object *out)
     }
 }
 
-static bool parse_source(cairn_json *json, source in, cairn_error *error)
+/* The text is strict JSON by now. */
+static bool parse_whole(cairn_json *json, source in, cairn_error *error)
 {
-    if (!make_strict(in, error)) {
-        return false;
-    }
-    if (strspn(in.text, " \t\n") == in.size) {
+    if (strspn(in.text, BLANKS) == in.size) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "line 1, column 1: the JSON is empty");
     }
     json_error_t fault;
-    json_t *root = json_loadb(in.text, in.size,
-                              JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+    json_t *root = json_loadb(in.text, in.size, PARSE_FLAGS, &fault);
     if (!root) {
         return report_syntax(in, &fault, error);
     }
@@ -223,12 +227,26 @@ static bool parse_source(cairn_json *json, source in, cairn_error *error)
     return converted || cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "out of memory");
 }
 
+/* `in` points into `decoded`. */
+static bool prepare(source *in, cairn_buffer *decoded, cairn_bytes text, cairn_error *error)
+{
+    if (!cairn_text_file_decode(decoded, text, error)) {
+        return false;
+    }
+    *in = (source){(char *)decoded->data, decoded->size};
+    if (strlen(in->text) < in->size) { /* jansson would skip one that follows a number */
+        cairn_error_set(error, CAIRN_ERROR_BAD_REQUEST, "a NUL byte, which JSON cannot hold");
+        return locate(*in, strlen(in->text), error);
+    }
+    return make_strict(*in, error);
+}
+
 bool cairn_json_parse(cairn_json *json, cairn_bytes text, cairn_error *error)
 {
     *json = (cairn_json){0};
     cairn_buffer decoded = {0};
-    const bool parsed = cairn_text_file_decode(&decoded, text, error) &&
-                        parse_source(json, (source){(char *)decoded.data, decoded.size}, error);
+    source in;
+    const bool parsed = prepare(&in, &decoded, text, error) && parse_whole(json, in, error);
     cairn_buffer_free(&decoded);
     if (!parsed) {
         cairn_json_free(json);
@@ -250,14 +268,114 @@ static int append_packed(void *buffer, const char *bytes, size_t size)
     return 0;
 }
 
-bool cairn_json_to_msgpack(cairn_buffer *packed, cairn_bytes text, cairn_error *error)
+static bool pack_whole(cairn_buffer *packed, source in, cairn_error *error)
 {
-    cairn_json json;
-    if (!cairn_json_parse(&json, text, error)) {
+    cairn_json json = {0};
+    const bool parsed = parse_whole(&json, in, error);
+    if (parsed) {
+        msgpack_pack_object(&(msgpack_packer){packed, append_packed}, json.root);
+    }
+    cairn_json_free(&json);
+    return parsed;
+}
+
+/* ---- Large texts ----
+ *
+ * jansson's tree of a scene is ten times the size of its text. Handing it the items of the outer
+ * containers one by one keeps the tree in the cache, which takes under half the time. A fault is
+ * only noticed here: parsing the whole then explains it. */
+
+typedef struct cursor {
+    const char *next, *end;
+    msgpack_zone *zone;
+    cairn_buffer *packed;
+} cursor;
+
+static bool take_sign(cursor *at, char sign)
+{
+    at->next += strspn(at->next, BLANKS);
+    const bool is_there = *at->next == sign;
+    at->next += is_there;
+    return is_there;
+}
+
+/* With `keys`, the piece must be a string that is not among them, and joins them. */
+static bool pack_piece(cursor *at, json_t *keys)
+{
+    json_error_t extent;
+    json_t *value = json_loadb(at->next, (size_t)(at->end - at->next),
+                               PARSE_FLAGS | JSON_DISABLE_EOF_CHECK, &extent);
+    const char *key = json_string_value(value);
+    const bool fits =
+        !keys || (key && strlen(key) == json_string_length(value) && !json_object_get(keys, key) &&
+                  json_object_set_new(keys, key, json_null()) == 0);
+    msgpack_object object;
+    const bool packed = value && fits && convert(at->zone, value, &object);
+    if (packed) {
+        msgpack_pack_object(&(msgpack_packer){at->packed, append_packed}, object);
+        at->next += extent.position;
+    }
+    json_decref(value);
+    msgpack_zone_clear(at->zone);
+    return packed;
+}
+
+static bool pack_in_pieces(cursor *at, int levels);
+
+/* The cursor is past the opening bracket. `keys` is NULL for an array. */
+static bool pack_container(cursor *at, json_t *keys, int levels)
+{
+    uint8_t header[5] = {keys ? MSGPACK_MAP32 : MSGPACK_ARRAY32};
+    const size_t start = at->packed->size;
+    cairn_buffer_append(at->packed, header, sizeof header);
+    uint32_t count = 0;
+    for (; !take_sign(at, keys ? '}' : ']'); count++) {
+        if ((count > 0 && !take_sign(at, ',')) ||
+            (keys && !(pack_piece(at, keys) && take_sign(at, ':'))) ||
+            !pack_in_pieces(at, levels - 1)) {
+            return false;
+        }
+    }
+    for (size_t i = sizeof header - 1; i > 0 && !at->packed->failed; i--, count >>= 8) {
+        at->packed->data[start + i] = (uint8_t)count;
+    }
+    return true;
+}
+
+static bool pack_in_pieces(cursor *at, int levels)
+{
+    if (levels > 0 && take_sign(at, '{')) {
+        json_t *keys = json_object();
+        const bool packed = keys && pack_container(at, keys, levels);
+        json_decref(keys);
+        return packed;
+    }
+    return levels > 0 && take_sign(at, '[') ? pack_container(at, NULL, levels)
+                                            : pack_piece(at, NULL);
+}
+
+static bool pack_if_large(cairn_buffer *packed, source in)
+{
+    if (in.size < LARGE_TEXT) {
         return false;
     }
-    msgpack_packer packer = {packed, append_packed};
-    msgpack_pack_object(&packer, json.root);
-    cairn_json_free(&json);
-    return !packed->failed || cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "out of memory");
+    const size_t start = packed->size;
+    cursor at = {in.text, in.text + in.size, msgpack_zone_new(ZONE_CHUNK_SIZE), packed};
+    const bool done =
+        at.zone && pack_in_pieces(&at, OUTER_LEVELS) && at.next + strspn(at.next, BLANKS) == at.end;
+    if (at.zone) {
+        msgpack_zone_free(at.zone);
+    }
+    packed->size = done ? packed->size : start;
+    return done;
+}
+
+bool cairn_json_to_msgpack(cairn_buffer *packed, cairn_bytes text, cairn_error *error)
+{
+    cairn_buffer decoded = {0};
+    source in;
+    const bool parsed = prepare(&in, &decoded, text, error) &&
+                        (pack_if_large(packed, in) || pack_whole(packed, in, error));
+    cairn_buffer_free(&decoded);
+    return parsed && (!packed->failed || cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "out of memory"));
 }
