@@ -65,6 +65,18 @@ static inline cairn_dvec3 dvec3_lerp(cairn_dvec3 from, cairn_dvec3 to, double fr
     return dvec3_add_scaled(from, dvec3_sub(to, from), fraction);
 }
 
+/* The sizes of `v`'s components, with the signs of `signs`'. */
+static inline cairn_dvec3 dvec3_copy_signs(cairn_dvec3 v, cairn_dvec3 signs)
+{
+    return (cairn_dvec3){copysign(v.x, signs.x), copysign(v.y, signs.y), copysign(v.z, signs.z)};
+}
+
+/* `v` or its opposite, whichever does not point against `toward`. */
+static inline cairn_dvec3 dvec3_facing(cairn_dvec3 v, cairn_dvec3 toward)
+{
+    return v.x * toward.x + v.y * toward.y + v.z * toward.z < 0 ? dvec3_negate(v) : v;
+}
+
 static inline double dvec3_dot(cairn_dvec3 a, cairn_dvec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
@@ -101,8 +113,8 @@ static inline cairn_dvec3 dvec3_reject(cairn_dvec3 v, cairn_dvec3 unit)
 /* A unit vector at right angles to a unit vector. */
 static inline cairn_dvec3 dvec3_perpendicular(cairn_dvec3 unit)
 {
-    const cairn_dvec3 v = fabs(unit.x) > 0.6 ? (cairn_dvec3){unit.y, -unit.x, 0}
-                                             : (cairn_dvec3){0, unit.z, -unit.y};
+    const cairn_dvec3 v =
+        fabs(unit.x) > 0.6 ? (cairn_dvec3){unit.y, -unit.x, 0} : (cairn_dvec3){0, unit.z, -unit.y};
     return dvec3_scale(v, 1 / dvec3_length(v));
 }
 

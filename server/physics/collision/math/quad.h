@@ -171,8 +171,8 @@ static inline cairn_quad_matrix quad_matrix_from_quat(cairn_quat rotation)
     const cairn_quad twice = q + q;
     const cairn_quad square = twice * q;
     const cairn_quad diagonal = 1 - (QUAD_YZX(square) + QUAD_ZXY(square));
-    const cairn_quad mixed = twice * QUAD_YZX(q);                 /* xy, yz, zx */
-    const cairn_quad real = QUAD_ZXY(twice) * QUAD_LANE(q, 3);    /* zw, xw, yw */
+    const cairn_quad mixed = twice * QUAD_YZX(q);              /* xy, yz, zx */
+    const cairn_quad real = QUAD_ZXY(twice) * QUAD_LANE(q, 3); /* zw, xw, yw */
     const cairn_quad next = mixed + real;  /* the entry after the diagonal's, in each column */
     const cairn_quad after = mixed - real; /* and the one after that, in columns y, z and x */
     const cairn_quad low = __builtin_shufflevector(diagonal, next, 0, 4, 1, 5);

@@ -30,7 +30,8 @@ static uint32_t partition(entry *entries, uint32_t count)
     cairn_quad low = quad_all(INFINITY);
     cairn_quad high = -low;
     for (uint32_t i = 0; i < count; i++) {
-        const cairn_quad center = {entries[i].center[0], entries[i].center[1], entries[i].center[2]};
+        const cairn_quad center = {entries[i].center[0], entries[i].center[1],
+                                   entries[i].center[2]};
         low = quad_min(low, center);
         high = quad_max(high, center);
     }
@@ -121,11 +122,11 @@ static inline cairn_quad load_corner(const cairn_bvh_node *node, size_t offset)
     return (cairn_quad)(bits & (cairn_quad_mask){-1, -1, -1, 0});
 }
 
-/* The fraction of the shift at which the box reaches the node, or infinity. */
-static inline float reach_node(cairn_bvh_walk *walk, const cairn_bvh_node *node)
+/* The fraction of the shift at which the box reaches another, or infinity. */
+static inline float reach_box(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high)
 {
-    const cairn_quad ahead = load_corner(node, offsetof(cairn_bvh_node, low)) - walk->high;
-    const cairn_quad behind = load_corner(node, offsetof(cairn_bvh_node, high)) - walk->low;
+    const cairn_quad ahead = low - walk->high;
+    const cairn_quad behind = high - walk->low;
     const cairn_quad one = (ahead - walk->padding) * walk->inverse_shift;
     const cairn_quad other = (behind + walk->padding) * walk->inverse_shift;
     const float enter = cairn_max(quad_max3(quad_min(one, other))[0], 0);
@@ -135,6 +136,17 @@ static inline float reach_node(cairn_bvh_walk *walk, const cairn_bvh_node *node)
     }
     walk->clearance = cairn_min(walk->clearance, quad_max3(quad_max(ahead, -behind))[0]);
     return INFINITY;
+}
+
+static inline float reach_node(cairn_bvh_walk *walk, const cairn_bvh_node *node)
+{
+    return reach_box(walk, load_corner(node, offsetof(cairn_bvh_node, low)),
+                     load_corner(node, offsetof(cairn_bvh_node, high)));
+}
+
+bool cairn_bvh_walk_reaches(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high)
+{
+    return reach_box(walk, low, high) < INFINITY;
 }
 
 /* Goes down from a node to a leaf, and stacks the farther children. NULL if it reaches none. */

@@ -45,3 +45,6 @@ void cairn_bvh_walk_start(cairn_bvh_walk *walk, const cairn_bvh *bvh, cairn_aabb
 
 /* Gives nearer items first, roughly. False when there are no more. */
 bool cairn_bvh_walk_next(cairn_bvh_walk *walk, uint32_t *item);
+
+/* Tests one item's own bounds, since a leaf may hold several. */
+bool cairn_bvh_walk_reaches(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high);

@@ -19,7 +19,8 @@ static bool check_child(const cairn_shape_child *child, uint32_t index, cairn_er
     }
     if (!(square > 1e-12f && square < 1e12f)) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                          "children[%u].rotation: must be a quaternion of about unit length", index);
+                          "children[%u].rotation: must be a quaternion of about unit length",
+                          index);
     }
     return true;
 }

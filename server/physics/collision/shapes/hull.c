@@ -246,9 +246,10 @@ bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     cairn_array_free(&hull.faces);
     cairn_array_free(&hull.face_corners);
     cairn_array_free(&hull.in_plane);
-    return solid || cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                               "points: they lie in one plane, but a hull must be at least %g m thick",
-                               CAIRN_MIN_SHAPE_SIZE);
+    return solid ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                      "points: they lie in one plane, but a hull must be at least %g m thick",
+                      CAIRN_MIN_SHAPE_SIZE);
 }
 
 void cairn_hull_free(cairn_hull *hull)

@@ -23,25 +23,24 @@ cairn_shape_measures cairn_measure_capsule(float radius, float half_length)
     const double along = (tube / 2 + ball * 0.4) * r * r;
     const double across =
         tube * (r * r / 4 + h * h / 3) + ball * (0.4 * r * r + h * h + 0.75 * h * r);
-    return (cairn_shape_measures){
-        .volume = (float)(tube + ball),
-        .inertia = axial_inertia(across / (tube + ball), along / (tube + ball)),
-        .outer_radius = radius + half_length,
-        .turn_radius = half_length,
-        .inner_radius = radius,
-        .rolling_radius = radius};
+    return (cairn_shape_measures){.volume = (float)(tube + ball),
+                                  .inertia =
+                                      axial_inertia(across / (tube + ball), along / (tube + ball)),
+                                  .outer_radius = radius + half_length,
+                                  .turn_radius = half_length,
+                                  .inner_radius = radius,
+                                  .rolling_radius = radius};
 }
 
 cairn_shape_measures cairn_measure_box(cairn_vec3 half)
 {
     const cairn_vec3 third = vec3_scale(vec3_mul(half, half), 1.0f / 3);
-    return (cairn_shape_measures){
-        .volume = 8 * half.x * half.y * half.z,
-        .inertia =
-            mat3_diagonal((cairn_vec3){third.y + third.z, third.x + third.z, third.x + third.y}),
-        .outer_radius = vec3_length(half),
-        .turn_radius = vec3_length(half),
-        .inner_radius = cairn_min(half.x, cairn_min(half.y, half.z))};
+    return (cairn_shape_measures){.volume = 8 * half.x * half.y * half.z,
+                                  .inertia = mat3_diagonal((cairn_vec3){
+                                      third.y + third.z, third.x + third.z, third.x + third.y}),
+                                  .outer_radius = vec3_length(half),
+                                  .turn_radius = vec3_length(half),
+                                  .inner_radius = cairn_min(half.x, cairn_min(half.y, half.z))};
 }
 
 cairn_shape_measures cairn_measure_cylinder(float radius, float half_length)
@@ -109,7 +108,8 @@ cairn_shape_measures cairn_measure_hull(const cairn_hull *hull)
     }
     measures.turn_radius = measures.inner_radius = measures.outer_radius;
     for (uint32_t i = 0; i < hull->face_count; i++) {
-        const float depth = hull->faces[i].offset - vec3_dot(hull->faces[i].normal, measures.center);
+        const float depth =
+            hull->faces[i].offset - vec3_dot(hull->faces[i].normal, measures.center);
         measures.inner_radius = cairn_clamp(depth, 0, measures.inner_radius);
     }
     return measures;

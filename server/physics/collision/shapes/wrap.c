@@ -63,7 +63,8 @@ static facet make_facet(const wrapper *wrap, uint32_t a, uint32_t b, uint32_t c)
 {
     const grid_point u = grid_sub(wrap->points[b], wrap->points[a]);
     const grid_point v = grid_sub(wrap->points[c], wrap->points[a]);
-    return (facet){{a, b, c}, {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x}};
+    return (facet){{a, b, c},
+                   {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x}};
 }
 
 /* Positive if the point is outside. */

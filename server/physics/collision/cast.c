@@ -1,0 +1,120 @@
+#include "server/physics/collision/cast.h"
+
+#include "server/physics/collision/convex/gap.h"
+#include "server/physics/collision/convex/path.h"
+
+/* Metres. No two shapes in the world are farther apart, and the walk's floats need a finite path.
+ */
+static const float LONGEST_CAST = 1e6f;
+
+/* Metres. Shapes that are this near overlap, so that those which just touch always do. */
+static const double TOUCHING = 1e-7;
+
+/* One convex piece, or a point, on its way along a ray. */
+typedef struct cast {
+    const cairn_ray *ray;
+    cairn_solid solid; /* from the ray's origin */
+    bool is_point;
+    bool skips_overlaps;
+    bool found;
+    cairn_path_end nearest; /* its distance is how far is still worth going */
+} cast;
+
+static float length_of(const cairn_ray *ray)
+{
+    return cairn_min(ray->distance, LONGEST_CAST);
+}
+
+static void cast_through(cast *path, const cairn_placed_shape *target, cairn_region region)
+{
+    const float length = length_of(path->ray);
+    const cairn_dvec3 direction = dvec3_from(path->ray->direction);
+    region.shift = vec3_scale(path->ray->direction, length);
+    cairn_piece_walk walk;
+    cairn_piece_walk_start(&walk, target->shape, target->pose, &region);
+    for (cairn_piece piece; cairn_piece_walk_next(&walk, &piece);) {
+        cairn_solid obstacle;
+        cairn_solid_place(&obstacle, &piece, path->ray->origin);
+        const double limit = path->nearest.distance;
+        cairn_path_end end;
+        const bool met = path->is_point
+                             ? cairn_path_of_point(&obstacle, direction, limit, &end)
+                             : cairn_path_of_solid(&obstacle, &path->solid, direction, limit, &end);
+        if (met && !(end.overlapped && path->skips_overlaps) &&
+            (!path->found || end.distance < limit)) {
+            path->found = true;
+            path->nearest = end;
+            walk.tree.fraction = length > 0 ? (float)(end.distance / length) : 1;
+        }
+    }
+}
+
+static bool report(const cast *path, cairn_cast_hit *hit)
+{
+    if (path->found) {
+        *hit = (cairn_cast_hit){(float)path->nearest.distance,
+                                dvec3_add(path->ray->origin, path->nearest.point),
+                                dvec3_round(path->nearest.normal)};
+    }
+    return path->found;
+}
+
+bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, float radius,
+                    cairn_cast_hit *hit)
+{
+    cast path = {.ray = ray,
+                 .solid = {.type = CAIRN_SHAPE_SPHERE, .rounding = radius},
+                 .is_point = radius == 0,
+                 .skips_overlaps = true,
+                 .nearest.distance = length_of(ray)};
+    cast_through(&path, target,
+                 (cairn_region){.pose = {ray->origin, CAIRN_QUAT_IDENTITY}, .padding = radius});
+    return report(&path, hit);
+}
+
+bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
+                      cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit)
+{
+    cast path = {.ray = ray, .nearest.distance = length_of(ray)};
+    const cairn_region region = {target->shape, target->pose,
+                                 vec3_scale(ray->direction, -length_of(ray))};
+    cairn_piece_walk walk;
+    cairn_piece_walk_start(&walk, shape, (cairn_pose){ray->origin, rotation}, &region);
+    for (cairn_piece piece; cairn_piece_walk_next(&walk, &piece);) {
+        cairn_solid_place(&path.solid, &piece, ray->origin);
+        cast_through(&path, target, (cairn_region){piece.shape, piece.pose});
+    }
+    return report(&path, hit);
+}
+
+static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *piece)
+{
+    cairn_solid solid;
+    cairn_solid_place(&solid, piece, piece->pose.position);
+    cairn_piece_walk walk;
+    cairn_piece_walk_start(&walk, target->shape, target->pose,
+                           &(cairn_region){piece->shape, piece->pose});
+    for (cairn_piece other; cairn_piece_walk_next(&walk, &other);) {
+        cairn_solid obstacle;
+        cairn_solid_place(&obstacle, &other, piece->pose.position);
+        if (cairn_gap_find(&obstacle, &solid, (cairn_dvec3){0}, TOUCHING).separation <= TOUCHING) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b)
+{
+    const cairn_placed_shape *target = b->shape->type == CAIRN_SHAPE_MESH ? b : a;
+    const cairn_placed_shape *other = target == a ? b : a;
+    cairn_piece_walk walk;
+    cairn_piece_walk_start(&walk, other->shape, other->pose,
+                           &(cairn_region){target->shape, target->pose});
+    for (cairn_piece piece; cairn_piece_walk_next(&walk, &piece);) {
+        if (overlaps_piece(target, &piece)) {
+            return true;
+        }
+    }
+    return false;
+}
