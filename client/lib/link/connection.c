@@ -90,14 +90,14 @@ static bool take_error(cairn_connection *connection, const cairn_message *messag
 {
     cairn_error cause;
     cairn_error_message_read(message, &cause);
-    const cairn_client_code code = cairn_client_code_of(cause.code);
-    const bool at_the_door = !connection->attempt.welcomed;
-    lose(connection, code, at_the_door ? "refused by" : "disconnected by", cause.message);
     const bool is_known = cairn_value_is_string(cairn_value_find(&message->document.root, "code"),
                                                 cairn_error_code_name(cause.code));
-    if (at_the_door && is_known &&
-        (code == CAIRN_CLIENT_FORBIDDEN || code == CAIRN_CLIENT_UNSUPPORTED ||
-         code == CAIRN_CLIENT_BAD_REQUEST)) {
+    const cairn_client_code code =
+        is_known ? cairn_client_code_of(cause.code) : CAIRN_CLIENT_SERVER_ERROR;
+    const bool at_the_door = !connection->attempt.welcomed;
+    lose(connection, code, at_the_door ? "refused by" : "disconnected by", cause.message);
+    if (at_the_door && (code == CAIRN_CLIENT_FORBIDDEN || code == CAIRN_CLIENT_UNSUPPORTED ||
+                        code == CAIRN_CLIENT_BAD_REQUEST)) {
         connection->verdict->state = CAIRN_CLIENT_REFUSED;
     }
     return false;

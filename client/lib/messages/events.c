@@ -168,7 +168,7 @@ const cairn_client_event *cairn_event_queue_next(cairn_event_queue *queue, doubl
         *gap = (struct cairn_event_gap){0};
         return &queue->notice;
     }
-    if (!queue->first || queue->first->at > until) {
+    if (!queue->first || queue->first->at > until + CAIRN_TIME_TOLERANCE) {
         return NULL;
     }
     queue->lent = pop(queue);

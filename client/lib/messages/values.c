@@ -24,7 +24,7 @@ enum {
 /* The big-endian number after the first byte. */
 static bool read_argument(cairn_client_value value, size_t size, uint64_t *argument)
 {
-    if (value.size <= size) {
+    if (!value.data || value.size <= size) {
         return false;
     }
     *argument = 0;
@@ -51,7 +51,8 @@ static bool read_integer(cairn_client_value value, uint64_t *magnitude, bool *ne
     }
     *negative = first >= INT8 && value.data[1] >= 0x80;
     if (*negative) {
-        *magnitude = (~*magnitude & UINT64_MAX >> (64 - 8 * size)) + 1;
+        const uint64_t modulus = size < sizeof modulus ? UINT64_C(1) << 8 * size : 0;
+        *magnitude = modulus - *magnitude;
     }
     return true;
 }

@@ -3,7 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#define PERIOD_SECONDS 1.0
+/* Short, so that a jittery link is recognised within half a second. */
+#define PERIOD_SECONDS 0.25
+
+/* Seconds without a state that count as time passed, so that an outage does not wipe the memory. */
+#define LONGEST_SILENCE 0.75
 
 /* A world counts as slow, rather than as having stalled, when it drops time this often within this
  * much of its own time. */
@@ -21,10 +25,13 @@ static void forget_offset(cairn_arrivals *arrivals)
 
 static void begin_period(cairn_arrivals *arrivals, double wall)
 {
-    arrivals->period++;
+    const double silence = fmin(wall - arrivals->period_end, LONGEST_SILENCE);
+    for (int left = 1 + (int)(silence / PERIOD_SECONDS); left > 0; left--) {
+        arrivals->period++;
+        arrivals->least_offsets[arrivals->period % CAIRN_OFFSET_PERIODS] = INFINITY;
+        arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS] = 0;
+    }
     arrivals->period_end = wall + PERIOD_SECONDS;
-    arrivals->least_offsets[arrivals->period % CAIRN_OFFSET_PERIODS] = INFINITY;
-    arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS] = 0;
 }
 
 static void find_offset(cairn_arrivals *arrivals)
@@ -107,6 +114,20 @@ static void note_progress(cairn_arrivals *arrivals, const cairn_beat *beat)
     arrivals->pace = find_pace(arrivals->strides);
 }
 
+/* A stall that strikes between a step and its sending makes that state late, and is told of only in
+ * the next. Such lateness is not the link's. */
+static void note_drop(cairn_arrivals *arrivals, double dropped)
+{
+    for (int i = 0; i < CAIRN_OFFSET_PERIODS; i++) {
+        arrivals->least_offsets[i] += dropped;
+    }
+    find_offset(arrivals);
+    if (arrivals->pace == 1) {
+        double *worst = &arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS];
+        *worst = fmax(*worst - dropped, 0);
+    }
+}
+
 void cairn_arrivals_expect(cairn_arrivals *arrivals, double interval)
 {
     for (int i = 0; i < CAIRN_INTERVAL_SPANS; i++) {
@@ -122,10 +143,7 @@ void cairn_arrivals_note(cairn_arrivals *arrivals, const cairn_beat *beat, cairn
         forget_offset(arrivals);
         note_offset(arrivals, beat, arrival);
     } else {
-        for (int i = 0; i < CAIRN_OFFSET_PERIODS; i++) {
-            arrivals->least_offsets[i] += beat->dropped;
-        }
-        find_offset(arrivals);
+        note_drop(arrivals, beat->dropped);
         if (beat->at > arrivals->newest.at) {
             note_progress(arrivals, beat);
             note_offset(arrivals, beat, arrival);

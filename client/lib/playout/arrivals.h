@@ -16,10 +16,10 @@ typedef struct cairn_arrival {
 } cairn_arrival;
 
 enum {
-    /* Arrivals are summed up by the second. Few periods for the offset, so that it follows skew
+    /* Arrivals are summed up by periods. Few periods for the offset, so that it follows skew
      * and a changed route; many for lateness, so that rare pauses are remembered. */
-    CAIRN_OFFSET_PERIODS = 3,
-    CAIRN_LATENESS_PERIODS = 16,
+    CAIRN_OFFSET_PERIODS = 12,
+    CAIRN_LATENESS_PERIODS = 64,
     CAIRN_INTERVAL_SPANS = 3,
     CAIRN_PACE_STRIDES = 12
 };

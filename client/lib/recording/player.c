@@ -119,7 +119,7 @@ const cairn_client_frame *cairn_player_next_state(cairn_player *player, double w
     const bool sought = player->sought;
     if (sought) {
         follow_seek(player);
-        play_until(player, nextafter(player->position, -INFINITY));
+        play_until(player, player->position - 2 * CAIRN_TIME_TOLERANCE);
     }
     cairn_error error;
     if (!playout->timeline.first && !read_state(player, &error)) {

@@ -21,7 +21,7 @@ static uint32_t big_endian(const uint8_t bytes[4])
 static bool open_file(cairn_tape *tape, const char *path, cairn_error *error)
 {
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct stat status;
+    struct stat status = {0};
     if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
         tape->file = fdopen(descriptor, "rb");
     }

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Seconds. A moment that falls this much short of another, through rounding, has reached it. */
+#define CAIRN_TIME_TOLERANCE 1e-9
+
 /* All that timing needs to know of a state. */
 typedef struct cairn_beat {
     double at;

@@ -17,8 +17,8 @@ cairn_curve cairn_curve_straight(const cairn_pose *from, const cairn_pose *to)
         .stride = position_sub(to->position, from->position),
         .from_rotation = cosine < 0 ? (cairn_quat){-q.x, -q.y, -q.z, -q.w} : q,
         .to_rotation = to->rotation,
-        /* The first term is exact for small turns, and the second is fitted to a half turn. */
-        .turn_easing = gap * (2.0f / 3 + 0.27f * gap),
+        /* The first term is exact for small turns, and the second is fitted to large ones. */
+        .turn_easing = gap * (2.0f / 3 + 0.25f * gap),
     };
 }
 

@@ -3,8 +3,7 @@
 #include "client/lib/messages/values.h"
 #include "client/lib/replica/definition.h"
 
-/* A time that falls this much of a tick short of it, through rounding, has reached it. */
-#define TICK_TOLERANCE 1e-6
+#include <float.h>
 
 static cairn_client_body *touch(cairn_picture *picture, uint32_t index)
 {
@@ -152,7 +151,7 @@ bool cairn_picture_take(cairn_picture *picture, cairn_timeline *timeline)
 
 bool cairn_picture_take_until(cairn_picture *picture, cairn_timeline *timeline, double at)
 {
-    while (timeline->first && timeline->first->beat.at <= at) {
+    while (timeline->first && timeline->first->beat.at <= at + CAIRN_TIME_TOLERANCE) {
         if (!cairn_picture_take(picture, timeline)) {
             return false;
         }
@@ -189,8 +188,10 @@ const cairn_client_frame *cairn_picture_finish(cairn_picture *picture, double at
     frame->bodies = picture->bodies.items;
     frame->body_count = picture->bodies.count;
     if (frame->ready) {
-        frame->time = fmax(frame->time, picture->time + (at - picture->at));
-        frame->tick = (uint64_t)fmin(frame->time * picture->tick_rate + TICK_TOLERANCE, 0x1p63);
+        frame->time = fmax(frame->time, picture->time + fmax(at - picture->at, 0));
+        /* The second factor makes up for rounding in a world that is years old. */
+        const double reached = (frame->time + CAIRN_TIME_TOLERANCE) * (1 + 2 * DBL_EPSILON);
+        frame->tick = (uint64_t)fmin(reached * picture->tick_rate, 0x1p63);
     }
     return frame;
 }
