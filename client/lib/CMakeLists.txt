@@ -22,6 +22,10 @@ add_library(cairn_client_shared SHARED $<TARGET_OBJECTS:cairn_client_objects>)
 target_link_libraries(cairn_client_shared PRIVATE cairn_stream ${outside_libraries})
 set_target_properties(cairn_client_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+# This leaves out what only programs call, such as the exit when memory runs out.
+target_compile_options(cairn_common PRIVATE -ffunction-sections)
+target_link_options(cairn_client_shared PRIVATE LINKER:--gc-sections)
+
 foreach(library cairn_client cairn_client_shared)
     target_include_directories(${library} INTERFACE
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -21,10 +21,15 @@ enum {
     FIRST_NEGATIVE_FIXINT = 0xe0,
 };
 
+static uint8_t first_byte(cairn_client_value value)
+{
+    return value.size > 0 ? value.data[0] : 0;
+}
+
 /* The big-endian number after the first byte. */
 static bool read_argument(cairn_client_value value, size_t size, uint64_t *argument)
 {
-    if (!value.data || value.size <= size) {
+    if (value.size <= size) {
         return false;
     }
     *argument = 0;
@@ -124,9 +129,10 @@ double cairn_client_value_number(cairn_client_value value, double fallback)
         return negative ? -(double)bits : (double)bits;
     }
     double number = fallback;
-    if (read_argument(value, sizeof(double), &bits) && value.data[0] == FLOAT64) {
+    const uint8_t first = first_byte(value);
+    if (first == FLOAT64 && read_argument(value, sizeof(double), &bits)) {
         memcpy(&number, &bits, sizeof number);
-    } else if (read_argument(value, sizeof(float), &bits) && value.data[0] == FLOAT32) {
+    } else if (first == FLOAT32 && read_argument(value, sizeof(float), &bits)) {
         float single = 0;
         memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
         number = single;
@@ -143,7 +149,7 @@ uint64_t cairn_client_value_unsigned(cairn_client_value value, uint64_t fallback
 
 bool cairn_client_value_bool(cairn_client_value value, bool fallback)
 {
-    const uint8_t first = value.size > 0 ? value.data[0] : 0;
+    const uint8_t first = first_byte(value);
     return first == TRUE_BYTE || (first != FALSE_BYTE && fallback);
 }
 

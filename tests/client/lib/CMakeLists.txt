@@ -10,3 +10,9 @@ cairn_add_test(client_lib_test
             recording/recording_test.c
             replica/definition_test.c replica/paths_test.c
     USES cairn_client_model)
+
+# A sanitizer brings globals and output of its own.
+if(NOT CAIRN_SANITIZE)
+    add_test(NAME client_lib_manners COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manners.sh
+        $<TARGET_FILE:cairn_client_shared> ${PROJECT_SOURCE_DIR}/client/lib/include/cairn/client.h)
+endif()

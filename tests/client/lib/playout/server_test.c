@@ -151,7 +151,7 @@ Test(playout_server, time_runs_on_evenly_while_the_world_rests_and_wakes)
         cr_assert_leq(seen.fastest, FASTEST);
         cr_assert_leq(seen.most_delay, 0.03 + 2 / rates[i] + 2 * FRAME);
         cr_assert_leq(seen.error, 0.002, "%g Hz: %g", rates[i], seen.error);
-        cr_assert_lt(trial.feed.states, 12 + 3 * rates[i], "the world did not rest");
+        cr_assert_lt((double)trial.feed.states, 12 + 3 * rates[i], "the world did not rest");
         cairn_trial_free(&trial);
     }
 }

@@ -48,11 +48,12 @@ static double bouncing_height(uint32_t index, double time)
     const double restitution = (index % 8) * 0.12;
     double speed = sqrt(2 * GRAVITY * (0.3 + 0.031 * index));
     time += speed / GRAVITY;
-    for (; speed > 0.05; speed *= restitution) {
+    while (speed > 0.05) {
         if (time < 2 * speed / GRAVITY) {
             return (speed - GRAVITY * time / 2) * time;
         }
         time -= 2 * speed / GRAVITY;
+        speed *= restitution;
     }
     return 0;
 }
