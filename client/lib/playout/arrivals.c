@@ -9,6 +9,9 @@
 /* Seconds without a state that count as time passed, so that an outage does not wipe the memory. */
 #define LONGEST_SILENCE 0.75
 
+/* Lateness that no buffer would hide, so that it is better cut over than waited for. */
+#define OUTAGE_SECONDS 0.6
+
 /* A world counts as slow, rather than as having stalled, when it drops time this often within this
  * much of its own time. */
 enum {
@@ -49,8 +52,11 @@ static void find_jitter(cairn_arrivals *arrivals)
     double worst = 0;
     double second = 0;
     for (int i = 0; i < CAIRN_LATENESS_PERIODS; i++) {
-        second = fmax(second, fmin(worst, arrivals->worst_lateness[i]));
-        worst = fmax(worst, arrivals->worst_lateness[i]);
+        const double lateness = arrivals->worst_lateness[i];
+        if (lateness < OUTAGE_SECONDS) {
+            second = fmax(second, fmin(worst, lateness));
+            worst = fmax(worst, lateness);
+        }
     }
     arrivals->jitter = fmin(second, CAIRN_MAX_JITTER);
 }

@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-/* The most lateness that is buffered for: a TCP retransmission on a jittery link. Anything longer
- * is an outage, and waiting for the next would cost more than a held picture does. */
+/* The most lateness that is buffered for: a TCP retransmission on a jittery link. Waiting for
+ * longer would cost more than a held picture does. */
 #define CAIRN_MAX_JITTER 0.45
 
 typedef struct cairn_arrival {

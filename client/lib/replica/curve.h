@@ -19,6 +19,12 @@ cairn_curve cairn_curve_straight(const cairn_pose *from, const cairn_pose *to);
 /* Bends it by the body's accelerations around the two ends of its `seconds`. */
 void cairn_curve_bend(cairn_curve *curve, cairn_vec3 before, cairn_vec3 after, float seconds);
 
+/* Makes it start from rest, and gain speed evenly. */
+static inline void cairn_curve_ease_in(cairn_curve *curve)
+{
+    curve->early_pull = curve->late_pull = vec3_scale(curve->stride, -1);
+}
+
 /* `bend` is 1 for the cubic, or 0 for the straight line. */
 static inline cairn_position cairn_curve_position(const cairn_curve *curve, float fraction,
                                                   float bend)

@@ -9,6 +9,20 @@
 /* However late a body seems to have started, it gets this share of the stretch to move in. */
 #define SHORTEST_SHARE 0.05f
 
+/* Gravity stays under this (m/s²), and few impacts do. */
+#define GENTLE_ACCELERATION 15.0f
+
+/* A fall goes down by this share of its length, and rounding may make it seem this much longer. */
+#define STRAIGHT_DOWN 0.95f
+#define FALL_SLACK 1.25f
+
+/* What a body does in the stretch after a glide. */
+typedef struct sequel {
+    cairn_vec3 velocity;
+    cairn_vec3 acceleration; /* around the glide's end */
+    float seconds;
+} sequel;
+
 static cairn_history history_of(const cairn_motion *motion, const cairn_stretch *stretch)
 {
     if (motion->state + 1 != stretch->state || !stretch->adjoins) {
@@ -24,14 +38,25 @@ static cairn_glide *previous_glide(const cairn_motion *motion, const cairn_stret
 }
 
 /* A state says when its first body began to move, but not when each did. One that goes on faster
- * than its first stride suggests must have started late. */
-static void start_late(cairn_glide *glide, float seconds, cairn_vec3 next_velocity)
+ * than its first stride suggests must have started late: at full speed, as if struck, unless it
+ * goes straight down as a body does that is let go. */
+static void start_from_rest(cairn_glide *glide, float seconds, const sequel *next)
 {
-    const float distance = vec3_length(glide->curve.stride);
-    const float at_full_speed = vec3_length(next_velocity) * seconds;
-    if (distance > 0 && distance < at_full_speed) {
-        glide->start = 1 - cairn_max(distance / at_full_speed, SHORTEST_SHARE);
+    const cairn_vec3 stride = glide->curve.stride;
+    const float distance = vec3_length(stride);
+    const float speed = vec3_length(next->velocity);
+    if (distance == 0 || distance >= speed * seconds) {
+        return;
     }
+    const float at_full_speed = distance / speed;
+    /* The time in which an even acceleration covers this stride, if it then covers the next. */
+    const float falling = at_full_speed + sqrtf(at_full_speed * (at_full_speed + next->seconds));
+    const bool falls = -stride.y > STRAIGHT_DOWN * distance && falling < FALL_SLACK * seconds &&
+                       2 * distance < GENTLE_ACCELERATION * falling * falling;
+    if (falls) {
+        cairn_curve_ease_in(&glide->curve);
+    }
+    glide->start = 1 - cairn_clamp((falls ? falling : at_full_speed) / seconds, SHORTEST_SHARE, 1);
 }
 
 bool cairn_motion_is_plausible(const cairn_motion *motion, const cairn_stretch *stretch,
@@ -44,14 +69,15 @@ bool cairn_motion_is_plausible(const cairn_motion *motion, const cairn_stretch *
     return vec3_length(vec3_sub(stride, expected)) <= slack + vec3_length(expected);
 }
 
-static void refine(cairn_glide *glide, float seconds, cairn_vec3 next_velocity,
-                   cairn_vec3 acceleration)
+static void refine(cairn_glide *glide, float seconds, const sequel *next)
 {
     glide->refined = true;
     if (glide->history == CAIRN_HISTORY_MOVING) {
-        cairn_curve_bend(&glide->curve, glide->acceleration, acceleration, seconds);
+        cairn_curve_bend(&glide->curve, glide->acceleration, next->acceleration, seconds);
     } else if (glide->history == CAIRN_HISTORY_STILL) {
-        start_late(glide, seconds, next_velocity);
+        start_from_rest(glide, seconds, next);
+    } else if (vec3_length(next->acceleration) < GENTLE_ACCELERATION) {
+        cairn_curve_bend(&glide->curve, next->acceleration, next->acceleration, seconds);
     }
 }
 
@@ -65,7 +91,8 @@ void cairn_motion_glide(cairn_motion *motion, const cairn_stretch *stretch, cair
                                         2 / (stretch->previous_seconds + stretch->seconds));
         cairn_glide *before = previous_glide(motion, stretch);
         if (before) {
-            refine(before, stretch->previous_seconds, velocity, glide.acceleration);
+            refine(before, stretch->previous_seconds,
+                   &(sequel){velocity, glide.acceleration, stretch->seconds});
         }
         /* In case the next state comes too late, the past stands in for it. */
         if (motion->has_acceleration) {
@@ -100,7 +127,7 @@ void cairn_motion_settle(const cairn_stretch *stretch)
         cairn_glide *glide = &stretch->previous->glides.items[i];
         if (!glide->refined) {
             const cairn_vec3 braking = vec3_scale(glide->curve.stride, -1 / (seconds * seconds));
-            refine(glide, seconds, (cairn_vec3){0}, braking);
+            refine(glide, seconds, &(sequel){.acceleration = braking});
         }
     }
 }

@@ -107,6 +107,20 @@ Test(playout_link, an_outage_ends_in_one_cut)
     }
 }
 
+Test(playout_link, outages_that_recur_are_not_waited_for)
+{
+    cairn_trial trial = {0};
+    cairn_trial_start(&trial);
+    for (int i = 0; i < 4; i++) {
+        cairn_watch(&trial, 2);
+        cairn_trial_block(&trial, 0.9);
+        cairn_watch(&trial, 1.4);
+        const double delay = cairn_watch(&trial, 1).most_delay;
+        cr_assert_leq(delay, 2.0 / 30 + FRAME, "%g", delay);
+    }
+    cairn_trial_free(&trial);
+}
+
 Test(playout_link, a_changed_route_is_followed)
 {
     const double delays[] = {0.3, 0, 1, 0.02};

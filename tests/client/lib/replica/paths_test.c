@@ -183,6 +183,32 @@ Test(paths, a_body_that_wakes_among_moving_ones_starts_at_its_own_time)
     cairn_trial_free(&trial);
 }
 
+/* The first walks throughout. Each other falls from rest: the odd ones are let go at a tick of
+ * their own, and the even ones are born on a state. */
+static void drop(uint32_t index, double time, cairn_model_body *body)
+{
+    const double age = time - (index % 2 ? 1 + (index - 1) / 120.0 : index / 10.0) + 1e-9;
+    if (index == 0) {
+        body->pose.position.x = time;
+    } else if (age > 0) {
+        body->pose.position.y = -GRAVITY * age * age / 2;
+    } else {
+        *(index % 2 ? &body->asleep : &body->absent) = true;
+    }
+}
+
+Test(paths, a_fall_from_rest_starts_gently)
+{
+    cairn_trial trial = {.world = {.path = drop, .count = 14, .send_rate = 10}};
+    cairn_trial_start(&trial);
+    EACH_FRAME(frame, &trial, 2)
+    {
+        const double error = cairn_trial_error(&trial, frame);
+        cr_assert_leq(error, 0.004, "%g at %g", error, frame->time);
+    }
+    cairn_trial_free(&trial);
+}
+
 /* Each is born, teleported, put to sleep and removed on a state of its own, at 10 Hz. */
 static void live(uint32_t index, double time, cairn_model_body *body)
 {
