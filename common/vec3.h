@@ -110,6 +110,13 @@ static inline cairn_vec3 vec3_normalize_or(cairn_vec3 v, cairn_vec3 fallback)
     return length > 1e-15f ? vec3_scale(v, 1.0f / length) : fallback;
 }
 
+/* The vector, shortened if it is longer than `longest`. */
+static inline cairn_vec3 vec3_limit(cairn_vec3 v, float longest)
+{
+    const float square = vec3_length_squared(v);
+    return square > longest * longest ? vec3_scale(v, longest / sqrtf(square)) : v;
+}
+
 /* A unit vector at right angles to a unit vector. */
 static inline cairn_vec3 vec3_perpendicular(cairn_vec3 unit)
 {

@@ -161,6 +161,9 @@ cairn_body_properties cairn_body_get_properties(const cairn_physics *physics,
 float cairn_body_get_mass(const cairn_physics *physics, cairn_body_handle body);
 cairn_position cairn_body_get_center(const cairn_physics *physics, cairn_body_handle body);
 
+/* Its pairs and joints, which the calls below walk. */
+uint32_t cairn_body_count_links(const cairn_physics *physics, cairn_body_handle body);
+
 /* These wake the body and whatever rests on it or is joined to it. One made static stops. */
 bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,
                                const cairn_body_properties *properties, cairn_error *error);

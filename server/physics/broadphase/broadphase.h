@@ -1,0 +1,60 @@
+/* Finds the bodies whose padded boxes have come to overlap. It keeps no list of pairs: two boxes
+ * that overlap now and did not at the last search are a new pair. */
+#pragma once
+
+#include "server/physics/broadphase/tree.h"
+#include "server/physics/support/roster.h"
+#include "server/physics/support/workers.h"
+
+typedef struct cairn_proxy {
+    cairn_aabb box;
+    cairn_aabb searched; /* the box at the last search */
+    uint32_t group;
+    uint32_t mask;
+    bool fixed;    /* two such never pair */
+    bool moved;    /* since the last search */
+    bool thorough; /* the next search reports all its pairs, the old ones too */
+    bool crowded;  /* the last search gave up on it */
+} cairn_proxy;
+
+/* A zeroed one is empty. */
+typedef struct cairn_broadphase {
+    CAIRN_ARRAY(cairn_proxy) proxies; /* by body slot */
+    cairn_tree fixed;
+    cairn_tree loose;
+    cairn_index_array moved;
+    CAIRN_ARRAY(struct cairn_broadphase_searcher) searchers; /* by thread */
+    uint64_t crowded;
+} cairn_broadphase;
+
+static inline uint64_t cairn_pair_key(uint32_t a, uint32_t b)
+{
+    return a > b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+}
+
+static inline uint32_t cairn_pair_key_high(uint64_t key)
+{
+    return (uint32_t)(key >> 32);
+}
+
+static inline uint32_t cairn_pair_key_low(uint64_t key)
+{
+    return (uint32_t)key;
+}
+
+static inline bool cairn_proxies_match(const cairn_proxy *a, const cairn_proxy *b)
+{
+    return (a->group & b->mask) != 0 && (b->group & a->mask) != 0 && !(a->fixed && b->fixed);
+}
+
+/* Takes the proxy as given. One that is `moved` is searched next time. */
+void cairn_broadphase_add(cairn_broadphase *broadphase, uint32_t slot, cairn_proxy proxy);
+void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aabb box);
+void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot);
+
+/* Fills `found` with the keys of the new pairs, in order. An entry's `index` is 1 if the pair may
+ * have been reported before. */
+void cairn_broadphase_search(cairn_broadphase *broadphase, cairn_workers *workers, uint32_t threads,
+                             cairn_roster *found);
+
+void cairn_broadphase_free(cairn_broadphase *broadphase);

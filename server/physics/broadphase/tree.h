@@ -1,0 +1,38 @@
+/* A dynamic tree of axis-aligned boxes. Like Guttman's R-tree it has wide nodes, which split when
+ * they overflow, so it stays level and a node's boxes are tested together. */
+#pragma once
+
+#include "common/array.h"
+#include "server/physics/collision/aabb.h"
+
+/* A zeroed one is empty. Items are small numbers of the caller's choice. */
+typedef struct cairn_tree {
+    CAIRN_ARRAY(struct cairn_tree_node) nodes;
+    cairn_index_array spare_nodes;
+    cairn_index_array leaf_of; /* by item */
+    uint32_t root;
+} cairn_tree;
+
+void cairn_tree_insert(cairn_tree *tree, uint32_t item, cairn_aabb box);
+void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box);
+void cairn_tree_remove(cairn_tree *tree, uint32_t item);
+void cairn_tree_free(cairn_tree *tree);
+
+/* Appends the items that overlap `box`, and gives false if it stopped because `found` had grown to
+ * `most`. Searches may run on many threads at once. */
+bool cairn_tree_search(const cairn_tree *tree, cairn_aabb box, cairn_index_array *found,
+                       uint32_t most);
+
+/* A box that moves in a straight line. */
+typedef struct cairn_tree_sweep {
+    cairn_aabb box;
+    cairn_vec3 direction; /* unit */
+    float distance;
+} cairn_tree_sweep;
+
+/* Gives the distance to which the sweep should go on, or a negative one to stop it. */
+typedef float cairn_tree_visitor(void *context, uint32_t item, float distance);
+
+/* Visits the items that the sweep meets, roughly the nearest first. */
+void cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
+                     void *context);

@@ -1,0 +1,121 @@
+/* A body as the engine stores it. What every step reads at random is kept in small arrays apart. */
+#pragma once
+
+#include "common/index_map.h"
+#include "server/physics/collision/collide.h"
+#include "server/physics/physics.h"
+
+typedef struct cairn_twist {
+    cairn_vec3 linear, angular;
+} cairn_twist;
+
+/* What a body has done since its sleep timer started. */
+typedef struct cairn_rest {
+    float time;
+    float change;       /* of its velocity since `start`, as a share of the sleep thresholds */
+    cairn_twist start;  /* its velocity then */
+    cairn_twist travel; /* its shift and turn since */
+    bool steady;        /* `change` has grown at every step, so something is pushing it */
+} cairn_rest;
+
+typedef struct cairn_body {
+    cairn_position center; /* of mass */
+    cairn_quat rotation;
+    cairn_twist velocity;
+    cairn_twist load; /* the force and torque for the next step */
+    const cairn_shape_measures *measures;
+    cairn_body_properties properties;
+    float inverse_mass; /* zero unless it is dynamic */
+    bool isotropic;     /* its inertia is the same about every axis */
+    bool constrained;   /* a contact or a joint acted on it in the last step */
+    bool in_news;
+    bool on_roster;
+    cairn_rest rest;
+    uint32_t generation; /* odd while the slot is in use */
+    uint32_t first_pair;
+    uint32_t first_joint;
+} cairn_body;
+
+/* Bounds on how far a body's outline moves: by a shift, and by a swing as it turns. */
+typedef struct cairn_travel {
+    cairn_vec3 shift;
+    float swing;
+} cairn_travel;
+
+typedef struct cairn_body_motion {
+    cairn_travel last; /* since its pairs were last looked at */
+    cairn_travel next; /* expected in this step */
+} cairn_body_motion;
+
+/* A swing that no cached result survives. */
+#define CAIRN_JUMP 1e9f
+
+typedef enum cairn_seat_flag {
+    CAIRN_SEAT_DYNAMIC = 1 << 0,
+    CAIRN_SEAT_AWAKE = 1 << 1, /* a kinematic body is awake while it moves */
+    /* These hold for one step. */
+    CAIRN_SEAT_REFITTED = 1 << 2, /* its box changed */
+    CAIRN_SEAT_BORNE = 1 << 3,    /* a resting contact or a joint holds it against gravity */
+    CAIRN_SEAT_PRESSED = 1 << 4,  /* a resting contact pushes on it, in any direction */
+    CAIRN_SEAT_DRIVEN = 1 << 5,   /* by a force, a motor or a moving kinematic body */
+    CAIRN_SEAT_DROWSY = 1 << 6,   /* it has rested for the whole sleep time */
+    CAIRN_SEAT_STRAYED = 1 << 7,  /* it moved far from the path on which contacts were sought */
+    CAIRN_SEAT_ESCAPED = 1 << 8,  /* it may have left its box, or the world */
+    CAIRN_SEAT_LASTING = CAIRN_SEAT_DYNAMIC | CAIRN_SEAT_AWAKE,
+} cairn_seat_flag;
+
+/* A body's place among the others. */
+typedef struct cairn_seat {
+    uint32_t island; /* CAIRN_NO_INDEX unless it is dynamic */
+    uint32_t next_in_island;
+    uint32_t previous_in_island;
+    uint32_t in_solver; /* its index in its group, during a step */
+    uint32_t flags;
+} cairn_seat;
+
+static inline bool cairn_body_in_use(const cairn_body *body)
+{
+    return body->generation % 2 == 1;
+}
+
+static inline cairn_position cairn_center_of(cairn_pose pose, const cairn_shape_measures *measures)
+{
+    return position_add(pose.position, quat_rotate(pose.rotation, measures->center));
+}
+
+static inline cairn_pose cairn_pose_about(cairn_position center, cairn_quat rotation,
+                                          const cairn_shape_measures *measures)
+{
+    if (vec3_is_zero(measures->center)) {
+        return (cairn_pose){center, rotation};
+    }
+    const cairn_vec3 back = vec3_negate(quat_rotate(rotation, measures->center));
+    return (cairn_pose){position_add(center, back), rotation};
+}
+
+static inline cairn_pose cairn_body_pose(const cairn_body *body)
+{
+    return cairn_pose_about(body->center, body->rotation, body->measures);
+}
+
+static inline bool cairn_position_is_inside(cairn_position position)
+{
+    return fabs(position.x) <= CAIRN_MAX_COORDINATE && fabs(position.y) <= CAIRN_MAX_COORDINATE &&
+           fabs(position.z) <= CAIRN_MAX_COORDINATE;
+}
+
+static inline bool cairn_body_is_outside(const cairn_body *body)
+{
+    return !cairn_position_is_inside(cairn_body_pose(body).position);
+}
+
+static inline bool cairn_twist_is_zero(cairn_twist twist)
+{
+    return vec3_is_zero(twist.linear) && vec3_is_zero(twist.angular);
+}
+
+/* How far the outlines of two bodies can move towards each other. */
+static inline float cairn_travel_between(cairn_travel a, cairn_travel b)
+{
+    return vec3_length(vec3_sub(b.shift, a.shift)) + (a.swing + b.swing);
+}

@@ -1,0 +1,65 @@
+/* A joint as the engine stores it. */
+#pragma once
+
+#include "server/physics/dynamics/body.h"
+#include "server/physics/support/roster.h"
+
+/* What a joint exerted along its free directions in its last sub-step, in N and N·m, which
+ * warm-starts the next. */
+typedef struct cairn_joint_loads {
+    float sprung[3]; /* by its spring */
+    float motor;
+    float low, high; /* by its limits */
+} cairn_joint_loads;
+
+typedef struct cairn_joint {
+    cairn_joint_def def;
+    cairn_joint_loads loads;
+    cairn_twist reaction;      /* all that it exerted on `a`, at its anchor */
+    cairn_twist mean_reaction; /* over the last step */
+    float strain;
+    uint32_t generation; /* odd while the slot is in use */
+    uint32_t bodies[2];  /* the second is CAIRN_NO_INDEX for the world */
+    uint32_t next[2];    /* in each body's list */
+} cairn_joint;
+
+typedef struct cairn_joints {
+    CAIRN_ARRAY(cairn_joint) all;
+    cairn_index_array spare;
+    cairn_roster awake; /* in this step, keyed by slot */
+    uint32_t count;
+} cairn_joints;
+
+static inline bool cairn_joint_in_use(const cairn_joint *joint)
+{
+    return joint->generation % 2 == 1;
+}
+
+static inline uint32_t cairn_joint_next(const cairn_joints *joints, uint32_t slot, uint32_t body)
+{
+    const cairn_joint *joint = &joints->all.items[slot];
+    return joint->next[joint->bodies[1] == body];
+}
+
+/* Adds the joint in this slot to its bodies' lists, and joins their islands. */
+void cairn_joint_attach(cairn_physics *physics, uint32_t slot);
+
+/* Removes the joint, and wakes its bodies. */
+void cairn_joint_remove(cairn_physics *physics, uint32_t slot);
+
+void cairn_joint_wake_bodies(cairn_physics *physics, const cairn_joint *joint);
+
+/* An event about the joint. */
+cairn_event cairn_joint_event(const cairn_physics *physics, const cairn_joint *joint,
+                              cairn_event_type type);
+
+bool cairn_joint_joins(const cairn_physics *physics, uint32_t a, uint32_t b);
+
+/* Wakes what hangs from a kinematic body that moves. */
+void cairn_joints_follow_movers(cairn_physics *physics);
+
+/* Lists the joints of awake bodies, and marks those bodies as borne or driven. */
+void cairn_joints_gather(cairn_physics *physics);
+
+/* Removes the joints that bore too much in this step. */
+void cairn_joints_break(cairn_physics *physics);

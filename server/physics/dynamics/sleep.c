@@ -1,0 +1,126 @@
+#include "server/physics/dynamics/sleep.h"
+
+#include "server/physics/dynamics/inertia.h"
+#include "server/physics/dynamics/state.h"
+
+/* The larger of a twist's two parts, each as a share of its threshold. */
+static float share_of_thresholds(cairn_twist twist, const cairn_sleep_settings *sleep)
+{
+    const float tiny = 1e-20f;
+    return cairn_max(vec3_length(twist.linear) / (sleep->linear + tiny),
+                     vec3_length(twist.angular) / (sleep->angular + tiny));
+}
+
+/* Something must bear a body's weight. One with no weight must be pressed, or else motionless. */
+static bool is_held(const cairn_body *body, cairn_vec3 gravity, uint32_t seat_flags, float speed)
+{
+    if (seat_flags & CAIRN_SEAT_BORNE) {
+        return true;
+    }
+    const bool weightless =
+        vec3_is_zero(vec3_mul(gravity, cairn_freedom(body->properties.locks).linear));
+    return weightless && ((seat_flags & CAIRN_SEAT_PRESSED) || speed < CAIRN_STILL_SHARE);
+}
+
+/* A body in balance has a velocity that wavers or dies away. One that is not keeps gaining. */
+static void watch_acceleration(cairn_body *body, const cairn_sleep_settings *sleep, float dt)
+{
+    cairn_rest *rest = &body->rest;
+    const cairn_twist gained = {vec3_sub(body->velocity.linear, rest->start.linear),
+                                vec3_sub(body->velocity.angular, rest->start.angular)};
+    const float change = share_of_thresholds(gained, sleep);
+    const float half_the_mean_gain = 0.5f * change * dt / rest->time;
+    rest->steady = rest->steady && change - rest->change >= half_the_mean_gain;
+    rest->change = change;
+}
+
+static bool is_drifting(const cairn_rest *rest, const cairn_sleep_settings *sleep,
+                        uint32_t island_size, float dt)
+{
+    const float share =
+        cairn_min(CAIRN_DRIFT_SHARE + CAIRN_DRIFT_SHARE_PER_BODY * (float)island_size,
+                  CAIRN_DRIFT_SHARE_MOST);
+    return share_of_thresholds(rest->travel, sleep) > share * cairn_max(sleep->time, dt);
+}
+
+bool cairn_sleep_watch(cairn_body *body, const cairn_physics_settings *settings, cairn_twist travel,
+                       uint32_t seat_flags, uint32_t island_size, float dt)
+{
+    const cairn_sleep_settings *sleep = &settings->sleep;
+    cairn_rest *rest = &body->rest;
+    const float speed = share_of_thresholds(body->velocity, sleep);
+    if (!body->properties.can_sleep || (seat_flags & CAIRN_SEAT_DRIVEN) || !(speed < 1) ||
+        !is_held(body, settings->gravity, seat_flags, speed)) {
+        rest->time = 0;
+        return false;
+    }
+    if (rest->time == 0) {
+        *rest = (cairn_rest){.time = dt, .start = body->velocity, .steady = true};
+        return false;
+    }
+    rest->travel.linear = vec3_add(rest->travel.linear, travel.linear);
+    rest->travel.angular = vec3_add(rest->travel.angular, travel.angular);
+    watch_acceleration(body, sleep, dt);
+    rest->time += dt;
+    if (is_drifting(rest, sleep, island_size, dt)) {
+        rest->time = 0;
+        return false;
+    }
+    return rest->time > sleep->time && !(rest->steady && rest->change > CAIRN_STILL_SHARE);
+}
+
+/* Marks each awake island that has a body which is not drowsy. Gives whether any is left. */
+static bool find_drowsy_islands(cairn_physics *physics, bool *any_frayed)
+{
+    const cairn_seat *seats = physics->seats.items;
+    cairn_island *islands = physics->islands.all.items;
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const cairn_seat *seat = &seats[cairn_awake_slot(physics, i)];
+        if ((seat->flags & CAIRN_SEAT_DYNAMIC) && !(seat->flags & CAIRN_SEAT_DROWSY)) {
+            islands[seat->island].restless = true;
+        }
+    }
+    bool any = false;
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const cairn_seat *seat = &seats[cairn_awake_slot(physics, i)];
+        if ((seat->flags & CAIRN_SEAT_DYNAMIC) && !islands[seat->island].restless) {
+            any = true;
+            *any_frayed |= islands[seat->island].frayed;
+        }
+    }
+    return any;
+}
+
+static void fall_asleep(cairn_physics *physics, uint32_t slot)
+{
+    cairn_body *body = &physics->bodies.items[slot];
+    body->velocity = (cairn_twist){0};
+    body->on_roster = false;
+    physics->seats.items[slot].flags = CAIRN_SEAT_DYNAMIC;
+    physics->motions.items[slot].next = (cairn_travel){0};
+    cairn_array_push(&physics->nudged, slot);
+    physics->stats.awake_bodies--;
+    cairn_news_tell(&physics->news,
+                    (cairn_event){.type = CAIRN_EVENT_SLEEP, .a = body->properties.tag});
+}
+
+void cairn_sleep_islands(cairn_physics *physics)
+{
+    bool any_frayed = false;
+    if (!physics->settings.sleep.enabled || !find_drowsy_islands(physics, &any_frayed)) {
+        return;
+    }
+    /* Pieces that slept as one would also wake as one. */
+    if (any_frayed) {
+        cairn_islands_split(physics);
+        find_drowsy_islands(physics, &any_frayed);
+    }
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        if (cairn_is_dynamic(physics, slot) && !cairn_island_of(physics, slot)->restless) {
+            fall_asleep(physics, slot);
+            physics->awake.items[i].key = CAIRN_ROSTER_DROPPED;
+        }
+    }
+    cairn_roster_compact(&physics->awake);
+}

@@ -1,0 +1,47 @@
+#include "server/physics/snapshot/parts.h"
+
+static uint32_t archive_version(cairn_archive *archive, uint32_t version)
+{
+    CAIRN_ARCHIVE(archive, version);
+    return version;
+}
+
+void cairn_physics_save(const cairn_physics *physics, cairn_buffer *snapshot)
+{
+    cairn_archive archive = {.out = snapshot};
+    archive_version(&archive, CAIRN_ESSENTIALS_VERSION);
+    cairn_essentials_save(physics, &archive);
+    archive_version(&archive, CAIRN_CACHES_VERSION);
+    cairn_caches_save(physics, &archive);
+}
+
+cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine machine,
+                                  cairn_shape_finder *find_shape, void *context, cairn_error *error)
+{
+    cairn_archive archive = {.in = snapshot};
+    const uint32_t version = archive_version(&archive, 0);
+    if (version > CAIRN_ESSENTIALS_VERSION) {
+        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED,
+                        "the engine's state has format %u, and this version reads up to %d",
+                        version, CAIRN_ESSENTIALS_VERSION);
+        return NULL;
+    }
+    cairn_physics *physics = cairn_physics_create(machine, error);
+    if (!physics) {
+        return NULL;
+    }
+    cairn_archive_require(&archive, version > 0);
+    cairn_essentials_load(physics, &archive, find_shape, context);
+    if (archive_version(&archive, 0) == CAIRN_CACHES_VERSION) {
+        cairn_caches_load(physics, &archive);
+        cairn_archive_require(&archive, archive.in.size == 0);
+    } else if (!archive.damaged) {
+        cairn_caches_start_afresh(physics);
+    }
+    if (archive.damaged) {
+        cairn_physics_destroy(physics);
+        cairn_error_set(error, CAIRN_ERROR_BAD_REQUEST, "the engine's state is damaged");
+        return NULL;
+    }
+    return physics;
+}

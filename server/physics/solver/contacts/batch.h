@@ -1,0 +1,196 @@
+/* One manifold in each SIMD lane, and how it reads and pushes its bodies. */
+#pragma once
+
+#include "server/physics/solver/contacts/block.h"
+#include "server/physics/solver/contacts/disc.h"
+#include "server/physics/solver/desk.h"
+#include "server/physics/support/lanes3.h"
+
+#include <stddef.h>
+
+/* The place of a field, in floats. */
+#define FLOAT_OFFSET(type, field) ((int)(offsetof(type, field) / sizeof(float)))
+
+typedef struct batch_side {
+    lanes3 inverse_mass;
+    lanes_symmetric inverse_inertia;
+    lanes3 arm; /* to the centre of pressure, where friction acts */
+} batch_side;
+
+/* Impulses are those of one sub-step, on b. What every sweep reads comes first. */
+typedef struct batch {
+    batch_side a, b;
+    lanes3 normal, tangent, bitangent;
+    lanes friction;
+    disc slide_mass;
+    planar slide_impulse;
+    lanes twist_mass, twist_impulse;
+    lanes total_impulse; /* along the normal, over the step */
+    lanes rolling_radius;
+
+    per_point impulses;
+    per_point gaps;  /* at the start of the step */
+    per_point radii; /* at which each point's friction resists a twist */
+    block block;
+    per_point along, across; /* from the centre of pressure */
+
+    disc roll_mass;
+    planar roll_impulse;
+
+    planar center; /* of pressure, from the middle of the points */
+    lanes restitution;
+    per_point bounce_bias, bounce_impulses;
+} batch;
+
+/* The velocities of a manifold's bodies, or their displacements. */
+typedef struct couple {
+    lanes3 linear_a, angular_a, linear_b, angular_b;
+} couple;
+
+enum {
+    VELOCITIES = FLOAT_OFFSET(cairn_solver_body, velocity),
+    DISPLACEMENTS = FLOAT_OFFSET(cairn_solver_body, shift),
+    QUAD = 4,
+};
+
+CAIRN_INLINE couple couple_load(const cairn_desk *desk, const cairn_link *links, int offset)
+{
+    const float *a[CAIRN_LANES];
+    const float *b[CAIRN_LANES];
+    CAIRN_UNROLL
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        a[lane] = (const float *)&desk->bodies[links[lane].a];
+        b[lane] = (const float *)&desk->bodies[links[lane].b];
+    }
+    return (couple){lanes3_of(lanes_gather(a, offset)), lanes3_of(lanes_gather(a, offset + QUAD)),
+                    lanes3_of(lanes_gather(b, offset)), lanes3_of(lanes_gather(b, offset + QUAD))};
+}
+
+/* The ground is shared by threads, so what would go to it goes to a sink. */
+CAIRN_INLINE void couple_store(const cairn_desk *desk, const cairn_link *links, int offset,
+                               const couple *motion)
+{
+    cairn_solver_body sink;
+    cairn_solver_body *bodies = desk->bodies;
+    float *a[CAIRN_LANES];
+    float *b[CAIRN_LANES];
+    CAIRN_UNROLL
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        a[lane] = (float *)(links[lane].a == CAIRN_SOLVER_GROUND ? &sink : &bodies[links[lane].a]);
+        b[lane] = (float *)(links[lane].b == CAIRN_SOLVER_GROUND ? &sink : &bodies[links[lane].b]);
+    }
+    lanes_scatter(a, offset, lanes3_with(motion->linear_a, (lanes){0}));
+    lanes_scatter(a, offset + QUAD, lanes3_with(motion->angular_a, (lanes){0}));
+    lanes_scatter(b, offset, lanes3_with(motion->linear_b, (lanes){0}));
+    lanes_scatter(b, offset + QUAD, lanes3_with(motion->angular_b, (lanes){0}));
+}
+
+/* Of b relative to a, at the centre of pressure. */
+CAIRN_INLINE lanes3 relative_linear(const batch *self, const couple *motion)
+{
+    return lanes3_sub(lanes3_add(motion->linear_b, lanes3_cross(motion->angular_b, self->b.arm)),
+                      lanes3_add(motion->linear_a, lanes3_cross(motion->angular_a, self->a.arm)));
+}
+
+CAIRN_INLINE lanes3 relative_angular(const couple *motion)
+{
+    return lanes3_sub(motion->angular_b, motion->angular_a);
+}
+
+CAIRN_INLINE planar to_plane(const batch *self, lanes3 v)
+{
+    return (planar){lanes3_dot(v, self->tangent), lanes3_dot(v, self->bitangent)};
+}
+
+CAIRN_INLINE lanes3 from_plane(const batch *self, planar v)
+{
+    return lanes3_add_scaled(lanes3_scale(self->tangent, v.x), self->bitangent, v.y);
+}
+
+/* How the motion opens each point's gap. */
+CAIRN_INLINE per_point opening(const batch *self, const couple *motion, int points)
+{
+    const lanes central = lanes3_dot(relative_linear(self, motion), self->normal);
+    per_point each = {{central}};
+    if (points > 1) {
+        const planar tilt = to_plane(self, relative_angular(motion));
+        FOR_POINTS(i, 0, points)
+        {
+            each.at[i] = central + (self->across.at[i] * tilt.x - self->along.at[i] * tilt.y);
+        }
+    }
+    return each;
+}
+
+CAIRN_INLINE per_point gaps_after(const batch *self, const couple *displacement, int points)
+{
+    per_point gaps = opening(self, displacement, points);
+    FOR_POINTS(i, 0, points)
+    {
+        gaps.at[i] += self->gaps.at[i];
+    }
+    return gaps;
+}
+
+CAIRN_INLINE void apply_torques(const batch *self, couple *motion, lanes3 on_a, lanes3 on_b)
+{
+    motion->angular_a =
+        lanes3_sub(motion->angular_a, lanes_symmetric_apply(&self->a.inverse_inertia, on_a));
+    motion->angular_b =
+        lanes3_add(motion->angular_b, lanes_symmetric_apply(&self->b.inverse_inertia, on_b));
+}
+
+/* `torque` is NULL for none. */
+CAIRN_INLINE void apply_impulse(const batch *self, couple *motion, lanes3 force,
+                                const lanes3 *torque)
+{
+    motion->linear_a = lanes3_sub(motion->linear_a, lanes3_mul(self->a.inverse_mass, force));
+    motion->linear_b = lanes3_add(motion->linear_b, lanes3_mul(self->b.inverse_mass, force));
+    const lanes3 on_a = lanes3_cross(self->a.arm, force);
+    const lanes3 on_b = lanes3_cross(self->b.arm, force);
+    apply_torques(self, motion, torque ? lanes3_add(on_a, *torque) : on_a,
+                  torque ? lanes3_add(on_b, *torque) : on_b);
+}
+
+/* The torque of the points' impulses about the centre of pressure. */
+CAIRN_INLINE planar tilt_of(const batch *self, const per_point *impulses, int points)
+{
+    return (planar){per_point_dot(impulses, &self->across, points),
+                    -per_point_dot(impulses, &self->along, points)};
+}
+
+/* Stops the points from closing faster than `bias` allows. All of them read the same motion, and
+ * their result is applied once. */
+CAIRN_INLINE void solve_points(const batch *self, couple *motion, const per_point *bias,
+                               per_point *held, int points)
+{
+    per_point rates = opening(self, motion, points);
+    FOR_POINTS(i, 0, points)
+    {
+        rates.at[i] += bias->at[i];
+    }
+    const per_point change = block_solve(&self->block, &rates, held, points);
+    FOR_POINTS(i, 0, points)
+    {
+        held->at[i] = lanes_positive(held->at[i] + change.at[i]);
+    }
+    const lanes3 force = lanes3_scale(self->normal, per_point_sum(&change, points));
+    if (points == 1) {
+        apply_impulse(self, motion, force, NULL);
+    } else {
+        const lanes3 torque = from_plane(self, tilt_of(self, &change, points));
+        apply_impulse(self, motion, force, &torque);
+    }
+}
+
+CAIRN_INLINE void solve_sliding(const batch *self, couple *motion, lanes load, planar *held)
+{
+    const planar slip = to_plane(self, relative_linear(self, motion));
+    const planar change = disc_solve(&self->slide_mass, slip, self->friction * load, held);
+    apply_impulse(self, motion, from_plane(self, change), NULL);
+}
+
+CAIRN_INLINE bool resists_rolling(const batch *self)
+{
+    return lanes_any(self->rolling_radius > 0);
+}

@@ -1,0 +1,94 @@
+/* Restitution. Contacts that are about to be hit are solved together, with whatever stands behind
+ * them, before the sub-step's forces. Their impulses are kept apart from the lasting ones. */
+#include "server/physics/solver/contacts/passes.h"
+
+/* How fast gravity closes the gap. It does so only if one body cannot fall. */
+CAIRN_INLINE lanes closing_acceleration(batch_job job)
+{
+    const batch *self = job.batch;
+    const cairn_vec3 gravity = job.desk->physics->settings.gravity;
+    const lanes3 falls = {lanes_keep(self->a.inverse_mass.x > 0, lanes_all(gravity.x)) -
+                              lanes_keep(self->b.inverse_mass.x > 0, lanes_all(gravity.x)),
+                          lanes_keep(self->a.inverse_mass.y > 0, lanes_all(gravity.y)) -
+                              lanes_keep(self->b.inverse_mass.y > 0, lanes_all(gravity.y)),
+                          lanes_keep(self->a.inverse_mass.z > 0, lanes_all(gravity.z)) -
+                              lanes_keep(self->b.inverse_mass.z > 0, lanes_all(gravity.z))};
+    return lanes3_dot(falls, self->normal);
+}
+
+static void delay_bounce(cairn_desk *desk, uint32_t body, float seconds)
+{
+    if (body != CAIRN_SOLVER_GROUND) {
+        desk->bodies[body].shift[3] = cairn_max(desk->bodies[body].shift[3], seconds);
+    }
+}
+
+CAIRN_INLINE void announce(batch_job job, lanes_mask struck, lanes delay)
+{
+    for (uint32_t bits = lanes_bits(struck); bits != 0; bits &= bits - 1) {
+        const int lane = __builtin_ctz(bits);
+        delay_bounce(job.desk, job.links[lane].a, delay[lane]);
+        delay_bounce(job.desk, job.links[lane].b, delay[lane]);
+        atomic_store_explicit(&job.desk->struck, true, memory_order_relaxed);
+    }
+}
+
+CAIRN_INLINE void aim_batch(batch_job job, int points)
+{
+    batch *self = job.batch;
+    const float h = job.desk->substep;
+    const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
+    const couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    const per_point gaps = gaps_after(self, &displacement, points);
+    const per_point rates = opening(self, &motion, points);
+    const lanes fall = (1 + self->restitution) * closing_acceleration(job);
+    lanes_mask struck = {0};
+    lanes delay = lanes_all(h);
+    FOR_POINTS(i, 0, points)
+    {
+        const lanes gap = lanes_positive(gaps.at[i]);
+        const lanes rate = rates.at[i];
+        const lanes_mask hit =
+            (self->restitution > 0) & (rate < -CAIRN_BOUNCE_SPEED) & (gap + rate * h < 0);
+        const lanes time = lanes_select(hit, gap / -rate, lanes_all(h));
+        /* The rate is half a sub-step old, and gravity goes on acting until the hit. */
+        const lanes rebound = self->restitution * rate - fall * (0.5f * h + time);
+        self->bounce_bias.at[i] = lanes_select(hit, rebound, lanes_max(gap * (1 / h), rate));
+        self->bounce_impulses.at[i] = (lanes){0};
+        delay = lanes_min(delay, time);
+        struck |= hit;
+    }
+    /* An elastic contact that merely touches waits for the next round, as in Newton's cradle. */
+    const lanes_mask waits =
+        ~struck & (self->restitution > 0) & (per_point_sum(&self->impulses, points) == 0);
+    FOR_POINTS(i, 0, points)
+    {
+        self->bounce_bias.at[i] += lanes_keep(waits, lanes_all(CAIRN_NO_GAP));
+    }
+    announce(job, struck, delay);
+}
+
+CAIRN_INLINE void bounce_batch(batch_job job, int points)
+{
+    batch *self = job.batch;
+    couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    solve_points(self, &motion, &self->bounce_bias, &self->bounce_impulses, points);
+    couple_store(job.desk, job.links, VELOCITIES, &motion);
+}
+
+CAIRN_INLINE void conclude_batch(batch_job job, int points)
+{
+    batch *self = job.batch;
+    const lanes load = per_point_sum(&self->bounce_impulses, points);
+    if (lanes_any(load > 0)) {
+        couple motion = couple_load(job.desk, job.links, VELOCITIES);
+        planar held = {0};
+        solve_sliding(self, &motion, load, &held);
+        couple_store(job.desk, job.links, VELOCITIES, &motion);
+        self->total_impulse += load;
+    }
+}
+
+CAIRN_DEFINE_PASS(cairn_contacts_aim_bounce, aim_batch)
+CAIRN_DEFINE_PASS(cairn_contacts_bounce, bounce_batch)
+CAIRN_DEFINE_PASS(cairn_contacts_conclude_bounce, conclude_batch)

@@ -1,0 +1,44 @@
+/* A resistance in the contact's plane whose size is bounded: friction, or rolling resistance. */
+#pragma once
+
+#include "server/physics/support/lanes.h"
+#include "server/physics/tuning.h"
+
+/* Along the two tangents. */
+typedef struct planar {
+    lanes x, y;
+} planar;
+
+typedef struct disc {
+    lanes xx, xy, yy; /* the mass in the plane */
+    lanes least;      /* in its lightest direction */
+} disc;
+
+/* From the inverse mass in the plane. It is scaled first, to keep its determinant in range. */
+CAIRN_INLINE disc disc_make(lanes xx, lanes xy, lanes yy)
+{
+    const lanes scale = lanes_reciprocal(xx + yy);
+    xx = xx * scale + CAIRN_LOCKED_SHARE;
+    xy = xy * scale;
+    yy = yy * scale + CAIRN_LOCKED_SHARE;
+    const lanes inverse = scale / (xx * yy - xy * xy);
+    const lanes spread = 0.5f * (xx - yy);
+    const lanes largest = 0.5f * (xx + yy) + lanes_sqrt(spread * spread + xy * xy);
+    return (disc){yy * inverse, -xy * inverse, xx * inverse, scale / largest};
+}
+
+/* Updates the `held` impulse, and gives the change. It stops the slip if it can. If not, it ends up
+ * straight against the slip, which shortening the impulse that would have stopped it does not. */
+CAIRN_INLINE planar disc_solve(const disc *mass, planar slip, lanes limit, planar *held)
+{
+    const planar stopping = {held->x - (mass->xx * slip.x + mass->xy * slip.y),
+                             held->y - (mass->xy * slip.x + mass->yy * slip.y)};
+    const planar opposing = {held->x - mass->least * slip.x, held->y - mass->least * slip.y};
+    const lanes size = lanes_sqrt(opposing.x * opposing.x + opposing.y * opposing.y);
+    const lanes share = lanes_select(size > limit, limit / size, lanes_all(1));
+    const lanes_mask sticks = stopping.x * stopping.x + stopping.y * stopping.y < limit * limit;
+    const planar before = *held;
+    held->x = lanes_select(sticks, stopping.x, opposing.x * share);
+    held->y = lanes_select(sticks, stopping.y, opposing.y * share);
+    return (planar){held->x - before.x, held->y - before.y};
+}

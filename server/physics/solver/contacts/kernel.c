@@ -1,0 +1,17 @@
+#include "server/physics/solver/contacts/kernel.h"
+
+#include "server/physics/solver/contacts/passes.h"
+
+const cairn_kernel CAIRN_WIDE(cairn_kernel) = {
+    .width = CAIRN_LANES,
+    .batch_size = sizeof(batch),
+    .prepare = CAIRN_WIDE(cairn_contacts_prepare),
+    .warm_start = CAIRN_WIDE(cairn_contacts_warm_start),
+    .solve = CAIRN_WIDE(cairn_contacts_solve),
+    .conclude = CAIRN_WIDE(cairn_contacts_conclude),
+    .push_out = CAIRN_WIDE(cairn_contacts_push_out),
+    .store = CAIRN_WIDE(cairn_contacts_store),
+    .aim_bounce = CAIRN_WIDE(cairn_contacts_aim_bounce),
+    .bounce = CAIRN_WIDE(cairn_contacts_bounce),
+    .conclude_bounce = CAIRN_WIDE(cairn_contacts_conclude_bounce),
+};

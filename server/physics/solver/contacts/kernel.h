@@ -1,0 +1,24 @@
+/* The contact solver. The files of this folder are compiled once for each SIMD width. */
+#pragma once
+
+#include "server/physics/support/workers.h"
+
+#include <stddef.h>
+
+/* Each pass is a cairn_task on a desk, over the batches from its `stage_first`. */
+typedef struct cairn_kernel {
+    uint32_t width;
+    size_t batch_size;
+    cairn_task *prepare;    /* writes no body, so it needs no stages */
+    cairn_task *warm_start; /* applies the forces that the last step ended with */
+    cairn_task *solve;      /* one sweep */
+    cairn_task *conclude;   /* the last sweep of a sub-step */
+    cairn_task *push_out;   /* of overlaps */
+    cairn_task *store;      /* needs no stages either */
+    cairn_task *aim_bounce;
+    cairn_task *bounce;          /* one sweep */
+    cairn_task *conclude_bounce; /* with its friction */
+} cairn_kernel;
+
+extern const cairn_kernel cairn_kernel_4;
+extern const cairn_kernel cairn_kernel_8; /* only where CAIRN_HAS_AVX2 is defined */

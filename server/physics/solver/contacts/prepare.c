@@ -1,0 +1,208 @@
+/* Fills batches from the contacts and their bodies. */
+#include "server/physics/solver/contacts/passes.h"
+
+static const cairn_contact blank = {
+    .gaps = {CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP}};
+
+typedef struct rows {
+    const float *of[CAIRN_LANES];
+} rows;
+
+#define CONTACT_QUAD(contacts, field)                                                              \
+    lanes_gather((contacts)->of, FLOAT_OFFSET(cairn_contact, field))
+
+CAIRN_INLINE per_point per_point_of(lanes4 quad)
+{
+    return (per_point){{quad.x, quad.y, quad.z, quad.w}};
+}
+
+/* Gives the inverse mass as if no axis were locked. */
+CAIRN_INLINE lanes load_mass(batch_side *side, const rows *masses)
+{
+    const lanes4 linear = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, linear));
+    const lanes4 diagonal = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, diagonal));
+    const lanes4 products = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, products));
+    side->inverse_mass = lanes3_of(linear);
+    side->inverse_inertia =
+        (lanes_symmetric){diagonal.x, diagonal.y, diagonal.z, products.x, products.y, products.z};
+    return linear.w;
+}
+
+CAIRN_INLINE lanes load_masses(batch_job job)
+{
+    rows a;
+    rows b;
+    CAIRN_UNROLL
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        a.of[lane] = (const float *)&job.desk->masses[job.links[lane].a];
+        b.of[lane] = (const float *)&job.desk->masses[job.links[lane].b];
+    }
+    return load_mass(&job.batch->a, &a) + load_mass(&job.batch->b, &b);
+}
+
+/* By the last loads, or with none by which points are deepest. */
+CAIRN_INLINE planar find_center(const batch *self, int points)
+{
+    lanes deepest = self->gaps.at[0];
+    FOR_POINTS(i, 1, points)
+    {
+        deepest = lanes_min(deepest, self->gaps.at[i]);
+    }
+    const lanes_mask loaded = per_point_sum(&self->impulses, points) > 0;
+    per_point weights = {0};
+    FOR_POINTS(i, 0, points)
+    {
+        const lanes nearness = lanes_positive(CAIRN_FOOTPRINT_DEPTH - (self->gaps.at[i] - deepest));
+        weights.at[i] = lanes_select(loaded, self->impulses.at[i], nearness);
+    }
+    const lanes scale = lanes_reciprocal(per_point_sum(&weights, points));
+    return (planar){per_point_dot(&weights, &self->along, points) * scale,
+                    per_point_dot(&weights, &self->across, points) * scale};
+}
+
+CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
+{
+    self->along = per_point_of(CONTACT_QUAD(contacts, along));
+    self->across = per_point_of(CONTACT_QUAD(contacts, across));
+    self->center = find_center(self, points);
+    const lanes patch_radius = self->radii.at[0];
+    FOR_POINTS(i, 0, points)
+    {
+        const lanes x = self->along.at[i] -= self->center.x;
+        const lanes y = self->across.at[i] -= self->center.y;
+        self->radii.at[i] = lanes_max(lanes_sqrt(x * x + y * y), patch_radius);
+    }
+    const lanes3 offset = from_plane(self, self->center);
+    self->a.arm = lanes3_add(self->a.arm, offset);
+    self->b.arm = lanes3_add(self->b.arm, offset);
+    self->twist_impulse -=
+        self->center.x * self->slide_impulse.y - self->center.y * self->slide_impulse.x;
+}
+
+CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, float h, int points)
+{
+    const lanes4 normal = CONTACT_QUAD(contacts, normal);
+    const lanes4 tangent = CONTACT_QUAD(contacts, tangent);
+    const lanes4 arm_a = CONTACT_QUAD(contacts, arm_a);
+    const lanes4 arm_b = CONTACT_QUAD(contacts, arm_b);
+    self->normal = lanes3_of(normal);
+    self->tangent = lanes3_of(tangent);
+    self->bitangent = lanes3_cross(self->normal, self->tangent);
+    self->a.arm = lanes3_of(arm_a);
+    self->b.arm = lanes3_of(arm_b);
+    self->friction = normal.w;
+    self->rolling_radius = tangent.w;
+    self->radii.at[0] = arm_a.w;
+    self->restitution = arm_b.w;
+
+    const per_point gaps = per_point_of(CONTACT_QUAD(contacts, gaps));
+    const per_point loads = per_point_of(CONTACT_QUAD(contacts, loads));
+    FOR_POINTS(i, 0, points)
+    {
+        self->gaps.at[i] = gaps.at[i];
+        self->impulses.at[i] = loads.at[i] * h;
+    }
+    const lanes4 resistances = CONTACT_QUAD(contacts, friction_force);
+    self->slide_impulse = (planar){resistances.x * h, resistances.y * h};
+    self->roll_impulse = (planar){resistances.z * h, resistances.w * h};
+    self->twist_impulse = CONTACT_QUAD(contacts, strain).w * h;
+    self->total_impulse = (lanes){0};
+    if (points > 1) {
+        spread_points(self, contacts, points);
+    }
+}
+
+/* How the bodies move after a unit impulse along `direction`. */
+CAIRN_INLINE couple response_to_force(const batch *self, lanes3 direction)
+{
+    couple motion = {0};
+    apply_impulse(self, &motion, direction, NULL);
+    return motion;
+}
+
+/* How they turn relative to each other after a unit torque. */
+CAIRN_INLINE lanes3 response_to_torque(const batch *self, lanes3 axis)
+{
+    return lanes3_add(lanes_symmetric_apply(&self->a.inverse_inertia, axis),
+                      lanes_symmetric_apply(&self->b.inverse_inertia, axis));
+}
+
+CAIRN_INLINE void weigh_friction(batch *self)
+{
+    const couple along = response_to_force(self, self->tangent);
+    const couple across = response_to_force(self, self->bitangent);
+    const planar first = to_plane(self, relative_linear(self, &along));
+    self->slide_mass =
+        disc_make(first.x, first.y, lanes3_dot(relative_linear(self, &across), self->bitangent));
+    self->twist_mass =
+        lanes_reciprocal(lanes3_dot(response_to_torque(self, self->normal), self->normal));
+}
+
+CAIRN_INLINE void weigh_points(batch *self, lanes least, int points)
+{
+    const couple pushed = response_to_force(self, self->normal);
+    const lanes central = lanes3_dot(relative_linear(self, &pushed), self->normal);
+    if (points == 1) {
+        self->block.entries[0] = lanes_reciprocal(lanes_max(central, least));
+        if (!resists_rolling(self)) {
+            return;
+        }
+    }
+    const planar first = to_plane(self, response_to_torque(self, self->tangent));
+    const lanes second = lanes3_dot(response_to_torque(self, self->bitangent), self->bitangent);
+    if (resists_rolling(self)) {
+        self->roll_mass = disc_make(first.x, first.y, second);
+    }
+    if (points == 1) {
+        return;
+    }
+    const planar coupling = to_plane(self, relative_angular(&pushed));
+    FOR_POINTS(i, 0, points)
+    {
+        const planar lever = {self->across.at[i], -self->along.at[i]};
+        const lanes lift = central + (coupling.x * lever.x + coupling.y * lever.y);
+        const planar tilt = {coupling.x + (first.x * lever.x + first.y * lever.y),
+                             coupling.y + (first.y * lever.x + second * lever.y)};
+        FOR_POINTS(j, 0, i + 1)
+        {
+            const lanes entry = lift + (self->across.at[j] * tilt.x - self->along.at[j] * tilt.y);
+            self->block.entries[block_place(i, j)] =
+                i == j ? lanes_max(entry * (1 + CAIRN_BLOCK_REGULARITY), least) : entry;
+        }
+    }
+}
+
+CAIRN_INLINE void warm_start(batch_job job, int points)
+{
+    const batch *self = job.batch;
+    planar tilt = self->roll_impulse;
+    if (points > 1) {
+        const planar of_points = tilt_of(self, &self->impulses, points);
+        tilt = (planar){tilt.x + of_points.x, tilt.y + of_points.y};
+    }
+    const lanes3 force = lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal,
+                                           per_point_sum(&self->impulses, points));
+    const lanes3 torque =
+        lanes3_add_scaled(from_plane(self, tilt), self->normal, self->twist_impulse);
+    couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    apply_impulse(self, &motion, force, &torque);
+    couple_store(job.desk, job.links, VELOCITIES, &motion);
+}
+
+CAIRN_INLINE void prepare_batch(batch_job job, int points)
+{
+    const cairn_contact *all = job.desk->physics->pairs.contacts.items;
+    rows contacts;
+    CAIRN_UNROLL
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        const uint32_t index = job.links[lane].contact;
+        contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
+    }
+    const lanes inverse_mass = load_masses(job);
+    load_contacts(job.batch, &contacts, job.desk->substep, points);
+    weigh_points(job.batch, CAIRN_LOCKED_SHARE * inverse_mass, points);
+    weigh_friction(job.batch);
+}
+
+CAIRN_DEFINE_PASS(cairn_contacts_prepare, prepare_batch)
+CAIRN_DEFINE_PASS(cairn_contacts_warm_start, warm_start)

@@ -1,0 +1,105 @@
+/* Writes batches back to the contacts, for the next step, for sleep and for events. */
+#include "server/physics/solver/contacts/passes.h"
+
+/* Newtons. A load beyond this has overflowed, and is dropped. */
+#define MOST_LOAD 1e25f
+
+CAIRN_INLINE lanes largest_of(lanes3 v)
+{
+    return lanes_max(lanes_max(v.x, v.y), v.z);
+}
+
+CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
+{
+    return lanes_keep(condition, lanes_all((float)role));
+}
+
+/* A contact holds a body only while it is loaded and its two surfaces are at rest on each other. */
+CAIRN_INLINE lanes find_roles(batch_job job, lanes load)
+{
+    const batch *self = job.batch;
+    const cairn_physics_settings *settings = &job.desk->physics->settings;
+    if (!settings->sleep.enabled) {
+        return (lanes){0};
+    }
+    const couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    const lanes3 slip = relative_linear(self, &motion);
+    const lanes3 spin = relative_angular(&motion);
+    const lanes_mask rests =
+        (load > 0) & (lanes3_dot(slip, slip) < settings->sleep.linear * settings->sleep.linear) &
+        (lanes3_dot(spin, spin) < settings->sleep.angular * settings->sleep.angular);
+    const cairn_vec3 down = vec3_normalize_or(settings->gravity, (cairn_vec3){0});
+    const lanes3 force =
+        lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal, load);
+    const lanes downward = force.x * down.x + force.y * down.y + force.z * down.z;
+    return role_if(rests, CAIRN_CONTACT_PRESSES) +
+           role_if(rests & (downward > CAIRN_BEARING_SHARE * load), CAIRN_CONTACT_BEARS_A) +
+           role_if(rests & (-downward > CAIRN_BEARING_SHARE * load), CAIRN_CONTACT_BEARS_B);
+}
+
+CAIRN_INLINE lanes4 quad_of_points(const per_point *values, lanes beyond, int points)
+{
+    return (lanes4){values->at[0], points > 1 ? values->at[1] : beyond,
+                    points > 2 ? values->at[2] : beyond, points > 3 ? values->at[3] : beyond};
+}
+
+CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int points)
+{
+    const batch *self = job.batch;
+    const lanes load = per_point_sum(&self->impulses, points);
+    const lanes_mask sound = (load > 0) & (load < MOST_LOAD);
+    const float rate = 1 / job.desk->substep;
+    per_point loads = {0};
+    FOR_POINTS(i, 0, points)
+    {
+        loads.at[i] = lanes_keep(sound, self->impulses.at[i] * rate);
+    }
+    lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, loads),
+                  quad_of_points(&loads, (lanes){0}, points));
+    lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, friction_force),
+                  (lanes4){lanes_keep(sound, self->slide_impulse.x * rate),
+                           lanes_keep(sound, self->slide_impulse.y * rate),
+                           lanes_keep(sound, self->roll_impulse.x * rate),
+                           lanes_keep(sound, self->roll_impulse.y * rate)});
+
+    lanes twist = self->twist_impulse;
+    if (points > 1) {
+        twist += self->center.x * self->slide_impulse.y - self->center.y * self->slide_impulse.x;
+    }
+    const int summary = FLOAT_OFFSET(cairn_contact, strain);
+    const lanes total = lanes_keep(self->total_impulse < MOST_LOAD, self->total_impulse);
+    const lanes lighter =
+        lanes_max(largest_of(self->a.inverse_mass), largest_of(self->b.inverse_mass));
+    const lanes lasting = lanes_min(load * rate, total * (1 / job.desk->physics->dt));
+    const lanes remembered = lanes_gather((const float *const *)contacts, summary).x;
+    const lanes strain = lanes_max(remembered * CAIRN_STRAIN_MEMORY, lasting * lighter);
+    lanes_scatter(contacts, summary,
+                  (lanes4){lanes_keep(strain > 1, strain), total, find_roles(job, load),
+                           lanes_keep(sound, twist * rate)});
+}
+
+CAIRN_INLINE void store_batch(batch_job job, int points)
+{
+    cairn_contact *all = job.desk->physics->pairs.contacts.items;
+    cairn_contact sink = {0};
+    float *contacts[CAIRN_LANES];
+    CAIRN_UNROLL
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        const uint32_t index = job.links[lane].contact;
+        cairn_contact *contact = index == CAIRN_NO_INDEX ? &sink : &all[index];
+        contact->solved = true;
+        contact->current = true;
+        contacts[lane] = (float *)contact;
+    }
+    const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
+    per_point gaps = gaps_after(job.batch, &displacement, points);
+    FOR_POINTS(i, 0, points)
+    {
+        gaps.at[i] = lanes_min(gaps.at[i], lanes_all(CAIRN_NO_GAP));
+    }
+    lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, gaps),
+                  quad_of_points(&gaps, lanes_all(CAIRN_NO_GAP), points));
+    store_forces(job, contacts, points);
+}
+
+CAIRN_DEFINE_PASS(cairn_contacts_store, store_batch)

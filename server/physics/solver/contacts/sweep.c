@@ -1,0 +1,75 @@
+/* The sweeps of a sub-step, and the one that undoes overlaps. */
+#include "server/physics/solver/contacts/passes.h"
+
+CAIRN_INLINE void solve_twisting(batch *self, couple *motion, int points)
+{
+    const lanes limit = self->friction * per_point_dot(&self->impulses, &self->radii, points);
+    const lanes rate = lanes3_dot(relative_angular(motion), self->normal);
+    const lanes held =
+        lanes_min(lanes_max(self->twist_impulse - self->twist_mass * rate, -limit), limit);
+    const lanes3 torque = lanes3_scale(self->normal, held - self->twist_impulse);
+    self->twist_impulse = held;
+    apply_torques(self, motion, torque, torque);
+}
+
+CAIRN_INLINE void solve_rolling(batch *self, couple *motion, lanes load)
+{
+    const planar rate = to_plane(self, relative_angular(motion));
+    const lanes3 torque = from_plane(
+        self, disc_solve(&self->roll_mass, rate, self->rolling_radius * load, &self->roll_impulse));
+    apply_torques(self, motion, torque, torque);
+}
+
+/* A point may close its gap in this sub-step, and no more. An overlap adds no speed. */
+CAIRN_INLINE void solve_batch(batch_job job, int points)
+{
+    batch *self = job.batch;
+    const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
+    per_point bias = gaps_after(self, &displacement, points);
+    FOR_POINTS(i, 0, points)
+    {
+        bias.at[i] = lanes_positive(bias.at[i]) * (1 / job.desk->substep);
+    }
+    couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    solve_points(self, &motion, &bias, &self->impulses, points);
+    const lanes load = per_point_sum(&self->impulses, points);
+    if (resists_rolling(self)) {
+        solve_rolling(self, &motion, load);
+    }
+    solve_twisting(self, &motion, points);
+    solve_sliding(self, &motion, load, &self->slide_impulse);
+    couple_store(job.desk, job.links, VELOCITIES, &motion);
+}
+
+CAIRN_INLINE void conclude_batch(batch_job job, int points)
+{
+    solve_batch(job, points);
+    job.batch->total_impulse += per_point_sum(&job.batch->impulses, points);
+}
+
+/* Solves for displacements as the sweeps do for velocities, so it adds no motion. */
+CAIRN_INLINE void push_batch_out(batch_job job, int points)
+{
+    const batch *self = job.batch;
+    couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
+    const per_point opened = opening(self, &displacement, points);
+    const lanes deepest = lanes_all(-CAIRN_PUSH_OUT_SPEED * job.desk->physics->dt);
+    per_point bias = {0};
+    lanes_mask overlaps = {0};
+    FOR_POINTS(i, 0, points)
+    {
+        const lanes gap = self->gaps.at[i] + opened.at[i] + CAIRN_SLOP;
+        const lanes target = lanes_max(gap, lanes_max(gap * CAIRN_PUSH_OUT_SHARE, deepest));
+        bias.at[i] = target - opened.at[i];
+        overlaps |= gap < 0;
+    }
+    if (lanes_any(overlaps)) {
+        per_point held = {0};
+        solve_points(self, &displacement, &bias, &held, points);
+        couple_store(job.desk, job.links, DISPLACEMENTS, &displacement);
+    }
+}
+
+CAIRN_DEFINE_PASS(cairn_contacts_solve, solve_batch)
+CAIRN_DEFINE_PASS(cairn_contacts_conclude, conclude_batch)
+CAIRN_DEFINE_PASS(cairn_contacts_push_out, push_batch_out)

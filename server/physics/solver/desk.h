@@ -1,0 +1,88 @@
+/* The packed arrays in which one group is solved. They are used again for the next group. */
+#pragma once
+
+#include "server/physics/dynamics/state.h"
+#include "server/physics/solver/plan.h"
+#include "server/physics/support/lanes.h"
+#include "server/physics/support/scratch.h"
+
+#include <stdatomic.h>
+
+/* What a constraint reads and writes of a body: one cache line. Each quad is a vector and a spare.
+ */
+typedef struct cairn_solver_body {
+    cairn_quad velocity;
+    cairn_quad spin;
+    cairn_quad shift; /* since the step began; its spare is the time until a bounce */
+    cairn_quad turn;
+} cairn_solver_body;
+
+typedef struct cairn_solver_mass {
+    cairn_quad linear;   /* the inverse mass along each axis, and then as if none were locked */
+    cairn_quad diagonal; /* the inverse inertia: xx, yy, zz */
+    cairn_quad products; /* xy, xz, yz */
+} cairn_solver_mass;
+
+/* A contact and its two solver bodies. One with no contact pads a batch. */
+typedef struct cairn_link {
+    uint32_t a, b;
+    uint32_t contact;
+} cairn_link;
+
+/* The solver body that stands for everything which does not move. */
+enum {
+    CAIRN_SOLVER_GROUND = 0
+};
+
+typedef struct cairn_desk {
+    cairn_physics *physics;
+    const cairn_plan *plan;
+    const cairn_group *group;
+    float substep; /* seconds */
+
+    /* The slot of each solver body: the ground, the group's bodies, and then a kinematic one for
+     * each constraint on it, so that no two constraints share it. */
+    cairn_index_array slots;
+    cairn_index_array colours_used; /* bits, by solver body */
+    cairn_solver_body *bodies;
+    cairn_solver_mass *masses;
+    struct cairn_solver_drive *drives;
+
+    /* A batch holds one contact in each SIMD lane. No two contacts of a stage share a body. */
+    CAIRN_ARRAY(cairn_link) links;     /* by batch, then lane */
+    CAIRN_ARRAY(uint8_t) batch_points; /* 1, 2 or 4 */
+    CAIRN_ARRAY(cairn_span) stages;    /* of batches */
+    void *batches;
+    uint32_t stage_first; /* the batch that a pass calls zero */
+    atomic_bool struck;   /* a contact is about to bounce */
+
+    CAIRN_ARRAY(struct cairn_solver_joint) joints;
+
+    CAIRN_ARRAY(struct cairn_coloured_link) coloured;
+    cairn_scratch body_memory, mass_memory, drive_memory, batch_memory;
+} cairn_desk;
+
+static inline cairn_quad quad_of(cairn_vec3 v, float spare)
+{
+    return (cairn_quad){v.x, v.y, v.z, spare};
+}
+
+static inline cairn_vec3 quad_to_vec3(cairn_quad quad)
+{
+    return (cairn_vec3){quad[0], quad[1], quad[2]};
+}
+
+/* The solver body for one end of a constraint. */
+static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot)
+{
+    const cairn_seat *seat = &desk->physics->seats.items[slot];
+    if (seat->flags & CAIRN_SEAT_DYNAMIC) {
+        return seat->in_solver;
+    }
+    if (!(seat->flags & CAIRN_SEAT_AWAKE)) {
+        return CAIRN_SOLVER_GROUND;
+    }
+    cairn_array_push(&desk->slots, slot);
+    cairn_array_push(&desk->colours_used, 0);
+    return desk->slots.count - 1;
+}

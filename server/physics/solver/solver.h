@@ -1,0 +1,15 @@
+/* The third phase of a step: solve the contacts and joints, and move the dynamic bodies. */
+#pragma once
+
+#include "server/physics/physics.h"
+
+typedef struct cairn_solver cairn_solver;
+
+/* NULL if this processor lacks the instructions asked for. */
+cairn_solver *cairn_solver_create(uint32_t threads, cairn_simd simd, cairn_error *error);
+void cairn_solver_destroy(cairn_solver *solver);
+
+/* Sorts the islands into groups. */
+void cairn_solver_plan(cairn_physics *physics);
+
+void cairn_solver_run(cairn_physics *physics);

@@ -1,0 +1,177 @@
+/* A step, phase by phase. */
+#include "common/clock.h"
+#include "server/physics/collision/turn.h"
+#include "server/physics/dynamics/bounds.h"
+#include "server/physics/dynamics/narrowphase.h"
+#include "server/physics/dynamics/roll.h"
+#include "server/physics/dynamics/seam.h"
+#include "server/physics/dynamics/sleep.h"
+#include "server/physics/dynamics/state.h"
+#include "server/physics/dynamics/stray.h"
+#include "server/physics/solver/solver.h"
+
+#include <assert.h>
+
+/* Drops the bodies that have stopped or gone since the last step. */
+static void tidy_awake(cairn_physics *physics)
+{
+    bool any_dropped = false;
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        if (!(physics->seats.items[slot].flags & CAIRN_SEAT_AWAKE)) {
+            physics->bodies.items[slot].on_roster = false;
+            physics->awake.items[i].key = CAIRN_ROSTER_DROPPED;
+            any_dropped = true;
+        }
+    }
+    if (any_dropped) {
+        cairn_roster_compact(&physics->awake);
+    }
+}
+
+static void find_pairs(cairn_physics *physics)
+{
+    tidy_awake(physics);
+    cairn_joints_follow_movers(physics);
+    cairn_roster_settle(&physics->awake);
+    cairn_bounds_update(physics);
+}
+
+static void find_contacts(cairn_physics *physics)
+{
+    cairn_narrowphase_update(physics);
+    for (uint32_t i = 0; i < physics->nudged.count; i++) {
+        const uint32_t slot = physics->nudged.items[i];
+        physics->motions.items[slot].last = (cairn_travel){0};
+        physics->seats.items[slot].flags &= ~(uint32_t)CAIRN_SEAT_REFITTED;
+    }
+    physics->nudged.count = 0;
+    cairn_seams_smooth(physics);
+}
+
+static void group_islands(cairn_physics *physics)
+{
+    cairn_roster_settle(&physics->awake);
+    cairn_joints_gather(physics);
+    cairn_solver_plan(physics);
+}
+
+/* In double precision, so that it keeps its velocity however small that is. */
+static void move_kinematic(cairn_physics *physics, uint32_t slot, double dt)
+{
+    cairn_body *body = &physics->bodies.items[slot];
+    const cairn_vec3 velocity = body->velocity.linear;
+    body->center =
+        (cairn_position){body->center.x + velocity.x * dt, body->center.y + velocity.y * dt,
+                         body->center.z + velocity.z * dt};
+    if (!vec3_is_zero(body->velocity.angular)) {
+        body->rotation = quat_turn(body->rotation, vec3_scale(body->velocity.angular, physics->dt));
+    }
+    physics->motions.items[slot].last = physics->motions.items[slot].next;
+    physics->seats.items[slot].flags |= CAIRN_SEAT_ESCAPED;
+}
+
+static void move_kinematics(cairn_physics *physics, double dt)
+{
+    if (physics->awake.count == physics->stats.awake_bodies) {
+        return;
+    }
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        if (cairn_is_mover(physics, cairn_awake_slot(physics, i))) {
+            move_kinematic(physics, cairn_awake_slot(physics, i), dt);
+        }
+    }
+}
+
+/* Gives whether any body has left the world. */
+static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
+{
+    bool any_outside = false;
+    float farthest = 0;
+    uint32_t farthest_slot = CAIRN_NO_INDEX;
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        cairn_body *body = &physics->bodies.items[slot];
+        cairn_news_note_change(&physics->news, body, slot);
+        const float square = vec3_length_squared(physics->motions.items[slot].last.shift);
+        if (square > farthest) {
+            farthest = square;
+            farthest_slot = slot;
+        }
+        if (physics->seats.items[slot].flags & CAIRN_SEAT_ESCAPED) {
+            cairn_bounds_catch_up(physics, slot);
+            any_outside |= cairn_body_is_outside(body);
+        }
+    }
+    const float move = sqrtf(farthest) * (float)steps_in_one;
+    if (move > physics->stats.farthest_move) {
+        physics->stats.farthest_move = move;
+        physics->stats.farthest_body = physics->bodies.items[farthest_slot].properties.tag;
+    }
+    return any_outside;
+}
+
+static void remove_outsiders(cairn_physics *physics)
+{
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        const cairn_body *body = &physics->bodies.items[slot];
+        if (cairn_body_in_use(body) && cairn_body_is_outside(body)) {
+            const cairn_event event = {.type = CAIRN_EVENT_LEFT_WORLD,
+                                       .a = body->properties.tag,
+                                       .point = cairn_body_pose(body).position};
+            cairn_roll_remove(physics, slot);
+            cairn_news_tell(&physics->news, event);
+        }
+    }
+}
+
+static void finish(cairn_physics *physics, double dt, uint32_t steps_in_one)
+{
+    move_kinematics(physics, dt);
+    cairn_strays_hold_back(physics);
+    const bool any_outside = note_moves(physics, steps_in_one);
+    cairn_narrowphase_begin_touches(physics);
+    cairn_joints_break(physics);
+    if (++physics->steps % CAIRN_SPLIT_INTERVAL == 0) {
+        cairn_islands_split(physics);
+    }
+    cairn_sleep_islands(physics);
+    if (any_outside) {
+        remove_outsiders(physics);
+    }
+}
+
+/* Charges the time since `*mark` to a phase. */
+static void clock_phase(cairn_physics *physics, cairn_phase phase, double *mark)
+{
+    const double now = cairn_monotonic_seconds();
+    physics->stats.phase_seconds[phase] += now - *mark;
+    *mark = now;
+}
+
+void cairn_physics_step(cairn_physics *physics, double dt)
+{
+    assert(dt > 0);
+    const uint32_t pieces = (uint32_t)ceil(dt / CAIRN_LONGEST_STEP);
+    double mark = cairn_monotonic_seconds();
+    physics->dt = (float)(dt / pieces);
+    physics->stats.farthest_move = 0;
+    physics->stats.farthest_body = 0;
+    for (uint32_t piece = 0; piece < pieces; piece++) {
+        find_pairs(physics);
+        clock_phase(physics, CAIRN_PHASE_BROAD, &mark);
+        find_contacts(physics);
+        clock_phase(physics, CAIRN_PHASE_NARROW, &mark);
+        group_islands(physics);
+        clock_phase(physics, CAIRN_PHASE_ISLANDS, &mark);
+        cairn_solver_run(physics);
+        clock_phase(physics, CAIRN_PHASE_SOLVE, &mark);
+        finish(physics, dt / pieces, pieces);
+        clock_phase(physics, CAIRN_PHASE_FINISH, &mark);
+    }
+    while (physics->loaded.count > 0) {
+        physics->bodies.items[cairn_array_pop(&physics->loaded)].load = (cairn_twist){0};
+    }
+    cairn_workers_rest(physics->workers);
+}

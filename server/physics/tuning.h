@@ -1,0 +1,125 @@
+/* Every tolerance of the dynamics, with its unit and its reason. */
+#pragma once
+
+/* ---- Time ---- */
+
+/* Seconds. A longer step is divided, because contacts are found only once in each. */
+#define CAIRN_LONGEST_STEP (1.0 / 29.9)
+
+/* Hz. A stack's stiffness grows with the square of this, and the solver's cost in proportion. */
+#define CAIRN_SUBSTEP_RATE 359.9f
+enum {
+    CAIRN_FEWEST_SUBSTEPS = 2
+};
+
+/* m/s²: the load on a constraint, over the mass of its lighter body. An island under more gets
+ * twice the sub-steps, and twice again for each fourfold, which keeps its sag the same. */
+#define CAIRN_STRAIN_PER_DOUBLING 80.0f
+enum {
+    CAIRN_MOST_DOUBLINGS = 3,
+    CAIRN_DOUBLING_BUDGET = 512, /* bodies times the factor: large islands cannot afford it */
+};
+
+/* Per step. Strain is remembered for a while, so that a swaying load does not flip the rate. */
+#define CAIRN_STRAIN_MEMORY 0.97f
+
+/* ---- Contacts ---- */
+
+/* Metres. Shapes this close get a contact, which stops them only if they go on to meet. */
+#define CAIRN_CONTACT_MARGIN 0.02f
+
+/* Metres of overlap that are left alone, so that a resting contact never opens. */
+#define CAIRN_SLOP 0.0005f
+
+/* Metres. A touch, as events tell it, ends at this gap. */
+#define CAIRN_PARTING_GAP 0.005f
+
+/* The share of an overlap that is undone in a step, and the most, in m/s. Only positions change. */
+#define CAIRN_PUSH_OUT_SHARE 0.5f
+#define CAIRN_PUSH_OUT_SPEED 3.0f
+
+/* m/s. Slower contacts do not bounce, or nothing elastic would ever rest. */
+#define CAIRN_BOUNCE_SPEED 1.0f
+
+/* A bounce is passed along a row of bodies in rounds, each of a few sweeps. */
+enum {
+    CAIRN_BOUNCE_SWEEPS = 6,
+    CAIRN_BOUNCE_BUDGET = 8192, /* manifolds times rounds, in a sub-step */
+    CAIRN_MOST_BOUNCE_ROUNDS = 64,
+};
+
+/* A point contact resists spin like a patch of this share of the smaller body's radius. */
+#define CAIRN_PATCH_SHARE 0.02f
+
+/* Added to the diagonal of a manifold's block, as a share, since four points have only three
+ * degrees of freedom. It weighs the change of an impulse, so it makes nothing soft. */
+#define CAIRN_BLOCK_REGULARITY 0.001f
+
+/* The least inverse mass that a contact sees, as a share of what it would be with no axis locks. */
+#define CAIRN_LOCKED_SHARE 0.0001f
+
+/* Metres. Until a manifold has a load, friction acts amid the points this near to its deepest. */
+#define CAIRN_FOOTPRINT_DEPTH 0.002f
+
+/* m/s. An unloaded point that closes more slowly is rounding noise. */
+#define CAIRN_CLOSING_NOISE 1e-6f
+
+/* A flat or unloaded manifold is kept until its bodies have shifted by this share of the smaller
+ * one's radius, or by the most, in metres. */
+#define CAIRN_REUSE_SHARE 0.015f
+#define CAIRN_REUSE_MOST 0.01f
+
+/* m/s. A manifold that can rock is kept only below this speed: stale geometry feeds a swing. */
+#define CAIRN_REUSE_ROCKING_SPEED 0.0005f
+
+/* Metres. Static surfaces that are level to within this count as one. */
+#define CAIRN_SEAM_HEIGHT 0.001f
+
+/* ---- Bounds ---- */
+
+/* A body's box is padded by this share of its radius, at most by the metres, and stretched over
+ * some steps of its motion, so that the tree seldom changes. */
+#define CAIRN_PADDING_SHARE 0.08f
+#define CAIRN_PADDING_MOST 0.1f
+#define CAIRN_PADDING_STEPS 3.0f
+
+/* Bodies put inside one another would take time and memory in the square of their number. One with
+ * too many neighbours of its own size gets no new pairs with loose bodies until it has moved. */
+enum {
+    CAIRN_FEW_NEIGHBOURS = 64, /* always tracked */
+    CAIRN_MOST_NEIGHBOURS = 1024,
+    CAIRN_MOST_IN_ONE_SPOT = 100,
+    CAIRN_NEIGHBOUR_BUDGET = 2000000, /* shared by the bodies that moved in a step */
+};
+
+/* ---- Joints ---- */
+
+/* The share of a joint's error that is undone in a sub-step. Only positions change. */
+#define CAIRN_JOINT_MENDING_SHARE 0.5f
+
+/* m/s or rad/s. The fastest that a joint which has been pulled apart closes. */
+#define CAIRN_JOINT_MENDING_SPEED 10.0f
+
+#define CAIRN_GRAB_FREQUENCY 5.0f      /* Hz */
+#define CAIRN_GRAB_ACCELERATION 981.0f /* m/s² */
+#define CAIRN_GRAB_SPIN_DAMPING 4.0f   /* per second: a held body would swing for ever */
+
+/* ---- Sleep ---- */
+
+/* A body under the sleep thresholds may still be going somewhere. It is, if its mean speed over the
+ * sleep time is above this share of them. The share grows with the island, up to the most, because
+ * a large pile creeps as its overlaps are undone. */
+#define CAIRN_DRIFT_SHARE 0.01f
+#define CAIRN_DRIFT_SHARE_PER_BODY 0.0005f
+#define CAIRN_DRIFT_SHARE_MOST 0.1f
+
+/* A contact bears a body if this share of its force, or more, acts against gravity. */
+#define CAIRN_BEARING_SHARE 0.0001f
+
+/* The share of the thresholds under which a speed, or a change of speed, is rounding noise. */
+#define CAIRN_STILL_SHARE 0.0005f
+
+/* Steps between splits of the islands that have lost a link. */
+enum {
+    CAIRN_SPLIT_INTERVAL = 16
+};
