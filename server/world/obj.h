@@ -11,9 +11,9 @@ typedef struct cairn_obj {
     cairn_index_array corners; /* three to a triangle, counted from 0 */
 } cairn_obj;
 
-/* Reads the vertices and faces of all objects in `file`, and cuts polygons into triangles. There may
- * be `max_triangles` of those, and as many vertices. The message of a fault begins "line 7: ". Free
- * `obj` whether or not this succeeds. */
+/* Reads the vertices and faces of all objects in `file`, and cuts polygons into triangles. There
+ * may be `max_triangles` of those, and three times as many vertices. The message of a fault begins
+ * "line 7: ". Free `obj` whether or not this succeeds. */
 bool cairn_obj_parse(cairn_obj *obj, cairn_bytes file, uint64_t max_triangles, cairn_error *error);
 
 void cairn_obj_free(cairn_obj *obj);

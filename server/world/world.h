@@ -34,8 +34,8 @@ typedef struct cairn_world_config {
     void *context;
     void (*on_script)(void *context, const cairn_script_report *report);
     /* Appends the host's own keys and values to the result of `status`, and says how many pairs.
-     * The world gives tick, time, tick_rate, paused, epoch, bodies, awake, asleep, joints and
-     * joints_revision. */
+     * The world gives tick, time, tick_rate, paused, epoch, bodies, awake, asleep, joints,
+     * joints_revision and gravity. */
     uint32_t (*write_status)(void *context, cairn_buffer *pairs);
 } cairn_world_config;
 
@@ -56,7 +56,7 @@ void cairn_world_destroy(cairn_world *world);
 /* ---- Time ---- */
 
 /* Applies the script's due entries, then takes one step. False if the world is paused, and then no
- * step was taken. */
+ * step was taken. Call it every tick even so: it also clears up after clients that have left. */
 bool cairn_world_step(cairn_world *world);
 
 /* The same, but steps even if paused: for an offline run, which nobody could resume. */
@@ -67,8 +67,8 @@ typedef struct cairn_world_move {
     double metres;
 } cairn_world_move;
 
-/* The body that travelled farthest in the steps since the last call, so call it once a wake.
- * Teleports do not count. */
+/* For the steps since the last call, so call it once a wake: the sum of each step's farthest move,
+ * which no body exceeded, and the body that made the longest of them. Teleports do not count. */
 cairn_world_move cairn_world_take_farthest_move(cairn_world *world);
 
 /* ---- Commands (docs/commands.md) ---- */
@@ -91,11 +91,14 @@ typedef struct cairn_command_outcome {
     cairn_command_status status;
     cairn_work work; /* of this call, refused or not */
     cairn_error error;
+    /* With the code `limit`: the flag that sets it, such as "max-bodies", or "fixed" if none does.
+     * Static. Otherwise NULL. */
+    const char *limit;
 } cairn_command_outcome;
 
 /* `command` is a map with `op`, not trusted beyond its depth and size being bounded. The envelope's
  * `type` and `request` are ignored. When done, one msgpack map has been appended to `result`. That
- * of `export` may be as large as limits.scene_bytes. */
+ * of `export` may be as large as limits.export_bytes. */
 cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller caller,
                                           const msgpack_object *command, cairn_buffer *result);
 
@@ -117,8 +120,8 @@ void cairn_world_take_changes(cairn_world *world, struct cairn_changes *changes)
 typedef void cairn_event_sink(void *context, cairn_id client, cairn_bytes items, uint32_t count);
 
 /* Hands each subscriber's events since the last call to `sink`, oldest first. Commands cause events
- * too, so call it once a wake even when paused. Beyond limits.event_bytes, an `overflow` item counts
- * those that were lost. */
+ * too, so call it once a wake even when paused. Beyond limits.event_bytes, an `overflow` item
+ * counts those that were lost. */
 void cairn_world_take_events(cairn_world *world, cairn_event_sink *sink, void *context);
 
 /* ---- Looking ---- */

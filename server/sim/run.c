@@ -1,0 +1,119 @@
+#include "server/sim/run.h"
+
+#include "common/array.h"
+#include "common/clock.h"
+#include "server/sim/printer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const cairn_caller THE_SIMULATOR = {.client = 1, .can_command = true};
+
+typedef struct run {
+    const cairn_program *program;
+    const cairn_sim_settings *settings;
+    const char *scene;
+    cairn_world *world;
+    cairn_printer printer;
+    CAIRN_ARRAY(float) step_ms;
+    bool prints_frames;
+    int exit_status;
+} run;
+
+static void on_script(void *context, const cairn_script_report *report)
+{
+    run *sim = context;
+    if (report->error) {
+        cairn_error error = *report->error;
+        cairn_error_prefix(&error, "%s: ", sim->scene);
+        sim->exit_status = cairn_program_fail(sim->program, &error);
+    } else if (report->is_query && sim->prints_frames) {
+        cairn_printer_add_result(&sim->printer, report);
+    }
+}
+
+static msgpack_object text_object(const char *text)
+{
+    return (msgpack_object){MSGPACK_OBJECT_STR, .via.str = {(uint32_t)strlen(text), text}};
+}
+
+/* Runs a command that has no keys, to its end. */
+static bool command(run *sim, const char *op, cairn_buffer *result)
+{
+    msgpack_object_kv pair = {text_object("op"), text_object(op)};
+    const msgpack_object map = {MSGPACK_OBJECT_MAP, .via.map = {1, &pair}};
+    cairn_command_outcome outcome;
+    do {
+        outcome = cairn_world_execute(sim->world, THE_SIMULATOR, &map, result);
+    } while (outcome.status == CAIRN_COMMAND_UNFINISHED);
+    if (outcome.status == CAIRN_COMMAND_REFUSED) {
+        sim->exit_status = cairn_program_fail(sim->program, &outcome.error);
+    }
+    return outcome.status == CAIRN_COMMAND_DONE;
+}
+
+static void step(run *sim)
+{
+    const double start = cairn_monotonic_seconds();
+    cairn_world_force_step(sim->world);
+    if (sim->settings->summary) {
+        cairn_array_push(&sim->step_ms, (float)((cairn_monotonic_seconds() - start) * 1e3));
+    }
+    cairn_world_take_events(sim->world, cairn_printer_add_events, &sim->printer);
+}
+
+static void step_to_the_end(run *sim)
+{
+    const double rate = sim->settings->world.tick_rate;
+    const uint64_t last = (uint64_t)round(sim->settings->seconds * rate);
+    const uint64_t interval = (uint64_t)fmax(1, round(sim->settings->every * rate));
+    for (uint64_t tick = 0; tick <= last && !ferror(stdout); tick++) {
+        if (tick > 0) {
+            step(sim);
+        }
+        if (sim->prints_frames && (tick % interval == 0 || tick == last)) {
+            cairn_printer_print_frame(&sim->printer, sim->world, tick, (double)tick / rate);
+        }
+    }
+}
+
+static void run_loaded(run *sim)
+{
+    cairn_buffer result = {0};
+    if (sim->settings->events) {
+        command(sim, "subscribe", &result);
+        cairn_buffer_clear(&result);
+    }
+    step_to_the_end(sim);
+    if (sim->settings->summary) {
+        cairn_printer_print_summary(sim->world, sim->step_ms.items, sim->step_ms.count);
+    }
+    if (sim->settings->export && command(sim, "export", &result)) {
+        cairn_printer_print_document(&sim->printer, cairn_buffer_bytes(&result));
+    }
+    cairn_buffer_free(&result);
+}
+
+int cairn_sim_run(const cairn_program *program, const char *scene,
+                  const cairn_sim_settings *settings)
+{
+    run sim = {program, settings, scene, .prints_frames = !settings->summary && !settings->export};
+    cairn_world_config config = settings->world;
+    config.context = &sim;
+    config.on_script = on_script;
+    cairn_error error;
+    sim.world = cairn_world_load(scene, &config, &error);
+    if (!sim.world) {
+        return cairn_program_fail(program, &error);
+    }
+    run_loaded(&sim);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        cairn_error_set(&error, CAIRN_ERROR_IO, "cannot write the output: %s", strerror(errno));
+        sim.exit_status = cairn_program_fail(program, &error);
+    }
+    cairn_world_destroy(sim.world);
+    cairn_printer_free(&sim.printer);
+    cairn_array_free(&sim.step_ms);
+    return sim.exit_status;
+}

@@ -1,0 +1,20 @@
+/* One offline run of a scene. */
+#pragma once
+
+#include "common/options.h"
+#include "server/world/world.h"
+
+typedef struct cairn_sim_settings {
+    double seconds;
+    double every; /* seconds */
+    bool summary;
+    bool events;
+    bool export;
+    bool list_scenes;
+    cairn_world_config world;
+} cairn_sim_settings;
+
+/* Prints results to stdout and faults, in the name of `program`, to stderr. Gives the exit status.
+ */
+int cairn_sim_run(const cairn_program *program, const char *scene,
+                  const cairn_sim_settings *settings);

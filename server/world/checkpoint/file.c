@@ -1,0 +1,160 @@
+#include "server/world/checkpoint/format.h"
+
+#include "common/file.h"
+#include "common/hash.h"
+#include "server/world/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAGIC "CAIRNCKP"
+
+/* Bytes: many times the largest world that the limits allow. */
+#define MAX_FILE_SIZE (SIZE_MAX > UINT32_MAX ? (size_t)16 << 30 : SIZE_MAX / 2)
+
+enum {
+    VERSION_OFFSET = sizeof MAGIC - 1,
+    KIND_OFFSET = VERSION_OFFSET + 4,
+    SIZE_OFFSET = KIND_OFFSET + 4,
+    HEADER_SIZE = SIZE_OFFSET + 8,
+    CHECKSUM_SIZE = 8,
+};
+
+static void put_integer(uint8_t *bytes, size_t size, uint64_t value)
+{
+    for (size_t i = size; i-- > 0; value >>= 8) {
+        bytes[i] = (uint8_t)value;
+    }
+}
+
+static uint64_t get_integer(const uint8_t *bytes, size_t size)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; i++) {
+        value = value << 8 | bytes[i];
+    }
+    return value;
+}
+
+static uint64_t checksum_of(const uint8_t *header, cairn_bytes payload)
+{
+    return cairn_hash_bytes(cairn_hash_bytes(0, header, HEADER_SIZE), payload.data, payload.size);
+}
+
+bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_checkpoint_kind *kind, cairn_bytes *payload,
+                             cairn_error *error)
+{
+    if (file.size < VERSION_OFFSET || memcmp(file.data, MAGIC, VERSION_OFFSET) != 0) {
+        return cairn_refuse(error, "this is not a checkpoint, or it is damaged: %s",
+                            file.size > 0 ? "it does not begin as one" : "it is empty");
+    }
+    if (file.size < HEADER_SIZE + CHECKSUM_SIZE) {
+        return cairn_refuse(error, "the checkpoint is damaged: it is cut short");
+    }
+    const uint64_t version = get_integer(file.data + VERSION_OFFSET, 4);
+    if (version > CAIRN_CHECKPOINT_VERSION) {
+        return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                          "the checkpoint has version %" PRIu64
+                          ", newer than the %d that this release reads",
+                          version, CAIRN_CHECKPOINT_VERSION);
+    }
+    *payload = (cairn_bytes){file.data + HEADER_SIZE, file.size - HEADER_SIZE - CHECKSUM_SIZE};
+    const uint64_t size = get_integer(file.data + SIZE_OFFSET, 8);
+    if (size != payload->size) {
+        return cairn_refuse(error, "the checkpoint is damaged: it holds %zu bytes of %" PRIu64,
+                            payload->size, size);
+    }
+    *kind = get_integer(file.data + KIND_OFFSET, 4) == 1 ? CAIRN_CHECKPOINT_FINAL
+                                                         : CAIRN_CHECKPOINT_RUNNING;
+    return get_integer(payload->data + size, CHECKSUM_SIZE) == checksum_of(file.data, *payload) ||
+           cairn_refuse(error, "the checkpoint is damaged: its checksum does not match");
+}
+
+/* On failure errno has the cause. */
+static bool write_synced(const char *path, cairn_checkpoint_kind kind, cairn_bytes payload)
+{
+    uint8_t header[HEADER_SIZE] = MAGIC;
+    uint8_t checksum[CHECKSUM_SIZE];
+    put_integer(header + VERSION_OFFSET, 4, CAIRN_CHECKPOINT_VERSION);
+    put_integer(header + KIND_OFFSET, 4, kind == CAIRN_CHECKPOINT_FINAL);
+    put_integer(header + SIZE_OFFSET, 8, payload.size);
+    put_integer(checksum, sizeof checksum, checksum_of(header, payload));
+
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (file < 0) {
+        return false;
+    }
+    const bool written = cairn_write_all(file, header, sizeof header) &&
+                         cairn_write_all(file, payload.data, payload.size) &&
+                         cairn_write_all(file, checksum, sizeof checksum) && fsync(file) == 0;
+    const int cause = errno;
+    const bool closed = close(file) == 0;
+    errno = written ? errno : cause;
+    return written && closed;
+}
+
+/* Makes the rename outlast a power cut. Some file systems cannot, and the file is whole either way,
+ * so a failure is no error. */
+static void sync_folder(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (slash) {
+        slash[1] = '\0';
+    }
+    const int folder = open(slash ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+static bool replace_file(const char *path, cairn_checkpoint_kind kind, cairn_bytes payload,
+                         cairn_error *error)
+{
+    const size_t size = strlen(path) + sizeof ".tmp";
+    char *temporary = cairn_allocate(size, 1);
+    snprintf(temporary, size, "%s.tmp", path);
+    const bool replaced = write_synced(temporary, kind, payload) && rename(temporary, path) == 0;
+    if (replaced) {
+        sync_folder(temporary);
+    } else {
+        cairn_error_set(error, CAIRN_ERROR_IO, "cannot write the checkpoint %s: %s", path,
+                        strerror(errno));
+        unlink(temporary);
+    }
+    free(temporary);
+    return replaced;
+}
+
+bool cairn_checkpoint_write(const cairn_checkpoint *checkpoint, const char *path,
+                            cairn_error *error)
+{
+    return replace_file(path, checkpoint->kind, cairn_buffer_bytes(&checkpoint->payload), error);
+}
+
+cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
+                                     cairn_error *error)
+{
+    cairn_buffer file = {0};
+    if (!cairn_file_read(path, MAX_FILE_SIZE, &file, error)) {
+        return NULL;
+    }
+    const cairn_bytes bytes = cairn_buffer_bytes(&file);
+    cairn_world *world = cairn_checkpoint_restore(bytes, config, error);
+    if (!world) {
+        cairn_error_prefix(error, "%s: ", path);
+    } else if (get_integer(bytes.data + KIND_OFFSET, 4) == 1) {
+        const cairn_bytes payload = {bytes.data + HEADER_SIZE,
+                                     bytes.size - HEADER_SIZE - CHECKSUM_SIZE};
+        cairn_error ignored;
+        if (!replace_file(path, CAIRN_CHECKPOINT_RUNNING, payload, &ignored)) {
+            cairn_world_leave_epoch(world);
+        }
+    }
+    cairn_buffer_free(&file);
+    return world;
+}

@@ -1,0 +1,24 @@
+/* A checkpoint file. Integers are big-endian.
+ *
+ *     8 bytes   "CAIRNCKP"
+ *     4         the format's version
+ *     4         1 if it is final, or else 0
+ *     8         the size of the payload
+ *     payload   one msgpack map (capture.c), and then the engine's snapshot
+ *     8         cairn_hash_bytes of the payload, seeded with that of the 24 bytes before it */
+#pragma once
+
+#include "server/world/checkpoint.h"
+
+enum {
+    CAIRN_CHECKPOINT_VERSION = 1
+};
+
+struct cairn_checkpoint {
+    cairn_checkpoint_kind kind;
+    cairn_buffer payload;
+};
+
+/* Checks the frame. `payload` points into `file`. */
+bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_checkpoint_kind *kind, cairn_bytes *payload,
+                             cairn_error *error);

@@ -1,0 +1,366 @@
+/* Reads the map that capture.c writes. A checksum shows only that a file is as it was written, so
+ * everything is checked again. */
+#include "server/world/checkpoint/format.h"
+
+#include "proto/value/document.h"
+#include "server/world/state.h"
+
+/* Ticks, ids and epochs stay where every client's numbers are exact. */
+#define MAX_COUNTER ((uint64_t)1 << 53)
+
+typedef struct restoration {
+    cairn_world *world;
+    cairn_fields in;
+    CAIRN_ARRAY(cairn_form *) forms;   /* owned */
+    CAIRN_ARRAY(cairn_label *) labels; /* owned */
+    CAIRN_ARRAY(cairn_identity) identities;
+    cairn_index_map identities_by_id;
+    cairn_index_map joint_handles_by_id;  /* into `joint_handles` */
+    cairn_index_map grab_handles_by_slot; /* likewise, by one more than the slot */
+    CAIRN_ARRAY(cairn_joint_handle) joint_handles;
+} restoration;
+
+static bool misfit(const restoration *job, const char *key)
+{
+    return cairn_refuse(job->in.error, "%s: do not fit the rest", key);
+}
+
+static bool to_binary(const msgpack_object *value, cairn_bytes *bytes)
+{
+    if (!cairn_value_is(value, MSGPACK_OBJECT_BIN) || value->via.bin.size == 0) {
+        return false;
+    }
+    *bytes = (cairn_bytes){(const uint8_t *)value->via.bin.ptr, value->via.bin.size};
+    return true;
+}
+
+static bool item_below(const msgpack_object *list, uint32_t index, uint64_t bound, uint64_t *item)
+{
+    return cairn_value_to_uint(cairn_value_at(list, index), item) && *item < bound;
+}
+
+static bool restore_scene(restoration *job)
+{
+    cairn_scene *scene = &job->world->scene;
+    const msgpack_object *files = cairn_field(job->in, "files");
+    cairn_bytes name;
+    cairn_bytes content;
+    for (uint32_t i = 0; i < cairn_value_length(files); i += 2) {
+        if (!to_binary(cairn_value_at(files, i), &name) ||
+            !to_binary(cairn_value_at(files, i + 1), &content)) {
+            return misfit(job, "files");
+        }
+        cairn_assets_add(&scene->assets, (cairn_text){(const char *)name.data, name.size}, content);
+    }
+    if (!to_binary(cairn_field(job->in, "scene"), &content)) {
+        return cairn_refuse(job->in.error, "scene: missing");
+    }
+    cairn_buffer_append(&scene->source, content.data, content.size);
+    cairn_budget budget = CAIRN_UNLIMITED_BUDGET;
+    const cairn_reading reading = cairn_world_reading(job->world, &budget);
+    return cairn_scene_read(scene, &reading, job->in.error) ||
+           cairn_fault_within(job->in.error, "scene");
+}
+
+static bool restore_label(restoration *job, cairn_fields in, const cairn_reading *reading)
+{
+    uint64_t form = 0;
+    if (!cairn_fields_check(in, (cairn_keys){"form", "name color data transient", NULL}) ||
+        !cairn_read_whole(in, "form", 0, UINT32_MAX, &form) ||
+        (form >= job->forms.count && !misfit(job, "forms"))) {
+        return false;
+    }
+    cairn_label *label = cairn_label_read(in, reading);
+    if (label) {
+        label->form = cairn_form_retain(job->forms.items[form]);
+        cairn_array_push(&job->labels, label);
+    }
+    return label != NULL;
+}
+
+static bool restore_labels(restoration *job)
+{
+    cairn_budget budget = CAIRN_UNLIMITED_BUDGET;
+    const cairn_reading reading = {&job->world->config.limits, &job->world->catalog, NULL, &budget};
+    const cairn_fields forms = cairn_fields_at(job->in, "forms");
+    const cairn_fields labels = cairn_fields_at(job->in, "labels");
+    for (uint32_t i = 0; i < cairn_value_length(forms.map); i++) {
+        cairn_form *form = cairn_form_read(cairn_fields_item(forms, i), &reading);
+        if (!form) {
+            return cairn_fault_within(forms.error, "forms[%u]", i);
+        }
+        cairn_array_push(&job->forms, form);
+    }
+    for (uint32_t i = 0; i < cairn_value_length(labels.map); i++) {
+        if (!restore_label(job, cairn_fields_item(labels, i), &reading)) {
+            return cairn_fault_within(labels.error, "labels[%u]", i);
+        }
+    }
+    return true;
+}
+
+static bool restore_identities(restoration *job)
+{
+    const msgpack_object *list = cairn_field(job->in, "bodies");
+    for (uint32_t i = 0; i < cairn_value_length(list); i += 3) {
+        uint64_t id = 0;
+        uint64_t label = 0;
+        uint64_t number = 0;
+        if (!item_below(list, i, MAX_COUNTER, &id) || id == CAIRN_NO_ID ||
+            !item_below(list, i + 1, job->labels.count, &label) ||
+            !item_below(list, i + 2, (uint64_t)UINT32_MAX + 1, &number)) {
+            return misfit(job, "bodies");
+        }
+        cairn_index_map_put(&job->identities_by_id, id, job->identities.count);
+        cairn_array_push(&job->identities,
+                         (cairn_identity){job->labels.items[label], (uint32_t)number});
+    }
+    return true;
+}
+
+static cairn_shape *find_shape(void *context, uint64_t id)
+{
+    const restoration *job = context;
+    const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
+    return index != CAIRN_NO_INDEX ? job->identities.items[index].label->form->shape : NULL;
+}
+
+static bool restore_stage(restoration *job, cairn_bytes snapshot)
+{
+    cairn_world *world = job->world;
+    cairn_physics *physics =
+        cairn_physics_load(snapshot, cairn_world_machine(world), find_shape, job, job->in.error);
+    if (!physics) {
+        return false;
+    }
+    cairn_stage *stage = cairn_stage_create(physics, world->scene.settings.bounds);
+    cairn_world_install_stage(world, stage);
+    return cairn_read_whole(job->in, "tick", 0, MAX_COUNTER, &stage->tick) &&
+           cairn_read_whole(job->in, "last_body", 0, MAX_COUNTER, &stage->last_body) &&
+           cairn_read_whole(job->in, "last_joint", 0, MAX_COUNTER, &stage->last_joint);
+}
+
+static bool restore_bodies(restoration *job)
+{
+    cairn_stage *stage = job->world->stage;
+    for (cairn_body_handle body = {0}; cairn_physics_next_body(stage->physics, &body);) {
+        const cairn_id id = cairn_body_get_properties(stage->physics, body).tag;
+        const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
+        if (index == CAIRN_NO_INDEX || id > stage->last_body || cairn_stage_body_by_id(stage, id) ||
+            cairn_stage_body_by_name(stage, cairn_identity_key(job->identities.items[index]))) {
+            return misfit(job, "bodies");
+        }
+        cairn_stage_adopt_body(stage, body, id, job->identities.items[index]);
+    }
+    return stage->bodies_by_id.count == job->identities.count || misfit(job, "bodies");
+}
+
+static void list_joint_handles(restoration *job)
+{
+    const cairn_physics *physics = job->world->stage->physics;
+    for (cairn_joint_handle joint = {0}; cairn_physics_next_joint(physics, &joint);) {
+        const cairn_joint_def def = cairn_joint_get_def(physics, joint);
+        if (def.type != CAIRN_JOINT_GRAB && def.tag != CAIRN_NO_ID) {
+            cairn_index_map_put(&job->joint_handles_by_id, def.tag, job->joint_handles.count);
+        } else if (def.type == CAIRN_JOINT_GRAB && def.tag == CAIRN_NO_ID) {
+            cairn_index_map_put(&job->grab_handles_by_slot, (uint64_t)joint.slot + 1,
+                                job->joint_handles.count);
+        }
+        cairn_array_push(&job->joint_handles, joint);
+    }
+}
+
+/* Each handle can be claimed once. */
+static bool claim_handle(restoration *job, cairn_index_map *map, uint64_t key,
+                         cairn_joint_handle *handle)
+{
+    const uint32_t index = cairn_index_map_get(map, key);
+    if (index == CAIRN_NO_INDEX) {
+        return misfit(job, "joints");
+    }
+    cairn_index_map_remove(map, key);
+    *handle = job->joint_handles.items[index];
+    return true;
+}
+
+static bool restore_joints(restoration *job)
+{
+    cairn_stage *stage = job->world->stage;
+    const cairn_fields list = cairn_fields_at(job->in, "joints");
+    cairn_id previous = CAIRN_NO_ID;
+    list_joint_handles(job);
+    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
+        const cairn_fields in = cairn_fields_item(list, i);
+        cairn_id id = CAIRN_NO_ID;
+        cairn_text name = {0};
+        cairn_joint_handle handle;
+        if (!cairn_read_whole(in, "id", previous + 1, stage->last_joint, &id) ||
+            !cairn_read_name(in, "name", &name) ||
+            !claim_handle(job, &job->joint_handles_by_id, id, &handle) ||
+            (cairn_stage_joint_by_name(stage, cairn_name_key(name)) && !misfit(job, "name"))) {
+            return cairn_fault_within(in.error, "joints[%u]", i);
+        }
+        cairn_stage_adopt_joint(stage, handle, id, name);
+        previous = id;
+    }
+    return cairn_read_whole(job->in, "joints_revision", 0, MAX_COUNTER, &stage->joints_revision);
+}
+
+/* Clients' ids mean nothing in a new process. */
+static bool read_owner(cairn_fields in, cairn_id *client)
+{
+    bool scripted = false;
+    const bool read = cairn_read_bool(in, "scripted", &scripted);
+    *client = scripted ? CAIRN_SCRIPT_CLIENT : CAIRN_NO_ID;
+    return read;
+}
+
+static bool restore_grabs(restoration *job)
+{
+    cairn_stage *stage = job->world->stage;
+    const cairn_fields list = cairn_fields_at(job->in, "grabs");
+    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
+        const cairn_fields in = cairn_fields_item(list, i);
+        cairn_grab grab;
+        uint64_t slot = 0;
+        if (!read_owner(in, &grab.client) || !cairn_read_whole(in, "slot", 0, UINT32_MAX, &slot) ||
+            !claim_handle(job, &job->grab_handles_by_slot, slot + 1, &grab.joint)) {
+            return cairn_fault_within(in.error, "grabs[%u]", i);
+        }
+        grab.body = cairn_stage_joint_record(stage, grab.joint).a;
+        cairn_array_push(&stage->grabs, grab);
+    }
+    return stage->joint_count + stage->grabs.count == job->joint_handles.count ||
+           misfit(job, "joints");
+}
+
+static bool restore_pushes(restoration *job)
+{
+    const cairn_fields list = cairn_fields_at(job->in, "pushes");
+    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
+        const cairn_fields in = cairn_fields_item(list, i);
+        cairn_push push = {0};
+        if (!read_owner(in, &push.client) ||
+            !cairn_read_whole(in, "body", 1, MAX_COUNTER, &push.body) ||
+            !cairn_read_vector(in, "force", &push.force) ||
+            !cairn_read_vector(in, "torque", &push.torque) ||
+            !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &push.seconds) ||
+            !cairn_force_check(push.force, push.torque, in.error)) {
+            return cairn_fault_within(in.error, "pushes[%u]", i);
+        }
+        cairn_array_push(&job->world->stage->pushes, push);
+    }
+    return true;
+}
+
+/* `time` is the world's. No cue can be long overdue, which also bounds the catching up. */
+static bool restore_schedule(restoration *job, double time)
+{
+    enum {
+        MAX_OVERDUE = 600 /* seconds: while a scripted export of the largest world holds it back */
+    };
+    cairn_world *world = job->world;
+    const msgpack_object *list = cairn_field(job->in, "schedule");
+    world->schedule.count = 0;
+    for (uint32_t i = 0; i < cairn_value_length(list); i += 2) {
+        uint64_t entry = 0;
+        uint64_t runs = 0;
+        if (!item_below(list, i, world->scene.script.count, &entry) ||
+            !item_below(list, i + 1, MAX_COUNTER, &runs)) {
+            return misfit(job, "cues");
+        }
+        cairn_schedule_add(&world->schedule, &world->scene.script, (uint32_t)entry, runs);
+    }
+    return !cairn_schedule_is_due(&world->schedule, time - MAX_OVERDUE) || misfit(job, "cues");
+}
+
+static bool restore_clock(restoration *job, cairn_checkpoint_kind kind)
+{
+    cairn_world *world = job->world;
+    double rate = world->config.tick_rate;
+    if (!cairn_read_real(job->in, "tick_rate", CAIRN_MIN_TICK_RATE, CAIRN_MAX_TICK_RATE, &rate) ||
+        !cairn_read_whole(job->in, "epoch", 0, MAX_COUNTER, &world->epoch) ||
+        !cairn_read_whole(job->in, "granted_steps", 0, MAX_COUNTER, &world->granted_steps) ||
+        !cairn_read_bool(job->in, "paused", &world->paused)) {
+        return false;
+    }
+    const double time = (double)world->stage->tick / rate;
+    if (rate != world->config.tick_rate) {
+        world->stage->tick = (uint64_t)round(time * world->config.tick_rate);
+    }
+    if (rate != world->config.tick_rate || kind != CAIRN_CHECKPOINT_FINAL) {
+        cairn_world_leave_epoch(world);
+    }
+    return restore_schedule(job, time);
+}
+
+static void dismiss_clients(cairn_stage *stage)
+{
+    cairn_stage_release(stage, CAIRN_NO_ID, CAIRN_NO_ID);
+    for (uint32_t slot = 0; slot < stage->bodies.count; slot++) {
+        const cairn_stage_body *body = &stage->bodies.items[slot];
+        if (body->id != CAIRN_NO_ID && body->label->transient) {
+            cairn_stage_remove_body(stage, body->id);
+        }
+    }
+    cairn_stage_digest(stage);
+}
+
+static void free_restoration(restoration *job)
+{
+    for (uint32_t i = 0; i < job->labels.count; i++) {
+        cairn_label_release(job->labels.items[i]);
+    }
+    for (uint32_t i = 0; i < job->forms.count; i++) {
+        cairn_form_release(job->forms.items[i]);
+    }
+    cairn_array_free(&job->labels);
+    cairn_array_free(&job->forms);
+    cairn_array_free(&job->identities);
+    cairn_array_free(&job->joint_handles);
+    cairn_index_map_free(&job->identities_by_id);
+    cairn_index_map_free(&job->joint_handles_by_id);
+    cairn_index_map_free(&job->grab_handles_by_slot);
+}
+
+static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_checkpoint_kind kind,
+                            cairn_error *error)
+{
+    cairn_bytes map;
+    cairn_document document;
+    if (!cairn_bytes_take_value(&payload, &map)) {
+        return cairn_refuse(error, "it does not begin with a map");
+    }
+    if (!cairn_document_parse(map, CAIRN_DOCUMENT_ANY_SIZE, &document, error)) {
+        return false;
+    }
+    restoration job = {.world = world, .in = {&document.root, error}};
+    const bool restored = restore_scene(&job) && restore_labels(&job) && restore_identities(&job) &&
+                          restore_stage(&job, payload) && restore_bodies(&job) &&
+                          restore_joints(&job) && restore_grabs(&job) && restore_pushes(&job) &&
+                          restore_clock(&job, kind);
+    free_restoration(&job);
+    cairn_document_free(&document);
+    return restored;
+}
+
+cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config *config,
+                                      cairn_error *error)
+{
+    cairn_checkpoint_kind kind = CAIRN_CHECKPOINT_RUNNING;
+    cairn_bytes payload;
+    cairn_world *world = cairn_checkpoint_unwrap(file, &kind, &payload, error)
+                             ? cairn_world_create_bare(config, error)
+                             : NULL;
+    if (world && !restore_payload(world, payload, kind, error)) {
+        /* `not_found` is kept for a file that is not there, which may be written. */
+        error->code = error->code == CAIRN_ERROR_NOT_FOUND ? CAIRN_ERROR_BAD_REQUEST : error->code;
+        cairn_error_prefix(error, "cannot restore the checkpoint: ");
+        cairn_world_destroy(world);
+        return NULL;
+    }
+    if (world) {
+        dismiss_clients(world->stage);
+    }
+    return world;
+}

@@ -1,0 +1,222 @@
+#include "server/world/commands/command.h"
+
+#include "server/world/state.h"
+
+/* The keys that stand beside an op's own. */
+static const char *const ENVELOPES[] = {[CAIRN_FROM_WIRE] = "op type request",
+                                        [CAIRN_FROM_SCRIPT] = "op at every until",
+                                        [CAIRN_FROM_BATCH] = "op"};
+
+static bool check(const cairn_command *command, cairn_call *call)
+{
+    const cairn_op *op = command->op;
+    if (op->needs_client && call->client == CAIRN_SCRIPT_CLIENT) {
+        return cairn_fail(call->error, CAIRN_ERROR_UNSUPPORTED, "op: a script cannot %s", op->name);
+    }
+    if (op->check && !op->check(command->arguments, call)) {
+        return false;
+    }
+    call->changes_world = call->changes_world || !op->view_only;
+    return true;
+}
+
+static void perform(const cairn_command *command, cairn_call *call)
+{
+    const size_t start = call->result->size;
+    command->op->perform(command->arguments, call);
+    cairn_stage_digest(call->world->stage);
+    if (call->result->size == start) {
+        cairn_write_map(call->result, 0);
+    }
+}
+
+/* ---- batch ---- */
+
+typedef CAIRN_ARRAY(cairn_command) batch;
+
+static bool read_batch(void *arguments, cairn_fields in, const cairn_reading *reading)
+{
+    batch *commands = arguments;
+    const cairn_fields list = cairn_fields_at(in, "commands");
+    uint32_t count = 0;
+    if (!cairn_read_list(in, "commands", &count) ||
+        !cairn_budget_spend(reading->budget, (cairn_work)count * CAIRN_WORK_PER_COMMAND, "commands",
+                            in.error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_array_push(commands, (cairn_command){0});
+        if (!cairn_command_read(&commands->items[i], cairn_fields_item(list, i), CAIRN_FROM_BATCH,
+                                reading)) {
+            return cairn_fault_within(in.error, "commands[%u]", i);
+        }
+    }
+    return true;
+}
+
+static bool check_batch(void *arguments, cairn_call *call)
+{
+    const batch *commands = arguments;
+    for (uint32_t i = 0; i < commands->count; i++) {
+        if (!check(&commands->items[i], call)) {
+            return cairn_fault_within(call->error, "commands[%u]", i);
+        }
+    }
+    return true;
+}
+
+static void perform_batch(void *arguments, cairn_call *call)
+{
+    const batch *commands = arguments;
+    cairn_write_map(call->result, 1);
+    cairn_write_string(call->result, "results");
+    cairn_write_array(call->result, commands->count);
+    for (uint32_t i = 0; i < commands->count; i++) {
+        perform(&commands->items[i], call);
+    }
+}
+
+static void release_batch(void *arguments)
+{
+    batch *commands = arguments;
+    for (uint32_t i = 0; i < commands->count; i++) {
+        cairn_command_free(&commands->items[i]);
+    }
+    cairn_array_free(commands);
+}
+
+/* By itself it changes nothing. Its commands are judged one by one. */
+static const cairn_op BATCH[] = {
+    {"batch", "commands", .view_only = true, .size = sizeof(batch), .read = read_batch,
+     .check = check_batch, .perform = perform_batch, .release = release_batch},
+    {0},
+};
+
+/* ---- Any command ---- */
+
+static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,
+                                      CAIRN_FORCE_OPS,
+                                      CAIRN_SEARCH_OPS,
+                                      CAIRN_WORLD_OPS,
+                                      CAIRN_JOINT_OPS,
+                                      CAIRN_EVENT_OPS,
+                                      BATCH};
+
+static const cairn_op *find_op(cairn_fields in)
+{
+    const msgpack_object *value = cairn_field(in, "op");
+    cairn_text name;
+    if (!cairn_fields_check_map(in)) {
+        return NULL;
+    }
+    if (!cairn_value_to_text(value, &name)) {
+        cairn_error_set(in.error, CAIRN_ERROR_BAD_REQUEST, "op: %s",
+                        value ? "must be a string" : "missing");
+        return NULL;
+    }
+    for (size_t group = 0; group < CAIRN_COUNT_OF(OPS); group++) {
+        for (const cairn_op *op = OPS[group]; op->name; op++) {
+            if (cairn_text_equals(name, op->name)) {
+                return op;
+            }
+        }
+    }
+    cairn_error_set(in.error, CAIRN_ERROR_BAD_REQUEST, "op: there is no command %s",
+                    cairn_quote(name).text);
+    return NULL;
+}
+
+static bool check_view_op(const cairn_op *op, cairn_error *error)
+{
+    return op && (op->view_only ||
+                  cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
+                             "op: %s needs the right to command, and this client may only view",
+                             op->name));
+}
+
+bool cairn_command_check_view_right(cairn_fields in)
+{
+    const cairn_op *op = find_op(in);
+    const cairn_fields list = cairn_fields_at(in, "commands");
+    for (uint32_t i = 0; op == BATCH && i < cairn_value_length(list.map); i++) {
+        if (!check_view_op(find_op(cairn_fields_item(list, i)), in.error)) {
+            return cairn_fault_within(in.error, "commands[%u]", i);
+        }
+    }
+    return check_view_op(op, in.error);
+}
+
+bool cairn_command_is_view_only(const msgpack_object *command)
+{
+    cairn_error ignored;
+    return cairn_command_check_view_right((cairn_fields){command, &ignored});
+}
+
+/* The envelope's `type` would otherwise swallow one that was meant for a body. */
+static bool check_envelope_type(cairn_fields in)
+{
+    const msgpack_object *type = cairn_field(in, "type");
+    return !type || cairn_value_is_string(type, "command") ||
+           cairn_refuse(in.error, "type: unknown key; set takes a body's type as \"body_type\"");
+}
+
+bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_origin origin,
+                        const cairn_reading *reading)
+{
+    const cairn_op *op = find_op(in);
+    if (!op) {
+        return false;
+    }
+    if (origin == CAIRN_FROM_BATCH && (op == BATCH || op->proceed)) {
+        return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED, "op: a batch cannot hold a %s command",
+                          op->name);
+    }
+    *command = (cairn_command){op, op->size > 0 ? cairn_allocate(1, op->size) : NULL};
+    const cairn_keys keys = {op->required_keys, op->optional_keys, ENVELOPES[origin]};
+    return check_envelope_type(in) && cairn_fields_check(in, keys) &&
+           (!op->read || op->read(command->arguments, in, reading));
+}
+
+cairn_command_status cairn_command_run(const cairn_command *command, cairn_call *call)
+{
+    call->draft = (cairn_draft){.stage = call->world->stage, .limits = &call->world->config.limits};
+    const bool accepted = check(command, call);
+    cairn_draft_free(&call->draft);
+    if (!accepted) {
+        return CAIRN_COMMAND_REFUSED;
+    }
+    const size_t start = call->result->size;
+    cairn_command_status status = CAIRN_COMMAND_DONE;
+    if (command->op->proceed) {
+        status = command->op->proceed(command->arguments, call);
+    } else {
+        perform(command, call);
+    }
+    if (status == CAIRN_COMMAND_DONE && call->result->size == start) {
+        cairn_write_map(call->result, 0);
+    }
+    if (call->result->failed) {
+        cairn_out_of_memory();
+    }
+    return status;
+}
+
+void cairn_command_free(cairn_command *command)
+{
+    if (command->op && command->op->release) {
+        command->op->release(command->arguments);
+    }
+    free(command->arguments);
+    *command = (cairn_command){0};
+}
+
+cairn_draft_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference)
+{
+    cairn_draft_body *body = cairn_draft_find_body(&call->draft, "body", reference, call->error);
+    if (body && body->record.def.properties.type != CAIRN_BODY_DYNAMIC) {
+        cairn_error_set(call->error, CAIRN_ERROR_BAD_REQUEST, "body: must be dynamic, not %s",
+                        CAIRN_BODY_TYPE_NAMES[body->record.def.properties.type]);
+        return NULL;
+    }
+    return body;
+}

@@ -1,0 +1,77 @@
+/* A command goes through three stages. It is read, which needs no world, so a script is read once,
+ * with its scene. It is checked against a draft of the world. Then it is performed, which cannot
+ * fail. A batch checks all of its commands before it performs the first. */
+#pragma once
+
+#include "server/world/stage/draft.h"
+#include "server/world/world.h"
+
+enum {
+    CAIRN_WORK_PER_COMMAND = 4,
+    CAIRN_WORK_PER_BODY = 3, /* to make one, or a joint */
+};
+
+/* One run of a command. */
+typedef struct cairn_call {
+    cairn_world *world;
+    cairn_id client;
+    cairn_budget budget;
+    cairn_work extra_work; /* done in performing, where nothing can be refused any more */
+    cairn_draft draft;
+    bool changes_world; /* some command that has been checked does */
+    cairn_buffer *result;
+    cairn_error *error;
+} cairn_call;
+
+/* Each function takes the op's own struct of `size` bytes, which starts zeroed. `check` may note in
+ * it what `perform` needs. All are optional, but an op has either `perform` or `proceed`. */
+typedef struct cairn_op {
+    const char *name;
+    const char *required_keys, *optional_keys;
+    bool view_only;
+    bool needs_client; /* so a script cannot use it */
+    size_t size;
+    bool (*read)(void *arguments, cairn_fields in, const cairn_reading *reading);
+    bool (*check)(void *arguments, cairn_call *call);
+    /* Appends one map to the result, or nothing for an empty one. */
+    void (*perform)(void *arguments, cairn_call *call);
+    /* Does a slice of a long job, which no batch can hold. */
+    cairn_command_status (*proceed)(void *arguments, cairn_call *call);
+    /* Called whether or not `read` succeeded. */
+    void (*release)(void *arguments);
+} cairn_op;
+
+/* Each ends with {0}. */
+extern const cairn_op CAIRN_BODY_OPS[];
+extern const cairn_op CAIRN_FORCE_OPS[];
+extern const cairn_op CAIRN_JOINT_OPS[];
+extern const cairn_op CAIRN_SEARCH_OPS[];
+extern const cairn_op CAIRN_EVENT_OPS[];
+extern const cairn_op CAIRN_WORLD_OPS[];
+
+/* Its names point into the bytes of the document that it was read from. */
+typedef struct cairn_command {
+    const cairn_op *op;
+    void *arguments;
+} cairn_command;
+
+typedef enum cairn_command_origin {
+    CAIRN_FROM_WIRE,
+    CAIRN_FROM_SCRIPT,
+    CAIRN_FROM_BATCH,
+} cairn_command_origin;
+
+/* Refuses, as `forbidden`, what takes more than the right to view. */
+bool cairn_command_check_view_right(cairn_fields in);
+
+/* `command` must be zeroed. Free it whether or not this succeeds. */
+bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_origin origin,
+                        const cairn_reading *reading);
+
+/* Checks it, then performs it. */
+cairn_command_status cairn_command_run(const cairn_command *command, cairn_call *call);
+
+void cairn_command_free(cairn_command *command);
+
+/* For ops whose `body` must be dynamic. NULL on failure. */
+cairn_draft_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference);

@@ -1,0 +1,290 @@
+/* Commands that search space: the casts, overlap and explode.
+ *
+ * How much work a search takes shows only by doing it, so the check does it. It is done again only
+ * if an earlier command of the batch changed the world. */
+#include "server/world/commands/body_list.h"
+#include "server/world/commands/command.h"
+#include "server/world/stage/checked.h"
+#include "server/world/state.h"
+
+#define FILTER_KEYS "mask types ignore sensors"
+
+/* Metres: farther than across the world, whatever the shape. A longer cast is cut to this. */
+#define LONGEST_CAST 1e5
+
+/* Of the engine's limit, so that rounding cannot pass it. */
+#define FASTEST_BLAST (0.999f * CAIRN_MAX_SPEED)
+
+enum {
+    MAX_IGNORED = 256,
+    WORK_PER_TEST = 1,
+    WORK_PER_SWEEP = 4, /* one test of a shape cast */
+};
+
+typedef struct search {
+    cairn_form *form;   /* owned; NULL for a ray */
+    cairn_shape *blast; /* owned: the ball that an explosion fills */
+    cairn_ray ray;      /* an overlap has only the origin */
+    cairn_quat rotation;
+    bool is_cast;
+    float radius, impulse, speed;
+
+    uint32_t mask, types;
+    bool sensors;
+    cairn_body_list ignore;
+
+    /* Noted by the check. */
+    const cairn_stage *stage;
+    cairn_index_map ignored;
+    bool is_stale;
+    cairn_query_result outcome;
+    CAIRN_ARRAY(cairn_id) found;
+} search;
+
+static bool read_filter(search *query, cairn_fields in, const cairn_reading *reading)
+{
+    uint64_t mask = UINT32_MAX;
+    query->types = UINT32_MAX;
+    query->rotation = CAIRN_QUAT_IDENTITY;
+    const bool read =
+        cairn_read_whole(in, "mask", 0, UINT32_MAX, &mask) &&
+        cairn_read_choices(in, "types", CAIRN_BODY_TYPE_NAMES, &query->types) &&
+        cairn_read_bool(in, "sensors", &query->sensors) &&
+        cairn_body_list_read(&query->ignore, in, "ignore", MAX_IGNORED, reading->budget);
+    query->mask = (uint32_t)mask;
+    return read;
+}
+
+static bool read_shape(search *query, cairn_fields in, const cairn_reading *reading)
+{
+    const cairn_fields shape = cairn_fields_at(in, "shape");
+    if (cairn_value_is_string(cairn_field(shape, "type"), "mesh")) {
+        return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED,
+                          "shape.type: a query cannot use a mesh");
+    }
+    query->form = cairn_form_read(shape, reading);
+    return (query->form || cairn_fault_within(in.error, "shape")) &&
+           cairn_read_rotation(in, "rotation", &query->rotation);
+}
+
+static bool read_cast(void *arguments, cairn_fields in, const cairn_reading *reading)
+{
+    search *query = arguments;
+    double distance = 0;
+    const bool read = read_filter(query, in, reading) &&
+                      cairn_read_point(in, "origin", &query->ray.origin) &&
+                      cairn_read_direction(in, "direction", &query->ray.direction) &&
+                      cairn_read_real(in, "distance", 0, CAIRN_MAX_NUMBER, &distance) &&
+                      (!cairn_field(in, "shape") || read_shape(query, in, reading));
+    query->is_cast = true;
+    query->ray.distance = (float)fmin(distance, LONGEST_CAST);
+    return read;
+}
+
+static bool read_overlap(void *arguments, cairn_fields in, const cairn_reading *reading)
+{
+    search *query = arguments;
+    return read_filter(query, in, reading) &&
+           cairn_read_point(in, "position", &query->ray.origin) && read_shape(query, in, reading);
+}
+
+static bool read_explode(void *arguments, cairn_fields in, const cairn_reading *reading)
+{
+    search *query = arguments;
+    double impulse = 0;
+    double speed = 0;
+    if (!read_filter(query, in, reading) || !cairn_read_point(in, "position", &query->ray.origin) ||
+        !cairn_read_float(in, "radius", &query->radius) ||
+        !cairn_fields_need_either(in, "impulse", "speed") ||
+        !cairn_read_real(in, "impulse", -1e18, 1e18, &impulse) ||
+        !cairn_read_real(in, "speed", -CAIRN_MAX_SPEED, CAIRN_MAX_SPEED, &speed)) {
+        return false;
+    }
+    if (cairn_field(in, "impulse") && cairn_field(in, "speed")) {
+        return cairn_refuse(in.error, "speed: give either impulse or speed, not both");
+    }
+    query->impulse = (float)impulse;
+    query->speed = (float)speed;
+    query->types = 1U << CAIRN_BODY_DYNAMIC;
+    query->blast = cairn_shape_create(
+        &(cairn_shape_def){.type = CAIRN_SHAPE_SPHERE, .radius = query->radius}, in.error);
+    return query->blast != NULL;
+}
+
+static void release_search(void *arguments)
+{
+    search *query = arguments;
+    cairn_form_release(query->form);
+    cairn_shape_release(query->blast);
+    cairn_array_free(&query->ignore);
+    cairn_index_map_free(&query->ignored);
+    cairn_array_free(&query->found);
+}
+
+static bool accepts(void *context, uint64_t id)
+{
+    const search *query = context;
+    if (cairn_index_map_get(&query->ignored, id) != CAIRN_NO_INDEX) {
+        return false;
+    }
+    if (query->types == UINT32_MAX) {
+        return true;
+    }
+    const cairn_body_handle body = cairn_stage_handle_of(query->stage, id);
+    return query->types >> cairn_body_get_properties(query->stage->physics, body).type & 1;
+}
+
+static void collect(void *context, uint64_t id)
+{
+    search *query = context;
+    cairn_array_push(&query->found, id);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    const cairn_id a = *(const cairn_id *)left;
+    const cairn_id b = *(const cairn_id *)right;
+    return (a > b) - (a < b);
+}
+
+static void run(search *query, uint32_t max_tests)
+{
+    const cairn_physics *physics = query->stage->physics;
+    const cairn_shape *shape = query->form ? query->form->shape : query->blast;
+    const cairn_query_filter filter = {query->mask, query->sensors, accepts, query, max_tests};
+    query->found.count = 0;
+    if (!shape) {
+        query->outcome = cairn_physics_cast_ray(physics, &query->ray, &filter);
+    } else if (query->is_cast) {
+        query->outcome =
+            cairn_physics_cast_shape(physics, shape, query->rotation, &query->ray, &filter);
+    } else {
+        const cairn_placed_shape placed = {shape, {query->ray.origin, query->rotation}};
+        query->outcome = cairn_physics_overlap(physics, &placed, &filter, collect, query);
+    }
+    if (query->found.count > 1) {
+        qsort(query->found.items, query->found.count, sizeof(cairn_id), compare_ids);
+    }
+}
+
+static cairn_work work_per_test(const search *query)
+{
+    enum {
+        SHAPE_BYTES_PER_WORK = 128 /* a long description is a compound, or a hull of many points */
+    };
+    const cairn_work parts = query->form ? query->form->source.size / SHAPE_BYTES_PER_WORK : 0;
+    return (query->form && query->is_cast ? WORK_PER_SWEEP : WORK_PER_TEST) * (1 + parts);
+}
+
+static bool check_search(void *arguments, cairn_call *call)
+{
+    search *query = arguments;
+    if (!cairn_body_list_resolve(&query->ignore, &call->draft, "ignore", &query->ignored,
+                                 call->error)) {
+        return false;
+    }
+    const cairn_work each = work_per_test(query);
+    const uint64_t affordable = (call->budget.limit - call->budget.spent) / each;
+    query->stage = call->world->stage;
+    query->is_stale = call->changes_world;
+    run(query, affordable < UINT32_MAX ? (uint32_t)affordable + 1 : 0);
+    /* A second search may also meet every body that the batch has touched. */
+    const uint64_t first = query->outcome.tests + query->outcome.gave_up;
+    const uint64_t tests = query->is_stale ? 2 * first + call->draft.bodies.count : first;
+    if (!cairn_budget_spend(&call->budget, tests * each, "", call->error)) {
+        call->extra_work += first * each;
+        return false;
+    }
+    return true;
+}
+
+static search *fresh(void *arguments)
+{
+    search *query = arguments;
+    if (query->is_stale) {
+        run(query, 0);
+    }
+    return query;
+}
+
+static void perform_cast(void *arguments, cairn_call *call)
+{
+    const cairn_query_result *outcome = &fresh(arguments)->outcome;
+    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_write_bool(cairn_map_key(&map, "hit"), outcome->hit);
+    if (outcome->hit) {
+        cairn_name storage;
+        cairn_write_uint(cairn_map_key(&map, "body"), outcome->tag);
+        cairn_map_put_name(&map, "name",
+                           cairn_stage_name_of(call->world->stage, outcome->tag, &storage));
+        cairn_write_position(cairn_map_key(&map, "point"), outcome->at.point);
+        cairn_write_vec3(cairn_map_key(&map, "normal"), outcome->at.normal);
+        cairn_write_float(cairn_map_key(&map, "distance"), outcome->at.distance);
+    }
+    cairn_map_close(&map);
+}
+
+static void perform_overlap(void *arguments, cairn_call *call)
+{
+    const search *query = fresh(arguments);
+    const uint64_t limit = call->world->config.limits.query_results;
+    const uint32_t count = query->found.count < limit ? query->found.count : (uint32_t)limit;
+    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_write_array(cairn_map_key(&map, "bodies"), count);
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_write_uint(call->result, query->found.items[i]);
+    }
+    cairn_write_bool(cairn_map_key(&map, "more"), count < query->found.count);
+    cairn_map_close(&map);
+}
+
+/* False if the body's centre is out of reach. */
+static bool blow_away(const search *blast, cairn_body_handle body, cairn_error *error)
+{
+    cairn_physics *physics = blast->stage->physics;
+    const cairn_vec3 offset = position_sub(cairn_body_get_center(physics, body), blast->ray.origin);
+    const float share = 1 - vec3_length(offset) / blast->radius;
+    if (share <= 0) {
+        return false;
+    }
+    const float gain =
+        cairn_clamp(share * (blast->speed + blast->impulse / cairn_body_get_mass(physics, body)),
+                    -2 * CAIRN_MAX_SPEED, 2 * CAIRN_MAX_SPEED);
+    const cairn_body_state state = cairn_body_get_state(physics, body);
+    const cairn_vec3 away = vec3_normalize_or(offset, (cairn_vec3){0, 1, 0});
+    cairn_vec3 velocity = vec3_add_scaled(state.velocity, away, gain);
+    if (vec3_length(velocity) > FASTEST_BLAST) {
+        velocity = vec3_scale(velocity, FASTEST_BLAST / vec3_length(velocity));
+    }
+    cairn_was_checked(
+        cairn_body_set_velocity(physics, body, velocity, state.angular_velocity, error), error);
+    return true;
+}
+
+static void perform_explode(void *arguments, cairn_call *call)
+{
+    const search *blast = fresh(arguments);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < blast->found.count; i++) {
+        count += blow_away(blast, cairn_stage_handle_of(blast->stage, blast->found.items[i]),
+                           call->error);
+    }
+    call->extra_work += count;
+    cairn_write_map(call->result, 1);
+    cairn_write_string(call->result, "count");
+    cairn_write_uint(call->result, count);
+}
+
+#define SEARCH .size = sizeof(search), .check = check_search, .release = release_search
+
+const cairn_op CAIRN_SEARCH_OPS[] = {
+    {"raycast", "origin direction distance", FILTER_KEYS, .view_only = true, SEARCH,
+     .read = read_cast, .perform = perform_cast},
+    {"shape_cast", "shape origin direction distance", "rotation " FILTER_KEYS, .view_only = true,
+     SEARCH, .read = read_cast, .perform = perform_cast},
+    {"overlap", "shape position", "rotation " FILTER_KEYS, .view_only = true, SEARCH,
+     .read = read_overlap, .perform = perform_overlap},
+    {"explode", "position radius", "impulse speed mask ignore sensors", SEARCH,
+     .read = read_explode, .perform = perform_explode},
+    {0},
+};

@@ -1,0 +1,177 @@
+/* Commands about the whole world. */
+#include "server/world/commands/command.h"
+#include "server/world/sessions/export.h"
+#include "server/world/stage/checked.h"
+#include "server/world/state.h"
+
+enum {
+    MAX_EXPORTS = 4, /* under way at once: each holds a copy of the world */
+    WORK_PER_STATUS = 100,
+    WORK_PER_STEP = 20,
+    WORK_PER_AWAKE_BODY = 3, /* in a step */
+    WAKINGS_PER_WORK = 8,
+};
+
+/* ---- set_gravity ---- */
+
+static bool read_gravity(void *gravity, cairn_fields in, const cairn_reading *reading)
+{
+    cairn_physics_settings settings = cairn_physics_default_settings();
+    (void)reading;
+    const bool read = cairn_read_vector(in, "gravity", &settings.gravity) &&
+                      cairn_physics_check_settings(&settings, in.error);
+    *(cairn_vec3 *)gravity = settings.gravity;
+    return read;
+}
+
+static void perform_gravity(void *gravity, cairn_call *call)
+{
+    cairn_physics *physics = call->world->stage->physics;
+    cairn_physics_settings settings = cairn_physics_get_settings(physics);
+    settings.gravity = *(const cairn_vec3 *)gravity;
+    call->extra_work += cairn_world_get_figures(call->world).asleep / WAKINGS_PER_WORK;
+    cairn_was_checked(cairn_physics_set_settings(physics, &settings, call->error), call->error);
+}
+
+/* ---- status ---- */
+
+static bool check_status(void *arguments, cairn_call *call)
+{
+    (void)arguments;
+    return cairn_budget_spend(&call->budget, WORK_PER_STATUS, "op", call->error);
+}
+
+static void perform_status(void *arguments, cairn_call *call)
+{
+    const cairn_world_config *config = &call->world->config;
+    const cairn_world_figures figures = cairn_world_get_figures(call->world);
+    cairn_map_writer map = cairn_map_open(call->result);
+    (void)arguments;
+    cairn_write_uint(cairn_map_key(&map, "tick"), figures.tick);
+    cairn_write_real(cairn_map_key(&map, "time"), (double)figures.tick / config->tick_rate);
+    cairn_write_real(cairn_map_key(&map, "tick_rate"), config->tick_rate);
+    cairn_write_bool(cairn_map_key(&map, "paused"), figures.paused);
+    cairn_write_uint(cairn_map_key(&map, "epoch"), figures.epoch);
+    cairn_write_uint(cairn_map_key(&map, "bodies"), figures.bodies);
+    cairn_write_uint(cairn_map_key(&map, "awake"), figures.awake);
+    cairn_write_uint(cairn_map_key(&map, "asleep"), figures.asleep);
+    cairn_write_uint(cairn_map_key(&map, "joints"), figures.joints);
+    cairn_write_uint(cairn_map_key(&map, "joints_revision"), call->world->stage->joints_revision);
+    cairn_write_vec3(cairn_map_key(&map, "gravity"),
+                     cairn_physics_get_settings(call->world->stage->physics).gravity);
+    if (config->write_status) {
+        map.count += config->write_status(config->context, call->result);
+    }
+    cairn_map_close(&map);
+}
+
+/* ---- pause, resume and step ---- */
+
+static void perform_pause(void *arguments, cairn_call *call)
+{
+    (void)arguments;
+    call->world->paused = true;
+    call->world->granted_steps = 0;
+}
+
+static void perform_resume(void *arguments, cairn_call *call)
+{
+    (void)arguments;
+    call->world->paused = false;
+    call->world->granted_steps = 0;
+}
+
+static bool read_step(void *arguments, cairn_fields in, const cairn_reading *reading)
+{
+    uint64_t *ticks = arguments;
+    *ticks = 1;
+    return cairn_read_whole(in, "ticks", 1, UINT64_MAX, ticks) &&
+           cairn_limit_check("ticks", *ticks, "ticks", reading->limits->step_ticks,
+                             "max-step-ticks", in.error);
+}
+
+static bool check_step(void *ticks, cairn_call *call)
+{
+    const cairn_session *session = cairn_sessions_find(&call->world->sessions, call->client);
+    (void)ticks;
+    return call->world->paused || (session && session->steps_left > 0) ||
+           cairn_refuse(call->error, ": the world must be paused first");
+}
+
+/* A script runs within a step, so it cannot take one. Its ticks pass at the usual pace. */
+static cairn_command_status proceed_step(void *arguments, cairn_call *call)
+{
+    const uint64_t ticks = *(const uint64_t *)arguments;
+    cairn_world *world = call->world;
+    if (call->client == CAIRN_SCRIPT_CLIENT) {
+        world->granted_steps += ticks;
+        return CAIRN_COMMAND_DONE;
+    }
+    cairn_session *session = cairn_sessions_open(&world->sessions, call->client);
+    if (!world->paused) {
+        session->steps_left = 0;
+        return CAIRN_COMMAND_DONE;
+    }
+    const uint64_t left = (session->steps_left > 0 ? session->steps_left : ticks) - 1;
+    session->steps_left = left;
+    call->extra_work +=
+        WORK_PER_STEP + (cairn_work)cairn_world_get_figures(world).awake * WORK_PER_AWAKE_BODY;
+    cairn_world_force_step(world);
+    return left > 0 ? CAIRN_COMMAND_UNFINISHED : CAIRN_COMMAND_DONE;
+}
+
+/* ---- reset and export ---- */
+
+static cairn_command_status proceed_reset(void *arguments, cairn_call *call)
+{
+    cairn_world *world = call->world;
+    (void)arguments;
+    cairn_sessions_open(&world->sessions, call->client);
+    world->next_builder = call->client;
+    const cairn_command_status status = cairn_world_rebuild(world, &call->extra_work, call->error);
+    /* Every client is now sent the whole world again. */
+    call->extra_work += status == CAIRN_COMMAND_DONE ? world->config.limits.command_work : 0;
+    return status;
+}
+
+static cairn_command_status proceed_export(void *arguments, cairn_call *call)
+{
+    cairn_sessions *sessions = &call->world->sessions;
+    cairn_session *session = cairn_sessions_open(sessions, call->client);
+    (void)arguments;
+    if (!session->export) {
+        if (sessions->exports == MAX_EXPORTS) {
+            cairn_error_set(call->error, CAIRN_ERROR_LIMIT,
+                            ": %d exports are under way, which is the limit", MAX_EXPORTS);
+            return CAIRN_COMMAND_REFUSED;
+        }
+        session->export = cairn_export_begin(call->world->stage, &call->extra_work);
+        sessions->exports++;
+    }
+    const bool is_whole = cairn_export_continue(session->export, &call->extra_work);
+    const cairn_bytes scene = cairn_export_bytes(session->export);
+    const bool fits =
+        cairn_limit_check("", scene.size, "bytes or more", call->world->config.limits.export_bytes,
+                          "max-export-bytes", call->error);
+    if (fits && !is_whole) {
+        return CAIRN_COMMAND_UNFINISHED;
+    }
+    if (fits) {
+        cairn_buffer_append(call->result, scene.data, scene.size);
+    }
+    cairn_sessions_end_export(sessions, session);
+    return fits ? CAIRN_COMMAND_DONE : CAIRN_COMMAND_REFUSED;
+}
+
+const cairn_op CAIRN_WORLD_OPS[] = {
+    {"status", .view_only = true, .check = check_status, .perform = perform_status},
+    {"set_gravity", "gravity", .size = sizeof(cairn_vec3), .read = read_gravity,
+     .perform = perform_gravity},
+    {"pause", .perform = perform_pause},
+    {"resume", .perform = perform_resume},
+    {"step", NULL, "ticks", .size = sizeof(uint64_t), .read = read_step, .check = check_step,
+     .proceed = proceed_step},
+    {"reset", .proceed = proceed_reset},
+    {"export", .view_only = true, .proceed = proceed_export},
+    {0},
+};

@@ -1,0 +1,53 @@
+/* A label is what a body has that the engine does not know. It never changes, so the copies that
+ * `repeat` makes share one, and tell their names apart by a number. */
+#pragma once
+
+#include "server/world/definition/form.h"
+
+#define CAIRN_UNNUMBERED UINT32_MAX
+
+enum {
+    CAIRN_MAX_DATA_DEPTH = 12 /* so that a message or an export around it stays readable */
+};
+
+typedef struct cairn_label {
+    uint32_t references;
+    bool transient;
+    cairn_form *form;
+    cairn_text name; /* these three may be empty */
+    cairn_text color;
+    cairn_bytes data; /* msgpack */
+} cairn_label;
+
+/* A body's own label, and its number among the copies or else CAIRN_UNNUMBERED. */
+typedef struct cairn_identity {
+    cairn_label *label;
+    uint32_t number;
+} cairn_identity;
+
+typedef struct cairn_name {
+    char text[CAIRN_MAX_NAME_SIZE + sizeof ".4294967295"];
+} cairn_name;
+
+/* A copy of `model`, which takes its own reference to the form. The caller owns one reference. */
+cairn_label *cairn_label_create(const cairn_label *model);
+
+/* Reads `shape`, `name`, `color`, `data` and `transient`, any of which may be absent. NULL on
+ * failure. */
+cairn_label *cairn_label_read(cairn_fields in, const cairn_reading *reading);
+
+cairn_label *cairn_label_retain(cairn_label *label);
+
+/* Accepts NULL. */
+void cairn_label_release(cairn_label *label);
+
+/* About the size of the definition that a client gets. */
+uint64_t cairn_label_weight(const cairn_label *label);
+
+/* Writes the full name, ended by a NUL, to `storage`. It is empty if the body has none. */
+cairn_text cairn_identity_name(cairn_identity identity, cairn_name *storage);
+
+/* Names are told apart by this hash alone, which saves keeping them. It is zero for no name. Two of
+ * a million names share one with a chance of 10^-7, and then the second is refused as taken. */
+uint64_t cairn_name_key(cairn_text name);
+uint64_t cairn_identity_key(cairn_identity identity);

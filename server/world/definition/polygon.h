@@ -1,0 +1,14 @@
+/* Cuts a polygon into triangles. */
+#pragma once
+
+#include "common/array.h"
+#include "common/vec3.h"
+
+enum {
+    CAIRN_MAX_POLYGON_CORNERS = 1024 /* the time grows with the square, or worse */
+};
+
+/* Appends two triangles fewer than `polygon` has corners, wound as it is, and uses `polygon` up. It
+ * may be concave, and need not be quite flat. */
+void cairn_polygon_triangulate(const cairn_vec3 *vertices, cairn_index_array *polygon,
+                               cairn_index_array *corners);

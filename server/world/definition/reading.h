@@ -1,0 +1,29 @@
+/* What reading a definition or a command draws on. */
+#pragma once
+
+#include "server/world/limits.h"
+
+typedef struct cairn_budget {
+    cairn_work spent;
+    cairn_work limit;
+} cairn_budget;
+
+/* For what comes from the operator's own files. */
+#define CAIRN_UNLIMITED_BUDGET ((cairn_budget){0, UINT64_MAX})
+
+typedef struct cairn_reading {
+    const cairn_world_limits *limits;
+    struct cairn_form_catalog *catalog;
+    struct cairn_assets *assets; /* the scene's, or NULL for what comes from a client */
+    cairn_budget *budget;
+} cairn_reading;
+
+/* Call it before the work is done. A refusal blames `key`, and spends nothing. */
+bool cairn_budget_spend(cairn_budget *budget, cairn_work work, const char *key, cairn_error *error);
+
+/* That `amount` of `what` is within the limit that `flag` sets. */
+bool cairn_limit_check(const char *key, uint64_t amount, const char *what, uint64_t limit,
+                       const char *flag, cairn_error *error);
+
+/* The flag that a refusal by either of those names, "fixed" for another `limit`, or else NULL. */
+const char *cairn_limit_behind(const cairn_error *error);

@@ -1,0 +1,153 @@
+#include "server/world/state.h"
+
+#include "common/file.h"
+#include "proto/json/json.h"
+#include "server/scenes/builtin.h"
+
+#include <sys/stat.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+static cairn_world_settings first_settings(const cairn_world *world)
+{
+    cairn_world_settings settings = world->scene.settings;
+    settings.physics.sleep.enabled = settings.physics.sleep.enabled && !world->config.no_sleep;
+    return settings;
+}
+
+static bool begin_stage(cairn_world *world, cairn_error *error)
+{
+    const cairn_world_settings settings = first_settings(world);
+    cairn_physics *physics = cairn_physics_create(cairn_world_machine(world), error);
+    if (!physics) {
+        return false;
+    }
+    world->next.stage = cairn_stage_create(physics, settings.bounds);
+    return cairn_physics_set_settings(physics, &settings.physics, error);
+}
+
+void cairn_world_install_stage(cairn_world *world, cairn_stage *stage)
+{
+    if (world->stage) {
+        stage->joints_revision = world->stage->joints_revision + 1;
+        cairn_world_leave_epoch(world);
+    }
+    cairn_stage_destroy(world->stage);
+    world->stage = stage;
+    world->granted_steps = 0;
+    cairn_schedule_rewind(&world->schedule, &world->scene.script);
+    cairn_audience_attend(&world->audience, stage);
+    /* The old ids now mean other bodies. */
+    world->abandoned.count = 0;
+    for (uint32_t i = 0; i < world->sessions.list.count; i++) {
+        world->sessions.list.items[i].transients.count = 0;
+    }
+}
+
+cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error)
+{
+    cairn_scene_build *build = &world->next;
+    if ((!build->stage && !begin_stage(world, error)) ||
+        !cairn_scene_build_slice(build, &world->scene, &world->config.limits, work, error)) {
+        cairn_stage_destroy(build->stage);
+        *build = (cairn_scene_build){0};
+        return CAIRN_COMMAND_REFUSED;
+    }
+    if (!cairn_scene_build_is_whole(build, &world->scene)) {
+        return CAIRN_COMMAND_UNFINISHED;
+    }
+    cairn_world_install_stage(world, build->stage);
+    *build = (cairn_scene_build){0};
+    return CAIRN_COMMAND_DONE;
+}
+
+cairn_reading cairn_world_reading(cairn_world *world, cairn_budget *budget)
+{
+    return (cairn_reading){&world->config.limits, &world->catalog, &world->scene.assets, budget};
+}
+
+/* `path` is NULL for a scene that is no file. */
+static bool read_scene(cairn_world *world, cairn_bytes text, const char *path, cairn_error *error)
+{
+    const uint64_t max_size = world->config.limits.scene_bytes;
+    cairn_scene *scene = &world->scene;
+    if (!cairn_limit_check("the scene", text.size, "bytes", max_size, "max-scene-bytes", error) ||
+        !cairn_json_to_msgpack(&scene->source, text, error)) {
+        return false;
+    }
+    cairn_budget budget = CAIRN_UNLIMITED_BUDGET;
+    const cairn_reading reading = cairn_world_reading(world, &budget);
+    scene->assets = (cairn_assets){.scene_path = path, .bytes_left = max_size - text.size};
+    const bool read = cairn_scene_read(scene, &reading, error);
+    scene->assets.scene_path = NULL;
+    return read;
+}
+
+static cairn_world *load(cairn_bytes text, const char *path, const cairn_world_config *config,
+                         cairn_error *error)
+{
+    cairn_world *world = cairn_world_create_bare(config, error);
+    cairn_command_status status = world && read_scene(world, text, path, error)
+                                      ? CAIRN_COMMAND_UNFINISHED
+                                      : CAIRN_COMMAND_REFUSED;
+    for (cairn_work work = 0; status == CAIRN_COMMAND_UNFINISHED;) {
+        status = cairn_world_rebuild(world, &work, error);
+    }
+    if (status == CAIRN_COMMAND_REFUSED) {
+        cairn_world_destroy(world);
+        return NULL;
+    }
+    return world;
+}
+
+cairn_world *cairn_world_load_text(cairn_bytes text, const cairn_world_config *config,
+                                   cairn_error *error)
+{
+    return load(text, NULL, config, error);
+}
+
+/* The document tree of a large scene is many times the size of the world that it makes. */
+static void give_back_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+static void add_advice(cairn_error *error)
+{
+    const cairn_error cause = *error;
+    if (cause.code == CAIRN_ERROR_NOT_FOUND) {
+        cairn_error_set(error, cause.code, "%s, and it is no built-in scene (see --list-scenes)",
+                        cause.message);
+    } else if (cause.code == CAIRN_ERROR_LIMIT) {
+        cairn_error_set(error, cause.code, "%s (--max-scene-bytes)", cause.message);
+    }
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+cairn_world *cairn_world_load(const char *scene, const cairn_world_config *config,
+                              cairn_error *error)
+{
+    const cairn_builtin_scene *builtin = is_file(scene) ? NULL : cairn_builtin_scene_find(scene);
+    cairn_buffer file = {0};
+    if (!builtin && !cairn_file_read(scene, config->limits.scene_bytes, &file, error)) {
+        add_advice(error);
+        return NULL;
+    }
+    cairn_world *world = builtin ? load(builtin->text, NULL, config, error)
+                                 : load(cairn_buffer_bytes(&file), scene, config, error);
+    cairn_buffer_free(&file);
+    give_back_memory();
+    if (!world) {
+        cairn_error_prefix(error, "%s: ", scene);
+    }
+    return world;
+}

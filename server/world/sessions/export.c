@@ -1,0 +1,149 @@
+#include "server/world/sessions/export.h"
+
+#include "server/world/definition/joint.h"
+#include "server/world/scene/version.h"
+
+#include <string.h>
+
+enum {
+    SLICE_BYTES = 256 * 1024, /* some 2,000 bodies, or a millisecond */
+    BYTES_PER_WORK = 256,
+    COPIES_PER_WORK = 4,
+};
+
+typedef struct named_joint {
+    cairn_joint_record record;
+    char *name; /* owned; may be NULL */
+} named_joint;
+
+struct cairn_export {
+    CAIRN_ARRAY(cairn_body_record) bodies; /* by rising id; they own their labels */
+    CAIRN_ARRAY(named_joint) joints;
+    uint32_t bodies_done, joints_done;
+    bool began_joints;
+    cairn_buffer out;
+};
+
+static void copy_stage(cairn_export *export, const cairn_stage *stage)
+{
+    cairn_index_array slots = cairn_stage_slots_in_order(stage);
+    cairn_array_reserve(&export->bodies, slots.count);
+    for (uint32_t i = 0; i < slots.count; i++) {
+        const cairn_stage_body *body = &stage->bodies.items[slots.items[i]];
+        cairn_label_retain(body->label);
+        cairn_array_push(&export->bodies, cairn_stage_record(stage, body));
+    }
+    cairn_array_free(&slots);
+    for (uint32_t i = 0; i < stage->joints.count; i++) {
+        const cairn_stage_joint *joint = &stage->joints.items[i];
+        if (!joint->gone) {
+            char *name = joint->name ? cairn_duplicate(joint->name, strlen(joint->name) + 1) : NULL;
+            cairn_array_push(&export->joints,
+                             (named_joint){cairn_stage_joint_record(stage, joint->handle), name});
+        }
+    }
+}
+
+cairn_export *cairn_export_begin(const cairn_stage *stage, cairn_work *work)
+{
+    cairn_export *export = cairn_allocate(1, sizeof *export);
+    const cairn_world_settings settings = {cairn_physics_get_settings(stage->physics),
+                                           stage->bounds};
+    copy_stage(export, stage);
+    *work += (export->bodies.count + export->joints.count) / COPIES_PER_WORK;
+    cairn_write_map(&export->out, 4);
+    cairn_write_string(&export->out, "version");
+    cairn_write_uint(&export->out, CAIRN_SCENE_VERSION);
+    cairn_write_string(&export->out, "world");
+    cairn_world_settings_write(&export->out, &settings);
+    cairn_write_string(&export->out, "bodies");
+    cairn_write_array(&export->out, export->bodies.count);
+    return export;
+}
+
+static int compare_with_id(const void *id, const void *body)
+{
+    const cairn_id a = *(const cairn_id *)id;
+    const cairn_id b = ((const cairn_body_record *)body)->def.properties.tag;
+    return (a > b) - (a < b);
+}
+
+/* A body with no name goes by the id that it will get, which is its place in the list. */
+static void write_reference(cairn_export *export, cairn_id id)
+{
+    const cairn_body_record *body =
+        bsearch(&id, export->bodies.items, export->bodies.count, sizeof *body, compare_with_id);
+    cairn_name storage;
+    const cairn_text name = cairn_identity_name(body->identity, &storage);
+    if (name.size > 0) {
+        cairn_write_text(&export->out, name);
+    } else {
+        cairn_write_uint(&export->out, (uint64_t)(body - export->bodies.items) + 1);
+    }
+}
+
+static void write_joint(cairn_export *export, const named_joint *joint)
+{
+    cairn_map_writer map = cairn_map_open(&export->out);
+    cairn_map_put_name(&map, "name", cairn_text_of(joint->name));
+    cairn_map_key(&map, "a");
+    write_reference(export, joint->record.a);
+    if (joint->record.b != CAIRN_NO_ID) {
+        cairn_map_key(&map, "b");
+        write_reference(export, joint->record.b);
+    }
+    cairn_joint_write_keys(&map, &joint->record.def);
+    cairn_map_close(&map);
+}
+
+/* False if there was nothing left to write. */
+static bool write_next(cairn_export *export)
+{
+    if (export->bodies_done < export->bodies.count) {
+        cairn_map_writer map = cairn_map_open(&export->out);
+        cairn_body_write_keys(&map, &export->bodies.items[export->bodies_done++]);
+        cairn_map_close(&map);
+    } else if (!export->began_joints) {
+        cairn_write_string(&export->out, "joints");
+        cairn_write_array(&export->out, export->joints.count);
+        export->began_joints = true;
+    } else if (export->joints_done < export->joints.count) {
+        write_joint(export, &export->joints.items[export->joints_done++]);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool cairn_export_continue(cairn_export *export, cairn_work *work)
+{
+    const size_t start = export->out.size;
+    bool has_more = true;
+    while (has_more && export->out.size - start < SLICE_BYTES) {
+        has_more = write_next(export);
+    }
+    if (export->out.failed) {
+        cairn_out_of_memory();
+    }
+    *work += (export->out.size - start) / BYTES_PER_WORK;
+    return !has_more;
+}
+
+cairn_bytes cairn_export_bytes(const cairn_export *export)
+{
+    return cairn_buffer_bytes(&export->out);
+}
+
+void cairn_export_free(cairn_export *export)
+{
+    for (uint32_t i = 0; i < export->bodies.count; i++) {
+        cairn_label_release(export->bodies.items[i].identity.label);
+    }
+    for (uint32_t i = 0; i < export->joints.count; i++) {
+        free(export->joints.items[i].name);
+    }
+    cairn_array_free(&export->bodies);
+    cairn_array_free(&export->joints);
+    cairn_buffer_free(&export->out);
+    free(export);
+}

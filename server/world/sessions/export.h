@@ -1,0 +1,17 @@
+/* Writes a stage as a scene. It copies the stage at once, and then encodes the copy in slices, so
+ * the result shows one tick while the world goes on. */
+#pragma once
+
+#include "server/world/stage/stage.h"
+
+typedef struct cairn_export cairn_export;
+
+cairn_export *cairn_export_begin(const cairn_stage *stage, cairn_work *work);
+
+/* Encodes the next slice. True once there is no more. */
+bool cairn_export_continue(cairn_export *export, cairn_work *work);
+
+/* What is encoded so far, and in the end one msgpack map. */
+cairn_bytes cairn_export_bytes(const cairn_export *export);
+
+void cairn_export_free(cairn_export *export);

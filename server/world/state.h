@@ -1,0 +1,50 @@
+/* The inside of a world. Only server/world includes this. */
+#pragma once
+
+#include "server/world/scene/scene.h"
+#include "server/world/scene/script.h"
+#include "server/world/sessions/events.h"
+#include "server/world/sessions/session.h"
+#include "server/world/world.h"
+
+struct cairn_world {
+    cairn_world_config config;
+    cairn_form_catalog catalog;
+    cairn_scene scene;
+
+    cairn_stage *stage;
+    cairn_schedule schedule;
+    uint64_t epoch;
+    bool paused;
+    uint64_t granted_steps; /* by the script's `step`, to a paused world */
+
+    cairn_scene_build next; /* of a reset that is under way */
+    cairn_id next_builder;  /* the client that last worked on it */
+
+    cairn_sessions sessions;
+    cairn_audience audience;
+    CAIRN_ARRAY(cairn_id) abandoned; /* transient bodies that are yet to be removed */
+
+    cairn_world_move farthest;
+    float farthest_step; /* the longest single step within `farthest` */
+};
+
+/* A world with no scene and no stage yet. NULL if the configuration is bad. */
+cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_error *error);
+
+/* Starts an epoch that no earlier process can have used. */
+void cairn_world_leave_epoch(cairn_world *world);
+
+/* For reading the world's own files. */
+cairn_reading cairn_world_reading(cairn_world *world, cairn_budget *budget);
+
+/* Takes over `stage` in the place of the present one, and rewinds the script. */
+void cairn_world_install_stage(cairn_world *world, cairn_stage *stage);
+
+/* Builds a slice of the next stage, and installs it once it is whole. */
+cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error);
+
+static inline cairn_physics_machine cairn_world_machine(const cairn_world *world)
+{
+    return (cairn_physics_machine){.threads = world->config.threads};
+}

@@ -1,0 +1,243 @@
+#include "server/world/state.h"
+
+enum {
+    /* Bodies that one call clears away for clients that have left: a few milliseconds' worth. */
+    ABANDONED_PER_SWEEP = 2000
+};
+
+cairn_world_config cairn_world_default_config(void)
+{
+    return (cairn_world_config){
+        .tick_rate = 60, .threads = 1, .epoch = 1, .limits = cairn_world_default_limits()};
+}
+
+cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_error *error)
+{
+    if (!(config->tick_rate >= CAIRN_MIN_TICK_RATE && config->tick_rate <= CAIRN_MAX_TICK_RATE)) {
+        cairn_error_set(error, CAIRN_ERROR_BAD_REQUEST, "the tick rate must be from %d to %d Hz",
+                        CAIRN_MIN_TICK_RATE, CAIRN_MAX_TICK_RATE);
+        return NULL;
+    }
+    cairn_world *world = cairn_allocate(1, sizeof *world);
+    world->config = *config;
+    world->epoch = config->epoch;
+    world->audience.max_bytes = config->limits.event_bytes;
+    return world;
+}
+
+void cairn_world_destroy(cairn_world *world)
+{
+    if (!world) {
+        return;
+    }
+    cairn_sessions_free(&world->sessions);
+    cairn_audience_free(&world->audience);
+    cairn_stage_destroy(world->stage);
+    cairn_stage_destroy(world->next.stage);
+    cairn_scene_free(&world->scene);
+    cairn_form_catalog_free(&world->catalog);
+    cairn_array_free(&world->schedule);
+    cairn_array_free(&world->abandoned);
+    free(world);
+}
+
+void cairn_world_leave_epoch(cairn_world *world)
+{
+    world->epoch = world->config.epoch > world->epoch ? world->config.epoch : world->epoch + 1;
+}
+
+/* ---- Time ---- */
+
+static cairn_command_status run_entry(cairn_world *world, uint32_t index)
+{
+    const cairn_command *command = &world->scene.script.items[index].command;
+    cairn_buffer result = {0};
+    cairn_error error;
+    cairn_call call = {.world = world,
+                       .client = CAIRN_SCRIPT_CLIENT,
+                       .budget = CAIRN_UNLIMITED_BUDGET,
+                       .result = &result,
+                       .error = &error};
+    const cairn_command_status status = cairn_command_run(command, &call);
+    const bool refused = status == CAIRN_COMMAND_REFUSED;
+    if (refused) {
+        cairn_fault_add_step(&error, "script[%u]", index);
+    }
+    if (status != CAIRN_COMMAND_UNFINISHED && world->config.on_script) {
+        const cairn_script_report report = {index, command->op->name, !call.changes_world,
+                                            cairn_buffer_bytes(&result), refused ? &error : NULL};
+        world->config.on_script(world->config.context, &report);
+    }
+    cairn_buffer_free(&result);
+    return status;
+}
+
+/* An unfinished entry holds back the rest until the next step. */
+static void run_script(cairn_world *world)
+{
+    while (cairn_schedule_is_due(&world->schedule,
+                                 (double)world->stage->tick / world->config.tick_rate)) {
+        const uint64_t epoch = world->epoch;
+        if (run_entry(world, world->schedule.items[0].entry) == CAIRN_COMMAND_UNFINISHED) {
+            return;
+        }
+        if (world->epoch == epoch) {
+            cairn_schedule_advance(&world->schedule, &world->scene.script);
+        }
+    }
+}
+
+static void sweep_abandoned(cairn_world *world)
+{
+    for (uint32_t i = 0; i < ABANDONED_PER_SWEEP && world->abandoned.count > 0; i++) {
+        cairn_stage_remove_body(world->stage, cairn_array_pop(&world->abandoned));
+    }
+}
+
+static void advance(cairn_world *world)
+{
+    cairn_stage_step(world->stage, 1 / world->config.tick_rate);
+    const cairn_physics_stats stats = cairn_physics_get_stats(world->stage->physics);
+    world->farthest.metres += stats.farthest_move;
+    if (stats.farthest_move > world->farthest_step) {
+        world->farthest_step = stats.farthest_move;
+        world->farthest.body = stats.farthest_body;
+    }
+}
+
+static bool may_step(const cairn_world *world)
+{
+    return !world->paused || world->granted_steps > 0;
+}
+
+bool cairn_world_step(cairn_world *world)
+{
+    sweep_abandoned(world);
+    if (may_step(world)) {
+        run_script(world);
+    }
+    if (!may_step(world)) {
+        return false;
+    }
+    world->granted_steps -= world->granted_steps > 0;
+    advance(world);
+    return true;
+}
+
+void cairn_world_force_step(cairn_world *world)
+{
+    sweep_abandoned(world);
+    run_script(world);
+    advance(world);
+}
+
+cairn_world_move cairn_world_take_farthest_move(cairn_world *world)
+{
+    const cairn_world_move move = world->farthest;
+    world->farthest = (cairn_world_move){0};
+    world->farthest_step = 0;
+    return move;
+}
+
+/* ---- Clients ---- */
+
+cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller caller,
+                                          const msgpack_object *command, cairn_buffer *result)
+{
+    cairn_command_outcome outcome = {.status = CAIRN_COMMAND_REFUSED};
+    cairn_call call = {.world = world,
+                       .client = caller.client,
+                       .budget.limit = world->config.limits.command_work,
+                       .result = result,
+                       .error = &outcome.error};
+    const cairn_reading reading = {&world->config.limits, &world->catalog, NULL, &call.budget};
+    const cairn_fields in = {command, &outcome.error};
+    cairn_command parsed = {0};
+    if ((caller.can_command || cairn_command_check_view_right(in)) &&
+        cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &reading)) {
+        outcome.status = cairn_command_run(&parsed, &call);
+    }
+    if (outcome.status == CAIRN_COMMAND_REFUSED) {
+        cairn_fault_finish(&outcome.error, parsed.op ? parsed.op->name : "the command");
+        outcome.limit = cairn_limit_behind(&outcome.error);
+    }
+    cairn_command_free(&parsed);
+    outcome.work = 1 + call.budget.spent + call.extra_work;
+    return outcome;
+}
+
+void cairn_world_client_left(cairn_world *world, cairn_id client)
+{
+    cairn_session *session = cairn_sessions_find(&world->sessions, client);
+    if (!session) {
+        return;
+    }
+    for (uint32_t i = 0; i < session->transients.count; i++) {
+        cairn_array_push(&world->abandoned, session->transients.items[i]);
+    }
+    const bool had_transients = session->transients.count > 0;
+    cairn_sessions_close(&world->sessions, session);
+    cairn_audience_remove(&world->audience, client);
+    cairn_audience_attend(&world->audience, world->stage);
+    cairn_stage_release(world->stage, client, CAIRN_NO_ID);
+    cairn_stage_digest(world->stage);
+    if (had_transients) {
+        sweep_abandoned(world);
+    }
+    if (world->next_builder == client) {
+        cairn_stage_destroy(world->next.stage);
+        world->next = (cairn_scene_build){0};
+    }
+}
+
+/* ---- What happened ---- */
+
+void cairn_world_take_changes(cairn_world *world, cairn_changes *changes)
+{
+    changes->epoch = world->epoch;
+    changes->tick = world->stage->tick;
+    changes->paused = world->paused;
+    cairn_stage_take_changes(world->stage, changes);
+}
+
+void cairn_world_take_events(cairn_world *world, cairn_event_sink *sink, void *context)
+{
+    cairn_audience_deliver(&world->audience, world->stage->tick, sink, context);
+}
+
+/* ---- Looking ---- */
+
+cairn_world_figures cairn_world_get_figures(const cairn_world *world)
+{
+    const cairn_physics_stats stats = cairn_physics_get_stats(world->stage->physics);
+    return (cairn_world_figures){.tick = world->stage->tick,
+                                 .epoch = world->epoch,
+                                 .paused = world->paused,
+                                 .bodies = stats.bodies,
+                                 .awake = stats.awake_bodies,
+                                 .asleep = stats.dynamic_bodies - stats.awake_bodies,
+                                 .joints = world->stage->joint_count,
+                                 .subscribers = world->audience.subscribers.count,
+                                 .events_lost = world->audience.lost};
+}
+
+uint64_t cairn_world_hash(const cairn_world *world)
+{
+    return cairn_physics_hash(world->stage->physics);
+}
+
+void cairn_world_visit_bodies(const cairn_world *world, cairn_body_visitor *visit, void *context)
+{
+    const cairn_stage *stage = world->stage;
+    cairn_index_array slots = cairn_stage_slots_in_order(stage);
+    for (uint32_t i = 0; i < slots.count; i++) {
+        const cairn_stage_body *body = &stage->bodies.items[slots.items[i]];
+        const cairn_body_state state =
+            cairn_body_get_state(stage->physics, cairn_stage_handle(stage, body));
+        cairn_name storage;
+        const cairn_text name = cairn_identity_name(cairn_stage_identity(body), &storage);
+        visit(context, &(cairn_world_body){body->id, name.size > 0 ? name.data : NULL, state.pose,
+                                           state.velocity, state.angular_velocity, state.asleep});
+    }
+    cairn_array_free(&slots);
+}
