@@ -8,7 +8,7 @@ enum {
     WEIGHT_BITS = 12, /* a weight of 4096 takes a clue at its face value */
     MAX_WEIGHT = 1 << 16,
     MAX_CLUE = 1 << 20,
-    LEARNING_RATE = 384, /* the most by which one error moves a set of weights, in sum */
+    LEARNING_RATE = 192, /* the most by which one error moves a set of weights, in sum */
     MOVES_A_LESSON = 4,  /* learning from every move takes far longer, for little gain */
     GAIN_BITS = 20,
     UP_AXIS = 1,
