@@ -1,7 +1,3 @@
-if(NOT TARGET cairn_world OR NOT TARGET cairn_physics)
-    return()
-endif()
-
 cairn_add_library(cairn_bench_scenes
     SOURCES measure/quality.c scenes/catalogue.c scenes/scene.c
     USES cairn_common cairn_json cairn_value cairn_world)

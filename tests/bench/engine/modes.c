@@ -51,7 +51,7 @@ static void print_phases(const bench_session *session, const bench_entrant *entr
         return;
     }
     const cairn_physics_stats *stats = &entrant->result.stats;
-    printf("  cairn's ms by phase:");
+    printf("  cairn's wall ms by phase:");
     for (cairn_phase phase = 0; phase < CAIRN_PHASE_COUNT; phase++) {
         printf(" %s %.3f", cairn_phase_name(phase),
                stats->phase_seconds[phase] / session->rules.steps * MILLI);
