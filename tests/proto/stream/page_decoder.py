@@ -1,0 +1,407 @@
+"""A decoder of packed states that follows docs/protocol.md, to prove that page.
+
+It shares no code with the C decoder. It is slow, and trusts its input further than a client should.
+"""
+import binascii
+import struct
+from dataclasses import dataclass, field
+
+import msgpack
+
+FULL, MORE, PAUSED, DROPPED, HASH = 1, 2, 4, 8, 16
+MAX_STEP = 2**15
+
+
+def require(condition, fault):
+    if not condition:
+        raise ValueError(f"damaged state: {fault}")
+
+
+def clamp(value, most):
+    return max(-most, min(most, value))
+
+
+def sign(value):
+    return (value > 0) - (value < 0)
+
+
+def toward_zero(dividend, divisor):
+    return sign(dividend) * (abs(dividend) // divisor)
+
+
+def several(kind, count):
+    return [kind() for _ in range(count)]
+
+
+def hash_of(body_id, pose, flags):
+    words = struct.unpack(">5Q", struct.pack(">3d4f", *pose)) + (flags & 1,)
+    h = body_id
+    for word in words:
+        h = (h + 0x9E3779B97F4A7C15 + word) % 2**64
+        h = (h ^ h >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        h = (h ^ h >> 27) * 0x94D049BB133111EB % 2**64
+        h ^= h >> 31
+    return h % 2**32
+
+
+class Bytes:
+    def __init__(self, data):
+        self.rest = data
+
+    def take(self, size):
+        require(size <= len(self.rest), "cut short")
+        taken, self.rest = self.rest[:size], self.rest[size:]
+        return taken
+
+    def unpack(self, layout):
+        return struct.unpack(layout, self.take(struct.calcsize(layout)))
+
+    def varint(self):
+        byte = self.take(1)[0]
+        return byte if byte < 128 else byte - 128 + (self.varint() << 7)
+
+
+class BitModel:
+    chance, seen = 32768, 0
+
+
+class NumberModel:
+    def __init__(self):
+        self.longer, self.second = several(BitModel, 12), several(BitModel, 12)
+        self.negative = BitModel()
+
+
+class RangeDecoder:
+    def __init__(self, coded):
+        self.input = Bytes(coded + bytes(3))
+        self.range, (self.code,) = 2**32 - 1, self.input.unpack(">I")
+
+    def refill(self):
+        while self.range < 2**24:
+            self.code = self.code << 8 | self.input.take(1)[0]
+            self.range <<= 8
+
+    def bit(self, model):
+        split = (self.range >> 16) * model.chance
+        pace = (model.seen + 1).bit_length()
+        bit = self.code >= split
+        if bit:
+            self.code -= split
+            self.range -= split
+            model.chance -= model.chance >> pace
+        else:
+            self.range = split
+            model.chance += (65536 - model.chance) >> pace
+        model.seen = min(model.seen + 1, 63)
+        self.refill()
+        return bit
+
+    def raw(self, count):
+        value = 0
+        while count > 0:
+            group = min(count, 8)
+            count -= group
+            self.range >>= group
+            bits, self.code = divmod(self.code, self.range)
+            value = value << group | bits
+            self.refill()
+        return value
+
+    def number(self, model):
+        length = 0
+        while length < 64 and self.bit(model.longer[min(length, 11)]):
+            length += 1
+        if length < 2:
+            return length
+        top = 2 + self.bit(model.second[min(length - 2, 11)])
+        return top << (length - 2) | self.raw(length - 2)
+
+    def signed(self, model):
+        value = self.number(model)
+        return -value if value > 0 and self.bit(model.negative) else value
+
+    def two_bits(self, models):
+        high = self.bit(models[0])
+        return 2 * high + self.bit(models[1 + high])
+
+    def ids(self):
+        ids, gaps = [0], NumberModel()
+        for _ in range(self.number(NumberModel())):
+            ids.append(ids[-1] + 1 + self.number(gaps))
+        return ids[1:]
+
+
+@dataclass
+class GridPose:
+    axes: list
+    pole: int
+
+    def quaternion(self, unit):
+        square = sum(turn * turn for turn in self.axes[3:])
+        q = [2 * unit * turn for turn in self.axes[3:]]
+        q.insert(self.pole, unit * unit - square)
+        return q, unit * unit + square
+
+    def change_pole(self, pole, unit):
+        q, length = self.quaternion(unit)
+        q = [-c for c in q] if q[pole] < 0 else q
+        divisor = length + q.pop(pole)
+        self.axes[3:] = [(unit * c + divisor // 2) // divisor for c in q]
+        self.pole = pole
+
+    def real(self, position_bits, unit):
+        q, length = self.quaternion(unit)
+        w, x, y, z = ((-c if q[0] < 0 else c) / length for c in q)
+        rotation = struct.unpack("4f", struct.pack("4f", x, y, z, w))
+        return [steps / 2**position_bits for steps in self.axes[:3]] + list(rotation)
+
+
+class Roster:
+    """The added bodies of one state."""
+
+    def __init__(self, coder, literals):
+        self.coder, self.literals = coder, literals
+        self.name, self.template, self.templates = b"", b"", []
+        self.last, self.stride = [0] * 6, [0] * 6
+        self.has_name, self.is_next_name, self.is_same_template = several(BitModel, 3)
+        self.flag_models, self.pole_models = several(BitModel, 3), several(BitModel, 3)
+        self.which_template = NumberModel()
+        self.edit_models, self.axis_models = several(NumberModel, 3), several(NumberModel, 6)
+
+    def edit(self, old):
+        start, end, size = (self.coder.number(model) for model in self.edit_models)
+        return old[:start] + self.literals.take(size) + old[len(old) - end:]
+
+    def definition(self, body_id):
+        definition = {"id": body_id}
+        if self.coder.bit(self.has_name):
+            stem = self.name.rstrip(b"0123456789")
+            digits = self.name[len(stem):]
+            self.name = stem + b"%0*d" % (len(digits), int(digits or 0) + 1)
+            if not self.coder.bit(self.is_next_name):
+                self.name = self.edit(self.name)
+            definition["name"] = self.name.decode()
+        if not self.coder.bit(self.is_same_template):
+            number = self.coder.number(self.which_template)
+            if number == 0:
+                self.templates.append(self.edit(self.template))
+            self.template = self.templates[number - 1] if number else self.templates[-1]
+        return definition | msgpack.unpackb(self.template)
+
+    def flags_and_pose(self):
+        flags, pole = self.coder.two_bits(self.flag_models), self.coder.two_bits(self.pole_models)
+        for a in range(6):
+            axis = self.last[a] + self.stride[a] + self.coder.signed(self.axis_models[a])
+            self.stride[a] = axis - self.last[a] if a < 3 else 0
+            self.last[a] = axis
+        return flags, GridPose(list(self.last), pole)
+
+
+@dataclass
+class Axis:
+    step: int = 0
+    surge: int = 0
+    miss: int = 0
+
+    def record(self, step, miss):
+        step = clamp(step, MAX_STEP)
+        self.step, self.surge = step, clamp(step - self.step, MAX_STEP)
+        self.miss = (self.miss + miss) // 2
+
+
+@dataclass
+class Track:
+    listed: int = 0
+    axes: list = field(default_factory=lambda: several(Axis, 6))
+
+
+class Memory:
+    def __init__(self, coder):
+        """Reads it from a full state."""
+        self.span = coder.number(NumberModel())
+        self.is_listed, self.has_flags, self.changes_pole = (several(BitModel, n) for n in (32, 2, 2))
+        self.errors = several(NumberModel, 96)
+        models, counts = self.is_listed + self.has_flags + self.changes_pole, NumberModel()
+        for model in self.errors:
+            models += model.longer + model.second + [model.negative]
+        for model in models:
+            model.seen = coder.number(counts)
+            model.chance = coder.raw(16) if model.seen > 0 else 32768
+        weight, listed, step, surge, miss = several(NumberModel, 5)
+        self.weights = [[coder.signed(weight) for _ in range(6)] for _ in range(12)]
+        self.tracks = {}
+        for body_id in coder.ids():
+            self.tracks[body_id] = Track(
+                255 - coder.number(listed),
+                [Axis(coder.signed(step), coder.signed(surge), coder.number(miss)) for _ in range(6)])
+
+    def change_span(self, span):
+        def rescaled(value):
+            return sign(value) * min((abs(value) * span + self.span // 2) // self.span, MAX_STEP)
+
+        if self.span > 0:
+            for track in self.tracks.values():
+                for axis in track.axes:
+                    axis.step, axis.surge = rescaled(axis.step), rescaled(axis.surge)
+        self.span = span
+
+
+class Moves:
+    """One state's walk over the tracks."""
+
+    def __init__(self, coder, memory, unit):
+        self.coder, self.memory, self.unit = coder, memory, unit
+        self.was_listed = self.had_flags = self.moves = 0
+        self.other_surge, self.other_miss = [0] * 6, [0] * 6
+
+    def is_listed(self, track):
+        total = sum(abs(axis.step) + abs(axis.step - axis.surge) for axis in track.axes)
+        context = 8 * (track.listed & 3) + 4 * self.was_listed + (total > 1) + (total > 3) + (total > 7)
+        self.was_listed = track.listed == 0 or self.coder.bit(self.memory.is_listed[context])
+        track.listed = (track.listed << 1 | self.was_listed) & 255
+        if not self.was_listed:
+            for axis in track.axes:
+                axis.record(0, 0)
+        return self.was_listed
+
+    def move(self, track, pose):
+        """Changes the pose, and gives the flags."""
+        self.had_flags = self.coder.bit(self.memory.has_flags[self.had_flags])
+        flags = self.coder.raw(2) if self.had_flags else 0
+        is_near = any(abs(turn) > 5 * self.unit >> 4 for turn in pose.axes[3:])
+        if self.coder.bit(self.memory.changes_pole[is_near]):
+            self.change_pole(track, pose, self.coder.raw(2))
+        self.read_axes(track, pose)
+        if flags:
+            track.listed = 0
+        return flags
+
+    def change_pole(self, track, pose, pole):
+        before = GridPose([clamp(now - axis.step, self.unit) for now, axis in zip(pose.axes, track.axes)],
+                          pose.pole)
+        pose.change_pole(pole, self.unit)
+        before.change_pole(pole, self.unit)
+        for a in range(3, 6):
+            track.axes[a].step, track.axes[a].surge = clamp(pose.axes[a] - before.axes[a], MAX_STEP), 0
+
+    def read_axes(self, track, pose):
+        usual = sum(axis.miss for axis in track.axes) // 6
+        along, way, missed = 0, 8, 0
+        for a, axis in enumerate(track.axes):
+            step, surge = axis.step, axis.surge
+            spread = (5 * axis.miss + 4 * usual + self.other_miss[a] + 32 * abs(surge)) // 16
+            scale = min((spread * spread >> 5).bit_length(), 23)
+            model = self.memory.errors[48 * (a >= 3) + 24 * (step == 0 and surge == 0) + scale]
+            role = 3 if a >= 3 else 0 if a != 1 else 1 if step >= 0 else 2
+            weights = self.memory.weights[3 * role + (scale > 4) + (scale > 9)]
+            clues = [32 * surge, 32 * self.other_surge[a],
+                     clamp(toward_zero(32 * step * along, way), 2**20), step, 32 * sign(step), 32]
+            forecast = 32 * step + (sum(w * clue for w, clue in zip(weights, clues)) >> 12)
+
+            whole = (forecast + 16) >> 5
+            moved = whole + (-1 if forecast < 32 * whole else 1) * self.coder.signed(model)
+            pose.axes[a] += moved
+
+            error = 32 * moved - forecast
+            if self.moves % 4 == 0:
+                self.learn(weights, clues, error, spread + 4)
+            self.other_miss[a] = min(abs(error), 2**20)
+            axis.record(moved, self.other_miss[a])
+            self.other_surge[a] = axis.surge
+            along += axis.surge * step
+            way += step * step
+            missed += self.other_miss[a]
+            usual = missed // (a + 1)
+        self.moves += 1
+
+    @staticmethod
+    def learn(weights, clues, error, bound):
+        gain = toward_zero((192 << 20) * clamp(error, bound), bound * (32 + sum(map(abs, clues))))
+        weights[:] = [clamp(w + ((gain * clue + 2**19) >> 20), 2**16) for w, clue in zip(weights, clues)]
+
+
+class Decoder:
+    def __init__(self):
+        self.state, self.content = None, b""  # of the parts so far
+        self.position_bits = self.unit = self.memory = None
+        self.poses, self.hashes = {}, {}
+
+    def read(self, data):
+        """Takes a message's `data`. After a last part, gives the state as the plain encoding would."""
+        require(binascii.crc_hqx(data[:-2], 0xFFFF) == int.from_bytes(data[-2:], "big"), "bad CRC")
+        part = Bytes(data[:-2])
+        flags, = part.unpack("B")
+        if flags & FULL or self.state is None:
+            self.state, self.content = {}, b""
+        self.read_header(part, flags)
+        self.content += part.rest
+        if flags & MORE:
+            return None
+        if self.content:
+            self.read_content(Bytes(self.content))
+        else:
+            self.memory.tracks.clear()
+        state, self.state = self.state, None
+        require("hash" not in state or state["hash"] == sum(self.hashes.values()) % 2**32, "bad hash")
+        return state
+
+    def read_header(self, part, flags):
+        if flags & FULL:
+            version, self.position_bits, rotation_bits, tick_rate, rate = part.unpack(">3B2d")
+            require(version == 1, "unknown format")
+            self.unit = 1 << rotation_bits
+            self.state.update(full=True, epoch=part.varint(), stream={
+                "tick_rate": tick_rate, "rate": rate,
+                "position_bits": self.position_bits, "rotation_bits": rotation_bits})
+        self.state["tick"] = part.varint()
+        self.state["since"] = self.state["tick"] - part.varint()
+        if flags & PAUSED:
+            self.state["paused"] = True
+        if flags & DROPPED:
+            self.state["dropped_seconds"], = part.unpack(">d")
+        if flags & HASH:
+            self.state["hash"], = part.unpack(">I")
+
+    def read_content(self, content):
+        literals = Bytes(content.take(content.varint()))
+        coder = RangeDecoder(content.rest)
+        if "full" in self.state:
+            self.poses, self.hashes = {}, {}
+            self.read_added(coder, literals)
+            self.memory = Memory(coder)
+        else:
+            for body_id in self.read_removed(coder) + self.read_added(coder, literals):
+                self.memory.tracks.pop(body_id, None)
+            self.memory.tracks.update((body_id, Track()) for body_id in coder.ids())
+            if coder.raw(1):
+                self.memory.change_span(coder.number(NumberModel()))
+            self.read_moves(coder)
+        require(not literals.rest and not coder.input.rest, "bytes are left over")
+
+    def read_removed(self, coder):
+        ids = coder.ids()
+        for body_id in ids:
+            self.state.setdefault("removed", []).append(body_id)
+            del self.poses[body_id], self.hashes[body_id]
+        return ids
+
+    def read_added(self, coder, literals):
+        ids, roster = coder.ids(), Roster(coder, literals)
+        for body_id in ids:
+            self.state.setdefault("added", []).append(roster.definition(body_id))
+            flags, self.poses[body_id] = roster.flags_and_pose()
+            self.list_body(body_id, flags)
+        return ids
+
+    def read_moves(self, coder):
+        moves = Moves(coder, self.memory, self.unit)
+        for body_id, track in sorted(self.memory.tracks.items()):
+            if moves.is_listed(track):
+                self.list_body(body_id, moves.move(track, self.poses[body_id]))
+            if track.listed == 0:
+                del self.memory.tracks[body_id]
+
+    def list_body(self, body_id, flags):
+        pose = self.poses[body_id].real(self.position_bits, self.unit)
+        self.hashes[body_id] = hash_of(body_id, pose, flags)
+        self.state.setdefault("bodies", []).append([body_id, *pose, flags])
