@@ -1,8 +1,7 @@
 /* What a service posts to its backend: a client's command, or word that the client has left. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/id.h"
+#include "proto/stream/message.h"
 #include "server/net/actor.h"
 
 /* Give each back once, to cairn_service_reply, cairn_service_refuse or cairn_service_drop. One
@@ -17,7 +16,6 @@ typedef struct cairn_request {
     uint8_t message[]; /* a well-formed `command` message, within the limits */
 } cairn_request;
 
-static inline cairn_bytes cairn_request_message(const cairn_request *request)
-{
-    return (cairn_bytes){request->message, request->size};
-}
+/* Gives the command without its envelope. That points into `message`, which the caller frees, and
+ * its strings into the request. */
+msgpack_object cairn_request_parse(const cairn_request *request, cairn_message *message);

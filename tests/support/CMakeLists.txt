@@ -3,3 +3,5 @@ cairn_add_library(cairn_test_support
     USES cairn_common)
 target_compile_definitions(cairn_test_support PRIVATE CAIRN_BIN_DIR="${PROJECT_BINARY_DIR}/bin"
     CAIRN_SCRATCH_DIR="${PROJECT_BINARY_DIR}/tests/scratch")
+
+add_subdirectory(wire)

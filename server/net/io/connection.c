@@ -188,6 +188,7 @@ static void say_farewell(const cairn_connection *connection)
     cairn_commons *commons = connection->worker->commons;
     cairn_request *farewell = cairn_allocate(1, sizeof *farewell);
     farewell->client = connection->client;
+    farewell->can_command = connection->can_command;
     farewell->is_farewell = true;
     commons->buffered_bytes += cairn_request_footprint(farewell);
     cairn_actor_post(commons->config.backend, &farewell->letter);

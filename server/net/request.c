@@ -1,0 +1,17 @@
+#include "server/net/request.h"
+
+#include "common/memory.h"
+
+msgpack_object cairn_request_parse(const cairn_request *request, cairn_message *message)
+{
+    const cairn_bytes payload = {request->message, request->size};
+    cairn_error error;
+    uint64_t number = 0;
+    msgpack_object command;
+    /* Both have succeeded on these bytes before. */
+    if (!cairn_message_parse(payload, CAIRN_DOCUMENT_ANY_SIZE, message, &error) ||
+        !cairn_command_message_read(message, &number, &command, &error)) {
+        cairn_out_of_memory();
+    }
+    return command;
+}
