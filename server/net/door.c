@@ -24,12 +24,10 @@ struct cairn_door {
 static void let_in(cairn_door *door, int socket)
 {
     cairn_commons *commons = door->commons;
-    const bool has_room = commons->admitted < commons->config.settings.max_clients;
-    commons->admitted += has_room;
     commons->sockets++;
     commons->counters.connections++;
     const cairn_mail mail = {
-        .kind = CAIRN_MAIL_ARRIVAL, .client = ++door->last_client, .arrival = {socket, has_room}};
+        .kind = CAIRN_MAIL_ARRIVAL, .client = ++door->last_client, .socket = socket};
     cairn_mail_post(cairn_worker_of(commons, mail.client), &mail);
 }
 

@@ -19,8 +19,24 @@ typedef struct hub_letter {
     cairn_changes changes;
 } hub_letter;
 
+/* A keyframe is only captured here. libuv's pool encodes it, so that a joiner of a large world
+ * does not hold up the states of those who are watching it. */
+typedef struct keyframe_job {
+    uv_work_t work;
+    cairn_hub *hub;
+    uint32_t channel;
+    cairn_moment moment;
+    uint64_t next_state;
+    double captured_at;
+    double seconds; /* that it has taken */
+    cairn_full_state *captured;
+    cairn_buffer frames;
+    cairn_encoded_state encoded;
+} keyframe_job;
+
 typedef struct hub_channel {
-    cairn_tier *tier; /* NULL while nobody watches */
+    cairn_tier *tier;  /* NULL while nobody watches */
+    keyframe_job *job; /* under way. One that is no longer named here is thrown away. */
     uint64_t states, keyframes;
     cairn_moment keyframe_moment; /* of this tier's last one */
     double next_keyframe_at;
@@ -50,10 +66,8 @@ static void broadcast(const cairn_hub *hub, const cairn_mail *mail, cairn_shared
 }
 
 static cairn_shared_state *share(const cairn_hub *hub, cairn_buffer *frames,
-                                 cairn_encoded_state encoded)
+                                 cairn_encoded_state encoded, cairn_moment moment)
 {
-    cairn_moment moment = hub->moment;
-    moment.tick = encoded.tick;
     return cairn_shared_state_create(frames, encoded, moment, &hub->commons->state_bytes);
 }
 
@@ -77,7 +91,8 @@ static void advance_channel(cairn_hub *hub, uint32_t index, double now)
         cairn_out_of_memory();
     }
     if (encoded.parts > 0) {
-        cairn_shared_state *state = share(hub, &frames, encoded);
+        cairn_shared_state *state = share(hub, &frames, encoded, hub->moment);
+        channel->job = encoded.full ? NULL : channel->job; /* it shows a world that is gone */
         channel->states++;
         hub->commons->counters.states_encoded++;
         broadcast(hub, &(cairn_mail){.kind = CAIRN_MAIL_STATE, .channel = index, .state = state},
@@ -86,34 +101,70 @@ static void advance_channel(cairn_hub *hub, uint32_t index, double now)
     cairn_buffer_free(&frames);
 }
 
-static void make_keyframe(cairn_hub *hub, uint32_t index)
+static void encode_keyframe(uv_work_t *work)
 {
-    hub_channel *channel = &hub->channels[index];
+    keyframe_job *job = work->data;
     const double started_at = cairn_monotonic_seconds();
-    cairn_buffer frames = {0};
-    cairn_encoded_state encoded;
     cairn_error error;
-    if (!cairn_tier_encode_full(channel->tier, &frames, &encoded, &error)) {
+    if (!cairn_full_state_encode(job->captured, &job->frames, &job->encoded, &error)) {
         cairn_out_of_memory();
     }
-    const double spacing = fmin(KEYFRAME_LONGEST_SPACING,
-                                fmax((cairn_monotonic_seconds() - started_at) * KEYFRAME_TIME_DIVISOR,
-                                     (double)frames.size / KEYFRAME_BYTES_PER_SECOND));
-    const cairn_keyframe keyframe = {share(hub, &frames, encoded), ++channel->keyframes,
-                                     channel->states, spacing};
-    channel->keyframe_moment = keyframe.state->moment;
-    channel->next_keyframe_at = started_at + spacing;
+    cairn_full_state_destroy(job->captured);
+    job->seconds += cairn_monotonic_seconds() - started_at;
+}
+
+static void deliver_keyframe(keyframe_job *job)
+{
+    cairn_hub *hub = job->hub;
+    hub_channel *channel = &hub->channels[job->channel];
+    const double spacing =
+        fmin(KEYFRAME_LONGEST_SPACING, fmax(job->seconds * KEYFRAME_TIME_DIVISOR,
+                                            (double)job->frames.size / KEYFRAME_BYTES_PER_SECOND));
+    const cairn_keyframe keyframe = {share(hub, &job->frames, job->encoded, job->moment),
+                                     ++channel->keyframes, job->next_state, spacing};
+    channel->job = NULL;
+    channel->keyframe_moment = job->moment;
+    channel->next_keyframe_at = job->captured_at + spacing;
     hub->commons->counters.keyframes_encoded++;
-    broadcast(hub,
-              &(cairn_mail){.kind = CAIRN_MAIL_KEYFRAME, .channel = index, .keyframe = keyframe},
-              keyframe.state);
+    const cairn_mail mail = {
+        .kind = CAIRN_MAIL_KEYFRAME, .channel = job->channel, .keyframe = keyframe};
+    broadcast(hub, &mail, keyframe.state);
+}
+
+static void finish_keyframe(uv_work_t *work, int status)
+{
+    (void)status;
+    keyframe_job *job = work->data;
+    if (job->hub->channels[job->channel].job == job) {
+        deliver_keyframe(job);
+    }
+    cairn_buffer_free(&job->frames);
+    free(job);
+}
+
+static void begin_keyframe(cairn_hub *hub, uint32_t index)
+{
+    hub_channel *channel = &hub->channels[index];
+    keyframe_job *job = channel->job = cairn_allocate(1, sizeof *job);
+    *job = (keyframe_job){.work.data = job,
+                          .hub = hub,
+                          .channel = index,
+                          .moment = hub->moment,
+                          .next_state = channel->states,
+                          .captured_at = cairn_monotonic_seconds()};
+    cairn_error error;
+    if (!(job->captured = cairn_tier_capture_full(channel->tier, &error))) {
+        cairn_out_of_memory();
+    }
+    job->seconds = cairn_monotonic_seconds() - job->captured_at;
+    uv_queue_work(cairn_actor_loop(hub->actor), &job->work, encode_keyframe, finish_keyframe);
 }
 
 static bool is_keyframe_due(const cairn_hub *hub, uint32_t index, double now)
 {
     const hub_channel *channel = &hub->channels[index];
     const bool is_first = channel->next_keyframe_at == 0;
-    return hub->commons->keyframes_wanted[index] > channel->keyframes &&
+    return hub->commons->keyframes_wanted[index] > channel->keyframes && !channel->job &&
            now >= channel->next_keyframe_at && cairn_tier_can_join(channel->tier) &&
            (is_first || cairn_moment_follows(hub->moment, channel->keyframe_moment));
 }
@@ -128,7 +179,8 @@ static void begin_channel(cairn_hub *hub, uint32_t index, double now)
     hub->channels[index].tier = tier;
 }
 
-/* Every state goes out before any keyframe is begun, since a keyframe may take long. */
+/* Every state goes out before any keyframe is begun, since capturing a large world takes a while.
+ */
 static void serve_channels(cairn_hub *hub)
 {
     const double now = cairn_monotonic_seconds();
@@ -144,7 +196,7 @@ static void serve_channels(cairn_hub *hub)
     }
     for (uint32_t index = 0; index < count; index++) {
         if (hub->channels[index].tier && is_keyframe_due(hub, index, now)) {
-            make_keyframe(hub, index);
+            begin_keyframe(hub, index);
         }
     }
 }

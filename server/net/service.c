@@ -43,11 +43,12 @@ static bool settle_max_clients(cairn_commons *commons, cairn_error *error)
     const uint32_t share = (limit - reserved) / SPARE_SOCKET_DIVISOR + 1;
     const uint32_t spare = share < MOST_SPARE_SOCKETS ? share : MOST_SPARE_SOCKETS;
     const uint32_t possible = limit - reserved - spare;
-    const uint32_t wanted = settings->max_clients ? settings->max_clients : CAIRN_DEFAULT_MAX_CLIENTS;
+    const uint32_t wanted =
+        settings->max_clients ? settings->max_clients : CAIRN_DEFAULT_MAX_CLIENTS;
     if (wanted > possible) {
-        cairn_log_write(commons->config.log, settings->max_clients ? CAIRN_LOG_WARN : CAIRN_LOG_INFO,
-                        "the limit of %u open files allows %u clients; ulimit -n raises it", limit,
-                        possible);
+        cairn_log_write(
+            commons->config.log, settings->max_clients ? CAIRN_LOG_WARN : CAIRN_LOG_INFO,
+            "the limit of %u open files allows %u clients; ulimit -n raises it", limit, possible);
     }
     settings->max_clients = wanted < possible ? wanted : possible;
     commons->max_sockets = settings->max_clients + spare;
@@ -130,7 +131,8 @@ static void post_answer(cairn_service *service, cairn_request *request, cairn_an
     }
     answer.request = request->number;
     answer.request_footprint = cairn_request_footprint(request);
-    const cairn_mail mail = {.kind = CAIRN_MAIL_ANSWER, .client = request->client, .answer = answer};
+    const cairn_mail mail = {
+        .kind = CAIRN_MAIL_ANSWER, .client = request->client, .answer = answer};
     cairn_service_drop(service, request);
     cairn_mail_post(cairn_worker_of(&service->commons, mail.client), &mail);
 }

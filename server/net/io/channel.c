@@ -10,19 +10,20 @@ enum {
 /* Seconds: longer than a worker takes to visit all of its clients. */
 static const double VISIT_TIME = 0.5;
 
-void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now)
-{
-    if (state->encoded.full) {
-        channel->full_size = state->frames.size;
-    }
-    cairn_history_push(&channel->history, state, now);
-    channel->unvisited = channel->member_count;
-}
-
 static void drop_keyframe(cairn_channel *channel)
 {
     cairn_shared_state_release(channel->keyframe.state);
     channel->keyframe.state = NULL;
+}
+
+void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now)
+{
+    if (state->encoded.full) {
+        channel->full_size = state->frames.size;
+        drop_keyframe(channel); /* or a joiner would be shown the last epoch first */
+    }
+    cairn_history_push(&channel->history, state, now);
+    channel->unvisited = channel->member_count;
 }
 
 void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe, double now)

@@ -84,7 +84,8 @@ void cairn_connection_settle(cairn_connection *connection)
         cairn_out_of_memory();
     }
     charge(connection, connection->queue.size + connection->reader.partial.size);
-    const bool is_throttled = connection->phase == CAIRN_PHASE_SERVING && needs_throttle(connection);
+    const bool is_throttled =
+        connection->phase == CAIRN_PHASE_SERVING && needs_throttle(connection);
     if (is_throttled && !connection->is_throttled) {
         connection->worker->commons->counters.throttles++;
     }
@@ -100,6 +101,18 @@ void cairn_connection_settle(cairn_connection *connection)
     }
 }
 
+/* Here rather than at the door, so that a client which has just left is seen to have left. */
+static bool take_place(cairn_commons *commons)
+{
+    uint32_t taken = commons->admitted;
+    while (taken < commons->config.settings.max_clients) {
+        if (atomic_compare_exchange_weak(&commons->admitted, &taken, taken + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void refuse_arrival(cairn_connection *connection)
 {
     cairn_error error;
@@ -110,23 +123,21 @@ static void refuse_arrival(cairn_connection *connection)
     cairn_connection_dismiss(connection, CAIRN_DISMISSAL_MAX_CLIENTS, &error);
 }
 
-void cairn_connection_open(cairn_worker *worker, cairn_id client, cairn_arrival arrival)
+void cairn_connection_open(cairn_worker *worker, cairn_id client, int socket)
 {
     cairn_connection *connection = cairn_allocate(1, sizeof *connection);
-    const int status =
-        uv_poll_init(cairn_actor_loop(worker->actor), &connection->poll, arrival.socket);
+    const int status = uv_poll_init(cairn_actor_loop(worker->actor), &connection->poll, socket);
     if (status != 0) {
         cairn_log_error(worker->commons->config.log, "cannot watch a connection: %s",
                         uv_strerror(status));
-        worker->commons->admitted -= arrival.is_admitted;
         worker->commons->sockets--;
-        close(arrival.socket);
+        close(socket);
         free(connection);
         return;
     }
     connection->poll.data = connection;
     connection->worker = worker;
-    connection->socket = arrival.socket;
+    connection->socket = socket;
     connection->client = client;
     connection->progress_at = worker->now;
     connection->window.length = cairn_worker_settings(worker)->ack_window;
@@ -134,7 +145,7 @@ void cairn_connection_open(cairn_worker *worker, cairn_id client, cairn_arrival 
     cairn_array_push(&worker->connections, connection);
     set_tcp_option(connection, TCP_NODELAY, 1);
     set_tcp_option(connection, TCP_NOTSENT_LOWAT, UNSENT_LIMIT);
-    if (!arrival.is_admitted) {
+    if (!take_place(worker->commons)) {
         refuse_arrival(connection);
     }
     cairn_connection_settle(connection);

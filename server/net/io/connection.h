@@ -58,7 +58,7 @@ struct cairn_connection {
 
 /* ---- Its life (connection.c) ---- */
 
-void cairn_connection_open(cairn_worker *worker, cairn_id client, cairn_arrival arrival);
+void cairn_connection_open(cairn_worker *worker, cairn_id client, int socket);
 
 /* Logs and counts it, and closes the connection once the client has its replies and the error. */
 void cairn_connection_dismiss(cairn_connection *connection, cairn_dismissal reason,

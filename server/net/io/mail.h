@@ -17,11 +17,6 @@ typedef struct cairn_rates {
     cairn_ladder ladder;
 } cairn_rates;
 
-typedef struct cairn_arrival {
-    int socket;
-    bool is_admitted; /* if not, it is only to be told so */
-} cairn_arrival;
-
 typedef struct cairn_answer {
     cairn_buffer frame;
     uint64_t request;
@@ -56,7 +51,7 @@ typedef struct cairn_mail {
     uint32_t channel;
     cairn_id client;
     union {
-        cairn_arrival arrival;
+        int socket;
         cairn_answer answer;
         cairn_event_batch events;
         cairn_shared_state *state;

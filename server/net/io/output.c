@@ -41,7 +41,8 @@ static bool withhold(cairn_connection *connection, const cairn_answer *answer)
                         size);
     } else if (cairn_buffers_are_full(commons)) {
         cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
-                        "no room for a result of %zu bytes (--max-buffered): try again later", size);
+                        "no room for a result of %zu bytes (--max-buffered): try again later",
+                        size);
     } else {
         return false;
     }
@@ -190,7 +191,8 @@ static bool write_queue(cairn_connection *connection)
 {
     cairn_buffer *queue = &connection->queue;
     for (queue_notices(connection); queue->size > 0; queue_notices(connection)) {
-        const bool is_empty = write_range(connection, queue, &connection->queue_offset, queue->size);
+        const bool is_empty =
+            write_range(connection, queue, &connection->queue_offset, queue->size);
         if (is_empty) {
             cairn_buffer_free(queue);
             connection->queue_offset = 0;

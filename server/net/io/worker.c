@@ -108,7 +108,8 @@ static void end_channel(cairn_channel *channel)
 static void receive_for_client(cairn_worker *worker, cairn_mail *mail)
 {
     const uint32_t index = cairn_index_map_get(&worker->index_of_client, mail->client);
-    cairn_connection *connection = index == CAIRN_NO_INDEX ? NULL : worker->connections.items[index];
+    cairn_connection *connection =
+        index == CAIRN_NO_INDEX ? NULL : worker->connections.items[index];
     if (mail->kind == CAIRN_MAIL_ANSWER) {
         if (connection) {
             cairn_connection_queue_answer(connection, &mail->answer);
@@ -130,7 +131,7 @@ static void receive(void *context, cairn_letter *letter)
     cairn_worker_read_clock(worker);
     switch (mail->kind) {
     case CAIRN_MAIL_ARRIVAL:
-        cairn_connection_open(worker, mail->client, mail->arrival);
+        cairn_connection_open(worker, mail->client, mail->socket);
         break;
     case CAIRN_MAIL_ANSWER:
     case CAIRN_MAIL_EVENTS:
