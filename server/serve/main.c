@@ -1,0 +1,158 @@
+/* cairn-server: starts the parts in order, waits for a signal, and stops them. */
+#include "common/clock.h"
+#include "server/net/daemon.h"
+#include "server/scenes/builtin.h"
+#include "server/serve/keeper.h"
+#include "server/serve/loading.h"
+#include "server/serve/world_loop.h"
+
+#include <inttypes.h>
+
+typedef struct server {
+    cairn_stage stage;
+    cairn_access access;
+    cairn_listener listener; /* until the service takes it */
+    cairn_monitor *monitor;
+    cairn_world_loop *loop;
+} server;
+
+static void collect_metrics(void *context, cairn_buffer *page)
+{
+    const cairn_stage *stage = context;
+    cairn_vitals_write_metrics(&stage->vitals, page);
+    if (stage->service) {
+        cairn_service_write_metrics(stage->service, page);
+    }
+}
+
+static const char *why_unhealthy(void *context)
+{
+    const cairn_stage *stage = context;
+    return cairn_vitals_is_stuck(&stage->vitals, stage->settings.health_timeout,
+                                 cairn_monotonic_seconds())
+               ? "the world has stopped ticking"
+               : NULL;
+}
+
+static const char *why_unready(void *context)
+{
+    const cairn_stage *stage = context;
+    return stage->vitals.next_due == 0 ? "the world is loading" : why_unhealthy(context);
+}
+
+static bool start_monitor(server *own, cairn_error *error)
+{
+    const cairn_address *address = &own->stage.settings.service.http;
+    const cairn_monitor_source source = {collect_metrics, why_unhealthy, why_unready, &own->stage};
+    return !address->host[0] ||
+           (own->monitor = cairn_monitor_start(address, source, own->stage.log, error));
+}
+
+static void log_access(const server *own)
+{
+    const cairn_access *access = &own->access;
+    if (access->control.size == 0 && !access->trusts_all) {
+        cairn_log_warn(own->stage.log,
+                       "view-only: %s is not loopback, and there is no --control-token-file",
+                       own->listener.address.host);
+    } else if (access->control.size == 0 && access->view.size > 0) {
+        cairn_log_warn(own->stage.log, "on loopback with no --control-token-file, the view token "
+                                       "also lets a client command");
+    } else if (cairn_token_matches(&access->view, access->control.text, access->control.size)) {
+        cairn_log_warn(own->stage.log, "the two tokens are the same, so every viewer may command");
+    }
+}
+
+static bool start_service(server *own, cairn_error *error)
+{
+    const cairn_server_settings *settings = &own->stage.settings;
+    const cairn_world_limits *limits = &settings->world_limits;
+    const cairn_service_config config = {
+        .settings = settings->service,
+        .access = own->access,
+        .log = own->stage.log,
+        .backend = cairn_world_loop_actor(own->loop),
+        .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS,
+        .limits = {{"commands_per_tick", settings->max_commands_per_tick},
+                   {"work_per_tick", settings->max_work_per_tick},
+                   {"command_work", limits->command_work},
+                   {"bodies", limits->bodies},
+                   {"joints", limits->joints},
+                   {"hull_points", limits->hull_points},
+                   {"mesh_triangles", limits->mesh_triangles},
+                   {"compound_children", limits->compound_children},
+                   {"data_bytes", limits->data_bytes},
+                   {"query_results", limits->query_results},
+                   {"step_ticks", limits->step_ticks}},
+    };
+    return (own->stage.service = cairn_service_start(&own->listener, &config, error)) != NULL;
+}
+
+/* The ports are taken before the world is loaded: a second server then leaves the first one's state
+ * file alone, and probes are answered while a large world loads. */
+static bool start(server *own, cairn_error *error)
+{
+    const cairn_server_settings *settings = &own->stage.settings;
+    if (!(own->stage.log = cairn_log_create(settings->log, error)) ||
+        !cairn_access_load(&own->access, settings->control_token_file,
+                           settings->service.view_token_file, error) ||
+        !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
+        !start_monitor(own, error) || !cairn_load_world(&own->stage, error)) {
+        return false;
+    }
+    own->access.trusts_all = own->listener.is_loopback;
+    log_access(own);
+    return (own->loop = cairn_world_loop_create(&own->stage, error)) && start_service(own, error) &&
+           cairn_world_loop_start(own->loop, error);
+}
+
+static bool serve_until_stopped(server *own)
+{
+    cairn_daemon_announce(own->monitor, &own->listener.address);
+    const char *signal_name = cairn_daemon_await_stop();
+    cairn_actor_stop(cairn_world_loop_actor(own->loop));
+    cairn_log_info(own->stage.log, "stopping on %s, at tick %" PRIu64, signal_name,
+                   cairn_world_get_figures(own->stage.world).tick);
+    cairn_error error;
+    const bool is_saved = cairn_keeper_finish(&own->stage, &error);
+    if (!is_saved) {
+        cairn_log_error(own->stage.log, "%s", error.message);
+    }
+    return is_saved;
+}
+
+static void release(server *own)
+{
+    cairn_monitor_stop(own->monitor);
+    cairn_service_destroy(own->stage.service);
+    cairn_world_loop_destroy(own->loop);
+    cairn_listener_close(&own->listener);
+    if (own->stage.world) {
+        cairn_world_destroy(own->stage.world);
+    }
+    cairn_log_destroy(own->stage.log);
+    free(own);
+}
+
+int main(int argc, char *argv[])
+{
+    cairn_server_settings settings;
+    int status = EXIT_SUCCESS;
+    if (!cairn_server_settings_parse(argc, argv, &settings, &status)) {
+        return status;
+    }
+    if (settings.list_scenes) {
+        cairn_builtin_scenes_print(stdout);
+        return EXIT_SUCCESS;
+    }
+    cairn_daemon_hold_signals();
+    server *own = cairn_allocate(1, sizeof *own);
+    own->stage.settings = settings;
+    cairn_error error;
+    const bool is_started = start(own, &error);
+    if (is_started && !serve_until_stopped(own)) {
+        status = EXIT_FAILURE;
+    }
+    release(own);
+    return is_started ? status : cairn_program_fail(&CAIRN_SERVER_PROGRAM, &error);
+}
