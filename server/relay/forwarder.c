@@ -1,0 +1,211 @@
+#include "server/relay/forwarder.h"
+
+#include "proto/stream/frame.h"
+#include "proto/value/writer.h"
+#include "server/world/world.h"
+
+#include <time.h>
+
+enum {
+    /* Bytes, for a server whose welcome does not say. No real query is as large. */
+    ASSUMED_MESSAGE_SIZE = 16 * 1024
+};
+
+void cairn_forwarder_open(cairn_forwarder *forwarder)
+{
+    forwarder->queue = cairn_request_queue_create((cairn_allowance){UINT64_MAX, UINT64_MAX});
+}
+
+static cairn_errand *errand_at(cairn_forwarder *forwarder, uint64_t number)
+{
+    return &forwarder->errands[number % CAIRN_MAX_FORWARDED];
+}
+
+void cairn_forwarder_close(cairn_forwarder *forwarder)
+{
+    for (; forwarder->ended < forwarder->begun; forwarder->ended++) {
+        free(errand_at(forwarder, forwarder->ended)->request);
+        free(errand_at(forwarder, forwarder->ended)->refusal);
+    }
+    cairn_request_queue_destroy(forwarder->queue);
+    forwarder->queue = NULL;
+}
+
+static bool lack_link(cairn_error *error)
+{
+    return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                      "this relay has no link to its server just now: try again later");
+}
+
+static bool may_forward(const cairn_forwarder *forwarder, const msgpack_object *command,
+                        cairn_error *error)
+{
+    const msgpack_object *op = cairn_value_find(command, "op");
+    if (!cairn_value_is(op, MSGPACK_OBJECT_STR)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "a command needs a string under \"op\"");
+    }
+    if (cairn_value_is_string(op, "subscribe") || cairn_value_is_string(op, "unsubscribe")) {
+        return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                          "a relay carries no events: subscribe at the server itself");
+    }
+    if (!cairn_command_is_view_only(command)) {
+        return cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
+                          "a relay takes only queries: send commands to the server itself");
+    }
+    return forwarder->is_linked || lack_link(error);
+}
+
+static bool forward(cairn_forwarder *forwarder, const msgpack_object *command, cairn_error *error)
+{
+    cairn_buffer packed = {0};
+    cairn_write_value(&packed, command);
+    cairn_buffer frame = {0};
+    cairn_command_message_write(&frame, forwarder->begun, cairn_buffer_bytes(&packed));
+    if (packed.failed || frame.failed) {
+        cairn_out_of_memory();
+    }
+    const cairn_bytes payload = {frame.data + CAIRN_FRAME_HEADER_SIZE,
+                                 frame.size - CAIRN_FRAME_HEADER_SIZE};
+    const bool fits = cairn_document_check(payload, forwarder->server_limits, error);
+    if (fits) {
+        forwarder->forwarded++;
+        cairn_upstream_send(forwarder->upstream, &frame);
+    } else {
+        cairn_error_prefix(error, "too much for this relay's server: ");
+    }
+    cairn_buffer_free(&packed);
+    cairn_buffer_free(&frame);
+    return fits;
+}
+
+static void begin_errand(cairn_forwarder *forwarder, cairn_request *request)
+{
+    cairn_message message;
+    const msgpack_object command = cairn_request_parse(request, &message);
+    cairn_errand errand = {.request = request,
+                           .is_status =
+                               cairn_value_is_string(cairn_value_find(&command, "op"), "status")};
+    cairn_error refusal;
+    if (!may_forward(forwarder, &command, &refusal) || !forward(forwarder, &command, &refusal)) {
+        errand.refusal = cairn_duplicate(&refusal, sizeof refusal);
+    }
+    cairn_message_free(&message);
+    *errand_at(forwarder, forwarder->begun++) = errand;
+}
+
+static void send_due_refusals(cairn_forwarder *forwarder)
+{
+    while (forwarder->ended < forwarder->begun && errand_at(forwarder, forwarder->ended)->refusal) {
+        const cairn_errand *errand = errand_at(forwarder, forwarder->ended++);
+        forwarder->refused++;
+        cairn_service_refuse(forwarder->service, errand->request, forwarder->tick, errand->refusal);
+        free(errand->refusal);
+    }
+}
+
+void cairn_forwarder_proceed(cairn_forwarder *forwarder)
+{
+    send_due_refusals(forwarder);
+    cairn_turn turn;
+    while (forwarder->begun - forwarder->ended < CAIRN_MAX_FORWARDED &&
+           (turn = cairn_request_queue_begin_turn(forwarder->queue)).request) {
+        cairn_request_queue_end_turn(forwarder->queue, 0, true);
+        if (turn.client_left) {
+            cairn_service_drop(forwarder->service, turn.request);
+        } else {
+            begin_errand(forwarder, turn.request);
+            send_due_refusals(forwarder);
+        }
+    }
+}
+
+void cairn_forwarder_note_welcome(cairn_forwarder *forwarder, const cairn_message *welcome)
+{
+    const msgpack_object *limits = cairn_value_find(&welcome->document.root, "limits");
+    uint64_t size = ASSUMED_MESSAGE_SIZE;
+    uint64_t depth = CAIRN_DOCUMENT_MAX_DEPTH;
+    cairn_value_to_uint(cairn_value_find(limits, "message_size"), &size);
+    cairn_value_to_uint(cairn_value_find(limits, "message_depth"), &depth);
+    depth = depth < CAIRN_DOCUMENT_MAX_DEPTH ? depth : CAIRN_DOCUMENT_MAX_DEPTH;
+    forwarder->server_limits = (cairn_document_limits){size, (uint32_t)depth, SIZE_MAX};
+    forwarder->is_linked = true;
+}
+
+/* The server's figures, and this relay's under "relay", in place of any from a relay above. */
+static void write_status(const cairn_forwarder *forwarder, const msgpack_object_map *server,
+                         cairn_buffer *out)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < server->size; i++) {
+        kept += !cairn_value_is_string(&server->ptr[i].key, "relay");
+    }
+    cairn_write_map(out, kept + 1);
+    for (uint32_t i = 0; i < server->size; i++) {
+        if (!cairn_value_is_string(&server->ptr[i].key, "relay")) {
+            cairn_write_value(out, &server->ptr[i].key);
+            cairn_write_value(out, &server->ptr[i].val);
+        }
+    }
+    const cairn_service_figures figures = cairn_service_get_figures(forwarder->service);
+    cairn_write_string(out, "relay");
+    cairn_write_map(out, 4);
+    cairn_write_string(out, "clients");
+    cairn_write_uint(out, figures.clients);
+    cairn_write_string(out, "bytes_sent");
+    cairn_write_uint(out, figures.bytes_sent);
+    cairn_write_string(out, "skips");
+    cairn_write_uint(out, figures.skips);
+    cairn_write_string(out, "cpu_seconds");
+    cairn_write_real(out, (double)clock() / CLOCKS_PER_SEC);
+}
+
+static void pass_on(cairn_forwarder *forwarder, const cairn_errand *errand,
+                    const cairn_reply *reply)
+{
+    if (!reply->ok) {
+        cairn_service_refuse(forwarder->service, errand->request, reply->tick, &reply->refusal);
+        return;
+    }
+    cairn_buffer result = {0};
+    if (errand->is_status && cairn_value_is(reply->result, MSGPACK_OBJECT_MAP)) {
+        write_status(forwarder, &reply->result->via.map, &result);
+    } else {
+        cairn_write_value(&result, reply->result);
+    }
+    if (result.failed) {
+        cairn_out_of_memory();
+    }
+    cairn_service_reply(forwarder->service, errand->request, reply->tick,
+                        cairn_buffer_bytes(&result), true);
+    cairn_buffer_free(&result);
+}
+
+bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message *message,
+                                cairn_error *error)
+{
+    cairn_reply reply;
+    if (!cairn_reply_read(message, &reply, error)) {
+        return false;
+    }
+    if (forwarder->ended == forwarder->begun || reply.request != forwarder->ended) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "it sent a reply out of turn");
+    }
+    forwarder->tick = reply.tick;
+    pass_on(forwarder, errand_at(forwarder, forwarder->ended++), &reply);
+    cairn_forwarder_proceed(forwarder);
+    return true;
+}
+
+void cairn_forwarder_note_loss(cairn_forwarder *forwarder)
+{
+    forwarder->is_linked = false;
+    cairn_error refusal;
+    lack_link(&refusal);
+    for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {
+        cairn_errand *errand = errand_at(forwarder, number);
+        if (!errand->refusal) {
+            errand->refusal = cairn_duplicate(&refusal, sizeof refusal);
+        }
+    }
+    cairn_forwarder_proceed(forwarder);
+}

@@ -1,0 +1,48 @@
+/* What becomes of viewers' commands at a relay. Queries go to the server, and their replies come
+ * back. All else is refused here: the server sees one client, so it would give every viewer the
+ * relay's rights, and mix up their grabs, forces and subscriptions. */
+#pragma once
+
+#include "server/net/request_queue.h"
+#include "server/net/service.h"
+#include "server/relay/upstream.h"
+
+enum {
+    /* Under way at once. Fewer than a server takes before it stops reading, so the relay's
+     * acknowledgements are never stuck behind them. */
+    CAIRN_MAX_FORWARDED = 128
+};
+
+/* A request whose turn has come. They are answered in this order. */
+typedef struct cairn_errand {
+    cairn_request *request;
+    cairn_error *refusal; /* owned; NULL if the server is to answer */
+    bool is_status;
+} cairn_errand;
+
+typedef struct cairn_forwarder {
+    cairn_service *service;
+    cairn_upstream *upstream;
+    cairn_request_queue *queue;
+    cairn_errand errands[CAIRN_MAX_FORWARDED]; /* errand n is at n modulo the size */
+    uint64_t begun, ended;
+    uint64_t tick; /* the newest that is known, for refusals */
+
+    bool is_linked;
+    cairn_document_limits server_limits; /* a message beyond them would cost the relay its link */
+    _Atomic uint64_t forwarded, refused;
+} cairn_forwarder;
+
+/* On a zeroed one. Set `service` and `upstream` before the first request. */
+void cairn_forwarder_open(cairn_forwarder *forwarder);
+void cairn_forwarder_close(cairn_forwarder *forwarder);
+
+/* Starts on as many waiting requests as there is room for. */
+void cairn_forwarder_proceed(cairn_forwarder *forwarder);
+
+void cairn_forwarder_note_welcome(cairn_forwarder *forwarder, const cairn_message *welcome);
+bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message *message,
+                                cairn_error *error);
+
+/* Refuses the queries under way, and all that come before the next welcome. */
+void cairn_forwarder_note_loss(cairn_forwarder *forwarder);

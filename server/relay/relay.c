@@ -1,0 +1,287 @@
+#include "server/relay/relay.h"
+
+#include "common/clock.h"
+#include "proto/stream/decoder.h"
+#include "server/net/daemon.h"
+#include "server/ops/metrics.h"
+#include "server/relay/forwarder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    /* The rates that a server can have. A welcome with others is not to be believed. */
+    HIGHEST_RATE = 100000,
+    REPEATED_LOSS_INTERVAL = 30, /* seconds between lines that give the same cause */
+};
+
+/* Seconds: well within the half second that the protocol allows. */
+static const double ACK_INTERVAL = 0.1;
+
+struct cairn_relay {
+    cairn_relay_config config;
+    cairn_address_text server;
+    cairn_actor *actor;
+    cairn_service *service;
+    cairn_upstream *upstream;
+    cairn_decoder *decoder;
+    cairn_forwarder forwarder;
+
+    cairn_welcome welcome; /* of this link; its version is 0 until it comes */
+    cairn_changes last;    /* only the fields that are not lists */
+    uv_timer_t ack_timer;
+    uint64_t newest_seq;
+
+    cairn_error last_loss;
+    double loss_logged_at;
+    bool has_given_up;
+
+    _Atomic bool is_live;
+    _Atomic uint64_t links, losses, states, mismatches;
+};
+
+static void send_ack(uv_timer_t *timer)
+{
+    cairn_relay *relay = timer->data;
+    cairn_buffer frame = {0};
+    cairn_ack_write(&frame, relay->newest_seq);
+    cairn_upstream_send(relay->upstream, &frame);
+}
+
+static bool take_welcome(cairn_relay *relay, const cairn_message *message, cairn_error *error)
+{
+    if (!cairn_welcome_read(message, &relay->welcome, error)) {
+        return false;
+    }
+    if (relay->welcome.tick_rate > HIGHEST_RATE || relay->welcome.rate > relay->welcome.tick_rate) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "its welcome has impossible rates");
+    }
+    cairn_forwarder_note_welcome(&relay->forwarder, message);
+    return true;
+}
+
+static void go_live(cairn_relay *relay, const cairn_changes *changes)
+{
+    relay->is_live = true;
+    relay->links++;
+    relay->last_loss.message[0] = '\0';
+    cairn_log_info(relay->config.log,
+                   "relaying %s from tick %" PRIu64 ": bodies %u, states at %g Hz",
+                   relay->server.text, changes->tick, changes->rows.count, relay->welcome.rate);
+}
+
+static void publish(cairn_relay *relay, const cairn_changes *changes)
+{
+    if (changes->full) {
+        cairn_stream_format format = cairn_decoder_format(relay->decoder);
+        format.tick_rate = relay->welcome.tick_rate;
+        cairn_service_describe(relay->service,
+                               (cairn_stream_description){format, relay->welcome.rate});
+    }
+    cairn_changes copy = {0};
+    if (!cairn_changes_copy(&copy, changes)) {
+        cairn_out_of_memory();
+    }
+    relay->last = (cairn_changes){
+        .epoch = copy.epoch, .tick = copy.tick, .dropped_seconds = copy.dropped_seconds};
+    relay->forwarder.tick = copy.tick;
+    relay->states++;
+    cairn_service_publish(relay->service, &copy);
+}
+
+static bool take_state(cairn_relay *relay, const cairn_message *message, cairn_error *error)
+{
+    cairn_decoded_state state;
+    if (!cairn_decoder_read(relay->decoder, message, &state, error)) {
+        return false;
+    }
+    if (state.hash == CAIRN_HASH_MISMATCH) {
+        relay->mismatches++;
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "a state does not match its hash");
+    }
+    relay->newest_seq = state.header.seq;
+    if (!uv_is_active((uv_handle_t *)&relay->ack_timer)) {
+        uv_timer_start(&relay->ack_timer, send_ack, (uint64_t)(ACK_INTERVAL * 1000), 0);
+    }
+    if (!state.changes) {
+        return true;
+    }
+    if (!relay->is_live && !state.changes->full) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "its first state is not full");
+    }
+    publish(relay, state.changes);
+    if (!relay->is_live) {
+        go_live(relay, state.changes);
+    }
+    return true;
+}
+
+static bool on_message(void *context, const cairn_message *message, cairn_error *error)
+{
+    cairn_relay *relay = context;
+    if (relay->welcome.version == 0) {
+        return message->type == CAIRN_MESSAGE_WELCOME
+                   ? take_welcome(relay, message, error)
+                   : cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "it sent no welcome");
+    }
+    switch (message->type) {
+    case CAIRN_MESSAGE_STATE:
+        return take_state(relay, message, error);
+    case CAIRN_MESSAGE_REPLY:
+        return cairn_forwarder_take_reply(&relay->forwarder, message, error);
+    default:
+        return true;
+    }
+}
+
+/* Viewers see the world paused. That keeps their links alive, and tells them why nothing moves. */
+static void hold_world(cairn_relay *relay)
+{
+    cairn_changes held = relay->last;
+    held.paused = true;
+    cairn_service_publish(relay->service, &held);
+}
+
+static void log_loss(cairn_relay *relay, const cairn_error *cause, bool was_live)
+{
+    const double now = cairn_monotonic_seconds();
+    if (strcmp(cause->message, relay->last_loss.message) != 0 ||
+        now - relay->loss_logged_at >= REPEATED_LOSS_INTERVAL) {
+        cairn_log_warn(relay->config.log, "%s the server at %s: %s; trying again",
+                       was_live ? "lost" : "cannot connect to", relay->server.text, cause->message);
+        relay->last_loss = *cause;
+        relay->loss_logged_at = now;
+    }
+}
+
+static void on_loss(void *context, const cairn_error *cause)
+{
+    cairn_relay *relay = context;
+    const bool was_live = atomic_exchange(&relay->is_live, false);
+    relay->welcome = (cairn_welcome){0};
+    relay->losses++;
+    uv_timer_stop(&relay->ack_timer);
+    cairn_forwarder_note_loss(&relay->forwarder);
+    if (was_live) {
+        hold_world(relay);
+    }
+    if (cause->code != CAIRN_ERROR_FORBIDDEN || relay->links > 0) {
+        log_loss(relay, cause, was_live);
+        return;
+    }
+    relay->has_given_up = true;
+    cairn_error_set(&relay->last_loss, cause->code, "the server at %s refused the relay: %s",
+                    relay->server.text, cause->message);
+    cairn_upstream_stop(relay->upstream);
+    cairn_daemon_request_stop();
+}
+
+static bool has_room(void *context)
+{
+    const cairn_relay *relay = context;
+    return cairn_service_wants_changes(relay->service);
+}
+
+static void receive(void *context, cairn_letter *letter)
+{
+    const cairn_relay *relay = context;
+    cairn_request_queue_push(relay->forwarder.queue, (cairn_request *)letter);
+}
+
+static void react(void *context)
+{
+    cairn_relay *relay = context;
+    cairn_forwarder_proceed(&relay->forwarder);
+}
+
+static void finish(void *context)
+{
+    const cairn_relay *relay = context;
+    cairn_upstream_stop(relay->upstream);
+}
+
+static void discard(void *context, cairn_letter *letter)
+{
+    (void)context;
+    free(letter);
+}
+
+cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *error)
+{
+    static const cairn_actor_role role = {"cairn-upstream", receive, react, finish, discard};
+    cairn_relay *relay = cairn_allocate(1, sizeof *relay);
+    if (!(relay->actor = cairn_actor_create(&role, relay, error))) {
+        free(relay);
+        return NULL;
+    }
+    if (!(relay->decoder = cairn_decoder_create(CAIRN_DEFAULT_DECODER_LIMITS))) {
+        cairn_out_of_memory();
+    }
+    relay->config = *config;
+    relay->server = cairn_address_format(&config->server);
+    const cairn_upstream_config link = {.address = config->server,
+                                        .token = config->token,
+                                        .rate = config->rate,
+                                        .timeout = config->timeout,
+                                        .context = relay,
+                                        .on_message = on_message,
+                                        .on_loss = on_loss,
+                                        .has_room = has_room};
+    relay->upstream = cairn_upstream_create(cairn_actor_loop(relay->actor), &link);
+    cairn_forwarder_open(&relay->forwarder);
+    relay->forwarder.upstream = relay->upstream;
+    uv_timer_init(cairn_actor_loop(relay->actor), &relay->ack_timer);
+    relay->ack_timer.data = relay;
+    return relay;
+}
+
+cairn_actor *cairn_relay_actor(cairn_relay *relay)
+{
+    return relay->actor;
+}
+
+bool cairn_relay_start(cairn_relay *relay, cairn_service *service, cairn_error *error)
+{
+    relay->service = relay->forwarder.service = service;
+    return cairn_actor_start(relay->actor, error);
+}
+
+const cairn_error *cairn_relay_failure(const cairn_relay *relay)
+{
+    return relay->has_given_up ? &relay->last_loss : NULL;
+}
+
+void cairn_relay_destroy(cairn_relay *relay)
+{
+    if (relay) {
+        cairn_actor_destroy(relay->actor);
+        cairn_forwarder_close(&relay->forwarder);
+        cairn_upstream_destroy(relay->upstream);
+        cairn_decoder_destroy(relay->decoder);
+        free(relay);
+    }
+}
+
+bool cairn_relay_is_live(const cairn_relay *relay)
+{
+    return relay->is_live;
+}
+
+void cairn_relay_write_metrics(const cairn_relay *relay, cairn_buffer *page)
+{
+    cairn_metrics_gauge(page, "cairn_upstream_live", "1 while states come from the server.",
+                        relay->is_live);
+    cairn_metrics_counter(page, "cairn_upstream_links_total", "Links to the server that went live.",
+                          (double)relay->links);
+    cairn_metrics_counter(page, "cairn_upstream_failures_total",
+                          "Links that ended, and attempts that failed.", (double)relay->losses);
+    cairn_metrics_counter(page, "cairn_upstream_states_total", "States from the server.",
+                          (double)relay->states);
+    cairn_metrics_counter(page, "cairn_upstream_mismatches_total",
+                          "States from the server that did not match their hash.",
+                          (double)relay->mismatches);
+    cairn_metrics_counter(page, "cairn_queries_forwarded_total", "Queries sent on to the server.",
+                          (double)relay->forwarder.forwarded);
+    cairn_metrics_counter(page, "cairn_commands_refused_total", "Commands that the relay refused.",
+                          (double)relay->forwarder.refused);
+}

@@ -1,0 +1,33 @@
+/* The relay's backend: a thread that decodes the server's states and publishes their changes. */
+#pragma once
+
+#include "server/net/service.h"
+
+typedef struct cairn_relay_config {
+    cairn_address server;
+    cairn_token token;
+    double rate;    /* Hz to ask for; 0 for the server's send rate */
+    double timeout; /* seconds of silence that end a link */
+    cairn_log *log;
+} cairn_relay_config;
+
+typedef struct cairn_relay cairn_relay;
+
+/* NULL on failure. */
+cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *error);
+
+/* The backend for its service. */
+cairn_actor *cairn_relay_actor(cairn_relay *relay);
+
+bool cairn_relay_start(cairn_relay *relay, cairn_service *service, cairn_error *error);
+
+/* A server that refuses the token of a relay which has never been let in ends that relay, through
+ * cairn_daemon_request_stop. Once the actor has stopped, this gives the reason, or else NULL. */
+const cairn_error *cairn_relay_failure(const cairn_relay *relay);
+
+/* Accepts NULL. */
+void cairn_relay_destroy(cairn_relay *relay);
+
+/* Any thread may call these two. */
+bool cairn_relay_is_live(const cairn_relay *relay);
+void cairn_relay_write_metrics(const cairn_relay *relay, cairn_buffer *page);
