@@ -32,7 +32,8 @@ cairn_wire *cairn_wire_open(uint16_t port)
 
 void cairn_wire_greet(cairn_wire *wire, const char *hello_keys)
 {
-    cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1, %s}", hello_keys ? hello_keys : "");
+    cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1, %s}",
+                    hello_keys ? hello_keys : "");
     cairn_wire_await(wire, CAIRN_MESSAGE_WELCOME);
 }
 
@@ -55,7 +56,8 @@ void cairn_wire_close(cairn_wire *wire)
 void cairn_wire_send_bytes(cairn_wire *wire, const void *bytes, size_t size)
 {
     for (size_t sent = 0; sent < size;) {
-        const ssize_t taken = send(wire->socket, (const char *)bytes + sent, size - sent, MSG_NOSIGNAL);
+        const ssize_t taken =
+            send(wire->socket, (const char *)bytes + sent, size - sent, MSG_NOSIGNAL);
         if (taken < 0 && errno != EINTR) {
             return;
         }
@@ -101,8 +103,8 @@ static bool read_payload(cairn_wire *wire, cairn_bytes *payload)
 {
     for (;;) {
         cairn_error error;
-        const cairn_frame_status status =
-            cairn_frame_next(&wire->reader, &wire->unread, CAIRN_MAX_SERVER_MESSAGE, payload, &error);
+        const cairn_frame_status status = cairn_frame_next(
+            &wire->reader, &wire->unread, CAIRN_MAX_SERVER_MESSAGE, payload, &error);
         if (status == CAIRN_FRAME_READY) {
             return true;
         }

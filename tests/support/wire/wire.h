@@ -8,7 +8,8 @@
 
 typedef struct cairn_wire {
     int socket;
-    bool withholds_acks; /* the caller's to set; otherwise each state is acknowledged as it is read */
+    bool withholds_acks; /* the caller's to set; otherwise each state is acknowledged as it is read
+                          */
     cairn_welcome welcome;
 
     cairn_message message;     /* the last one read */

@@ -1,0 +1,316 @@
+/* The service on real sockets, with the test in the place of the world. */
+#include "server/net/service.h"
+
+#include "proto/value/writer.h"
+#include "tests/support/wait.h"
+#include "tests/support/wire/wire.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+enum {
+    MOST_REQUESTS = 4096
+};
+
+typedef struct rig {
+    cairn_service *service;
+    cairn_actor *backend;
+    uint16_t port;
+    cairn_changes next; /* what `tick` publishes */
+    cairn_request *requests[MOST_REQUESTS];
+    _Atomic uint32_t received;
+    uint32_t taken;
+} rig;
+
+static void keep_request(void *context, cairn_letter *letter)
+{
+    rig *own = context;
+    own->requests[own->received] = (cairn_request *)letter;
+    own->received++;
+}
+
+static void discard_request(void *context, cairn_letter *letter)
+{
+    (void)context;
+    free(letter);
+}
+
+static cairn_request *next_request(rig *own)
+{
+    CAIRN_AWAIT(own->taken < own->received);
+    return own->requests[own->taken++];
+}
+
+static rig *start(cairn_service_settings settings)
+{
+    static const cairn_actor_role role = {"test", .receive = keep_request,
+                                          .discard = discard_request};
+    rig *own = cairn_allocate(1, sizeof *own);
+    cairn_error error;
+    cairn_listener listener;
+    cr_assert(cairn_listener_open(&listener, &(cairn_address){"127.0.0.1", 0}, &error));
+    own->port = listener.address.port;
+    own->backend = cairn_actor_create(&role, own, &error);
+    const cairn_service_config config = {.settings = settings, .backend = own->backend};
+    own->service = cairn_service_start(&listener, &config, &error);
+    cr_assert(own->service && cairn_actor_start(own->backend, &error));
+    return own;
+}
+
+static void stop(rig *own)
+{
+    cairn_actor_stop(own->backend);
+    cairn_service_destroy(own->service);
+    cairn_actor_destroy(own->backend);
+    while (own->taken < own->received) {
+        free(own->requests[own->taken++]);
+    }
+    free(own);
+}
+
+static void place(rig *own, cairn_id id, double x)
+{
+    cairn_array_push(&own->next.rows, (cairn_row){id, {{x, 0, 0}, {0, 0, 0, 1}}, 0});
+}
+
+static void tick(rig *own)
+{
+    const cairn_changes after = {.epoch = own->next.epoch, .tick = own->next.tick + 1};
+    cairn_service_publish(own->service, &own->next);
+    own->next = after;
+}
+
+/* A new epoch, with bodies from id 1 on. Each tick is a state. */
+static void begin_world(rig *own, uint32_t bodies, double rate)
+{
+    cairn_service_describe(own->service,
+                           (cairn_stream_description){{rate, CAIRN_DEFAULT_PRECISION}, rate});
+    own->next = (cairn_changes){.epoch = own->next.epoch + 1, .full = true};
+    for (cairn_id id = 1; id <= bodies; id++) {
+        const size_t offset = own->next.definitions.size;
+        cairn_write_map(&own->next.definitions, 1);
+        cairn_write_string(&own->next.definitions, "id");
+        cairn_write_uint(&own->next.definitions, id);
+        cairn_changes_add_written(&own->next, id, offset);
+        place(own, id, 0);
+    }
+    tick(own);
+}
+
+static void reply_with_bytes(rig *own, size_t size, bool is_query)
+{
+    cairn_buffer result = {0};
+    uint8_t *zeros = cairn_allocate(size, 1);
+    cairn_write_binary(&result, (cairn_bytes){zeros, size});
+    cairn_service_reply(own->service, next_request(own), 0, cairn_buffer_bytes(&result), is_query);
+    cairn_buffer_free(&result);
+    free(zeros);
+}
+
+static double metric(const rig *own, const char *series)
+{
+    cairn_buffer page = {0};
+    cairn_service_write_metrics(own->service, &page);
+    char start[96];
+    const int size = snprintf(start, sizeof start, "\n%s ", series);
+    const char *line = strstr(cairn_buffer_text(&page), start);
+    cr_assert_not_null(line, "no %s", series);
+    const double value = strtod(line + size, NULL);
+    cairn_buffer_free(&page);
+    return value;
+}
+
+Test(service, keeps_a_client_waiting_until_there_is_a_world)
+{
+    rig *own = start(cairn_service_default_settings());
+    cairn_wire *wire = cairn_wire_open(own->port);
+    cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1}");
+    CAIRN_AWAIT(metric(own, "cairn_connections_total") == 1);
+    begin_world(own, 3, 20);
+    cairn_wire_await(wire, CAIRN_MESSAGE_WELCOME);
+    cr_assert_eq(wire->welcome.rate, 20);
+    cr_assert_eq(cairn_wire_next_state(wire)->added.count, 3);
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, encodes_each_state_once_for_the_clients_of_all_threads)
+{
+    enum {
+        CLIENTS = 12,
+        TICKS = 10
+    };
+    cairn_service_settings settings = cairn_service_default_settings();
+    settings.io_threads = 3;
+    settings.ack_window = 30;
+    rig *own = start(settings);
+    begin_world(own, 5, 30);
+    cairn_wire *wires[CLIENTS];
+    for (uint32_t i = 0; i < CLIENTS; i++) {
+        wires[i] = cairn_wire_join(own->port, i % 2 ? "\"encoding\": \"packed\"" : NULL);
+        cr_assert(cairn_wire_next_state(wires[i])->full);
+    }
+    for (uint32_t step = 1; step <= TICKS; step++) {
+        place(own, 2, step);
+        tick(own);
+        for (uint32_t i = 0; i < CLIENTS; i++) {
+            const cairn_changes *state = cairn_wire_next_state(wires[i]);
+            cr_assert(state->rows.count == 1 && state->rows.items[0].pose.position.x == step);
+        }
+    }
+    cr_assert_eq(metric(own, "cairn_states_encoded_total"), TICKS * CAIRN_ENCODING_COUNT);
+    cr_assert_eq(metric(own, "cairn_full_states_encoded_total"), CAIRN_ENCODING_COUNT);
+    for (uint32_t i = 0; i < CLIENTS; i++) {
+        cairn_wire_close(wires[i]);
+    }
+    CAIRN_AWAIT(metric(own, "cairn_shared_state_bytes") == 0);
+    stop(own);
+}
+
+Test(service, sends_a_large_world_in_parts_and_then_what_changed_meanwhile)
+{
+    enum {
+        BODIES = 30000
+    };
+    rig *own = start(cairn_service_default_settings());
+    begin_world(own, BODIES, 30);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    for (uint32_t step = 1; step <= 20; step++) {
+        place(own, step, step);
+        tick(own);
+        cairn_sleep_seconds(0.002);
+    }
+    cairn_wire_await(wire, CAIRN_MESSAGE_STATE);
+    cr_assert(wire->state.header.full && wire->state.header.more);
+    while (cairn_wire_next_state(wire)->tick < 20) {
+    }
+    cr_assert_eq(wire->full_states, 1);
+    cr_assert_eq(cairn_decoder_body_count(wire->replica), BODIES);
+    for (cairn_id id = 1; id <= 20; id++) {
+        cr_assert_eq(cairn_decoder_find(wire->replica, id)->pose.position.x, (double)id);
+    }
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, follows_a_new_epoch_but_sends_clients_off_at_new_rates)
+{
+    rig *own = start(cairn_service_default_settings());
+    begin_world(own, 3, 30);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    cr_assert_eq(cairn_wire_next_state(wire)->epoch, 1);
+    begin_world(own, 2, 30);
+    const cairn_changes *state = cairn_wire_next_state(wire);
+    cr_assert(state->full && state->epoch == 2 && state->added.count == 2);
+    begin_world(own, 2, 10);
+    cr_assert(cairn_wire_says(cairn_wire_await(wire, CAIRN_MESSAGE_ERROR), "message", "rates"));
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, stops_reading_commands_while_the_backend_is_behind)
+{
+    cairn_service_settings settings = cairn_service_default_settings();
+    settings.max_pending_commands = 4;
+    rig *own = start(settings);
+    begin_world(own, 1, 30);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    for (uint32_t i = 0; i < 4; i++) {
+        cairn_wire_command(wire, "{\"op\": \"any\"}");
+    }
+    CAIRN_AWAIT(metric(own, "cairn_throttles_total") == 1);
+    cairn_wire_command(wire, "{\"op\": \"any\"}");
+    cairn_sleep_seconds(0.05);
+    cr_assert_leq(own->received, 4);
+    for (uint32_t i = 1; i <= 5; i++) {
+        reply_with_bytes(own, 1, false);
+        cr_assert_eq(cairn_wire_number(cairn_wire_await(wire, CAIRN_MESSAGE_REPLY), "request"), i);
+    }
+    cairn_wire_close(wire);
+    cairn_request *farewell = next_request(own);
+    cr_assert(farewell->is_farewell);
+    cairn_service_drop(own->service, farewell);
+    CAIRN_AWAIT(metric(own, "cairn_buffered_bytes") == 0);
+    stop(own);
+}
+
+Test(service, refuses_a_query_whose_result_has_no_room_but_skips_no_reply)
+{
+    enum {
+        COMMANDS = 40,
+        RESULT_SIZE = 500 * 1000
+    };
+    cairn_service_settings settings = cairn_service_default_settings();
+    settings.max_queue_size = RESULT_SIZE;
+    rig *own = start(settings);
+    begin_world(own, 1, 30);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    for (uint32_t i = 0; i < COMMANDS; i++) {
+        cairn_wire_command(wire, "{\"op\": \"any\"}");
+    }
+    CAIRN_AWAIT(own->received == COMMANDS);
+    for (uint32_t i = 1; i <= COMMANDS; i++) {
+        reply_with_bytes(own, RESULT_SIZE, i < COMMANDS);
+    }
+    CAIRN_AWAIT(metric(own, "cairn_results_withheld_total") > 0);
+    uint32_t refused = 0;
+    for (uint32_t i = 1; i <= COMMANDS; i++) {
+        const msgpack_object *reply = cairn_wire_await(wire, CAIRN_MESSAGE_REPLY);
+        cr_assert_eq(cairn_wire_number(reply, "request"), i);
+        refused += cairn_wire_says(reply, "error.message", "--max-queue-size");
+        cr_assert(i < COMMANDS || cairn_wire_number(reply, "ok") == 1);
+    }
+    cr_assert_eq(metric(own, "cairn_results_withheld_total"), refused);
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, tells_a_slow_reader_how_many_events_it_lost)
+{
+    enum {
+        BATCHES = 100,
+        EVENTS = 100 * 1000 /* in each; an event of one byte */
+    };
+    cairn_service_settings settings = cairn_service_default_settings();
+    settings.max_queue_size = EVENTS;
+    rig *own = start(settings);
+    begin_world(own, 1, 30);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    uint8_t *items = cairn_allocate(EVENTS, 1);
+    for (uint32_t i = 0; i < BATCHES; i++) {
+        cairn_service_send_events(own->service, wire->welcome.client, i,
+                                  (cairn_bytes){items, EVENTS}, EVENTS);
+    }
+    free(items);
+    CAIRN_AWAIT(metric(own, "cairn_queue_events_lost_total") > 0);
+    double lost = 0;
+    for (uint64_t accounted = 0; accounted < BATCHES * EVENTS;) {
+        cairn_wire_await(wire, CAIRN_MESSAGE_EVENTS);
+        cairn_events_message events;
+        cairn_error error;
+        cr_assert(cairn_events_message_read(&wire->message, &events, &error));
+        lost += (double)events.lost;
+        accounted += events.lost + cairn_value_length(events.items);
+    }
+    cr_assert_eq(metric(own, "cairn_queue_events_lost_total"), lost);
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, answers_a_client_that_has_shut_its_sending_side)
+{
+    rig *own = start(cairn_service_default_settings());
+    begin_world(own, 1, 30);
+    cairn_wire *wire = cairn_wire_open(own->port);
+    cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1}");
+    cairn_wire_command(wire, "{\"op\": \"any\"}");
+    shutdown(wire->socket, SHUT_WR);
+    CAIRN_AWAIT(own->received == 1 && metric(own, "cairn_clients") == 0);
+    reply_with_bytes(own, 1, false);
+    cairn_wire_await(wire, CAIRN_MESSAGE_REPLY);
+    cr_assert_null(cairn_wire_next(wire));
+    cairn_wire_close(wire);
+    stop(own);
+}
