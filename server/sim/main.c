@@ -20,11 +20,12 @@ static const cairn_option RUN_OPTIONS[] = {
 };
 
 static const cairn_option OUTPUT_OPTIONS[] = {
-    {"every", "S", "World time between lines, rounded to whole ticks, at least one.", FIELD(every),
-     .max = 1e12},
+    {"every", "S", "World time between lines, rounded to whole ticks, at least one.", FIELD(every)},
     {"events", NULL, "Add to each line the events since the one before.", FIELD(events)},
     {"summary", NULL, "Print only counts, the last hash and step times.", FIELD(summary)},
     {"export", NULL, "Print only the final world, as a scene.", FIELD(export)},
+    {"save-state", "FILE", "Also write the final world as a checkpoint, for cairn-server --state.",
+     FIELD(save_state)},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "common/array.h"
 #include "common/clock.h"
 #include "server/sim/printer.h"
+#include "server/world/checkpoint.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -67,7 +68,8 @@ static void step_to_the_end(run *sim)
 {
     const double rate = sim->settings->world.tick_rate;
     const uint64_t last = (uint64_t)round(sim->settings->seconds * rate);
-    const uint64_t interval = (uint64_t)fmax(1, round(sim->settings->every * rate));
+    const uint64_t interval =
+        (uint64_t)fmax(1, round(fmin(sim->settings->every * rate, (double)last)));
     for (uint64_t tick = 0; tick <= last && !ferror(stdout); tick++) {
         if (tick > 0) {
             step(sim);
@@ -78,6 +80,17 @@ static void step_to_the_end(run *sim)
     }
 }
 
+/* As a running one, since any number of servers may go on from copies of it. */
+static void save_state(run *sim)
+{
+    cairn_checkpoint *checkpoint = cairn_checkpoint_capture(sim->world, CAIRN_CHECKPOINT_RUNNING);
+    cairn_error error;
+    if (!cairn_checkpoint_write(checkpoint, sim->settings->save_state, &error)) {
+        sim->exit_status = cairn_program_fail(sim->program, &error);
+    }
+    cairn_checkpoint_free(checkpoint);
+}
+
 static void run_loaded(run *sim)
 {
     cairn_buffer result = {0};
@@ -86,6 +99,9 @@ static void run_loaded(run *sim)
         cairn_buffer_clear(&result);
     }
     step_to_the_end(sim);
+    if (sim->settings->save_state && !ferror(stdout)) {
+        save_state(sim);
+    }
     if (sim->settings->summary) {
         cairn_printer_print_summary(sim->world, sim->step_ms.items, sim->step_ms.count);
     }

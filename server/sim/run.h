@@ -11,6 +11,7 @@ typedef struct cairn_sim_settings {
     bool events;
     bool export;
     bool list_scenes;
+    const char *save_state; /* NULL for no checkpoint */
     cairn_world_config world;
 } cairn_sim_settings;
 
