@@ -7,7 +7,8 @@
 
 enum {
     DEFINITION_BYTES_PER_WORK = 256, /* to copy them to the stream or a result */
-    WORK_PER_GET = 10,
+    WORK_PER_GET = 4,
+    LINKS_PER_WORK = 8,
 };
 
 /* ---- spawn ---- */
@@ -79,6 +80,17 @@ static cairn_draft_body *find_subject(subject *body, cairn_call *call)
     return found;
 }
 
+/* The engine passes a change on to all that touch the body or are joined to it. */
+static cairn_draft_body *find_to_change(subject *body, cairn_call *call)
+{
+    const cairn_stage *stage = call->world->stage;
+    cairn_draft_body *found = find_subject(body, call);
+    const cairn_stage_body *live = cairn_stage_body_by_id(stage, body->id);
+    const uint32_t links =
+        live ? cairn_body_count_links(stage->physics, cairn_stage_handle(stage, live)) : 0;
+    return found && cairn_call_pay(call, links / LINKS_PER_WORK, "body") ? found : NULL;
+}
+
 static cairn_body_record live_record(const subject *body, const cairn_call *call)
 {
     const cairn_stage *stage = call->world->stage;
@@ -87,7 +99,7 @@ static cairn_body_record live_record(const subject *body, const cairn_call *call
 
 static bool check_remove(void *arguments, cairn_call *call)
 {
-    cairn_draft_body *body = find_subject(arguments, call);
+    cairn_draft_body *body = find_to_change(arguments, call);
     if (body) {
         cairn_draft_remove_body(&call->draft, body);
     }
@@ -101,7 +113,7 @@ static void perform_remove(void *arguments, cairn_call *call)
 
 static bool check_wake(void *arguments, cairn_call *call)
 {
-    return find_subject(arguments, call) != NULL;
+    return find_to_change(arguments, call) != NULL;
 }
 
 static void perform_wake(void *arguments, cairn_call *call)
@@ -229,7 +241,7 @@ static cairn_body_state changed_state(const motion *change, cairn_body_state old
 static bool check_motion(void *arguments, cairn_call *call)
 {
     motion *change = arguments;
-    cairn_draft_body *body = find_subject(&change->body, call);
+    cairn_draft_body *body = find_to_change(&change->body, call);
     if (!body) {
         return false;
     }
@@ -278,7 +290,7 @@ static bool read_set(void *arguments, cairn_fields in, const cairn_reading *read
 static bool check_set(void *arguments, cairn_call *call)
 {
     setting *set = arguments;
-    cairn_draft_body *body = find_subject(&set->body, call);
+    cairn_draft_body *body = find_to_change(&set->body, call);
     if (!body) {
         return false;
     }

@@ -210,6 +210,13 @@ void cairn_command_free(cairn_command *command)
     *command = (cairn_command){0};
 }
 
+bool cairn_call_pay(cairn_call *call, cairn_work work, const char *key)
+{
+    const cairn_work most = call->budget.limit / 4;
+    call->extra_work += work > most ? work - most : 0;
+    return cairn_budget_spend(&call->budget, work > most ? most : work, key, call->error);
+}
+
 cairn_draft_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference)
 {
     cairn_draft_body *body = cairn_draft_find_body(&call->draft, "body", reference, call->error);

@@ -73,5 +73,9 @@ cairn_command_status cairn_command_run(const cairn_command *command, cairn_call 
 
 void cairn_command_free(cairn_command *command);
 
+/* For work that follows the size of the world, not of the command. No world is so large that the
+ * command is refused, but a batch can hold only a few such. */
+bool cairn_call_pay(cairn_call *call, cairn_work work, const char *key);
+
 /* For ops whose `body` must be dynamic. NULL on failure. */
 cairn_draft_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference);

@@ -24,12 +24,18 @@ static bool read_gravity(void *gravity, cairn_fields in, const cairn_reading *re
     return read;
 }
 
+static bool check_gravity(void *gravity, cairn_call *call)
+{
+    const uint64_t bodies = call->world->stage->bodies.count + call->draft.added_bodies;
+    (void)gravity;
+    return cairn_call_pay(call, bodies / WAKINGS_PER_WORK, "gravity");
+}
+
 static void perform_gravity(void *gravity, cairn_call *call)
 {
     cairn_physics *physics = call->world->stage->physics;
     cairn_physics_settings settings = cairn_physics_get_settings(physics);
     settings.gravity = *(const cairn_vec3 *)gravity;
-    call->extra_work += cairn_world_get_figures(call->world).asleep / WAKINGS_PER_WORK;
     cairn_was_checked(cairn_physics_set_settings(physics, &settings, call->error), call->error);
 }
 
@@ -166,7 +172,7 @@ static cairn_command_status proceed_export(void *arguments, cairn_call *call)
 const cairn_op CAIRN_WORLD_OPS[] = {
     {"status", .view_only = true, .check = check_status, .perform = perform_status},
     {"set_gravity", "gravity", .size = sizeof(cairn_vec3), .read = read_gravity,
-     .perform = perform_gravity},
+     .check = check_gravity, .perform = perform_gravity},
     {"pause", .perform = perform_pause},
     {"resume", .perform = perform_resume},
     {"step", NULL, "ticks", .size = sizeof(uint64_t), .read = read_step, .check = check_step,

@@ -44,8 +44,7 @@ static bool convert_real(cairn_fields item, double low, double high, double *res
     return true;
 }
 
-/* Some languages have no integers, so 2.0 will do for 2. */
-static bool to_whole(const msgpack_object *value, uint64_t *result)
+bool cairn_to_whole(const msgpack_object *value, uint64_t *result)
 {
     double real = 0;
     if (cairn_value_to_uint(value, result)) {
@@ -116,7 +115,7 @@ bool cairn_read_whole(cairn_fields in, const char *key, uint64_t low, uint64_t h
                       uint64_t *result)
 {
     const msgpack_object *value = cairn_field(in, key);
-    if (!value || (to_whole(value, result) && *result >= low && *result <= high)) {
+    if (!value || (cairn_to_whole(value, result) && *result >= low && *result <= high)) {
         return true;
     }
     if (high == UINT64_MAX) {
@@ -274,7 +273,7 @@ bool cairn_convert_reference(cairn_fields item, cairn_reference *result)
 {
     *result = (cairn_reference){0};
     return (cairn_value_to_text(item.map, &result->name) && result->name.size > 0) ||
-           (to_whole(item.map, &result->id) && result->id != CAIRN_NO_ID) ||
+           (cairn_to_whole(item.map, &result->id) && result->id != CAIRN_NO_ID) ||
            cairn_refuse(item.error, ": must be a name or an id, not %s", describe(item.map).text);
 }
 

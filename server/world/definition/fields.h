@@ -105,6 +105,9 @@ bool cairn_read_name(cairn_fields in, const char *key, cairn_text *name);
 
 bool cairn_read_reference(cairn_fields in, const char *key, cairn_reference *result);
 
+/* Some languages have no integers, so 2.0 will do for 2. */
+bool cairn_to_whole(const msgpack_object *value, uint64_t *result);
+
 /* For a list's items, which have no key. */
 bool cairn_convert_reals(cairn_fields item, uint32_t count, double *results);
 bool cairn_convert_reference(cairn_fields item, cairn_reference *result);

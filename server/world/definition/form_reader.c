@@ -71,8 +71,8 @@ static bool read_hull(sketch *shape)
            cairn_limit_check("points", count, "points", reading->limits->hull_points,
                              "max-hull-points", shape->in.error) &&
            cairn_budget_spend(reading->budget,
-                              WORK_PER_HULL + (cairn_work)count * count / POINT_PAIRS_PER_WORK, "points",
-                              shape->in.error) &&
+                              WORK_PER_HULL + (cairn_work)count * count / POINT_PAIRS_PER_WORK,
+                              "points", shape->in.error) &&
            read_points(shape, "points", count);
 }
 
@@ -85,12 +85,13 @@ static bool read_triangles(sketch *shape, uint32_t count)
         for (uint32_t k = 0; k < 3; k++) {
             uint64_t index = 0;
             if (cairn_value_length(triangle) != 3 ||
-                !cairn_value_to_uint(cairn_value_at(triangle, k), &index) ||
+                !cairn_to_whole(cairn_value_at(triangle, k), &index) ||
                 index >= shape->points.count) {
-                return cairn_refuse(shape->in.error,
-                                    "triangles[%u]: must be a list of 3 integers that count the %u "
-                                    "vertices from 0",
-                                    i, shape->points.count);
+                return cairn_refuse(
+                    shape->in.error,
+                    "triangles[%u]: must be a list of 3 whole numbers that count the %u "
+                    "vertices from 0",
+                    i, shape->points.count);
             }
             corners[k] = (uint32_t)index;
         }
@@ -250,6 +251,17 @@ static bool read_sketch(sketch *shape)
     return true;
 }
 
+static void write_triangles(cairn_buffer *out, const cairn_shape_def *def)
+{
+    cairn_write_array(out, def->triangle_count);
+    for (uint32_t i = 0; i < def->triangle_count; i++) {
+        cairn_write_array(out, 3);
+        cairn_write_uint(out, def->triangles[i].a);
+        cairn_write_uint(out, def->triangles[i].b);
+        cairn_write_uint(out, def->triangles[i].c);
+    }
+}
+
 /* A hull or a mesh. */
 static void write_surface(cairn_buffer *out, const cairn_shape_def *def)
 {
@@ -260,13 +272,7 @@ static void write_surface(cairn_buffer *out, const cairn_shape_def *def)
     for (uint32_t i = 0; i < def->point_count; i++) {
         cairn_write_vec3(out, def->points[i]);
     }
-    cairn_write_array(cairn_map_key(&map, "triangles"), def->triangle_count);
-    for (uint32_t i = 0; i < def->triangle_count; i++) {
-        cairn_write_array(out, 3);
-        cairn_write_uint(out, def->triangles[i].a);
-        cairn_write_uint(out, def->triangles[i].b);
-        cairn_write_uint(out, def->triangles[i].c);
-    }
+    write_triangles(cairn_map_key(&map, "triangles"), def);
     cairn_map_close(&map);
 }
 
@@ -303,8 +309,7 @@ static void write_source(sketch *shape)
             }
         }
         if (shape->def.type == CAIRN_SHAPE_MESH) {
-            cairn_write_value(cairn_map_key(&map, "triangles"),
-                              cairn_field(shape->in, "triangles"));
+            write_triangles(cairn_map_key(&map, "triangles"), &shape->def);
         }
         cairn_map_close(&map);
     }
