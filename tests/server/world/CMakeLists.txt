@@ -1,0 +1,10 @@
+cairn_add_test(world_test
+    SOURCES rig.c builtin_scenes_test.c limits_test.c load_test.c
+            checkpoint/checkpoint_test.c
+            commands/batch_test.c commands/body_ops_test.c commands/force_ops_test.c
+            commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
+            definition/obj_test.c
+            scene/scene_test.c scene/script_test.c
+            sessions/events_test.c sessions/export_test.c
+            stage/stream_test.c
+    USES cairn_world cairn_test_support)

@@ -1,0 +1,87 @@
+/* That each built-in scene does what its summary says. */
+#include "tests/server/world/rig.h"
+
+#include "common/array.h"
+
+static void fail_on_refusal(void *context, const cairn_script_report *report)
+{
+    (void)context;
+    cr_assert_null(report->error, "%s", report->error->message);
+}
+
+static rig open_builtin(const char *name)
+{
+    cairn_world_config config = cairn_world_default_config();
+    config.on_script = fail_on_refusal;
+    cairn_error error;
+    return rig_adopt(cairn_world_load(name, &config, &error));
+}
+
+static uint32_t awake(const rig *test)
+{
+    return cairn_world_get_figures(test->world).awake;
+}
+
+Test(builtin_scenes, each_pile_is_asleep_until_it_is_struck)
+{
+    static const char *const NAMES[] = {"tower",           "tower-spheres", "tower-capsules",
+                                        "tower-cylinders", "tower-hulls",   "tower-compounds",
+                                        "pyramid"};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(NAMES); i++) {
+        rig test = open_builtin(NAMES[i]);
+        rig_step(&test, 115);
+        cr_assert_eq(awake(&test), 0, "%s", NAMES[i]);
+        rig_step(&test, 70);
+        cr_assert_gt(awake(&test), 50, "%s", NAMES[i]);
+        rig_close(&test);
+    }
+}
+
+Test(builtin_scenes, the_dominoes_fell_the_giant)
+{
+    rig test = open_builtin("dominoes");
+    rig_step(&test, 40 * 60);
+    cr_assert_lt(rig_get(&test, "giant5", "position.1"), 0.5);
+    cr_assert_eq(awake(&test), 0);
+    rig_close(&test);
+}
+
+Test(builtin_scenes, the_bridge_bears_the_crates_but_not_the_boulder)
+{
+    rig test = open_builtin("bridge");
+    rig_step(&test, 7 * 60);
+    cr_assert_eq(cairn_world_get_figures(test.world).joints, 17);
+    cr_assert_gt(rig_get(&test, "crate.3", "position.1"), 4);
+    rig_step(&test, 4 * 60);
+    cr_assert_eq(cairn_world_get_figures(test.world).joints, 16);
+    cr_assert_lt(rig_get(&test, "boulder", "position.1"), 2);
+    rig_close(&test);
+}
+
+Test(builtin_scenes, the_car_laps_the_terrain_on_its_wheels)
+{
+    rig test = open_builtin("car");
+    double turned = 0;
+    double bearing = 0;
+    for (int second = 0; second < 30; second++) {
+        rig_step(&test, 60);
+        const double now =
+            atan2(rig_get(&test, "chassis", "position.0"), rig_get(&test, "chassis", "position.2"));
+        turned += remainder(now - bearing, 2 * M_PI);
+        bearing = now;
+        cr_assert_gt(rig_get(&test, "chassis", "position.1"),
+                     rig_get(&test, "rear-left-wheel", "position.1") - 0.3);
+    }
+    cr_assert_gt(turned, 2 * M_PI);
+    rig_close(&test);
+}
+
+Test(builtin_scenes, the_fountain_loses_bodies_as_fast_as_it_makes_them)
+{
+    rig test = open_builtin("fountain");
+    rig_step(&test, 15 * 60);
+    const uint32_t early = awake(&test);
+    rig_step(&test, 15 * 60);
+    cr_assert(early > 100 && awake(&test) < 1.3 * early, "%u, then %u", early, awake(&test));
+    rig_close(&test);
+}
