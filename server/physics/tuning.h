@@ -25,6 +25,11 @@ enum {
 
 /* ---- Contacts ---- */
 
+/* Seconds. Warm starting makes a stack a spring that hardly loses energy. To damp its sway, each
+ * load eases towards its own recent mean. A steady load is left as it is. */
+#define CAIRN_LOAD_EASING 0.07f
+#define CAIRN_LOAD_MEMORY 0.15f
+
 /* Metres. Shapes this close get a contact, which stops them only if they go on to meet. */
 #define CAIRN_CONTACT_MARGIN 0.02f
 
@@ -108,13 +113,19 @@ enum {
 
 /* A body under the sleep thresholds may still be going somewhere. It is, if its mean speed over the
  * sleep time is above this share of them. The share grows with the island, up to the most, because
- * a large pile creeps as its overlaps are undone. */
+ * a large one sways for longer. */
 #define CAIRN_DRIFT_SHARE 0.01f
 #define CAIRN_DRIFT_SHARE_PER_BODY 0.0005f
 #define CAIRN_DRIFT_SHARE_MOST 0.1f
 
 /* A contact bears a body if this share of its force, or more, acts against gravity. */
 #define CAIRN_BEARING_SHARE 0.0001f
+
+/* A body amid this many loose ones has nowhere to go, so only the thresholds apply to it. Otherwise
+ * the balls that creep through a pile's hollows would keep it awake for minutes. */
+enum {
+    CAIRN_HEAP_NEIGHBOURS = 5
+};
 
 /* The share of the thresholds under which a speed, or a change of speed, is rounding noise. */
 #define CAIRN_STILL_SHARE 0.0005f

@@ -66,11 +66,17 @@ static void map_pair(const tangent_map *map, const float from[2], float to[2])
     to[1] = map->across[0] * from[0] + map->across[1] * from[1];
 }
 
+static float sum_of(const float loads[CAIRN_MAX_MANIFOLD_POINTS])
+{
+    return (loads[0] + loads[1]) + (loads[2] + loads[3]);
+}
+
 /* Each old load goes to the nearest new point, so the total is kept and no ids are needed. */
 static void inherit_loads(cairn_contact *contact, const cairn_contact *old, const tangent_map *map)
 {
     if (contact->point_count == 1) {
-        contact->loads[0] = (old->loads[0] + old->loads[1]) + (old->loads[2] + old->loads[3]);
+        contact->loads[0] = sum_of(old->loads);
+        contact->mean_loads[0] = sum_of(old->mean_loads);
         return;
     }
     const cairn_vec3 slip = vec3_sub(old->arm_b, contact->arm_b);
@@ -79,8 +85,9 @@ static void inherit_loads(cairn_contact *contact, const cairn_contact *old, cons
     for (uint32_t i = 0; i < old->point_count; i++) {
         float place[2];
         map_pair(map, (const float[2]){old->along[i], old->across[i]}, place);
-        contact->loads[nearest_point(contact, place[0] + slip_along, place[1] + slip_across)] +=
-            old->loads[i];
+        const uint32_t heir = nearest_point(contact, place[0] + slip_along, place[1] + slip_across);
+        contact->loads[heir] += old->loads[i];
+        contact->mean_loads[heir] += old->mean_loads[i];
     }
 }
 
@@ -106,7 +113,7 @@ void cairn_contact_inherit(cairn_contact *contact, const cairn_contact *old)
 void cairn_contact_unload(cairn_contact *contact)
 {
     for (uint32_t i = 0; i < CAIRN_MAX_MANIFOLD_POINTS; i++) {
-        contact->loads[i] = 0;
+        contact->loads[i] = contact->mean_loads[i] = 0;
     }
     contact->friction_force[0] = contact->friction_force[1] = 0;
     contact->rolling_torque[0] = contact->rolling_torque[1] = 0;

@@ -13,8 +13,9 @@ typedef enum cairn_contact_role {
 /* The solver moves this four floats at a time, so the fields come in fours. Directions are along
  * the world's axes. The second tangent is normal × tangent. */
 typedef struct cairn_contact {
-    float gaps[CAIRN_MAX_MANIFOLD_POINTS];  /* CAIRN_NO_GAP beyond `point_count` */
-    float loads[CAIRN_MAX_MANIFOLD_POINTS]; /* N */
+    float gaps[CAIRN_MAX_MANIFOLD_POINTS];       /* CAIRN_NO_GAP beyond `point_count` */
+    float loads[CAIRN_MAX_MANIFOLD_POINTS];      /* N */
+    float mean_loads[CAIRN_MAX_MANIFOLD_POINTS]; /* over about CAIRN_LOAD_MEMORY */
 
     float strain;  /* m/s²: its recent load over the lighter body's mass */
     float impulse; /* N·s: along the normal, over the last step */

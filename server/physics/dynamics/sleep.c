@@ -34,21 +34,46 @@ static void watch_acceleration(cairn_body *body, const cairn_sleep_settings *sle
     rest->change = change;
 }
 
-static bool is_drifting(const cairn_rest *rest, const cairn_sleep_settings *sleep,
-                        uint32_t island_size, float dt)
+/* Whether a body lies deep in a heap, with loose bodies both ahead of it and behind. */
+static bool is_hemmed_in(const cairn_physics *physics, uint32_t slot)
 {
-    const float share =
-        cairn_min(CAIRN_DRIFT_SHARE + CAIRN_DRIFT_SHARE_PER_BODY * (float)island_size,
-                  CAIRN_DRIFT_SHARE_MOST);
-    return share_of_thresholds(rest->travel, sleep) > share * cairn_max(sleep->time, dt);
+    const cairn_body *body = &physics->bodies.items[slot];
+    const cairn_proxy *proxies = physics->broadphase.proxies.items;
+    uint32_t ahead = 0;
+    uint32_t behind = 0;
+    for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
+         index = cairn_pair_next(&physics->pairs, index, slot)) {
+        const uint32_t other = cairn_pair_other(&physics->pairs.all.items[index], slot);
+        if (physics->bodies.items[other].inverse_mass > 0) {
+            /* By their boxes, since other threads may be moving the bodies. */
+            const cairn_vec3 offset =
+                vec3_sub(aabb_center(proxies[other].box), aabb_center(proxies[slot].box));
+            *(vec3_dot(offset, body->rest.travel.linear) > 0 ? &ahead : &behind) += 1;
+        }
+    }
+    return ahead > 0 && behind > 0 && ahead + behind >= CAIRN_HEAP_NEIGHBOURS;
 }
 
-bool cairn_sleep_watch(cairn_body *body, const cairn_physics_settings *settings, cairn_twist travel,
-                       uint32_t seat_flags, uint32_t island_size, float dt)
+static bool is_drifting(const cairn_physics *physics, uint32_t slot)
 {
+    const cairn_sleep_settings *sleep = &physics->settings.sleep;
+    const float size = (float)cairn_island_of(physics, slot)->count;
+    const float share =
+        cairn_min(CAIRN_DRIFT_SHARE + CAIRN_DRIFT_SHARE_PER_BODY * size, CAIRN_DRIFT_SHARE_MOST);
+    const float travel = share_of_thresholds(physics->bodies.items[slot].rest.travel, sleep);
+    return travel > share * cairn_max(sleep->time, physics->dt) && !is_hemmed_in(physics, slot);
+}
+
+bool cairn_sleep_watch(cairn_physics *physics, uint32_t slot, cairn_twist travel)
+{
+    const cairn_physics_settings *settings = &physics->settings;
     const cairn_sleep_settings *sleep = &settings->sleep;
+    const uint32_t seat_flags = physics->seats.items[slot].flags;
+    const float dt = physics->dt;
+    cairn_body *body = &physics->bodies.items[slot];
     cairn_rest *rest = &body->rest;
-    const float speed = share_of_thresholds(body->velocity, sleep);
+    const float speed = cairn_max(share_of_thresholds(travel, sleep) / dt,
+                                  share_of_thresholds(body->velocity, sleep));
     if (!body->properties.can_sleep || (seat_flags & CAIRN_SEAT_DRIVEN) || !(speed < 1) ||
         !is_held(body, settings->gravity, seat_flags, speed)) {
         rest->time = 0;
@@ -58,11 +83,12 @@ bool cairn_sleep_watch(cairn_body *body, const cairn_physics_settings *settings,
         *rest = (cairn_rest){.time = dt, .start = body->velocity, .steady = true};
         return false;
     }
-    rest->travel.linear = vec3_add(rest->travel.linear, travel.linear);
-    rest->travel.angular = vec3_add(rest->travel.angular, travel.angular);
+    /* By its velocity, so that the slow undoing of an overlap is not taken for a drift. */
+    rest->travel.linear = vec3_add_scaled(rest->travel.linear, body->velocity.linear, dt);
+    rest->travel.angular = vec3_add_scaled(rest->travel.angular, body->velocity.angular, dt);
     watch_acceleration(body, sleep, dt);
     rest->time += dt;
-    if (is_drifting(rest, sleep, island_size, dt)) {
+    if (is_drifting(physics, slot)) {
         rest->time = 0;
         return false;
     }

@@ -264,9 +264,7 @@ void cairn_bodies_store(void *context, uint32_t begin, uint32_t end, uint32_t wo
         physics->motions.items[slot].last = (cairn_travel){
             travel.linear, vec3_length(travel.angular) * body->measures->turn_radius};
         seat->flags |= judge_path(physics, slot);
-        if (physics->settings.sleep.enabled &&
-            cairn_sleep_watch(body, &physics->settings, travel, seat->flags,
-                              cairn_island_of(physics, slot)->count, physics->dt)) {
+        if (physics->settings.sleep.enabled && cairn_sleep_watch(physics, slot, travel)) {
             seat->flags |= CAIRN_SEAT_DROWSY;
         }
     }

@@ -26,19 +26,24 @@ typedef struct sitting {
 
 static const cairn_kernel *choose_kernel(cairn_simd simd)
 {
-#ifdef CAIRN_HAS_AVX2
-    if (simd != CAIRN_SIMD_PORTABLE && __builtin_cpu_supports("avx2")) {
+#ifdef CAIRN_HAS_WIDE_KERNELS
+    if ((simd == CAIRN_SIMD_BEST || simd == CAIRN_SIMD_AVX512) &&
+        __builtin_cpu_supports("avx512dq")) {
+        return &cairn_kernel_16;
+    }
+    if ((simd == CAIRN_SIMD_BEST || simd == CAIRN_SIMD_AVX2) && __builtin_cpu_supports("avx2")) {
         return &cairn_kernel_8;
     }
 #endif
-    return simd == CAIRN_SIMD_AVX2 ? NULL : &cairn_kernel_4;
+    return simd == CAIRN_SIMD_BEST || simd == CAIRN_SIMD_PORTABLE ? &cairn_kernel_4 : NULL;
 }
 
 cairn_solver *cairn_solver_create(uint32_t threads, cairn_simd simd, cairn_error *error)
 {
     const cairn_kernel *kernel = choose_kernel(simd);
     if (!kernel) {
-        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED, "simd: this processor has no AVX2");
+        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED, "simd: this processor has no %s",
+                        simd == CAIRN_SIMD_AVX2 ? "AVX2" : "AVX-512");
         return NULL;
     }
     cairn_solver *solver = cairn_allocate(1, sizeof *solver + threads * sizeof(cairn_desk));
@@ -161,6 +166,7 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
         begin_substep(at, substep == 0);
         cairn_joints_aim(desk);
         cairn_joints_sweep(desk);
+        sweep(at, at->kernel->solve);
         sweep(at, at->kernel->conclude);
         cairn_joints_conclude(desk);
     }

@@ -29,6 +29,7 @@ typedef struct batch {
     lanes rolling_radius;
 
     per_point impulses;
+    per_point bias;  /* the speed at which each point may close */
     per_point gaps;  /* at the start of the step */
     per_point radii; /* at which each point's friction resists a twist */
     block block;
@@ -39,7 +40,7 @@ typedef struct batch {
 
     planar center; /* of pressure, from the middle of the points */
     lanes restitution;
-    per_point bounce_bias, bounce_impulses;
+    per_point bounce_impulses;
 } batch;
 
 /* The velocities of a manifold's bodies, or their displacements. */
@@ -114,8 +115,7 @@ CAIRN_INLINE per_point opening(const batch *self, const couple *motion, int poin
     per_point each = {{central}};
     if (points > 1) {
         const planar tilt = to_plane(self, relative_angular(motion));
-        FOR_POINTS(i, 0, points)
-        {
+        FOR_POINTS (i, 0, points) {
             each.at[i] = central + (self->across.at[i] * tilt.x - self->along.at[i] * tilt.y);
         }
     }
@@ -125,8 +125,7 @@ CAIRN_INLINE per_point opening(const batch *self, const couple *motion, int poin
 CAIRN_INLINE per_point gaps_after(const batch *self, const couple *displacement, int points)
 {
     per_point gaps = opening(self, displacement, points);
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         gaps.at[i] += self->gaps.at[i];
     }
     return gaps;
@@ -165,13 +164,11 @@ CAIRN_INLINE void solve_points(const batch *self, couple *motion, const per_poin
                                per_point *held, int points)
 {
     per_point rates = opening(self, motion, points);
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         rates.at[i] += bias->at[i];
     }
     const per_point change = block_solve(&self->block, &rates, held, points);
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         held->at[i] = lanes_positive(held->at[i] + change.at[i]);
     }
     const lanes3 force = lanes3_scale(self->normal, per_point_sum(&change, points));

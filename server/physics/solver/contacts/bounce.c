@@ -44,8 +44,7 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
     const lanes fall = (1 + self->restitution) * closing_acceleration(job);
     lanes_mask struck = {0};
     lanes delay = lanes_all(h);
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         const lanes gap = lanes_positive(gaps.at[i]);
         const lanes rate = rates.at[i];
         const lanes_mask hit =
@@ -53,7 +52,7 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
         const lanes time = lanes_select(hit, gap / -rate, lanes_all(h));
         /* The rate is half a sub-step old, and gravity goes on acting until the hit. */
         const lanes rebound = self->restitution * rate - fall * (0.5f * h + time);
-        self->bounce_bias.at[i] = lanes_select(hit, rebound, lanes_max(gap * (1 / h), rate));
+        self->bias.at[i] = lanes_select(hit, rebound, lanes_max(gap * (1 / h), rate));
         self->bounce_impulses.at[i] = (lanes){0};
         delay = lanes_min(delay, time);
         struck |= hit;
@@ -61,9 +60,8 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
     /* An elastic contact that merely touches waits for the next round, as in Newton's cradle. */
     const lanes_mask waits =
         ~struck & (self->restitution > 0) & (per_point_sum(&self->impulses, points) == 0);
-    FOR_POINTS(i, 0, points)
-    {
-        self->bounce_bias.at[i] += lanes_keep(waits, lanes_all(CAIRN_NO_GAP));
+    FOR_POINTS (i, 0, points) {
+        self->bias.at[i] += lanes_keep(waits, lanes_all(CAIRN_NO_GAP));
     }
     announce(job, struck, delay);
 }
@@ -72,7 +70,7 @@ CAIRN_INLINE void bounce_batch(batch_job job, int points)
 {
     batch *self = job.batch;
     couple motion = couple_load(job.desk, job.links, VELOCITIES);
-    solve_points(self, &motion, &self->bounce_bias, &self->bounce_impulses, points);
+    solve_points(self, &motion, &self->bias, &self->bounce_impulses, points);
     couple_store(job.desk, job.links, VELOCITIES, &motion);
 }
 

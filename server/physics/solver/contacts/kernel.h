@@ -11,8 +11,8 @@ typedef struct cairn_kernel {
     size_t batch_size;
     cairn_task *prepare;    /* writes no body, so it needs no stages */
     cairn_task *warm_start; /* applies the forces that the last step ended with */
-    cairn_task *solve;      /* one sweep */
-    cairn_task *conclude;   /* the last sweep of a sub-step */
+    cairn_task *solve;      /* the first sweep of a sub-step */
+    cairn_task *conclude;   /* the second */
     cairn_task *push_out;   /* of overlaps */
     cairn_task *store;      /* needs no stages either */
     cairn_task *aim_bounce;
@@ -21,4 +21,8 @@ typedef struct cairn_kernel {
 } cairn_kernel;
 
 extern const cairn_kernel cairn_kernel_4;
-extern const cairn_kernel cairn_kernel_8; /* only where CAIRN_HAS_AVX2 is defined */
+
+#ifdef CAIRN_HAS_WIDE_KERNELS
+extern const cairn_kernel cairn_kernel_8;
+extern const cairn_kernel cairn_kernel_16;
+#endif

@@ -11,11 +11,6 @@ typedef struct rows {
 #define CONTACT_QUAD(contacts, field)                                                              \
     lanes_gather((contacts)->of, FLOAT_OFFSET(cairn_contact, field))
 
-CAIRN_INLINE per_point per_point_of(lanes4 quad)
-{
-    return (per_point){{quad.x, quad.y, quad.z, quad.w}};
-}
-
 /* Gives the inverse mass as if no axis were locked. */
 CAIRN_INLINE lanes load_mass(batch_side *side, const rows *masses)
 {
@@ -44,14 +39,12 @@ CAIRN_INLINE lanes load_masses(batch_job job)
 CAIRN_INLINE planar find_center(const batch *self, int points)
 {
     lanes deepest = self->gaps.at[0];
-    FOR_POINTS(i, 1, points)
-    {
+    FOR_POINTS (i, 1, points) {
         deepest = lanes_min(deepest, self->gaps.at[i]);
     }
     const lanes_mask loaded = per_point_sum(&self->impulses, points) > 0;
     per_point weights = {0};
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         const lanes nearness = lanes_positive(CAIRN_FOOTPRINT_DEPTH - (self->gaps.at[i] - deepest));
         weights.at[i] = lanes_select(loaded, self->impulses.at[i], nearness);
     }
@@ -66,8 +59,7 @@ CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
     self->across = per_point_of(CONTACT_QUAD(contacts, across));
     self->center = find_center(self, points);
     const lanes patch_radius = self->radii.at[0];
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         const lanes x = self->along.at[i] -= self->center.x;
         const lanes y = self->across.at[i] -= self->center.y;
         self->radii.at[i] = lanes_max(lanes_sqrt(x * x + y * y), patch_radius);
@@ -79,8 +71,11 @@ CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
         self->center.x * self->slide_impulse.y - self->center.y * self->slide_impulse.x;
 }
 
-CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, float h, int points)
+CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_desk *desk,
+                                int points)
 {
+    const float h = desk->substep;
+    const float dt = desk->physics->dt;
     const lanes4 normal = CONTACT_QUAD(contacts, normal);
     const lanes4 tangent = CONTACT_QUAD(contacts, tangent);
     const lanes4 arm_a = CONTACT_QUAD(contacts, arm_a);
@@ -97,10 +92,12 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, float h, int 
 
     const per_point gaps = per_point_of(CONTACT_QUAD(contacts, gaps));
     const per_point loads = per_point_of(CONTACT_QUAD(contacts, loads));
-    FOR_POINTS(i, 0, points)
-    {
+    const per_point means = per_point_of(CONTACT_QUAD(contacts, mean_loads));
+    const float easing = dt / (CAIRN_LOAD_EASING + dt);
+    FOR_POINTS (i, 0, points) {
+        const lanes eased = loads.at[i] + easing * (means.at[i] - loads.at[i]);
         self->gaps.at[i] = gaps.at[i];
-        self->impulses.at[i] = loads.at[i] * h;
+        self->impulses.at[i] = lanes_keep(loads.at[i] > 0, eased * h);
     }
     const lanes4 resistances = CONTACT_QUAD(contacts, friction_force);
     self->slide_impulse = (planar){resistances.x * h, resistances.y * h};
@@ -157,14 +154,12 @@ CAIRN_INLINE void weigh_points(batch *self, lanes least, int points)
         return;
     }
     const planar coupling = to_plane(self, relative_angular(&pushed));
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         const planar lever = {self->across.at[i], -self->along.at[i]};
         const lanes lift = central + (coupling.x * lever.x + coupling.y * lever.y);
         const planar tilt = {coupling.x + (first.x * lever.x + first.y * lever.y),
                              coupling.y + (first.y * lever.x + second * lever.y)};
-        FOR_POINTS(j, 0, i + 1)
-        {
+        FOR_POINTS (j, 0, i + 1) {
             const lanes entry = lift + (self->across.at[j] * tilt.x - self->along.at[j] * tilt.y);
             self->block.entries[block_place(i, j)] =
                 i == j ? lanes_max(entry * (1 + CAIRN_BLOCK_REGULARITY), least) : entry;
@@ -199,7 +194,7 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
         contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
     }
     const lanes inverse_mass = load_masses(job);
-    load_contacts(job.batch, &contacts, job.desk->substep, points);
+    load_contacts(job.batch, &contacts, job.desk, points);
     weigh_points(job.batch, CAIRN_LOCKED_SHARE * inverse_mass, points);
     weigh_friction(job.batch);
 }

@@ -1,7 +1,8 @@
 /* Writes batches back to the contacts, for the next step, for sleep and for events. */
 #include "server/physics/solver/contacts/passes.h"
 
-/* Newtons. A load beyond this has overflowed, and is dropped. */
+/* Newtons. A load beyond these is about to underflow or overflow, and is dropped. */
+#define LEAST_LOAD 1e-20f
 #define MOST_LOAD 1e25f
 
 CAIRN_INLINE lanes largest_of(lanes3 v)
@@ -43,6 +44,19 @@ CAIRN_INLINE lanes4 quad_of_points(const per_point *values, lanes beyond, int po
                     points > 2 ? values->at[2] : beyond, points > 3 ? values->at[3] : beyond};
 }
 
+CAIRN_INLINE void store_mean_loads(float *const contacts[], const per_point *loads, float dt,
+                                   int points)
+{
+    const int offset = FLOAT_OFFSET(cairn_contact, mean_loads);
+    const float share = dt / (CAIRN_LOAD_MEMORY + dt);
+    per_point means = per_point_of(lanes_gather((const float *const *)contacts, offset));
+    FOR_POINTS (i, 0, points) {
+        const lanes mean = means.at[i] + share * (loads->at[i] - means.at[i]);
+        means.at[i] = lanes_keep(mean > LEAST_LOAD, mean);
+    }
+    lanes_scatter(contacts, offset, quad_of_points(&means, (lanes){0}, points));
+}
+
 CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int points)
 {
     const batch *self = job.batch;
@@ -50,12 +64,12 @@ CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int point
     const lanes_mask sound = (load > 0) & (load < MOST_LOAD);
     const float rate = 1 / job.desk->substep;
     per_point loads = {0};
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         loads.at[i] = lanes_keep(sound, self->impulses.at[i] * rate);
     }
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, loads),
                   quad_of_points(&loads, (lanes){0}, points));
+    store_mean_loads(contacts, &loads, job.desk->physics->dt, points);
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, friction_force),
                   (lanes4){lanes_keep(sound, self->slide_impulse.x * rate),
                            lanes_keep(sound, self->slide_impulse.y * rate),
@@ -93,8 +107,7 @@ CAIRN_INLINE void store_batch(batch_job job, int points)
     }
     const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
     per_point gaps = gaps_after(job.batch, &displacement, points);
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         gaps.at[i] = lanes_min(gaps.at[i], lanes_all(CAIRN_NO_GAP));
     }
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, gaps),

@@ -20,18 +20,11 @@ CAIRN_INLINE void solve_rolling(batch *self, couple *motion, lanes load)
     apply_torques(self, motion, torque, torque);
 }
 
-/* A point may close its gap in this sub-step, and no more. An overlap adds no speed. */
 CAIRN_INLINE void solve_batch(batch_job job, int points)
 {
     batch *self = job.batch;
-    const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
-    per_point bias = gaps_after(self, &displacement, points);
-    FOR_POINTS(i, 0, points)
-    {
-        bias.at[i] = lanes_positive(bias.at[i]) * (1 / job.desk->substep);
-    }
     couple motion = couple_load(job.desk, job.links, VELOCITIES);
-    solve_points(self, &motion, &bias, &self->impulses, points);
+    solve_points(self, &motion, &self->bias, &self->impulses, points);
     const lanes load = per_point_sum(&self->impulses, points);
     if (resists_rolling(self)) {
         solve_rolling(self, &motion, load);
@@ -39,6 +32,18 @@ CAIRN_INLINE void solve_batch(batch_job job, int points)
     solve_twisting(self, &motion, points);
     solve_sliding(self, &motion, load, &self->slide_impulse);
     couple_store(job.desk, job.links, VELOCITIES, &motion);
+}
+
+/* A point may close its gap in this sub-step, and no more. An overlap adds no speed. */
+CAIRN_INLINE void open_batch(batch_job job, int points)
+{
+    batch *self = job.batch;
+    const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
+    const per_point gaps = gaps_after(self, &displacement, points);
+    FOR_POINTS (i, 0, points) {
+        self->bias.at[i] = lanes_positive(gaps.at[i]) * (1 / job.desk->substep);
+    }
+    solve_batch(job, points);
 }
 
 CAIRN_INLINE void conclude_batch(batch_job job, int points)
@@ -56,8 +61,7 @@ CAIRN_INLINE void push_batch_out(batch_job job, int points)
     const lanes deepest = lanes_all(-CAIRN_PUSH_OUT_SPEED * job.desk->physics->dt);
     per_point bias = {0};
     lanes_mask overlaps = {0};
-    FOR_POINTS(i, 0, points)
-    {
+    FOR_POINTS (i, 0, points) {
         const lanes gap = self->gaps.at[i] + opened.at[i] + CAIRN_SLOP;
         const lanes target = lanes_max(gap, lanes_max(gap * CAIRN_PUSH_OUT_SHARE, deepest));
         bias.at[i] = target - opened.at[i];
@@ -70,6 +74,6 @@ CAIRN_INLINE void push_batch_out(batch_job job, int points)
     }
 }
 
-CAIRN_DEFINE_PASS(cairn_contacts_solve, solve_batch)
+CAIRN_DEFINE_PASS(cairn_contacts_solve, open_batch)
 CAIRN_DEFINE_PASS(cairn_contacts_conclude, conclude_batch)
 CAIRN_DEFINE_PASS(cairn_contacts_push_out, push_batch_out)
