@@ -14,5 +14,10 @@ typedef struct cairn_gap {
 cairn_gap cairn_gap_find(const cairn_solid *a, const cairn_solid *b, cairn_dvec3 guess,
                          double exact_within);
 
+/* The same, but far faster for solids that overlap a little along about the same normal as before.
+ */
+cairn_gap cairn_gap_follow(const cairn_solid *a, const cairn_solid *b, cairn_dvec3 last_normal,
+                           double exact_within);
+
 /* The separation of the surfaces along a unit direction. */
 double cairn_gap_along(const cairn_solid *a, const cairn_solid *b, cairn_dvec3 direction);

@@ -33,41 +33,6 @@ uint32_t cairn_hull_support(const cairn_hull *hull, cairn_dvec3 direction)
     return farthest;
 }
 
-static cairn_dvec3 triangle_support(const cairn_dvec3 corners[3], cairn_dvec3 direction)
-{
-    const double first = dvec3_dot(corners[0], direction);
-    const double second = dvec3_dot(corners[1], direction);
-    const double third = dvec3_dot(corners[2], direction);
-    return corners[third > cairn_dmax(first, second) ? 2 : second > first];
-}
-
-static cairn_dvec3 cylinder_support(cairn_dvec3 half, cairn_dvec3 direction)
-{
-    const double across = sqrt(direction.x * direction.x + direction.z * direction.z);
-    const double scale = across > 1e-14 ? half.x / across : 0;
-    return (cairn_dvec3){direction.x * scale, copysign(half.y, direction.y), direction.z * scale};
-}
-
-cairn_dvec3 cairn_solid_support(const cairn_solid *solid, cairn_dvec3 direction)
-{
-    if (solid->type <= CAIRN_SHAPE_CAPSULE) {
-        const double along = copysign(solid->half.y, dvec3_dot(solid->axes.y, direction));
-        return dvec3_add_scaled(solid->origin, solid->axes.y, along);
-    }
-    if (solid->type == CAIRN_SHAPE_MESH) {
-        return dvec3_add(solid->origin, triangle_support(solid->corners, direction));
-    }
-    const cairn_dvec3 local = dmat3_apply_transposed(&solid->axes, direction);
-    if (solid->type == CAIRN_SHAPE_BOX) {
-        return cairn_solid_point(solid, dvec3_copy_signs(solid->half, local));
-    }
-    if (solid->type == CAIRN_SHAPE_CYLINDER) {
-        return cairn_solid_point(solid, cylinder_support(solid->half, local));
-    }
-    const cairn_vec3 corner = solid->hull->points[cairn_hull_support(solid->hull, local)];
-    return cairn_solid_point(solid, dvec3_from(corner));
-}
-
 cairn_dvec3 cairn_solid_middle(const cairn_solid *solid)
 {
     if (solid->type == CAIRN_SHAPE_MESH) {

@@ -149,7 +149,7 @@ float cairn_touch_solids(const cairn_piece *a, const cairn_piece *b, const cairn
         const uint32_t bits = probe->hint->bits;
         const cairn_dvec3 guess = {unpack_component(bits, 0), unpack_component(bits, 1),
                                    unpack_component(bits, 2)};
-        gap = cairn_gap_find(&first, &second, guess, probe->within);
+        gap = cairn_gap_follow(&first, &second, guess, probe->within);
         probe->hint->bits = pack_component(gap.normal.x, 0) | pack_component(gap.normal.y, 1) |
                             pack_component(gap.normal.z, 2);
     }

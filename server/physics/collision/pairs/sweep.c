@@ -4,8 +4,12 @@
 
 #include "server/physics/collision/turn.h"
 
+/* A fast spin makes the bound too loose to get through the step. So after the careful advances,
+ * what is left of the spin is only sampled. Straight motion is never skipped. */
 enum {
-    MOST_ADVANCES = 96
+    CAREFUL_ADVANCES = 48,
+    SAMPLING_ADVANCES = 48,
+    MOST_ADVANCES = 128
 };
 
 /* Metres. Pieces this near have met. Turning loosens the bound, so a share of the swing is added.
@@ -13,10 +17,6 @@ enum {
 static const float ARRIVED = 5e-4f;
 static const float ARRIVED_SWING_SHARE = 0.25f;
 static const float ARRIVED_MOST = 0.01f;
-
-/* A fast spin is sampled at this share of the step, where its bound would hardly advance. Straight
- * motion is never skipped. */
-static const float LEAST_SPIN_ADVANCE = 1.0f / 64;
 
 cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction)
 {
@@ -66,9 +66,9 @@ static float closing_on_carried_plane(const cairn_collider *a, const cairn_colli
            vec3_length(vec3_sub(b->turn, a->turn)) * b->shape->measures.turn_radius;
 }
 
-/* How much more of the step can safely pass. */
+/* How much more of the step can pass: at least `sample`, if straight motion allows. */
 static float safe_advance(const cairn_collider *a, const cairn_collider *b, cairn_vec3 normal,
-                          float gap, float fraction)
+                          float gap, float fraction, float sample)
 {
     const float straight = vec3_dot(vec3_sub(a->shift, b->shift), normal);
     float closing = straight + swing_along(a, normal) + swing_along(b, normal);
@@ -79,8 +79,7 @@ static float safe_advance(const cairn_collider *a, const cairn_collider *b, cair
         return INFINITY;
     }
     const float room = gap - cairn_min(gap, ARRIVED) / 2;
-    const float sampled =
-        straight * LEAST_SPIN_ADVANCE > room ? room / straight : LEAST_SPIN_ADVANCE;
+    const float sampled = straight * sample > room ? room / straight : sample;
     return cairn_max(room / closing, sampled);
 }
 
@@ -113,7 +112,8 @@ static void advance(const cairn_mover *a, const cairn_mover *b, const cairn_prob
     cairn_piece moved_b = b->piece;
     float fraction = 0;
     for (uint32_t i = 1; i <= MOST_ADVANCES; i++) {
-        fraction += safe_advance(a->body, b->body, manifold->normal, gap, fraction);
+        const float sample = i > CAREFUL_ADVANCES ? 1.0f / SAMPLING_ADVANCES : 0;
+        fraction += safe_advance(a->body, b->body, manifold->normal, gap, fraction, sample);
         if (fraction > 1) {
             return;
         }
