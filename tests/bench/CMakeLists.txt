@@ -1,4 +1,5 @@
 add_subdirectory(engine)
+add_subdirectory(collision)
 add_subdirectory(codec)
 add_subdirectory(fanout)
 add_subdirectory(playout)
