@@ -19,7 +19,9 @@ cairn_add_library(cairn_physics
 function(cairn_add_kernel lanes)
     set(name cairn_kernel_${lanes})
     add_library(${name} OBJECT solver/contacts/bounce.c solver/contacts/kernel.c
-                solver/contacts/prepare.c solver/contacts/store.c solver/contacts/sweep.c)
+                solver/contacts/prepare.c solver/contacts/push_out.c solver/contacts/store.c
+                solver/contacts/sweep.c
+                solver/contacts/warm_start.c)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${name} PRIVATE CAIRN_LANES=${lanes})
     target_compile_options(${name} PRIVATE ${ARGN})

@@ -33,8 +33,13 @@ enum {
 /* Metres. Shapes this close get a contact, which stops them only if they go on to meet. */
 #define CAIRN_CONTACT_MARGIN 0.02f
 
-/* Metres of overlap that are left alone, so that a resting contact never opens. */
+/* Metres of overlap that are left alone, so that a resting contact never opens. It is at most
+ * this share of the smaller body's radius. */
 #define CAIRN_SLOP 0.0005f
+#define CAIRN_SLOP_SHARE 0.005f
+
+/* m/s. A contact that opens this fast while still under an unusual load is springing back. */
+#define CAIRN_REBOUND_SPEED 0.25f
 
 /* Metres. A touch, as events tell it, ends at this gap. */
 #define CAIRN_PARTING_GAP 0.005f
@@ -42,6 +47,9 @@ enum {
 /* The share of an overlap that is undone in a step, and the most, in m/s. Only positions change. */
 #define CAIRN_PUSH_OUT_SHARE 0.5f
 #define CAIRN_PUSH_OUT_SPEED 3.0f
+
+/* N/kg. The loads on a body that count as one more kilogram: each is felt above it and below. */
+#define CAIRN_BURDEN_PER_MASS 20.0f
 
 /* m/s. Slower contacts do not bounce, or nothing elastic would ever rest. */
 #define CAIRN_BOUNCE_SPEED 1.0f
@@ -114,8 +122,8 @@ enum {
 /* A body under the sleep thresholds may still be going somewhere. It is, if its mean speed over the
  * sleep time is above this share of them. The share grows with the island, up to the most, because
  * a large one sways for longer. */
-#define CAIRN_DRIFT_SHARE 0.01f
-#define CAIRN_DRIFT_SHARE_PER_BODY 0.0005f
+#define CAIRN_DRIFT_SHARE 0.001f
+#define CAIRN_DRIFT_SHARE_PER_BODY 0.001f
 #define CAIRN_DRIFT_SHARE_MOST 0.1f
 
 /* A contact bears a body if this share of its force, or more, acts against gravity. */

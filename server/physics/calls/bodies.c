@@ -158,6 +158,7 @@ static void unload(cairn_physics *physics, uint32_t slot)
          index = cairn_joint_next(&physics->joints, index, slot)) {
         physics->joints.all.items[index].loads = (cairn_joint_loads){0};
         physics->joints.all.items[index].reaction = (cairn_twist){0};
+        physics->joints.all.items[index].usual_reaction = (cairn_twist){0};
     }
 }
 

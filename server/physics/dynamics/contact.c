@@ -1,13 +1,26 @@
 #include "server/physics/dynamics/contact.h"
 
-static void spread_points(cairn_contact *contact, const cairn_manifold *manifold, cairn_vec3 middle)
+/* Gives the middle of the points, level with the deepest: the others may be far from touching. */
+static cairn_manifold_point spread_points(cairn_contact *contact, const cairn_manifold *manifold)
 {
+    cairn_manifold_point deepest = manifold->points[0];
+    cairn_vec3 middle = deepest.offset;
+    for (uint32_t i = 1; i < manifold->point_count; i++) {
+        const cairn_manifold_point point = manifold->points[i];
+        contact->gaps[i] = point.separation;
+        middle = vec3_add(middle, point.offset);
+        deepest = point.separation < deepest.separation ? point : deepest;
+    }
+    middle = vec3_scale(middle, 1.0f / (float)manifold->point_count);
     const cairn_vec3 bitangent = cairn_contact_bitangent(contact);
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         const cairn_vec3 spread = vec3_sub(manifold->points[i].offset, middle);
         contact->along[i] = vec3_dot(spread, contact->tangent);
         contact->across[i] = vec3_dot(spread, bitangent);
     }
+    const float rise = vec3_dot(vec3_sub(deepest.offset, middle), contact->normal);
+    return (cairn_manifold_point){vec3_add_scaled(middle, contact->normal, rise),
+                                  deepest.separation};
 }
 
 void cairn_contact_shape(cairn_contact *contact, const cairn_manifold *manifold,
@@ -22,23 +35,13 @@ void cairn_contact_shape(cairn_contact *contact, const cairn_manifold *manifold,
         .normal = manifold->normal,
         .tangent = vec3_perpendicular(manifold->normal),
     };
-    cairn_vec3 middle = manifold->points[0].offset;
-    float gap = manifold->points[0].separation;
-    if (manifold->point_count > 1) {
-        for (uint32_t i = 1; i < manifold->point_count; i++) {
-            contact->gaps[i] = manifold->points[i].separation;
-            middle = vec3_add(middle, manifold->points[i].offset);
-            gap += manifold->points[i].separation;
-        }
-        middle = vec3_scale(middle, 1.0f / (float)manifold->point_count);
-        gap /= (float)manifold->point_count;
-        spread_points(contact, manifold, middle);
-    }
+    const cairn_manifold_point middle =
+        manifold->point_count > 1 ? spread_points(contact, manifold) : manifold->points[0];
     /* Each arm ends on its own body's surface, where friction will act once they meet. */
-    const cairn_vec3 a_to_b =
-        contact->swept ? vec3_scale(shift, -manifold->arrival) : vec3_scale(manifold->normal, gap);
-    contact->arm_a = vec3_sub(vec3_sub(middle, a_to_b), centers.a);
-    contact->arm_b = vec3_sub(middle, centers.b);
+    const cairn_vec3 a_to_b = contact->swept ? vec3_scale(shift, -manifold->arrival)
+                                             : vec3_scale(manifold->normal, middle.separation);
+    contact->arm_a = vec3_sub(vec3_sub(middle.offset, a_to_b), centers.a);
+    contact->arm_b = vec3_sub(middle.offset, centers.b);
 }
 
 static uint32_t nearest_point(const cairn_contact *contact, float along, float across)
@@ -66,17 +69,12 @@ static void map_pair(const tangent_map *map, const float from[2], float to[2])
     to[1] = map->across[0] * from[0] + map->across[1] * from[1];
 }
 
-static float sum_of(const float loads[CAIRN_MAX_MANIFOLD_POINTS])
-{
-    return (loads[0] + loads[1]) + (loads[2] + loads[3]);
-}
-
 /* Each old load goes to the nearest new point, so the total is kept and no ids are needed. */
 static void inherit_loads(cairn_contact *contact, const cairn_contact *old, const tangent_map *map)
 {
     if (contact->point_count == 1) {
-        contact->loads[0] = sum_of(old->loads);
-        contact->mean_loads[0] = sum_of(old->mean_loads);
+        contact->loads[0] = cairn_loads_sum(old->loads);
+        contact->mean_loads[0] = cairn_loads_sum(old->mean_loads);
         return;
     }
     const cairn_vec3 slip = vec3_sub(old->arm_b, contact->arm_b);

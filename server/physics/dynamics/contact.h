@@ -55,6 +55,11 @@ static inline float cairn_contact_gap(const cairn_contact *contact)
     return cairn_min(cairn_min(gaps[0], gaps[1]), cairn_min(gaps[2], gaps[3]));
 }
 
+static inline float cairn_loads_sum(const float loads[CAIRN_MAX_MANIFOLD_POINTS])
+{
+    return (loads[0] + loads[1]) + (loads[2] + loads[3]);
+}
+
 static inline uint32_t cairn_contact_loaded_points(const cairn_contact *contact)
 {
     const float *loads = contact->loads;

@@ -15,8 +15,9 @@ typedef struct cairn_joint_loads {
 typedef struct cairn_joint {
     cairn_joint_def def;
     cairn_joint_loads loads;
-    cairn_twist reaction;      /* all that it exerted on `a`, at its anchor */
-    cairn_twist mean_reaction; /* over the last step */
+    cairn_twist reaction;       /* all that it exerted on `a`, at its anchor */
+    cairn_twist mean_reaction;  /* over the last step */
+    cairn_twist usual_reaction; /* over about CAIRN_LOAD_MEMORY */
     float strain;
     uint32_t generation; /* odd while the slot is in use */
     uint32_t bodies[2];  /* the second is CAIRN_NO_INDEX for the world */

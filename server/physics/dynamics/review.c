@@ -87,13 +87,16 @@ static summary renew(const cairn_physics *physics, cairn_roster_entry *entry, ui
 
 cairn_touch cairn_touch_of(const cairn_pair *pair, const cairn_contact *contact, uint32_t index)
 {
+    const float slop =
+        cairn_min(contact->patch_radius * (CAIRN_SLOP_SHARE / CAIRN_PATCH_SHARE), CAIRN_SLOP);
     const bool idle = cairn_contact_loaded_points(contact) == 0 && contact->solved;
     return (cairn_touch){
         .a = pair->bodies[0],
         .b = pair->bodies[1],
         .contact = index,
-        .leeway = idle ? cairn_contact_gap(contact) + CAIRN_SLOP - pair->doubt : -1,
+        .leeway = idle ? cairn_contact_gap(contact) + slop - pair->doubt : -1,
         .strain = contact->strain,
+        .load = cairn_loads_sum(contact->mean_loads),
         .point_count = contact->point_count,
         .bouncy = contact->restitution > 0,
     };

@@ -48,11 +48,7 @@ static surface surface_of(const cairn_physics *physics, const cairn_touch *touch
                     .outward = is_b ? contact->normal : vec3_negate(contact->normal),
                     .arm = is_b ? contact->arm_b : contact->arm_a,
                     .gap = cairn_contact_gap(contact)};
-    float gap_sum = 0;
-    for (uint32_t i = 0; i < contact->point_count; i++) {
-        gap_sum += contact->gaps[i];
-    }
-    seen.middle = vec3_add_scaled(seen.arm, seen.outward, -gap_sum / (float)contact->point_count);
+    seen.middle = vec3_add_scaled(seen.arm, seen.outward, -seen.gap);
     return seen;
 }
 

@@ -16,6 +16,7 @@ typedef struct cairn_touch {
     uint32_t contact;
     float leeway; /* metres that the bodies can close before it must be solved */
     float strain;
+    float load;          /* N, of late */
     uint8_t point_count; /* zero if it is not to be solved */
     bool bouncy;
 } cairn_touch;

@@ -55,15 +55,21 @@ static float share_before(const cairn_physics *physics, uint32_t slot, uint32_t 
         return 1;
     }
     const cairn_placed_shape target = {obstacle->properties.shape, cairn_body_pose(obstacle)};
-    const cairn_position end = core > 0 ? body->center : cairn_body_pose(body).position;
-    const cairn_ray path = {position_add(end, vec3_negate(shift)), vec3_scale(shift, 1 / distance),
+    const cairn_vec3 back = vec3_negate(shift);
+    const cairn_ray path = {position_add(body->center, back), vec3_scale(shift, 1 / distance),
                             distance};
+    const cairn_ray origin_path = {position_add(cairn_body_pose(body).position, back),
+                                   path.direction, distance};
     cairn_cast_hit hit;
-    const bool stopped =
-        core > 0 ? cairn_cast_ray(&target, &path, core, &hit)
-                 : cairn_cast_shape(&target, body->properties.shape, body->rotation, &path, &hit) &&
-                       hit.distance > 0;
-    return stopped ? cairn_max(hit.distance - core, 0) / distance : 1;
+    const bool core_stopped = core > 0 ? cairn_cast_ray(&target, &path, core, &hit)
+                                       : cairn_cast_shape(&target, body->properties.shape,
+                                                          body->rotation, &origin_path, &hit) &&
+                                             hit.distance > 0;
+    /* Where even the core starts in the obstacle, its centre must still not cross it. */
+    if (!core_stopped && !cairn_cast_ray(&target, &path, 0, &hit)) {
+        return 1;
+    }
+    return cairn_max(hit.distance - cairn_max(core, CAIRN_SLOP), 0) / distance;
 }
 
 static void trace_strays(void *context, uint32_t begin, uint32_t end, uint32_t worker)

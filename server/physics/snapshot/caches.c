@@ -49,6 +49,7 @@ static void archive_joint(cairn_archive *archive, cairn_joint *joint)
     CAIRN_ARCHIVE_FLOATS(archive, joint->loads);
     CAIRN_ARCHIVE_FLOATS(archive, joint->reaction);
     CAIRN_ARCHIVE_FLOATS(archive, joint->mean_reaction);
+    CAIRN_ARCHIVE_FLOATS(archive, joint->usual_reaction);
     CAIRN_ARCHIVE_FLOATS(archive, joint->strain);
 }
 

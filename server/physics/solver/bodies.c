@@ -56,9 +56,11 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     const float h = desk->substep;
     const cairn_vec3 free_axes = cairn_freedom(properties->locks).linear;
     const cairn_mat3 inverse = cairn_body_inverse_inertia(body, body->rotation);
+    const float give =
+        1 / (1 + desk->burdens.items[index] * body->inverse_mass / CAIRN_BURDEN_PER_MASS);
     desk->masses[index] =
         (cairn_solver_mass){quad_of(vec3_scale(free_axes, body->inverse_mass), body->inverse_mass),
-                            {inverse.x.x, inverse.y.y, inverse.z.z},
+                            {inverse.x.x, inverse.y.y, inverse.z.z, give},
                             {inverse.x.y, inverse.x.z, inverse.y.z}};
     body->constrained = desk->colours_used.items[index] != 0 || body->first_joint != CAIRN_NO_INDEX;
 
@@ -243,8 +245,11 @@ static uint32_t judge_path(const cairn_physics *physics, uint32_t slot)
     const cairn_body_motion *motion = &physics->motions.items[slot];
     const float off_course = vec3_length(vec3_sub(motion->last.shift, motion->next.shift));
     const float overshoot = off_course + cairn_max(motion->last.swing - motion->next.swing, 0);
+    /* A body that whirls as it flies can slip past a contact which seems to be opening. */
+    const float unforeseen =
+        cairn_max(off_course, cairn_min(motion->last.swing, vec3_length(motion->last.shift)));
     const bool strayed =
-        off_course > cairn_max(body->measures->inner_radius, CAIRN_CONTACT_MARGIN) / 2;
+        unforeseen > cairn_max(body->measures->inner_radius, CAIRN_CONTACT_MARGIN) / 2;
     const bool escaped = cairn_body_is_outside(body) || (overshoot > CAIRN_CONTACT_MARGIN / 2 &&
                                                          !cairn_bounds_cover(physics, slot));
     return (strayed && !body->properties.sensor ? CAIRN_SEAT_STRAYED : 0U) |

@@ -22,6 +22,8 @@ static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
         used[a] |= 1U << colour;
         used[b] |= 1U << colour;
         used[CAIRN_SOLVER_GROUND] = 0;
+        desk->burdens.items[a] += touch->load;
+        desk->burdens.items[b] += touch->load;
         const uint32_t size = (touch->point_count > 1 ? 1U : 0U) + (touch->point_count > 2);
         desk->coloured.items[i] =
             (cairn_coloured_link){{a, b, touch->contact}, colour * SIZES + size};

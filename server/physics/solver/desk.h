@@ -18,8 +18,11 @@ typedef struct cairn_solver_body {
 } cairn_solver_body;
 
 typedef struct cairn_solver_mass {
-    cairn_quad linear;   /* the inverse mass along each axis, and then as if none were locked */
-    cairn_quad diagonal; /* the inverse inertia: xx, yy, zz */
+    cairn_quad linear; /* the inverse mass along each axis, and then as if none were locked */
+    /* The inverse inertia's xx, yy and zz, and then the body's give: its own share of the mass that
+     * it bears. Overlaps are undone as if it had all that mass, or a light body would stay crushed.
+     */
+    cairn_quad diagonal;
     cairn_quad products; /* xy, xz, yz */
 } cairn_solver_mass;
 
@@ -44,6 +47,7 @@ typedef struct cairn_desk {
      * each constraint on it, so that no two constraints share it. */
     cairn_index_array slots;
     cairn_index_array colours_used; /* bits, by solver body */
+    CAIRN_ARRAY(float) burdens;     /* N: the recent loads on each of the group's bodies */
     cairn_solver_body *bodies;
     cairn_solver_mass *masses;
     struct cairn_solver_drive *drives;
@@ -53,8 +57,9 @@ typedef struct cairn_desk {
     CAIRN_ARRAY(uint8_t) batch_points; /* 1, 2 or 4 */
     CAIRN_ARRAY(cairn_span) stages;    /* of batches */
     void *batches;
-    uint32_t stage_first; /* the batch that a pass calls zero */
-    atomic_bool struck;   /* a contact is about to bounce */
+    uint32_t stage_first;   /* the batch that a pass calls zero */
+    atomic_bool struck;     /* a contact is about to bounce */
+    atomic_bool rebounding; /* one has begun to spring back */
 
     CAIRN_ARRAY(struct cairn_solver_joint) joints;
 
@@ -72,6 +77,14 @@ static inline cairn_vec3 quad_to_vec3(cairn_quad quad)
     return (cairn_vec3){quad[0], quad[1], quad[2]};
 }
 
+/* Reads first, so that threads do not fight over the cache line. */
+static inline void cairn_desk_raise(atomic_bool *flag)
+{
+    if (!atomic_load_explicit(flag, memory_order_relaxed)) {
+        atomic_store_explicit(flag, true, memory_order_relaxed);
+    }
+}
+
 /* The solver body for one end of a constraint. */
 static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot)
 {
@@ -84,5 +97,6 @@ static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot)
     }
     cairn_array_push(&desk->slots, slot);
     cairn_array_push(&desk->colours_used, 0);
+    cairn_array_push(&desk->burdens, 0);
     return desk->slots.count - 1;
 }

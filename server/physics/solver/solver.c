@@ -56,6 +56,7 @@ static void free_desk(cairn_desk *desk)
 {
     cairn_array_free(&desk->slots);
     cairn_array_free(&desk->colours_used);
+    cairn_array_free(&desk->burdens);
     cairn_array_free(&desk->links);
     cairn_array_free(&desk->batch_points);
     cairn_array_free(&desk->stages);
@@ -109,6 +110,8 @@ static void lay_out(const sitting *at)
     memcpy(desk->slots.items + 1, desk->plan->bodies.items + bodies.first,
            bodies.count * sizeof(uint32_t));
     memset(desk->colours_used.items, 0, desk->colours_used.count * sizeof(uint32_t));
+    cairn_array_resize(&desk->burdens, bodies.count + 1);
+    memset(desk->burdens.items, 0, desk->burdens.count * sizeof(float));
     cairn_colour_contacts(desk, at->kernel->width);
     cairn_joints_load(desk);
     cairn_bodies_allot(desk);
@@ -149,9 +152,6 @@ static void begin_substep(const sitting *at, bool first)
         bounce(at);
     }
     for_bodies(at, cairn_bodies_accelerate);
-    if (first) {
-        sweep(at, at->kernel->warm_start);
-    }
 }
 
 static void solve_group(const sitting *at, cairn_physics *physics, const cairn_group *group)
@@ -164,6 +164,10 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
     lay_out(at);
     for (uint32_t substep = 0; substep < group->substeps; substep++) {
         begin_substep(at, substep == 0);
+        if (substep == 0 || desk->rebounding) {
+            sweep(at, substep == 0 ? at->kernel->warm_start : at->kernel->calm);
+            desk->rebounding = false;
+        }
         cairn_joints_aim(desk);
         cairn_joints_sweep(desk);
         sweep(at, at->kernel->solve);

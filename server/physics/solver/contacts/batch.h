@@ -14,7 +14,9 @@
 typedef struct batch_side {
     lanes3 inverse_mass;
     lanes_symmetric inverse_inertia;
-    lanes3 arm; /* to the centre of pressure, where friction acts */
+    lanes3 arm;      /* to the centre of pressure, where friction acts */
+    lanes lightness; /* the inverse mass as if no axis were locked */
+    lanes give;      /* see cairn_solver_mass */
 } batch_side;
 
 /* Impulses are those of one sub-step, on b. What every sweep reads comes first. */
@@ -27,6 +29,10 @@ typedef struct batch {
     lanes twist_mass, twist_impulse;
     lanes total_impulse; /* along the normal, over the step */
     lanes rolling_radius;
+    lanes last_load;    /* the points' impulses, summed, after the last sub-step */
+    lanes usual_load;   /* the same for their recent means */
+    lanes rebound_drop; /* a fall in that sum which means a rebound */
+    lanes excess;       /* the share of all the impulses that a rebound gives up */
 
     per_point impulses;
     per_point bias;  /* the speed at which each point may close */
@@ -40,6 +46,8 @@ typedef struct batch {
 
     planar center; /* of pressure, from the middle of the points */
     lanes restitution;
+    lanes slop;
+    lanes lighter; /* the larger lightness */
     per_point bounce_impulses;
 } batch;
 

@@ -29,7 +29,7 @@ CAIRN_INLINE void announce(batch_job job, lanes_mask struck, lanes delay)
         const int lane = __builtin_ctz(bits);
         delay_bounce(job.desk, job.links[lane].a, delay[lane]);
         delay_bounce(job.desk, job.links[lane].b, delay[lane]);
-        atomic_store_explicit(&job.desk->struck, true, memory_order_relaxed);
+        cairn_desk_raise(&job.desk->struck);
     }
 }
 

@@ -7,6 +7,7 @@ const cairn_kernel CAIRN_WIDE(cairn_kernel) = {
     .batch_size = sizeof(batch),
     .prepare = CAIRN_WIDE(cairn_contacts_prepare),
     .warm_start = CAIRN_WIDE(cairn_contacts_warm_start),
+    .calm = CAIRN_WIDE(cairn_contacts_calm),
     .solve = CAIRN_WIDE(cairn_contacts_solve),
     .conclude = CAIRN_WIDE(cairn_contacts_conclude),
     .push_out = CAIRN_WIDE(cairn_contacts_push_out),

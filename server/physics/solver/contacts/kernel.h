@@ -11,6 +11,7 @@ typedef struct cairn_kernel {
     size_t batch_size;
     cairn_task *prepare;    /* writes no body, so it needs no stages */
     cairn_task *warm_start; /* applies the forces that the last step ended with */
+    cairn_task *calm;       /* takes back the impulses of rebounds */
     cairn_task *solve;      /* the first sweep of a sub-step */
     cairn_task *conclude;   /* the second */
     cairn_task *push_out;   /* of overlaps */

@@ -9,6 +9,7 @@
 
 cairn_task CAIRN_WIDE(cairn_contacts_prepare);
 cairn_task CAIRN_WIDE(cairn_contacts_warm_start);
+cairn_task CAIRN_WIDE(cairn_contacts_calm);
 cairn_task CAIRN_WIDE(cairn_contacts_solve);
 cairn_task CAIRN_WIDE(cairn_contacts_conclude);
 cairn_task CAIRN_WIDE(cairn_contacts_push_out);

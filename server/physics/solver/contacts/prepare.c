@@ -1,5 +1,6 @@
 /* Fills batches from the contacts and their bodies. */
 #include "server/physics/solver/contacts/passes.h"
+#include "server/physics/solver/contacts/weigh.h"
 
 static const cairn_contact blank = {
     .gaps = {CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP}};
@@ -11,8 +12,7 @@ typedef struct rows {
 #define CONTACT_QUAD(contacts, field)                                                              \
     lanes_gather((contacts)->of, FLOAT_OFFSET(cairn_contact, field))
 
-/* Gives the inverse mass as if no axis were locked. */
-CAIRN_INLINE lanes load_mass(batch_side *side, const rows *masses)
+CAIRN_INLINE void load_mass(batch_side *side, const rows *masses)
 {
     const lanes4 linear = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, linear));
     const lanes4 diagonal = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, diagonal));
@@ -20,10 +20,11 @@ CAIRN_INLINE lanes load_mass(batch_side *side, const rows *masses)
     side->inverse_mass = lanes3_of(linear);
     side->inverse_inertia =
         (lanes_symmetric){diagonal.x, diagonal.y, diagonal.z, products.x, products.y, products.z};
-    return linear.w;
+    side->lightness = linear.w;
+    side->give = diagonal.w;
 }
 
-CAIRN_INLINE lanes load_masses(batch_job job)
+CAIRN_INLINE void load_masses(batch_job job)
 {
     rows a;
     rows b;
@@ -32,7 +33,8 @@ CAIRN_INLINE lanes load_masses(batch_job job)
         a.of[lane] = (const float *)&job.desk->masses[job.links[lane].a];
         b.of[lane] = (const float *)&job.desk->masses[job.links[lane].b];
     }
-    return load_mass(&job.batch->a, &a) + load_mass(&job.batch->b, &b);
+    load_mass(&job.batch->a, &a);
+    load_mass(&job.batch->b, &b);
 }
 
 /* By the last loads, or with none by which points are deepest. */
@@ -89,6 +91,7 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
     self->rolling_radius = tangent.w;
     self->radii.at[0] = arm_a.w;
     self->restitution = arm_b.w;
+    self->slop = lanes_min(arm_a.w * (CAIRN_SLOP_SHARE / CAIRN_PATCH_SHARE), lanes_all(CAIRN_SLOP));
 
     const per_point gaps = per_point_of(CONTACT_QUAD(contacts, gaps));
     const per_point loads = per_point_of(CONTACT_QUAD(contacts, loads));
@@ -99,6 +102,8 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
         self->gaps.at[i] = gaps.at[i];
         self->impulses.at[i] = lanes_keep(loads.at[i] > 0, eased * h);
     }
+    self->last_load = per_point_sum(&self->impulses, points);
+    self->usual_load = per_point_sum(&means, points) * h;
     const lanes4 resistances = CONTACT_QUAD(contacts, friction_force);
     self->slide_impulse = (planar){resistances.x * h, resistances.y * h};
     self->roll_impulse = (planar){resistances.z * h, resistances.w * h};
@@ -107,21 +112,6 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
     if (points > 1) {
         spread_points(self, contacts, points);
     }
-}
-
-/* How the bodies move after a unit impulse along `direction`. */
-CAIRN_INLINE couple response_to_force(const batch *self, lanes3 direction)
-{
-    couple motion = {0};
-    apply_impulse(self, &motion, direction, NULL);
-    return motion;
-}
-
-/* How they turn relative to each other after a unit torque. */
-CAIRN_INLINE lanes3 response_to_torque(const batch *self, lanes3 axis)
-{
-    return lanes3_add(lanes_symmetric_apply(&self->a.inverse_inertia, axis),
-                      lanes_symmetric_apply(&self->b.inverse_inertia, axis));
 }
 
 CAIRN_INLINE void weigh_friction(batch *self)
@@ -133,55 +123,10 @@ CAIRN_INLINE void weigh_friction(batch *self)
         disc_make(first.x, first.y, lanes3_dot(relative_linear(self, &across), self->bitangent));
     self->twist_mass =
         lanes_reciprocal(lanes3_dot(response_to_torque(self, self->normal), self->normal));
-}
-
-CAIRN_INLINE void weigh_points(batch *self, lanes least, int points)
-{
-    const couple pushed = response_to_force(self, self->normal);
-    const lanes central = lanes3_dot(relative_linear(self, &pushed), self->normal);
-    if (points == 1) {
-        self->block.entries[0] = lanes_reciprocal(lanes_max(central, least));
-        if (!resists_rolling(self)) {
-            return;
-        }
-    }
-    const planar first = to_plane(self, response_to_torque(self, self->tangent));
-    const lanes second = lanes3_dot(response_to_torque(self, self->bitangent), self->bitangent);
     if (resists_rolling(self)) {
-        self->roll_mass = disc_make(first.x, first.y, second);
+        const tilting tilt = tilting_of(self);
+        self->roll_mass = disc_make(tilt.xx, tilt.xy, tilt.yy);
     }
-    if (points == 1) {
-        return;
-    }
-    const planar coupling = to_plane(self, relative_angular(&pushed));
-    FOR_POINTS (i, 0, points) {
-        const planar lever = {self->across.at[i], -self->along.at[i]};
-        const lanes lift = central + (coupling.x * lever.x + coupling.y * lever.y);
-        const planar tilt = {coupling.x + (first.x * lever.x + first.y * lever.y),
-                             coupling.y + (first.y * lever.x + second * lever.y)};
-        FOR_POINTS (j, 0, i + 1) {
-            const lanes entry = lift + (self->across.at[j] * tilt.x - self->along.at[j] * tilt.y);
-            self->block.entries[block_place(i, j)] =
-                i == j ? lanes_max(entry * (1 + CAIRN_BLOCK_REGULARITY), least) : entry;
-        }
-    }
-}
-
-CAIRN_INLINE void warm_start(batch_job job, int points)
-{
-    const batch *self = job.batch;
-    planar tilt = self->roll_impulse;
-    if (points > 1) {
-        const planar of_points = tilt_of(self, &self->impulses, points);
-        tilt = (planar){tilt.x + of_points.x, tilt.y + of_points.y};
-    }
-    const lanes3 force = lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal,
-                                           per_point_sum(&self->impulses, points));
-    const lanes3 torque =
-        lanes3_add_scaled(from_plane(self, tilt), self->normal, self->twist_impulse);
-    couple motion = couple_load(job.desk, job.links, VELOCITIES);
-    apply_impulse(self, &motion, force, &torque);
-    couple_store(job.desk, job.links, VELOCITIES, &motion);
 }
 
 CAIRN_INLINE void prepare_batch(batch_job job, int points)
@@ -193,11 +138,11 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
         const uint32_t index = job.links[lane].contact;
         contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
     }
-    const lanes inverse_mass = load_masses(job);
+    load_masses(job);
     load_contacts(job.batch, &contacts, job.desk, points);
-    weigh_points(job.batch, CAIRN_LOCKED_SHARE * inverse_mass, points);
+    job.batch->rebound_drop = CAIRN_REBOUND_SPEED * weigh_points(job.batch, points);
+    job.batch->lighter = lanes_max(job.batch->a.lightness, job.batch->b.lightness);
     weigh_friction(job.batch);
 }
 
 CAIRN_DEFINE_PASS(cairn_contacts_prepare, prepare_batch)
-CAIRN_DEFINE_PASS(cairn_contacts_warm_start, warm_start)

@@ -5,11 +5,6 @@
 #define LEAST_LOAD 1e-20f
 #define MOST_LOAD 1e25f
 
-CAIRN_INLINE lanes largest_of(lanes3 v)
-{
-    return lanes_max(lanes_max(v.x, v.y), v.z);
-}
-
 CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
 {
     return lanes_keep(condition, lanes_all((float)role));
@@ -82,11 +77,10 @@ CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int point
     }
     const int summary = FLOAT_OFFSET(cairn_contact, strain);
     const lanes total = lanes_keep(self->total_impulse < MOST_LOAD, self->total_impulse);
-    const lanes lighter =
-        lanes_max(largest_of(self->a.inverse_mass), largest_of(self->b.inverse_mass));
+
     const lanes lasting = lanes_min(load * rate, total * (1 / job.desk->physics->dt));
     const lanes remembered = lanes_gather((const float *const *)contacts, summary).x;
-    const lanes strain = lanes_max(remembered * CAIRN_STRAIN_MEMORY, lasting * lighter);
+    const lanes strain = lanes_max(remembered * CAIRN_STRAIN_MEMORY, lasting * self->lighter);
     lanes_scatter(contacts, summary,
                   (lanes4){lanes_keep(strain > 1, strain), total, find_roles(job, load),
                            lanes_keep(sound, twist * rate)});

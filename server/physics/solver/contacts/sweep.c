@@ -1,4 +1,4 @@
-/* The sweeps of a sub-step, and the one that undoes overlaps. */
+/* The sweeps of a sub-step. */
 #include "server/physics/solver/contacts/passes.h"
 
 CAIRN_INLINE void solve_twisting(batch *self, couple *motion, int points)
@@ -49,31 +49,17 @@ CAIRN_INLINE void open_batch(batch_job job, int points)
 CAIRN_INLINE void conclude_batch(batch_job job, int points)
 {
     solve_batch(job, points);
-    job.batch->total_impulse += per_point_sum(&job.batch->impulses, points);
-}
-
-/* Solves for displacements as the sweeps do for velocities, so it adds no motion. */
-CAIRN_INLINE void push_batch_out(batch_job job, int points)
-{
-    const batch *self = job.batch;
-    couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
-    const per_point opened = opening(self, &displacement, points);
-    const lanes deepest = lanes_all(-CAIRN_PUSH_OUT_SPEED * job.desk->physics->dt);
-    per_point bias = {0};
-    lanes_mask overlaps = {0};
-    FOR_POINTS (i, 0, points) {
-        const lanes gap = self->gaps.at[i] + opened.at[i] + CAIRN_SLOP;
-        const lanes target = lanes_max(gap, lanes_max(gap * CAIRN_PUSH_OUT_SHARE, deepest));
-        bias.at[i] = target - opened.at[i];
-        overlaps |= gap < 0;
-    }
-    if (lanes_any(overlaps)) {
-        per_point held = {0};
-        solve_points(self, &displacement, &bias, &held, points);
-        couple_store(job.desk, job.links, DISPLACEMENTS, &displacement);
+    batch *self = job.batch;
+    const lanes load = per_point_sum(&self->impulses, points);
+    const lanes_mask rebounds = (self->last_load - load > self->rebound_drop) &
+                                (load - 2 * self->usual_load > self->rebound_drop);
+    self->excess = lanes_keep(rebounds, 1 - self->usual_load / load);
+    self->last_load = load;
+    self->total_impulse += load;
+    if (lanes_any(rebounds)) {
+        cairn_desk_raise(&job.desk->rebounding);
     }
 }
 
 CAIRN_DEFINE_PASS(cairn_contacts_solve, open_batch)
 CAIRN_DEFINE_PASS(cairn_contacts_conclude, conclude_batch)
-CAIRN_DEFINE_PASS(cairn_contacts_push_out, push_batch_out)

@@ -50,6 +50,12 @@ static cairn_twist twist_scale(cairn_twist twist, float scale)
     return (cairn_twist){vec3_scale(twist.linear, scale), vec3_scale(twist.angular, scale)};
 }
 
+static cairn_twist twist_lerp(cairn_twist from, cairn_twist to, float fraction)
+{
+    return (cairn_twist){vec3_lerp(from.linear, to.linear, fraction),
+                         vec3_lerp(from.angular, to.angular, fraction)};
+}
+
 static cairn_joint_loads loads_scale(cairn_joint_loads loads, float scale)
 {
     return (cairn_joint_loads){
@@ -62,6 +68,7 @@ static cairn_joint_loads loads_scale(cairn_joint_loads loads, float scale)
 void cairn_joints_load(cairn_desk *desk)
 {
     const cairn_span span = desk->group->joints;
+    const float easing = desk->physics->dt / (CAIRN_LOAD_EASING + desk->physics->dt);
     cairn_array_resize(&desk->joints, span.count);
     for (uint32_t i = 0; i < span.count; i++) {
         cairn_solver_joint *self = &desk->joints.items[i];
@@ -76,7 +83,8 @@ void cairn_joints_load(cairn_desk *desk)
         self->offset = position_sub(center_a, center_b);
         self->applied = (cairn_wrench){0};
         self->impulses = loads_scale(joint->loads, desk->substep);
-        self->reaction = twist_scale(joint->reaction, desk->substep);
+        self->reaction =
+            twist_scale(twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
         self->total = (cairn_twist){0};
         soften(self, desk->substep);
     }
@@ -294,23 +302,36 @@ void cairn_joints_conclude(cairn_desk *desk)
     }
 }
 
+/* A torque counts as a force at the body's rim. */
+static float strain_on(const cairn_desk *desk, const cairn_joint *joint, uint32_t side)
+{
+    if (joint->bodies[side] == CAIRN_NO_INDEX) {
+        return 0;
+    }
+    const cairn_body *body = &desk->physics->bodies.items[joint->bodies[side]];
+    return body->inverse_mass *
+           (vec3_length(joint->mean_reaction.linear) +
+            vec3_length(joint->mean_reaction.angular) / body->measures->outer_radius);
+}
+
 static void store_joint(const cairn_desk *desk, const cairn_solver_joint *self)
 {
+    const float dt = desk->physics->dt;
     cairn_joint *joint = self->joint;
     const float size = vec3_length(self->total.linear) + vec3_length(self->total.angular);
     if (!isfinite(size + joint->def.frames.angle)) {
         joint->loads = (cairn_joint_loads){0};
-        joint->reaction = joint->mean_reaction = (cairn_twist){0};
+        joint->reaction = joint->mean_reaction = joint->usual_reaction = (cairn_twist){0};
         joint->def.frames.angle = 0;
         return;
     }
     joint->loads = loads_scale(self->impulses, 1 / desk->substep);
     joint->reaction = twist_scale(self->reaction, 1 / desk->substep);
-    joint->mean_reaction = twist_scale(self->total, 1 / desk->physics->dt);
-    const cairn_row_masses masses = masses_of(desk, self);
-    const float lighter = cairn_max(masses.a->linear[3], masses.b->linear[3]);
+    joint->mean_reaction = twist_scale(self->total, 1 / dt);
+    joint->usual_reaction =
+        twist_lerp(joint->usual_reaction, joint->reaction, dt / (CAIRN_LOAD_MEMORY + dt));
     joint->strain = cairn_max(joint->strain > 1 ? joint->strain * CAIRN_STRAIN_MEMORY : 0,
-                              vec3_length(joint->mean_reaction.linear) * lighter);
+                              cairn_max(strain_on(desk, joint, 0), strain_on(desk, joint, 1)));
 }
 
 void cairn_joints_store(cairn_desk *desk)

@@ -1,0 +1,45 @@
+/* Applies impulses that were found earlier, and takes back those that have gone stale. */
+#include "server/physics/solver/contacts/passes.h"
+
+CAIRN_INLINE void apply_held(batch_job job, lanes share, int points)
+{
+    const batch *self = job.batch;
+    planar tilt = self->roll_impulse;
+    if (points > 1) {
+        const planar of_points = tilt_of(self, &self->impulses, points);
+        tilt = (planar){tilt.x + of_points.x, tilt.y + of_points.y};
+    }
+    const lanes3 force = lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal,
+                                           per_point_sum(&self->impulses, points));
+    const lanes3 torque = lanes3_scale(
+        lanes3_add_scaled(from_plane(self, tilt), self->normal, self->twist_impulse), share);
+    couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    apply_impulse(self, &motion, lanes3_scale(force, share), &torque);
+    couple_store(job.desk, job.links, VELOCITIES, &motion);
+}
+
+CAIRN_INLINE void warm_start(batch_job job, int points)
+{
+    apply_held(job, lanes_all(1), points);
+}
+
+/* The impulses that stopped a heavy body through a light one would go on to throw it back. */
+CAIRN_INLINE void calm(batch_job job, int points)
+{
+    batch *self = job.batch;
+    if (!lanes_any(self->excess > 0)) {
+        return;
+    }
+    apply_held(job, -self->excess, points);
+    const lanes kept = 1 - self->excess;
+    FOR_POINTS (i, 0, points) {
+        self->impulses.at[i] *= kept;
+    }
+    self->slide_impulse = (planar){self->slide_impulse.x * kept, self->slide_impulse.y * kept};
+    self->roll_impulse = (planar){self->roll_impulse.x * kept, self->roll_impulse.y * kept};
+    self->twist_impulse *= kept;
+    self->last_load *= kept;
+}
+
+CAIRN_DEFINE_PASS(cairn_contacts_warm_start, warm_start)
+CAIRN_DEFINE_PASS(cairn_contacts_calm, calm)

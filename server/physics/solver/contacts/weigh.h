@@ -1,0 +1,58 @@
+/* The masses that a manifold's impulses meet. */
+#pragma once
+
+#include "server/physics/solver/contacts/batch.h"
+
+/* The relative turn about each tangent, for a unit torque about each. */
+typedef struct tilting {
+    lanes xx, xy, yy;
+} tilting;
+
+/* How the bodies move after a unit impulse along `direction`. */
+CAIRN_INLINE couple response_to_force(const batch *self, lanes3 direction)
+{
+    couple motion = {0};
+    apply_impulse(self, &motion, direction, NULL);
+    return motion;
+}
+
+/* How they turn relative to each other after a unit torque. */
+CAIRN_INLINE lanes3 response_to_torque(const batch *self, lanes3 axis)
+{
+    return lanes3_add(lanes_symmetric_apply(&self->a.inverse_inertia, axis),
+                      lanes_symmetric_apply(&self->b.inverse_inertia, axis));
+}
+
+CAIRN_INLINE tilting tilting_of(const batch *self)
+{
+    const planar first = to_plane(self, response_to_torque(self, self->tangent));
+    return (tilting){first.x, first.y,
+                     lanes3_dot(response_to_torque(self, self->bitangent), self->bitangent)};
+}
+
+/* Fills the block, and gives the mass at the centre of pressure. */
+CAIRN_INLINE lanes weigh_points(batch *self, int points)
+{
+    const lanes least = CAIRN_LOCKED_SHARE * (self->a.lightness + self->b.lightness);
+    const couple pushed = response_to_force(self, self->normal);
+    const lanes central = lanes3_dot(relative_linear(self, &pushed), self->normal);
+    const lanes mass = lanes_reciprocal(lanes_max(central, least));
+    if (points == 1) {
+        self->block.entries[0] = mass;
+        return mass;
+    }
+    const tilting k = tilting_of(self);
+    const planar coupling = to_plane(self, relative_angular(&pushed));
+    FOR_POINTS (i, 0, points) {
+        const planar lever = {self->across.at[i], -self->along.at[i]};
+        const lanes lift = central + (coupling.x * lever.x + coupling.y * lever.y);
+        const planar tilt = {coupling.x + (k.xx * lever.x + k.xy * lever.y),
+                             coupling.y + (k.xy * lever.x + k.yy * lever.y)};
+        FOR_POINTS (j, 0, i + 1) {
+            const lanes entry = lift + (self->across.at[j] * tilt.x - self->along.at[j] * tilt.y);
+            self->block.entries[block_place(i, j)] =
+                i == j ? lanes_max(entry * (1 + CAIRN_BLOCK_REGULARITY), least) : entry;
+        }
+    }
+    return mass;
+}
