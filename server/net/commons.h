@@ -50,7 +50,7 @@ typedef struct cairn_commons {
     cairn_actor *hub;
     cairn_actor *workers[CAIRN_MAX_IO_THREADS];
 
-    _Atomic uint64_t epoch; /* of the newest changes */
+    _Atomic uint64_t epoch, tick; /* of the newest changes */
     _Atomic uint32_t unencoded_changes;
     _Atomic uint32_t sockets;  /* accepted, and not yet closed */
     _Atomic uint32_t admitted; /* those that count toward max_clients */

@@ -3,6 +3,8 @@
 #include "common/clock.h"
 #include "server/net/io/mail.h"
 
+#include <time.h>
+
 enum {
     TIMER_MS = 20, /* keeps the tiers going when no changes come */
     /* Keyframes are spaced so that a stream of joiners takes no more than this share of the time,
@@ -28,7 +30,7 @@ typedef struct keyframe_job {
     cairn_moment moment;
     uint64_t next_state;
     double captured_at;
-    double seconds; /* that it has taken */
+    double cpu_seconds; /* not wall time, or a stall would pass for a large world */
     cairn_full_state *captured;
     cairn_buffer frames;
     cairn_encoded_state encoded;
@@ -92,7 +94,10 @@ static void advance_channel(cairn_hub *hub, uint32_t index, double now)
     }
     if (encoded.parts > 0) {
         cairn_shared_state *state = share(hub, &frames, encoded, hub->moment);
-        channel->job = encoded.full ? NULL : channel->job; /* it shows a world that is gone */
+        if (encoded.full) { /* earlier keyframes show a world that is gone */
+            channel->job = NULL;
+            channel->next_keyframe_at = 0;
+        }
         channel->states++;
         hub->commons->counters.states_encoded++;
         broadcast(hub, &(cairn_mail){.kind = CAIRN_MAIL_STATE, .channel = index, .state = state},
@@ -101,16 +106,23 @@ static void advance_channel(cairn_hub *hub, uint32_t index, double now)
     cairn_buffer_free(&frames);
 }
 
+static double thread_cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
 static void encode_keyframe(uv_work_t *work)
 {
     keyframe_job *job = work->data;
-    const double started_at = cairn_monotonic_seconds();
+    const double cpu_before = thread_cpu_seconds();
     cairn_error error;
     if (!cairn_full_state_encode(job->captured, &job->frames, &job->encoded, &error)) {
         cairn_out_of_memory();
     }
     cairn_full_state_destroy(job->captured);
-    job->seconds += cairn_monotonic_seconds() - started_at;
+    job->cpu_seconds += thread_cpu_seconds() - cpu_before;
 }
 
 static void deliver_keyframe(keyframe_job *job)
@@ -118,7 +130,7 @@ static void deliver_keyframe(keyframe_job *job)
     cairn_hub *hub = job->hub;
     hub_channel *channel = &hub->channels[job->channel];
     const double spacing =
-        fmin(KEYFRAME_LONGEST_SPACING, fmax(job->seconds * KEYFRAME_TIME_DIVISOR,
+        fmin(KEYFRAME_LONGEST_SPACING, fmax(job->cpu_seconds * KEYFRAME_TIME_DIVISOR,
                                             (double)job->frames.size / KEYFRAME_BYTES_PER_SECOND));
     const cairn_keyframe keyframe = {share(hub, &job->frames, job->encoded, job->moment),
                                      ++channel->keyframes, job->next_state, spacing};
@@ -152,11 +164,12 @@ static void begin_keyframe(cairn_hub *hub, uint32_t index)
                           .moment = hub->moment,
                           .next_state = channel->states,
                           .captured_at = cairn_monotonic_seconds()};
+    const double cpu_before = thread_cpu_seconds();
     cairn_error error;
     if (!(job->captured = cairn_tier_capture_full(channel->tier, &error))) {
         cairn_out_of_memory();
     }
-    job->seconds = cairn_monotonic_seconds() - job->captured_at;
+    job->cpu_seconds = thread_cpu_seconds() - cpu_before;
     uv_queue_work(cairn_actor_loop(hub->actor), &job->work, encode_keyframe, finish_keyframe);
 }
 
@@ -314,6 +327,7 @@ void cairn_hub_publish(cairn_hub *hub, cairn_changes *changes)
     const hub_letter letter = {.changes = *changes};
     *changes = (cairn_changes){0};
     hub->commons->epoch = letter.changes.epoch;
+    hub->commons->tick = letter.changes.tick;
     hub->commons->unencoded_changes++;
     cairn_actor_post(hub->actor, cairn_duplicate(&letter, sizeof letter));
 }

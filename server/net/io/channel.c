@@ -35,10 +35,14 @@ void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe,
     channel->unvisited = channel->member_count;
 }
 
-static bool is_keyframe_fresh(const cairn_channel *channel, double grace, double now)
+static bool is_keyframe_newest(const cairn_channel *channel)
 {
-    return channel->keyframe.next_state == channel->history.end ||
-           now - channel->keyframe_arrived_at <= channel->keyframe.shelf_life + grace;
+    return channel->keyframe.next_state == channel->history.end;
+}
+
+static bool is_keyframe_young(const cairn_channel *channel, double grace, double now)
+{
+    return now - channel->keyframe_arrived_at <= channel->keyframe.shelf_life + grace;
 }
 
 void cairn_channel_trim(cairn_channel *channel, double ack_window, double now)
@@ -50,7 +54,7 @@ void cairn_channel_trim(cairn_channel *channel, double ack_window, double now)
         .max_bytes = twice_full > LEAST_HISTORY_BYTES ? twice_full : LEAST_HISTORY_BYTES,
     };
     cairn_history_trim(&channel->history, retention, now);
-    if (!is_keyframe_fresh(channel, VISIT_TIME, now)) {
+    if (!is_keyframe_newest(channel) && !is_keyframe_young(channel, VISIT_TIME, now)) {
         drop_keyframe(channel);
     }
 }
@@ -72,7 +76,11 @@ const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, c
         joiner.last_seq == 0 || (keyframe->state->encoded.first_seq > joiner.last_seq &&
                                  cairn_moment_follows(keyframe->state->moment, joiner.last_moment));
     const bool was_awaited = joiner.awaited > 0 && keyframe->number >= joiner.awaited;
-    return leads_forward && (was_awaited || is_keyframe_fresh(channel, 0, now)) ? keyframe : NULL;
+    /* A joiner sets its clock by it, so even at rest an old one will not do. */
+    const bool is_current =
+        is_keyframe_newest(channel) && keyframe->state->moment.tick == joiner.world_tick;
+    const bool is_recent = was_awaited || is_current || is_keyframe_young(channel, 0, now);
+    return leads_forward && is_recent ? keyframe : NULL;
 }
 
 bool cairn_channel_favours_replay(const cairn_channel *channel, const cairn_history_entry *next,

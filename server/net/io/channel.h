@@ -31,7 +31,8 @@ void cairn_channel_clear(cairn_channel *channel);
 typedef struct cairn_joiner {
     uint64_t last_seq; /* 0 if it has had no state */
     cairn_moment last_moment;
-    uint64_t awaited; /* the number of the keyframe that it asked for; 0 if it has not asked */
+    uint64_t awaited;    /* the number of the keyframe that it asked for; 0 if it has not asked */
+    uint64_t world_tick; /* the newest that the service has been given */
 } cairn_joiner;
 
 /* NULL if the joiner needs a newer one. */

@@ -80,7 +80,7 @@ static void ask_for_keyframe(cairn_connection *connection)
 static void start_from_keyframe(cairn_connection *connection)
 {
     const cairn_joiner joiner = {connection->window.sent, connection->last_moment,
-                                 connection->awaited_keyframe};
+                                 connection->awaited_keyframe, connection->worker->commons->tick};
     const cairn_keyframe *keyframe =
         cairn_channel_keyframe_for(channel_of(connection), joiner, connection->worker->now);
     if (!keyframe) {

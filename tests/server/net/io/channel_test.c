@@ -22,7 +22,8 @@ Test(channel, shares_a_keyframe_until_it_is_stale)
 {
     _Atomic uint64_t tally = 0;
     cairn_channel channel = channel_with_keyframe(SMALL, &tally);
-    cr_assert_not_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){0}, 100));
+    cr_assert_not_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){.world_tick = 10}, 100));
+    cr_assert_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){.world_tick = 70}, 100));
 
     cairn_channel_add_state(&channel, blank_state(11, 10, &tally), 0.5);
     cr_assert_not_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){0}, 0.9));
@@ -38,9 +39,10 @@ Test(channel, never_takes_a_client_back_in_time)
 {
     _Atomic uint64_t tally = 0;
     cairn_channel channel = channel_with_keyframe(SMALL, &tally);
-    cr_assert_not_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){9, {1, 9, 0}, 0}, 0));
-    cr_assert_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){10, {1, 9, 0}, 0}, 0));
-    cr_assert_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){9, {1, 10, 0}, 0}, 0));
+    cr_assert_not_null(
+        cairn_channel_keyframe_for(&channel, (cairn_joiner){9, {1, 9, 0}, 0, 10}, 0));
+    cr_assert_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){10, {1, 9, 0}, 0, 10}, 0));
+    cr_assert_null(cairn_channel_keyframe_for(&channel, (cairn_joiner){9, {1, 10, 0}, 0, 10}, 0));
     cairn_channel_clear(&channel);
 }
 
