@@ -2,31 +2,38 @@
 
 #include "common/clock.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <string.h>
-#include <unistd.h>
+enum {
+    /* Bodies and joints from which a fork is quicker than a copy. */
+    LARGE_WORLD = 5000
+};
 
-bool cairn_keeper_check_path(const char *path, cairn_error *error)
+/* Seconds. A capture that takes longer shows that the world is large in some other way. */
+static const double LONG_CAPTURE = 0.01;
+
+static void capture(cairn_keeper *keeper)
 {
-    char *copy = cairn_duplicate(path, strlen(path) + 1);
-    const char *folder = dirname(copy);
-    const bool is_writable = access(folder, W_OK | X_OK) == 0;
-    if (!is_writable) {
-        cairn_error_set(error, CAIRN_ERROR_IO, "--state %s: cannot write in %s: %s", path, folder,
-                        strerror(errno));
+    cairn_stage *stage = keeper->stage;
+    const double began = cairn_monotonic_seconds();
+    const bool is_large =
+        keeper->was_slow || stage->vitals.bodies + stage->vitals.joints >= LARGE_WORLD;
+    if (!is_large ||
+        !cairn_forked_save_start(&keeper->forked, stage->world, stage->settings.state)) {
+        keeper->checkpoint = cairn_checkpoint_capture(stage->world, CAIRN_CHECKPOINT_RUNNING);
     }
-    free(copy);
-    return is_writable;
+    const double seconds = cairn_monotonic_seconds() - began;
+    keeper->was_slow |= seconds > LONG_CAPTURE;
+    cairn_duration_metric_add(&stage->vitals.capture_time, seconds);
 }
 
 static void write_checkpoint(uv_work_t *work)
 {
     cairn_keeper *keeper = work->data;
-    if (cairn_checkpoint_write(keeper->checkpoint, keeper->stage->settings.state, &keeper->error)) {
-        keeper->error.code = CAIRN_ERROR_NONE;
-    }
+    const char *path = keeper->stage->settings.state;
+    keeper->is_saved = keeper->checkpoint
+                           ? cairn_checkpoint_write(keeper->checkpoint, path, &keeper->error)
+                           : cairn_forked_save_finish(&keeper->forked, &keeper->error);
     cairn_checkpoint_free(keeper->checkpoint);
+    keeper->checkpoint = NULL;
 }
 
 static void report_checkpoint(uv_work_t *work, int status)
@@ -34,8 +41,7 @@ static void report_checkpoint(uv_work_t *work, int status)
     (void)status;
     cairn_keeper *keeper = work->data;
     cairn_stage *stage = keeper->stage;
-    keeper->checkpoint = NULL;
-    keeper->is_saved = keeper->error.code == CAIRN_ERROR_NONE;
+    keeper->is_writing = false;
     if (keeper->is_saved) {
         stage->vitals.checkpoints++;
         stage->vitals.checkpoint_unix_time = cairn_unix_seconds();
@@ -53,14 +59,14 @@ static void report_checkpoint(uv_work_t *work, int status)
 void cairn_keeper_tend(cairn_keeper *keeper, uv_loop_t *loop, uint64_t version, double now)
 {
     cairn_stage *stage = keeper->stage;
-    if (!stage->settings.state || keeper->checkpoint || now < keeper->next_at ||
+    if (!stage->settings.state || keeper->is_writing || now < keeper->next_at ||
         (keeper->is_saved && keeper->saved_version == version)) {
         return;
     }
     keeper->next_at = now + stage->settings.checkpoint_interval;
     keeper->saved_version = version;
-    keeper->checkpoint = cairn_checkpoint_capture(stage->world, CAIRN_CHECKPOINT_RUNNING);
-    cairn_duration_metric_add(&stage->vitals.capture_time, cairn_monotonic_seconds() - now);
+    keeper->is_writing = true;
+    capture(keeper);
     keeper->work.data = keeper;
     uv_queue_work(loop, &keeper->work, write_checkpoint, report_checkpoint);
 }

@@ -1,6 +1,8 @@
-/* Keeps --state up to date. The world's thread only captures: the writing is done on another. */
+/* Keeps --state up to date. The world's thread only copies a small world, for another thread
+ * to write, or forks for a large one. */
 #pragma once
 
+#include "server/serve/forked_save.h"
 #include "server/serve/stage.h"
 #include "server/world/checkpoint.h"
 
@@ -8,18 +10,17 @@ typedef struct cairn_keeper {
     cairn_stage *stage;
     double next_at;
     uint64_t saved_version;
-    bool is_saved; /* as of `saved_version` */
+    bool was_slow;   /* a capture took long */
+    bool has_failed; /* the last write */
     cairn_log_limiter failure_lines;
 
-    /* The write under way, if `checkpoint` is not NULL. */
+    bool is_writing; /* while it is, the rest belongs to the writing thread */
     uv_work_t work;
-    cairn_checkpoint *checkpoint;
+    cairn_checkpoint *checkpoint; /* NULL if a child does the writing */
+    cairn_forked_save forked;
+    bool is_saved; /* as of `saved_version` */
     cairn_error error;
-    bool has_failed;
 } cairn_keeper;
-
-/* Fails if a checkpoint could never be written there. */
-bool cairn_keeper_check_path(const char *path, cairn_error *error);
 
 /* Starts a checkpoint if one is due and the last is done. `version` changes when the world does.
  * The loop goes on until the write has ended. Does nothing without --state. */

@@ -1,7 +1,7 @@
 #include "server/serve/loading.h"
 
 #include "common/clock.h"
-#include "server/serve/keeper.h"
+#include "server/world/checkpoint.h"
 
 #include <inttypes.h>
 
@@ -54,9 +54,6 @@ bool cairn_load_world(cairn_stage *stage, cairn_error *error)
     const cairn_server_settings *settings = &stage->settings;
     const cairn_world_config config = world_config(stage);
     if (settings->state) {
-        if (!cairn_keeper_check_path(settings->state, error)) {
-            return false;
-        }
         if ((stage->world = cairn_checkpoint_resume(settings->state, &config, error))) {
             log_start(stage, "resumed", settings->state);
             return true;

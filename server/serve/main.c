@@ -4,6 +4,7 @@
 #include "server/scenes/builtin.h"
 #include "server/serve/keeper.h"
 #include "server/serve/loading.h"
+#include "server/serve/state_lock.h"
 #include "server/serve/world_loop.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ typedef struct server {
     cairn_stage stage;
     cairn_access access;
     cairn_listener listener; /* until the service takes it */
+    cairn_state_lock lock;
     cairn_monitor *monitor;
     cairn_world_loop *loop;
 } server;
@@ -88,8 +90,7 @@ static bool start_service(server *own, cairn_error *error)
     return (own->stage.service = cairn_service_start(&own->listener, &config, error)) != NULL;
 }
 
-/* The ports are taken before the world is loaded: a second server then leaves the first one's state
- * file alone, and probes are answered while a large world loads. */
+/* The ports are taken before the world is loaded, so that probes are answered meanwhile. */
 static bool start(server *own, cairn_error *error)
 {
     const cairn_server_settings *settings = &own->stage.settings;
@@ -97,7 +98,9 @@ static bool start(server *own, cairn_error *error)
         !cairn_access_load(&own->access, settings->control_token_file,
                            settings->service.view_token_file, error) ||
         !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
-        !start_monitor(own, error) || !cairn_load_world(&own->stage, error)) {
+        !start_monitor(own, error) ||
+        (settings->state && !cairn_state_lock_take(&own->lock, settings->state, error)) ||
+        !cairn_load_world(&own->stage, error)) {
         return false;
     }
     own->access.trusts_all = own->listener.is_loopback;
@@ -127,6 +130,7 @@ static void release(server *own)
     cairn_service_destroy(own->stage.service);
     cairn_world_loop_destroy(own->loop);
     cairn_listener_close(&own->listener);
+    cairn_state_lock_release(&own->lock);
     if (own->stage.world) {
         cairn_world_destroy(own->stage.world);
     }

@@ -1,0 +1,56 @@
+#include "server/serve/forked_save.h"
+
+#include "server/world/checkpoint.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Of the server's other threads nothing is left here, so this may take no lock but malloc's. */
+static _Noreturn void save_and_exit(pid_t parent, const cairn_world *world, const char *path,
+                                    cairn_error *outcome)
+{
+    closefrom(STDERR_FILENO + 1); /* or a connection that the server closes would stay open */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() == parent) {
+        cairn_checkpoint *checkpoint = cairn_checkpoint_capture(world, CAIRN_CHECKPOINT_RUNNING);
+        if (cairn_checkpoint_write(checkpoint, path, outcome)) {
+            outcome->code = CAIRN_ERROR_NONE;
+        }
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+bool cairn_forked_save_start(cairn_forked_save *save, const cairn_world *world, const char *path)
+{
+    cairn_error *outcome =
+        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (outcome == MAP_FAILED) {
+        return false;
+    }
+    cairn_error_set(outcome, CAIRN_ERROR_IO, "the process that was writing %s was killed", path);
+    const pid_t parent = getpid();
+    const pid_t child = fork();
+    if (child == 0) {
+        save_and_exit(parent, world, path, outcome);
+    }
+    if (child < 0) {
+        munmap(outcome, sizeof *outcome);
+        return false;
+    }
+    *save = (cairn_forked_save){child, outcome};
+    return true;
+}
+
+bool cairn_forked_save_finish(cairn_forked_save *save, cairn_error *error)
+{
+    while (waitpid(save->child, NULL, 0) < 0 && errno == EINTR) {
+    }
+    *error = *save->outcome;
+    munmap(save->outcome, sizeof *save->outcome);
+    *save = (cairn_forked_save){0};
+    return error->code == CAIRN_ERROR_NONE;
+}
