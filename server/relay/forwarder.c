@@ -37,6 +37,22 @@ static bool lack_link(cairn_error *error)
                       "this relay has no link to its server just now: try again later");
 }
 
+static bool is_about_events(const msgpack_object *command)
+{
+    const msgpack_object *op = cairn_value_find(command, "op");
+    return cairn_value_is_string(op, "subscribe") || cairn_value_is_string(op, "unsubscribe");
+}
+
+static bool holds_event_op(const msgpack_object *command)
+{
+    const msgpack_object *batch = cairn_value_find(command, "commands");
+    bool holds = is_about_events(command);
+    for (uint32_t i = 0; !holds && i < cairn_value_length(batch); i++) {
+        holds = is_about_events(cairn_value_at(batch, i));
+    }
+    return holds;
+}
+
 static bool may_forward(const cairn_forwarder *forwarder, const msgpack_object *command,
                         cairn_error *error)
 {
@@ -44,7 +60,7 @@ static bool may_forward(const cairn_forwarder *forwarder, const msgpack_object *
     if (!cairn_value_is(op, MSGPACK_OBJECT_STR)) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "a command needs a string under \"op\"");
     }
-    if (cairn_value_is_string(op, "subscribe") || cairn_value_is_string(op, "unsubscribe")) {
+    if (holds_event_op(command)) {
         return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
                           "a relay carries no events: subscribe at the server itself");
     }
