@@ -1,0 +1,26 @@
+/* Many viewers on loopback, read by one thread. They count messages and decode none, so that the
+ * server is what limits a trial. */
+#pragma once
+
+#include "proto/stream/message.h"
+
+typedef struct crowd_plan {
+    uint16_t port;
+    uint32_t size;
+    cairn_encoding encoding;
+    double rate; /* Hz */
+} crowd_plan;
+
+typedef struct crowd_tally {
+    uint64_t messages, bytes;
+} crowd_tally;
+
+typedef struct crowd crowd;
+
+/* Connects them as fast as it can, and returns once each has read a state. */
+crowd *crowd_gather(crowd_plan plan);
+
+/* Reads for that long. Each viewer acknowledges twice a second. */
+crowd_tally crowd_follow(crowd *viewers, double seconds);
+
+void crowd_disperse(crowd *viewers);

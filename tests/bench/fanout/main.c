@@ -1,0 +1,80 @@
+/* cairn-bench-fanout: what serving many clients costs. */
+#include "common/file.h"
+#include "common/options.h"
+#include "tests/bench/fanout/trials.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    OTHER_DESCRIPTORS = 500 /* that a server keeps free beside its clients' */
+};
+
+typedef enum trial {
+    TRIAL_ALL,
+    TRIAL_DELIVERY,
+    TRIAL_MEMORY,
+    TRIAL_RUSH,
+    TRIAL_LARGE,
+} trial;
+
+typedef struct settings {
+    trial only;
+    double seconds;
+    uint32_t rounds;
+} settings;
+
+static const char *const TRIALS[] = {"all", "delivery", "memory", "rush", "large", NULL};
+
+static const cairn_option OPTIONS[] = {
+    {"trial", "NAME", "What to measure.", CAIRN_FIELD(settings, only), .choices = TRIALS},
+    {"seconds", "S", "How long each round of `delivery` lasts.", CAIRN_FIELD(settings, seconds),
+     .min = 1, .max = 60},
+    {"rounds", "N", "How often the server and the bare loop take turns.",
+     CAIRN_FIELD(settings, rounds), .min = 1, .max = 20},
+    {0},
+};
+
+static const cairn_option_group GROUPS[] = {{"Options", OPTIONS, 0}, {0}};
+
+static const cairn_program PROGRAM = {
+    .name = "cairn-bench-fanout",
+    .summary = "measure what serving many clients costs, on loopback",
+    .groups = GROUPS,
+};
+
+static void run(trial which, const settings *chosen)
+{
+    if (which == TRIAL_DELIVERY) {
+        trial_delivery(chosen->seconds, chosen->rounds);
+    } else if (which == TRIAL_MEMORY) {
+        trial_memory();
+    } else if (which == TRIAL_RUSH) {
+        trial_rush();
+    } else {
+        trial_large_world();
+    }
+}
+
+int main(int argc, char *argv[])
+{
+    settings chosen = {.seconds = 4, .rounds = 2};
+    cairn_arguments arguments;
+    if (!cairn_options_parse(&PROGRAM, argc, argv, &chosen, &arguments)) {
+        return arguments.exit_status;
+    }
+    if (cairn_raise_descriptor_limit() < TRIAL_MOST_CLIENTS + OTHER_DESCRIPTORS) {
+        cairn_error error;
+        cairn_error_set(&error, CAIRN_ERROR_LIMIT, "it needs %d open files: raise ulimit -n",
+                        TRIAL_MOST_CLIENTS + OTHER_DESCRIPTORS);
+        return cairn_program_fail(&PROGRAM, &error);
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (trial which = TRIAL_DELIVERY; which <= TRIAL_LARGE; which++) {
+        if (chosen.only == TRIAL_ALL || chosen.only == which) {
+            run(which, &chosen);
+            putchar('\n');
+        }
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,224 @@
+#include "tests/bench/fanout/trials.h"
+
+#include "common/usage.h"
+#include "tests/bench/fanout/bare_sender.h"
+#include "tests/bench/fanout/crowd.h"
+#include "tests/support/http.h"
+#include "tests/support/process.h"
+#include "tests/support/wait.h"
+#include "tests/support/wire/wire.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    RUSH_CLIENTS = 5000
+};
+
+static const double WARM_UP_SECONDS = 1;
+
+#define SCENE(name) (CAIRN_SOURCE_DIR "/tests/bench/fanout/" name ".json")
+
+static cairn_test_process start_server(const char *scene)
+{
+    return cairn_test_start_server(CAIRN_ARGV("cairn-server", scene, "--http", "127.0.0.1:0"));
+}
+
+static double cpu_seconds_of(pid_t pid)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0) {
+        cairn_test_abort("cannot read the CPU time of process %d", pid);
+    }
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+/* What a send() costs depends on whether its reader shares the processor, so that is not left to
+ * chance. */
+typedef struct seating {
+    cpu_set_t all, sender, readers;
+} seating;
+
+static seating plan_seating(void)
+{
+    seating seats = {0};
+    sched_getaffinity(0, sizeof seats.all, &seats.all);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &seats.all)) {
+            CPU_SET(cpu, CPU_COUNT(&seats.sender) == 0 ? &seats.sender : &seats.readers);
+        }
+    }
+    return seats;
+}
+
+/* The children that are started next inherit it. An empty set changes nothing. */
+static void move_to(const cpu_set_t *processors)
+{
+    sched_setaffinity(0, sizeof *processors, processors);
+}
+
+/* Summed over the rounds. */
+typedef struct delivery {
+    double frames, bytes;
+    double seconds, cpu_seconds;
+    double dropped_seconds;
+} delivery;
+
+static void measure(crowd *viewers, pid_t sender, double seconds, delivery *sum)
+{
+    const double cpu_before = cpu_seconds_of(sender);
+    const double began = cairn_monotonic_seconds();
+    const crowd_tally tally = crowd_follow(viewers, seconds);
+    sum->seconds += cairn_monotonic_seconds() - began;
+    sum->cpu_seconds += cpu_seconds_of(sender) - cpu_before;
+    sum->frames += (double)tally.messages;
+    sum->bytes += (double)tally.bytes;
+}
+
+static void measure_server(crowd_plan plan, const seating *seats, double seconds, delivery *sum)
+{
+    move_to(&seats->sender);
+    cairn_test_process server = start_server(SCENE("moving"));
+    move_to(&seats->readers);
+    plan.port = server.port;
+    crowd *viewers = crowd_gather(plan);
+    crowd_follow(viewers, WARM_UP_SECONDS);
+    measure(viewers, server.pid, seconds, sum);
+    sum->dropped_seconds += cairn_test_metric(server.http_port, "cairn_dropped_seconds_total");
+    crowd_disperse(viewers);
+    cairn_test_process_free(&server);
+}
+
+static void measure_bare(crowd_plan plan, const seating *seats, size_t frame_size, double seconds,
+                         delivery *sum)
+{
+    move_to(&seats->sender);
+    const bare_sender sender = bare_sender_start(plan.size, plan.rate, frame_size);
+    move_to(&seats->readers);
+    plan.port = sender.port;
+    crowd *viewers = crowd_gather(plan);
+    crowd_follow(viewers, WARM_UP_SECONDS);
+    measure(viewers, sender.pid, seconds, sum);
+    crowd_disperse(viewers);
+    bare_sender_stop(sender);
+}
+
+void trial_delivery(double seconds, uint32_t rounds)
+{
+    static const crowd_plan plans[] = {
+        {.size = 2000, .rate = 30, .encoding = CAIRN_ENCODING_PACKED},
+        {.size = TRIAL_MOST_CLIENTS, .rate = 5, .encoding = CAIRN_ENCODING_PACKED},
+    };
+    const seating seats = plan_seating();
+    printf("300 moving bodies, packed, the server on one processor. CPU is all of its, per frame.\n"
+           "clients  Hz  bytes  delivered  dropped s  CPU us  send() us  ratio\n");
+    for (size_t i = 0; i < CAIRN_COUNT_OF(plans); i++) {
+        const crowd_plan plan = plans[i];
+        delivery own = {0};
+        delivery bare = {0};
+        for (uint32_t round = 0; round < rounds; round++) {
+            measure_server(plan, &seats, seconds, &own);
+            measure_bare(plan, &seats, (size_t)(own.bytes / own.frames), seconds, &bare);
+        }
+        const double cost = 1e6 * own.cpu_seconds / own.frames;
+        const double least_cost = 1e6 * bare.cpu_seconds / bare.frames;
+        printf("%7u %3g %6.0f %8.1f %% %10.3f %7.2f %10.2f %6.2f\n", plan.size, plan.rate,
+               own.bytes / own.frames, 100 * own.frames / (plan.size * plan.rate * own.seconds),
+               own.dropped_seconds, cost, least_cost, cost / least_cost);
+    }
+    move_to(&seats.all);
+}
+
+void trial_memory(void)
+{
+    cairn_test_process server = start_server(SCENE("resting"));
+    crowd_plan plan = {server.port, .size = 1, .encoding = CAIRN_ENCODING_PACKED};
+    crowd *first = crowd_gather(plan);
+    const double before = (double)cairn_usage_of(server.pid).resident_bytes;
+    plan.size = TRIAL_MOST_CLIENTS;
+    crowd *viewers = crowd_gather(plan);
+    crowd_follow(viewers, 2 * WARM_UP_SECONDS);
+    const double growth = (double)cairn_usage_of(server.pid).resident_bytes - before;
+    printf("%u idle clients: %.0f bytes of resident memory each, without the kernel's sockets\n",
+           plan.size, growth / plan.size);
+    crowd_disperse(viewers);
+    crowd_disperse(first);
+    cairn_test_process_free(&server);
+}
+
+void trial_rush(void)
+{
+    cairn_test_process server = start_server(SCENE("moving"));
+    const double began = cairn_monotonic_seconds();
+    crowd *viewers = crowd_gather(
+        (crowd_plan){server.port, RUSH_CLIENTS, .encoding = CAIRN_ENCODING_PACKED, .rate = 5});
+    const double seconds = cairn_monotonic_seconds() - began;
+    printf("%d clients at once: all joined in %.2f s, from %.0f full states, with %.0f stalls\n",
+           RUSH_CLIENTS, seconds,
+           cairn_test_metric(server.http_port, "cairn_full_states_encoded_total"),
+           cairn_test_metric(server.http_port, "cairn_stalls_total"));
+    crowd_disperse(viewers);
+    cairn_test_process_free(&server);
+}
+
+/* A viewer on a thread of its own. */
+typedef struct onlooker {
+    cairn_wire *wire;
+    _Atomic double longest_gap; /* seconds between two states */
+    _Atomic bool is_done;
+} onlooker;
+
+static void *look_on(void *context)
+{
+    onlooker *own = context;
+    for (double last = cairn_monotonic_seconds(); !own->is_done;) {
+        cairn_wire_next_state(own->wire);
+        const double now = cairn_monotonic_seconds();
+        own->longest_gap = fmax(own->longest_gap, now - last);
+        last = now;
+    }
+    return NULL;
+}
+
+static void join_large_world(const cairn_test_process *server, onlooker *other,
+                             cairn_encoding encoding)
+{
+    char hello[32];
+    snprintf(hello, sizeof hello, "\"encoding\": \"%s\"", cairn_encoding_name(encoding));
+    cairn_sleep_seconds(3 * WARM_UP_SECONDS); /* so that no full state is left to share */
+    const double stalls = cairn_test_metric(server->http_port, "cairn_stalls_total");
+    const double began = cairn_monotonic_seconds();
+    other->longest_gap = 0;
+    cairn_wire *joiner = cairn_wire_join(server->port, hello);
+    uint32_t parts = 0;
+    do {
+        cairn_wire_await(joiner, CAIRN_MESSAGE_STATE);
+        parts++;
+    } while (!joiner->state.changes);
+    const double seconds = cairn_monotonic_seconds() - began;
+    printf("%-8s %7u %6u %8.0f %7.0f %15.0f\n", cairn_encoding_name(encoding),
+           cairn_decoder_body_count(joiner->replica), parts, 1e3 * seconds,
+           cairn_test_metric(server->http_port, "cairn_stalls_total") - stalls,
+           1e3 * other->longest_gap);
+    cairn_wire_close(joiner);
+}
+
+void trial_large_world(void)
+{
+    cairn_test_process server = start_server(SCENE("large"));
+    onlooker other = {.wire = cairn_wire_join(server.port, "\"encoding\": \"packed\"")};
+    pthread_t thread;
+    pthread_create(&thread, NULL, look_on, &other);
+    printf("Joining a large world, while another viewer gets a state every 33 ms.\n"
+           "encoding  bodies  parts  join ms  stalls  longest gap ms\n");
+    for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
+        join_large_world(&server, &other, encoding);
+    }
+    other.is_done = true;
+    pthread_join(thread, NULL);
+    cairn_wire_close(other.wire);
+    cairn_test_process_free(&server);
+}
