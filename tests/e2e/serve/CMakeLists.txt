@@ -1,0 +1,10 @@
+# The relay's tests use it too.
+cairn_add_library(cairn_test_serving
+    SOURCES serving.c
+    USES cairn_test_wire)
+
+cairn_add_test(serve_e2e_test
+    SOURCES access_test.c checkpoint_test.c clock_test.c command_test.c limit_test.c
+            monitor_test.c program_test.c slow_client_test.c stream_test.c
+    USES cairn_test_serving)
+add_dependencies(serve_e2e_test cairn-server)
