@@ -7,7 +7,7 @@ cairn_add_test(client_lib_test
     SOURCES link/connection_test.c link/distrust_test.c link/watcher_test.c
             messages/events_test.c messages/requests_test.c messages/values_test.c
             playout/link_test.c playout/server_test.c playout/watching.c
-            recording/recording_test.c
+            recording/fixture_test.c recording/recording_test.c
             replica/definition_test.c replica/paths_test.c
     USES cairn_client_model)
 
