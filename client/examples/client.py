@@ -73,9 +73,17 @@ class Client:
 
 
 def drop_ball(client):
-    body = {"position": [8, 2, 8], "shape": {"type": "sphere", "radius": 0.5}, "transient": True}
+    body = {
+        "shape": {"type": "sphere", "radius": 0.5},
+        "position": [-8, 2, 8],
+        "rolling_resistance": 0.1,  # or a nudge would keep it rolling for ever
+        "transient": True,
+    }
     (ball,) = client.command("spawn", body=body)["ids"]
+    give_up = client.tick + 20 * client.welcome["tick_rate"]
     for _ in client.states():
+        if client.tick > give_up:
+            raise TimeoutError("the ball did not come to rest in 20 s")
         if ball in client.rows:
             _, _, height, *_, flags = client.rows[ball]
             print(f"{client.tick / client.welcome['tick_rate']:7.2f} s  height {height:.3f} m")
