@@ -16,6 +16,9 @@ enum {
 #define PING_INTERVAL 1.0
 #define AWAY_SECONDS (3 * CAIRN_CONNECTION_BEAT)
 
+/* Seconds after which a poll leaves the rest for the next, since few bytes can be much work. */
+#define LONGEST_POLL 0.1
+
 /* A connection that lasted this long was a success, and the waits start afresh after it. */
 #define STEADY_SECONDS 5.0
 
@@ -240,6 +243,9 @@ static bool receive(cairn_connection *connection, double began)
         const cairn_arrival arrival = {now, now - connection->attempt.drained <= AWAY_SECONDS};
         if (!take_bytes(connection, (cairn_bytes){bytes, size}, arrival)) {
             return false;
+        }
+        if (now_of(connection) - began > LONGEST_POLL) {
+            break;
         }
     }
     return true;

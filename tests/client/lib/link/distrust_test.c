@@ -3,6 +3,8 @@
 #include "tests/client/lib/model/checks.h"
 #include "tests/client/lib/model/stage.h"
 
+#include <sys/socket.h>
+
 #define SMALL ((cairn_client_options){.memory_limit = 1 << 20})
 #define BYTES(text) ((cairn_bytes){(const uint8_t *)(text), sizeof(text) - 1})
 #define NEXT "{'type': 'state', 'seq': 99, 'tick': 62, "
@@ -181,6 +183,22 @@ Test(distrust, a_server_that_does_not_read_cannot_make_commands_pile_up)
     }
     cr_assert_eq(taken, 65536);
     cr_assert_eq(cairn_client_wake(stage.client, 1, NULL), CAIRN_CLIENT_LIMIT);
+    cairn_stage_close(&stage);
+}
+
+Test(distrust, a_flood_leaves_the_caller_time_to_draw)
+{
+    cairn_stage stage;
+    open_with_ball(&stage);
+    const uint64_t before = cairn_stage_info(&stage)->bytes_received;
+    const cairn_bytes chatter = BYTES("\0\0\0\x08\x81\xa4type\xa1?");
+    for (int i = 0; i < 4000; i++) {
+        cairn_buffer_append(&stage.out, chatter.data, chatter.size);
+    }
+    cr_assert_gt(send(stage.peer, stage.out.data, stage.out.size, 0), 0);
+    stage.reading_cost = 0.1;
+    cr_assert_eq(cairn_client_poll(stage.client), CAIRN_CLIENT_CONNECTED);
+    cr_assert_lt(cairn_stage_info(&stage)->bytes_received - before, stage.out.size);
     cairn_stage_close(&stage);
 }
 

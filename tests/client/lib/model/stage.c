@@ -11,9 +11,11 @@
 #include <unistd.h>
 #include <uv.h>
 
-static double read_clock(void *stage)
+static double read_clock(void *context)
 {
-    return ((const cairn_stage *)stage)->now;
+    cairn_stage *stage = context;
+    stage->now += stage->reading_cost;
+    return stage->now;
 }
 
 static void swap_quotes(cairn_buffer *text, uint8_t from, uint8_t to)

@@ -9,7 +9,8 @@
 #include <cairn/client.h>
 
 typedef struct cairn_stage {
-    double now; /* the client's clock */
+    double now;          /* the client's clock */
+    double reading_cost; /* by which it moves on whenever it is read */
     cairn_client *client;
     char address[32];
     int listener;
