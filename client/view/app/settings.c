@@ -1,0 +1,154 @@
+#include "client/view/app/settings.h"
+
+#include "common/number.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define DEGREE (CAIRN_PI / 180)
+
+/* The settings, and the flags that are read further before they join them. */
+typedef struct flags {
+    cairn_view_settings settings;
+    const char *size, *look_at;
+    double yaw, pitch, distance;
+} flags;
+
+static const char *const OVERLAYS[] = {"panels", "help", "none", NULL};
+static const char *const QUALITIES[] = {"auto", "low", "medium", "high", NULL};
+
+static const cairn_option RUN_OPTIONS[] = {
+    {"screenshot", "FILE.png", "Open no window, but save one picture. This needs no display.",
+     CAIRN_FIELD(flags, settings.screenshot)},
+    {"seconds", "S",
+     "Close the window after this long. With --screenshot: watch the world for this long first, "
+     "or take the picture this far into a recording.",
+     CAIRN_FIELD(flags, settings.seconds), .max = 1e9},
+    {0},
+};
+
+static const cairn_option PICTURE_OPTIONS[] = {
+    {"size", "WxH", "The size of the window or picture, in points.", CAIRN_FIELD(flags, size)},
+    {"scale", "N", "Pixels a point.", CAIRN_FIELD(flags, settings.scale), .min = 0.5, .max = 4,
+     .default_help = "the display's"},
+    {"quality", "LEVEL", "How much work goes into each picture.",
+     CAIRN_FIELD(flags, settings.quality), .choices = QUALITIES},
+    {"overlay", "WHAT", "What is drawn over the scene at first.",
+     CAIRN_FIELD(flags, settings.overlay), .choices = OVERLAYS},
+    {0},
+};
+
+static const cairn_option CAMERA_OPTIONS[] = {
+    {"yaw", "DEGREES", "Where the camera stands: 0 is on the +z side, and 90 on the +x side.",
+     CAIRN_FIELD(flags, yaw), .min = -360, .max = 360},
+    {"pitch", "DEGREES", "How steeply it looks down.", CAIRN_FIELD(flags, pitch), .min = -88,
+     .max = 88},
+    {"distance", "METRES", "How far away it stands.", CAIRN_FIELD(flags, distance), .min = 0.05,
+     .max = CAIRN_CAMERA_MAX_DISTANCE, .default_help = "to fit the scene"},
+    {"look-at", "X,Y,Z", "What it looks at.", CAIRN_FIELD(flags, look_at),
+     .default_help = "the middle of the scene"},
+    {"select", "NAME", "Inspect this body.", CAIRN_FIELD(flags, settings.select)},
+    {"follow", "NAME", "Inspect this body, and follow it.", CAIRN_FIELD(flags, settings.follow)},
+    {0},
+};
+
+static const cairn_option_group GROUPS[] = {
+    {"Server", CAIRN_TARGET_OPTIONS, offsetof(flags, settings.target)},
+    {"Running", RUN_OPTIONS, 0},
+    {"Picture", PICTURE_OPTIONS, 0},
+    {"Camera", CAMERA_OPTIONS, 0},
+    {"Logging", CAIRN_LOG_OPTIONS, offsetof(flags, settings.log)},
+    {0},
+};
+
+static const cairn_help_section SECTIONS[] = {
+    {"In the window", "click        shoot a ball        Space   pause or resume\n"
+                      "drag a body  grab it             N       step one tick\n"
+                      "right-drag   orbit               R       reset\n"
+                      "right-click  inspect a body      H       show all the controls"},
+    {"Examples", "cairn-view --server example.org:7447 --token-file view.token\n"
+                 "cairn-view --seconds 3 --screenshot tower.png\n"
+                 "cairn-view wreck.cairn"},
+    {0},
+};
+
+const cairn_program CAIRN_VIEW_PROGRAM = {
+    .name = "cairn-view",
+    .summary = "show a live world or a recording",
+    .description = "Draws the world of a cairn-server or cairn-relay, and lets you reach into it. "
+                   "Given a RECORDING from cairn-ctl record, it plays that instead.",
+    .operands = {"[RECORDING]", 0, 1},
+    .groups = GROUPS,
+    .sections = SECTIONS,
+};
+
+/* Exactly `count` numbers, each from `low` to `high`, with `separator` between them. */
+static bool parse_numbers(const char *text, char separator, double low, double high,
+                          double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *end = strchr(text, i + 1 < count ? separator : '\0');
+        char word[64];
+        if (!end || (size_t)(end - text) >= sizeof word) {
+            return false;
+        }
+        snprintf(word, sizeof word, "%.*s", (int)(end - text), text);
+        if (!cairn_parse_double(word, &numbers[i]) || numbers[i] < low || numbers[i] > high) {
+            return false;
+        }
+        text = end + 1;
+    }
+    return true;
+}
+
+/* Returns zero, or the exit status for a wrong usage. */
+static int read_further(flags *given)
+{
+    cairn_view_settings *settings = &given->settings;
+    const double largest = floor(CAIRN_MAX_WINDOW / fmax(settings->scale, 1));
+    double size[2];
+    double at[3] = {0};
+    if (!parse_numbers(given->size, 'x', CAIRN_MIN_WINDOW, largest, size, 2)) {
+        return cairn_usage_error(&CAIRN_VIEW_PROGRAM,
+                                 "--size must be like 1280x720, each from %d to %.0f, not \"%s\"",
+                                 CAIRN_MIN_WINDOW, largest, given->size);
+    }
+    const double reach = CAIRN_CAMERA_MAX_DISTANCE;
+    if (given->look_at && !parse_numbers(given->look_at, ',', -reach, reach, at, 3)) {
+        return cairn_usage_error(&CAIRN_VIEW_PROGRAM,
+                                 "--look-at must be like 0,2.5,-4, each within ±%.0f, not \"%s\"",
+                                 reach, given->look_at);
+    }
+    if (settings->follow && (settings->select || given->look_at)) {
+        return cairn_usage_error(&CAIRN_VIEW_PROGRAM, "--follow cannot go with --%s",
+                                 settings->select ? "select" : "look-at");
+    }
+    settings->size = (cairn_point){(float)round(size[0]), (float)round(size[1])};
+    settings->wish =
+        (cairn_camera_wish){{(float)(given->yaw * DEGREE), (float)(given->pitch * DEGREE)},
+                            (float)given->distance,
+                            given->look_at != NULL,
+                            {at[0], at[1], at[2]}};
+    return 0;
+}
+
+bool cairn_view_settings_parse(int argc, char *const argv[], cairn_view_settings *settings,
+                               int *exit_status)
+{
+    const cairn_camera_angles angles = cairn_camera_default().angles;
+    flags given = {
+        .settings = {.target = CAIRN_TARGET_DEFAULTS, .log = CAIRN_LOG_DEFAULTS, .seconds = -1},
+        .size = "1280x720",
+        .yaw = round(angles.yaw / DEGREE),
+        .pitch = round(angles.pitch / DEGREE),
+    };
+    cairn_arguments arguments;
+    if (!cairn_options_parse(&CAIRN_VIEW_PROGRAM, argc, argv, &given, &arguments)) {
+        *exit_status = arguments.exit_status;
+        return false;
+    }
+    given.settings.recording = arguments.operands[0];
+    *exit_status = read_further(&given);
+    *settings = given.settings;
+    return *exit_status == 0;
+}

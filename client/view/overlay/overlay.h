@@ -1,0 +1,43 @@
+/* Everything that is drawn over the scene. */
+#pragma once
+
+#include "client/view/overlay/canvas.h"
+#include "client/view/overlay/history.h"
+
+/* What the overlay tells of. All of it is borrowed. */
+typedef struct cairn_overlay {
+    const cairn_client_info *info;
+    const cairn_client_frame *frame;
+    const cairn_history *history;
+
+    const cairn_client_body *selected; /* may be NULL, as may the next */
+    const cairn_client_motion *motion; /* the selected body's, from the server */
+    bool following;
+
+    bool flying;
+    bool interpolating;
+    bool holding; /* a body, by a line from the first of these points to the second */
+    cairn_point grip, hand;
+
+    const char *notice; /* may be NULL */
+    float notice_opacity;
+
+    bool panels; /* without them, only trouble with the connection shows */
+    bool hints;
+    bool help;
+} cairn_overlay;
+
+void cairn_overlay_draw(cairn_canvas *canvas, const cairn_overlay *overlay);
+
+/* The connection in a word or two, such as "View only". */
+typedef struct cairn_standing {
+    const char *title;
+    cairn_ink ink;
+} cairn_standing;
+
+cairn_standing cairn_standing_of(const cairn_client_info *info, const cairn_client_frame *frame);
+
+/* Where a recording's timeline is in a window of this size, and which share of the recording a
+ * point stands for, from 0 to 1. */
+cairn_rect cairn_timeline_rect(cairn_point window);
+float cairn_timeline_share_at(cairn_point window, cairn_point point);

@@ -1,0 +1,5 @@
+// Shadow maps need only the depth.
+
+void main()
+{
+}

@@ -1,0 +1,26 @@
+/* Joints, drawn as pins and rods that ride on their bodies. */
+#pragma once
+
+#include "client/view/scene/stage.h"
+
+typedef enum cairn_joint_look {
+    CAIRN_JOINT_LOOK_KNOB, /* ball, fixed, and any type from a later server */
+    CAIRN_JOINT_LOOK_PIN,  /* hinge */
+    CAIRN_JOINT_LOOK_RAIL, /* slider */
+    CAIRN_JOINT_LOOK_ROD,  /* distance */
+} cairn_joint_look;
+
+typedef struct cairn_shown_joint {
+    cairn_id id;
+    cairn_joint_look look;
+    cairn_id a, b;
+    cairn_vec3 anchor_a;     /* in the frame of `a`, as is the axis */
+    cairn_position anchor_b; /* in the frame of `b`, or without one, in the world */
+    cairn_vec3 axis;
+} cairn_shown_joint;
+
+typedef CAIRN_ARRAY(cairn_shown_joint) cairn_shown_joint_array;
+
+/* Replaces the stage's fittings. A joint is left out while one of its bodies is not on the stage.
+ */
+void cairn_stage_fit_joints(cairn_stage *stage, const cairn_shown_joint *joints, uint32_t count);

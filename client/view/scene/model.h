@@ -1,0 +1,49 @@
+/* Triangle models of shapes. The round ones and the box are of unit size, so that one model serves
+ * every body of its kind. */
+#pragma once
+
+#include "common/array.h"
+#include "common/quat.h"
+
+/* How a model is decorated. The body shader has the same list. */
+typedef enum cairn_finish {
+    CAIRN_FINISH_BOX,      /* bevelled edges */
+    CAIRN_FINISH_BALL,     /* markings that show spin */
+    CAIRN_FINISH_CYLINDER, /* both */
+    CAIRN_FINISH_FACETS,   /* lines along creases */
+    CAIRN_FINISH_COUNT
+} cairn_finish;
+
+/* The body shader reads this layout. */
+typedef struct cairn_vertex {
+    cairn_vec3 position;
+    float end; /* +1 or -1 on the halves of a ball, which a capsule draws apart along y */
+    cairn_vec3 normal;
+    cairn_vec3 creases; /* m to each side of its triangle; huge for a side that is no crease */
+} cairn_vertex;
+
+/* Triangles are counter-clockwise from outside. Release with cairn_model_free. */
+typedef struct cairn_model {
+    cairn_finish finish;
+    CAIRN_ARRAY(cairn_vertex) vertices;
+    cairn_index_array indices;
+    cairn_vec3 low, high; /* of the vertices */
+} cairn_model;
+
+/* Someone else's triangles. */
+typedef struct cairn_facets {
+    const cairn_vec3 *points;
+    uint32_t point_count;
+    const uint32_t *corners; /* three indices a triangle */
+    uint32_t triangle_count;
+} cairn_facets;
+
+/* These reach from -1 to 1 on each axis. `segments` go around y, and are a multiple of four. */
+cairn_model cairn_model_box(void);
+cairn_model cairn_model_ball(uint32_t segments);
+cairn_model cairn_model_cylinder(uint32_t segments);
+
+/* Flat-shaded. Triangles with no area, or with an index out of range, are left out. */
+cairn_model cairn_model_facets(cairn_facets facets);
+
+void cairn_model_free(cairn_model *model);

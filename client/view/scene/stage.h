@@ -1,0 +1,78 @@
+/* What there is to draw: an actor for each body of a frame, made of coloured, placed models. */
+#pragma once
+
+#include "client/view/scene/camera.h"
+#include "client/view/scene/model_store.h"
+#include "client/view/scene/palette.h"
+#include "common/id.h"
+
+#define CAIRN_TINT_SECONDS 0.35f /* a sleeper's tint fades in over this; waking shows at once */
+
+typedef enum cairn_role {
+    CAIRN_ROLE_DYNAMIC,
+    CAIRN_ROLE_KINEMATIC,
+    CAIRN_ROLE_SCENERY, /* static */
+    CAIRN_ROLE_GROUND,  /* static, wide and level: it carries the grid */
+    CAIRN_ROLE_SENSOR,
+} cairn_role;
+
+/* One model in the world. */
+typedef struct cairn_part {
+    cairn_pose pose;
+    cairn_vec3 scale;
+    float stretch; /* m that each half of a ball moves along y, to make a capsule */
+    float radius;  /* m from its origin to its farthest point */
+    uint32_t model;
+    cairn_color color;
+    bool gridded;
+    bool glassy; /* see-through, and casts no shadow */
+    bool selected;
+    bool casts_shadow;
+} cairn_part;
+
+typedef struct cairn_actor {
+    cairn_id id;
+    cairn_pose pose;
+    cairn_role role;
+    cairn_color color; /* when awake */
+    float tint;        /* from 0 for awake to 1 for asleep */
+    float reach;       /* m from its origin to its farthest point */
+    uint32_t first_part, part_count;
+} cairn_actor;
+
+typedef CAIRN_ARRAY(cairn_part) cairn_part_array;
+
+typedef struct cairn_stage {
+    CAIRN_ARRAY(cairn_actor) actors; /* in the order of the frame's bodies */
+    cairn_part_array parts;
+    CAIRN_ARRAY(cairn_transform) placements; /* of each part within its actor */
+    cairn_part_array fittings;               /* parts of no body, such as joints */
+    cairn_index_map actor_of_id;
+    cairn_model_store models;
+    cairn_palette palette;
+    cairn_id selected;
+    bool has_ground;
+    uint64_t roster;
+    uint64_t revision; /* changes whenever the picture would */
+} cairn_stage;
+
+/* Release with cairn_stage_free. It keeps no pointer into any frame. */
+cairn_stage cairn_stage_make(void);
+void cairn_stage_free(cairn_stage *stage);
+
+/* `seconds` have passed since the last update. */
+void cairn_stage_update(cairn_stage *stage, const cairn_client_frame *frame, float seconds);
+
+/* NULL if there is none. Valid until the next update. */
+const cairn_actor *cairn_stage_find(const cairn_stage *stage, cairn_id id);
+
+/* Takes CAIRN_NO_ID. */
+void cairn_stage_select(cairn_stage *stage, cairn_id id);
+
+cairn_bounds cairn_stage_actor_bounds(const cairn_stage *stage, const cairn_actor *actor);
+
+/* Half the size of the box that holds a part's unit model. */
+static inline cairn_vec3 cairn_part_half_size(const cairn_part *part)
+{
+    return (cairn_vec3){part->scale.x, part->scale.y + part->stretch, part->scale.z};
+}

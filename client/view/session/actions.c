@@ -1,0 +1,295 @@
+/* What each of the user's actions does to a session. */
+#include "client/view/scene/framing.h"
+#include "client/view/session/session.h"
+
+#define PAUSE_WISH_SECONDS 1.0 /* longer than the stream takes to show a pause */
+#define SLOWEST_PLAYBACK (1.0 / 16)
+#define FASTEST_PLAYBACK 16.0
+
+static bool is_recording(const cairn_session *session)
+{
+    return session->info.state == CAIRN_CLIENT_PLAYING;
+}
+
+static bool can_command(const cairn_session *session)
+{
+    return session->info.state == CAIRN_CLIENT_CONNECTED && session->info.can_command;
+}
+
+/* Says why not, if not. */
+static bool may_command(cairn_session *session)
+{
+    if (is_recording(session)) {
+        cairn_session_notify(session, "A recording cannot be changed");
+    } else if (session->info.state == CAIRN_CLIENT_CONNECTED && !session->info.can_command) {
+        cairn_session_notify(session, "View only: changing this world needs its control token");
+    }
+    return can_command(session);
+}
+
+static cairn_pick pick_at(const cairn_session *session, cairn_point point, bool with_glass)
+{
+    const cairn_ray ray = {session->viewpoint.eye, cairn_viewpoint_ray(&session->viewpoint, point)};
+    return cairn_stage_pick(&session->stage, ray, with_glass);
+}
+
+static void scrub(cairn_session *session, cairn_point pointer)
+{
+    const float share = cairn_timeline_share_at(session->viewpoint.window, pointer);
+    cairn_client_seek(session->client, share * session->info.duration);
+}
+
+static void select_body(cairn_session *session, cairn_action action)
+{
+    const cairn_actor *actor = pick_at(session, action.pointer, true).actor;
+    cairn_session_select(session, actor && actor->role != CAIRN_ROLE_GROUND ? actor->id : 0);
+}
+
+static void turn(cairn_session *session, cairn_action action)
+{
+    cairn_camera_turn(&session->camera, action.drag);
+}
+
+static void pan(cairn_session *session, cairn_action action)
+{
+    session->following = false;
+    session->framed = CAIRN_FRAMED_ALL;
+    cairn_camera_pan(&session->camera, action.drag, session->viewpoint.window);
+}
+
+static void zoom(cairn_session *session, cairn_action action)
+{
+    if (session->hand.holding) {
+        cairn_hand_reel(&session->hand, action.amount);
+    } else {
+        session->framed = CAIRN_FRAMED_ALL;
+        cairn_camera_zoom(&session->camera, action.amount);
+    }
+}
+
+static void press(cairn_session *session, cairn_action action)
+{
+    const cairn_rect timeline = cairn_timeline_rect(session->viewpoint.window);
+    session->pull = CAIRN_PULL_UNDECIDED;
+    if (is_recording(session) && session->panels && !session->help &&
+        cairn_rect_contains(timeline, action.pointer)) {
+        session->pull = CAIRN_PULL_SCRUB;
+        scrub(session, action.pointer);
+    }
+    cairn_hand_touch(&session->hand, &session->viewpoint, pick_at(session, action.pointer, false));
+}
+
+static void click(cairn_session *session, cairn_action action)
+{
+    if (session->pull == CAIRN_PULL_SCRUB) {
+        return;
+    }
+    if (session->help) {
+        session->help = false;
+    } else if (is_recording(session)) {
+        select_body(session, action);
+    } else if (may_command(session)) {
+        cairn_hand_shoot(session->client, cairn_aim_shot(&session->stage, &session->viewpoint,
+                                                         action.pointer, session->gravity));
+        uint64_t request = 0;
+        cairn_client_status(session->client, &request); /* the gravity may have been changed */
+    }
+}
+
+static void pull(cairn_session *session, cairn_action action)
+{
+    if (session->pull == CAIRN_PULL_UNDECIDED) {
+        const bool grabbed = can_command(session) &&
+                             cairn_hand_grab(&session->hand, session->client, &session->stage);
+        session->pull = grabbed ? CAIRN_PULL_GRAB : CAIRN_PULL_TURN;
+        /* Following a body that follows the camera would run away. */
+        session->following &= !grabbed || session->hand.body != session->stage.selected;
+    }
+    if (session->pull == CAIRN_PULL_TURN) {
+        turn(session, action);
+    } else if (session->pull == CAIRN_PULL_SCRUB) {
+        scrub(session, action.pointer);
+    }
+}
+
+static void seek(cairn_session *session, cairn_action action)
+{
+    const double position = cairn_client_get_info(session->client)->position;
+    cairn_client_seek(session->client, position + action.amount);
+}
+
+static void change_speed(cairn_session *session, cairn_action action)
+{
+    const double speed = cairn_client_get_info(session->client)->speed * action.amount;
+    cairn_client_set_playback_speed(session->client,
+                                    fmin(fmax(speed, SLOWEST_PLAYBACK), FASTEST_PLAYBACK));
+}
+
+static void explode(cairn_session *session, cairn_action action)
+{
+    const cairn_pick pick = pick_at(session, action.pointer, false);
+    if (may_command(session) && pick.actor) {
+        cairn_hand_explode(session->client, pick.point, session->viewpoint.focus);
+    }
+}
+
+static void frame_scene(cairn_session *session)
+{
+    cairn_bounds bounds;
+    if (cairn_stage_subject(&session->stage, &bounds)) {
+        session->following = false;
+        cairn_camera_frame(&session->camera, bounds, session->viewpoint.window);
+    }
+}
+
+static void toggle_following(cairn_session *session)
+{
+    const cairn_actor *actor = cairn_stage_find(&session->stage, session->stage.selected);
+    if (!actor) {
+        cairn_session_notify(session, "Right-click a body first");
+        return;
+    }
+    session->following = !session->following;
+    if (session->following) {
+        session->camera.mode = CAIRN_CAMERA_ORBIT;
+        cairn_camera_glide_to(&session->camera, actor->pose.position);
+    }
+}
+
+static void switch_camera(cairn_session *session)
+{
+    const bool flying = session->camera.mode == CAIRN_CAMERA_FLY;
+    session->camera.mode = flying ? CAIRN_CAMERA_ORBIT : CAIRN_CAMERA_FLY;
+    session->following = false;
+}
+
+static void set_paused(cairn_session *session, bool paused)
+{
+    session->wished_paused = paused;
+    session->pause_wish_until = session->frame->wall + PAUSE_WISH_SECONDS;
+    (paused ? cairn_client_pause : cairn_client_resume)(session->client, NULL);
+}
+
+static void toggle_pause(cairn_session *session)
+{
+    if (is_recording(session)) {
+        const cairn_client_info info = *cairn_client_get_info(session->client);
+        const bool ended = info.position >= info.duration;
+        if (ended) {
+            cairn_client_seek(session->client, 0);
+        }
+        cairn_client_set_playback_paused(session->client, !ended && !info.playback_paused);
+    } else if (may_command(session)) {
+        const bool pending = session->frame->wall < session->pause_wish_until;
+        set_paused(session, !(pending ? session->wished_paused : session->frame->paused));
+    }
+}
+
+static void step(cairn_session *session)
+{
+    if (is_recording(session)) {
+        const cairn_client_info info = *cairn_client_get_info(session->client);
+        cairn_client_set_playback_paused(session->client, true);
+        cairn_client_seek(session->client, info.position + 1 / info.tick_rate);
+    } else if (may_command(session)) {
+        set_paused(session, true);
+        cairn_client_step(session->client, 1, NULL);
+    }
+}
+
+static void reset(cairn_session *session)
+{
+    if (is_recording(session)) {
+        cairn_client_seek(session->client, 0);
+    } else if (may_command(session)) {
+        cairn_client_reset(session->client, NULL);
+    }
+}
+
+static void remove_selected(cairn_session *session)
+{
+    if (session->stage.selected != CAIRN_NO_ID && may_command(session)) {
+        cairn_client_remove(session->client, session->stage.selected, NULL);
+    }
+}
+
+static void let_go(cairn_session *session)
+{
+    /* The last of a quick drag may not have been sent yet. */
+    cairn_hand_pull(&session->hand, session->client, &session->stage, &session->viewpoint,
+                    session->pointer);
+    cairn_hand_release(&session->hand, session->client);
+}
+
+static void toggle_interpolation(cairn_session *session)
+{
+    session->interpolating = !session->interpolating;
+    cairn_client_set_interpolation(session->client, session->interpolating ? CAIRN_CLIENT_CUBIC
+                                                                           : CAIRN_CLIENT_NEWEST);
+    cairn_log_debug(session->log, "interpolation %s", session->interpolating ? "on" : "off");
+}
+
+static void toggle_joints(cairn_session *session)
+{
+    session->joints = !session->joints;
+    cairn_session_notify(session, "Joints %s", session->joints ? "shown" : "hidden");
+}
+
+static void toggle_panels(cairn_session *session)
+{
+    session->panels = !session->panels;
+}
+
+static void toggle_help(cairn_session *session)
+{
+    session->help = !session->help;
+}
+
+static void dismiss(cairn_session *session)
+{
+    if (session->help) {
+        session->help = false;
+    } else {
+        cairn_session_select(session, CAIRN_NO_ID);
+    }
+}
+
+/* Each action has at most one of the two. */
+static const struct {
+    void (*with_details)(cairn_session *session, cairn_action action);
+    void (*plain)(cairn_session *session);
+} handlers[CAIRN_ACTION_COUNT] = {
+    [CAIRN_ACTION_PRESS] = {press, NULL},
+    [CAIRN_ACTION_CLICK] = {click, NULL},
+    [CAIRN_ACTION_PULL] = {pull, NULL},
+    [CAIRN_ACTION_LET_GO] = {NULL, let_go},
+    [CAIRN_ACTION_SELECT] = {select_body, NULL},
+    [CAIRN_ACTION_TURN] = {turn, NULL},
+    [CAIRN_ACTION_PAN] = {pan, NULL},
+    [CAIRN_ACTION_ZOOM] = {zoom, NULL},
+    [CAIRN_ACTION_FRAME] = {NULL, frame_scene},
+    [CAIRN_ACTION_FOLLOW] = {NULL, toggle_following},
+    [CAIRN_ACTION_SWITCH_CAMERA] = {NULL, switch_camera},
+    [CAIRN_ACTION_PAUSE] = {NULL, toggle_pause},
+    [CAIRN_ACTION_STEP] = {NULL, step},
+    [CAIRN_ACTION_RESET] = {NULL, reset},
+    [CAIRN_ACTION_EXPLODE] = {explode, NULL},
+    [CAIRN_ACTION_REMOVE] = {NULL, remove_selected},
+    [CAIRN_ACTION_SEEK] = {seek, NULL},
+    [CAIRN_ACTION_SPEED] = {change_speed, NULL},
+    [CAIRN_ACTION_INTERPOLATION] = {NULL, toggle_interpolation},
+    [CAIRN_ACTION_JOINTS] = {NULL, toggle_joints},
+    [CAIRN_ACTION_PANELS] = {NULL, toggle_panels},
+    [CAIRN_ACTION_HELP] = {NULL, toggle_help},
+    [CAIRN_ACTION_DISMISS] = {NULL, dismiss},
+};
+
+void cairn_session_act(cairn_session *session, cairn_action action)
+{
+    if (handlers[action.kind].with_details) {
+        session->pointer = action.pointer;
+        handlers[action.kind].with_details(session, action);
+    } else if (handlers[action.kind].plain) {
+        handlers[action.kind].plain(session);
+    }
+}

@@ -1,0 +1,91 @@
+/* The viewer's whole state, apart from the window: what it follows, how it looks at that, and what
+ * the user is doing to it. It needs no display, and takes its time from the client's clock. */
+#pragma once
+
+#include "client/view/input/controls.h"
+#include "client/view/overlay/overlay.h"
+#include "client/view/session/hand.h"
+#include "client/view/session/joint_watch.h"
+#include "common/log.h"
+
+/* What a drag with the left button has turned out to be. */
+typedef enum cairn_pull {
+    CAIRN_PULL_UNDECIDED,
+    CAIRN_PULL_TURN,
+    CAIRN_PULL_GRAB,
+    CAIRN_PULL_SCRUB,
+} cairn_pull;
+
+/* How much of a world the camera has been pointed at. */
+typedef enum cairn_framed {
+    CAIRN_FRAMED_NOTHING,
+    CAIRN_FRAMED_SCENERY, /* it frames again when the first dynamic body comes */
+    CAIRN_FRAMED_ALL,     /* or the user has taken over */
+} cairn_framed;
+
+/* Where the user asked the camera to start. */
+typedef struct cairn_camera_wish {
+    cairn_camera_angles angles;
+    float distance; /* zero to fit the scene */
+    bool aimed;     /* at `target`, rather than at the scene */
+    cairn_position target;
+} cairn_camera_wish;
+
+typedef struct cairn_session {
+    cairn_client *client;   /* borrowed */
+    cairn_log *log;         /* borrowed; may be NULL */
+    cairn_client_info info; /* as of the last advance; ask the client for its texts */
+    const cairn_client_frame *frame;
+    cairn_history history;
+    cairn_stage stage;
+    cairn_joint_watch joint_watch;
+
+    cairn_camera camera;
+    cairn_camera_wish wish;
+    cairn_viewpoint viewpoint;
+    cairn_framed framed;
+    uint32_t reconnects_in_epoch; /* the count when the epoch on show began */
+    bool following;
+
+    const char *wanted_name;    /* of a body to select once it is there; borrowed; may be NULL */
+    cairn_client_motion motion; /* the server's last word on the selected body */
+    uint64_t motion_request;
+    double next_motion_request;
+
+    cairn_hand hand;
+    cairn_pull pull;
+    cairn_point pointer;
+    cairn_vec3 gravity;
+    bool wished_paused; /* the stream shows a pause late, and a quick second press must undo it */
+    double pause_wish_until;
+
+    bool interpolating, joints, panels, hints, help;
+    char notice[CAIRN_ERROR_MESSAGE_SIZE];
+    double notice_until;
+} cairn_session;
+
+/* Release with cairn_session_free. */
+cairn_session cairn_session_make(cairn_client *client, cairn_log *log, cairn_camera_wish wish,
+                                 cairn_point window);
+void cairn_session_free(cairn_session *session);
+
+/* Goes on to the present. `push` moves the camera: see cairn_camera_move. */
+void cairn_session_advance(cairn_session *session, cairn_point window, cairn_vec3 push);
+
+/* Blocks until that time on the monotonic clock, while the client times what arrives. */
+void cairn_session_wait_until(cairn_session *session, double deadline);
+
+/* Ignores the actions that are for the window. */
+void cairn_session_act(cairn_session *session, cairn_action action);
+
+/* Points the camera at the scene at once, as far as the user's wish leaves that open. */
+void cairn_session_frame(cairn_session *session);
+
+/* Takes CAIRN_NO_ID. */
+void cairn_session_select(cairn_session *session, cairn_id id);
+
+/* Shows one line for a few seconds. */
+void cairn_session_notify(cairn_session *session, const char *format, ...) CAIRN_PRINTF(2, 3);
+
+/* Valid until the next call on the session or its client. */
+cairn_overlay cairn_session_overlay(cairn_session *session);

@@ -1,0 +1,122 @@
+#include "client/view/overlay/overlay.h"
+#include "client/view/overlay/theme.h"
+#include "tests/client/view/fixture.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+static const cairn_point smallest_window = {760, 420};
+
+static cairn_canvas open_canvas(float scale)
+{
+    cairn_canvas canvas = {.font = cairn_font_open()};
+    cr_assert_not_null(canvas.font, "DejaVu Sans is not installed");
+    cairn_canvas_begin(&canvas, smallest_window, scale);
+    return canvas;
+}
+
+static void close_canvas(cairn_canvas *canvas)
+{
+    cairn_font_close(canvas->font);
+    cairn_canvas_free(canvas);
+}
+
+Test(canvas, long_text_is_cut_to_its_width)
+{
+    cairn_canvas canvas = open_canvas(1);
+    const cairn_text_style style = cairn_type_placed(CAIRN_TYPE_BODY, CAIRN_ALIGN_LEFT, 60);
+    const char *text = "crate Größe 積み木 and a good deal more";
+    const float width = cairn_canvas_text(&canvas, (cairn_point){0, 20}, style, text);
+    cr_assert(width > 45 && width <= 60);
+    cr_assert_eq(cairn_canvas_line_length(&canvas, style, text), strlen("crate "));
+    cr_assert_eq(cairn_canvas_line_length(&canvas, style, "fits"), 4);
+    close_canvas(&canvas);
+}
+
+Test(canvas, controls_and_bad_bytes_show_as_replacements)
+{
+    cairn_canvas canvas = open_canvas(1);
+    const float mark = cairn_canvas_text_width(&canvas, CAIRN_TYPE_BODY, "\uFFFD");
+    cr_assert_gt(mark, 0);
+    cr_assert_eq(cairn_canvas_text_width(&canvas, CAIRN_TYPE_BODY, "\n\x1b\xff\xe2\x82"), 4 * mark);
+    close_canvas(&canvas);
+}
+
+Test(canvas, a_dense_display_gets_larger_glyphs_in_the_same_points)
+{
+    cairn_canvas plain = open_canvas(1);
+    cairn_canvas dense = open_canvas(2);
+    const float width = cairn_canvas_text(&plain, (cairn_point){0}, CAIRN_TYPE_BODY, "Hello");
+    const float dense_width = cairn_canvas_text(&dense, (cairn_point){0}, CAIRN_TYPE_BODY, "Hello");
+    cr_assert_float_eq(dense_width, width, 2);
+    cr_assert_float_eq(dense.marks.items[0].half_size.y, 2 * plain.marks.items[0].half_size.y, 1);
+    close_canvas(&plain);
+    close_canvas(&dense);
+}
+
+Test(font, a_full_atlas_starts_afresh_in_the_next_frame)
+{
+    cairn_font *font = cairn_font_open();
+    uint16_t size = 200;
+    while (cairn_font_glyph(font, 'M', CAIRN_FONT_BOLD, size).width > 0) {
+        cr_assert_lt(++size, 400);
+    }
+    cairn_font_begin_frame(font);
+    cr_assert_gt(cairn_font_glyph(font, 'M', CAIRN_FONT_BOLD, size).width, 0);
+    cairn_font_close(font);
+}
+
+Test(overlay, every_state_has_its_own_word)
+{
+    static const struct {
+        cairn_client_info info;
+        cairn_client_frame frame;
+        const char *title;
+    } cases[] = {
+        {{.state = CAIRN_CLIENT_CONNECTING}, {.ready = false}, "Connecting"},
+        {{.state = CAIRN_CLIENT_RECONNECTING}, {.ready = false}, "Connecting"},
+        {{.state = CAIRN_CLIENT_RECONNECTING}, {.ready = true}, "Reconnecting"},
+        {{.state = CAIRN_CLIENT_REFUSED}, {.ready = false}, "Refused"},
+        {{.state = CAIRN_CLIENT_CONNECTED}, {.ready = false}, "Loading the world"},
+        {{.state = CAIRN_CLIENT_CONNECTED}, {.ready = true}, "View only"},
+        {{CAIRN_CLIENT_CONNECTED, .can_command = true}, {.ready = true, .held = true}, "Live"},
+        {{CAIRN_CLIENT_CONNECTED, .silence = 1}, {.ready = true, .held = true}, "Stalled"},
+    };
+    for (size_t i = 0; i < CAIRN_COUNT_OF(cases); i++) {
+        cr_assert_str_eq(cairn_standing_of(&cases[i].info, &cases[i].frame).title, cases[i].title);
+    }
+}
+
+static void assert_within_window(const cairn_canvas *canvas)
+{
+    cr_assert_gt(canvas->marks.count, 100);
+    for (uint32_t i = 0; i < canvas->marks.count; i++) {
+        const cairn_mark *mark = &canvas->marks.items[i];
+        cr_assert_leq(fabsf(mark->centre.x - canvas->size.x / 2) + mark->half_size.x,
+                      canvas->size.x / 2);
+        cr_assert_leq(fabsf(mark->centre.y - canvas->size.y / 2) + mark->half_size.y,
+                      canvas->size.y / 2);
+    }
+}
+
+Test(overlay, stays_within_the_smallest_window_whatever_the_server_says)
+{
+    char endless[600] = {0};
+    memset(endless, 'W', sizeof endless - 1);
+    cairn_fixture world = {.frame = {.tick = UINT32_MAX, .awake_count = 1000000, .paused = true}};
+    cairn_fixture_add(&world, endless, cairn_fixture_box(1, 1, 1), (cairn_client_vector){0});
+    const cairn_history history = {.count = CAIRN_HISTORY_LENGTH};
+    const cairn_client_motion motion = {.velocity = {1e300, -1e300, 0}};
+    cairn_canvas canvas = open_canvas(1);
+    for (unsigned i = 0; i < 2 * (CAIRN_CLIENT_PLAYING + 1); i++) {
+        const cairn_client_info info = {i / 2,       .reason = endless, .source = endless,
+                                        .stalls = 1, .speed = 1,        .can_command = true};
+        const cairn_overlay overlay = {&info,         &world.frame,      &history,
+                                       world.bodies,  &motion,           .notice = endless,
+                                       .hints = true, .help = i % 2 > 0, .panels = true};
+        cairn_canvas_begin(&canvas, smallest_window, 1);
+        cairn_overlay_draw(&canvas, &overlay);
+        assert_within_window(&canvas);
+    }
+    close_canvas(&canvas);
+}
