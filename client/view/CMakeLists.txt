@@ -7,12 +7,12 @@ pkg_check_modules(cglm REQUIRED IMPORTED_TARGET cglm)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 cairn_add_library(cairn_view_logic
-    SOURCES scene/camera.c scene/draw_list.c scene/framing.c scene/joints.c scene/model.c
-            scene/model_store.c scene/palette.c scene/pick.c scene/stage.c scene/sun.c
+    SOURCES scene/camera.c scene/director.c scene/draw_list.c scene/framing.c scene/joints.c
+            scene/model.c scene/model_store.c scene/palette.c scene/pick.c scene/stage.c scene/sun.c
             input/controls.c
             overlay/canvas.c overlay/connection.c overlay/font.c overlay/help.c overlay/history.c
             overlay/inspector.c overlay/overlay.c overlay/statistics.c overlay/timeline.c
-            session/actions.c session/hand.c session/joint_watch.c session/session.c
+            session/actions.c session/hand.c session/joint_watch.c session/probe.c session/session.c
             render/quality.c
     USES cairn_client cairn_cli cairn_value PkgConfig::sdl2 PkgConfig::stb)
 

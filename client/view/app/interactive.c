@@ -10,6 +10,7 @@
 #define SOFTWARE_PERIOD (1.0 / 30) /* seconds: leaves some of the processor to a local server */
 #define SYNCED_SHARE 0.75          /* of a frame is waited out here, and the rest in the swap */
 #define OVERLAY_PERIOD 0.1         /* seconds between showings of an unchanged scene */
+#define ECHO_SECONDS 0.002         /* enough for a nearby server to answer a ping */
 #define UNSEEN_MOVE 1e-5f          /* viewing distances: far less than a pixel */
 
 typedef struct loop {
@@ -107,6 +108,10 @@ static bool present(loop *state, double now, cairn_error *error)
     const bool changed = scene_has_changed(state);
     cairn_quality quality = CAIRN_QUALITY_AUTO;
     const bool drawing = cairn_governor_wants_drawing(&state->governor, changed, now, &quality);
+    if (drawing && state->window->software) {
+        /* Or the round trip would include the drawing, which is slow. */
+        cairn_session_wait_until(state->session, cairn_monotonic_seconds() + ECHO_SECONDS);
+    }
     if (drawing) {
         draw_scene(state, quality);
     }

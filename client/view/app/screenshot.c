@@ -86,9 +86,8 @@ static bool awaits_answers(const cairn_session *session)
 {
     const cairn_joint_watch *watch = &session->joint_watch;
     const bool lacks_joints = watch->joints.count == 0 && (watch->request != 0 || watch->listing);
-    const bool lacks_motion =
-        session->motion.id != session->stage.selected && session->motion_request != 0;
-    return session->info.state == CAIRN_CLIENT_CONNECTED && (lacks_joints || lacks_motion);
+    return session->info.state == CAIRN_CLIENT_CONNECTED &&
+           (lacks_joints || cairn_probe_awaits(&session->probe, session->stage.selected));
 }
 
 /* An absent server is a failure here. Once there is a world, a lost link shows in the picture. */

@@ -44,6 +44,7 @@ static const struct {
     {SDLK_UP, CAIRN_ACTION_SPEED, 2, false},
     {SDLK_i, .kind = CAIRN_ACTION_INTERPOLATION},
     {SDLK_j, .kind = CAIRN_ACTION_JOINTS},
+    {SDLK_t, .kind = CAIRN_ACTION_TINT},
     {SDLK_TAB, .kind = CAIRN_ACTION_PANELS},
     {SDLK_h, .kind = CAIRN_ACTION_HELP},
     {SDLK_F1, .kind = CAIRN_ACTION_HELP},

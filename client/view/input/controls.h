@@ -30,6 +30,7 @@ typedef enum cairn_action_kind {
     CAIRN_ACTION_SPEED, /* times `amount` */
     CAIRN_ACTION_INTERPOLATION,
     CAIRN_ACTION_JOINTS,
+    CAIRN_ACTION_TINT,
     CAIRN_ACTION_PANELS,
     CAIRN_ACTION_HELP,
     CAIRN_ACTION_DISMISS,

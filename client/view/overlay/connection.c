@@ -5,7 +5,7 @@
 
 #define CARD_WIDTH 440.0f
 #define LINE_HEIGHT 18.0f
-#define VEIL_INK 0x10141c70U
+#define VEIL_INK 0x1c2c4c48U
 #define STALL_SECONDS 0.3 /* of silence: a shorter hold would only make the word flicker */
 
 enum {

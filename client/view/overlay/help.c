@@ -60,6 +60,7 @@ static const help_row camera_rows[] = {
 static const help_row display_rows[] = {
     {NULL, "Display"},
     {"I", "Interpolation off or on"},
+    {"T", "Sleepers' tint off or on"},
     {"Tab", "Show or hide the panels"},
     {"F11", "Full screen"},
     {"F12", "Save a screenshot"},

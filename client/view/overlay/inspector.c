@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #define WIDTH 290.0f
-#define LABEL_WIDTH 70.0f
+#define LABEL_WIDTH 74.0f
 #define ROW_HEIGHT 20.0f
 #define HEAD_HEIGHT 46.0f
 
@@ -78,26 +78,11 @@ static void add_shape(table *facts, const cairn_client_shape *shape)
     }
 }
 
-/* Those that the definition gives. */
-static void add_material(table *facts, cairn_client_value definition)
+static table facts_of(const cairn_overlay *overlay)
 {
-    static const struct {
-        const char *key, *label, *unit;
-    } properties[] = {{"mass", "Mass", " kg"},
-                      {"density", "Density", " kg/m³"},
-                      {"friction", "Friction", ""},
-                      {"restitution", "Restitution", ""}};
-    for (size_t i = 0; i < CAIRN_COUNT_OF(properties); i++) {
-        const double value =
-            cairn_client_value_number(cairn_client_value_get(definition, properties[i].key), NAN);
-        if (!isnan(value)) {
-            add_row(facts, properties[i].label, "%.6g%s", value, properties[i].unit);
-        }
-    }
-}
-
-static table facts_of(const cairn_client_body *body, const cairn_client_motion *motion)
-{
+    const cairn_client_body *body = overlay->selected;
+    const cairn_client_motion *motion = overlay->motion;
+    const cairn_body_material *material = overlay->material;
     const cairn_client_definition *definition = body->definition;
     const char *type = definition->type == CAIRN_CLIENT_DYNAMIC  ? "dynamic"
                        : definition->type == CAIRN_CLIENT_STATIC ? "static"
@@ -107,7 +92,11 @@ static table facts_of(const cairn_client_body *body, const cairn_client_motion *
     add_row(&facts, "Body", "%" PRIu64 ", %s%s", body->id, type,
             definition->sensor ? " sensor" : "");
     add_shape(&facts, definition->shape);
-    add_material(&facts, definition->encoded);
+    if (material) {
+        add_row(&facts, "Mass", "%.6g kg", material->mass);
+        add_row(&facts, "Surface", "friction %.3g, restitution %.3g", material->friction,
+                material->restitution);
+    }
     add_vector(&facts, "Position", body->position, "m");
     add_row(&facts, "Rotation", "%.2f  %.2f  %.2f  %.2f", tidy(q.x), tidy(q.y), tidy(q.z),
             tidy(q.w));
@@ -137,7 +126,7 @@ static void draw_head(cairn_canvas *canvas, const cairn_client_body *body, cairn
 
 void cairn_draw_inspector(cairn_canvas *canvas, const cairn_overlay *overlay)
 {
-    const table facts = facts_of(overlay->selected, overlay->motion);
+    const table facts = facts_of(overlay);
     const cairn_rect panel = {canvas->size.x - CAIRN_MARGIN - WIDTH, CAIRN_MARGIN, WIDTH,
                               HEAD_HEIGHT + ROW_HEIGHT * (float)facts.count + 26};
     cairn_canvas_box(canvas, panel, CAIRN_CORNER, CAIRN_INK_PANEL);

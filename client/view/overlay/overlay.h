@@ -4,14 +4,20 @@
 #include "client/view/overlay/canvas.h"
 #include "client/view/overlay/history.h"
 
+typedef struct cairn_body_material {
+    uint64_t id;
+    double mass, friction, restitution;
+} cairn_body_material;
+
 /* What the overlay tells of. All of it is borrowed. */
 typedef struct cairn_overlay {
     const cairn_client_info *info;
     const cairn_client_frame *frame;
     const cairn_history *history;
 
-    const cairn_client_body *selected; /* may be NULL, as may the next */
+    const cairn_client_body *selected; /* may be NULL, as may the next two */
     const cairn_client_motion *motion; /* the selected body's, from the server */
+    const cairn_body_material *material;
     bool following;
 
     bool flying;

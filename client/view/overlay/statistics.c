@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BAR_WIDTH 3.0f
-#define INNER_WIDTH (BAR_WIDTH * CAIRN_HISTORY_LENGTH)
+#define INNER_WIDTH (3.0f * CAIRN_HISTORY_LENGTH)
 #define HEAD_HEIGHT 92.0f
 #define GRAPH_HEIGHT 20.0f
 #define GRAPH_PITCH 44.0f
+#define COMPACT_PITCH 24.0f /* with each graph between its name and its reading */
+#define COMPACT_INSET 76.0f
+#define COMPACT_BELOW 600.0f /* the height of a window that the full panel would crowd */
 #define FOOT_HEIGHT 20.0f
 #define HEADROOM 1.15f
 
@@ -82,6 +84,11 @@ static void write_reading(const cairn_overlay *overlay, cairn_series series, cha
     }
 }
 
+static bool is_compact(const cairn_canvas *canvas)
+{
+    return canvas->size.y < COMPACT_BELOW;
+}
+
 static void draw_bars(cairn_canvas *canvas, const cairn_history *history, cairn_series series,
                       cairn_rect well)
 {
@@ -89,19 +96,19 @@ static void draw_bars(cairn_canvas *canvas, const cairn_history *history, cairn_
     for (uint32_t i = 0; i < history->count; i++) {
         top = cairn_max(top, HEADROOM * history->samples[i].values[series]);
     }
+    const float width = well.width / CAIRN_HISTORY_LENGTH;
     const cairn_ink ink = graphs[series].ink;
     for (uint32_t i = 0; i < history->count; i++) {
-        const float x = well.x + well.width - BAR_WIDTH * (float)(history->count - i);
+        const float x = well.x + well.width - width * (float)(history->count - i);
         const float share = history->samples[i].values[series] / top;
         const float height = cairn_clamp(share * well.height, 1, well.height);
         const float y = well.y + well.height - height;
         if (history->samples[i].stalled) {
-            cairn_canvas_box(canvas, (cairn_rect){x, well.y, BAR_WIDTH, well.height}, 0,
+            cairn_canvas_box(canvas, (cairn_rect){x, well.y, width, well.height}, 0,
                              cairn_ink_faded(CAIRN_INK_BAD, 0.75f));
         }
-        cairn_canvas_box(canvas, (cairn_rect){x, y, BAR_WIDTH, height}, 0,
-                         cairn_ink_faded(ink, 0.25f));
-        cairn_canvas_box(canvas, (cairn_rect){x, y, BAR_WIDTH, 1}, 0, ink);
+        cairn_canvas_box(canvas, (cairn_rect){x, y, width, height}, 0, cairn_ink_faded(ink, 0.25f));
+        cairn_canvas_box(canvas, (cairn_rect){x, y, width, 1}, 0, ink);
     }
 }
 
@@ -113,7 +120,10 @@ static void draw_graph(cairn_canvas *canvas, const cairn_overlay *overlay, cairn
     cairn_canvas_text(canvas, at, CAIRN_TYPE_LABEL, graphs[series].name);
     cairn_canvas_text(canvas, (cairn_point){at.x + INNER_WIDTH, at.y},
                       cairn_type_placed(CAIRN_TYPE_BODY, CAIRN_ALIGN_RIGHT, 0), reading);
-    const cairn_rect well = {at.x, at.y + 9, INNER_WIDTH, GRAPH_HEIGHT};
+    const cairn_rect below = {at.x, at.y + 9, INNER_WIDTH, GRAPH_HEIGHT};
+    const cairn_rect between = {at.x + COMPACT_INSET, at.y - GRAPH_HEIGHT / 2, CAIRN_HISTORY_LENGTH,
+                                GRAPH_HEIGHT};
+    const cairn_rect well = is_compact(canvas) ? between : below;
     cairn_canvas_box(canvas, well, 2, CAIRN_INK_WELL);
     draw_bars(canvas, overlay->history, series, well);
 }
@@ -132,8 +142,9 @@ void cairn_draw_statistics(cairn_canvas *canvas, const cairn_overlay *overlay)
 {
     const bool live = overlay->info->state != CAIRN_CLIENT_PLAYING;
     const bool stalls = live && overlay->info->stalls > 0;
-    const float height = HEAD_HEIGHT + (live ? CAIRN_SERIES_COUNT * GRAPH_PITCH + 4 : -4) +
-                         (stalls ? FOOT_HEIGHT : 0);
+    const float pitch = is_compact(canvas) ? COMPACT_PITCH : GRAPH_PITCH;
+    const float height =
+        HEAD_HEIGHT + (live ? CAIRN_SERIES_COUNT * pitch + 4 : -4) + (stalls ? FOOT_HEIGHT : 0);
     cairn_canvas_box(
         canvas, (cairn_rect){CAIRN_MARGIN, CAIRN_MARGIN, INNER_WIDTH + 2 * CAIRN_PADDING, height},
         CAIRN_CORNER, CAIRN_INK_PANEL);
@@ -143,7 +154,7 @@ void cairn_draw_statistics(cairn_canvas *canvas, const cairn_overlay *overlay)
     float y = CAIRN_MARGIN + HEAD_HEIGHT + 5;
     for (cairn_series series = 0; live && series < CAIRN_SERIES_COUNT; series++) {
         draw_graph(canvas, overlay, series, (cairn_point){x, y});
-        y += GRAPH_PITCH;
+        y += pitch;
     }
     if (stalls) {
         draw_stalls(canvas, overlay->info, (cairn_point){x, y + 1});

@@ -6,19 +6,20 @@
 #define STRAY_MARGIN 0.25  /* beyond this share of the rest's size, they are left out */
 #define SCENERY_RATIO 4.0f /* scenery up to this many times the movers' size is framed too */
 #define SCENERY_FLOOR 8.0f /* m: and up to this size, however small they are */
+#define MAX_DROP 50.0      /* m: ground farther than this below the movers is left out */
 #define WALL_SHARE 0.15f   /* of the viewing distance: smaller scenery hides little */
 #define PROBE_SPREAD 0.04f /* of the window's width, on each side of its middle */
 
 typedef CAIRN_ARRAY(cairn_bounds) bounds_array;
 
-static cairn_bounds merge(cairn_bounds a, cairn_bounds b)
+cairn_bounds cairn_bounds_merge(cairn_bounds a, cairn_bounds b)
 {
     return (cairn_bounds){
         {fmin(a.low.x, b.low.x), fmin(a.low.y, b.low.y), fmin(a.low.z, b.low.z)},
         {fmax(a.high.x, b.high.x), fmax(a.high.y, b.high.y), fmax(a.high.z, b.high.z)}};
 }
 
-static float size_of(cairn_bounds bounds)
+float cairn_bounds_size(cairn_bounds bounds)
 {
     return vec3_length(position_sub(bounds.high, bounds.low));
 }
@@ -60,8 +61,8 @@ static cairn_bounds without_strays(const bounds_array *list)
                                 ranked(list, offsetof(cairn_bounds, high.z), last)}};
     cairn_bounds bounds = core;
     for (uint32_t i = 0; i < list->count; i++) {
-        if (within(list->items[i], core, STRAY_MARGIN * size_of(core))) {
-            bounds = merge(bounds, list->items[i]);
+        if (within(list->items[i], core, STRAY_MARGIN * cairn_bounds_size(core))) {
+            bounds = cairn_bounds_merge(bounds, list->items[i]);
         }
     }
     return bounds;
@@ -88,16 +89,40 @@ static bool bounds_of_roles(const cairn_stage *stage, cairn_role first, cairn_ro
 
 static cairn_bounds with_scenery(const cairn_stage *stage, cairn_bounds movers)
 {
-    const float limit = cairn_max(SCENERY_RATIO * size_of(movers), SCENERY_FLOOR);
+    const float limit = cairn_max(SCENERY_RATIO * cairn_bounds_size(movers), SCENERY_FLOOR);
     cairn_bounds bounds = movers;
     for (uint32_t i = 0; i < stage->actors.count; i++) {
         const cairn_actor *actor = &stage->actors.items[i];
         if (actor->role == CAIRN_ROLE_SCENERY || actor->role == CAIRN_ROLE_SENSOR) {
             const cairn_bounds own = cairn_stage_actor_bounds(stage, actor);
-            if (size_of(merge(movers, own)) <= limit) {
-                bounds = merge(bounds, own);
+            if (cairn_bounds_size(cairn_bounds_merge(movers, own)) <= limit) {
+                bounds = cairn_bounds_merge(bounds, own);
             }
         }
+    }
+    return bounds;
+}
+
+/* Takes in the place where things will land, and leaves out what has fallen past it. */
+static cairn_bounds down_to_the_ground(const cairn_stage *stage, cairn_bounds bounds)
+{
+    cairn_bounds below = bounds;
+    below.low.y -= MAX_DROP;
+    double top = -INFINITY;
+    double bottom = INFINITY;
+    for (uint32_t i = 0; i < stage->actors.count; i++) {
+        const cairn_actor *actor = &stage->actors.items[i];
+        if (actor->role != CAIRN_ROLE_GROUND) {
+            continue;
+        }
+        const cairn_bounds own = cairn_stage_actor_bounds(stage, actor);
+        if (within(own, below, 0)) {
+            top = fmax(top, own.high.y);
+            bottom = fmin(bottom, own.low.y);
+        }
+    }
+    if (bottom <= top) {
+        bounds.low.y = fmin(fmax(bounds.low.y, bottom), top);
     }
     return bounds;
 }
@@ -105,7 +130,7 @@ static cairn_bounds with_scenery(const cairn_stage *stage, cairn_bounds movers)
 bool cairn_stage_subject(const cairn_stage *stage, cairn_bounds *bounds)
 {
     if (bounds_of_roles(stage, CAIRN_ROLE_DYNAMIC, CAIRN_ROLE_KINEMATIC, bounds)) {
-        *bounds = with_scenery(stage, *bounds);
+        *bounds = with_scenery(stage, down_to_the_ground(stage, *bounds));
         return true;
     }
     return bounds_of_roles(stage, CAIRN_ROLE_SCENERY, CAIRN_ROLE_SCENERY, bounds) ||

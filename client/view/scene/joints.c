@@ -31,7 +31,7 @@ static void add_rod(cairn_stage *stage, cairn_position from, cairn_position to, 
     const float length = vec3_length(span);
     if (length > radius) {
         /* The shortest turn from y to the span. A rod is the same both ways, so take the nearer. */
-        const cairn_vec3 along = vec3_scale(span, (span.y < 0 ? -1 : 1) / length);
+        const cairn_vec3 along = vec3_scale(span, (span.y < 0 ? -1.f : 1.f) / length);
         const cairn_pose pose = {position_add(from, vec3_scale(span, 0.5f)),
                                  quat_normalize((cairn_quat){along.z, 0, -along.x, 1 + along.y})};
         cairn_array_push(&stage->fittings, fitting(CAIRN_MODEL_CYLINDER, pose, radius, length / 2));

@@ -70,11 +70,10 @@ static void add_band(cairn_model *model, uint32_t segments, ring at)
 {
     const uint32_t upper = model->vertices.count;
     const uint32_t lower = upper - segments;
-    const bool from_axis = model->vertices.items[lower].position.z == 0;
     add_ring(model, segments, at);
     for (uint32_t i = 0; i < segments; i++) {
         const uint32_t next = (i + 1) % segments;
-        if (!from_axis) {
+        if (model->vertices.items[lower].position.z != 0) { /* a ring on the axis is a point */
             add_triangle(model, lower + i, lower + next, upper + next);
         }
         if (at.radius > 0) {

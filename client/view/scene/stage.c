@@ -151,6 +151,7 @@ static void recast(cairn_stage *stage, const cairn_client_frame *frame)
                            .models = old.models,
                            .palette = old.palette,
                            .selected = old.selected,
+                           .untinted = old.untinted,
                            .roster = frame->roster,
                            .revision = old.revision + 1};
     for (size_t i = 0; i < frame->body_count; i++) {
@@ -179,7 +180,8 @@ void cairn_stage_update(cairn_stage *stage, const cairn_client_frame *frame, flo
     for (uint32_t i = 0; i < stage->actors.count; i++) {
         cairn_actor *actor = &stage->actors.items[i];
         const cairn_pose pose = pose_from_client(&frame->bodies[i]);
-        const float tint = frame->bodies[i].asleep ? cairn_min(actor->tint + fade, 1) : 0;
+        const bool tinted = frame->bodies[i].asleep && !stage->untinted;
+        const float tint = tinted ? cairn_min(actor->tint + fade, 1) : 0;
         if (!same_pose(pose, actor->pose)) {
             actor->pose = pose;
             place_parts(stage, actor);

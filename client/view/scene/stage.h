@@ -51,6 +51,7 @@ typedef struct cairn_stage {
     cairn_model_store models;
     cairn_palette palette;
     cairn_id selected;
+    bool untinted; /* sleepers keep their own colours */
     bool has_ground;
     uint64_t roster;
     uint64_t revision; /* changes whenever the picture would */

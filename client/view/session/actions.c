@@ -47,13 +47,14 @@ static void select_body(cairn_session *session, cairn_action action)
 
 static void turn(cairn_session *session, cairn_action action)
 {
+    cairn_session_take_camera(session);
     cairn_camera_turn(&session->camera, action.drag);
 }
 
 static void pan(cairn_session *session, cairn_action action)
 {
     session->following = false;
-    session->framed = CAIRN_FRAMED_ALL;
+    cairn_session_take_camera(session);
     cairn_camera_pan(&session->camera, action.drag, session->viewpoint.window);
 }
 
@@ -62,7 +63,7 @@ static void zoom(cairn_session *session, cairn_action action)
     if (session->hand.holding) {
         cairn_hand_reel(&session->hand, action.amount);
     } else {
-        session->framed = CAIRN_FRAMED_ALL;
+        cairn_session_take_camera(session);
         cairn_camera_zoom(&session->camera, action.amount);
     }
 }
@@ -75,6 +76,8 @@ static void press(cairn_session *session, cairn_action action)
         cairn_rect_contains(timeline, action.pointer)) {
         session->pull = CAIRN_PULL_SCRUB;
         scrub(session, action.pointer);
+    } else {
+        session->director.active = false; /* or it would move what the user is aiming at */
     }
     cairn_hand_touch(&session->hand, &session->viewpoint, pick_at(session, action.pointer, false));
 }
@@ -138,6 +141,7 @@ static void frame_scene(cairn_session *session)
     cairn_bounds bounds;
     if (cairn_stage_subject(&session->stage, &bounds)) {
         session->following = false;
+        session->director = cairn_director_make(bounds);
         cairn_camera_frame(&session->camera, bounds, session->viewpoint.window);
     }
 }
@@ -151,6 +155,7 @@ static void toggle_following(cairn_session *session)
     }
     session->following = !session->following;
     if (session->following) {
+        cairn_session_take_camera(session);
         session->camera.mode = CAIRN_CAMERA_ORBIT;
         cairn_camera_glide_to(&session->camera, actor->pose.position);
     }
@@ -160,6 +165,7 @@ static void switch_camera(cairn_session *session)
 {
     const bool flying = session->camera.mode == CAIRN_CAMERA_FLY;
     session->camera.mode = flying ? CAIRN_CAMERA_ORBIT : CAIRN_CAMERA_FLY;
+    cairn_session_take_camera(session);
     session->following = false;
 }
 
@@ -235,6 +241,13 @@ static void toggle_joints(cairn_session *session)
     cairn_session_notify(session, "Joints %s", session->joints ? "shown" : "hidden");
 }
 
+static void toggle_tint(cairn_session *session)
+{
+    session->stage.untinted = !session->stage.untinted;
+    cairn_session_notify(session, "Sleepers %s",
+                         session->stage.untinted ? "in their own colours" : "tinted blue");
+}
+
 static void toggle_panels(cairn_session *session)
 {
     session->panels = !session->panels;
@@ -279,6 +292,7 @@ static const struct {
     [CAIRN_ACTION_SPEED] = {change_speed, NULL},
     [CAIRN_ACTION_INTERPOLATION] = {NULL, toggle_interpolation},
     [CAIRN_ACTION_JOINTS] = {NULL, toggle_joints},
+    [CAIRN_ACTION_TINT] = {NULL, toggle_tint},
     [CAIRN_ACTION_PANELS] = {NULL, toggle_panels},
     [CAIRN_ACTION_HELP] = {NULL, toggle_help},
     [CAIRN_ACTION_DISMISS] = {NULL, dismiss},

@@ -10,7 +10,6 @@
 
 #define NOTICE_SECONDS 3.0
 #define NOTICE_FADE_SECONDS 0.4
-#define MOTION_SECONDS 0.15 /* between questions about the selected body */
 
 cairn_session cairn_session_make(cairn_client *client, cairn_log *log, cairn_camera_wish wish,
                                  cairn_point window)
@@ -60,6 +59,14 @@ void cairn_session_select(cairn_session *session, cairn_id id)
     cairn_stage_select(&session->stage, body ? id : CAIRN_NO_ID);
 }
 
+void cairn_session_take_camera(cairn_session *session)
+{
+    session->director.active = false;
+    if (session->framed == CAIRN_FRAMED_SCENERY) {
+        session->framed = CAIRN_FRAMED_ALL;
+    }
+}
+
 void cairn_session_frame(cairn_session *session)
 {
     cairn_camera *camera = &session->camera;
@@ -71,6 +78,9 @@ void cairn_session_frame(cairn_session *session)
         session->framed = session->frame->awake_count + session->frame->asleep_count > 0
                               ? CAIRN_FRAMED_ALL
                               : CAIRN_FRAMED_SCENERY;
+        session->director = cairn_director_make(bounds);
+        session->director.active =
+            !session->following && !session->wish.aimed && session->wish.distance == 0;
     }
     if (selected && session->following) {
         camera->target = selected->pose.position;
@@ -111,7 +121,7 @@ static void follow_connection(cairn_session *session)
     }
     if (info->state != before.state || info->reconnects != before.reconnects || restarted) {
         session->hand = (cairn_hand){0};
-        session->motion_request = 0;
+        session->probe = (cairn_probe){0};
         cairn_joint_watch_clear(&session->joint_watch);
         if (info->state == CAIRN_CLIENT_CONNECTED && info->can_command) {
             uint64_t request = 0;
@@ -132,13 +142,11 @@ static void take_gravity(cairn_session *session, cairn_client_value status)
 
 static void take_reply(cairn_session *session, const cairn_client_reply *reply)
 {
-    if (cairn_joint_watch_take(&session->joint_watch, reply)) {
+    if (cairn_joint_watch_take(&session->joint_watch, reply) ||
+        cairn_probe_take(&session->probe, reply)) {
         return;
     }
-    if (session->motion_request != 0 && reply->request == session->motion_request) {
-        session->motion_request = 0;
-        session->motion = reply->motion ? *reply->motion : (cairn_client_motion){0};
-    } else if (reply->status) {
+    if (reply->status) {
         take_gravity(session, reply->result);
     } else if (reply->id_count == 1) {
         cairn_hand_count_shot(&session->hand, session->client, reply->ids[0]);
@@ -154,11 +162,8 @@ static void ask_server(cairn_session *session, double now)
     if (session->joints) {
         cairn_joint_watch_poll(&session->joint_watch, session->client, now);
     }
-    if (session->stage.selected != CAIRN_NO_ID && session->motion_request == 0 &&
-        now >= session->next_motion_request) {
-        session->next_motion_request = now + MOTION_SECONDS;
-        cairn_client_get(session->client, session->stage.selected, &session->motion_request);
-    }
+    cairn_probe_poll(&session->probe, session->client,
+                     cairn_client_find(session->client, session->stage.selected), now);
     cairn_hand_pull(&session->hand, session->client, &session->stage, &session->viewpoint,
                     session->pointer);
 }
@@ -183,11 +188,12 @@ static void move_camera(cairn_session *session, cairn_point window, cairn_vec3 p
     const cairn_actor *selected = cairn_stage_find(&session->stage, session->stage.selected);
     if (!vec3_is_zero(push)) {
         session->following = false;
-        session->framed = CAIRN_FRAMED_ALL;
+        cairn_session_take_camera(session);
         cairn_camera_move(camera, push, seconds);
     } else if (selected && session->following) {
         camera->target = selected->pose.position;
     }
+    cairn_director_advance(&session->director, &session->stage, camera, window, seconds);
     cairn_camera_advance(camera, seconds);
     session->viewpoint = cairn_camera_viewpoint(camera, window);
     cairn_stage_clear_the_view(&session->stage, &session->viewpoint);
@@ -270,7 +276,8 @@ cairn_overlay cairn_session_overlay(cairn_session *session)
         .frame = session->frame,
         .history = &session->history,
         .selected = cairn_client_find(session->client, selected),
-        .motion = session->motion.id == selected ? &session->motion : NULL,
+        .motion = session->probe.motion.id == selected ? &session->probe.motion : NULL,
+        .material = session->probe.material.id == selected ? &session->probe.material : NULL,
         .following = session->following,
         .flying = session->camera.mode == CAIRN_CAMERA_FLY,
         .interpolating = session->interpolating,

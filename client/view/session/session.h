@@ -4,8 +4,10 @@
 
 #include "client/view/input/controls.h"
 #include "client/view/overlay/overlay.h"
+#include "client/view/scene/director.h"
 #include "client/view/session/hand.h"
 #include "client/view/session/joint_watch.h"
+#include "client/view/session/probe.h"
 #include "common/log.h"
 
 /* What a drag with the left button has turned out to be. */
@@ -44,13 +46,12 @@ typedef struct cairn_session {
     cairn_camera_wish wish;
     cairn_viewpoint viewpoint;
     cairn_framed framed;
+    cairn_director director;
     uint32_t reconnects_in_epoch; /* the count when the epoch on show began */
     bool following;
 
-    const char *wanted_name;    /* of a body to select once it is there; borrowed; may be NULL */
-    cairn_client_motion motion; /* the server's last word on the selected body */
-    uint64_t motion_request;
-    double next_motion_request;
+    const char *wanted_name; /* of a body to select once it is there; borrowed; may be NULL */
+    cairn_probe probe;
 
     cairn_hand hand;
     cairn_pull pull;
@@ -80,6 +81,9 @@ void cairn_session_act(cairn_session *session, cairn_action action);
 
 /* Points the camera at the scene at once, as far as the user's wish leaves that open. */
 void cairn_session_frame(cairn_session *session);
+
+/* From now on, only the user moves the camera. */
+void cairn_session_take_camera(cairn_session *session);
 
 /* Takes CAIRN_NO_ID. */
 void cairn_session_select(cairn_session *session, cairn_id id);

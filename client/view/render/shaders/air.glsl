@@ -3,12 +3,14 @@
 const vec3 HORIZON = vec3(0.895, 0.920, 0.945);
 const vec3 LOW_SKY = vec3(0.660, 0.790, 0.930);
 const vec3 ZENITH = vec3(0.360, 0.540, 0.800);
+const vec3 NADIR = vec3(0.560, 0.630, 0.740);
 
 vec3 sky_color(vec3 direction)
 {
     float height = max(direction.y, 0.0);
     vec3 low = mix(LOW_SKY, HORIZON, exp2(-16.0 * height));
-    return mix(ZENITH, low, exp2(-2.5 * height));
+    vec3 above = mix(ZENITH, low, exp2(-2.5 * height));
+    return mix(above, NADIR, smoothstep(0.03, 0.9, -direction.y));
 }
 
 // How much of a place the haze hides. What is looked at stays clear at any zoom.

@@ -71,7 +71,7 @@ void main()
     vec3 light = albedo * (ambient + SUN * sun) +
                  surface.gloss * (0.7 * glint * sun * SUN + sheen * ambient);
 
-    light = mix(light, 2.0 * SELECTION, paint.w * (0.10 + 0.90 * outline));
+    light = mix(light, 2.0 * SELECTION, paint.w * (0.03 + 0.97 * outline));
 
     float haze = haze_at(distance);
     float sky_share = ambient.g / (ambient.g + 0.3 * SUN.g * sun);

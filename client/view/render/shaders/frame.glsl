@@ -1,6 +1,6 @@
 // Put in front of every shader. Places are offsets from the eye, on the world's axes, in metres.
 
-// render/renderer.c fills this layout.
+// render/uniforms.c fills this layout.
 layout(std140) uniform Frame {
     mat4 to_clip;
     mat4 to_shadow[2];  // into each cascade's clip space

@@ -8,7 +8,6 @@ void main()
     vec3 direction = normalize(view_ray(point));
     vec3 color = sky_color(direction);
 #ifdef FLOOR
-    color = mix(color, vec3(0.66, 0.70, 0.76), 1.0 - exp2(1.6 * min(direction.y, 0.0)));
     float distance = -grid.y / direction.y;
     float lines = grid_at(direction * distance) * (1.0 - haze_at(distance));
     color *= distance > 0.0 ? 1.0 - 0.2 * lines : 1.0;
