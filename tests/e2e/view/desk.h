@@ -1,0 +1,45 @@
+/* A viewer on an X server of its own, worked through xdotool as a user would work it. */
+#pragma once
+
+#include "tests/e2e/view/picture.h"
+#include "tests/support/process.h"
+#include "tests/support/scratch.h"
+
+/* One crate of 1 m, asleep and weightless at the origin, and so in the middle of the window. */
+#define CAIRN_CRATE_SCENE                                                                          \
+    "{\"world\": {\"gravity\": [0, 0, 0]}, \"bodies\": [{\"name\": \"crate\", \"asleep\": true,"   \
+    "\"shape\": {\"type\": \"box\", \"size\": [1, 1, 1]}}]}"
+
+/* Mesa and the X libraries keep memory to the end, and are unloaded before a leak could be traced
+ * to them and excused. The unit tests check the viewer's own code for leaks. */
+#define CAIRN_NO_LEAK_CHECK "LSAN_OPTIONS=detect_leaks=0"
+
+/* A zeroed one is ready. */
+typedef struct cairn_desk {
+    cairn_scratch scratch; /* the viewer's working directory */
+    cairn_test_process display, viewer;
+    char display_variable[32];
+    const char *screen_path;
+    size_t log_read; /* bytes of the viewer's log that have been awaited */
+    unsigned screenshots;
+} cairn_desk;
+
+/* Starts the viewer with these arguments, in the top left corner, with a window of 380 by 210. Its
+ * camera is on the +z side, and the pointer is in the middle. */
+void cairn_desk_open(cairn_desk *desk, const char *const arguments[]);
+
+/* Quits with Ctrl+Q, frees everything, and returns the viewer's exit status. */
+int cairn_desk_close(cairn_desk *desk);
+
+/* Runs a chain of xdotool's commands, in which "%1" is the viewer's window. */
+void cairn_desk_do(cairn_desk *desk, const char *commands);
+
+/* Waits for the text to be logged, later than whatever was awaited before. */
+void cairn_desk_await_log(cairn_desk *desk, const char *text);
+
+/* Presses F12 and gives the picture, which shows the effect of all earlier input. */
+cairn_picture cairn_desk_screenshot(cairn_desk *desk);
+
+/* These two look at the screen itself. */
+bool cairn_desk_shows(const cairn_desk *desk, uint32_t color);
+int cairn_desk_warmth(const cairn_desk *desk, int x, int y);

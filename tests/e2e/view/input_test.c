@@ -1,0 +1,142 @@
+/* Real mouse and key input, judged by what it does to the server's world. */
+#include "tests/e2e/view/desk.h"
+#include "tests/support/wait.h"
+#include "tests/support/wire/wire.h"
+
+#include <criterion/criterion.h>
+
+typedef struct game {
+    cairn_desk desk;
+    cairn_test_process server;
+    cairn_wire *wire;
+} game;
+
+static void open_game(game *g)
+{
+    const char *scene = cairn_scratch_text(&g->desk.scratch, "crate.json", CAIRN_CRATE_SCENE);
+    g->server = cairn_test_start_server(CAIRN_ARGV("cairn-server", scene));
+    g->wire = cairn_wire_join(g->server.port, NULL);
+    cairn_desk_open(&g->desk, CAIRN_ARGV("--server", g->server.address.text, "--distance=8"));
+    cairn_desk_await_log(&g->desk, "framed 1 bodies");
+}
+
+static void close_game(game *g)
+{
+    cr_assert_eq(cairn_desk_close(&g->desk), 0);
+    cairn_wire_close(g->wire);
+    cairn_test_process_free(&g->server);
+}
+
+static double status(game *g, const char *key)
+{
+    return cairn_wire_number(cairn_wire_do(g->wire, "{\"op\": \"status\"}"), key);
+}
+
+static double body(game *g, int id, const char *path)
+{
+    return cairn_wire_number(cairn_wire_do(g->wire, "{\"op\": \"get\", \"body\": %d}", id), path);
+}
+
+/* Clicks once earlier input has moved the camera, and returns the new ball's id. */
+static int shoot(game *g)
+{
+    const double count = status(g, "bodies");
+    free(cairn_desk_screenshot(&g->desk).pixels);
+    cairn_desk_do(&g->desk, "click 1");
+    CAIRN_AWAIT(status(g, "bodies") == count + 1);
+    return (int)count + 1;
+}
+
+static void pause_and_step(game *g)
+{
+    cairn_desk_do(&g->desk, "key space");
+    CAIRN_AWAIT(status(g, "paused") == 1);
+    const double tick = status(g, "tick");
+    cairn_desk_do(&g->desk, "key n");
+    CAIRN_AWAIT(status(g, "tick") > tick);
+    cr_assert_eq(status(g, "paused"), 1);
+}
+
+/* The world is paused, so each ball stays where the camera was. */
+static void shoot_from_three_places(game *g)
+{
+    int ball = shoot(g);
+    cr_assert_gt(body(g, ball, "position.2"), 6);
+    cr_assert_lt(body(g, ball, "velocity.2"), -10);
+    cr_assert_lt(fabs(body(g, ball, "velocity.0")), 0.5);
+
+    /* A quarter turn of the orbit. */
+    cairn_desk_do(&g->desk, "mousemove 347 105 mousedown 3 mousemove 190 105 mouseup 3");
+    ball = shoot(g);
+    cr_assert_gt(body(g, ball, "position.0"), 6);
+    cr_assert_lt(body(g, ball, "velocity.0"), -10);
+
+    /* Half a turn of the fly camera, which stays where it is. */
+    cairn_desk_do(&g->desk, "key c mousemove 347 105 mousedown 3 mousemove 33 105 mouseup 3");
+    cairn_desk_do(&g->desk, "mousemove 190 105");
+    ball = shoot(g);
+    cr_assert_gt(body(g, ball, "position.0"), 8);
+    cr_assert_gt(body(g, ball, "velocity.0"), 10);
+}
+
+Test(input, pauses_steps_shoots_from_either_camera_and_resets)
+{
+    game g = {0};
+    open_game(&g);
+    pause_and_step(&g);
+    shoot_from_three_places(&g);
+    const double epoch = status(&g, "epoch");
+    cairn_desk_do(&g.desk, "key r");
+    CAIRN_AWAIT(status(&g, "epoch") != epoch);
+    cr_assert_eq(status(&g, "bodies"), 1);
+    close_game(&g);
+}
+
+static bool stays_at_the_origin(game *g)
+{
+    cairn_wire_do(
+        g->wire,
+        "{\"op\": \"batch\", \"commands\": ["
+        "{\"op\": \"teleport\", \"body\": 1, \"position\": [0, 0, 0], \"rotation\": [0, 0, 0, 1]},"
+        "{\"op\": \"set_velocity\", \"body\": 1, \"velocity\": [0, 0, 0], \"angular_velocity\": "
+        "[0, 0, 0]}]}");
+    const double tick = status(g, "tick");
+    CAIRN_AWAIT(status(g, "tick") > tick);
+    return body(g, 1, "position.0") == 0;
+}
+
+static void grab_and_bring_back(game *g)
+{
+    cairn_desk_do(&g->desk, "mousedown 1 mousemove 230 105 mousemove 290 105");
+    CAIRN_AWAIT(body(g, 1, "position.0") > 1.5);
+    CAIRN_AWAIT(cairn_desk_warmth(&g->desk, 284, 99) > 60);
+    cairn_desk_do(&g->desk, "mouseup 1");
+    free(cairn_desk_screenshot(&g->desk).pixels);
+    cr_assert_eq(status(g, "bodies"), 1, "a drag is no click");
+
+    /* Only a crate that has been let go stays where it is put. */
+    CAIRN_AWAIT(stays_at_the_origin(g));
+    CAIRN_AWAIT(cairn_desk_warmth(&g->desk, 190, 105) < -50);
+}
+
+Test(input, grabs_resizes_selects_and_removes)
+{
+    game g = {0};
+    open_game(&g);
+    grab_and_bring_back(&g);
+
+    cairn_desk_do(&g.desk, "key t");
+    CAIRN_AWAIT(cairn_desk_warmth(&g.desk, 190, 105) > 60);
+    cairn_desk_do(&g.desk, "windowsize --sync %1 480 270 mousemove 240 135");
+    CAIRN_AWAIT(cairn_desk_warmth(&g.desk, 240, 135) > 60);
+    const cairn_picture picture = cairn_desk_screenshot(&g.desk);
+    cr_assert(picture.width == 480 && picture.height == 270);
+    free(picture.pixels);
+
+    cairn_desk_do(&g.desk, "key i click 3");
+    cairn_desk_await_log(&g.desk, "interpolation off");
+    cairn_desk_await_log(&g.desk, "selected body 1 crate");
+    cairn_desk_do(&g.desk, "key Delete");
+    CAIRN_AWAIT(status(&g, "bodies") == 0);
+    close_game(&g);
+}
