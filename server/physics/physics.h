@@ -40,7 +40,6 @@ typedef enum cairn_simd {
     CAIRN_SIMD_BEST, /* the widest that this processor has */
     CAIRN_SIMD_PORTABLE,
     CAIRN_SIMD_AVX2,
-    CAIRN_SIMD_AVX512,
 } cairn_simd;
 
 /* How the work is done, which never changes the result. A zeroed one is a fair choice. */

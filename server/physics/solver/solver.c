@@ -26,24 +26,19 @@ typedef struct sitting {
 
 static const cairn_kernel *choose_kernel(cairn_simd simd)
 {
-#ifdef CAIRN_HAS_WIDE_KERNELS
-    if ((simd == CAIRN_SIMD_BEST || simd == CAIRN_SIMD_AVX512) &&
-        __builtin_cpu_supports("avx512dq")) {
-        return &cairn_kernel_16;
-    }
-    if ((simd == CAIRN_SIMD_BEST || simd == CAIRN_SIMD_AVX2) && __builtin_cpu_supports("avx2")) {
+#ifdef CAIRN_HAS_AVX2
+    if (simd != CAIRN_SIMD_PORTABLE && __builtin_cpu_supports("avx2")) {
         return &cairn_kernel_8;
     }
 #endif
-    return simd == CAIRN_SIMD_BEST || simd == CAIRN_SIMD_PORTABLE ? &cairn_kernel_4 : NULL;
+    return simd == CAIRN_SIMD_AVX2 ? NULL : &cairn_kernel_4;
 }
 
 cairn_solver *cairn_solver_create(uint32_t threads, cairn_simd simd, cairn_error *error)
 {
     const cairn_kernel *kernel = choose_kernel(simd);
     if (!kernel) {
-        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED, "simd: this processor has no %s",
-                        simd == CAIRN_SIMD_AVX2 ? "AVX2" : "AVX-512");
+        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED, "simd: this processor has no AVX2");
         return NULL;
     }
     cairn_solver *solver = cairn_allocate(1, sizeof *solver + threads * sizeof(cairn_desk));

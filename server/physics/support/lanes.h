@@ -39,38 +39,7 @@ CAIRN_INLINE lanes lanes_keep(lanes_mask mask, lanes value)
     return (lanes)((lanes_mask)value & mask);
 }
 
-#if CAIRN_LANES == 16
-
-#define LANES_X86(operation) _mm512_##operation##_ps
-
-CAIRN_INLINE lanes lanes_select(lanes_mask mask, lanes chosen, lanes otherwise)
-{
-    return (lanes)(((lanes_mask)chosen & mask) | ((lanes_mask)otherwise & ~mask));
-}
-
-CAIRN_INLINE uint32_t lanes_bits(lanes_mask mask)
-{
-    return _mm512_movepi32_mask((__m512i)mask);
-}
-
-/* Quads `first`, `first` + 4 and so on, side by side. */
-CAIRN_INLINE lanes lanes_join(const float *const rows[], int first, int offset)
-{
-    lanes quads = _mm512_castps128_ps512(_mm_loadu_ps(rows[first] + offset));
-    quads = _mm512_insertf32x4(quads, _mm_loadu_ps(rows[first + 4] + offset), 1);
-    quads = _mm512_insertf32x4(quads, _mm_loadu_ps(rows[first + 8] + offset), 2);
-    return _mm512_insertf32x4(quads, _mm_loadu_ps(rows[first + 12] + offset), 3);
-}
-
-CAIRN_INLINE void lanes_part(float *const rows[], int first, int offset, lanes quads)
-{
-    _mm_storeu_ps(rows[first] + offset, _mm512_castps512_ps128(quads));
-    _mm_storeu_ps(rows[first + 4] + offset, _mm512_extractf32x4_ps(quads, 1));
-    _mm_storeu_ps(rows[first + 8] + offset, _mm512_extractf32x4_ps(quads, 2));
-    _mm_storeu_ps(rows[first + 12] + offset, _mm512_extractf32x4_ps(quads, 3));
-}
-
-#elif CAIRN_LANES == 8
+#if CAIRN_LANES == 8
 
 #define LANES_X86(operation) _mm256_##operation##_ps
 
@@ -79,11 +48,7 @@ CAIRN_INLINE lanes lanes_select(lanes_mask mask, lanes chosen, lanes otherwise)
     return _mm256_blendv_ps(otherwise, chosen, (lanes)mask);
 }
 
-CAIRN_INLINE uint32_t lanes_bits(lanes_mask mask)
-{
-    return (uint32_t)_mm256_movemask_ps((lanes)mask);
-}
-
+/* Quads `first`, `first` + 4 and so on, side by side. */
 CAIRN_INLINE lanes lanes_join(const float *const rows[], int first, int offset)
 {
     return _mm256_loadu2_m128(rows[first + 4] + offset, rows[first] + offset);
@@ -103,15 +68,6 @@ CAIRN_INLINE void lanes_part(float *const rows[], int first, int offset, lanes q
 CAIRN_INLINE lanes lanes_select(lanes_mask mask, lanes chosen, lanes otherwise)
 {
     return (lanes)(((lanes_mask)chosen & mask) | ((lanes_mask)otherwise & ~mask));
-}
-
-CAIRN_INLINE uint32_t lanes_bits(lanes_mask mask)
-{
-#ifdef __SSE2__
-    return (uint32_t)_mm_movemask_ps((lanes)mask);
-#else
-    return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
-#endif
 }
 
 CAIRN_INLINE lanes lanes_join(const float *const rows[], int first, int offset)
@@ -145,6 +101,11 @@ CAIRN_INLINE lanes lanes_sqrt(lanes value)
     return LANES_X86(sqrt)(value);
 }
 
+CAIRN_INLINE uint32_t lanes_bits(lanes_mask mask)
+{
+    return (uint32_t)LANES_X86(movemask)((lanes)mask);
+}
+
 /* Within each group of four lanes. */
 CAIRN_INLINE lanes4 lanes_transpose(lanes4 m)
 {
@@ -172,6 +133,11 @@ CAIRN_INLINE lanes lanes_max(lanes a, lanes b)
 CAIRN_INLINE lanes lanes_sqrt(lanes value)
 {
     return (lanes){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
+}
+
+CAIRN_INLINE uint32_t lanes_bits(lanes_mask mask)
+{
+    return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
 }
 
 CAIRN_INLINE lanes4 lanes_transpose(lanes4 m)

@@ -22,8 +22,4 @@ typedef struct cairn_kernel {
 } cairn_kernel;
 
 extern const cairn_kernel cairn_kernel_4;
-
-#ifdef CAIRN_HAS_WIDE_KERNELS
-extern const cairn_kernel cairn_kernel_8;
-extern const cairn_kernel cairn_kernel_16;
-#endif
+extern const cairn_kernel cairn_kernel_8; /* only where CAIRN_HAS_AVX2 is defined */
