@@ -1,5 +1,8 @@
 #include "server/net/flow/window.h"
 
+/* Of the window: the most that one pause between states counts for. */
+static const double LONGEST_PAUSE_SHARE = 1.0 / 3;
+
 static uint32_t mark_index(const cairn_window *window, uint32_t age_rank)
 {
     return (window->first_mark + age_rank) % CAIRN_WINDOW_MARKS;
@@ -18,6 +21,7 @@ static bool wants_mark(const cairn_window *window, double now)
 void cairn_window_note_sent(cairn_window *window, uint64_t last_seq, bool full, double now)
 {
     window->sent = last_seq;
+    window->asked_at = now;
     if (full) {
         window->full_seq = last_seq;
     }
@@ -60,8 +64,20 @@ static bool has_read_backlog(const cairn_window *window, double now)
            (window->heard_since_closing && now - window->heard_at >= CAIRN_WINDOW_ACK_SILENCE);
 }
 
+/* A client may acknowledge only as states arrive. A long pause in them, as when a relay's server
+ * stalls, would otherwise close its window with nothing left on the way to prompt it. */
+static void discount_pause(cairn_window *window, double now)
+{
+    const double excess = now - window->asked_at - LONGEST_PAUSE_SHARE * window->length;
+    for (uint32_t i = 0; excess > 0 && i < window->mark_count; i++) {
+        window->marks[mark_index(window, i)].sent_at += excess;
+    }
+    window->asked_at = now;
+}
+
 cairn_window_status cairn_window_update(cairn_window *window, double now)
 {
+    discount_pause(window, now);
     if (window->closed) {
         if (!has_read_backlog(window, now)) {
             return CAIRN_WINDOW_CLOSED;

@@ -27,6 +27,7 @@ typedef struct cairn_window {
     uint64_t sent;       /* the newest seq */
     uint64_t acked;      /* never above `sent` */
     uint64_t full_seq;   /* the last part of the newest full state */
+    double asked_at;     /* when there last was a state to send */
     double heard_at;     /* when `acked` last rose */
     double reading_time; /* since it closed: spent between acknowledgements of ordinary states */
     bool closed;

@@ -54,6 +54,26 @@ Test(window, stays_open_for_two_acks_a_second_over_a_long_link)
     }
 }
 
+Test(window, stays_open_across_a_pause_for_a_client_that_acks_only_on_arrival)
+{
+    cairn_window window = {.length = 1.5};
+    for (uint32_t i = 0; i < 15; i++) {
+        cr_assert_eq(offer(&window, i / 30.0), CAIRN_WINDOW_OPEN);
+    }
+    for (uint32_t i = 0; i < 10; i++) {
+        cr_assert_eq(offer(&window, 60 + i / 30.0), CAIRN_WINDOW_OPEN);
+    }
+}
+
+Test(window, closes_at_rest_too)
+{
+    cairn_window window = {.length = 1.5};
+    for (uint32_t second = 0; second < 10; second++) {
+        offer(&window, second);
+    }
+    cr_assert(window.closed && window.sent == 4);
+}
+
 Test(window, reopens_once_the_backlog_is_read)
 {
     cairn_window window = {.length = 1};
