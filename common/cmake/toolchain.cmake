@@ -25,6 +25,7 @@ if(CAIRN_WERROR)
 endif()
 
 if(CAIRN_SANITIZE)
+    add_compile_definitions(CAIRN_SANITIZED)
     add_compile_options(-fsanitize=${CAIRN_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${CAIRN_SANITIZE})

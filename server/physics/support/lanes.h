@@ -17,9 +17,15 @@
 #include <emmintrin.h>
 #endif
 
-/* For small functions of vectors, which are slow to pass, and for loops that a constant unrolls. */
+/* For small functions of vectors, which are slow to pass, and for loops that a constant unrolls.
+ * Under a sanitizer, which guards every copy of every local, that takes minutes to compile. */
+#ifdef CAIRN_SANITIZED
+#define CAIRN_INLINE static inline
+#define CAIRN_UNROLL
+#else
 #define CAIRN_INLINE static inline __attribute__((always_inline))
 #define CAIRN_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 typedef float cairn_quad __attribute__((vector_size(16)));
 typedef float lanes __attribute__((vector_size(4 * CAIRN_LANES)));
