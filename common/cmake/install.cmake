@@ -29,13 +29,19 @@ foreach(program server relay sim ctl load view)
 endforeach()
 
 # The library. Its pkg-config and CMake files find it wherever the tree is moved.
-if(TARGET cairn_client_shared)
-    add_dependencies(cairn_programs cairn_client_shared)
-    set_target_properties(cairn_client_shared PROPERTIES EXPORT_NAME client)
-    install(TARGETS cairn_client_shared EXPORT cairn INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-    install(EXPORT cairn NAMESPACE cairn:: FILE cairn-config.cmake
-            DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/cairn)
-endif()
+# What the archive needs is named plainly, so that users of the shared library need none of it.
+set(static_needs ${uv_LIBRARIES} ${msgpack_LIBRARIES} m pthread)
+list(REMOVE_DUPLICATES static_needs)
+list(JOIN static_needs " -l" pc_static_needs)
+get_target_property(built_needs cairn_client INTERFACE_LINK_LIBRARIES)
+set_target_properties(cairn_client PROPERTIES EXPORT_NAME client_static INTERFACE_LINK_LIBRARIES
+                      "$<BUILD_INTERFACE:${built_needs}>;$<INSTALL_INTERFACE:${static_needs}>")
+set_target_properties(cairn_client_shared PROPERTIES EXPORT_NAME client)
+add_dependencies(cairn_programs cairn_client cairn_client_shared)
+install(TARGETS cairn_client cairn_client_shared EXPORT cairn
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT cairn NAMESPACE cairn:: FILE cairn-config.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/cairn)
 install(DIRECTORY client/lib/include/cairn TYPE INCLUDE)
 write_basic_package_version_file(cairn-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cairn-config-version.cmake
