@@ -1,32 +1,39 @@
 #include "server/physics/dynamics/narrowphase.h"
 
 #include "server/physics/dynamics/review.h"
-#include "server/physics/support/scratch.h"
+
+#include <string.h>
 
 enum {
-    PAIR_GRAIN = 256,
-    PAIR_LOOKAHEAD = 16, /* entries: far enough to hide a cache miss */
+    RUN_GRAIN = 2,
+    MEETING_GRAIN = 256
 };
 
-/* What one thread's reviews left to be done. Most pairs leave nothing. */
-typedef struct reviewer {
-    cairn_spill spill;
-    char apart[64]; /* from the next thread's cache line */
-} reviewer;
+/* Where one list of a run's findings lies among its thread's. */
+typedef struct slice {
+    uint32_t begin, end;
+} slice;
+
+/* A run of the roster. Runs are read back in order, so it does not matter which thread had which.
+ */
+typedef struct run {
+    const cairn_findings *findings;
+    slice touches, verdicts, may_touch;
+} run;
 
 struct cairn_narrowphase {
-    cairn_scratch verdicts; /* of the entries from `first` on */
+    CAIRN_ARRAY(run) runs; /* of the entries from `first` on */
     uint32_t first;
     cairn_index_array may_touch;
     cairn_index_array resting; /* entries to drop, unless the step wakes one of their bodies */
     uint32_t threads;
-    reviewer reviewers[];
+    cairn_findings findings[];
 };
 
 cairn_narrowphase *cairn_narrowphase_create(uint32_t threads)
 {
     cairn_narrowphase *narrowphase =
-        cairn_allocate(1, sizeof *narrowphase + threads * sizeof(reviewer));
+        cairn_allocate(1, sizeof *narrowphase + threads * sizeof(cairn_findings));
     narrowphase->threads = threads;
     return narrowphase;
 }
@@ -34,59 +41,50 @@ cairn_narrowphase *cairn_narrowphase_create(uint32_t threads)
 void cairn_narrowphase_destroy(cairn_narrowphase *narrowphase)
 {
     for (uint32_t i = 0; i < narrowphase->threads; i++) {
-        cairn_array_free(&narrowphase->reviewers[i].spill);
+        cairn_array_free(&narrowphase->findings[i].touches);
+        cairn_array_free(&narrowphase->findings[i].verdicts);
+        cairn_array_free(&narrowphase->findings[i].spill);
+        cairn_array_free(&narrowphase->findings[i].may_touch);
     }
-    free(narrowphase->verdicts.memory);
+    cairn_array_free(&narrowphase->runs);
     cairn_array_free(&narrowphase->may_touch);
     cairn_array_free(&narrowphase->resting);
     free(narrowphase);
 }
 
-static void prefetch_ahead(const cairn_pairs *pairs, const cairn_roster_entry *entry)
-{
-    __builtin_prefetch(&pairs->all.items[entry[PAIR_LOOKAHEAD].index]);
-    const cairn_roster_entry *nearer = &entry[PAIR_LOOKAHEAD / 2];
-    const uint32_t contact = pairs->all.items[nearer->index].first_contact;
-    const char *bytes =
-        (const char *)(pairs->contacts.items + (contact == CAIRN_NO_INDEX ? 0 : contact));
-    __builtin_prefetch(bytes);
-    __builtin_prefetch(bytes + 64);
-    __builtin_prefetch(bytes + 128);
-}
-
-static void review_pairs(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+static void review_runs(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     const cairn_physics *physics = context;
     cairn_narrowphase *narrowphase = physics->narrowphase;
-    cairn_roster_entry *entries = physics->pairs.roster.items + narrowphase->first;
-    cairn_verdict *verdicts = narrowphase->verdicts.memory;
+    cairn_findings *findings = &narrowphase->findings[worker];
     for (uint32_t i = begin; i < end; i++) {
-        if (i + PAIR_LOOKAHEAD < end && physics->pairs.contacts.count > 0) {
-            prefetch_ahead(&physics->pairs, &entries[i]);
-        }
-        cairn_pair_review(physics, &entries[i], &narrowphase->reviewers[worker].spill,
-                          &verdicts[i]);
-        verdicts[i].reviewer = (uint8_t)worker;
+        const uint32_t first = narrowphase->first + i * CAIRN_REVIEW_RUN;
+        const uint32_t left = physics->pairs.roster.count - first;
+        run done = {findings,
+                    {findings->touches.count},
+                    {findings->verdicts.count},
+                    {findings->may_touch.count}};
+        cairn_pairs_review(physics, first,
+                           first + (left < CAIRN_REVIEW_RUN ? left : CAIRN_REVIEW_RUN), findings);
+        done.touches.end = findings->touches.count;
+        done.verdicts.end = findings->verdicts.count;
+        done.may_touch.end = findings->may_touch.count;
+        narrowphase->runs.items[i] = done;
     }
 }
 
-static void mark_roles(cairn_physics *physics, const cairn_touch *touch, uint32_t roles)
+static void collect(cairn_physics *physics, const run *done)
 {
-    const uint32_t pressed = roles & CAIRN_CONTACT_PRESSES ? CAIRN_SEAT_PRESSED : 0;
-    physics->seats.items[touch->a].flags |=
-        pressed | (roles & CAIRN_CONTACT_BEARS_A ? CAIRN_SEAT_BORNE : 0);
-    physics->seats.items[touch->b].flags |=
-        pressed | (roles & CAIRN_CONTACT_BEARS_B ? CAIRN_SEAT_BORNE : 0);
-}
-
-static void list_touches(cairn_physics *physics, const cairn_pair *pair, uint32_t roles)
-{
-    const cairn_contact *contacts = physics->pairs.contacts.items;
-    for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;
-         index = contacts[index].next) {
-        const cairn_touch touch = cairn_touch_of(pair, &contacts[index], index);
-        cairn_array_push(&physics->touches, touch);
-        mark_roles(physics, &touch, roles);
+    cairn_touches *touches = &physics->touches;
+    const uint32_t count = done->touches.end - done->touches.begin;
+    if (count > 0) {
+        cairn_array_reserve(touches, (size_t)touches->count + count);
+        memcpy(touches->items + touches->count, done->findings->touches.items + done->touches.begin,
+               count * sizeof(cairn_touch));
+        touches->count += count;
+    }
+    for (uint32_t i = done->may_touch.begin; i < done->may_touch.end; i++) {
+        cairn_array_push(&physics->narrowphase->may_touch, done->findings->may_touch.items[i]);
     }
 }
 
@@ -100,10 +98,9 @@ static void change_links(cairn_physics *physics, cairn_pair *pair, uint32_t flag
         pair->flags &= ~(uint32_t)CAIRN_PAIR_LINKED;
         cairn_islands_unlink(physics, pair->bodies[0], pair->bodies[1]);
     }
-    for (uint32_t side = 0; side < 2 && (flags & (CAIRN_VERDICT_WAKE | CAIRN_VERDICT_DRIVEN));
-         side++) {
-        cairn_islands_wake(physics, pair->bodies[side]);
-        physics->seats.items[pair->bodies[side]].flags |= CAIRN_SEAT_DRIVEN;
+    if (flags & CAIRN_VERDICT_WAKE) {
+        cairn_islands_wake(physics, pair->bodies[0]);
+        cairn_islands_wake(physics, pair->bodies[1]);
     }
 }
 
@@ -116,60 +113,50 @@ static void destroy_pair(cairn_physics *physics, cairn_roster_entry *entry)
     entry->key = CAIRN_ROSTER_DROPPED;
 }
 
-static void carry_out(cairn_physics *physics, uint32_t place, const cairn_verdict *verdict)
+static void carry_out(cairn_physics *physics, const cairn_findings *findings, cairn_verdict verdict)
 {
-    cairn_narrowphase *narrowphase = physics->narrowphase;
-    const uint32_t index = physics->pairs.roster.items[place].index;
-    cairn_pair *pair = &physics->pairs.all.items[index];
-    if (verdict->flags & CAIRN_VERDICT_DESTROY) {
-        destroy_pair(physics, &physics->pairs.roster.items[place]);
+    cairn_roster_entry *entry = &physics->pairs.roster.items[verdict.place];
+    cairn_pair *pair = &physics->pairs.all.items[entry->index];
+    if (verdict.flags & CAIRN_VERDICT_DESTROY) {
+        destroy_pair(physics, entry);
         return;
     }
-    if (verdict->flags & CAIRN_VERDICT_REPLACE) {
-        const cairn_spill *spill = &narrowphase->reviewers[verdict->reviewer].spill;
-        cairn_pair_set_contacts(&physics->pairs, pair,
-                                verdict->spill_count > 0 ? spill->items + verdict->spill_first
-                                                         : NULL,
-                                verdict->spill_count);
+    if (verdict.flags & CAIRN_VERDICT_REPLACE) {
+        cairn_pair_set_contacts(
+            &physics->pairs, pair,
+            verdict.spill_count > 0 ? findings->spill.items + verdict.spill_first : NULL,
+            verdict.spill_count);
     }
-    if (verdict->flags & CAIRN_VERDICT_END_TOUCH) {
+    if (verdict.flags & CAIRN_VERDICT_END_TOUCH) {
         cairn_pair_end_touch(physics, pair);
     }
-    if (verdict->flags & CAIRN_VERDICT_BEGIN_TOUCH) {
+    if (verdict.flags & CAIRN_VERDICT_BEGIN_TOUCH) {
         cairn_pair_begin_touch(physics, pair);
     }
-    if (verdict->flags & CAIRN_VERDICT_MAY_TOUCH) {
-        cairn_array_push(&narrowphase->may_touch, index);
-    }
-    change_links(physics, pair, verdict->flags);
-    if (verdict->flags & CAIRN_VERDICT_UNLIST) {
-        cairn_array_push(&narrowphase->resting, place);
+    change_links(physics, pair, verdict.flags);
+    if (verdict.flags & CAIRN_VERDICT_UNLIST) {
+        cairn_array_push(&physics->narrowphase->resting, verdict.place);
     } else if (pair->flags & CAIRN_PAIR_LINKED) {
-        list_touches(physics, pair, verdict->roles);
+        cairn_pair_list_touches(physics, pair, &physics->touches);
     }
 }
 
-static void carry_out_all(cairn_physics *physics, uint32_t count)
+static void carry_out_all(cairn_physics *physics)
 {
     cairn_narrowphase *narrowphase = physics->narrowphase;
-    const cairn_verdict *verdicts = narrowphase->verdicts.memory;
-    for (uint32_t i = 0; i < count; i++) {
-        const cairn_verdict *verdict = &verdicts[i];
-        if (verdict->flags & ~CAIRN_VERDICT_MAY_TOUCH) {
-            carry_out(physics, narrowphase->first + i, verdict);
-        } else if (verdict->touch.point_count > 0) {
-            cairn_array_push(&physics->touches, verdict->touch);
-            if (verdict->roles != 0) {
-                mark_roles(physics, &verdict->touch, verdict->roles);
-            }
-            if (verdict->flags != 0) {
-                cairn_array_push(&narrowphase->may_touch,
-                                 physics->pairs.roster.items[narrowphase->first + i].index);
-            }
+    for (uint32_t i = 0; i < narrowphase->runs.count; i++) {
+        collect(physics, &narrowphase->runs.items[i]);
+    }
+    for (uint32_t i = 0; i < narrowphase->runs.count; i++) {
+        const run *done = &narrowphase->runs.items[i];
+        for (uint32_t k = done->verdicts.begin; k < done->verdicts.end; k++) {
+            carry_out(physics, done->findings, done->findings->verdicts.items[k]);
         }
     }
     for (uint32_t i = 0; i < narrowphase->threads; i++) {
-        narrowphase->reviewers[i].spill.count = 0;
+        cairn_findings *findings = &narrowphase->findings[i];
+        findings->touches.count = findings->verdicts.count = 0;
+        findings->spill.count = findings->may_touch.count = 0;
     }
 }
 
@@ -185,7 +172,7 @@ static void drop_resting_pairs(cairn_physics *physics)
             cairn_pair_unlist(physics, entry->index);
             entry->key = CAIRN_ROSTER_DROPPED;
         } else if (pair->flags & CAIRN_PAIR_LINKED) {
-            list_touches(physics, pair, 0);
+            cairn_pair_list_touches(physics, pair, &physics->touches);
         }
     }
     resting->count = 0;
@@ -202,9 +189,10 @@ void cairn_narrowphase_update(cairn_physics *physics)
     /* An island that wakes lists its pairs, so go on until there are no more. */
     for (narrowphase->first = 0; narrowphase->first < roster->count;) {
         const uint32_t count = roster->count - narrowphase->first;
-        cairn_scratch_take(&narrowphase->verdicts, count, sizeof(cairn_verdict));
-        cairn_workers_run(physics->workers, review_pairs, physics, count, PAIR_GRAIN);
-        carry_out_all(physics, count);
+        const uint32_t runs = (count + CAIRN_REVIEW_RUN - 1) / CAIRN_REVIEW_RUN;
+        cairn_array_resize(&narrowphase->runs, runs);
+        cairn_workers_run(physics->workers, review_runs, physics, runs, RUN_GRAIN);
+        carry_out_all(physics);
         narrowphase->first += count;
         cairn_roster_sort_from(roster, narrowphase->first);
     }
@@ -226,13 +214,25 @@ static bool have_met(const cairn_pairs *pairs, const cairn_pair *pair)
     return false;
 }
 
+static void strike_unmet(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    const cairn_physics *physics = context;
+    uint32_t *indices = physics->narrowphase->may_touch.items;
+    for (uint32_t i = begin; i < end; i++) {
+        if (!have_met(&physics->pairs, &physics->pairs.all.items[indices[i]])) {
+            indices[i] = CAIRN_NO_INDEX;
+        }
+    }
+}
+
 void cairn_narrowphase_begin_touches(cairn_physics *physics)
 {
     const cairn_index_array *may_touch = &physics->narrowphase->may_touch;
+    cairn_workers_run(physics->workers, strike_unmet, physics, may_touch->count, MEETING_GRAIN);
     for (uint32_t i = 0; i < may_touch->count; i++) {
-        cairn_pair *pair = &physics->pairs.all.items[may_touch->items[i]];
-        if (have_met(&physics->pairs, pair)) {
-            cairn_pair_begin_touch(physics, pair);
+        if (may_touch->items[i] != CAIRN_NO_INDEX) {
+            cairn_pair_begin_touch(physics, &physics->pairs.all.items[may_touch->items[i]]);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Looks at one pair, on any thread. What must change outside the pair is left in a verdict. */
+/* Looks at listed pairs, on any thread. What must change outside a pair is left in a verdict. */
 #pragma once
 
 #include "server/physics/dynamics/state.h"
@@ -11,25 +11,33 @@ typedef enum cairn_verdict_flag {
     CAIRN_VERDICT_UNLINK = 1 << 4,
     CAIRN_VERDICT_BEGIN_TOUCH = 1 << 5,
     CAIRN_VERDICT_END_TOUCH = 1 << 6,
-    CAIRN_VERDICT_MAY_TOUCH = 1 << 7, /* the solve will tell */
-    CAIRN_VERDICT_WAKE = 1 << 8,      /* something was put inside a sleeper */
-    CAIRN_VERDICT_DRIVEN = 1 << 9,    /* by a kinematic body that moves */
-    CAIRN_VERDICT_MANY = 1 << 10,     /* it has more contacts than the one in `touch` */
+    CAIRN_VERDICT_WAKE = 1 << 7, /* a sleeper has something put inside it, or a mover against it */
 } cairn_verdict_flag;
 
 typedef struct cairn_verdict {
-    cairn_touch touch; /* of its first contact, if it is linked; `point_count` is zero if not */
+    uint32_t place; /* on the roster */
     uint16_t flags;
-    uint8_t roles;
-    uint8_t reviewer; /* whose spill */
-    uint8_t spill_count;
+    uint16_t spill_count;
     uint32_t spill_first;
 } cairn_verdict;
 
-/* New contacts that do not fit where the old ones were. */
-typedef CAIRN_ARRAY(cairn_contact) cairn_spill;
+/* What one thread's reviews have found. A pair with a verdict has no touches here. */
+typedef struct cairn_findings {
+    cairn_touches touches;
+    CAIRN_ARRAY(cairn_verdict) verdicts;
+    CAIRN_ARRAY(cairn_contact) spill; /* new contacts that do not fit where the old ones were */
+    cairn_index_array may_touch;      /* pairs of which the solve will tell */
+    char apart[64];                   /* from the next thread's cache line */
+} cairn_findings;
 
-void cairn_pair_review(const cairn_physics *physics, cairn_roster_entry *entry, cairn_spill *spill,
-                       cairn_verdict *verdict);
+enum {
+    CAIRN_REVIEW_RUN = 128
+};
 
-cairn_touch cairn_touch_of(const cairn_pair *pair, const cairn_contact *contact, uint32_t index);
+/* Reviews up to CAIRN_REVIEW_RUN places of the roster. */
+void cairn_pairs_review(const cairn_physics *physics, uint32_t begin, uint32_t end,
+                        cairn_findings *findings);
+
+/* For a linked pair. */
+void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pair,
+                             cairn_touches *touches);

@@ -130,12 +130,12 @@ static void smooth_under(cairn_physics *physics, const cairn_roster_entry *entri
 void cairn_seams_smooth(cairn_physics *physics)
 {
     cairn_roster *grounded = &physics->seams->grounded;
-    const cairn_seat *seats = physics->seats.items;
+
     cairn_roster_clear(grounded);
     for (uint32_t i = 0; i < physics->touches.count; i++) {
         const cairn_touch *touch = &physics->touches.items[i];
-        if (!(seats[touch->a].flags & seats[touch->b].flags & CAIRN_SEAT_DYNAMIC)) {
-            const uint32_t body = cairn_is_dynamic(physics, touch->b) ? touch->b : touch->a;
+        if (touch->flags & CAIRN_TOUCH_IMMOVABLE) {
+            const uint32_t body = cairn_touch_dynamic_body(touch);
             cairn_array_push(grounded,
                              (cairn_roster_entry){.key = (uint64_t)body << 32 | i, .index = body});
         }

@@ -10,6 +10,13 @@
 #include "server/physics/support/pool.h"
 #include "server/physics/tuning.h"
 
+typedef enum cairn_touch_flag {
+    CAIRN_TOUCH_BOUNCY = 1 << 0,
+    CAIRN_TOUCH_A_IMMOVABLE = 1 << 1, /* it is static or kinematic */
+    CAIRN_TOUCH_B_IMMOVABLE = 1 << 2,
+    CAIRN_TOUCH_IMMOVABLE = CAIRN_TOUCH_A_IMMOVABLE | CAIRN_TOUCH_B_IMMOVABLE,
+} cairn_touch_flag;
+
 /* A contact of a linked pair: what the solver may have to solve in this step. */
 typedef struct cairn_touch {
     uint32_t a, b;
@@ -18,8 +25,16 @@ typedef struct cairn_touch {
     float strain;
     float load;          /* N, of late */
     uint8_t point_count; /* zero if it is not to be solved */
-    bool bouncy;
+    uint8_t flags;
+    uint8_t roles;
 } cairn_touch;
+
+typedef CAIRN_ARRAY(cairn_touch) cairn_touches;
+
+static inline uint32_t cairn_touch_dynamic_body(const cairn_touch *touch)
+{
+    return touch->flags & CAIRN_TOUCH_B_IMMOVABLE ? touch->a : touch->b;
+}
 
 struct cairn_physics {
     cairn_physics_settings settings;
@@ -42,7 +57,7 @@ struct cairn_physics {
     cairn_joints joints;
     cairn_islands islands;
     cairn_news news;
-    CAIRN_ARRAY(cairn_touch) touches;
+    cairn_touches touches;
 
     uint32_t threads;
     cairn_workers *workers;

@@ -57,12 +57,13 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     const cairn_vec3 free_axes = cairn_freedom(properties->locks).linear;
     const cairn_mat3 inverse = cairn_body_inverse_inertia(body, body->rotation);
     const float give =
-        1 / (1 + desk->burdens.items[index] * body->inverse_mass / CAIRN_BURDEN_PER_MASS);
+        1 / (1 + desk->tallies.items[index].burden * body->inverse_mass / CAIRN_BURDEN_PER_MASS);
     desk->masses[index] =
         (cairn_solver_mass){quad_of(vec3_scale(free_axes, body->inverse_mass), body->inverse_mass),
                             {inverse.x.x, inverse.y.y, inverse.z.z, give},
                             {inverse.x.y, inverse.x.z, inverse.y.z}};
-    body->constrained = desk->colours_used.items[index] != 0 || body->first_joint != CAIRN_NO_INDEX;
+    body->constrained =
+        desk->tallies.items[index].colours != 0 || body->first_joint != CAIRN_NO_INDEX;
 
     cairn_solver_drive *drive = &desk->drives[index];
     const cairn_vec3 acceleration =
@@ -268,7 +269,10 @@ void cairn_bodies_store(void *context, uint32_t begin, uint32_t end, uint32_t wo
         const cairn_twist travel = place_body(desk, index, body);
         physics->motions.items[slot].last = (cairn_travel){
             travel.linear, vec3_length(travel.angular) * body->measures->turn_radius};
-        seat->flags |= judge_path(physics, slot);
+        const uint32_t roles = desk->tallies.items[index].roles;
+        seat->flags |= judge_path(physics, slot) |
+                       (roles & CAIRN_CONTACT_PRESSES ? CAIRN_SEAT_PRESSED : 0U) |
+                       (roles & CAIRN_CONTACT_BEARS_A ? CAIRN_SEAT_BORNE : 0U);
         if (physics->settings.sleep.enabled && cairn_sleep_watch(physics, slot, travel)) {
             seat->flags |= CAIRN_SEAT_DROWSY;
         }

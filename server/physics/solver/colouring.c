@@ -8,6 +8,15 @@ enum {
 
 static const cairn_link padding = {CAIRN_SOLVER_GROUND, CAIRN_SOLVER_GROUND, CAIRN_NO_INDEX};
 
+static void add_to(cairn_tally *tally, const cairn_touch *touch, uint32_t colour,
+                   cairn_contact_role bears)
+{
+    tally->colours |= 1U << colour;
+    tally->roles |= (touch->roles & CAIRN_CONTACT_PRESSES) |
+                    (touch->roles & bears ? CAIRN_CONTACT_BEARS_A : 0U);
+    tally->burden += touch->load;
+}
+
 static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
 {
     const cairn_span span = desk->group->touches;
@@ -17,13 +26,12 @@ static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
             &desk->physics->touches.items[desk->plan->touches.items[span.first + i]];
         const uint32_t a = cairn_desk_seat(desk, touch->a);
         const uint32_t b = cairn_desk_seat(desk, touch->b);
-        uint32_t *used = desk->colours_used.items;
-        const uint32_t colour = (uint32_t)__builtin_ctz(~(used[a] | used[b]) | 1U << COLOURS);
-        used[a] |= 1U << colour;
-        used[b] |= 1U << colour;
-        used[CAIRN_SOLVER_GROUND] = 0;
-        desk->burdens.items[a] += touch->load;
-        desk->burdens.items[b] += touch->load;
+        cairn_tally *tallies = desk->tallies.items;
+        const uint32_t colour =
+            (uint32_t)__builtin_ctz(~(tallies[a].colours | tallies[b].colours) | 1U << COLOURS);
+        add_to(&tallies[a], touch, colour, CAIRN_CONTACT_BEARS_A);
+        add_to(&tallies[b], touch, colour, CAIRN_CONTACT_BEARS_B);
+        tallies[CAIRN_SOLVER_GROUND].colours = 0;
         const uint32_t size = (touch->point_count > 1 ? 1U : 0U) + (touch->point_count > 2);
         desk->coloured.items[i] =
             (cairn_coloured_link){{a, b, touch->contact}, colour * SIZES + size};
@@ -31,48 +39,63 @@ static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
     }
 }
 
-/* Adds batches whose lanes from `filled` on are padding. Gives the place of their first link. */
-static uint32_t add_batches(cairn_desk *desk, uint32_t filled, uint32_t bucket, uint32_t width)
+/* Makes the stages, with no batches yet. Gives each colour's. */
+static void allot_stages(cairn_desk *desk, const uint32_t counts[BUCKETS], uint32_t width,
+                         uint32_t stage_of[COLOURS])
 {
-    const uint32_t first = desk->links.count;
-    for (uint32_t lane = 0; lane < filled; lane += width) {
-        cairn_array_push(&desk->batch_points, (uint8_t)(1U << bucket % SIZES));
+    uint32_t batches = 0;
+    desk->stages.count = 0;
+    for (uint32_t colour = 0; colour < COLOURS; colour++) {
+        const uint32_t first = batches;
+        for (uint32_t size = 0; size < SIZES; size++) {
+            batches += (counts[colour * SIZES + size] + width - 1) / width;
+        }
+        stage_of[colour] = desk->stages.count;
+        if (batches > first) {
+            cairn_array_push(&desk->stages, (cairn_span){first, 0});
+        }
     }
-    cairn_array_resize(&desk->links, desk->batch_points.count * width);
-    for (uint32_t place = first + filled; place < desk->links.count; place++) {
-        desk->links.items[place] = padding;
-    }
-    return first;
+    cairn_array_resize(&desk->batch_points, batches);
+    cairn_array_resize(&desk->links, batches * width);
 }
 
-static void close_stage(cairn_desk *desk, uint32_t first)
+static cairn_span *add_lone_stage(cairn_desk *desk, uint32_t width)
 {
-    if (desk->batch_points.count > first) {
-        cairn_array_push(&desk->stages, (cairn_span){first, desk->batch_points.count - first});
-    }
+    const uint32_t batch = desk->batch_points.count;
+    cairn_array_push(&desk->stages, (cairn_span){batch, 0});
+    cairn_array_resize(&desk->batch_points, batch + 1);
+    cairn_array_resize(&desk->links, (batch + 1) * width);
+    return &desk->stages.items[desk->stages.count - 1];
 }
 
+/* Gives the place of the new batch's first link. */
+static uint32_t open_batch(cairn_desk *desk, cairn_span *stage, uint32_t size, uint32_t width)
+{
+    const uint32_t batch = stage->first + stage->count++;
+    desk->batch_points.items[batch] = (uint8_t)(1U << size);
+    for (uint32_t lane = 0; lane < width; lane++) {
+        desk->links.items[batch * width + lane] = padding;
+    }
+    return batch * width;
+}
+
+/* Batches of all sizes are opened as they are needed. So a stage keeps the order of the bodies, and
+ * a thread's share of each stage has much the same bodies. */
 void cairn_colour_contacts(cairn_desk *desk, uint32_t width)
 {
     uint32_t counts[BUCKETS] = {0};
-    uint32_t next[BUCKETS];
+    uint32_t next[BUCKETS] = {0};
+    uint32_t stage_of[COLOURS];
     choose_colours(desk, counts);
-    desk->links.count = desk->batch_points.count = desk->stages.count = 0;
-    for (uint32_t colour = 0; colour < COLOURS; colour++) {
-        const uint32_t first = desk->batch_points.count;
-        for (uint32_t bucket = colour * SIZES; bucket < (colour + 1) * SIZES; bucket++) {
-            next[bucket] = add_batches(desk, counts[bucket], bucket, width);
-        }
-        close_stage(desk, first);
-    }
+    allot_stages(desk, counts, width, stage_of);
     for (uint32_t i = 0; i < desk->coloured.count; i++) {
-        const cairn_coloured_link *coloured = &desk->coloured.items[i];
-        if (coloured->bucket < COLOURS * SIZES) {
-            desk->links.items[next[coloured->bucket]++] = coloured->link;
-        } else {
-            const uint32_t place = add_batches(desk, 1, coloured->bucket, width);
-            desk->links.items[place] = coloured->link;
-            close_stage(desk, place / width);
+        const uint32_t bucket = desk->coloured.items[i].bucket;
+        if (bucket >= COLOURS * SIZES) {
+            next[bucket] = open_batch(desk, add_lone_stage(desk, width), bucket % SIZES, width);
+        } else if ((next[bucket] & (width - 1)) == 0) {
+            next[bucket] = open_batch(desk, &desk->stages.items[stage_of[bucket / SIZES]],
+                                      bucket % SIZES, width);
         }
+        desk->links.items[next[bucket]++] = desk->coloured.items[i].link;
     }
 }

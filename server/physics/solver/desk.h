@@ -32,6 +32,13 @@ typedef struct cairn_link {
     uint32_t contact;
 } cairn_link;
 
+/* What a solver body's contacts add up to. */
+typedef struct cairn_tally {
+    uint32_t colours; /* bits */
+    uint32_t roles;   /* as if it were the `a` of each */
+    float burden;     /* N: their recent loads */
+} cairn_tally;
+
 /* The solver body that stands for everything which does not move. */
 enum {
     CAIRN_SOLVER_GROUND = 0
@@ -46,8 +53,7 @@ typedef struct cairn_desk {
     /* The slot of each solver body: the ground, the group's bodies, and then a kinematic one for
      * each constraint on it, so that no two constraints share it. */
     cairn_index_array slots;
-    cairn_index_array colours_used; /* bits, by solver body */
-    CAIRN_ARRAY(float) burdens;     /* N: the recent loads on each of the group's bodies */
+    CAIRN_ARRAY(cairn_tally) tallies;
     cairn_solver_body *bodies;
     cairn_solver_mass *masses;
     struct cairn_solver_drive *drives;
@@ -96,7 +102,6 @@ static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot)
         return CAIRN_SOLVER_GROUND;
     }
     cairn_array_push(&desk->slots, slot);
-    cairn_array_push(&desk->colours_used, 0);
-    cairn_array_push(&desk->burdens, 0);
+    cairn_array_push(&desk->tallies, (cairn_tally){0});
     return desk->slots.count - 1;
 }

@@ -33,21 +33,22 @@ static void survey_bodies(cairn_plan *plan, cairn_physics *physics)
 
 static void survey_touches(cairn_plan *plan, cairn_physics *physics)
 {
-    const cairn_seat *seats = physics->seats.items;
+    cairn_seat *seats = physics->seats.items;
     cairn_array_resize(&plan->homes, physics->touches.count);
     for (uint32_t i = 0; i < physics->touches.count; i++) {
         const cairn_touch *touch = &physics->touches.items[i];
-        const bool b_is_dynamic = cairn_is_dynamic(physics, touch->b);
-        const uint32_t other = b_is_dynamic ? touch->a : touch->b;
-        plan->homes.items[i] = seats[b_is_dynamic ? touch->b : touch->a].island;
+        const uint32_t body = cairn_touch_dynamic_body(touch);
+        plan->homes.items[i] = seats[body].island;
         cairn_island *island = &physics->islands.all.items[plan->homes.items[i]];
         if (touch->strain > island->strain) {
             island->strain = touch->strain;
         }
-        if (touch->bouncy) {
+        if (touch->flags & CAIRN_TOUCH_BOUNCY) {
             island->bouncy = true;
         }
-        if (cairn_is_mover(physics, other)) {
+        const uint32_t other = touch->a ^ touch->b ^ body;
+        if ((touch->flags & CAIRN_TOUCH_IMMOVABLE) && cairn_is_mover(physics, other)) {
+            seats[body].flags |= CAIRN_SEAT_DRIVEN;
             island->reach = cairn_max(island->reach, reach_of(physics, other));
         }
     }

@@ -50,8 +50,7 @@ cairn_solver *cairn_solver_create(uint32_t threads, cairn_simd simd, cairn_error
 static void free_desk(cairn_desk *desk)
 {
     cairn_array_free(&desk->slots);
-    cairn_array_free(&desk->colours_used);
-    cairn_array_free(&desk->burdens);
+    cairn_array_free(&desk->tallies);
     cairn_array_free(&desk->links);
     cairn_array_free(&desk->batch_points);
     cairn_array_free(&desk->stages);
@@ -101,12 +100,10 @@ static void lay_out(const sitting *at)
     cairn_desk *desk = at->desk;
     const cairn_span bodies = desk->group->bodies;
     cairn_array_resize(&desk->slots, bodies.count + 1);
-    cairn_array_resize(&desk->colours_used, bodies.count + 1);
+    cairn_array_resize(&desk->tallies, bodies.count + 1);
     memcpy(desk->slots.items + 1, desk->plan->bodies.items + bodies.first,
            bodies.count * sizeof(uint32_t));
-    memset(desk->colours_used.items, 0, desk->colours_used.count * sizeof(uint32_t));
-    cairn_array_resize(&desk->burdens, bodies.count + 1);
-    memset(desk->burdens.items, 0, desk->burdens.count * sizeof(float));
+    memset(desk->tallies.items, 0, desk->tallies.count * sizeof(cairn_tally));
     cairn_colour_contacts(desk, at->kernel->width);
     cairn_joints_load(desk);
     cairn_bodies_allot(desk);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/physics/solver/contacts/batch.h"
+#include "server/physics/support/prefetch.h"
 
 #define CAIRN_JOIN(name, width) name##_##width
 #define CAIRN_AT_WIDTH(name, width) CAIRN_JOIN(name, width)
@@ -41,6 +42,20 @@ CAIRN_INLINE void for_each_batch(cairn_desk *desk, uint32_t begin, uint32_t end,
         } else {
             work(job, CAIRN_MAX_MANIFOLD_POINTS);
         }
+    }
+}
+
+/* Asks for the contacts of the batch after this one. */
+CAIRN_INLINE void prefetch_contacts(batch_job job)
+{
+    const cairn_link *next = job.links + CAIRN_LANES;
+    if (next == job.desk->links.items + job.desk->links.count) {
+        return;
+    }
+    const cairn_contact *all = job.desk->physics->pairs.contacts.items;
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        cairn_prefetch(&all[next[lane].contact == CAIRN_NO_INDEX ? 0 : next[lane].contact],
+                       sizeof *all);
     }
 }
 

@@ -138,6 +138,7 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
         const uint32_t index = job.links[lane].contact;
         contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
     }
+    prefetch_contacts(job);
     load_masses(job);
     load_contacts(job.batch, &contacts, job.desk, points);
     job.batch->rebound_drop = CAIRN_REBOUND_SPEED * weigh_points(job.batch, points);

@@ -99,6 +99,7 @@ CAIRN_INLINE void store_batch(batch_job job, int points)
         contact->current = true;
         contacts[lane] = (float *)contact;
     }
+    prefetch_contacts(job);
     const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
     per_point gaps = gaps_after(job.batch, &displacement, points);
     FOR_POINTS (i, 0, points) {
