@@ -42,26 +42,37 @@ static int read_to_end(int descriptor, size_t max_size, cairn_buffer *content)
     return EFBIG;
 }
 
-bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, cairn_error *error)
+static bool fail_to_read(int cause, const char *name, size_t max_size, cairn_buffer *content,
+                         cairn_error *error)
 {
-    cairn_buffer_clear(content);
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const int cause = descriptor < 0 ? errno : read_to_end(descriptor, max_size, content);
-    if (descriptor >= 0) {
-        close(descriptor);
-    }
-    if (cause == 0) {
-        return true;
-    }
     cairn_buffer_free(content);
     if (cause == EFBIG) {
         return cairn_fail(error, CAIRN_ERROR_LIMIT, "%s is larger than the limit of %zu bytes",
-                          path, max_size);
+                          name, max_size);
     }
     const cairn_error_code code = cause == ENOENT   ? CAIRN_ERROR_NOT_FOUND
                                   : cause == ENOMEM ? CAIRN_ERROR_NO_MEMORY
                                                     : CAIRN_ERROR_IO;
-    return cairn_fail(error, code, "cannot read %s: %s", path, strerror(cause));
+    return cairn_fail(error, code, "cannot read %s: %s", name, strerror(cause));
+}
+
+bool cairn_descriptor_read(int descriptor, const char *name, size_t max_size, cairn_buffer *content,
+                           cairn_error *error)
+{
+    cairn_buffer_clear(content);
+    const int cause = read_to_end(descriptor, max_size, content);
+    return cause == 0 || fail_to_read(cause, name, max_size, content, error);
+}
+
+bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, cairn_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return fail_to_read(errno, path, max_size, content, error);
+    }
+    const bool ok = cairn_descriptor_read(descriptor, path, max_size, content, error);
+    close(descriptor);
+    return ok;
 }
 
 bool cairn_write_all(int descriptor, const void *bytes, size_t size)

@@ -8,6 +8,10 @@
  * absent, LIMIT if it has more than `max_size` bytes, and otherwise IO or NO_MEMORY. */
 bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, cairn_error *error);
 
+/* The same for a descriptor that is open already, which errors call `name`. */
+bool cairn_descriptor_read(int descriptor, const char *name, size_t max_size, cairn_buffer *content,
+                           cairn_error *error);
+
 /* Goes on through short writes and signals. On failure errno has the cause. */
 bool cairn_write_all(int descriptor, const void *bytes, size_t size);
 

@@ -5,6 +5,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 Test(file, is_read_up_to_its_limit)
@@ -30,6 +31,21 @@ Test(file, failures_name_their_cause)
     cr_assert_eq(error.code, CAIRN_ERROR_NOT_FOUND);
     cr_assert_not(cairn_file_read(CAIRN_SOURCE_DIR, 10, &content, &error));
     cr_assert(error.code == CAIRN_ERROR_IO && strstr(error.message, "directory"));
+}
+
+Test(file, a_socket_is_read_by_its_descriptor)
+{
+    int ends[2];
+    cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    cr_assert(cairn_write_all(ends[1], "words", 5));
+    close(ends[1]);
+    cairn_buffer content = {0};
+    cairn_error error;
+    cr_assert(cairn_descriptor_read(ends[0], "the input", 5, &content, &error));
+    cr_assert_str_eq((const char *)content.data, "words");
+    close(ends[0]);
+    cr_assert_not(cairn_descriptor_read(ends[0], "the input", 5, &content, &error));
+    cr_assert(strstr(error.message, "the input") && !content.data);
 }
 
 Test(file, descriptor_limit_is_raised)
