@@ -33,20 +33,23 @@ static bool check_header(const cairn_state_header *header, cairn_error *error)
            cairn_damaged(error, "its precision is out of range");
 }
 
+typedef bool envelope_reader(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,
+                             cairn_error *error);
+
 /* `chunk` is left alone unless the part is packed. */
-static bool read_header(const cairn_message *message, cairn_state_header *header,
-                        cairn_bytes *chunk, cairn_error *error)
+static bool read_header(const cairn_message *message, envelope_reader *read_envelope,
+                        cairn_state_header *header, cairn_bytes *chunk, cairn_error *error)
 {
     const msgpack_object *state = &message->document.root;
     if (!cairn_value_to_uint(cairn_value_find(state, "seq"), &header->seq)) {
         return cairn_damaged(error, "it has no seq");
     }
     const msgpack_object *data = cairn_value_find(state, CAIRN_PACKED_KEY);
-    const bool is_read = cairn_value_is(data, MSGPACK_OBJECT_BIN)
-                             ? cairn_envelope_read((cairn_bytes){(const uint8_t *)data->via.bin.ptr,
-                                                                 data->via.bin.size},
-                                                   header, chunk, error)
-                             : cairn_plain_read_header(state, header, error);
+    const bool is_read =
+        cairn_value_is(data, MSGPACK_OBJECT_BIN)
+            ? read_envelope((cairn_bytes){(const uint8_t *)data->via.bin.ptr, data->via.bin.size},
+                            header, chunk, error)
+            : cairn_plain_read_header(state, header, error);
     return is_read && check_header(header, error);
 }
 
@@ -54,7 +57,14 @@ bool cairn_state_header_read(const cairn_message *message, cairn_state_header *h
                              cairn_error *error)
 {
     cairn_bytes chunk;
-    return read_header(message, header, &chunk, error);
+    return read_header(message, cairn_envelope_read, header, &chunk, error);
+}
+
+bool cairn_state_header_peek(const cairn_message *message, cairn_state_header *header,
+                             cairn_error *error)
+{
+    cairn_bytes chunk;
+    return read_header(message, cairn_envelope_peek, header, &chunk, error);
 }
 
 cairn_decoder *cairn_decoder_create(cairn_decoder_limits limits)
@@ -153,7 +163,7 @@ static bool read_part(cairn_decoder *decoder, const cairn_message *message, cair
 {
     cairn_state_header header = decoder->header;
     cairn_bytes chunk = {0};
-    if (!read_header(message, &header, &chunk, error)) {
+    if (!read_header(message, cairn_envelope_read, &header, &chunk, error)) {
         return false;
     }
     const cairn_encoding encoding = chunk.data ? CAIRN_ENCODING_PACKED : CAIRN_ENCODING_PLAIN;

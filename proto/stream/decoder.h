@@ -27,6 +27,11 @@ typedef struct cairn_state_header {
 bool cairn_state_header_read(const cairn_message *message, cairn_state_header *header,
                              cairn_error *error);
 
+/* The same, but damage to a packed state may go unnoticed, as the rest of its bytes are not read.
+ */
+bool cairn_state_header_peek(const cairn_message *message, cairn_state_header *header,
+                             cairn_error *error);
+
 typedef struct cairn_decoder cairn_decoder;
 
 typedef struct cairn_decoder_limits {

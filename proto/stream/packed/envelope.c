@@ -188,8 +188,17 @@ bool cairn_envelope_read(cairn_bytes data, cairn_state_header *header, cairn_byt
                          cairn_error *error)
 {
     /* Bytes that end with their own check have a check of 0. */
-    if (data.size <= CAIRN_PACKED_CHECK_SIZE || check_of(data.data, data.size) != 0) {
+    if (check_of(data.data, data.size) != 0) {
         return cairn_damaged(error, "its check does not match its bytes");
+    }
+    return cairn_envelope_peek(data, header, chunk, error);
+}
+
+bool cairn_envelope_peek(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,
+                         cairn_error *error)
+{
+    if (data.size <= CAIRN_PACKED_CHECK_SIZE) {
+        return cairn_damaged(error, "its header is cut short");
     }
     const uint8_t flags = data.data[0];
     *chunk = (cairn_bytes){data.data + 1, data.size - 1 - CAIRN_PACKED_CHECK_SIZE};

@@ -19,6 +19,10 @@ uint32_t cairn_envelope_write(cairn_buffer *out, const cairn_outgoing_state *sta
 bool cairn_envelope_read(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,
                          cairn_error *error);
 
+/* The same without the check, so its cost does not grow with the chunk. */
+bool cairn_envelope_peek(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,
+                         cairn_error *error);
+
 /* Rewrites the check that ends `data`. With it, tests get damage past the envelope. */
 void cairn_envelope_seal(uint8_t *data, size_t size);
 

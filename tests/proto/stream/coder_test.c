@@ -89,3 +89,17 @@ Test(envelope, the_check_is_crc_16_ccitt_false)
     cairn_envelope_seal(data, 11);
     cr_assert_arr_eq(data + 9, "\x29\xb1", 2);
 }
+
+Test(envelope, a_peek_reads_the_header_without_the_check)
+{
+    const uint8_t data[] = {0, 9, 2, 'x', 0, 0}; /* no flags, tick 9, since 7, a wrong check */
+    cairn_state_header header = {0};
+    cairn_bytes chunk;
+    cairn_error error;
+    cr_assert_not(cairn_envelope_read((cairn_bytes){data, sizeof data}, &header, &chunk, &error));
+    cr_assert(cairn_envelope_peek((cairn_bytes){data, sizeof data}, &header, &chunk, &error));
+    cr_assert(header.tick == 9 && header.since == 7 && chunk.size == 1);
+    for (size_t size = 0; size < 5; size++) {
+        cr_assert_not(cairn_envelope_peek((cairn_bytes){data, size}, &header, &chunk, &error));
+    }
+}
