@@ -4,6 +4,8 @@
 #include "client/cli/target.h"
 #include "common/buffer.h"
 
+#include <msgpack.h>
+
 typedef enum cairn_ctl_format {
     CAIRN_CTL_JSON_LINES,
     CAIRN_CTL_CSV,
@@ -52,7 +54,9 @@ typedef struct cairn_ctl_action {
     /* The rest is for cairn_ctl_run_command and cairn_ctl_compose. */
     const char *op;
     void (*add_keys)(struct cairn_ctl_draft *draft, const cairn_ctl_call *call); /* may be NULL */
-    const char *done; /* such as "removed", to confirm a command whose result is empty */
+    const char *done; /* such as "removed", to confirm a command that changes the world */
+    /* The result as text. NULL: a table, or nothing after `done`. */
+    void (*write_result)(cairn_buffer *out, const msgpack_object *result);
 } cairn_ctl_action;
 
 /* The subcommands. Each is false with the call's `error` set. */
@@ -60,6 +64,7 @@ bool cairn_ctl_run_command(cairn_ctl_call *call);
 bool cairn_ctl_run_send(cairn_ctl_call *call);
 bool cairn_ctl_run_scene(cairn_ctl_call *call);
 bool cairn_ctl_run_list(cairn_ctl_call *call);
+bool cairn_ctl_run_joints(cairn_ctl_call *call);
 bool cairn_ctl_run_watch(cairn_ctl_call *call);
 bool cairn_ctl_run_events(cairn_ctl_call *call);
 bool cairn_ctl_run_top(cairn_ctl_call *call);

@@ -25,16 +25,15 @@ typedef enum presentation {
 static void write_readable(cairn_ctl_call *call, const msgpack_object *result, uint64_t tick)
 {
     const cairn_ctl_action *action = call->arguments.subcommand->action;
-    if (!action->done) {
-        cairn_ctl_write_table(&call->out, result);
-        return;
+    if (action->done) {
+        cairn_buffer_printf(&call->out, "%s at tick %" PRIu64, action->done, tick);
     }
-    cairn_buffer_printf(&call->out, "%s at tick %" PRIu64, action->done, tick);
-    if (result->type == MSGPACK_OBJECT_MAP && result->via.map.size > 0) {
-        cairn_buffer_printf(&call->out, ": ");
-        cairn_ctl_write_table(&call->out, result);
-    } else {
+    if (action->write_result) {
+        action->write_result(&call->out, result);
+    } else if (action->done) {
         cairn_buffer_printf(&call->out, "\n");
+    } else {
+        cairn_ctl_write_table(&call->out, result);
     }
 }
 
@@ -86,7 +85,7 @@ bool cairn_ctl_run_command(cairn_ctl_call *call)
 
 bool cairn_ctl_run_scene(cairn_ctl_call *call)
 {
-    return compose_and_ask(call, AS_INDENTED_JSON);
+    return compose_and_ask(call, call->settings.json ? AS_JSON_LINE : AS_INDENTED_JSON);
 }
 
 static bool check_command(const msgpack_object *command, cairn_error *error)
@@ -122,7 +121,8 @@ bool cairn_ctl_run_send(cairn_ctl_call *call)
     cairn_buffer text = {0};
     if (strcmp(operand, "-") != 0) {
         cairn_buffer_printf(&text, "%s", operand);
-    } else if (!cairn_file_read("/dev/stdin", MAX_INPUT_SIZE, &text, &call->error)) {
+    } else if (!cairn_descriptor_read(STDIN_FILENO, "standard input", MAX_INPUT_SIZE, &text,
+                                      &call->error)) {
         return false;
     }
     cairn_buffer command = {0};

@@ -124,6 +124,26 @@ void cairn_ctl_draft_vector(cairn_ctl_draft *draft, const char *key, const char 
     }
 }
 
+/* A name is text even if it looks like a number, unless it is quoted or null. */
+static bool may_be_json(const char *key, const char *value)
+{
+    return strcmp(key, "name") != 0 || *value == '"' || strcmp(value, "null") == 0;
+}
+
+static void write_json_or_text(cairn_ctl_draft *draft, const char *key, const char *value)
+{
+    const cairn_bytes text = {(const uint8_t *)value, strlen(value)};
+    cairn_error error;
+    if (!may_be_json(key, value)) {
+        cairn_ctl_draft_write_text(draft, value);
+    } else if (!cairn_json_to_msgpack(&draft->pairs, text, &error)) {
+        if (*value == '[' || *value == '{') {
+            cairn_ctl_draft_fail(draft, "%s: %s", key, error.message);
+        }
+        cairn_ctl_draft_write_text(draft, value);
+    }
+}
+
 void cairn_ctl_draft_assignment(cairn_ctl_draft *draft, const char *word)
 {
     if (!word) {
@@ -136,17 +156,12 @@ void cairn_ctl_draft_assignment(cairn_ctl_draft *draft, const char *word)
     }
     char *key = cairn_duplicate(word, key_size + 1);
     key[key_size] = '\0';
-    /* On the wire, `type` is the message's. */
-    cairn_buffer *out = cairn_ctl_draft_key(draft, strcmp(key, "type") == 0 ? "body_type" : key);
-
-    const char *value = word + key_size + 1;
-    cairn_error error;
-    if (!cairn_json_to_msgpack(out, (cairn_bytes){(const uint8_t *)value, strlen(value)}, &error)) {
-        if (*value == '[' || *value == '{') {
-            cairn_ctl_draft_fail(draft, "%s: %s", key, error.message);
-        }
-        cairn_ctl_draft_write_text(draft, value);
+    if (strcmp(key, "op") == 0 || strcmp(key, "body") == 0 || strcmp(key, "request") == 0) {
+        cairn_ctl_draft_fail(draft, "\"%s\" is not a property of a body", key);
     }
+    /* On the wire, `type` is the message's. */
+    cairn_ctl_draft_key(draft, strcmp(key, "type") == 0 ? "body_type" : key);
+    write_json_or_text(draft, key, word + key_size + 1);
     free(key);
 }
 

@@ -47,6 +47,11 @@ static bool print_states(cairn_ctl_call *call, cairn_client *player, cairn_ctl_s
 
 bool cairn_ctl_run_export(cairn_ctl_call *call)
 {
+    if (call->settings.json && call->settings.format == CAIRN_CTL_CSV) {
+        call->misused = true;
+        return cairn_fail(&call->error, CAIRN_ERROR_BAD_REQUEST,
+                          "give --json or --format csv, not both");
+    }
     cairn_client *player = cairn_client_open(call->arguments.operands[0], NULL);
     if (!player) {
         cairn_out_of_memory();

@@ -1,47 +1,47 @@
 /* Lists the bodies of the newest state. */
 #include "client/ctl/frames.h"
+#include "client/ctl/readable.h"
 #include "client/ctl/session.h"
+#include "common/clock.h"
 #include "common/text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum {
-    WIDEST_NAME = 32 /* columns that a long name may push the rest along by */
+    WIDEST_NAME = 32,   /* columns that a long name may push the rest along by */
+    QUIET_INTERVALS = 3 /* between states, after which there is nothing new to wait for */
 };
 
 /* In the definition's own words, so that a later server's shapes have names too. */
-static void write_word(cairn_buffer *out, cairn_client_value map, const char *key, bool json)
+static cairn_text text_at(cairn_client_value map, const char *key)
 {
     size_t size = 0;
-    const char *word = cairn_client_value_text(cairn_client_value_get(map, key), &size);
-    (json ? cairn_text_append_json : cairn_text_append_printable)(out, word ? word : "", size);
+    const char *text = cairn_client_value_text(cairn_client_value_get(map, key), &size);
+    return (cairn_text){text ? text : "", size};
 }
 
 static void write_json_line(cairn_buffer *out, const cairn_client_body *body)
 {
     const cairn_client_value definition = body->definition->encoded;
+    const cairn_text type = text_at(definition, "type");
+    const cairn_text shape = text_at(cairn_client_value_get(definition, "shape"), "type");
     cairn_buffer_printf(out, "{");
     cairn_ctl_write_body_keys(out, body);
     cairn_buffer_printf(out, ", \"type\": ");
-    write_word(out, definition, "type", true);
+    cairn_text_append_json(out, type.data, type.size);
     cairn_buffer_printf(out, ", \"shape\": ");
-    write_word(out, cairn_client_value_get(definition, "shape"), "type", true);
+    cairn_text_append_json(out, shape.data, shape.size);
     cairn_buffer_printf(out, "}\n");
 }
 
-static void write_cell(cairn_buffer *out, cairn_client_value map, const char *key, int width)
+static void write_cell(cairn_buffer *out, cairn_client_value map, const char *key, size_t width)
 {
-    const size_t start = out->size;
-    write_word(out, map, key, false);
-    for (size_t i = start; i < out->size; i++) {
-        const bool starts_character = (out->data[i] & 0xc0) != 0x80;
-        width -= starts_character;
-    }
-    cairn_buffer_printf(out, "%*s  ", width > 0 ? width : 0, "");
+    cairn_ctl_write_padded(out, text_at(map, key), width);
+    cairn_buffer_printf(out, "  ");
 }
 
-static void write_row(cairn_buffer *out, const cairn_client_body *body, int name_width)
+static void write_row(cairn_buffer *out, const cairn_client_body *body, size_t name_width)
 {
     const cairn_client_value definition = body->definition->encoded;
     cairn_buffer_printf(out, "%7" PRIu64 "  ", body->id);
@@ -61,25 +61,52 @@ static void write_table(cairn_buffer *out, const cairn_ctl_selection *selection)
     size_t name_width = strlen("name");
     for (uint32_t i = 0; i < selection->bodies.count; i++) {
         const char *name = selection->bodies.items[i]->definition->name;
-        const size_t width = name ? strlen(name) : 0;
+        const size_t width = cairn_ctl_printed_width(cairn_text_of(name));
         name_width = width > name_width && width <= WIDEST_NAME ? width : name_width;
     }
     cairn_buffer_printf(out, "%7s  %-*s  %-9s  %-8s  %9s %9s %9s  state\n", "id", (int)name_width,
                         "name", "type", "shape", "x", "y", "z");
     for (uint32_t i = 0; i < selection->bodies.count; i++) {
-        write_row(out, selection->bodies.items[i], (int)name_width);
+        write_row(out, selection->bodies.items[i], name_width);
     }
 }
 
-bool cairn_ctl_run_list(cairn_ctl_call *call)
+static bool ask_tick(cairn_ctl_session *session, uint64_t *tick)
 {
-    cairn_ctl_session session;
-    if (!cairn_ctl_session_open(&session, call, (cairn_client_options){.no_reconnect = true})) {
+    cairn_ctl_draft draft = {0};
+    cairn_ctl_draft_text(&draft, "op", "status");
+    const cairn_client_reply *reply = cairn_ctl_session_ask_draft(session, &draft);
+    *tick = reply ? reply->tick : 0;
+    return reply;
+}
+
+/* The first state may be one that the server had at hand, from before the user's last command. So
+ * wait for a later one, or until the server has passed up its turn to send one. */
+static bool catch_up(cairn_ctl_session *session)
+{
+    uint64_t present = 0;
+    if (!ask_tick(session, &present)) {
         return false;
     }
-    cairn_client_set_interpolation(session.client, CAIRN_CLIENT_NEWEST);
+    const double deadline = cairn_monotonic_seconds() +
+                            QUIET_INTERVALS / cairn_client_get_info(session->client)->send_rate;
+    while (cairn_client_get_info(session->client)->tick <= present) {
+        if (cairn_monotonic_seconds() >= deadline) {
+            return ask_tick(session, &present); /* in case it was only held up */
+        }
+        if (!cairn_ctl_session_wait(session, deadline)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void write_newest(cairn_ctl_session *session)
+{
+    cairn_ctl_call *call = session->call;
+    cairn_client_set_interpolation(session->client, CAIRN_CLIENT_NEWEST);
     cairn_ctl_selection selection = {0};
-    cairn_ctl_select(&selection, cairn_client_sample(session.client));
+    cairn_ctl_select(&selection, cairn_client_sample(session->client));
     if (call->settings.json) {
         for (uint32_t i = 0; i < selection.bodies.count; i++) {
             write_json_line(&call->out, selection.bodies.items[i]);
@@ -88,6 +115,18 @@ bool cairn_ctl_run_list(cairn_ctl_call *call)
         write_table(&call->out, &selection);
     }
     cairn_ctl_selection_free(&selection);
+}
+
+bool cairn_ctl_run_list(cairn_ctl_call *call)
+{
+    cairn_ctl_session session;
+    if (!cairn_ctl_session_open(&session, call, (cairn_client_options){.no_reconnect = true})) {
+        return false;
+    }
+    const bool ok = catch_up(&session);
+    if (ok) {
+        write_newest(&session);
+    }
     cairn_ctl_session_close(&session);
-    return true;
+    return ok;
 }

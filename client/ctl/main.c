@@ -1,6 +1,7 @@
 /* cairn-ctl: its command line. */
 #include "client/cli/output.h"
 #include "client/ctl/commands.h"
+#include "client/ctl/results.h"
 
 #include <stdlib.h>
 
@@ -18,8 +19,8 @@
     {"angular-velocity", "X,Y,Z", "In radians a second.", FIELD(keys.angular_velocity)}
 
 #define RUN(function) &(const cairn_ctl_action){.run = (function)}
-#define COMMAND(op, add_keys, done)                                                                \
-    &(const cairn_ctl_action){cairn_ctl_run_command, op, add_keys, done}
+#define COMMAND(name, ...)                                                                         \
+    &(const cairn_ctl_action){.run = cairn_ctl_run_command, .op = (name), __VA_ARGS__}
 /* clang-format on */
 
 static const cairn_option GENERAL[] = {
@@ -113,27 +114,30 @@ static const cairn_option EXPORT[] = {
 /* clang-format off */
 static const cairn_subcommand SUBCOMMANDS[] = {
     {"status", "Show the world's and the server's figures.",
-     {0}, NULL, COMMAND("status", NULL, NULL)},
-    {"top", "Show live figures.",
+     {0}, NULL, COMMAND("status", .write_result = cairn_ctl_write_status)},
+    {"top", "Show live figures, until q or Ctrl-C.",
      {0}, TOP, RUN(cairn_ctl_run_top)},
     {"list", "List the bodies.",
      {0}, NULL, RUN(cairn_ctl_run_list)},
     {"get", "Show a body's exact state.",
      {"BODY", 1, 1}, NULL, COMMAND("get", cairn_ctl_keys_of_body, NULL)},
     {"describe", "Show a body's shape and properties.",
-     {"BODY", 1, 1}, NULL, COMMAND("describe", cairn_ctl_keys_of_body, NULL)},
+     {"BODY", 1, 1}, NULL,
+     COMMAND("describe", cairn_ctl_keys_of_body, .write_result = cairn_ctl_write_description)},
     {"joints", "List the joints.",
-     {0}, NULL, COMMAND("joints", NULL, NULL)},
+     {0}, NULL, RUN(cairn_ctl_run_joints)},
     {"raycast", "Find the first body along a ray, from an origin in a direction.",
      {"X Y Z DX DY DZ", 6, 6}, RAYCAST, COMMAND("raycast", cairn_ctl_keys_of_raycast, NULL)},
     {"watch", "Print what a viewer would draw, a JSON line a frame.",
      {0}, WATCH, RUN(cairn_ctl_run_watch)},
     {"events", "Print events as they happen: all, or those of the given types.",
      {"[TYPE...]", 0, CAIRN_MAX_OPERANDS - 1}, EVENTS,
-     &(const cairn_ctl_action){cairn_ctl_run_events, "subscribe", cairn_ctl_keys_of_subscribe, NULL}},
+     &(const cairn_ctl_action){cairn_ctl_run_events, "subscribe",
+                               .add_keys = cairn_ctl_keys_of_subscribe}},
 
     {"spawn", "Add a sphere [RADIUS], a box [EDGE | X Y Z], or a capsule or cylinder [RADIUS LENGTH].",
-     {"SHAPE [SIZE...]", 1, 4}, SPAWN, COMMAND("spawn", cairn_ctl_keys_of_spawn, "spawned")},
+     {"SHAPE [SIZE...]", 1, 4}, SPAWN,
+     COMMAND("spawn", cairn_ctl_keys_of_spawn, "spawned", cairn_ctl_write_spawned)},
     {"remove", "Remove a body.",
      {"BODY", 1, 1}, NULL, COMMAND("remove", cairn_ctl_keys_of_body, "removed")},
     {"wake", "Wake a body.",
@@ -151,7 +155,8 @@ static const cairn_subcommand SUBCOMMANDS[] = {
      {"BODY KEY=VALUE...", 2, CAIRN_MAX_OPERANDS - 1}, NULL,
      COMMAND("set", cairn_ctl_keys_of_set, "changed")},
     {"explode", "Push bodies away from a point.",
-     {"X Y Z", 3, 3}, EXPLODE, COMMAND("explode", cairn_ctl_keys_of_explode, "exploded")},
+     {"X Y Z", 3, 3}, EXPLODE,
+     COMMAND("explode", cairn_ctl_keys_of_explode, "exploded", cairn_ctl_write_exploded)},
     {"gravity", "Set the world's gravity.",
      {"X Y Z", 3, 3}, NULL, COMMAND("set_gravity", cairn_ctl_keys_of_gravity, "gravity set")},
     {"pause", "Stop the world.",

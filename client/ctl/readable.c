@@ -3,7 +3,6 @@
 #include "common/number.h"
 #include "common/text.h"
 #include "proto/json/json.h"
-#include "proto/value/value.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,6 +14,32 @@ enum {
     WIDEST_KEY = 32,    /* columns that a long key may push the values along by */
     EVENT_KEY_SIZE = 64 /* bytes; no key of an event comes near it */
 };
+
+static size_t count_characters(const cairn_buffer *text, size_t start)
+{
+    size_t count = 0;
+    for (size_t i = start; i < text->size; i++) {
+        count += (text->data[i] & 0xc0) != 0x80;
+    }
+    return count;
+}
+
+size_t cairn_ctl_printed_width(cairn_text text)
+{
+    cairn_buffer printed = {0};
+    cairn_text_append_printable(&printed, text.data, text.size);
+    const size_t width = count_characters(&printed, 0);
+    cairn_buffer_free(&printed);
+    return width;
+}
+
+void cairn_ctl_write_padded(cairn_buffer *out, cairn_text text, size_t width)
+{
+    const size_t start = out->size;
+    cairn_text_append_printable(out, text.data, text.size);
+    const size_t used = count_characters(out, start);
+    cairn_buffer_printf(out, "%*s", used < width ? (int)(width - used) : 0, "");
+}
 
 static void write_list(cairn_buffer *out, const msgpack_object_array *list)
 {

@@ -2,8 +2,13 @@
 #pragma once
 
 #include "common/buffer.h"
+#include "proto/value/value.h"
 
-#include <msgpack.h>
+/* The characters that the text takes once its controls are spelled out. */
+size_t cairn_ctl_printed_width(cairn_text text);
+
+/* The text, and spaces up to `width` characters. */
+void cairn_ctl_write_padded(cairn_buffer *out, cairn_text text, size_t width);
 
 /* On one line, with no line end. Reals are rounded to four decimals. */
 void cairn_ctl_write_inline(cairn_buffer *out, const msgpack_object *value);

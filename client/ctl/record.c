@@ -12,6 +12,11 @@
 
 static bool check_path(cairn_ctl_call *call, const char *path)
 {
+    if (strcmp(path, "-") == 0) {
+        call->misused = true;
+        return cairn_fail(&call->error, CAIRN_ERROR_BAD_REQUEST,
+                          "record writes to a file, not to standard output");
+    }
     struct stat file;
     if (!call->settings.overwrite && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
         file.st_size > 0) {

@@ -2,11 +2,15 @@
 
 #include "client/cli/stop.h"
 #include "common/clock.h"
+#include "common/file.h"
 #include "common/memory.h"
+#include "common/text.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 void cairn_ctl_note(const cairn_ctl_call *call, const char *format, ...)
 {
@@ -15,7 +19,12 @@ void cairn_ctl_note(const cairn_ctl_call *call, const char *format, ...)
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    fprintf(stderr, "%s: %s\n", call->program->name, message);
+    cairn_buffer line = {0};
+    cairn_buffer_printf(&line, "%s: ", call->program->name);
+    cairn_text_append_printable(&line, message, strlen(message));
+    cairn_buffer_printf(&line, "\n");
+    cairn_write_all(STDERR_FILENO, line.data, line.size);
+    cairn_buffer_free(&line);
 }
 
 static bool fail_with_reason(cairn_ctl_session *session)
@@ -96,6 +105,18 @@ const cairn_client_reply *cairn_ctl_session_ask(cairn_ctl_session *session, cair
                         reply->message);
     }
     return NULL;
+}
+
+const cairn_client_reply *cairn_ctl_session_ask_draft(cairn_ctl_session *session,
+                                                      cairn_ctl_draft *draft)
+{
+    cairn_buffer command = {0};
+    const cairn_client_reply *reply =
+        cairn_ctl_draft_finish(draft, &command, &session->call->error)
+            ? cairn_ctl_session_ask(session, cairn_buffer_bytes(&command))
+            : NULL;
+    cairn_buffer_free(&command);
+    return reply;
 }
 
 bool cairn_ctl_session_goes_on(const cairn_ctl_session *session)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/ctl/call.h"
+#include "client/ctl/draft.h"
 
 #include <cairn/client.h>
 
@@ -27,6 +28,10 @@ void cairn_ctl_session_close(cairn_ctl_session *session);
  * never answered. The reply lasts until the next one is taken. */
 const cairn_client_reply *cairn_ctl_session_ask(cairn_ctl_session *session, cairn_bytes command);
 
+/* The same for a draft, which it frees. */
+const cairn_client_reply *cairn_ctl_session_ask_draft(cairn_ctl_session *session,
+                                                      cairn_ctl_draft *draft);
+
 /* For subcommands that follow the world. */
 
 /* Whether there is time left, and nobody has asked the program to stop. */
@@ -39,5 +44,5 @@ bool cairn_ctl_session_wait(cairn_ctl_session *session, double deadline);
 /* The verdict once it no longer goes on: false if the time ran out with the server gone. */
 bool cairn_ctl_session_ended_well(cairn_ctl_session *session);
 
-/* Prints "cairn-ctl: message" to stderr. It must hold no text of the server's, unless printable. */
+/* Prints "cairn-ctl: message" to stderr. */
 void cairn_ctl_note(const cairn_ctl_call *call, const char *format, ...) CAIRN_PRINTF(2, 3);

@@ -1,5 +1,6 @@
 /* Live figures of the world, the server and this client's own stream. */
 #include "client/cli/figures.h"
+#include "client/cli/keyboard.h"
 #include "client/cli/output.h"
 #include "client/cli/panel.h"
 #include "client/cli/stop.h"
@@ -11,17 +12,23 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* What a server or a relay does for its clients. In `rates`, the totals are by the second. */
+typedef struct service {
+    double clients, cpu_seconds, bytes_sent;
+} service;
+
 /* One answer to `status`. A figure that the server does not give is NaN. */
 typedef struct reading {
     double at; /* monotonic seconds; 0 before the first */
-    double tick, bodies, awake, asleep, clients, stalls, dropped_seconds;
-    double step_ms, cpu_seconds, bytes_sent;
+    double tick, bodies, awake, asleep, stalls, dropped_seconds, step_ms;
+    service server, relay;
     bool paused;
 } reading;
 
 /* What changed between two readings, by the second. */
 typedef struct rates {
-    double ticks, cpu_seconds, bytes_sent;
+    double ticks;
+    service server, relay;
 } rates;
 
 typedef struct display {
@@ -31,13 +38,20 @@ typedef struct display {
     bool asking;
     reading last;
     rates rates;
+    cairn_keyboard keyboard;
     cairn_panel panel;
-    cairn_trend tick_trend, awake_trend, step_trend, client_trend, stream_trend;
+    cairn_trend tick_trend, awake_trend, step_trend, client_trend, relay_trend, stream_trend;
 } display;
 
 static double figure_of(cairn_client_value map, const char *key)
 {
     return cairn_client_value_number(cairn_client_value_get(map, key), NAN);
+}
+
+static service read_service(cairn_client_value figures)
+{
+    return (service){figure_of(figures, "clients"), figure_of(figures, "cpu_seconds"),
+                     figure_of(figures, "bytes_sent")};
 }
 
 static reading read_status(cairn_client_value status)
@@ -48,12 +62,11 @@ static reading read_status(cairn_client_value status)
         .bodies = figure_of(status, "bodies"),
         .awake = figure_of(status, "awake"),
         .asleep = figure_of(status, "asleep"),
-        .clients = figure_of(status, "clients"),
         .stalls = figure_of(status, "stalls"),
         .dropped_seconds = figure_of(status, "dropped_seconds"),
         .step_ms = figure_of(cairn_client_value_get(status, "step_ms"), "p50"),
-        .cpu_seconds = figure_of(status, "cpu_seconds"),
-        .bytes_sent = figure_of(status, "bytes_sent"),
+        .server = read_service(status),
+        .relay = read_service(cairn_client_value_get(status, "relay")),
         .paused = cairn_client_value_bool(cairn_client_value_get(status, "paused"), false),
     };
 }
@@ -64,19 +77,26 @@ static double per_second(double before, double after, double seconds)
     return after >= before ? (after - before) / seconds : NAN;
 }
 
+static service service_per_second(service before, service after, double seconds)
+{
+    return (service){after.clients, per_second(before.cpu_seconds, after.cpu_seconds, seconds),
+                     per_second(before.bytes_sent, after.bytes_sent, seconds)};
+}
+
 static void take_reading(display *top, reading now)
 {
     const reading before = top->last;
     const double seconds = before.at > 0 ? now.at - before.at : NAN;
     top->last = now;
     top->rates = (rates){per_second(before.tick, now.tick, seconds),
-                         per_second(before.cpu_seconds, now.cpu_seconds, seconds),
-                         per_second(before.bytes_sent, now.bytes_sent, seconds)};
+                         service_per_second(before.server, now.server, seconds),
+                         service_per_second(before.relay, now.relay, seconds)};
     if (before.at > 0) {
         cairn_trend_add(&top->tick_trend, top->rates.ticks);
         cairn_trend_add(&top->awake_trend, now.awake);
         cairn_trend_add(&top->step_trend, now.step_ms);
-        cairn_trend_add(&top->client_trend, now.clients);
+        cairn_trend_add(&top->client_trend, now.server.clients);
+        cairn_trend_add(&top->relay_trend, now.relay.clients);
         cairn_trend_add(&top->stream_trend,
                         cairn_client_get_info(top->session.client)->bytes_per_second);
     }
@@ -96,6 +116,14 @@ static void write_row(const display *top, cairn_buffer *out, const char *label, 
         cairn_trend_draw(trend, top->unicode, out);
     }
     cairn_buffer_printf(out, "\n");
+}
+
+static void write_service(const display *top, cairn_buffer *out, service rate,
+                          const cairn_trend *client_trend)
+{
+    write_row(top, out, "CPU, % of a core", whole(100 * rate.cpu_seconds), NULL);
+    write_row(top, out, "clients", whole(rate.clients), client_trend);
+    write_row(top, out, "sent a second", cairn_figure_bytes(rate.bytes_sent), NULL);
 }
 
 static const char *condition(const display *top)
@@ -121,11 +149,13 @@ static void write_panel(const display *top, const cairn_client_info *info, cairn
     cairn_buffer_printf(out, "Server\n");
     write_row(top, out, "ticks a second", whole(top->rates.ticks), &top->tick_trend);
     write_row(top, out, "step, ms", cairn_figure_real(now->step_ms), &top->step_trend);
-    write_row(top, out, "CPU, % of a core", whole(100 * top->rates.cpu_seconds), NULL);
     write_row(top, out, "stalls", whole(now->stalls), NULL);
     write_row(top, out, "time dropped, s", cairn_figure_real(now->dropped_seconds), NULL);
-    write_row(top, out, "clients", whole(now->clients), &top->client_trend);
-    write_row(top, out, "sent a second", cairn_figure_bytes(top->rates.bytes_sent), NULL);
+    write_service(top, out, top->rates.server, &top->client_trend);
+    if (!isnan(now->relay.clients)) {
+        cairn_buffer_printf(out, "Relay\n");
+        write_service(top, out, top->rates.relay, &top->relay_trend);
+    }
     cairn_buffer_printf(out, "This viewer\n");
     write_row(top, out, "received a second", cairn_figure_bytes(info->bytes_per_second),
               &top->stream_trend);
@@ -139,7 +169,10 @@ static void write_line(const display *top, const cairn_client_info *info, cairn_
     cairn_buffer_printf(out, "tick %s%s  bodies %s  awake %s  asleep %s  clients %s  ",
                         whole(now->tick).text, now->paused ? " (paused)" : "",
                         whole(now->bodies).text, whole(now->awake).text, whole(now->asleep).text,
-                        whole(now->clients).text);
+                        whole(now->server.clients).text);
+    if (!isnan(now->relay.clients)) {
+        cairn_buffer_printf(out, "relay's clients %s  ", whole(now->relay.clients).text);
+    }
     cairn_buffer_printf(out, "step %s ms  stalls %s  stream %s/s\n",
                         cairn_figure_real(now->step_ms).text, whole(now->stalls).text,
                         cairn_figure_bytes(info->bytes_per_second).text);
@@ -192,6 +225,9 @@ static bool follow(display *top)
     cairn_ctl_call *call = session->call;
     double due = 0;
     while (cairn_ctl_session_goes_on(session)) {
+        if (cairn_keyboard_was_pressed(&top->keyboard, 'q')) {
+            return true;
+        }
         if (cairn_monotonic_seconds() >= due) {
             ask(top);
             due = cairn_monotonic_seconds() + call->settings.interval;
@@ -217,7 +253,11 @@ bool cairn_ctl_run_top(cairn_ctl_call *call)
     }
     top.session.quiet = top.live;
     cairn_stop_catch_signals();
+    if (top.live) {
+        top.keyboard = cairn_keyboard_take();
+    }
     const bool ok = follow(&top);
+    cairn_keyboard_give_back(&top.keyboard);
     cairn_ctl_session_close(&top.session);
     return ok;
 }

@@ -23,6 +23,19 @@ static bool print_frame(cairn_ctl_session *session, cairn_ctl_selection *selecti
     return cairn_output_flush(out, &session->call->error);
 }
 
+/* No failure, since it may be spawned later. But a mistyped name would only show as empty frames.
+ */
+static void note_if_absent(cairn_ctl_session *session, const char *body)
+{
+    cairn_ctl_draft draft = {0};
+    cairn_ctl_draft_text(&draft, "op", "get");
+    cairn_ctl_draft_key(&draft, "body");
+    cairn_ctl_draft_write_body(&draft, body);
+    if (!cairn_ctl_session_ask_draft(session, &draft)) {
+        cairn_ctl_note(session->call, "cannot find \"%s\" yet; watching for it", body);
+    }
+}
+
 static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection)
 {
     const double period = 1 / session->call->settings.fps;
@@ -48,6 +61,9 @@ bool cairn_ctl_run_watch(cairn_ctl_call *call)
     cairn_ctl_session session;
     if (!cairn_ctl_session_open(&session, call, (cairn_client_options){0})) {
         return false;
+    }
+    if (call->settings.body) {
+        note_if_absent(&session, call->settings.body);
     }
     cairn_stop_catch_signals();
     cairn_ctl_selection selection = {.body = call->settings.body};

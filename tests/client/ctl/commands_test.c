@@ -90,6 +90,10 @@ Test(commands, set_takes_json_or_else_text)
                     NO_FLAGS,
                     "{\"op\": \"op\", \"body\": \"a\", \"mass\": 4, \"color\": \"#aa5533\", "
                     "\"name\": null, \"body_type\": \"static\", \"data\": \"a=b\"}");
+    assert_composes(cairn_ctl_keys_of_set, WORDS("a", "name=4.2"), NO_FLAGS,
+                    "{\"op\": \"op\", \"body\": \"a\", \"name\": \"4.2\"}");
+    assert_composes(cairn_ctl_keys_of_set, WORDS("a", "request=1"), NO_FLAGS,
+                    "\"request\" is not a property of a body");
     assert_composes(cairn_ctl_keys_of_set, WORDS("a", "mass"), NO_FLAGS,
                     "\"mass\" is not KEY=VALUE");
 }

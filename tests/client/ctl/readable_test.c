@@ -1,5 +1,6 @@
 #include "client/ctl/readable.h"
 
+#include "client/ctl/results.h"
 #include "proto/json/json.h"
 
 #include <criterion/criterion.h>
@@ -49,4 +50,20 @@ Test(readable, an_event_shows_names_beside_ids)
                  "{\"type\": \"contact_end\", \"tick\": 7, \"a\": 1, \"a_name\": \"floor\", "
                  "\"b\": 2}",
                  "tick 7  contact_end  a floor (1)  b 2\n");
+}
+
+Test(readable, status_gives_percentiles_of_lateness)
+{
+    assert_reads(cairn_ctl_write_status,
+                 "{\"tick_lateness_us\": [[500, 98], [2000, 1], [90000, 1]], \"new\": 1}",
+                 "new               1\n"
+                 "tick_lateness_ms  p50 0.5, p99 2, max 90\n");
+    assert_reads(cairn_ctl_write_status, "{\"tick\": 0, \"tick_lateness_us\": []}", "tick  0\n");
+}
+
+Test(readable, a_description_is_flat_and_gives_the_type)
+{
+    assert_reads(cairn_ctl_write_description,
+                 "{\"id\": 2, \"mass\": 3, \"body\": {\"name\": \"a\", \"mass\": 3}}",
+                 "id    2\nmass  3\ntype  dynamic\nname  a\n");
 }

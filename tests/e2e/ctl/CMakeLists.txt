@@ -1,0 +1,7 @@
+# The tests of cairn-load use these helpers too.
+cairn_add_library(cairn_test_ctl SOURCES support.c USES cairn_test_support cairn_json cairn_value)
+
+cairn_add_test(ctl_e2e_test
+    SOURCES commands_test.c failures_test.c following_test.c recordings_test.c
+    USES cairn_test_ctl)
+add_dependencies(ctl_e2e_test cairn_programs)

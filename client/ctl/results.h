@@ -1,0 +1,17 @@
+/* The results that a plain table would not do justice to, as text for people. Keys that a later
+ * server adds are still shown. */
+#pragma once
+
+#include "common/buffer.h"
+
+#include <msgpack.h>
+
+/* With percentiles in place of the histogram of tick lateness. */
+void cairn_ctl_write_status(cairn_buffer *out, const msgpack_object *status);
+
+/* With a line for each key of the body's definition. */
+void cairn_ctl_write_description(cairn_buffer *out, const msgpack_object *description);
+
+/* These two end the line that confirms the command. */
+void cairn_ctl_write_spawned(cairn_buffer *out, const msgpack_object *result);
+void cairn_ctl_write_exploded(cairn_buffer *out, const msgpack_object *result);
