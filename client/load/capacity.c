@@ -23,12 +23,14 @@ const cairn_load_step *cairn_load_search_record(cairn_load_search *search,
                                                 const cairn_load_verdict *verdict)
 {
     const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_server_figures *server = &outcome->server;
     cairn_load_step step = {
         .clients = outcome->clients,
         .held = verdict->problems.count == 0,
         .delivered_percent = cairn_load_window_delivered_percent(window),
         .age_p99_ms = window->age.count > 0 ? cairn_histogram_percentile(&window->age, 99) : NAN,
-        .server_cpu_percent = outcome->server.cpu_percent,
+        .server_cpu_percent =
+            isnan(server->relay_cpu_percent) ? server->cpu_percent : server->relay_cpu_percent,
         .own_cpu_percent = outcome->own_cpu_percent,
     };
     if (step.held) {

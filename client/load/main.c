@@ -9,6 +9,10 @@
 
 #define FIELD(member) CAIRN_FIELD(cairn_load_settings, member)
 
+enum {
+    DEFAULT_CLIENTS = 100
+};
+
 static const char *const ENCODINGS[] = {
     [CAIRN_ENCODING_PLAIN] = "plain", [CAIRN_ENCODING_PACKED] = "packed", NULL};
 
@@ -100,6 +104,18 @@ static const cairn_program PROGRAM = {
     .sections = SECTIONS,
 };
 
+static bool check_command(const msgpack_object *command, cairn_error *error)
+{
+    if (cairn_value_find(command, "type") || cairn_value_find(command, "request")) {
+        return cairn_fail(
+            error, CAIRN_ERROR_BAD_REQUEST,
+            "--command: leave out \"type\" and \"request\", which the connection adds");
+    }
+    return cairn_value_find(command, "op") ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                      "--command must be an object such as {\"op\": \"status\"}");
+}
+
 static bool read_command(cairn_load_settings *settings, cairn_error *error)
 {
     const char *text = settings->command_json;
@@ -108,9 +124,7 @@ static bool read_command(cairn_load_settings *settings, cairn_error *error)
         cairn_error_prefix(error, "--command: ");
         return false;
     }
-    const bool ok = cairn_value_find(&json.root, "op") ||
-                    cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                               "--command must be an object such as {\"op\": \"status\"}");
+    const bool ok = check_command(&json.root, error);
     if (ok) {
         cairn_write_value(&settings->command, &json.root);
     }
@@ -125,8 +139,12 @@ static bool check_usage(cairn_load_settings *settings, cairn_error *error)
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "--slow, --stopped and --reconnecting add up to more than 100 %%");
     }
+    if (settings->clients == 0 && !settings->find_max) {
+        settings->clients = DEFAULT_CLIENTS;
+    }
     if (settings->clients > 0 && settings->commanders > settings->clients) {
-        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "--commanders is more than --clients");
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "--commanders is more than --clients (%u)", settings->clients);
     }
     if (settings->commanders == 0 &&
         (settings->command_json || settings->thresholds.command_ms != CAIRN_LOAD_UNSET)) {

@@ -9,10 +9,6 @@
 
 #include <unistd.h>
 
-enum {
-    DEFAULT_CLIENTS = 100
-};
-
 /* Seconds between trials, in which the server lets go of the last one's clients. */
 #define REST_SECONDS 0.5
 
@@ -116,7 +112,7 @@ bool cairn_load_run(const cairn_load_settings *settings, cairn_error *error)
     if (settings->find_max) {
         ok = search_capacity(work, error);
     } else {
-        try_clients(work, settings->clients > 0 ? settings->clients : DEFAULT_CLIENTS);
+        try_clients(work, settings->clients);
         work->kept = work->latest;
     }
     ok = ok && print_report(work, error) && check_verdict(&work->kept, error);

@@ -15,6 +15,9 @@ enum {
 
 /* Seconds to wait for `status`. A server that takes longer leaves its own figures unknown. */
 #define STATUS_PATIENCE 3.0
+/* Seconds of the ramp that one turn makes up for. A turn in which ten thousand clients each read a
+ * state is well within it. */
+#define LONGEST_RAMP_TURN 0.5
 
 typedef struct trial {
     const cairn_load_settings *settings;
@@ -107,7 +110,7 @@ static bool ramp_up(trial *run)
             return false;
         }
         /* Time in which this program was held up does not become a burst. */
-        allowed += ramp * cairn_dt_clamp(run->now - before, CAIRN_DEFAULT_MAX_DT).used;
+        allowed += ramp * cairn_dt_clamp(run->now - before, LONGEST_RAMP_TURN).used;
         cairn_load_swarm_launch(swarm, (uint32_t)fmin(allowed, swarm->size), run->now);
         cairn_load_progress_joining(run->progress, run->outcome, run->now);
     }

@@ -24,6 +24,7 @@ void cairn_load_status_read(cairn_load_status *status, const msgpack_object *res
     status->stalls = figure_of(result, "stalls");
     status->dropped_seconds = figure_of(result, "dropped_seconds");
     status->cpu_seconds = figure_of(result, "cpu_seconds");
+    status->relay_cpu_seconds = figure_of(cairn_value_find(result, "relay"), "cpu_seconds");
 
     status->lateness.count = 0;
     const msgpack_object *buckets = cairn_value_find(result, "tick_lateness_us");
@@ -57,7 +58,7 @@ void cairn_load_server_figures_between(const cairn_load_status *opening,
                                        cairn_load_server_figures *figures)
 {
     if (opening->at == 0 || closing->at <= opening->at) {
-        *figures = (cairn_load_server_figures){NAN, NAN, NAN, NAN, NAN, NAN, {0}};
+        *figures = (cairn_load_server_figures){NAN, NAN, NAN, NAN, NAN, NAN, NAN, {0}};
         return;
     }
     const double seconds = closing->at - opening->at;
@@ -69,6 +70,8 @@ void cairn_load_server_figures_between(const cairn_load_status *opening,
         .dropped_seconds = dropped,
         .speed_percent = dropped > seconds ? 0 : 100 * (1 - dropped / seconds),
         .cpu_percent = 100 * (closing->cpu_seconds - opening->cpu_seconds) / seconds,
+        .relay_cpu_percent =
+            100 * (closing->relay_cpu_seconds - opening->relay_cpu_seconds) / seconds,
     };
     for (uint32_t i = 0; i < closing->lateness.count; i++) {
         const cairn_load_bucket bucket = closing->lateness.items[i];

@@ -16,6 +16,7 @@ typedef struct cairn_load_status {
     double at; /* monotonic seconds */
     double bodies, awake;
     double stalls, dropped_seconds, cpu_seconds;
+    double relay_cpu_seconds;
     CAIRN_ARRAY(cairn_load_bucket) lateness; /* of every tick since the server started */
 } cairn_load_status;
 
@@ -29,6 +30,7 @@ typedef struct cairn_load_server_figures {
     double stalls, dropped_seconds;
     double speed_percent;     /* of real time */
     double cpu_percent;       /* of one core */
+    double relay_cpu_percent; /* the same for the relay that the clients joined, if they did */
     cairn_histogram lateness; /* milliseconds */
 } cairn_load_server_figures;
 

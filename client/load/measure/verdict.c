@@ -118,11 +118,12 @@ static void add_notes(const cairn_load_outcome *outcome, cairn_load_verdict *ver
                100 - delivered);
     }
     if (window->gap.count < window->traffic[CAIRN_LOAD_STEADY].frames / 2) {
-        remark(&verdict->notes, "The world was mostly at rest, which is a very light load. For a "
-                                "real one, serve a scene that keeps moving, such as fountain.");
+        remark(&verdict->notes,
+               "The world was mostly at rest or paused, which is a very light load. For a real "
+               "one, serve a scene that keeps moving, such as fountain.");
     }
     if (window->refusals > 0) {
-        remark(&verdict->notes, "The server refused %s commands. The first: %s",
+        remark(&verdict->notes, "The server refused %s of the commands. The first: %s",
                cairn_figure_count(window->refusals).text, outcome->tally.first_refusal.message);
     }
     if (outcome->interrupted) {

@@ -138,6 +138,12 @@ static void put_machines(cairn_buffer *out, cairn_load_report report)
     put_times(out, "tick_lateness_ms", &server->lateness);
     cairn_buffer_printf(out, "}");
 
+    if (!isnan(server->relay_cpu_percent)) {
+        put_word(out, "relay", "{");
+        put_real(out, "cpu_percent", server->relay_cpu_percent);
+        cairn_buffer_printf(out, "}");
+    }
+
     put_word(out, "tester", "{");
     put_real(out, "cpu_percent", report.outcome->own_cpu_percent);
     put_times(out, "lag_ms", &report.outcome->tally.window.own_lag);

@@ -60,6 +60,11 @@ static void write_traffic(cairn_buffer *out, const cairn_load_outcome *outcome)
     const cairn_load_window *window = &outcome->tally.window;
     const cairn_load_traffic total = cairn_load_window_traffic(window);
     write_label(out, "Frames");
+    if (total.frames == 0) {
+        cairn_buffer_printf(out, "none received, %s missed\n",
+                            cairn_figure_count(window->missed).text);
+        return;
+    }
     cairn_buffer_printf(out, "%s received, %s missed: %.1f %% delivered\n",
                         cairn_figure_count(total.frames).text,
                         cairn_figure_count(window->missed).text,
@@ -112,12 +117,16 @@ static void write_machines(cairn_buffer *out, const cairn_load_outcome *outcome)
     const cairn_load_server_figures *server = &outcome->server;
     if (!isnan(server->speed_percent)) {
         write_label(out, "World");
-        cairn_buffer_printf(out, "%.0f bodies, %.0f awake; %.1f %% of real time, %.0f stalls\n",
-                            server->bodies, server->awake, server->speed_percent, server->stalls);
+        cairn_buffer_printf(out, "%.0f bodies, %.0f awake; %.1f %% of real time, %.0f stall%s\n",
+                            server->bodies, server->awake, server->speed_percent, server->stalls,
+                            server->stalls == 1 ? "" : "s");
     }
     write_label(out, "CPU");
     if (!isnan(server->cpu_percent)) {
         cairn_buffer_printf(out, "the server %.0f %% of a core, ", server->cpu_percent);
+    }
+    if (!isnan(server->relay_cpu_percent)) {
+        cairn_buffer_printf(out, "the relay %.0f %%, ", server->relay_cpu_percent);
     }
     cairn_buffer_printf(out, "cairn-load %.0f %%%s\n", outcome->own_cpu_percent,
                         isnan(server->cpu_percent) ? " of a core" : "");
@@ -150,24 +159,28 @@ static void write_table(cairn_buffer *out, const cairn_load_outcome *outcome)
     write_times(out, "cairn-load's own lag", &window->own_lag);
 }
 
-static void write_capacity(cairn_buffer *out, const cairn_load_search *search)
+static void write_capacity(cairn_buffer *out, cairn_load_report report)
 {
+    const cairn_load_search *search = report.search;
     const cairn_load_step *broken = cairn_load_search_breaking_step(search);
     const bool is_exact = search->bound == CAIRN_LOAD_BOUND_SERVER;
     cairn_buffer line = {0};
-    cairn_buffer_printf(&line, "%s%s clients.", is_exact ? "" : "At least ",
-                        cairn_figure_count(search->held).text);
+    cairn_buffer_printf(&line, "%s%s client%s.", is_exact ? "" : "At least ",
+                        cairn_figure_count(search->held).text, search->held == 1 ? "" : "s");
     if (broken) {
         cairn_buffer_printf(&line, " With %s, %s.", cairn_figure_count(broken->clients).text,
                             broken->problem);
     }
-    static const char *const REASONS[] = {
+    const char *const reasons[] = {
         [CAIRN_LOAD_BOUND_SERVER] = "",
         [CAIRN_LOAD_BOUND_TESTER] = " But cairn-load was itself the bottleneck by then.",
-        [CAIRN_LOAD_BOUND_CEILING] = " --clients, ulimit -n or the local ports allow no more.",
+        [CAIRN_LOAD_BOUND_CEILING] =
+            search->held == report.settings->clients
+                ? " That is all that --clients allows."
+                : " This machine's file descriptors (ulimit -n) or local ports allow no more.",
         [CAIRN_LOAD_BOUND_INTERRUPTED] = " The search was not finished.",
     };
-    cairn_buffer_printf(&line, "%s", REASONS[search->bound]);
+    cairn_buffer_printf(&line, "%s", reasons[search->bound]);
     write_paragraph(out, "Capacity", line.failed ? "" : (const char *)line.data);
     cairn_buffer_free(&line);
 }
@@ -196,7 +209,7 @@ void cairn_load_write_text(cairn_buffer *out, cairn_load_report report)
         write_paragraph(out, "FAILED", verdict->problems.lines[i]);
     }
     if (report.search) {
-        write_capacity(out, report.search);
+        write_capacity(out, report);
     } else if (verdict->problems.count == 0) {
         cairn_buffer_printf(out, "Passed\n");
     }

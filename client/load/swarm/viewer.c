@@ -34,6 +34,14 @@ static void acknowledge(cairn_load_viewer *viewer)
     send_outgoing(viewer);
 }
 
+static void acknowledge_if_due(cairn_load_viewer *viewer, double now)
+{
+    if (now >= viewer->ack_due && viewer->part_header.seq != viewer->acked_seq) {
+        viewer->ack_due = fmax(viewer->ack_due + ACK_PERIOD, now + ACK_PERIOD / 2);
+        acknowledge(viewer);
+    }
+}
+
 void cairn_load_viewer_command(cairn_load_viewer *viewer, cairn_load_purpose purpose,
                                cairn_bytes command)
 {
@@ -173,7 +181,7 @@ static bool read_state(cairn_load_viewer *viewer, const cairn_message *message, 
     cairn_state_header *header = &viewer->part_header;
     const bool continues_full = header->more && header->full;
     if (viewer->decoder ? !verify(viewer, message, error)
-                        : !cairn_state_header_read(message, header, error)) {
+                        : !cairn_state_header_peek(message, header, error)) {
         cairn_error_prefix(error, "a state could not be read: ");
         return false;
     }
@@ -182,6 +190,8 @@ static bool read_state(cairn_load_viewer *viewer, const cairn_message *message, 
         acknowledge(viewer); /* the next parts may be waiting for it */
     } else {
         finish_state(viewer, now);
+        /* Under load the visits come late, and the server would skip a client that is reading. */
+        acknowledge_if_due(viewer, now);
     }
     return true;
 }
@@ -343,8 +353,7 @@ void cairn_load_viewer_visit(cairn_load_viewer *viewer, double now)
         cairn_load_viewer_on_lost(link, cause.message);
     } else if (link->unsent.size > 0) {
         cairn_load_link_send(link, (cairn_bytes){0});
-    } else if (now >= viewer->ack_due && viewer->part_header.seq != viewer->acked_seq) {
-        viewer->ack_due = fmax(viewer->ack_due + ACK_PERIOD, now + ACK_PERIOD / 2);
-        acknowledge(viewer);
+    } else {
+        acknowledge_if_due(viewer, now);
     }
 }
