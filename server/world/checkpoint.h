@@ -11,7 +11,8 @@ typedef enum cairn_checkpoint_kind {
     CAIRN_CHECKPOINT_FINAL,   /* nothing follows, so restoring this keeps the epoch */
 } cairn_checkpoint_kind;
 
-/* Quick: it copies memory, and leaves the checksum to the writer. */
+/* Takes time as the size of the world. It and the writer use no threads or locks, so a forked child
+ * may call them. */
 cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_checkpoint_kind kind);
 
 /* Writes `path`.tmp, syncs it, and renames it to `path`. On failure `path` is as it was. */
@@ -22,8 +23,8 @@ void cairn_checkpoint_free(cairn_checkpoint *checkpoint);
 
 /* Restores the world in `path`. Its clients count as having left. NULL on failure: the code is
  * `not_found` if there is no such file. With any other, such as for a damaged or a newer file, the
- * caller must not write to `path`. A final checkpoint is rewritten as a running one, so that a crash
- * after this cannot bring its epoch back. */
+ * caller must not write to `path`. A final checkpoint is rewritten as a running one, so that a
+ * crash after this cannot bring its epoch back. */
 cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
                                      cairn_error *error);
 
