@@ -102,7 +102,7 @@ static void show(loop *state)
     SDL_GL_SwapWindow(window->handle);
 }
 
-/* A world at rest under a still camera is not drawn again, so watching it costs next to nothing. */
+/* A world at rest under a still camera is not drawn again, so watching it costs little. */
 static bool present(loop *state, double now, cairn_error *error)
 {
     const bool changed = scene_has_changed(state);

@@ -4,6 +4,7 @@
 
 #define REVIEW_SECONDS 0.25f
 #define EASE_RATE 1.5f    /* per second: slow, so that the reviews blend into one move */
+#define NEAR_ENOUGH 0.01f /* viewing distances: it stops there, since a still picture is cheap */
 #define MAX_GROWTH 4.0f   /* times the size of the first subject */
 #define LEAST_LIMIT 30.0f /* m, however small that was */
 
@@ -45,8 +46,11 @@ void cairn_director_advance(cairn_director *director, const cairn_stage *stage,
     }
     cairn_camera goal = *camera;
     cairn_camera_frame(&goal, director->seen, window);
-    const float share = 1 - expf(-EASE_RATE * seconds);
-    const cairn_vec3 shift = vec3_scale(position_sub(goal.target, camera->target), share);
-    cairn_camera_glide_to(camera, position_add(camera->target, shift));
-    camera->goal_distance += share * (goal.goal_distance - camera->goal_distance);
+    const cairn_vec3 shift = position_sub(goal.target, camera->target);
+    const float retreat = goal.goal_distance - camera->goal_distance;
+    if (vec3_length(shift) + fabsf(retreat) > NEAR_ENOUGH * camera->distance) {
+        const float share = 1 - expf(-EASE_RATE * seconds);
+        cairn_camera_glide_to(camera, position_add(camera->target, vec3_scale(shift, share)));
+        camera->goal_distance += share * retreat;
+    }
 }

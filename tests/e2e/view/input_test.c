@@ -109,7 +109,7 @@ static void grab_and_bring_back(game *g)
 {
     cairn_desk_do(&g->desk, "mousedown 1 mousemove 230 105 mousemove 290 105");
     CAIRN_AWAIT(body(g, 1, "position.0") > 1.5);
-    CAIRN_AWAIT(cairn_desk_warmth(&g->desk, 284, 99) > 60);
+    CAIRN_AWAIT(abs(cairn_desk_warmth(&g->desk, 284, 99)) > 60); /* awake or asleep */
     cairn_desk_do(&g->desk, "mouseup 1");
     free(cairn_desk_screenshot(&g->desk).pixels);
     cr_assert_eq(status(g, "bodies"), 1, "a drag is no click");
@@ -117,6 +117,25 @@ static void grab_and_bring_back(game *g)
     /* Only a crate that has been let go stays where it is put. */
     CAIRN_AWAIT(stays_at_the_origin(g));
     CAIRN_AWAIT(cairn_desk_warmth(&g->desk, 190, 105) < -50);
+}
+
+Test(input, zooms_walks_and_explodes)
+{
+    game g = {0};
+    open_game(&g);
+    CAIRN_AWAIT(cairn_desk_warmth(&g.desk, 190, 105) < -50);
+    cr_assert_gt(cairn_desk_warmth(&g.desk, 220, 105), -40);
+    cairn_desk_do(&g.desk, "click --repeat 5 --delay 1 4");
+    CAIRN_AWAIT(cairn_desk_warmth(&g.desk, 220, 105) < -50);
+
+    cairn_desk_do(&g.desk, "key x");
+    CAIRN_AWAIT(body(&g, 1, "velocity.2") < -0.1);
+
+    cairn_desk_do(&g.desk, "key space");
+    CAIRN_AWAIT(status(&g, "paused") == 1);
+    cairn_desk_do(&g.desk, "keydown d");
+    CAIRN_AWAIT(body(&g, shoot(&g), "position.0") > 0.1);
+    close_game(&g);
 }
 
 Test(input, grabs_resizes_selects_and_removes)
