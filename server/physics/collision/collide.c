@@ -3,11 +3,18 @@
 #include "server/physics/collision/pairs/gather.h"
 #include "server/physics/collision/pairs/sweep.h"
 
+/* Compounds that were put inside each other would take time in the product of their parts. After
+ * this many pairs that overlap by more than the margin, there is enough to push them apart. */
+enum {
+    MOST_DEEP_PAIRS = 64
+};
+
 /* A pair of shapes, of which at least one has several pieces. */
 typedef struct search {
     const cairn_collider *a, *b;
     float margin;
     bool flipped; /* the caller's b is a mesh, which has to be a here */
+    uint32_t deep_pairs;
     cairn_gathering gathering;
 } search;
 
@@ -51,7 +58,14 @@ static void add_manifold(search *pair, const cairn_mover *a, const cairn_mover *
             manifold->points[i].offset = vec3_add(manifold->points[i].offset, origin);
         }
     }
+    pair->deep_pairs +=
+        a->piece.shape->type != CAIRN_SHAPE_MESH && cairn_manifold_gap(manifold) < -pair->margin;
     cairn_gather_add(&pair->gathering, manifold);
+}
+
+static bool next_piece(const search *pair, cairn_piece_walk *walk, cairn_mover *mover)
+{
+    return pair->deep_pairs < MOST_DEEP_PAIRS && cairn_piece_walk_next(walk, &mover->piece);
 }
 
 /* Gives a lower bound on the piece's distance from a. */
@@ -61,7 +75,7 @@ static float collide_piece(search *pair, const cairn_mover *b)
     cairn_piece_walk walk;
     cairn_piece_walk_start(&walk, pair->a->shape, pair->a->pose, &region);
     float distance = INFINITY;
-    for (cairn_mover a = {.body = pair->a}; cairn_piece_walk_next(&walk, &a.piece);) {
+    for (cairn_mover a = {.body = pair->a}; next_piece(pair, &walk, &a);) {
         cairn_collide_hint hint = {0};
         cairn_manifold manifold;
         distance = cairn_min(distance, cairn_sweep_pieces(&a, b, pair->margin, &hint, &manifold));
@@ -72,29 +86,36 @@ static float collide_piece(search *pair, const cairn_mover *b)
     return cairn_min(distance, walk.tree.clearance);
 }
 
+static float collide_parts(search *pair)
+{
+    const cairn_piece whole = {pair->a->shape, pair->a->pose};
+    const cairn_region region = region_of(&whole, pair->a, pair->b, pair->margin);
+    cairn_piece_walk walk;
+    cairn_piece_walk_start(&walk, pair->b->shape, pair->b->pose, &region);
+    float distance = INFINITY;
+    for (cairn_mover b = {.body = pair->b}; next_piece(pair, &walk, &b);) {
+        distance = cairn_min(distance, collide_piece(pair, &b));
+    }
+    return cairn_min(distance, walk.tree.clearance);
+}
+
 static void collide_pieces(const cairn_collider *a, const cairn_collider *b, float margin,
                            cairn_collision *result)
 {
-    result->count = 0;
-    result->distance = 0;
     search pair;
     pair.flipped = b->shape->type == CAIRN_SHAPE_MESH;
     pair.a = pair.flipped ? b : a;
     pair.b = pair.flipped ? a : b;
     pair.margin = margin;
-    pair.gathering.result = result;
-    if (pair.b->shape->type == CAIRN_SHAPE_MESH) {
-        return;
+    pair.deep_pairs = 0;
+    cairn_gather_start(&pair.gathering, result);
+    float distance = 0; /* two meshes never collide */
+    if (cairn_shape_is_convex(pair.b->shape)) {
+        distance = collide_piece(&pair, &(cairn_mover){{pair.b->shape, pair.b->pose}, pair.b});
+    } else if (pair.b->shape->type == CAIRN_SHAPE_COMPOUND) {
+        distance = collide_parts(&pair);
     }
-    const cairn_piece whole = {pair.a->shape, pair.a->pose};
-    const cairn_region region = region_of(&whole, pair.a, pair.b, margin);
-    cairn_piece_walk walk;
-    cairn_piece_walk_start(&walk, pair.b->shape, pair.b->pose, &region);
-    float distance = INFINITY;
-    for (cairn_mover mover = {.body = pair.b}; cairn_piece_walk_next(&walk, &mover.piece);) {
-        distance = cairn_min(distance, collide_piece(&pair, &mover));
-    }
-    result->distance = cairn_max(cairn_min(distance, walk.tree.clearance), 0);
+    result->distance = cairn_max(distance, 0);
     cairn_gather_finish(&pair.gathering);
 }
 

@@ -7,7 +7,9 @@
 
 enum {
     CAIRN_MAX_MANIFOLD_POINTS = 4,
-    CAIRN_MAX_MANIFOLDS = 32, /* for one pair of shapes; the deepest are kept */
+    /* For one pair of shapes. Beyond it, parts that share a normal share a manifold, which has the
+     * lowest of their numbers. If that is not enough, the deepest are kept. */
+    CAIRN_MAX_MANIFOLDS = 32,
 };
 
 /* A shape in the world, and how it is expected to move during the step. */
@@ -34,6 +36,16 @@ typedef struct cairn_manifold {
      * moment plus the distance by which each point closes along the normal until then. */
     float arrival;
 } cairn_manifold;
+
+/* The least separation of its points. */
+static inline float cairn_manifold_gap(const cairn_manifold *manifold)
+{
+    float least = INFINITY;
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        least = cairn_min(least, manifold->points[i].separation);
+    }
+    return least;
+}
 
 /* Kept by the caller for each pair, to start the next call from the last answer. Zeroed at first.
  * Any value is safe. */

@@ -1,14 +1,17 @@
 #include "server/physics/collision/convex/polytope.h"
 
 enum {
-    MOST_VERTICES = 96,
+    FINE_VERTICES = 20,
+    MOST_VERTICES = 64,
     MOST_FACES = 2 * MOST_VERTICES,
     MOST_EDGES = 3 * MOST_FACES,
 };
 
-/* The depth is found to within these metres, plus this share of itself. */
+/* The depth is found to within these metres, plus a share of itself. Round shapes on one axis have
+ * a whole ring of ways out, so the share is loosened once the polytope has grown. */
 static const double PRECISION = 1e-7;
-static const double PRECISION_SHARE = 1e-4;
+static const double FINE_SHARE = 1e-4;
+static const double COARSE_SHARE = 0.04;
 
 /* Metres. A point this near a line or a plane lies in it. */
 static const double THICKNESS = 1e-10;
@@ -161,8 +164,8 @@ cairn_dvec3 cairn_polytope_way_out(const cairn_solid *a, const cairn_solid *b,
             least = depth;
             best = dvec3_negate(nearest->outward);
         }
-        sound = least - nearest->depth > PRECISION + PRECISION_SHARE * fabs(least) &&
-                expand(&hull, point);
+        const double share = hull.vertex_count < FINE_VERTICES ? FINE_SHARE : COARSE_SHARE;
+        sound = least - nearest->depth > PRECISION + share * fabs(least) && expand(&hull, point);
     }
     return best;
 }

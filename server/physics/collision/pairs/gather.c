@@ -8,15 +8,6 @@
 /* The cosine of the angle, a quarter of a degree, under which two manifolds become one. */
 static const float SAME_NORMAL = 0.99999f;
 
-static float least_separation(const cairn_manifold *manifold)
-{
-    float least = INFINITY;
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        least = cairn_min(least, manifold->points[i].separation);
-    }
-    return least;
-}
-
 static void append(cairn_patch *patch, const cairn_manifold *manifold)
 {
     memcpy(patch->points + patch->count, manifold->points,
@@ -32,38 +23,88 @@ static void merge(cairn_patch *patch, cairn_manifold *kept, const cairn_manifold
         append(patch, kept);
     }
     append(patch, added);
-    const float least = least_separation(added);
+    const float least = cairn_manifold_gap(added);
     if (least < patch->least) {
         patch->least = least;
         kept->normal = added->normal;
     }
     kept->arrival = cairn_min(kept->arrival, added->arrival);
+    kept->part_a = added->part_a < kept->part_a ? added->part_a : kept->part_a;
+    kept->part_b = added->part_b < kept->part_b ? added->part_b : kept->part_b;
+}
+
+void cairn_gather_start(cairn_gathering *gathering, cairn_collision *result)
+{
+    gathering->result = result;
+    gathering->joins_parts = false;
+    result->count = 0;
+}
+
+static bool merge_with_like(cairn_gathering *gathering, const cairn_manifold *manifold)
+{
+    for (uint32_t i = 0; i < gathering->result->count; i++) {
+        cairn_manifold *kept = &gathering->result->manifolds[i];
+        const bool same_parts =
+            kept->part_a == manifold->part_a && kept->part_b == manifold->part_b;
+        if ((same_parts || gathering->joins_parts) &&
+            vec3_dot(kept->normal, manifold->normal) > SAME_NORMAL) {
+            merge(&gathering->patches[i], kept, manifold);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void put(cairn_gathering *gathering, uint32_t place, const cairn_manifold *manifold)
+{
+    cairn_patch *patch = &gathering->patches[place];
+    gathering->result->manifolds[place] = *manifold;
+    patch->count = 0;
+    patch->least = cairn_manifold_gap(manifold);
+    append(patch, manifold);
+}
+
+/* Keeping only the deepest parts would rock a flat compound of many, as they took turns. */
+static void join_parts(cairn_gathering *gathering)
+{
+    cairn_collision *result = gathering->result;
+    cairn_gather_finish(gathering);
+    gathering->joins_parts = true;
+    result->count = 0;
+    for (uint32_t i = 0; i < CAIRN_MAX_MANIFOLDS; i++) {
+        const cairn_manifold manifold = result->manifolds[i];
+        if (!merge_with_like(gathering, &manifold)) {
+            put(gathering, result->count++, &manifold);
+        }
+    }
+}
+
+static void replace_shallowest(cairn_gathering *gathering, const cairn_manifold *manifold)
+{
+    const cairn_patch *patches = gathering->patches;
+    uint32_t place = 0;
+    for (uint32_t i = 1; i < CAIRN_MAX_MANIFOLDS; i++) {
+        place = patches[i].least > patches[place].least ? i : place;
+    }
+    if (cairn_manifold_gap(manifold) < patches[place].least) {
+        put(gathering, place, manifold);
+    }
 }
 
 void cairn_gather_add(cairn_gathering *gathering, const cairn_manifold *manifold)
 {
     cairn_collision *result = gathering->result;
-    cairn_patch *patches = gathering->patches;
-    uint32_t place = 0;
-    for (uint32_t i = 0; i < result->count; i++) {
-        cairn_manifold *kept = &result->manifolds[i];
-        if (kept->part_a == manifold->part_a && kept->part_b == manifold->part_b &&
-            vec3_dot(kept->normal, manifold->normal) > SAME_NORMAL) {
-            merge(&patches[i], kept, manifold);
-            return;
-        }
-        place = patches[i].least > patches[place].least ? i : place;
+    if (result->count == CAIRN_MAX_MANIFOLDS && !gathering->joins_parts) {
+        join_parts(gathering);
     }
-    const float least = least_separation(manifold);
-    if (result->count < CAIRN_MAX_MANIFOLDS) {
-        place = result->count++;
-    } else if (least >= patches[place].least) {
+    if (merge_with_like(gathering, manifold)) {
         return;
     }
-    result->manifolds[place] = *manifold;
-    patches[place].count = 0;
-    patches[place].least = least;
-    append(&patches[place], manifold);
+    if (result->count < CAIRN_MAX_MANIFOLDS) {
+        put(gathering, result->count++, manifold);
+    } else {
+        replace_shallowest(gathering, manifold);
+    }
 }
 
 void cairn_gather_finish(cairn_gathering *gathering)

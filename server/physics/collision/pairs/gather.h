@@ -1,5 +1,5 @@
-/* Collects the manifolds of many pairs of pieces. Those of one flat stretch of a mesh become one.
- */
+/* Collects the manifolds of many pairs of pieces. Those of one flat stretch of a mesh become one,
+ * and so do those of different parts once there is no room to keep them apart. */
 #pragma once
 
 #include "server/physics/collision/collide.h"
@@ -17,9 +17,10 @@ typedef struct cairn_patch {
 
 typedef struct cairn_gathering {
     cairn_collision *result;
+    bool joins_parts;
     cairn_patch patches[CAIRN_MAX_MANIFOLDS];
 } cairn_gathering;
 
-/* The result's count must start at zero. */
+void cairn_gather_start(cairn_gathering *gathering, cairn_collision *result);
 void cairn_gather_add(cairn_gathering *gathering, const cairn_manifold *manifold);
 void cairn_gather_finish(cairn_gathering *gathering);

@@ -171,30 +171,74 @@ Test(resting, the_far_end_of_a_huge_tilted_floor_is_as_exact_as_its_middle)
     cairn_shape_release(floor);
 }
 
-Test(resting, each_leg_of_a_compound_has_its_own_manifold)
+/* Small balls at these places, as one shape. */
+static cairn_collision collide_balls(const cairn_collider *a, const cairn_vec3 *places,
+                                     uint32_t count)
 {
-    enum {
-        LEGS = 40
-    };
-    cairn_shape *floor = make_box(100, 2, 100);
-    cairn_shape *foot = make_sphere(0.1f);
-    cairn_shape_child legs[LEGS];
-    for (uint32_t i = 0; i < LEGS; i++) {
-        legs[i] = (cairn_shape_child){foot, {{(float)i, (float)i * 1e-4f, 0}, CAIRN_QUAT_IDENTITY}};
+    cairn_shape *ball = make_sphere(0.1f);
+    cairn_shape_child balls[2 * CAIRN_MAX_MANIFOLDS];
+    for (uint32_t i = 0; i < count; i++) {
+        balls[i] = (cairn_shape_child){ball, {places[i], CAIRN_QUAT_IDENTITY}};
     }
-    cairn_shape *table =
-        make_shape((cairn_shape_def){CAIRN_SHAPE_COMPOUND, .children = legs, .child_count = LEGS});
+    cairn_shape *all = make_shape(
+        (cairn_shape_def){CAIRN_SHAPE_COMPOUND, .children = balls, .child_count = count});
+    const cairn_collider b = collider_at(all, 0, 0, 0);
+    const cairn_collision collision = collide_afresh(a, &b, MARGIN);
+    cairn_shape_release(ball);
+    cairn_shape_release(all);
+    return collision;
+}
+
+/* A row of them on a floor, each a little higher than the last. */
+static cairn_collision collide_row(uint32_t count)
+{
+    cairn_vec3 places[2 * CAIRN_MAX_MANIFOLDS];
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = (cairn_vec3){(float)i, 0.1f + (float)i * 1e-4f, 0};
+    }
+    cairn_shape *floor = make_box(200, 2, 200);
     const cairn_collider a = collider_at(floor, 0, -1, 0);
-    const cairn_collider b = collider_at(table, 0, 0.1, 0);
-    const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
+    const cairn_collision collision = collide_balls(&a, places, count);
+    cairn_shape_release(floor);
+    return collision;
+}
+
+Test(resting, each_part_of_a_compound_has_its_own_manifold)
+{
+    const cairn_collision collision = collide_row(CAIRN_MAX_MANIFOLDS);
     cr_assert_eq(collision.count, CAIRN_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < collision.count; i++) {
         const cairn_manifold *manifold = &collision.manifolds[i];
-        cr_assert_lt(manifold->part_b, CAIRN_MAX_MANIFOLDS, "the deepest are kept");
         cr_assert_float_eq(manifold->points[0].offset.x, manifold->part_b, 1e-5);
         cr_assert_float_eq(manifold->points[0].separation, manifold->part_b * 1e-4, 1e-6);
     }
-    cairn_shape_release(floor);
-    cairn_shape_release(foot);
-    cairn_shape_release(table);
+}
+
+Test(resting, too_many_parts_share_a_manifold_that_spans_them)
+{
+    const cairn_collision collision = collide_row(60);
+    cr_assert_eq(collision.count, 1);
+    cr_assert_eq(collision.manifolds[0].part_b, 0);
+    cr_assert_lt(distance_to_nearest(&collision.manifolds[0], (cairn_vec3){0}), 0.01f);
+    cr_assert_lt(distance_to_nearest(&collision.manifolds[0], (cairn_vec3){59, 0, 0}), 0.01f);
+}
+
+Test(resting, of_too_many_normals_the_deepest_are_kept)
+{
+    enum {
+        BALLS = 50
+    };
+    cairn_random random = {9};
+    cairn_vec3 places[BALLS];
+    for (uint32_t i = 0; i < BALLS; i++) {
+        places[i] = vec3_scale(random_direction(&random), 1.1f + (float)i * 1e-4f);
+    }
+    cairn_shape *core = make_sphere(1);
+    const cairn_collider a = collider_at(core, 0, 0, 0);
+    const cairn_collision collision = collide_balls(&a, places, BALLS);
+    cr_assert_eq(collision.count, CAIRN_MAX_MANIFOLDS);
+    for (uint32_t i = 0; i < collision.count; i++) {
+        cr_assert_lt(collision.manifolds[i].part_b, CAIRN_MAX_MANIFOLDS);
+    }
+    cairn_shape_release(core);
 }
