@@ -71,8 +71,8 @@ enum {
 /* The least inverse mass that a contact sees, as a share of what it would be with no axis locks. */
 #define CAIRN_LOCKED_SHARE 0.0001f
 
-/* Metres. Until a manifold has a load, friction acts amid the points this near to its deepest. */
-#define CAIRN_FOOTPRINT_DEPTH 0.002f
+/* Metres. Friction acts amid those points of a manifold that are this near to its deepest. */
+#define CAIRN_FOOTPRINT_DEPTH 0.001f
 
 /* m/s. An unloaded point that closes more slowly is rounding noise. */
 #define CAIRN_CLOSING_NOISE 1e-6f
@@ -132,7 +132,7 @@ enum {
 /* A body amid this many loose ones has nowhere to go, so only the thresholds apply to it. Otherwise
  * the balls that creep through a pile's hollows would keep it awake for minutes. */
 enum {
-    CAIRN_HEAP_NEIGHBOURS = 5
+    CAIRN_HEAP_NEIGHBOURS = 3
 };
 
 /* The share of the thresholds under which a speed, or a change of speed, is rounding noise. */

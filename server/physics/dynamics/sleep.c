@@ -34,20 +34,22 @@ static void watch_acceleration(cairn_body *body, const cairn_sleep_settings *sle
     rest->change = change;
 }
 
-/* Whether a body lies deep in a heap, with loose bodies both ahead of it and behind. */
+/* Whether a body lies in a heap: with loose bodies both ahead of it and behind, not counting those
+ * beneath it. It goes by their boxes, since other threads may be moving the bodies. */
 static bool is_hemmed_in(const cairn_physics *physics, uint32_t slot)
 {
     const cairn_body *body = &physics->bodies.items[slot];
     const cairn_proxy *proxies = physics->broadphase.proxies.items;
+    const cairn_vec3 down = vec3_normalize_or(physics->settings.gravity, (cairn_vec3){0});
     uint32_t ahead = 0;
     uint32_t behind = 0;
     for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
          index = cairn_pair_next(&physics->pairs, index, slot)) {
         const uint32_t other = cairn_pair_other(&physics->pairs.all.items[index], slot);
-        if (physics->bodies.items[other].inverse_mass > 0) {
-            /* By their boxes, since other threads may be moving the bodies. */
-            const cairn_vec3 offset =
-                vec3_sub(aabb_center(proxies[other].box), aabb_center(proxies[slot].box));
+        const cairn_vec3 offset =
+            vec3_sub(aabb_center(proxies[other].box), aabb_center(proxies[slot].box));
+        if (physics->bodies.items[other].inverse_mass > 0 &&
+            vec3_dot(offset, down) < body->measures->inner_radius) {
             *(vec3_dot(offset, body->rest.travel.linear) > 0 ? &ahead : &behind) += 1;
         }
     }

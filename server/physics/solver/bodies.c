@@ -83,6 +83,22 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     drive->spin_gain = quad_of(spin_gain, 1 / (1 + h * properties->angular_damping));
 }
 
+/* A contact's arm is frozen, so a turning surface would seem to go straight for a step and then
+ * swerve, and its rider would slip outwards. This bends its path through the step instead. */
+static void load_kinematic(cairn_desk *desk, uint32_t index, const cairn_body *body)
+{
+    desk->masses[index] = (cairn_solver_mass){0};
+    const uint32_t rider = desk->tallies.items[index].rider;
+    if (rider != CAIRN_NO_INDEX) {
+        const cairn_vec3 spin = body->velocity.angular;
+        const cairn_vec3 arm =
+            position_sub(desk->physics->bodies.items[rider].center, body->center);
+        const cairn_quad inward = quad_of(vec3_cross(spin, vec3_cross(spin, arm)), 0);
+        desk->bodies[index].velocity -= inward * ((desk->physics->dt + desk->substep) / 2);
+        desk->drives[index].gain += inward * desk->substep;
+    }
+}
+
 void cairn_bodies_load(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
@@ -96,7 +112,7 @@ void cairn_bodies_load(void *context, uint32_t begin, uint32_t end, uint32_t wor
         if (body->inverse_mass > 0) {
             load_dynamic(desk, index, body);
         } else {
-            desk->masses[index] = (cairn_solver_mass){0};
+            load_kinematic(desk, index, body);
         }
     }
 }

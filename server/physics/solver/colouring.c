@@ -24,8 +24,8 @@ static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
     for (uint32_t i = 0; i < span.count; i++) {
         const cairn_touch *touch =
             &desk->physics->touches.items[desk->plan->touches.items[span.first + i]];
-        const uint32_t a = cairn_desk_seat(desk, touch->a);
-        const uint32_t b = cairn_desk_seat(desk, touch->b);
+        const uint32_t a = cairn_desk_seat(desk, touch->a, touch->b);
+        const uint32_t b = cairn_desk_seat(desk, touch->b, touch->a);
         cairn_tally *tallies = desk->tallies.items;
         const uint32_t colour =
             (uint32_t)__builtin_ctz(~(tallies[a].colours | tallies[b].colours) | 1U << COLOURS);

@@ -37,6 +37,7 @@ typedef struct cairn_tally {
     uint32_t colours; /* bits */
     uint32_t roles;   /* as if it were the `a` of each */
     float burden;     /* N: their recent loads */
+    uint32_t rider;   /* for a kinematic body, the slot of the one that touches it */
 } cairn_tally;
 
 /* The solver body that stands for everything which does not move. */
@@ -91,8 +92,9 @@ static inline void cairn_desk_raise(atomic_bool *flag)
     }
 }
 
-/* The solver body for one end of a constraint. */
-static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot)
+/* The solver body for one end of a constraint. `rider` is the other end of a contact, or
+ * CAIRN_NO_INDEX for a joint. */
+static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot, uint32_t rider)
 {
     const cairn_seat *seat = &desk->physics->seats.items[slot];
     if (seat->flags & CAIRN_SEAT_DYNAMIC) {
@@ -102,6 +104,6 @@ static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot)
         return CAIRN_SOLVER_GROUND;
     }
     cairn_array_push(&desk->slots, slot);
-    cairn_array_push(&desk->tallies, (cairn_tally){0});
+    cairn_array_push(&desk->tallies, (cairn_tally){.rider = rider});
     return desk->slots.count - 1;
 }

@@ -14,7 +14,7 @@
 typedef struct batch_side {
     lanes3 inverse_mass;
     lanes_symmetric inverse_inertia;
-    lanes3 arm;      /* to the centre of pressure, where friction acts */
+    lanes3 arm;      /* to the centre of friction */
     lanes lightness; /* the inverse mass as if no axis were locked */
     lanes give;      /* see cairn_solver_mass */
 } batch_side;
@@ -39,12 +39,12 @@ typedef struct batch {
     per_point gaps;  /* at the start of the step */
     per_point radii; /* at which each point's friction resists a twist */
     block block;
-    per_point along, across; /* from the centre of pressure */
+    per_point along, across; /* from the centre of friction */
 
     disc roll_mass;
     planar roll_impulse;
 
-    planar center; /* of pressure, from the middle of the points */
+    planar center; /* of friction, from the middle of the points */
     lanes restitution;
     lanes slop;
     lanes lighter; /* the larger lightness */
@@ -94,7 +94,7 @@ CAIRN_INLINE void couple_store(const cairn_desk *desk, const cairn_link *links, 
     lanes_scatter(b, offset + QUAD, lanes3_with(motion->angular_b, (lanes){0}));
 }
 
-/* Of b relative to a, at the centre of pressure. */
+/* Of b relative to a, at the centre of friction. */
 CAIRN_INLINE lanes3 relative_linear(const batch *self, const couple *motion)
 {
     return lanes3_sub(lanes3_add(motion->linear_b, lanes3_cross(motion->angular_b, self->b.arm)),
@@ -159,7 +159,7 @@ CAIRN_INLINE void apply_impulse(const batch *self, couple *motion, lanes3 force,
                   torque ? lanes3_add(on_b, *torque) : on_b);
 }
 
-/* The torque of the points' impulses about the centre of pressure. */
+/* The torque of the points' impulses about the centre of friction. */
 CAIRN_INLINE planar tilt_of(const batch *self, const per_point *impulses, int points)
 {
     return (planar){per_point_dot(impulses, &self->across, points),

@@ -37,18 +37,18 @@ CAIRN_INLINE void load_masses(batch_job job)
     load_mass(&job.batch->b, &b);
 }
 
-/* By the last loads, or with none by which points are deepest. */
+/* The middle of the points that touch. To weigh them by their loads would let a spinning body's
+ * friction shift the loads, and the loads the friction, until it ran off. */
 CAIRN_INLINE planar find_center(const batch *self, int points)
 {
     lanes deepest = self->gaps.at[0];
     FOR_POINTS (i, 1, points) {
         deepest = lanes_min(deepest, self->gaps.at[i]);
     }
-    const lanes_mask loaded = per_point_sum(&self->impulses, points) > 0;
     per_point weights = {0};
     FOR_POINTS (i, 0, points) {
-        const lanes nearness = lanes_positive(CAIRN_FOOTPRINT_DEPTH - (self->gaps.at[i] - deepest));
-        weights.at[i] = lanes_select(loaded, self->impulses.at[i], nearness);
+        const lanes nearness = 2 - (self->gaps.at[i] - deepest) * (1 / CAIRN_FOOTPRINT_DEPTH);
+        weights.at[i] = lanes_min(lanes_positive(nearness), lanes_all(1));
     }
     const lanes scale = lanes_reciprocal(per_point_sum(&weights, points));
     return (planar){per_point_dot(&weights, &self->along, points) * scale,

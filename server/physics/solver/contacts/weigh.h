@@ -30,7 +30,7 @@ CAIRN_INLINE tilting tilting_of(const batch *self)
                      lanes3_dot(response_to_torque(self, self->bitangent), self->bitangent)};
 }
 
-/* Fills the block, and gives the mass at the centre of pressure. */
+/* Fills the block, and gives the mass at the centre of friction. */
 CAIRN_INLINE lanes weigh_points(batch *self, int points)
 {
     const lanes least = CAIRN_LOCKED_SHARE * (self->a.lightness + self->b.lightness);

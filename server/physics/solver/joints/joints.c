@@ -36,7 +36,7 @@ static cairn_position load_end(cairn_desk *desk, uint32_t slot, cairn_pose frame
     }
     const cairn_body *body = &desk->physics->bodies.items[slot];
     const cairn_vec3 arm = vec3_sub(position_to_vec3(frame.position), body->measures->center);
-    end->body = cairn_desk_seat(desk, slot);
+    end->body = cairn_desk_seat(desk, slot, CAIRN_NO_INDEX);
     if (end->body != CAIRN_SOLVER_GROUND) {
         end->frame.position = arm;
         return body->center;

@@ -1,0 +1,64 @@
+#include "tests/server/physics/lab.h"
+
+static void slide_everything(cairn_lab *lab)
+{
+    const cairn_shape_def shapes[] = {lab_box(1, 1, 1), lab_sphere(0.5f), lab_cylinder(0.5f, 1)};
+    const uint32_t first = lab->bodies.count;
+    for (size_t i = 0; i < CAIRN_COUNT_OF(shapes); i++) {
+        lab_add(lab, shapes[i], {0, 0.5, 1.3 * (double)i - 1.2}, .velocity = {5, 0, 0},
+                .slippery = true);
+    }
+    for (LAB_STEPS(lab, 4)) {
+        for (uint32_t i = first; i < lab->bodies.count; i++) {
+            assert_near(lab_position(lab, lab->bodies.items[i]).y, 0.5, 0.001);
+        }
+    }
+    for (uint32_t i = first; i < lab->bodies.count; i++) {
+        assert_near(lab_position(lab, lab->bodies.items[i]).x, 20, 0.01);
+    }
+}
+
+Test(seams, nothing_bumps_between_flush_tiles)
+{
+    cairn_lab lab = lab_open();
+    for (int i = 0; i < 12; i++) {
+        lab_add(&lab, lab_box(2, 1, 8), {2 * i, -0.5, 0}, .type = CAIRN_BODY_STATIC);
+    }
+    slide_everything(&lab);
+    lab_close(&lab);
+}
+
+Test(seams, nothing_bumps_on_the_inner_edges_of_a_mesh)
+{
+    enum {
+        STRIPS = 25
+    };
+    cairn_vec3 points[2 * STRIPS + 2];
+    cairn_triangle triangles[2 * STRIPS];
+    for (uint32_t i = 0; i <= STRIPS; i++) {
+        points[2 * i] = (cairn_vec3){(float)i - 2, 0, -3};
+        points[2 * i + 1] = (cairn_vec3){(float)i - 2, 0, 3};
+    }
+    for (uint32_t v = 0; v < 2 * STRIPS; v += 2) {
+        triangles[v] = (cairn_triangle){v, v + 1, v + 2};
+        triangles[v + 1] = (cairn_triangle){v + 1, v + 3, v + 2};
+    }
+    cairn_lab lab = lab_open();
+    lab_add(&lab,
+            {CAIRN_SHAPE_MESH, .points = points, .point_count = 2 * STRIPS + 2,
+             .triangles = triangles, .triangle_count = 2 * STRIPS},
+            .type = CAIRN_BODY_STATIC);
+    slide_everything(&lab);
+    lab_close(&lab);
+}
+
+Test(seams, a_low_kerb_still_stops_a_slab)
+{
+    cairn_lab lab = lab_open_grounded();
+    lab_add(&lab, lab_box(2, 1, 8), {3, -0.49, 0}, .type = CAIRN_BODY_STATIC);
+    const cairn_body_handle slab =
+        lab_add(&lab, lab_box(1, 0.1f, 1), {0, 0.05, 0}, .velocity = {1, 0, 0}, .slippery = true);
+    lab_run(&lab, 3);
+    cr_assert_lt(lab_position(&lab, slab).x, 1.51);
+    lab_close(&lab);
+}

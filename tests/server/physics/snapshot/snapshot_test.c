@@ -1,0 +1,105 @@
+#include "tests/server/physics/lab.h"
+
+static cairn_shape *find_shape(void *context, uint64_t tag)
+{
+    const cairn_lab *lab = context;
+    return tag - 1 < lab->shapes.count ? lab->shapes.items[tag - 1] : NULL;
+}
+
+static cairn_physics *load(cairn_lab *lab, cairn_bytes snapshot, cairn_error *error)
+{
+    return cairn_physics_load(snapshot, (cairn_physics_machine){0}, find_shape, lab, error);
+}
+
+static cairn_lab open_busy_world(uint64_t seed)
+{
+    cairn_lab lab = lab_open_grounded();
+    lab_add_jumble(&lab, &(cairn_random){seed}, 18, (cairn_position){6, 2, 0}, 0.3f);
+    lab_add_block(&lab, 2, 3);
+    lab_add(&lab, lab_box(0.5f, 1, 6), {9, 0.5, 0}, .velocity = {-2, 0, 0},
+            .type = CAIRN_BODY_KINEMATIC);
+    lab_add(&lab, lab_box(3, 3, 3), {4, 1, 0}, .type = CAIRN_BODY_STATIC, .sensor = true);
+    for (uint32_t i = 0; i <= CAIRN_JOINT_DISTANCE; i++) {
+        const cairn_body_handle *pair = &lab.bodies.items[1 + 3 * i];
+        lab_join(&lab, lab_joint_def(&lab, i, pair[0], pair[1], lab_position(&lab, pair[1]),
+                                     (cairn_vec3){1, 0, 0}));
+    }
+    return lab;
+}
+
+/* Changes that leave loose ends for the next step. */
+static void meddle(cairn_physics *physics, cairn_body_handle body, uint32_t way)
+{
+    cairn_error error;
+    if (!cairn_body_exists(physics, body)) {
+        return;
+    }
+    cairn_pose pose = cairn_body_get_state(physics, body).pose;
+    pose.position.y += 0.3;
+    if (way == 0) {
+        cairn_body_destroy(physics, body);
+    } else if (way == 1) {
+        cr_assert(cairn_body_teleport(physics, body, pose, &error));
+    } else if (way == 2) {
+        cairn_body_wake(physics, body);
+    }
+}
+
+Test(snapshot, a_world_that_is_loaded_again_and_again_goes_on_bit_for_bit)
+{
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        cairn_error error;
+        cairn_random random = {seed};
+        cairn_lab lab = open_busy_world(seed);
+        cairn_lab twin = open_busy_world(seed);
+        for (int round = 0; round < 40; round++) {
+            const cairn_body_handle body =
+                lab.bodies.items[1 + cairn_random_below(&random, lab.bodies.count - 1)];
+            const uint32_t way = cairn_random_below(&random, 12);
+            meddle(lab.physics, body, way);
+            meddle(twin.physics, body, way);
+            cairn_buffer snapshot = {0};
+            cairn_physics_save(twin.physics, &snapshot);
+            cairn_physics_destroy(twin.physics);
+            twin.physics = load(&twin, cairn_buffer_bytes(&snapshot), &error);
+            cr_assert(twin.physics, "%s", error.message);
+            cairn_buffer_free(&snapshot);
+            lab_run(&lab, 7.0 / 60);
+            lab_run(&twin, 7.0 / 60);
+            cr_assert_eq(cairn_physics_hash(twin.physics), cairn_physics_hash(lab.physics),
+                         "seed %lu, round %d", seed, round);
+        }
+        lab_close(&lab);
+        lab_close(&twin);
+    }
+}
+
+Test(snapshot, a_damaged_one_is_refused_or_else_safe_to_step)
+{
+    cairn_error error;
+    cairn_random random = {6};
+    cairn_lab lab = open_busy_world(0);
+    lab_run(&lab, 1.5);
+    cairn_buffer snapshot = {0};
+    cairn_physics_save(lab.physics, &snapshot);
+    int refused = 0;
+    for (int trial = 0; trial < 400; trial++) {
+        const uint32_t place = cairn_random_below(&random, (uint32_t)snapshot.size);
+        const uint8_t before = snapshot.data[place];
+        cr_assert_null(load(&lab, (cairn_bytes){snapshot.data, place}, &error));
+        snapshot.data[place] = (uint8_t)cairn_random_next(&random);
+        cairn_physics *loaded = load(&lab, cairn_buffer_bytes(&snapshot), &error);
+        snapshot.data[place] = before;
+        refused += !loaded;
+        for (int step = 0; loaded && step < 2; step++) {
+            cairn_physics_step(loaded, lab.dt);
+        }
+        cairn_physics_destroy(loaded);
+    }
+    cr_assert_gt(refused, 0);
+    snapshot.data[0]++;
+    cr_assert_null(load(&lab, cairn_buffer_bytes(&snapshot), &error));
+    cr_assert_eq(error.code, CAIRN_ERROR_UNSUPPORTED);
+    cairn_buffer_free(&snapshot);
+    lab_close(&lab);
+}

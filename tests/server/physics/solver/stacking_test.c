@@ -1,0 +1,119 @@
+#include "tests/server/physics/lab.h"
+
+Test(stacking, a_block_of_crates_stands_at_any_step_size)
+{
+    const double rates[] = {60, 30, 20, 10};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(rates); i++) {
+        cairn_lab lab = lab_open_grounded();
+        lab.dt = 1 / rates[i];
+        lab_forbid_sleep(&lab);
+        lab_add_block(&lab, 3, 7);
+        assert_near(lab_run_for_drift(&lab, 5), 0, i == 0 ? 0.007 : 0.01);
+        lab_close(&lab);
+    }
+}
+
+Test(stacking, tall_columns_stand_for_a_minute)
+{
+    const struct {
+        int height;
+        double drift;
+    } columns[] = {{20, 0.03}, {30, 0.04}, {50, 0.06}};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(columns); i++) {
+        cairn_lab lab = lab_open_grounded();
+        lab_forbid_sleep(&lab);
+        lab_add_column(&lab, columns[i].height);
+        assert_near(lab_run_for_drift(&lab, i == 0 ? 60 : 10), 0, columns[i].drift);
+        lab_close(&lab);
+    }
+}
+
+Test(stacking, a_pyramid_stands)
+{
+    cairn_lab lab = lab_open_grounded();
+    lab_forbid_sleep(&lab);
+    for (int n = 7; n > 0; n--) {
+        for (int i = 0; i < n * n; i++) {
+            const int row = i / n;
+            lab_add(&lab, .at = {i % n - n / 2.0, 7.5 - n, row - n / 2.0});
+        }
+    }
+    assert_near(lab_run_for_drift(&lab, 2), 0, 0.005);
+    lab_close(&lab);
+}
+
+Test(stacking, a_light_crate_bears_a_heavy_one)
+{
+    for (int ratio = 10; ratio <= 1000; ratio *= 10) {
+        cairn_lab lab = lab_open_grounded();
+        lab_forbid_sleep(&lab);
+        lab_add(&lab, .at = {0, 0.5, 0}, .mass = 1);
+        lab_add(&lab, .at = {0.1, 1.5, 0}, .mass = (float)ratio);
+        assert_near(lab_run_for_drift(&lab, 10), 0, 0.012);
+        lab_close(&lab);
+    }
+}
+
+Test(stacking, a_heavy_crate_dropped_on_a_light_one_neither_bounces_nor_stays_sunk)
+{
+    cairn_lab lab = lab_open_grounded();
+    lab_add(&lab, .at = {0, 0.5, 0}, .mass = 1);
+    const cairn_body_handle heavy = lab_add(&lab, .at = {0, 3.5, 0}, .mass = 100);
+    lab_run(&lab, 0.7);
+    for (LAB_STEPS(&lab, 2)) {
+        assert_near(lab_position(&lab, heavy).y, 1.45, 0.1);
+    }
+    assert_near(lab_position(&lab, heavy).y, 1.5, 0.003);
+    cr_assert_eq(lab_awake(&lab), 0);
+    lab_close(&lab);
+}
+
+Test(stacking, size_and_place_make_no_difference)
+{
+    const float sizes[] = {0.01f, 1, 50};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(sizes); i++) {
+        const float size = sizes[i];
+        cairn_lab lab = lab_open();
+        lab_add(&lab, lab_box(400, 2, 400), {9000, -1, -9000}, .type = CAIRN_BODY_STATIC);
+        for (int y = 0; y < 5; y++) {
+            lab_add(&lab, lab_box(size, size, size), {9000, (y + 0.5) * size, -9000});
+        }
+        assert_near(lab_run_for_drift(&lab, 3), 0, fmax(0.003, size / 1000));
+        cr_assert_eq(lab_awake(&lab), 0);
+        lab_close(&lab);
+    }
+}
+
+Test(stacking, cylinders_stack_still)
+{
+    cairn_lab lab = lab_open_grounded();
+    lab.dt = 1.0 / 30;
+    for (int i = 0; i < 3; i++) {
+        lab_add(&lab, lab_cylinder(0.5f, 1), {i / 50.0, i + 0.5, 0});
+    }
+    assert_near(lab_run_for_drift(&lab, 2), 0, 0.005);
+    cr_assert_eq(lab_awake(&lab), 0);
+    lab_close(&lab);
+}
+
+Test(stacking, a_plate_bears_more_crates_than_there_are_colours)
+{
+    cairn_lab lab = lab_open();
+    lab_add(&lab, lab_box(20, 2, 20), {0, -2, 0}, .type = CAIRN_BODY_STATIC);
+    lab_add(&lab, lab_box(12, 1, 12), {0, -0.5, 0});
+    lab_add_block(&lab, 8, 1);
+    assert_near(lab_run_for_drift(&lab, 1.5), 0, 0.002);
+    cr_assert_eq(lab_awake(&lab), 0);
+    lab_close(&lab);
+}
+
+Test(stacking, overlapping_bodies_part_without_gaining_speed)
+{
+    cairn_lab lab = lab_open_weightless();
+    const cairn_body_handle a = lab_add(&lab, lab_sphere(1), {-0.25, 0, 0});
+    const cairn_body_handle b = lab_add(&lab, lab_sphere(1), {0.25, 0, 0});
+    lab_run(&lab, 3);
+    assert_near(lab_position(&lab, b).x - lab_position(&lab, a).x, 2, 0.002);
+    assert_near(lab_total(&lab).energy, 0, 1e-9);
+    lab_close(&lab);
+}
