@@ -36,8 +36,7 @@ static void change_tier(cairn_connection *connection, const char *reason)
     cairn_viewer_leave(connection);
     cairn_viewer_join(connection);
     cairn_log_limited(worker->commons->config.log, &worker->pace_lines, worker->now, CAIRN_LOG_INFO,
-                      "client %" PRIu64 " %s, so it now gets %g states a second",
-                      connection->client, reason,
+                      "client %" PRIu64 " %s, so its rate is now %g Hz", connection->client, reason,
                       worker->rates.ladder.rates[connection->pace.tier]);
 }
 
