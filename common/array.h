@@ -20,6 +20,12 @@
 /* For the macros below. `items` points at the array's pointer. */
 bool cairn_array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size);
 
+void cairn_array_fit(void *items, uint32_t *capacity, uint32_t count, size_t item_size);
+
+/* Gives back the memory beyond the count. */
+#define cairn_array_shrink(array)                                                                  \
+    cairn_array_fit(&(array)->items, &(array)->capacity, (array)->count, sizeof *(array)->items)
+
 #define cairn_array_try_reserve(array, wanted)                                                     \
     ((size_t)(wanted) <= (array)->capacity ||                                                      \
      cairn_array_grow(&(array)->items, &(array)->capacity, (wanted), sizeof *(array)->items))

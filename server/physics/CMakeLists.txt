@@ -1,7 +1,7 @@
 add_subdirectory(collision)
 
 cairn_add_library(cairn_physics
-    SOURCES step.c
+    SOURCES step.c workspace.c
             broadphase/broadphase.c broadphase/tree.c broadphase/tree_search.c
             calls/bodies.c calls/body_def.c calls/checks.c calls/joints.c calls/queries.c
             calls/world.c

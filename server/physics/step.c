@@ -9,6 +9,7 @@
 #include "server/physics/dynamics/state.h"
 #include "server/physics/dynamics/stray.h"
 #include "server/physics/solver/solver.h"
+#include "server/physics/workspace.h"
 
 #include <assert.h>
 
@@ -174,4 +175,5 @@ void cairn_physics_step(cairn_physics *physics, double dt)
         physics->bodies.items[cairn_array_pop(&physics->loaded)].load = (cairn_twist){0};
     }
     cairn_workers_rest(physics->workers);
+    cairn_workspace_trim(physics);
 }

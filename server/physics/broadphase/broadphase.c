@@ -3,7 +3,8 @@
 #include "server/physics/tuning.h"
 
 enum {
-    SEARCH_GRAIN = 64
+    SEARCH_GRAIN = 64,
+    MOST_PAIRS_KEPT = 1 << 16
 };
 
 typedef struct cairn_broadphase_searcher {
@@ -132,6 +133,14 @@ static void mark_searched(cairn_broadphase *broadphase)
     broadphase->moved.count = 0;
 }
 
+void cairn_broadphase_discard(cairn_roster *found)
+{
+    if (found->count > MOST_PAIRS_KEPT) {
+        cairn_array_free(found);
+    }
+    cairn_roster_clear(found);
+}
+
 static void collect(cairn_broadphase *broadphase, searcher *from, cairn_roster *found)
 {
     for (uint32_t i = 0; i < from->found.count; i++) {
@@ -141,7 +150,7 @@ static void collect(cairn_broadphase *broadphase, searcher *from, cairn_roster *
         broadphase->proxies.items[from->crowded.items[i]].crowded = true;
     }
     broadphase->crowded += from->crowded.count;
-    from->found.count = 0;
+    cairn_broadphase_discard(&from->found);
     from->crowded.count = 0;
 }
 

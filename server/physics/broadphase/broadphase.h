@@ -57,4 +57,7 @@ void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot);
 void cairn_broadphase_search(cairn_broadphase *broadphase, cairn_workers *workers, uint32_t threads,
                              cairn_roster *found);
 
+/* Empties a list of found pairs. A very long one, as after loading a scene, is freed. */
+void cairn_broadphase_discard(cairn_roster *found);
+
 void cairn_broadphase_free(cairn_broadphase *broadphase);

@@ -1,13 +1,10 @@
 /* The calls on a world as a whole. */
 #include "common/hash.h"
 #include "server/physics/calls/checks.h"
-#include "server/physics/dynamics/bounds.h"
-#include "server/physics/dynamics/narrowphase.h"
 #include "server/physics/dynamics/roll.h"
-#include "server/physics/dynamics/seam.h"
 #include "server/physics/dynamics/state.h"
-#include "server/physics/dynamics/stray.h"
 #include "server/physics/solver/solver.h"
+#include "server/physics/workspace.h"
 
 #include <string.h>
 
@@ -36,24 +33,21 @@ cairn_physics *cairn_physics_create(cairn_physics_machine machine, cairn_error *
                         CAIRN_MAX_THREADS, threads);
         return NULL;
     }
-    cairn_solver *solver = cairn_solver_create(threads, machine.simd, error);
-    if (!solver) {
+    const struct cairn_kernel *kernel = cairn_solver_find_kernel(machine.simd);
+    if (!kernel) {
+        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED, "simd: this processor has no AVX2");
         return NULL;
     }
     cairn_workers *workers = cairn_workers_create(threads, error);
     if (!workers) {
-        cairn_solver_destroy(solver);
         return NULL;
     }
     cairn_physics *physics = cairn_allocate(1, sizeof *physics);
     *physics = (cairn_physics){.settings = cairn_physics_default_settings(),
                                .threads = threads,
                                .workers = workers,
-                               .bounds = cairn_bounds_create(),
-                               .narrowphase = cairn_narrowphase_create(threads),
-                               .seams = cairn_seams_create(),
-                               .solver = solver,
-                               .strays = cairn_strays_create(threads)};
+                               .kernel = kernel};
+    cairn_workspace_open(physics);
     return physics;
 }
 
@@ -77,11 +71,7 @@ void cairn_physics_destroy(cairn_physics *physics)
         return;
     }
     cairn_workers_destroy(physics->workers);
-    cairn_bounds_destroy(physics->bounds);
-    cairn_narrowphase_destroy(physics->narrowphase);
-    cairn_seams_destroy(physics->seams);
-    cairn_solver_destroy(physics->solver);
-    cairn_strays_destroy(physics->strays);
+    cairn_workspace_close(physics);
     free_bodies(physics);
     cairn_broadphase_free(&physics->broadphase);
     cairn_pairs_free(&physics->pairs);
@@ -92,7 +82,6 @@ void cairn_physics_destroy(cairn_physics *physics)
     cairn_array_free(&physics->islands.spare);
     cairn_array_free(&physics->news.events);
     cairn_array_free(&physics->news.changed);
-    cairn_array_free(&physics->touches);
     free(physics);
 }
 

@@ -134,6 +134,7 @@ void cairn_bounds_update(cairn_physics *physics)
     }
     cairn_broadphase_search(broadphase, physics->workers, physics->threads, &bounds->found);
     pair_found_bodies(physics, &bounds->found);
+    cairn_broadphase_discard(&bounds->found);
 }
 
 bool cairn_bounds_cover(const cairn_physics *physics, uint32_t body)

@@ -6,6 +6,7 @@
 
 enum {
     RUN_GRAIN = 2,
+    MOST_RUNS = 128, /* at once, which bounds the memory of their findings */
     MEETING_GRAIN = 256
 };
 
@@ -22,8 +23,9 @@ typedef struct run {
 } run;
 
 struct cairn_narrowphase {
-    CAIRN_ARRAY(run) runs; /* of the entries from `first` on */
+    run runs[MOST_RUNS]; /* of the entries from `first` on */
     uint32_t first;
+    CAIRN_ARRAY(cairn_verdict) verdicts;
     cairn_index_array may_touch;
     cairn_index_array resting; /* entries to drop, unless the step wakes one of their bodies */
     uint32_t threads;
@@ -46,7 +48,7 @@ void cairn_narrowphase_destroy(cairn_narrowphase *narrowphase)
         cairn_array_free(&narrowphase->findings[i].spill);
         cairn_array_free(&narrowphase->findings[i].may_touch);
     }
-    cairn_array_free(&narrowphase->runs);
+    cairn_array_free(&narrowphase->verdicts);
     cairn_array_free(&narrowphase->may_touch);
     cairn_array_free(&narrowphase->resting);
     free(narrowphase);
@@ -69,7 +71,7 @@ static void review_runs(void *context, uint32_t begin, uint32_t end, uint32_t wo
         done.touches.end = findings->touches.count;
         done.verdicts.end = findings->verdicts.count;
         done.may_touch.end = findings->may_touch.count;
-        narrowphase->runs.items[i] = done;
+        narrowphase->runs[i] = done;
     }
 }
 
@@ -86,6 +88,40 @@ static void collect(cairn_physics *physics, const run *done)
     for (uint32_t i = done->may_touch.begin; i < done->may_touch.end; i++) {
         cairn_array_push(&physics->narrowphase->may_touch, done->findings->may_touch.items[i]);
     }
+    for (uint32_t i = done->verdicts.begin; i < done->verdicts.end; i++) {
+        const cairn_verdict verdict = done->findings->verdicts.items[i];
+        if (verdict.flags & CAIRN_VERDICT_REPLACE) {
+            cairn_pairs *pairs = &physics->pairs;
+            cairn_pair_set_contacts(
+                pairs, &pairs->all.items[pairs->roster.items[verdict.place].index],
+                verdict.spill_count > 0 ? done->findings->spill.items + verdict.spill_first : NULL,
+                verdict.spill_count);
+        }
+        cairn_array_push(&physics->narrowphase->verdicts, verdict);
+    }
+}
+
+/* Reviews the entries from `first` on, and leaves the verdicts in order. */
+static void review_rest(cairn_physics *physics)
+{
+    cairn_narrowphase *narrowphase = physics->narrowphase;
+    const uint32_t end = physics->pairs.roster.count;
+    narrowphase->verdicts.count = 0;
+    for (; narrowphase->first < end; narrowphase->first += MOST_RUNS * CAIRN_REVIEW_RUN) {
+        const uint32_t wanted =
+            (end - narrowphase->first + CAIRN_REVIEW_RUN - 1) / CAIRN_REVIEW_RUN;
+        const uint32_t runs = wanted < MOST_RUNS ? wanted : MOST_RUNS;
+        cairn_workers_run(physics->workers, review_runs, physics, runs, RUN_GRAIN);
+        for (uint32_t i = 0; i < runs; i++) {
+            collect(physics, &narrowphase->runs[i]);
+        }
+        for (uint32_t i = 0; i < narrowphase->threads; i++) {
+            cairn_findings *findings = &narrowphase->findings[i];
+            findings->touches.count = findings->verdicts.count = 0;
+            findings->spill.count = findings->may_touch.count = 0;
+        }
+    }
+    narrowphase->first = end;
 }
 
 static void change_links(cairn_physics *physics, cairn_pair *pair, uint32_t flags)
@@ -113,19 +149,13 @@ static void destroy_pair(cairn_physics *physics, cairn_roster_entry *entry)
     entry->key = CAIRN_ROSTER_DROPPED;
 }
 
-static void carry_out(cairn_physics *physics, const cairn_findings *findings, cairn_verdict verdict)
+static void carry_out(cairn_physics *physics, cairn_verdict verdict)
 {
     cairn_roster_entry *entry = &physics->pairs.roster.items[verdict.place];
     cairn_pair *pair = &physics->pairs.all.items[entry->index];
     if (verdict.flags & CAIRN_VERDICT_DESTROY) {
         destroy_pair(physics, entry);
         return;
-    }
-    if (verdict.flags & CAIRN_VERDICT_REPLACE) {
-        cairn_pair_set_contacts(
-            &physics->pairs, pair,
-            verdict.spill_count > 0 ? findings->spill.items + verdict.spill_first : NULL,
-            verdict.spill_count);
     }
     if (verdict.flags & CAIRN_VERDICT_END_TOUCH) {
         cairn_pair_end_touch(physics, pair);
@@ -138,25 +168,6 @@ static void carry_out(cairn_physics *physics, const cairn_findings *findings, ca
         cairn_array_push(&physics->narrowphase->resting, verdict.place);
     } else if (pair->flags & CAIRN_PAIR_LINKED) {
         cairn_pair_list_touches(physics, pair, &physics->touches);
-    }
-}
-
-static void carry_out_all(cairn_physics *physics)
-{
-    cairn_narrowphase *narrowphase = physics->narrowphase;
-    for (uint32_t i = 0; i < narrowphase->runs.count; i++) {
-        collect(physics, &narrowphase->runs.items[i]);
-    }
-    for (uint32_t i = 0; i < narrowphase->runs.count; i++) {
-        const run *done = &narrowphase->runs.items[i];
-        for (uint32_t k = done->verdicts.begin; k < done->verdicts.end; k++) {
-            carry_out(physics, done->findings, done->findings->verdicts.items[k]);
-        }
-    }
-    for (uint32_t i = 0; i < narrowphase->threads; i++) {
-        cairn_findings *findings = &narrowphase->findings[i];
-        findings->touches.count = findings->verdicts.count = 0;
-        findings->spill.count = findings->may_touch.count = 0;
     }
 }
 
@@ -188,12 +199,10 @@ void cairn_narrowphase_update(cairn_physics *physics)
     cairn_roster_settle(roster);
     /* An island that wakes lists its pairs, so go on until there are no more. */
     for (narrowphase->first = 0; narrowphase->first < roster->count;) {
-        const uint32_t count = roster->count - narrowphase->first;
-        const uint32_t runs = (count + CAIRN_REVIEW_RUN - 1) / CAIRN_REVIEW_RUN;
-        cairn_array_resize(&narrowphase->runs, runs);
-        cairn_workers_run(physics->workers, review_runs, physics, runs, RUN_GRAIN);
-        carry_out_all(physics);
-        narrowphase->first += count;
+        review_rest(physics);
+        for (uint32_t i = 0; i < narrowphase->verdicts.count; i++) {
+            carry_out(physics, narrowphase->verdicts.items[i]);
+        }
         cairn_roster_sort_from(roster, narrowphase->first);
     }
     if (narrowphase->resting.count > 0 || physics->pairs.spare.count != spare_before) {

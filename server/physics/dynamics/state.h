@@ -61,6 +61,8 @@ struct cairn_physics {
 
     uint32_t threads;
     cairn_workers *workers;
+    const struct cairn_kernel *kernel;
+    uint32_t busiest; /* bodies, since the working memory was last trimmed */
 
     /* Each phase's working memory. */
     struct cairn_bounds *bounds;

@@ -11,7 +11,6 @@ enum {
 };
 
 struct cairn_solver {
-    const cairn_kernel *kernel;
     cairn_plan plan;
     uint32_t threads;
     cairn_desk desks[]; /* by thread */
@@ -24,7 +23,7 @@ typedef struct sitting {
     cairn_workers *workers;
 } sitting;
 
-static const cairn_kernel *choose_kernel(cairn_simd simd)
+const cairn_kernel *cairn_solver_find_kernel(cairn_simd simd)
 {
 #ifdef CAIRN_HAS_AVX2
     if (simd != CAIRN_SIMD_PORTABLE && __builtin_cpu_supports("avx2")) {
@@ -34,15 +33,9 @@ static const cairn_kernel *choose_kernel(cairn_simd simd)
     return simd == CAIRN_SIMD_AVX2 ? NULL : &cairn_kernel_4;
 }
 
-cairn_solver *cairn_solver_create(uint32_t threads, cairn_simd simd, cairn_error *error)
+cairn_solver *cairn_solver_create(uint32_t threads)
 {
-    const cairn_kernel *kernel = choose_kernel(simd);
-    if (!kernel) {
-        cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED, "simd: this processor has no AVX2");
-        return NULL;
-    }
     cairn_solver *solver = cairn_allocate(1, sizeof *solver + threads * sizeof(cairn_desk));
-    solver->kernel = kernel;
     solver->threads = threads;
     return solver;
 }
@@ -183,7 +176,7 @@ static void solve_alone(void *context, uint32_t begin, uint32_t end, uint32_t wo
 {
     cairn_physics *physics = context;
     cairn_solver *solver = physics->solver;
-    const sitting alone = {&solver->desks[worker], solver->kernel, NULL};
+    const sitting alone = {&solver->desks[worker], physics->kernel, NULL};
     for (uint32_t i = begin; i < end; i++) {
         if (!is_shared(solver, &solver->plan.groups.items[i])) {
             solve_group(&alone, physics, &solver->plan.groups.items[i]);
@@ -200,7 +193,7 @@ void cairn_solver_plan(cairn_physics *physics)
 void cairn_solver_run(cairn_physics *physics)
 {
     cairn_solver *solver = physics->solver;
-    const sitting together = {&solver->desks[0], solver->kernel, physics->workers};
+    const sitting together = {&solver->desks[0], physics->kernel, physics->workers};
     for (uint32_t i = 0; i < solver->plan.groups.count; i++) {
         if (is_shared(solver, &solver->plan.groups.items[i])) {
             solve_group(&together, physics, &solver->plan.groups.items[i]);

@@ -6,7 +6,9 @@
 typedef struct cairn_solver cairn_solver;
 
 /* NULL if this processor lacks the instructions asked for. */
-cairn_solver *cairn_solver_create(uint32_t threads, cairn_simd simd, cairn_error *error);
+const struct cairn_kernel *cairn_solver_find_kernel(cairn_simd simd);
+
+cairn_solver *cairn_solver_create(uint32_t threads);
 void cairn_solver_destroy(cairn_solver *solver);
 
 /* Sorts the islands into groups. */
