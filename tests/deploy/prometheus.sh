@@ -5,22 +5,13 @@ command -v promtool >/dev/null || exit 77
 # shellcheck source=tests/support/shell.sh
 source "$(dirname "$0")/../support/shell.sh"
 
-# get HOST:PORT PATH: prints the body. Fails unless the status is 200.
-get() (
-    exec 3<>"/dev/tcp/${1%:*}/${1##*:}"
-    printf 'GET %s HTTP/1.0\r\n\r\n' "$2" >&3
-    read -r _ status _ <&3
-    sed '1,/^\r$/d' <&3
-    ((status == 200))
-)
-
 anywhere=(--listen 127.0.0.1:0 --http 127.0.0.1:0)
 background server.log cairn-server tower "${anywhere[@]}"
 background relay.log cairn-relay --server "$(address_in server.log)" "${anywhere[@]}"
 for name in server relay; do
     http=$(address_in $name.log http)
-    await get "$http" /readyz
-    get "$http" /metrics >$name.txt
+    await http_get "$http" /readyz
+    http_get "$http" /metrics >$name.txt
     promtool check metrics <$name.txt
     ! grep -vE '^(# (HELP|TYPE) )?cairn_' $name.txt || fail "a name lacks the prefix"
 done

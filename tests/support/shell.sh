@@ -50,6 +50,15 @@ address_in() {
     sed -n "s/^${2:-listening} on //p" "$1"
 }
 
+# http_get HOST:PORT PATH: prints the body. Fails unless the status is 200.
+http_get() (
+    exec 3<>"/dev/tcp/${1%:*}/${1##*:}"
+    printf 'GET %s HTTP/1.0\r\n\r\n' "$2" >&3
+    read -r _ status _ <&3
+    sed '1,/^\r$/d' <&3
+    ((status == 200))
+)
+
 # The number of awake bodies at $CAIRN_SERVER, after that many more steps.
 awake_after() {
     cairn-ctl send "{\"op\": \"step\", \"ticks\": $1}" >/dev/null
