@@ -8,9 +8,12 @@ enum {
     ROUNDS_BETWEEN_RESETS = 40
 };
 
+/* They pass through each other. After a freeze, dozens arrive in one place, and the pairs among
+ * them would set the engine's high-water mark by chance, which looks like a leak. */
 static const char SPAWN[] =
     "{\"op\": \"spawn\", \"body\": {\"transient\": true, \"position\": [3, 4, 0],"
-    " \"velocity\": [3, 0, 1], \"shape\": {\"type\": \"hull\", \"points\":"
+    " \"velocity\": [3, 0, 1], \"group\": 2, \"mask\": 1,"
+    " \"shape\": {\"type\": \"hull\", \"points\":"
     " [[0, 0, 0], [0.4, 0, 0], [0, 0.4, 0], [0, 0, 0.4]]}}}";
 static const char EXPLODE[] =
     "{\"op\": \"explode\", \"position\": [0, 0, 0], \"radius\": 6, \"speed\": 5}";
