@@ -33,6 +33,7 @@ typedef struct cairn_ctl_settings {
     cairn_ctl_format format;
     bool changed_only;
     bool overwrite;
+    bool events;
     cairn_ctl_keys keys;
 } cairn_ctl_settings;
 

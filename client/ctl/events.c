@@ -1,4 +1,6 @@
 /* Prints events as they happen. */
+#include "client/ctl/events.h"
+
 #include "client/cli/output.h"
 #include "client/cli/stop.h"
 #include "client/ctl/commands.h"
@@ -25,7 +27,7 @@ static void write_gap(cairn_ctl_call *call, const cairn_client_event *gap)
     }
 }
 
-static bool write_event(cairn_ctl_call *call, const cairn_client_event *event)
+bool cairn_ctl_print_event(cairn_ctl_call *call, const cairn_client_event *event)
 {
     const cairn_bytes encoded = {event->encoded.data, event->encoded.size};
     if (encoded.size == 0) {
@@ -55,7 +57,7 @@ static bool print_arrivals(cairn_ctl_session *session, uint64_t *left)
         if (!event) {
             break;
         }
-        if (!write_event(call, event)) {
+        if (!cairn_ctl_print_event(call, event)) {
             return false;
         }
     }

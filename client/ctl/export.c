@@ -1,5 +1,6 @@
 /* Turns a recording into JSON lines or CSV. */
 #include "client/cli/output.h"
+#include "client/ctl/events.h"
 #include "client/ctl/frames.h"
 #include "client/ctl/session.h"
 #include "common/number.h"
@@ -45,12 +46,47 @@ static bool print_states(cairn_ctl_call *call, cairn_client *player, cairn_ctl_s
                       selection->body);
 }
 
-bool cairn_ctl_run_export(cairn_ctl_call *call)
+/* Reading a state brings in the events before it, and reaching the end brings in the rest. */
+static bool print_events(cairn_ctl_call *call, cairn_client *player)
 {
-    if (call->settings.json && call->settings.format == CAIRN_CTL_CSV) {
-        call->misused = true;
+    call->settings.json = true;
+    bool any_event = false;
+    for (bool more = true; more;) {
+        more = cairn_client_next_state(player) != NULL;
+        for (const cairn_client_event *event; (event = cairn_client_next_event(player));) {
+            any_event = true;
+            if (!cairn_ctl_print_event(call, event)) {
+                return false;
+            }
+        }
+        if (!cairn_output_flush(&call->out, &call->error)) {
+            return false;
+        }
+    }
+    if (!any_event) {
+        cairn_ctl_note(call, "the recording has no events; record takes them only with --events");
+    }
+    return true;
+}
+
+static bool check_flags(cairn_ctl_call *call)
+{
+    const cairn_ctl_settings *settings = &call->settings;
+    const bool csv = settings->format == CAIRN_CTL_CSV;
+    if (settings->json && csv) {
         return cairn_fail(&call->error, CAIRN_ERROR_BAD_REQUEST,
                           "give --json or --format csv, not both");
+    }
+    return !settings->events || !(csv || settings->body || settings->changed_only) ||
+           cairn_fail(&call->error, CAIRN_ERROR_BAD_REQUEST,
+                      "--events does not go with --format csv, --body or --changed");
+}
+
+bool cairn_ctl_run_export(cairn_ctl_call *call)
+{
+    if (!check_flags(call)) {
+        call->misused = true;
+        return false;
     }
     cairn_client *player = cairn_client_open(call->arguments.operands[0], NULL);
     if (!player) {
@@ -58,7 +94,9 @@ bool cairn_ctl_run_export(cairn_ctl_call *call)
     }
     cairn_ctl_selection selection = {.body = call->settings.body,
                                      .changed_only = call->settings.changed_only};
-    const bool ok = check_open(call, player) && print_states(call, player, &selection) &&
+    const bool ok = check_open(call, player) &&
+                    (call->settings.events ? print_events(call, player)
+                                           : print_states(call, player, &selection)) &&
                     check_open(call, player);
     if (ok && cairn_client_get_info(player)->truncated) {
         cairn_ctl_note(call, "the recording is cut off or damaged, and was exported up to there");

@@ -96,6 +96,7 @@ static const cairn_option RAYCAST[] = {
 static const cairn_option RECORD[] = {
     SECONDS_OPTION,
     RATE_OPTION,
+    {"events", NULL, "Record every event too. A relay has none.", FIELD(events)},
     {"overwrite", NULL, "Replace the file if it exists.", FIELD(overwrite)},
     {0},
 };
@@ -108,6 +109,7 @@ static const cairn_option EXPORT[] = {
     {"body", "BODY", "Only this body.", FIELD(body)},
     {"changed", NULL, "Only the bodies that are new or changed in each state.",
      FIELD(changed_only)},
+    {"events", NULL, "Print the recorded events instead, a JSON line each.", FIELD(events)},
     {0},
 };
 

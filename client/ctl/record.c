@@ -26,6 +26,25 @@ static bool check_path(cairn_ctl_call *call, const char *path)
     return true;
 }
 
+static bool subscribe(cairn_ctl_session *session)
+{
+    cairn_ctl_draft draft = {0};
+    cairn_ctl_draft_text(&draft, "op", "subscribe");
+    return cairn_ctl_session_ask_draft(session, &draft) != NULL;
+}
+
+/* On a connection of its own, so that a refusal comes before the file is touched. */
+static bool check_events(cairn_ctl_call *call)
+{
+    cairn_ctl_session session;
+    if (!cairn_ctl_session_open(&session, call, (cairn_client_options){.no_states = true})) {
+        return false;
+    }
+    const bool ok = subscribe(&session);
+    cairn_ctl_session_close(&session);
+    return ok;
+}
+
 static void write_summary(cairn_ctl_session *session, const char *path, double seconds)
 {
     cairn_buffer *out = &session->call->out;
@@ -72,10 +91,12 @@ bool cairn_ctl_run_record(cairn_ctl_call *call)
     const char *path = call->arguments.operands[0];
     const cairn_client_options options = {.record_path = path};
     cairn_ctl_session session;
-    if (!check_path(call, path) || !cairn_ctl_session_open(&session, call, options)) {
+    const bool with_events = call->settings.events;
+    if (!check_path(call, path) || (with_events && !check_events(call)) ||
+        !cairn_ctl_session_open(&session, call, options)) {
         return false;
     }
-    const bool ok = follow(&session, path);
+    const bool ok = (!with_events || subscribe(&session)) && follow(&session, path);
     cairn_ctl_session_close(&session);
     return ok;
 }

@@ -82,6 +82,46 @@ Test(recordings, one_that_is_cut_off_is_exported_up_to_the_cut)
     cairn_test_world_free(&world);
 }
 
+static bool has_event(const char *path, const char *words)
+{
+    cairn_test_process export = cairn_test_run(CAIRN_ARGV("cairn-ctl", "export", path, "--events"));
+    const bool has = strstr(export.out, words) != NULL;
+    cairn_test_process_free(&export);
+    return has;
+}
+
+Test(recordings, events_are_recorded_and_exported_on_request)
+{
+    cairn_test_world world = cairn_test_world_start(NULL);
+    const char *path = cairn_scratch_path(&world.scratch, "run.cairn");
+    CAIRN_AWAIT(cairn_test_status(&world, "asleep") == 1);
+    cairn_test_process recorder = CTL("record", path, "--events");
+    cr_assert(cairn_test_await_output(&recorder, "recording until"));
+    cairn_test_expect_output(CTL("wake", "crate"), "woken");
+    CAIRN_AWAIT(has_event(path, "\"type\": \"sleep\""));
+    cr_assert_eq(cairn_test_stop(&recorder), 0);
+    cairn_test_expect_output(recorder, "recorded ");
+
+    cr_assert(has_event(path, "\"type\": \"wake\""));
+    cr_assert_gt(count_states(path), 0);
+    cairn_test_expect_failure(CTL("export", path, "--events", "--format=csv"), 2, "--events");
+    cairn_test_world_free(&world);
+}
+
+Test(recordings, a_refusal_of_events_leaves_the_file_alone)
+{
+    cairn_test_world world = cairn_test_world_start(NULL);
+    cairn_test_process relay = cairn_test_start_server(CAIRN_ARGV_AT(&world, "cairn-relay"));
+    const char *old = cairn_scratch_text(&world.scratch, "old.cairn", "old");
+    cairn_test_expect_failure(
+        cairn_test_start(CAIRN_ARGV("cairn-ctl", "record", old, "--events", "--overwrite",
+                                    "--server", relay.address.text)),
+        1, "no events");
+    cr_assert_eq(size_of(old), strlen("old"));
+    cairn_test_process_free(&relay);
+    cairn_test_world_free(&world);
+}
+
 Test(recordings, a_wrong_file_is_named_and_left_alone)
 {
     cairn_test_world world = cairn_test_world_start(NULL);
