@@ -1,6 +1,6 @@
 #include "proto/stream/model/templates.h"
 
-#include "common/hash.h"
+#include "common/hash_seed.h"
 
 #include <string.h>
 
@@ -31,7 +31,7 @@ static cairn_template *make(cairn_templates *templates, cairn_bytes bytes, uint6
 
 static cairn_template *find_or_make(cairn_templates *templates, cairn_bytes bytes)
 {
-    const uint64_t key = cairn_hash_bytes(0, bytes.data, bytes.size) | 1;
+    const uint64_t key = cairn_hash_bytes(cairn_hash_seed(), bytes.data, bytes.size) | 1;
     const uint32_t index = cairn_index_map_get(&templates->index_of_key, key);
     if (index == CAIRN_NO_INDEX) {
         return make(templates, bytes, key);

@@ -1,12 +1,12 @@
 #include "server/world/definition/form.h"
 
-#include "common/hash.h"
+#include "common/hash_seed.h"
 
 #include <string.h>
 
 static uint64_t key_of(cairn_bytes source)
 {
-    return cairn_hash_bytes(0, source.data, source.size) | 1;
+    return cairn_hash_bytes(cairn_hash_seed(), source.data, source.size) | 1;
 }
 
 cairn_form *cairn_form_find(const cairn_form_catalog *catalog, cairn_bytes source)

@@ -1,6 +1,6 @@
 #include "server/world/definition/label.h"
 
-#include "common/hash.h"
+#include "common/hash_seed.h"
 #include "proto/value/writer.h"
 
 #include <ctype.h>
@@ -176,7 +176,7 @@ cairn_text cairn_identity_name(cairn_identity identity, cairn_name *storage)
 
 uint64_t cairn_name_key(cairn_text name)
 {
-    return name.size > 0 ? cairn_hash_bytes(0, name.data, name.size) | 1 : 0;
+    return name.size > 0 ? cairn_hash_bytes(cairn_hash_seed(), name.data, name.size) | 1 : 0;
 }
 
 uint64_t cairn_identity_key(cairn_identity identity)

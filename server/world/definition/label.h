@@ -48,6 +48,7 @@ uint64_t cairn_label_weight(const cairn_label *label);
 cairn_text cairn_identity_name(cairn_identity identity, cairn_name *storage);
 
 /* Names are told apart by this hash alone, which saves keeping them. It is zero for no name. Two of
- * a million names share one with a chance of 10^-7, and then the second is refused as taken. */
+ * a million names share one with a chance of 10^-7, and then the second is refused as taken. It
+ * differs from run to run, so no client can make two collide. */
 uint64_t cairn_name_key(cairn_text name);
 uint64_t cairn_identity_key(cairn_identity identity);

@@ -1,4 +1,7 @@
+#include "common/hash.h"
 #include "tests/server/world/rig.h"
+
+#include <string.h>
 
 #include "common/array.h"
 #include "proto/json/json.h"
@@ -188,5 +191,19 @@ Test(body_ops, transient_bodies_leave_with_their_own_client)
                   ", 'repeat': {'count': [4, 1, 1], 'step': [2, 0, 0]}}}");
     cairn_world_client_left(test.world, 2);
     cr_assert_eq(cairn_world_get_figures(test.world).bodies, 5, "a new epoch's ids are not its");
+    rig_close(&test);
+}
+
+/* The second word of TWIN cancels the difference that its first makes to an unseeded hash. */
+Test(body_ops, names_made_to_collide_are_told_apart)
+{
+    static const char NAME[] = "crate000czzFz059";
+    static const char TWIN[] = "box00020zoLzkzzx";
+    cr_assert_eq(cairn_hash_bytes(0, NAME, strlen(NAME)), cairn_hash_bytes(0, TWIN, strlen(TWIN)));
+    rig test = rig_open("{'bodies': [{'name': 'crate000czzFz059', " BALL "}]}");
+    rig_do(&test, "{'op': 'spawn', 'body': {'name': 'box00020zoLzkzzx', " BALL "}}");
+    rig_do(&test, "{'op': 'remove', 'body': 'crate000czzFz059'}");
+    rig_do(&test, "{'op': 'remove', 'body': 'box00020zoLzkzzx'}");
+    cr_assert_eq(cairn_world_get_figures(test.world).bodies, 0);
     rig_close(&test);
 }
