@@ -5,6 +5,8 @@
 #include "tests/support/http.h"
 #include "tests/support/wait.h"
 
+#include <linux/tcp.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
@@ -141,6 +143,20 @@ crowd_tally crowd_follow(crowd *viewers, double seconds)
         read_ready(viewers);
     }
     return viewers->tally;
+}
+
+uint64_t crowd_count_segments(const crowd *viewers)
+{
+    uint64_t segments = 0;
+    for (uint32_t i = 0; i < viewers->plan.size; i++) {
+        struct tcp_info info = {0};
+        socklen_t size = sizeof info;
+        if (getsockopt(viewers->members[i].socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) {
+            cairn_test_abort("cannot read a viewer's TCP_INFO");
+        }
+        segments += info.tcpi_data_segs_in;
+    }
+    return segments;
 }
 
 void crowd_disperse(crowd *viewers)

@@ -23,4 +23,8 @@ crowd *crowd_gather(crowd_plan plan);
 /* Reads for that long. Each viewer acknowledges twice a second. */
 crowd_tally crowd_follow(crowd *viewers, double seconds);
 
+/* TCP segments with data that they have received so far. States that a sender writes together
+ * share one. */
+uint64_t crowd_count_segments(const crowd *viewers);
+
 void crowd_disperse(crowd *viewers);

@@ -22,6 +22,7 @@ typedef struct settings {
     trial only;
     double seconds;
     uint32_t rounds;
+    uint32_t clients;
 } settings;
 
 static const char *const TRIALS[] = {"all", "delivery", "memory", "rush", "large", NULL};
@@ -32,6 +33,8 @@ static const cairn_option OPTIONS[] = {
      .min = 1, .max = 60},
     {"rounds", "N", "How often the server and the bare loop take turns.",
      CAIRN_FIELD(settings, rounds), .min = 1, .max = 20},
+    {"clients", "N", "The size of both crowds of `delivery`.", CAIRN_FIELD(settings, clients),
+     .min = 1, .max = TRIAL_MOST_CLIENTS, .default_help = "2000 and 10000"},
     {0},
 };
 
@@ -46,7 +49,7 @@ static const cairn_program PROGRAM = {
 static void run(trial which, const settings *chosen)
 {
     if (which == TRIAL_DELIVERY) {
-        trial_delivery(chosen->seconds, chosen->rounds);
+        trial_delivery(chosen->clients, chosen->seconds, chosen->rounds);
     } else if (which == TRIAL_MEMORY) {
         trial_memory();
     } else if (which == TRIAL_RUSH) {
@@ -58,7 +61,7 @@ static void run(trial which, const settings *chosen)
 
 int main(int argc, char *argv[])
 {
-    settings chosen = {.seconds = 4, .rounds = 2};
+    settings chosen = {.seconds = 3, .rounds = 3};
     cairn_arguments arguments;
     if (!cairn_options_parse(&PROGRAM, argc, argv, &chosen, &arguments)) {
         return arguments.exit_status;

@@ -19,6 +19,9 @@ enum {
 
 static const double WARM_UP_SECONDS = 1;
 
+/* The most that the bare loop's rounds may differ, for a ratio to be believed. */
+static const double STEADY_SPREAD = 1.25;
+
 #define SCENE(name) (CAIRN_SOURCE_DIR "/tests/bench/fanout/" name ".json")
 
 static cairn_test_process start_server(const char *scene)
@@ -60,74 +63,104 @@ static void move_to(const cpu_set_t *processors)
     sched_setaffinity(0, sizeof *processors, processors);
 }
 
-/* Summed over the rounds. */
+/* One round. */
 typedef struct delivery {
     double frames, bytes;
+    double segments;
     double seconds, cpu_seconds;
     double dropped_seconds;
 } delivery;
 
-static void measure(crowd *viewers, pid_t sender, double seconds, delivery *sum)
+static delivery measure(crowd *viewers, pid_t sender, double seconds)
 {
+    crowd_follow(viewers, WARM_UP_SECONDS);
+    const uint64_t segments_before = crowd_count_segments(viewers);
     const double cpu_before = cpu_seconds_of(sender);
     const double began = cairn_monotonic_seconds();
     const crowd_tally tally = crowd_follow(viewers, seconds);
-    sum->seconds += cairn_monotonic_seconds() - began;
-    sum->cpu_seconds += cpu_seconds_of(sender) - cpu_before;
-    sum->frames += (double)tally.messages;
-    sum->bytes += (double)tally.bytes;
+    delivery round = {.frames = (double)tally.messages, .bytes = (double)tally.bytes};
+    round.seconds = cairn_monotonic_seconds() - began;
+    round.cpu_seconds = cpu_seconds_of(sender) - cpu_before;
+    round.segments = (double)(crowd_count_segments(viewers) - segments_before);
+    return round;
 }
 
-static void measure_server(crowd_plan plan, const seating *seats, double seconds, delivery *sum)
+static delivery measure_server(crowd_plan plan, const seating *seats, double seconds)
 {
     move_to(&seats->sender);
     cairn_test_process server = start_server(SCENE("moving"));
     move_to(&seats->readers);
     plan.port = server.port;
     crowd *viewers = crowd_gather(plan);
-    crowd_follow(viewers, WARM_UP_SECONDS);
-    measure(viewers, server.pid, seconds, sum);
-    sum->dropped_seconds += cairn_test_metric(server.http_port, "cairn_dropped_seconds_total");
+    delivery round = measure(viewers, server.pid, seconds);
+    round.dropped_seconds = cairn_test_metric(server.http_port, "cairn_dropped_seconds_total");
     crowd_disperse(viewers);
     cairn_test_process_free(&server);
+    return round;
 }
 
-static void measure_bare(crowd_plan plan, const seating *seats, size_t frame_size, double seconds,
-                         delivery *sum)
+static delivery measure_bare(crowd_plan plan, const seating *seats, size_t frame_size,
+                             double seconds)
 {
     move_to(&seats->sender);
     const bare_sender sender = bare_sender_start(plan.size, plan.rate, frame_size);
     move_to(&seats->readers);
     plan.port = sender.port;
     crowd *viewers = crowd_gather(plan);
-    crowd_follow(viewers, WARM_UP_SECONDS);
-    measure(viewers, sender.pid, seconds, sum);
+    const delivery round = measure(viewers, sender.pid, seconds);
     crowd_disperse(viewers);
     bare_sender_stop(sender);
+    return round;
 }
 
-void trial_delivery(double seconds, uint32_t rounds)
+static void add_round(delivery *sum, delivery round)
+{
+    sum->frames += round.frames;
+    sum->bytes += round.bytes;
+    sum->segments += round.segments;
+    sum->seconds += round.seconds;
+    sum->cpu_seconds += round.cpu_seconds;
+    sum->dropped_seconds += round.dropped_seconds;
+}
+
+/* Doubt counts against the server. One that falls behind writes several states at once, so it is
+ * charged by the segment. Other work on the machine only adds to a cost, so the server's mean is
+ * set against the bare loop's best round. */
+static void compare_delivery(crowd_plan plan, const seating *seats, double seconds, uint32_t rounds)
+{
+    delivery own = {0};
+    double least_cost = INFINITY;
+    double most_cost = 0;
+    for (uint32_t round = 0; round < rounds; round++) {
+        add_round(&own, measure_server(plan, seats, seconds));
+        const delivery bare = measure_bare(plan, seats, (size_t)(own.bytes / own.frames), seconds);
+        least_cost = fmin(least_cost, 1e6 * bare.cpu_seconds / bare.frames);
+        most_cost = fmax(most_cost, 1e6 * bare.cpu_seconds / bare.frames);
+    }
+    const double sends = fmin(own.frames, own.segments);
+    const double cost = 1e6 * own.cpu_seconds / sends;
+    const bool is_steady = most_cost <= STEADY_SPREAD * least_cost && cost >= least_cost;
+    printf("%7u %3g %6.0f %8.1f %% %10.3f %14.2f %7.2f %6.2f-%-6.2f %5.2f%s\n", plan.size,
+           plan.rate, own.bytes / own.frames,
+           100 * own.frames / (plan.size * plan.rate * own.seconds), own.dropped_seconds,
+           own.frames / sends, cost, least_cost, most_cost, cost / least_cost,
+           is_steady ? "" : "  unsteady: run it again on an idle machine");
+}
+
+void trial_delivery(uint32_t clients, double seconds, uint32_t rounds)
 {
     static const crowd_plan plans[] = {
         {.size = 2000, .rate = 30, .encoding = CAIRN_ENCODING_PACKED},
         {.size = TRIAL_MOST_CLIENTS, .rate = 5, .encoding = CAIRN_ENCODING_PACKED},
     };
     const seating seats = plan_seating();
-    printf("300 moving bodies, packed, the server on one processor. CPU is all of its, per frame.\n"
-           "clients  Hz  bytes  delivered  dropped s  CPU us  send() us  ratio\n");
+    printf("300 moving bodies, packed, the server on one processor. CPU is all of its, per send.\n"
+           "The ratio is to the cheapest round of a bare send() loop.\n"
+           "clients  Hz  bytes  delivered  dropped s  frames a send  CPU us   send() us   ratio\n");
     for (size_t i = 0; i < CAIRN_COUNT_OF(plans); i++) {
-        const crowd_plan plan = plans[i];
-        delivery own = {0};
-        delivery bare = {0};
-        for (uint32_t round = 0; round < rounds; round++) {
-            measure_server(plan, &seats, seconds, &own);
-            measure_bare(plan, &seats, (size_t)(own.bytes / own.frames), seconds, &bare);
-        }
-        const double cost = 1e6 * own.cpu_seconds / own.frames;
-        const double least_cost = 1e6 * bare.cpu_seconds / bare.frames;
-        printf("%7u %3g %6.0f %8.1f %% %10.3f %7.2f %10.2f %6.2f\n", plan.size, plan.rate,
-               own.bytes / own.frames, 100 * own.frames / (plan.size * plan.rate * own.seconds),
-               own.dropped_seconds, cost, least_cost, cost / least_cost);
+        crowd_plan plan = plans[i];
+        plan.size = clients > 0 ? clients : plan.size;
+        compare_delivery(plan, &seats, seconds, rounds);
     }
     move_to(&seats.all);
 }

@@ -8,8 +8,9 @@ enum {
 };
 
 /* Frames delivered, and the CPU for each beside a bare send() loop's. The two take turns, for
- * `seconds` each in each of the rounds. */
-void trial_delivery(double seconds, uint32_t rounds);
+ * `seconds` each in each of the rounds. `clients` replaces the sizes of the crowds, unless it is 0.
+ */
+void trial_delivery(uint32_t clients, double seconds, uint32_t rounds);
 
 /* The server's own memory for an idle client. */
 void trial_memory(void);
