@@ -3,20 +3,21 @@
 # hashes from each, on one thread and on three. It needs an x86-64 machine.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
+builds=$here/../../build-determinism
 "$here/../../run" setup server fuzz cross
 # shellcheck source=tests/support/shell.sh
 source "$here/../support/shell.sh"
 
 # build NAME [CMAKE OPTIONS]
 build() {
-    cmake -S "$here" -B "$1" -G Ninja "${@:2}" >"$1.log"
-    cmake --build "$1" >>"$1.log"
+    cmake -S "$here" -B "$builds/$1" -G Ninja "${@:2}" >"$1.log"
+    cmake --build "$builds/$1" --parallel "$(nproc)" >>"$1.log"
 }
 
 # compare NAME [EMULATOR]
 compare() {
     for threads in 1 3; do
-        "${@:2}" "$1/bin/hashes" $threads >hashes.txt
+        "${@:2}" "$builds/$1/bin/hashes" $threads >hashes.txt
         [[ -f expected.txt ]] || cp hashes.txt expected.txt
         printf '%-8s threads %d  %s\n' "$1" $threads "$(tail -n 1 hashes.txt)"
         cmp expected.txt hashes.txt || fail "$1 differs from gcc, at the step of that line's number"

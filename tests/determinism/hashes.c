@@ -140,9 +140,7 @@ int main(int argc, char *argv[])
     for (int step = 1; step <= STEPS; step++) {
         cairn_physics_step(physics, 1.0 / 60);
         cairn_physics_clear_news(physics);
-        const cairn_physics_stats stats = cairn_physics_get_stats(physics);
-        printf("step %d: %016" PRIx64 ", %u bodies, %u joints, %u manifolds\n", step,
-               cairn_physics_hash(physics), stats.bodies, stats.joints, stats.solved_manifolds);
+        printf("step %d: %016" PRIx64 "\n", step, cairn_physics_hash(physics));
     }
     cairn_physics_destroy(physics);
     return EXIT_SUCCESS;

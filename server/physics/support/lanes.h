@@ -21,9 +21,14 @@
  * Under a sanitizer, which guards every copy of every local, that takes minutes to compile. */
 #ifdef CAIRN_SANITIZED
 #define CAIRN_INLINE static inline
-#define CAIRN_UNROLL
 #else
 #define CAIRN_INLINE static inline __attribute__((always_inline))
+#endif
+
+/* To clang the count is not a bound but a factor, which it applies before the constant is known. */
+#if defined(CAIRN_SANITIZED) || defined(__clang__)
+#define CAIRN_UNROLL
+#else
 #define CAIRN_UNROLL _Pragma("GCC unroll 16")
 #endif
 
