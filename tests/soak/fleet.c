@@ -11,8 +11,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* From the second quarter of the run to the last. An allocator settles by about this much. */
-#define MAX_GROWTH_MIB 0.5
+/* From the second quarter of the run to the last. The allocator's caches for each thread fill by
+ * about half of this. */
+#define MAX_GROWTH_MIB 1.0
 
 /* A few crates, and a paddle that keeps the stream busy whatever else sleeps. */
 static const char SCENE[] =
