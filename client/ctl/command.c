@@ -1,4 +1,5 @@
 /* The subcommands that send one command and print its result. */
+#include "client/cli/typed_command.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/readable.h"
 #include "client/ctl/session.h"
@@ -6,7 +7,6 @@
 #include "proto/json/json.h"
 #include "proto/value/document.h"
 #include "proto/value/value.h"
-#include "proto/value/writer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -59,8 +59,7 @@ static bool write_result(cairn_ctl_call *call, const cairn_client_reply *reply, 
 static bool ask(cairn_ctl_call *call, cairn_bytes command, presentation style)
 {
     cairn_ctl_session session;
-    const cairn_client_options options = {.no_reconnect = true, .no_states = true};
-    if (!cairn_ctl_session_open(&session, call, options)) {
+    if (!cairn_ctl_session_open_to_ask(&session, call)) {
         return false;
     }
     const cairn_client_reply *reply = cairn_ctl_session_ask(&session, command);
@@ -88,33 +87,6 @@ bool cairn_ctl_run_scene(cairn_ctl_call *call)
     return compose_and_ask(call, call->settings.json ? AS_JSON_LINE : AS_INDENTED_JSON);
 }
 
-static bool check_command(const msgpack_object *command, cairn_error *error)
-{
-    if (command->type != MSGPACK_OBJECT_MAP) {
-        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                          "must be an object such as {\"op\": \"status\"}, not %s",
-                          cairn_value_kind(command));
-    }
-    if (cairn_value_find(command, "type") || cairn_value_find(command, "request")) {
-        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                          "leave out \"type\" and \"request\", which the connection adds");
-    }
-    return true;
-}
-
-static bool read_command(cairn_bytes text, cairn_buffer *command, cairn_error *error)
-{
-    cairn_json json = {0};
-    const bool ok = cairn_json_parse(&json, text, error) && check_command(&json.root, error);
-    if (ok) {
-        cairn_write_value(command, &json.root);
-    } else {
-        cairn_error_prefix(error, "the command's JSON: ");
-    }
-    cairn_json_free(&json);
-    return ok;
-}
-
 bool cairn_ctl_run_send(cairn_ctl_call *call)
 {
     const char *operand = call->arguments.operands[0];
@@ -126,7 +98,10 @@ bool cairn_ctl_run_send(cairn_ctl_call *call)
         return false;
     }
     cairn_buffer command = {0};
-    call->misused = !read_command(cairn_buffer_bytes(&text), &command, &call->error);
+    call->misused = !cairn_typed_command_read(cairn_buffer_bytes(&text), &command, &call->error);
+    if (call->misused) {
+        cairn_error_prefix(&call->error, "the command's JSON: ");
+    }
     const bool indented = isatty(STDOUT_FILENO) && !call->settings.json;
     const bool ok = !call->misused && ask(call, cairn_buffer_bytes(&command),
                                           indented ? AS_INDENTED_JSON : AS_JSON_LINE);

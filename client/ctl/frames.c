@@ -47,29 +47,23 @@ void cairn_ctl_selection_free(cairn_ctl_selection *selection)
     cairn_array_free(&selection->bodies);
 }
 
-/* Far cheaper than printf, which matters at a million numbers a second. */
-static void put(cairn_buffer *out, const char *text)
-{
-    cairn_buffer_append(out, text, strlen(text));
-}
-
 static void write_position(cairn_buffer *out, cairn_client_vector position, const char *comma)
 {
     cairn_text_append_double(out, position.x);
-    put(out, comma);
+    cairn_buffer_append_text(out, comma);
     cairn_text_append_double(out, position.y);
-    put(out, comma);
+    cairn_buffer_append_text(out, comma);
     cairn_text_append_double(out, position.z);
 }
 
 static void write_rotation(cairn_buffer *out, cairn_client_rotation rotation, const char *comma)
 {
     cairn_text_append_float(out, rotation.x);
-    put(out, comma);
+    cairn_buffer_append_text(out, comma);
     cairn_text_append_float(out, rotation.y);
-    put(out, comma);
+    cairn_buffer_append_text(out, comma);
     cairn_text_append_float(out, rotation.z);
-    put(out, comma);
+    cairn_buffer_append_text(out, comma);
     cairn_text_append_float(out, rotation.w);
 }
 
@@ -78,25 +72,25 @@ void cairn_ctl_write_body_keys(cairn_buffer *out, const cairn_client_body *body)
     cairn_buffer_printf(out, "\"id\": %" PRIu64, body->id);
     const char *name = body->definition->name;
     if (name) {
-        put(out, ", \"name\": ");
+        cairn_buffer_append_text(out, ", \"name\": ");
         cairn_text_append_json(out, name, strlen(name));
     }
-    put(out, ", \"position\": [");
+    cairn_buffer_append_text(out, ", \"position\": [");
     write_position(out, body->position, ", ");
-    put(out, "], \"rotation\": [");
+    cairn_buffer_append_text(out, "], \"rotation\": [");
     write_rotation(out, body->rotation, ", ");
-    put(out, body->asleep ? "], \"asleep\": true" : "], \"asleep\": false");
+    cairn_buffer_append_text(out, body->asleep ? "], \"asleep\": true" : "], \"asleep\": false");
 }
 
 void cairn_ctl_write_bodies(cairn_buffer *out, const cairn_ctl_selection *selection)
 {
-    put(out, "[");
+    cairn_buffer_append_text(out, "[");
     for (uint32_t i = 0; i < selection->bodies.count; i++) {
-        put(out, i > 0 ? ", {" : "{");
+        cairn_buffer_append_text(out, i > 0 ? ", {" : "{");
         cairn_ctl_write_body_keys(out, selection->bodies.items[i]);
-        put(out, "}");
+        cairn_buffer_append_text(out, "}");
     }
-    put(out, "]");
+    cairn_buffer_append_text(out, "]");
 }
 
 void cairn_ctl_write_csv(cairn_buffer *out, const cairn_client_frame *frame,
@@ -110,10 +104,10 @@ void cairn_ctl_write_csv(cairn_buffer *out, const cairn_client_frame *frame,
         if (body->definition->name) {
             cairn_text_append_csv(out, body->definition->name, strlen(body->definition->name));
         }
-        put(out, ",");
+        cairn_buffer_append_text(out, ",");
         write_position(out, body->position, ",");
-        put(out, ",");
+        cairn_buffer_append_text(out, ",");
         write_rotation(out, body->rotation, ",");
-        put(out, body->asleep ? ",true\n" : ",false\n");
+        cairn_buffer_append_text(out, body->asleep ? ",true\n" : ",false\n");
     }
 }

@@ -84,8 +84,7 @@ static bool list_joints(cairn_ctl_session *session)
 bool cairn_ctl_run_joints(cairn_ctl_call *call)
 {
     cairn_ctl_session session;
-    const cairn_client_options options = {.no_reconnect = true, .no_states = true};
-    if (!cairn_ctl_session_open(&session, call, options)) {
+    if (!cairn_ctl_session_open_to_ask(&session, call)) {
         return false;
     }
     const bool ok = list_joints(&session);

@@ -37,7 +37,7 @@ static bool subscribe(cairn_ctl_session *session)
 static bool check_events(cairn_ctl_call *call)
 {
     cairn_ctl_session session;
-    if (!cairn_ctl_session_open(&session, call, (cairn_client_options){.no_states = true})) {
+    if (!cairn_ctl_session_open_to_ask(&session, call)) {
         return false;
     }
     const bool ok = subscribe(&session);

@@ -72,6 +72,12 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     return true;
 }
 
+bool cairn_ctl_session_open_to_ask(cairn_ctl_session *session, cairn_ctl_call *call)
+{
+    const cairn_client_options options = {.no_reconnect = true, .no_states = true};
+    return cairn_ctl_session_open(session, call, options);
+}
+
 void cairn_ctl_session_close(cairn_ctl_session *session)
 {
     cairn_client_destroy(session->client);

@@ -22,6 +22,9 @@ typedef struct cairn_ctl_session {
 bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
                             cairn_client_options options);
 
+/* The same for commands alone: it keeps no bodies, and does not reconnect. */
+bool cairn_ctl_session_open_to_ask(cairn_ctl_session *session, cairn_ctl_call *call);
+
 void cairn_ctl_session_close(cairn_ctl_session *session);
 
 /* Sends a command and waits for its reply, for as long as the link lives. NULL if it was refused or

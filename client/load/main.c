@@ -1,8 +1,7 @@
 /* cairn-load: its command line. */
 #include "client/cli/output.h"
+#include "client/cli/typed_command.h"
 #include "client/load/run.h"
-#include "proto/json/json.h"
-#include "proto/value/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,31 +103,14 @@ static const cairn_program PROGRAM = {
     .sections = SECTIONS,
 };
 
-static bool check_command(const msgpack_object *command, cairn_error *error)
-{
-    if (cairn_value_find(command, "type") || cairn_value_find(command, "request")) {
-        return cairn_fail(
-            error, CAIRN_ERROR_BAD_REQUEST,
-            "--command: leave out \"type\" and \"request\", which the connection adds");
-    }
-    return cairn_value_find(command, "op") ||
-           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                      "--command must be an object such as {\"op\": \"status\"}");
-}
-
 static bool read_command(cairn_load_settings *settings, cairn_error *error)
 {
-    const char *text = settings->command_json;
-    cairn_json json = {0};
-    if (!cairn_json_parse(&json, (cairn_bytes){(const uint8_t *)text, strlen(text)}, error)) {
+    const cairn_bytes text = {(const uint8_t *)settings->command_json,
+                              strlen(settings->command_json)};
+    const bool ok = cairn_typed_command_read(text, &settings->command, error);
+    if (!ok) {
         cairn_error_prefix(error, "--command: ");
-        return false;
     }
-    const bool ok = check_command(&json.root, error);
-    if (ok) {
-        cairn_write_value(&settings->command, &json.root);
-    }
-    cairn_json_free(&json);
     return ok;
 }
 

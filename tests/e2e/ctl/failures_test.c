@@ -18,6 +18,7 @@ Test(failures, refusals_exit_1_and_wrong_usage_2)
     cairn_test_expect_failure(CTL("send", "{\"op\": "), 2, "line 1");
     cairn_test_expect_failure(CTL("send", "[]"), 2, "must be an object");
     cairn_test_expect_failure(CTL("send", "{\"type\": \"command\"}"), 2, "leave out");
+    cairn_test_expect_failure(CTL("send", "{}"), 2, "no \"op\"");
     cairn_test_expect_failure(CTL("gravity", "0", "down", "0"), 2, "\"down\"");
     cairn_test_expect_failure(CTL("watch", "--fps", "0"), 2, "--fps");
     cairn_test_expect_failure(CTL("record", "-"), 2, "to a file");
