@@ -20,7 +20,7 @@ static void tidy_awake(cairn_physics *physics)
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
         if (!(physics->seats.items[slot].flags & CAIRN_SEAT_AWAKE)) {
-            physics->bodies.items[slot].on_roster = false;
+            physics->tickets.items[slot].on_roster = false;
             physics->awake.items[i].key = CAIRN_ROSTER_DROPPED;
             any_dropped = true;
         }
@@ -92,8 +92,7 @@ static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
     uint32_t farthest_slot = CAIRN_NO_INDEX;
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
-        cairn_body *body = &physics->bodies.items[slot];
-        cairn_news_note_change(&physics->news, body, slot);
+        cairn_note_change(physics, slot);
         const float square = vec3_length_squared(physics->motions.items[slot].last.shift);
         if (square > farthest) {
             farthest = square;
@@ -101,7 +100,7 @@ static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
         }
         if (physics->seats.items[slot].flags & CAIRN_SEAT_ESCAPED) {
             cairn_bounds_catch_up(physics, slot);
-            any_outside |= cairn_body_is_outside(body);
+            any_outside |= cairn_body_is_outside(&physics->bodies.items[slot]);
         }
     }
     const float move = sqrtf(farthest) * (float)steps_in_one;

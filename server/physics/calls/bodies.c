@@ -10,7 +10,7 @@
 bool cairn_body_exists(const cairn_physics *physics, cairn_body_handle body)
 {
     return body.slot < physics->bodies.count && body.generation % 2 == 1 &&
-           physics->bodies.items[body.slot].generation == body.generation;
+           physics->tickets.items[body.slot].generation == body.generation;
 }
 
 static cairn_body *body_of(const cairn_physics *physics, cairn_body_handle handle)
@@ -55,12 +55,11 @@ bool cairn_body_create(cairn_physics *physics, const cairn_body_def *def, cairn_
     }
     const uint32_t slot = cairn_array_pop(&physics->spare_bodies);
     cairn_body *created = &physics->bodies.items[slot];
-    created->generation++;
     cairn_body_adopt(created, &def->properties);
     place(created, def->state.pose);
     set_motion(created, (cairn_twist){def->state.velocity, def->state.angular_velocity});
     enter(physics, slot, def->state.asleep);
-    *body = (cairn_body_handle){slot, created->generation};
+    *body = (cairn_body_handle){slot, ++physics->tickets.items[slot].generation};
     return true;
 }
 
@@ -200,7 +199,7 @@ bool cairn_body_teleport(cairn_physics *physics, cairn_body_handle body, cairn_p
     place(moved, pose);
     cairn_body_forget_contacts(physics, body.slot);
     cairn_broadphase_move(&physics->broadphase, body.slot, cairn_bounds_make_proxy(moved).box);
-    cairn_news_note_change(&physics->news, moved, body.slot);
+    cairn_note_change(physics, body.slot);
     return true;
 }
 

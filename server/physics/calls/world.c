@@ -59,6 +59,7 @@ static void free_bodies(cairn_physics *physics)
     cairn_array_free(&physics->bodies);
     cairn_array_free(&physics->motions);
     cairn_array_free(&physics->seats);
+    cairn_array_free(&physics->tickets);
     cairn_array_free(&physics->spare_bodies);
     cairn_array_free(&physics->awake);
     cairn_array_free(&physics->nudged);
@@ -165,7 +166,7 @@ void cairn_physics_clear_news(cairn_physics *physics)
 {
     cairn_news *news = &physics->news;
     for (uint32_t i = 0; i < news->changed.count; i++) {
-        physics->bodies.items[news->changed.items[i].slot].in_news = false;
+        physics->tickets.items[news->changed.items[i].slot].in_news = false;
     }
     news->changed.count = 0;
     news->events.count = 0;
@@ -176,7 +177,7 @@ bool cairn_physics_next_body(const cairn_physics *physics, cairn_body_handle *bo
     for (uint32_t slot = body->slot + (body->generation != 0); slot < physics->bodies.count;
          slot++) {
         if (cairn_body_in_use(&physics->bodies.items[slot])) {
-            *body = (cairn_body_handle){slot, physics->bodies.items[slot].generation};
+            *body = (cairn_body_handle){slot, physics->tickets.items[slot].generation};
             return true;
         }
     }

@@ -28,13 +28,17 @@ typedef struct cairn_body {
     float inverse_mass; /* zero unless it is dynamic */
     bool isotropic;     /* its inertia is the same about every axis */
     bool constrained;   /* a contact or a joint acted on it in the last step */
-    bool in_news;
-    bool on_roster;
     cairn_rest rest;
-    uint32_t generation; /* odd while the slot is in use */
     uint32_t first_pair;
     uint32_t first_joint;
 } cairn_body;
+
+/* The book-keeping of a slot, which only the calling thread touches. */
+typedef struct cairn_ticket {
+    uint32_t generation; /* odd while the slot is in use */
+    bool in_news;
+    bool on_roster;
+} cairn_ticket;
 
 /* Bounds on how far a body's outline moves: by a shift, and by a swing as it turns. */
 typedef struct cairn_travel {
@@ -75,7 +79,7 @@ typedef struct cairn_seat {
 
 static inline bool cairn_body_in_use(const cairn_body *body)
 {
-    return body->generation % 2 == 1;
+    return body->properties.shape != NULL;
 }
 
 static inline cairn_position cairn_center_of(cairn_pose pose, const cairn_shape_measures *measures)

@@ -108,7 +108,7 @@ void cairn_islands_split(cairn_physics *physics)
 
 void cairn_body_rouse(cairn_physics *physics, uint32_t body)
 {
-    cairn_body *roused = &physics->bodies.items[body];
+    cairn_ticket *roused = &physics->tickets.items[body];
     physics->seats.items[body].flags |= CAIRN_SEAT_AWAKE;
     if (!roused->on_roster) {
         roused->on_roster = true;
@@ -128,7 +128,7 @@ void cairn_islands_wake(cairn_physics *physics, uint32_t body)
         cairn_body *member = &physics->bodies.items[slot];
         member->rest = (cairn_rest){0};
         cairn_body_rouse(physics, slot);
-        cairn_news_note_change(&physics->news, member, slot);
+        cairn_note_change(physics, slot);
         cairn_news_tell(&physics->news,
                         (cairn_event){.type = CAIRN_EVENT_WAKE, .a = member->properties.tag});
     }

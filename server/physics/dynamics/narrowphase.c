@@ -6,7 +6,7 @@
 
 enum {
     RUN_GRAIN = 2,
-    MOST_RUNS = 128, /* at once, which bounds the memory of their findings */
+    MOST_NEW_RUNS = 128, /* at once, which bounds the memory of their contacts */
     MEETING_GRAIN = 256
 };
 
@@ -23,7 +23,7 @@ typedef struct run {
 } run;
 
 struct cairn_narrowphase {
-    run runs[MOST_RUNS]; /* of the entries from `first` on */
+    CAIRN_ARRAY(run) runs; /* of the entries from `first` on */
     uint32_t first;
     CAIRN_ARRAY(cairn_verdict) verdicts;
     cairn_index_array may_touch;
@@ -48,6 +48,7 @@ void cairn_narrowphase_destroy(cairn_narrowphase *narrowphase)
         cairn_array_free(&narrowphase->findings[i].spill);
         cairn_array_free(&narrowphase->findings[i].may_touch);
     }
+    cairn_array_free(&narrowphase->runs);
     cairn_array_free(&narrowphase->verdicts);
     cairn_array_free(&narrowphase->may_touch);
     cairn_array_free(&narrowphase->resting);
@@ -71,7 +72,7 @@ static void review_runs(void *context, uint32_t begin, uint32_t end, uint32_t wo
         done.touches.end = findings->touches.count;
         done.verdicts.end = findings->verdicts.count;
         done.may_touch.end = findings->may_touch.count;
-        narrowphase->runs[i] = done;
+        narrowphase->runs.items[i] = done;
     }
 }
 
@@ -101,19 +102,20 @@ static void collect(cairn_physics *physics, const run *done)
     }
 }
 
-/* Reviews the entries from `first` on, and leaves the verdicts in order. */
-static void review_rest(cairn_physics *physics)
+/* Reviews the entries from `first` on, `most_runs` at a time, and leaves the verdicts in order. */
+static void review_rest(cairn_physics *physics, uint32_t most_runs)
 {
     cairn_narrowphase *narrowphase = physics->narrowphase;
     const uint32_t end = physics->pairs.roster.count;
     narrowphase->verdicts.count = 0;
-    for (; narrowphase->first < end; narrowphase->first += MOST_RUNS * CAIRN_REVIEW_RUN) {
+    for (; narrowphase->first < end; narrowphase->first += most_runs * CAIRN_REVIEW_RUN) {
         const uint32_t wanted =
             (end - narrowphase->first + CAIRN_REVIEW_RUN - 1) / CAIRN_REVIEW_RUN;
-        const uint32_t runs = wanted < MOST_RUNS ? wanted : MOST_RUNS;
+        const uint32_t runs = wanted < most_runs ? wanted : most_runs;
+        cairn_array_resize(&narrowphase->runs, runs);
         cairn_workers_run(physics->workers, review_runs, physics, runs, RUN_GRAIN);
         for (uint32_t i = 0; i < runs; i++) {
-            collect(physics, &narrowphase->runs[i]);
+            collect(physics, &narrowphase->runs.items[i]);
         }
         for (uint32_t i = 0; i < narrowphase->threads; i++) {
             cairn_findings *findings = &narrowphase->findings[i];
@@ -196,10 +198,11 @@ void cairn_narrowphase_update(cairn_physics *physics)
     const uint32_t spare_before = physics->pairs.spare.count;
     physics->touches.count = 0;
     narrowphase->may_touch.count = 0;
+    const bool many_new = roster->count - roster->sorted > MOST_NEW_RUNS * CAIRN_REVIEW_RUN;
     cairn_roster_settle(roster);
     /* An island that wakes lists its pairs, so go on until there are no more. */
     for (narrowphase->first = 0; narrowphase->first < roster->count;) {
-        review_rest(physics);
+        review_rest(physics, many_new ? MOST_NEW_RUNS : roster->count / CAIRN_REVIEW_RUN + 1);
         for (uint32_t i = 0; i < narrowphase->verdicts.count; i++) {
             carry_out(physics, narrowphase->verdicts.items[i]);
         }

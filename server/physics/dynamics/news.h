@@ -25,11 +25,3 @@ static inline void cairn_news_tell(cairn_news *news, cairn_event event)
         cairn_array_push(&news->events, event);
     }
 }
-
-static inline void cairn_news_note_change(cairn_news *news, cairn_body *body, uint32_t slot)
-{
-    if (!body->in_news) {
-        body->in_news = true;
-        cairn_array_push(&news->changed, (cairn_body_handle){slot, body->generation});
-    }
-}

@@ -7,6 +7,7 @@ void cairn_roll_extend(cairn_physics *physics)
 {
     cairn_array_push(&physics->bodies,
                      (cairn_body){.first_pair = CAIRN_NO_INDEX, .first_joint = CAIRN_NO_INDEX});
+    cairn_array_push(&physics->tickets, (cairn_ticket){0});
     cairn_array_push(&physics->motions, (cairn_body_motion){0});
     cairn_array_push(&physics->seats, (cairn_seat){.island = CAIRN_NO_INDEX});
 }
@@ -66,10 +67,9 @@ void cairn_roll_remove(cairn_physics *physics, uint32_t slot)
     }
     cairn_roll_unseat(physics, slot);
     cairn_shape_release(body->properties.shape);
-    *body = (cairn_body){.on_roster = body->on_roster,
-                         .generation = body->generation + 1,
-                         .first_pair = CAIRN_NO_INDEX,
-                         .first_joint = CAIRN_NO_INDEX};
+    physics->tickets.items[slot].generation++;
+    physics->tickets.items[slot].in_news = false;
+    *body = (cairn_body){.first_pair = CAIRN_NO_INDEX, .first_joint = CAIRN_NO_INDEX};
     cairn_array_push(&physics->spare_bodies, slot);
 }
 

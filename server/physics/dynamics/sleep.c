@@ -123,7 +123,7 @@ static void fall_asleep(cairn_physics *physics, uint32_t slot)
 {
     cairn_body *body = &physics->bodies.items[slot];
     body->velocity = (cairn_twist){0};
-    body->on_roster = false;
+    physics->tickets.items[slot].on_roster = false;
     physics->seats.items[slot].flags = CAIRN_SEAT_DYNAMIC;
     physics->motions.items[slot].next = (cairn_travel){0};
     cairn_array_push(&physics->nudged, slot);

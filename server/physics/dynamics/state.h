@@ -46,6 +46,7 @@ struct cairn_physics {
     CAIRN_ARRAY(cairn_body) bodies;
     CAIRN_ARRAY(cairn_body_motion) motions;
     CAIRN_ARRAY(cairn_seat) seats;
+    CAIRN_ARRAY(cairn_ticket) tickets;
     cairn_index_array spare_bodies;
 
     cairn_roster awake; /* keyed by slot; between steps, some may have stopped or gone */
@@ -101,4 +102,14 @@ static inline bool cairn_is_asleep(const cairn_physics *physics, uint32_t body)
 static inline bool cairn_is_mover(const cairn_physics *physics, uint32_t body)
 {
     return (physics->seats.items[body].flags & CAIRN_SEAT_LASTING) == CAIRN_SEAT_AWAKE;
+}
+
+/* Tells the caller that a body's pose or sleep may have changed. */
+static inline void cairn_note_change(cairn_physics *physics, uint32_t body)
+{
+    cairn_ticket *ticket = &physics->tickets.items[body];
+    if (!ticket->in_news) {
+        ticket->in_news = true;
+        cairn_array_push(&physics->news.changed, (cairn_body_handle){body, ticket->generation});
+    }
 }

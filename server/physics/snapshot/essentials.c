@@ -86,7 +86,7 @@ void cairn_essentials_save(const cairn_physics *physics, cairn_archive *archive)
     cairn_archive_count(archive, physics->bodies.count);
     for (uint32_t slot = 0; slot < physics->bodies.count; slot++) {
         const cairn_body *body = &physics->bodies.items[slot];
-        if (archive_word(archive, body->generation) % 2 == 1) {
+        if (archive_word(archive, physics->tickets.items[slot].generation) % 2 == 1) {
             archive_body(archive, &(body_record){body->properties,
                                                  {body->center, body->rotation},
                                                  body->velocity,
@@ -189,17 +189,18 @@ void cairn_essentials_load(cairn_physics *physics, cairn_archive *archive,
     const uint32_t count = cairn_archive_count(archive, 0);
     for (uint32_t slot = 0; slot < count && !archive->damaged; slot++) {
         cairn_roll_extend(physics);
-        physics->bodies.items[slot].generation = archive_word(archive, 0);
-        if (!cairn_body_in_use(&physics->bodies.items[slot])) {
+        physics->tickets.items[slot].generation = archive_word(archive, 0);
+        if (physics->tickets.items[slot].generation % 2 == 0) {
             cairn_array_push(&physics->spare_bodies, slot);
             continue;
         }
         body_record record = {0};
         archive_body(archive, &record);
         record.properties.shape = find_shape(context, record.properties.tag);
-        if (cairn_archive_require(archive, is_sound_body(&record))) {
-            restore_body(physics, slot, &record);
+        if (!cairn_archive_require(archive, is_sound_body(&record))) {
+            return;
         }
+        restore_body(physics, slot, &record);
     }
     load_spare(archive, &physics->spare_bodies, physics->bodies.count);
     load_joints(physics, archive);

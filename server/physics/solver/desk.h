@@ -64,7 +64,7 @@ typedef struct cairn_desk {
     CAIRN_ARRAY(uint8_t) batch_points; /* 1, 2 or 4 */
     CAIRN_ARRAY(cairn_span) stages;    /* of batches */
     void *batches;
-    uint32_t stage_first;   /* the batch that a pass calls zero */
+
     atomic_bool struck;     /* a contact is about to bounce */
     atomic_bool rebounding; /* one has begun to spring back */
 

@@ -6,8 +6,8 @@
 #include "server/physics/solver/joints/joints.h"
 
 enum {
-    BODY_GRAIN = 256,
-    MANIFOLD_GRAIN = 128
+    BODY_GRAIN = 64,
+    MANIFOLD_GRAIN = 32
 };
 
 struct cairn_solver {
@@ -69,23 +69,13 @@ static void for_bodies(const sitting *at, cairn_task *pass)
     cairn_workers_run(at->workers, pass, at->desk, at->desk->slots.count - 1, BODY_GRAIN);
 }
 
-static void for_batches(const sitting *at, cairn_task *pass, cairn_span batches)
-{
-    at->desk->stage_first = batches.first;
-    cairn_workers_run(at->workers, pass, at->desk, batches.count,
-                      MANIFOLD_GRAIN / at->kernel->width);
-}
-
 static void sweep(const sitting *at, cairn_task *pass)
 {
     for (uint32_t i = 0; i < at->desk->stages.count; i++) {
-        for_batches(at, pass, at->desk->stages.items[i]);
+        const cairn_span stage = at->desk->stages.items[i];
+        cairn_workers_run_from(at->workers, pass, at->desk, stage.first, stage.count,
+                               MANIFOLD_GRAIN / at->kernel->width);
     }
-}
-
-static cairn_span all_batches(const cairn_desk *desk)
-{
-    return (cairn_span){0, desk->batch_points.count};
 }
 
 static void lay_out(const sitting *at)
@@ -103,7 +93,6 @@ static void lay_out(const sitting *at)
     desk->batches =
         cairn_scratch_take(&desk->batch_memory, desk->batch_points.count, at->kernel->batch_size);
     for_bodies(at, cairn_bodies_load);
-    for_batches(at, at->kernel->prepare, all_batches(desk));
 }
 
 static void bounce(const sitting *at)
@@ -124,19 +113,30 @@ static void bounce(const sitting *at)
     }
 }
 
-static void begin_substep(const sitting *at, bool first)
+/* Without bounces, two passes over the same memory can be one. */
+static void begin_first_substep(const sitting *at)
 {
-    if (!first && !at->desk->group->bouncy) {
-        for_bodies(at, cairn_bodies_move_and_accelerate);
-        return;
-    }
-    if (!first) {
-        for_bodies(at, cairn_bodies_move);
-    }
-    if (at->desk->group->bouncy) {
+    const bool bouncy = at->desk->group->bouncy;
+    if (bouncy) {
+        sweep(at, at->kernel->prepare);
         bounce(at);
     }
     for_bodies(at, cairn_bodies_accelerate);
+    sweep(at, bouncy ? at->kernel->warm_start : at->kernel->prepare_and_warm_start);
+}
+
+static void begin_next_substep(const sitting *at)
+{
+    if (at->desk->group->bouncy) {
+        for_bodies(at, cairn_bodies_move);
+        bounce(at);
+        for_bodies(at, cairn_bodies_accelerate);
+    } else {
+        for_bodies(at, cairn_bodies_move_and_accelerate);
+    }
+    if (at->desk->rebounding) {
+        sweep(at, at->kernel->calm);
+    }
 }
 
 static void solve_group(const sitting *at, cairn_physics *physics, const cairn_group *group)
@@ -148,11 +148,8 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
     desk->substep = physics->dt / (float)group->substeps;
     lay_out(at);
     for (uint32_t substep = 0; substep < group->substeps; substep++) {
-        begin_substep(at, substep == 0);
-        if (substep == 0 || desk->rebounding) {
-            sweep(at, substep == 0 ? at->kernel->warm_start : at->kernel->calm);
-            desk->rebounding = false;
-        }
+        (substep == 0 ? begin_first_substep : begin_next_substep)(at);
+        desk->rebounding = false;
         cairn_joints_aim(desk);
         cairn_joints_sweep(desk);
         sweep(at, at->kernel->solve);
@@ -162,7 +159,7 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
     for_bodies(at, cairn_bodies_move);
     sweep(at, at->kernel->push_out);
     cairn_joints_store(desk);
-    for_batches(at, at->kernel->store, all_batches(desk));
+    sweep(at, at->kernel->store);
     cairn_workers_run(at->workers, cairn_bodies_store, desk, group->bodies.count, BODY_GRAIN);
 }
 

@@ -15,29 +15,32 @@ enum {
     SPINS_BEFORE_SLEEP = 40000, /* about a millisecond: longer than a step's serial parts */
 };
 
-/* Each thread starts on its own share of the pieces, whose data its cache may still hold. */
+typedef struct loop {
+    cairn_task *task;
+    void *context;
+    uint32_t first, end;
+    uint32_t grain;
+} loop;
+
+/* Each thread starts on its own share of the pieces, whose data its cache may still hold. All that
+ * it needs for that is on one cache line, since each line takes long to come from another core. */
 typedef struct worker {
-    _Atomic uint64_t share; /* the next piece in the high half, and the end in the low half */
+    _Alignas(CACHE_LINE) _Atomic uint64_t
+        share; /* the next piece in the high half, and the end in the low */
+    loop loop; /* read only while holding an unfinished piece of the share */
     cairn_workers *team;
     pthread_t thread;
-    char apart[2 * CACHE_LINE];
+    char apart[CACHE_LINE]; /* lines are fetched in pairs */
 } worker;
 
 struct cairn_workers {
-    /* The loop. A thread reads it only while it holds an unfinished piece. */
-    cairn_task *task;
-    void *context;
-    uint32_t count;
-    uint32_t grain;
-
     uint32_t threads;
-    atomic_uint loops;
-    atomic_uint unfinished;
     atomic_uint sleepers;
     atomic_bool resting;
     atomic_bool stopping;
     pthread_mutex_t lock;
     pthread_cond_t roused;
+    _Alignas(CACHE_LINE) atomic_uint unfinished; /* pieces */
     worker members[];
 };
 
@@ -51,11 +54,16 @@ static void spin(uint32_t turn)
 #endif
 }
 
+static bool has_pieces(uint64_t share)
+{
+    return (uint32_t)(share >> 32) < (uint32_t)share;
+}
+
 /* The owner takes pieces from the front and others from the back, so each keeps to one region. */
 static bool claim(worker *owner, bool from_front, uint32_t *piece)
 {
     uint64_t share = atomic_load(&owner->share);
-    while ((uint32_t)(share >> 32) < (uint32_t)share) {
+    while (has_pieces(share)) {
         const uint64_t rest = from_front ? share + (UINT64_C(1) << 32) : share - 1;
         if (atomic_compare_exchange_weak(&owner->share, &share, rest)) {
             *piece = from_front ? (uint32_t)(share >> 32) : (uint32_t)share - 1;
@@ -67,32 +75,33 @@ static bool claim(worker *owner, bool from_front, uint32_t *piece)
 
 static void work(cairn_workers *team, uint32_t self)
 {
-    uint32_t finished = 0;
     for (uint32_t i = 0; i < team->threads; i++) {
         worker *owner = &team->members[(self + i) % team->threads];
+        uint32_t finished = 0;
         for (uint32_t piece = 0; claim(owner, i == 0, &piece); finished++) {
-            const uint32_t begin = piece * team->grain;
-            const uint32_t left = team->count - begin;
-            team->task(team->context, begin, begin + (left < team->grain ? left : team->grain),
-                       self);
+            const loop *job = &owner->loop;
+            const uint32_t begin = job->first + piece * job->grain;
+            job->task(job->context, begin,
+                      job->end - begin < job->grain ? job->end : begin + job->grain, self);
         }
-    }
-    if (finished > 0) {
-        atomic_fetch_sub(&team->unfinished, finished);
+        if (finished > 0 && atomic_fetch_sub(&team->unfinished, finished) == finished) {
+            return;
+        }
     }
 }
 
-static void await_loop(cairn_workers *team, uint32_t last)
+static void await_pieces(worker *self)
 {
+    cairn_workers *team = self->team;
     for (uint32_t turn = 0; turn < SPINS_BEFORE_SLEEP && !team->resting; turn++) {
-        if (team->loops != last) {
+        if (has_pieces(self->share)) {
             return;
         }
         spin(turn);
     }
     pthread_mutex_lock(&team->lock);
     team->sleepers++;
-    while (team->loops == last && !team->stopping) {
+    if (!has_pieces(self->share) && !team->stopping) {
         pthread_cond_wait(&team->roused, &team->lock);
     }
     team->sleepers--;
@@ -102,11 +111,9 @@ static void await_loop(cairn_workers *team, uint32_t last)
 static void *serve(void *argument)
 {
     worker *self = argument;
-    cairn_workers *team = self->team;
-    while (!team->stopping) {
-        const uint32_t last = team->loops;
-        work(team, (uint32_t)(self - team->members));
-        await_loop(team, last);
+    while (!self->team->stopping) {
+        work(self->team, (uint32_t)(self - self->team->members));
+        await_pieces(self);
     }
     return NULL;
 }
@@ -145,7 +152,12 @@ static int start(worker *member)
 
 cairn_workers *cairn_workers_create(uint32_t threads, cairn_error *error)
 {
-    cairn_workers *team = cairn_allocate(1, sizeof *team + threads * sizeof(worker));
+    const size_t size = sizeof(cairn_workers) + threads * sizeof(worker);
+    cairn_workers *team = aligned_alloc(CACHE_LINE, size);
+    if (!team) {
+        cairn_out_of_memory();
+    }
+    memset(team, 0, size);
     team->threads = threads;
     team->resting = true;
     pthread_mutex_init(&team->lock, NULL);
@@ -168,33 +180,32 @@ void cairn_workers_destroy(cairn_workers *workers)
     disband(workers, workers->threads);
 }
 
-static void share_out(cairn_workers *team, uint32_t pieces)
+static void share_out(cairn_workers *team, loop job)
 {
+    const uint32_t pieces = (job.end - job.first + job.grain - 1) / job.grain;
     atomic_store_explicit(&team->unfinished, pieces, memory_order_relaxed);
-    atomic_store_explicit(&team->resting, false, memory_order_relaxed);
+    if (team->resting) {
+        team->resting = false;
+    }
     for (uint32_t i = 0; i < team->threads; i++) {
         const uint64_t first = (uint64_t)pieces * i / team->threads;
         const uint64_t end = (uint64_t)pieces * (i + 1) / team->threads;
-        atomic_store_explicit(&team->members[i].share, first << 32 | end, memory_order_release);
+        team->members[i].loop = job;
+        team->members[i].share = first << 32 | end;
     }
-    team->loops++;
     if (team->sleepers > 0) {
         rouse(team);
     }
 }
 
-void cairn_workers_run(cairn_workers *workers, cairn_task *task, void *context, uint32_t count,
-                       uint32_t grain)
+void cairn_workers_run_from(cairn_workers *workers, cairn_task *task, void *context, uint32_t first,
+                            uint32_t count, uint32_t grain)
 {
     if (!workers || workers->threads == 1 || count <= grain) {
-        task(context, 0, count, 0);
+        task(context, first, first + count, 0);
         return;
     }
-    workers->task = task;
-    workers->context = context;
-    workers->count = count;
-    workers->grain = grain;
-    share_out(workers, (count + grain - 1) / grain);
+    share_out(workers, (loop){task, context, first, first + count, grain});
     work(workers, 0);
     for (uint32_t turn = 0; workers->unfinished > 0; turn++) {
         spin(turn);

@@ -16,10 +16,16 @@ typedef void cairn_task(void *context, uint32_t begin, uint32_t end, uint32_t wo
 cairn_workers *cairn_workers_create(uint32_t threads, cairn_error *error);
 void cairn_workers_destroy(cairn_workers *workers);
 
-/* Does `count` items in pieces of about `grain`, and returns when all are done. With NULL for
- * `workers`, the caller does them alone. */
-void cairn_workers_run(cairn_workers *workers, cairn_task *task, void *context, uint32_t count,
-                       uint32_t grain);
+/* Does `count` items from `first` on, in pieces of about `grain`, and returns when all are done.
+ * With NULL for `workers`, the caller does them alone. */
+void cairn_workers_run_from(cairn_workers *workers, cairn_task *task, void *context, uint32_t first,
+                            uint32_t count, uint32_t grain);
+
+static inline void cairn_workers_run(cairn_workers *workers, cairn_task *task, void *context,
+                                     uint32_t count, uint32_t grain)
+{
+    cairn_workers_run_from(workers, task, context, 0, count, grain);
+}
 
 /* After a loop the threads spin briefly for the next. This sends them to sleep at once. */
 void cairn_workers_rest(cairn_workers *workers);

@@ -2,11 +2,20 @@
 
 #include "server/physics/solver/contacts/passes.h"
 
+static void prepare_and_warm_start(void *desk, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    for (uint32_t i = begin; i < end; i++) {
+        CAIRN_WIDE(cairn_contacts_prepare)(desk, i, i + 1, worker);
+        CAIRN_WIDE(cairn_contacts_warm_start)(desk, i, i + 1, worker);
+    }
+}
+
 const cairn_kernel CAIRN_WIDE(cairn_kernel) = {
     .width = CAIRN_LANES,
     .batch_size = sizeof(batch),
     .prepare = CAIRN_WIDE(cairn_contacts_prepare),
     .warm_start = CAIRN_WIDE(cairn_contacts_warm_start),
+    .prepare_and_warm_start = prepare_and_warm_start,
     .calm = CAIRN_WIDE(cairn_contacts_calm),
     .solve = CAIRN_WIDE(cairn_contacts_solve),
     .conclude = CAIRN_WIDE(cairn_contacts_conclude),

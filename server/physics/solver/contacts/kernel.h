@@ -5,17 +5,18 @@
 
 #include <stddef.h>
 
-/* Each pass is a cairn_task on a desk, over the batches from its `stage_first`. */
+/* Each pass is a cairn_task on a desk, over batches of one stage. */
 typedef struct cairn_kernel {
     uint32_t width;
     size_t batch_size;
-    cairn_task *prepare;    /* writes no body, so it needs no stages */
+    cairn_task *prepare;
     cairn_task *warm_start; /* applies the forces that the last step ended with */
-    cairn_task *calm;       /* takes back the impulses of rebounds */
-    cairn_task *solve;      /* the first sweep of a sub-step */
-    cairn_task *conclude;   /* the second */
-    cairn_task *push_out;   /* of overlaps */
-    cairn_task *store;      /* needs no stages either */
+    cairn_task *prepare_and_warm_start;
+    cairn_task *calm;     /* takes back the impulses of rebounds */
+    cairn_task *solve;    /* the first sweep of a sub-step */
+    cairn_task *conclude; /* the second */
+    cairn_task *push_out; /* of overlaps */
+    cairn_task *store;
     cairn_task *aim_bounce;
     cairn_task *bounce;          /* one sweep */
     cairn_task *conclude_bounce; /* with its friction */

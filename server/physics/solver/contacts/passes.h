@@ -31,7 +31,7 @@ typedef void batch_work(batch_job job, int points);
 /* Calls `work` with a constant count of points, so that each count gets code of its own. */
 CAIRN_INLINE void for_each_batch(cairn_desk *desk, uint32_t begin, uint32_t end, batch_work *work)
 {
-    for (size_t i = desk->stage_first + begin; i < desk->stage_first + end; i++) {
+    for (size_t i = begin; i < end; i++) {
         const batch_job job = {desk, (batch *)desk->batches + i,
                                desk->links.items + i * CAIRN_LANES};
         const uint8_t points = desk->batch_points.items[i];
