@@ -65,8 +65,12 @@ static void move_kinematic(cairn_physics *physics, uint32_t slot, double dt)
     body->center =
         (cairn_position){body->center.x + velocity.x * dt, body->center.y + velocity.y * dt,
                          body->center.z + velocity.z * dt};
-    if (!vec3_is_zero(body->velocity.angular)) {
-        body->rotation = quat_turn(body->rotation, vec3_scale(body->velocity.angular, physics->dt));
+    /* A turn too small for the floats of a rotation is saved up for some steps. */
+    const float least_turn = 5e-5f;
+    const cairn_vec3 turn = vec3_scale(body->velocity.angular, physics->dt);
+    const uint32_t steps = 1 + (uint32_t)cairn_min(least_turn / (vec3_length(turn) + 1e-30f), 1e9f);
+    if ((physics->steps + steps / 2) % steps == 0 && !vec3_is_zero(turn)) {
+        body->rotation = quat_turn(body->rotation, vec3_scale(turn, (float)steps));
     }
     physics->motions.items[slot].last = physics->motions.items[slot].next;
     physics->seats.items[slot].flags |= CAIRN_SEAT_ESCAPED;

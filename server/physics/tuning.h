@@ -54,11 +54,19 @@ enum {
 /* m/s. Slower contacts do not bounce, or nothing elastic would ever rest. */
 #define CAIRN_BOUNCE_SPEED 1.0f
 
-/* A bounce is passed along a row of bodies in rounds, each of a few sweeps. */
+/* A bounce is passed along a row of bodies in rounds, each of some sweeps. Few bodies get more. */
 enum {
-    CAIRN_BOUNCE_SWEEPS = 6,
-    CAIRN_BOUNCE_BUDGET = 8192, /* manifolds times rounds, in a sub-step */
+    CAIRN_FEWEST_BOUNCE_SWEEPS = 6,
+    CAIRN_MOST_BOUNCE_SWEEPS = 48,
+    CAIRN_BOUNCE_SWEEP_BUDGET = 1024, /* constraints times sweeps, in a round */
     CAIRN_MOST_BOUNCE_ROUNDS = 64,
+    CAIRN_BOUNCE_ROUND_BUDGET = 4096, /* constraints times rounds, in a sub-step */
+};
+
+/* Up to this many bodies, a hard blow is solved like a bounce even if it has no restitution. The
+ * usual sweeps would pass it along a row as a wave, and throw off the last body. */
+enum {
+    CAIRN_SMALL_GROUP = 32
 };
 
 /* A point contact resists spin like a patch of this share of the smaller body's radius. */
@@ -135,8 +143,10 @@ enum {
     CAIRN_HEAP_NEIGHBOURS = 3
 };
 
-/* The share of the thresholds under which a speed, or a change of speed, is rounding noise. */
+/* Shares of the thresholds. Under the first, a change of speed is rounding noise. Under the second,
+ * a body that nothing holds is motionless. */
 #define CAIRN_STILL_SHARE 0.0005f
+#define CAIRN_MOTIONLESS_SHARE 0.00002f
 
 /* Steps between splits of the islands that have lost a link. */
 enum {

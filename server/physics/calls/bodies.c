@@ -140,27 +140,6 @@ static void rebuild(cairn_physics *physics, uint32_t slot, const cairn_body_def 
     }
 }
 
-/* Forces that held the old mass would throw the new one. */
-static void unload(cairn_physics *physics, uint32_t slot)
-{
-    const cairn_body *body = &physics->bodies.items[slot];
-    cairn_pairs *pairs = &physics->pairs;
-    for (uint32_t pair = body->first_pair; pair != CAIRN_NO_INDEX;
-         pair = cairn_pair_next(pairs, pair, slot)) {
-        for (uint32_t index = pairs->all.items[pair].first_contact; index != CAIRN_NO_INDEX;
-             index = pairs->contacts.items[index].next) {
-            cairn_contact_unload(&pairs->contacts.items[index]);
-            pairs->contacts.items[index].solved = false;
-        }
-    }
-    for (uint32_t index = body->first_joint; index != CAIRN_NO_INDEX;
-         index = cairn_joint_next(&physics->joints, index, slot)) {
-        physics->joints.all.items[index].loads = (cairn_joint_loads){0};
-        physics->joints.all.items[index].reaction = (cairn_twist){0};
-        physics->joints.all.items[index].usual_reaction = (cairn_twist){0};
-    }
-}
-
 bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,
                                const cairn_body_properties *properties, cairn_error *error)
 {
@@ -182,7 +161,7 @@ bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,
         rebuild(physics, body.slot, &def);
     }
     if (changed->inverse_mass > old_inverse_mass) {
-        unload(physics, body.slot);
+        cairn_body_relieve(physics, body.slot, old_inverse_mass / changed->inverse_mass);
     }
     return true;
 }

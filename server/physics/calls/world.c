@@ -99,6 +99,11 @@ bool cairn_physics_set_settings(cairn_physics *physics, const cairn_physics_sett
     }
     const bool upsets = !vec3_is_zero(vec3_sub(settings->gravity, physics->settings.gravity)) ||
                         settings->sleep.enabled != physics->settings.sleep.enabled;
+    const float kept = vec3_dot(settings->gravity, physics->settings.gravity);
+    const float before = vec3_length_squared(physics->settings.gravity);
+    if (kept < before && before > 0) {
+        cairn_bodies_relieve(physics, cairn_max(kept / before, 0));
+    }
     physics->settings = *settings;
     for (uint32_t slot = 0; upsets && slot < physics->bodies.count; slot++) {
         cairn_body_stir(physics, slot);

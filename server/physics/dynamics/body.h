@@ -65,6 +65,7 @@ typedef enum cairn_seat_flag {
     CAIRN_SEAT_DROWSY = 1 << 6,   /* it has rested for the whole sleep time */
     CAIRN_SEAT_STRAYED = 1 << 7,  /* it moved far from the path on which contacts were sought */
     CAIRN_SEAT_ESCAPED = 1 << 8,  /* it may have left its box, or the world */
+    CAIRN_SEAT_POISED = 1 << 9,   /* on only a point or an edge */
     CAIRN_SEAT_LASTING = CAIRN_SEAT_DYNAMIC | CAIRN_SEAT_AWAKE,
 } cairn_seat_flag;
 
@@ -111,6 +112,11 @@ static inline bool cairn_position_is_inside(cairn_position position)
 static inline bool cairn_body_is_outside(const cairn_body *body)
 {
     return !cairn_position_is_inside(cairn_body_pose(body).position);
+}
+
+static inline cairn_twist cairn_twist_scale(cairn_twist twist, float scale)
+{
+    return (cairn_twist){vec3_scale(twist.linear, scale), vec3_scale(twist.angular, scale)};
 }
 
 static inline bool cairn_twist_is_zero(cairn_twist twist)

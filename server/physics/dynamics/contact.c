@@ -108,12 +108,16 @@ void cairn_contact_inherit(cairn_contact *contact, const cairn_contact *old)
     contact->roles = old->roles;
 }
 
-void cairn_contact_unload(cairn_contact *contact)
+void cairn_contact_relieve(cairn_contact *contact, float share)
 {
     for (uint32_t i = 0; i < CAIRN_MAX_MANIFOLD_POINTS; i++) {
-        contact->loads[i] = contact->mean_loads[i] = 0;
+        contact->loads[i] *= share;
+        contact->mean_loads[i] *= share;
     }
-    contact->friction_force[0] = contact->friction_force[1] = 0;
-    contact->rolling_torque[0] = contact->rolling_torque[1] = 0;
-    contact->twist = contact->impulse = contact->roles = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        contact->friction_force[i] *= share;
+        contact->rolling_torque[i] *= share;
+    }
+    contact->twist *= share;
+    contact->impulse = contact->roles = 0;
 }

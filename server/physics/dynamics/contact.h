@@ -91,4 +91,5 @@ void cairn_contact_shape(cairn_contact *contact, const cairn_manifold *manifold,
 /* Takes over the forces of the contact that it replaces. */
 void cairn_contact_inherit(cairn_contact *contact, const cairn_contact *old);
 
-void cairn_contact_unload(cairn_contact *contact);
+/* Keeps only this share of its forces. */
+void cairn_contact_relieve(cairn_contact *contact, float share);

@@ -114,3 +114,14 @@ void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_ve
         *rotation, vec3_cross(vec3_normalize_or(swung, none), vec3_normalize_or(momentum, none)));
     *spin = quat_rotate(*rotation, next);
 }
+
+cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,
+                                 cairn_vec3 spin)
+{
+    const cairn_vec3 momentum = quat_rotate(from, mat3_apply(*inertia, quat_unrotate(from, spin)));
+    const cairn_vec3 next =
+        quat_rotate(to, mat3_apply(mat3_inverse(*inertia), quat_unrotate(to, momentum)));
+    const float before = vec3_dot(momentum, spin);
+    const float after = vec3_dot(momentum, next);
+    return after > before && before > 0 ? vec3_scale(next, sqrtf(before / after)) : next;
+}

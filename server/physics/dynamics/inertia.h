@@ -35,3 +35,7 @@ cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat r
 /* Spins a body that nothing touches, keeping its energy and its angular momentum. */
 void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_vec3 *spin,
                        float seconds);
+
+/* The spin that keeps a body's angular momentum through a turn, less any that would add energy. */
+cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,
+                                 cairn_vec3 spin);

@@ -31,6 +31,15 @@ typedef struct cairn_joints {
     uint32_t count;
 } cairn_joints;
 
+static inline cairn_joint_loads cairn_joint_loads_scale(cairn_joint_loads loads, float scale)
+{
+    return (cairn_joint_loads){
+        {loads.sprung[0] * scale, loads.sprung[1] * scale, loads.sprung[2] * scale},
+        loads.motor * scale,
+        loads.low * scale,
+        loads.high * scale};
+}
+
 static inline bool cairn_joint_in_use(const cairn_joint *joint)
 {
     return joint->generation % 2 == 1;

@@ -86,12 +86,15 @@ void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pai
     const uint32_t immovable =
         (cairn_is_dynamic(physics, pair->bodies[0]) ? 0U : CAIRN_TOUCH_A_IMMOVABLE) |
         (cairn_is_dynamic(physics, pair->bodies[1]) ? 0U : CAIRN_TOUCH_B_IMMOVABLE);
+    const cairn_vec3 shift = vec3_sub(physics->motions.items[pair->bodies[1]].next.shift,
+                                      physics->motions.items[pair->bodies[0]].next.shift);
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;) {
         const cairn_contact *contact = &physics->pairs.contacts.items[index];
         const float slop =
             cairn_min(contact->patch_radius * (CAIRN_SLOP_SHARE / CAIRN_PATCH_SHARE), CAIRN_SLOP);
         const bool idle = (cairn_loads_sum(contact->loads) == 0) & contact->solved;
         const float leeway[] = {-1, cairn_contact_gap(contact) + slop - pair->doubt};
+        const bool hard = vec3_dot(shift, contact->normal) < -CAIRN_BOUNCE_SPEED * physics->dt;
         cairn_array_push(
             touches, (cairn_touch){
                          .a = pair->bodies[0],
@@ -101,7 +104,7 @@ void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pai
                          .strain = contact->strain,
                          .load = cairn_loads_sum(contact->mean_loads),
                          .point_count = contact->point_count,
-                         .flags = (uint8_t)(immovable |
+                         .flags = (uint8_t)(immovable | (hard ? CAIRN_TOUCH_HARD : 0U) |
                                             (contact->restitution > 0 ? CAIRN_TOUCH_BOUNCY : 0U)),
                          .roles = (uint8_t)contact->roles,
                      });

@@ -79,8 +79,31 @@ void cairn_body_stir(cairn_physics *physics, uint32_t slot)
     physics->bodies.items[slot].rest = (cairn_rest){0};
 }
 
+static bool is_unsearched(const cairn_proxy *proxy)
+{
+    return proxy->searched.low.x > proxy->searched.high.x;
+}
+
+/* A body has no pairs until its first step, and it may have been made asleep. */
+static void stir_unpaired_neighbours(cairn_physics *physics, uint32_t slot)
+{
+    const cairn_proxy *proxies = physics->broadphase.proxies.items;
+    cairn_index_array near = {0};
+    cairn_tree_search(&physics->broadphase.loose, proxies[slot].box, &near, UINT32_MAX);
+    for (uint32_t i = 0; i < near.count; i++) {
+        if (is_unsearched(&proxies[slot]) || is_unsearched(&proxies[near.items[i]])) {
+            cairn_islands_wake(physics, near.items[i]);
+        }
+    }
+    cairn_array_free(&near);
+}
+
 void cairn_body_disturb(cairn_physics *physics, uint32_t slot)
 {
+    if (physics->broadphase.moved.count > 0 &&
+        physics->stats.awake_bodies < physics->stats.dynamic_bodies) {
+        stir_unpaired_neighbours(physics, slot);
+    }
     const cairn_body *body = &physics->bodies.items[slot];
     cairn_body_stir(physics, slot);
     for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
@@ -101,4 +124,43 @@ void cairn_body_forget_contacts(cairn_physics *physics, uint32_t slot)
     physics->motions.items[slot].last = (cairn_travel){.swing = CAIRN_JUMP};
     cairn_array_push(&physics->nudged, slot);
     cairn_pairs_list_all_of(physics, slot);
+}
+
+static void relieve_pair(cairn_pairs *pairs, uint32_t pair, float share)
+{
+    for (uint32_t index = pairs->all.items[pair].first_contact; index != CAIRN_NO_INDEX;
+         index = pairs->contacts.items[index].next) {
+        cairn_contact_relieve(&pairs->contacts.items[index], share);
+        pairs->contacts.items[index].solved = false;
+    }
+}
+
+static void relieve_joint(cairn_joint *joint, float share)
+{
+    joint->loads = cairn_joint_loads_scale(joint->loads, share);
+    joint->reaction = cairn_twist_scale(joint->reaction, share);
+    joint->usual_reaction = cairn_twist_scale(joint->usual_reaction, share);
+}
+
+void cairn_body_relieve(cairn_physics *physics, uint32_t slot, float share)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
+         index = cairn_pair_next(&physics->pairs, index, slot)) {
+        relieve_pair(&physics->pairs, index, share);
+    }
+    for (uint32_t index = body->first_joint; index != CAIRN_NO_INDEX;
+         index = cairn_joint_next(&physics->joints, index, slot)) {
+        relieve_joint(&physics->joints.all.items[index], share);
+    }
+}
+
+void cairn_bodies_relieve(cairn_physics *physics, float share)
+{
+    for (uint32_t index = 0; index < physics->pairs.all.count; index++) {
+        relieve_pair(&physics->pairs, index, share);
+    }
+    for (uint32_t index = 0; index < physics->joints.all.count; index++) {
+        relieve_joint(&physics->joints.all.items[index], share);
+    }
 }

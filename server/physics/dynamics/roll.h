@@ -28,3 +28,9 @@ void cairn_body_disturb(cairn_physics *physics, uint32_t slot);
 
 /* Makes the next step look afresh at all of a body's pairs. */
 void cairn_body_forget_contacts(cairn_physics *physics, uint32_t slot);
+
+/* Keeps only a share of the forces on a body whose weight has fallen, or they would throw it. */
+void cairn_body_relieve(cairn_physics *physics, uint32_t slot, float share);
+
+/* The same for every body. */
+void cairn_bodies_relieve(cairn_physics *physics, float share);

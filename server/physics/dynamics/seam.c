@@ -121,7 +121,7 @@ static void smooth_under(cairn_physics *physics, const cairn_roster_entry *entri
             if (touches[floor]->point_count > 0 &&
                 is_hidden_by(physics, dynamic, &surfaces[side], &surfaces[floor])) {
                 touches[side]->point_count = 0;
-                cairn_contact_unload(&physics->pairs.contacts.items[touches[side]->contact]);
+                cairn_contact_relieve(&physics->pairs.contacts.items[touches[side]->contact], 0);
             }
         }
     }

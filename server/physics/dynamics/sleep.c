@@ -19,7 +19,7 @@ static bool is_held(const cairn_body *body, cairn_vec3 gravity, uint32_t seat_fl
     }
     const bool weightless =
         vec3_is_zero(vec3_mul(gravity, cairn_freedom(body->properties.locks).linear));
-    return weightless && ((seat_flags & CAIRN_SEAT_PRESSED) || speed < CAIRN_STILL_SHARE);
+    return weightless && ((seat_flags & CAIRN_SEAT_PRESSED) || speed < CAIRN_MOTIONLESS_SHARE);
 }
 
 /* A body in balance has a velocity that wavers or dies away. One that is not keeps gaining. */
@@ -34,32 +34,42 @@ static void watch_acceleration(cairn_body *body, const cairn_sleep_settings *sle
     rest->change = change;
 }
 
-/* Whether a body lies in a heap: with loose bodies both ahead of it and behind, not counting those
- * beneath it. It goes by their boxes, since other threads may be moving the bodies. */
+static bool covers(cairn_aabb box, cairn_vec3 point)
+{
+    return aabb_contains(box, (cairn_aabb){point, point});
+}
+
+/* Whether a body lies in a heap: among loose ones, with one of them over it or just ahead. It goes
+ * by their boxes, since other threads may be moving the bodies. */
 static bool is_hemmed_in(const cairn_physics *physics, uint32_t slot)
 {
     const cairn_body *body = &physics->bodies.items[slot];
-    const cairn_proxy *proxies = physics->broadphase.proxies.items;
-    const cairn_vec3 down = vec3_normalize_or(physics->settings.gravity, (cairn_vec3){0});
-    uint32_t ahead = 0;
-    uint32_t behind = 0;
+    const cairn_vec3 none = {0, 0, 0};
+    const cairn_vec3 center = position_to_vec3(body->center);
+    const cairn_vec3 down = vec3_normalize_or(physics->settings.gravity, none);
+    const cairn_vec3 heading = vec3_normalize_or(body->rest.travel.linear, none);
+    const float radius = body->measures->outer_radius;
+    uint32_t around = 0;
+    bool confined = false;
     for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
          index = cairn_pair_next(&physics->pairs, index, slot)) {
         const uint32_t other = cairn_pair_other(&physics->pairs.all.items[index], slot);
-        const cairn_vec3 offset =
-            vec3_sub(aabb_center(proxies[other].box), aabb_center(proxies[slot].box));
+        const cairn_aabb box = physics->broadphase.proxies.items[other].box;
         if (physics->bodies.items[other].inverse_mass > 0 &&
-            vec3_dot(offset, down) < body->measures->inner_radius) {
-            *(vec3_dot(offset, body->rest.travel.linear) > 0 ? &ahead : &behind) += 1;
+            vec3_dot(vec3_sub(aabb_center(box), center), down) < body->measures->inner_radius) {
+            around++;
+            confined |= covers(box, vec3_add_scaled(center, heading, radius)) ||
+                        covers(box, vec3_add_scaled(center, down, -radius));
         }
     }
-    return ahead > 0 && behind > 0 && ahead + behind >= CAIRN_HEAP_NEIGHBOURS;
+    return confined && around >= CAIRN_HEAP_NEIGHBOURS;
 }
 
 static bool is_drifting(const cairn_physics *physics, uint32_t slot)
 {
     const cairn_sleep_settings *sleep = &physics->settings.sleep;
-    const float size = (float)cairn_island_of(physics, slot)->count;
+    const bool poised = (physics->seats.items[slot].flags & CAIRN_SEAT_POISED) != 0;
+    const float size = poised ? 1 : (float)cairn_island_of(physics, slot)->count;
     const float share =
         cairn_min(CAIRN_DRIFT_SHARE + CAIRN_DRIFT_SHARE_PER_BODY * size, CAIRN_DRIFT_SHARE_MOST);
     const float travel = share_of_thresholds(physics->bodies.items[slot].rest.travel, sleep);

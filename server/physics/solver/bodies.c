@@ -45,9 +45,21 @@ static cairn_vec3 gain_from_precession(const cairn_desk *desk, const cairn_body 
         desk->substep);
 }
 
-static bool spins_freely(const cairn_body *body)
+/* A taut joint twangs a small link like a string, and faster than the sub-steps would be unstable.
+ * Such a link is given more inertia, after Andrews, Teichmann and Kry's geometric stiffness. */
+static cairn_mat3 steady_inverse_inertia(const cairn_desk *desk, uint32_t index,
+                                         const cairn_body *body)
 {
-    return !body->constrained && cairn_body_precesses(body);
+    const cairn_mat3 inverse = cairn_body_inverse_inertia(body, body->rotation);
+    const float twang = desk->tallies.items[index].tension * desk->substep * desk->substep *
+                        (inverse.x.x + inverse.y.y + inverse.z.z);
+    return twang > 1 ? mat3_scale(inverse, 1 / twang) : inverse;
+}
+
+/* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
+static bool is_held(const cairn_desk *desk, uint32_t index, const cairn_body *body)
+{
+    return desk->tallies.items[index].burden > 0 || body->first_joint != CAIRN_NO_INDEX;
 }
 
 static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
@@ -55,7 +67,7 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     const cairn_body_properties *properties = &body->properties;
     const float h = desk->substep;
     const cairn_vec3 free_axes = cairn_freedom(properties->locks).linear;
-    const cairn_mat3 inverse = cairn_body_inverse_inertia(body, body->rotation);
+    const cairn_mat3 inverse = steady_inverse_inertia(desk, index, body);
     const float give =
         1 / (1 + desk->tallies.items[index].burden * body->inverse_mass / CAIRN_BURDEN_PER_MASS);
     desk->masses[index] =
@@ -70,7 +82,7 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
         vec3_add_scaled(desk->physics->settings.gravity, body->load.linear, body->inverse_mass);
     const cairn_vec3 gain = clamp_each(vec3_scale(acceleration, h), CAIRN_MAX_SPEED);
     cairn_vec3 spin_gain = gain_from_torque(desk, body, &inverse);
-    if (body->constrained && cairn_body_precesses(body)) {
+    if (is_held(desk, index, body) && cairn_body_precesses(body)) {
         const float dt = desk->physics->dt;
         const float turn = vec3_length(body->velocity.angular) * dt;
         drive->whirls = turn > FAST_TURN;
@@ -229,6 +241,23 @@ static bool is_sound(const cairn_solver_body *solved)
     return isfinite(vec3_length_squared(quad_to_vec3(sum)));
 }
 
+/* Turns a body in flight. One that was struck keeps to the turn which its contacts saw. */
+static void precess(cairn_desk *desk, uint32_t index, cairn_body *body, cairn_vec3 spin_before)
+{
+    const cairn_mat3 *inertia = &body->measures->inertia;
+    const cairn_vec3 half_change = vec3_scale(vec3_sub(body->velocity.angular, spin_before), 0.5f);
+    cairn_vec3 spin = vec3_add(spin_before, half_change);
+    if (!body->constrained || vec3_is_zero(half_change)) {
+        cairn_spin_freely(inertia, &body->rotation, &spin, desk->physics->dt);
+        spin = vec3_add(spin, half_change);
+    } else {
+        const cairn_quat turned = cairn_bodies_rotation(desk, index);
+        spin = cairn_spin_after_turn(inertia, body->rotation, turned, body->velocity.angular);
+        body->rotation = turned;
+    }
+    body->velocity.angular = settle(quad_of(spin, 0), CAIRN_MAX_ANGULAR_SPEED);
+}
+
 /* Gives the body's shift and turn. One whose numbers have overflowed stops where it was. */
 static cairn_twist place_body(cairn_desk *desk, uint32_t index, cairn_body *body)
 {
@@ -244,12 +273,9 @@ static cairn_twist place_body(cairn_desk *desk, uint32_t index, cairn_body *body
     body->velocity = (cairn_twist){settle(solved->velocity, CAIRN_MAX_SPEED),
                                    settle(solved->spin, CAIRN_MAX_ANGULAR_SPEED)};
     body->center = position_add(body->center, travel.linear);
-    if (spins_freely(body) && vec3_length(travel.angular) > SLOW_TURN) {
-        cairn_vec3 spin = vec3_lerp(spin_before, body->velocity.angular, 0.5f);
-        const cairn_vec3 rest_of_change = vec3_sub(body->velocity.angular, spin);
-        cairn_spin_freely(&body->measures->inertia, &body->rotation, &spin, dt);
-        body->velocity.angular =
-            settle(quad_of(vec3_add(spin, rest_of_change), 0), CAIRN_MAX_ANGULAR_SPEED);
+    if (cairn_body_precesses(body) && !is_held(desk, index, body) &&
+        vec3_length(travel.angular) > SLOW_TURN) {
+        precess(desk, index, body, spin_before);
     } else {
         body->rotation = cairn_bodies_rotation(desk, index);
     }
@@ -286,9 +312,13 @@ void cairn_bodies_store(void *context, uint32_t begin, uint32_t end, uint32_t wo
         physics->motions.items[slot].last = (cairn_travel){
             travel.linear, vec3_length(travel.angular) * body->measures->turn_radius};
         const uint32_t roles = desk->tallies.items[index].roles;
-        seat->flags |= judge_path(physics, slot) |
-                       (roles & CAIRN_CONTACT_PRESSES ? CAIRN_SEAT_PRESSED : 0U) |
-                       (roles & CAIRN_CONTACT_BEARS_A ? CAIRN_SEAT_BORNE : 0U);
+        seat->flags |=
+            judge_path(physics, slot) |
+            (desk->tallies.items[index].points <= 2 && body->first_joint == CAIRN_NO_INDEX
+                 ? CAIRN_SEAT_POISED
+                 : 0U) |
+            (roles & CAIRN_CONTACT_PRESSES ? CAIRN_SEAT_PRESSED : 0U) |
+            (roles & CAIRN_CONTACT_BEARS_A ? CAIRN_SEAT_BORNE : 0U);
         if (physics->settings.sleep.enabled && cairn_sleep_watch(physics, slot, travel)) {
             seat->flags |= CAIRN_SEAT_DROWSY;
         }

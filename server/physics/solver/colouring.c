@@ -14,6 +14,7 @@ static void add_to(cairn_tally *tally, const cairn_touch *touch, uint32_t colour
     tally->colours |= 1U << colour;
     tally->roles |= (touch->roles & CAIRN_CONTACT_PRESSES) |
                     (touch->roles & bears ? CAIRN_CONTACT_BEARS_A : 0U);
+    tally->points += touch->point_count;
     tally->burden += touch->load;
 }
 

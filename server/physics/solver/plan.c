@@ -31,6 +31,12 @@ static void survey_bodies(cairn_plan *plan, cairn_physics *physics)
     }
 }
 
+/* A lone body's blows need no more than the usual sweeps. */
+static bool is_small(const cairn_island *island)
+{
+    return island->count > 1 && island->count <= CAIRN_SMALL_GROUP;
+}
+
 static void survey_touches(cairn_plan *plan, cairn_physics *physics)
 {
     cairn_seat *seats = physics->seats.items;
@@ -43,7 +49,8 @@ static void survey_touches(cairn_plan *plan, cairn_physics *physics)
         if (touch->strain > island->strain) {
             island->strain = touch->strain;
         }
-        if (touch->flags & CAIRN_TOUCH_BOUNCY) {
+        if ((touch->flags & CAIRN_TOUCH_BOUNCY) ||
+            (is_small(island) && (touch->flags & CAIRN_TOUCH_HARD))) {
             island->bouncy = true;
         }
         const uint32_t other = touch->a ^ touch->b ^ body;
@@ -90,8 +97,8 @@ static void form_groups(cairn_plan *plan, cairn_physics *physics)
         cairn_island *island = &physics->islands.all.items[plan->islands.items[i]];
         const uint32_t doublings = count_doublings(island);
         uint32_t *newest = &filling[doublings][island->bouncy];
-        if (*newest == 0 ||
-            plan->groups.items[*newest - 1].bodies.count + island->count > GROUP_BODIES) {
+        if (*newest == 0 || plan->groups.items[*newest - 1].bodies.count + island->count >
+                                (island->bouncy ? CAIRN_SMALL_GROUP : GROUP_BODIES)) {
             cairn_array_push(&plan->groups, (cairn_group){.substeps = substeps << doublings,
                                                           .bouncy = island->bouncy});
             *newest = plan->groups.count;

@@ -95,18 +95,29 @@ static void lay_out(const sitting *at)
     for_bodies(at, cairn_bodies_load);
 }
 
+static uint32_t afford(const cairn_group *group, uint32_t budget, uint32_t fewest, uint32_t most)
+{
+    const uint32_t times = budget / (group->touches.count + group->joints.count + 1);
+    return times < fewest ? fewest : times < most ? times : most;
+}
+
 static void bounce(const sitting *at)
 {
-    const uint32_t affordable = 2 + CAIRN_BOUNCE_BUDGET / (at->desk->group->touches.count + 1);
-    for (uint32_t round = 0; round < affordable && round < CAIRN_MOST_BOUNCE_ROUNDS; round++) {
+    const cairn_group *group = at->desk->group;
+    const uint32_t rounds = afford(group, CAIRN_BOUNCE_ROUND_BUDGET, 2, CAIRN_MOST_BOUNCE_ROUNDS);
+    const uint32_t sweeps = afford(group, CAIRN_BOUNCE_SWEEP_BUDGET, CAIRN_FEWEST_BOUNCE_SWEEPS,
+                                   CAIRN_MOST_BOUNCE_SWEEPS);
+    for (uint32_t round = 0; round < rounds; round++) {
         at->desk->struck = false;
         sweep(at, at->kernel->aim_bounce);
         if (!at->desk->struck) {
             return;
         }
+        cairn_joints_brace(at->desk);
         for_bodies(at, cairn_bodies_reach_bounce);
-        for (uint32_t i = 0; i < CAIRN_BOUNCE_SWEEPS; i++) {
+        for (uint32_t i = 0; i < sweeps; i++) {
             sweep(at, at->kernel->bounce);
+            cairn_joints_bear_bounce(at->desk);
         }
         sweep(at, at->kernel->conclude_bounce);
         for_bodies(at, cairn_bodies_leave_bounce);

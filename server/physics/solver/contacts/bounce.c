@@ -41,14 +41,16 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
     const couple motion = couple_load(job.desk, job.links, VELOCITIES);
     const per_point gaps = gaps_after(self, &displacement, points);
     const per_point rates = opening(self, &motion, points);
-    const lanes fall = (1 + self->restitution) * closing_acceleration(job);
+    const lanes_mask elastic = self->restitution > 0;
+    const lanes_mask counts =
+        job.desk->group->bodies.count <= CAIRN_SMALL_GROUP ? ~(lanes_mask){0} : elastic;
+    const lanes fall = lanes_keep(elastic, (1 + self->restitution) * closing_acceleration(job));
     lanes_mask struck = {0};
     lanes delay = lanes_all(h);
     FOR_POINTS (i, 0, points) {
         const lanes gap = lanes_positive(gaps.at[i]);
         const lanes rate = rates.at[i];
-        const lanes_mask hit =
-            (self->restitution > 0) & (rate < -CAIRN_BOUNCE_SPEED) & (gap + rate * h < 0);
+        const lanes_mask hit = counts & (rate < -CAIRN_BOUNCE_SPEED) & (gap + rate * h < 0);
         const lanes time = lanes_select(hit, gap / -rate, lanes_all(h));
         /* The rate is half a sub-step old, and gravity goes on acting until the hit. */
         const lanes rebound = self->restitution * rate - fall * (0.5f * h + time);
@@ -58,8 +60,7 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
         struck |= hit;
     }
     /* An elastic contact that merely touches waits for the next round, as in Newton's cradle. */
-    const lanes_mask waits =
-        ~struck & (self->restitution > 0) & (per_point_sum(&self->impulses, points) == 0);
+    const lanes_mask waits = ~struck & elastic & (per_point_sum(&self->impulses, points) == 0);
     FOR_POINTS (i, 0, points) {
         self->bias.at[i] += lanes_keep(waits, lanes_all(CAIRN_NO_GAP));
     }

@@ -45,24 +45,10 @@ static cairn_position load_end(cairn_desk *desk, uint32_t slot, cairn_pose frame
     return position_add(body->center, quat_rotate(body->rotation, arm));
 }
 
-static cairn_twist twist_scale(cairn_twist twist, float scale)
-{
-    return (cairn_twist){vec3_scale(twist.linear, scale), vec3_scale(twist.angular, scale)};
-}
-
 static cairn_twist twist_lerp(cairn_twist from, cairn_twist to, float fraction)
 {
     return (cairn_twist){vec3_lerp(from.linear, to.linear, fraction),
                          vec3_lerp(from.angular, to.angular, fraction)};
-}
-
-static cairn_joint_loads loads_scale(cairn_joint_loads loads, float scale)
-{
-    return (cairn_joint_loads){
-        {loads.sprung[0] * scale, loads.sprung[1] * scale, loads.sprung[2] * scale},
-        loads.motor * scale,
-        loads.low * scale,
-        loads.high * scale};
 }
 
 void cairn_joints_load(cairn_desk *desk)
@@ -82,11 +68,14 @@ void cairn_joints_load(cairn_desk *desk)
         self->joint = joint;
         self->offset = position_sub(center_a, center_b);
         self->applied = (cairn_wrench){0};
-        self->impulses = loads_scale(joint->loads, desk->substep);
-        self->reaction =
-            twist_scale(twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
+        self->impulses = cairn_joint_loads_scale(joint->loads, desk->substep);
+        self->reaction = cairn_twist_scale(
+            twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
         self->total = (cairn_twist){0};
         soften(self, desk->substep);
+        const float pull = vec3_length(joint->mean_reaction.linear);
+        desk->tallies.items[self->a.body].tension += pull * vec3_length(self->a.frame.position);
+        desk->tallies.items[self->b.body].tension += pull * vec3_length(self->b.frame.position);
     }
 }
 
@@ -118,6 +107,35 @@ static inline void respond(cairn_response *motion, const cairn_response *respons
     motion->angular_b += response->angular_b * impulse;
 }
 
+/* Turning bodies move in curves. A sub-step aims along the chord, as in the SHAKE method, since
+ * going straight and being pulled back would drain a swing of its energy. */
+static cairn_twist find_curve(const cairn_desk *desk, const cairn_solver_joint *self,
+                              cairn_vec3 separation)
+{
+    const cairn_response motion = velocities_of(desk, self);
+    const cairn_vec3 spin_a = quad_to_vec3(motion.angular_a);
+    const cairn_vec3 spin_b = quad_to_vec3(motion.angular_b);
+    const cairn_vec3 swing_a = vec3_cross(spin_a, self->rows.arm_a);
+    const cairn_vec3 swing_b = vec3_cross(spin_b, self->rows.arm_b);
+    const cairn_vec3 parting =
+        vec3_add(quad_to_vec3(motion.linear_a - motion.linear_b), vec3_sub(swing_a, swing_b));
+    cairn_vec3 bend = vec3_sub(vec3_cross(spin_a, swing_a), vec3_cross(spin_b, swing_b));
+    if (self->joint->def.type == CAIRN_JOINT_SLIDER) {
+        bend = vec3_add(
+            bend, vec3_cross(spin_b, vec3_add_scaled(vec3_cross(spin_b, separation), parting, -2)));
+    } else if (self->joint->def.type == CAIRN_JOINT_DISTANCE) {
+        const float square = vec3_length_squared(separation) +
+                             vec3_length_squared(vec3_scale(parting, desk->substep)) + 1e-12f;
+        bend = vec3_add_scaled(bend, separation,
+                               vec3_length_squared(vec3_cross(parting, separation)) /
+                                   (square * square));
+    }
+    /* The estimate fades out for turns too large for it to hold. */
+    const float turn = desk->substep * (vec3_length(spin_a) + vec3_length(spin_b));
+    const float share = desk->substep / 2 * cairn_max(1 - 4 * turn * turn, 0);
+    return (cairn_twist){vec3_scale(bend, share), vec3_scale(vec3_cross(spin_a, spin_b), share)};
+}
+
 static void build_rows(cairn_desk *desk, cairn_solver_joint *self)
 {
     const cairn_quat a = cairn_bodies_rotation(desk, self->a.body);
@@ -130,6 +148,7 @@ static void build_rows(cairn_desk *desk, cairn_solver_joint *self)
     const cairn_joint_pose pose = {
         quat_mul(a, self->a.frame.rotation), quat_mul(b, self->b.frame.rotation),
         vec3_add(vec3_add(self->offset, vec3_sub(rows->arm_a, rows->arm_b)), shift)};
+    rows->curve = find_curve(desk, self, pose.separation);
     cairn_rows_build(rows, &self->joint->def, &pose, masses_of(desk, self));
 }
 
@@ -208,6 +227,11 @@ void cairn_joints_aim(cairn_desk *desk)
     }
 }
 
+static inline float rate_of(const cairn_row *row, const cairn_response *motion)
+{
+    return cairn_wrench_rate(&row->wrench, *motion) + row->drift;
+}
+
 static inline void set_impulse(const cairn_row *row, cairn_response *motion, float *held,
                                float wanted)
 {
@@ -218,7 +242,7 @@ static inline void set_impulse(const cairn_row *row, cairn_response *motion, flo
 static inline void solve_soft(const cairn_row *row, cairn_softness softness, cairn_response *motion,
                               float *held)
 {
-    const float rate = cairn_wrench_rate(&row->wrench, *motion) + softness.bias_rate * row->error;
+    const float rate = rate_of(row, motion) + softness.bias_rate * row->error;
     set_impulse(row, motion, held, (1 - softness.leak) * (*held - row->mass * rate));
 }
 
@@ -226,8 +250,7 @@ static inline void solve_soft(const cairn_row *row, cairn_softness softness, cai
 static void solve_limit(const cairn_row *row, float side, float allowed_speed,
                         cairn_response *motion, float *held)
 {
-    const float rate =
-        side * cairn_wrench_rate(&row->wrench, *motion) + cairn_max(allowed_speed, 0);
+    const float rate = side * rate_of(row, motion) + cairn_max(allowed_speed, 0);
     const float wanted = cairn_max(*held - row->mass * rate, 0);
     respond(motion, &row->response, side * (wanted - *held));
     *held = wanted;
@@ -240,7 +263,7 @@ static void solve_drive(cairn_solver_joint *self, cairn_response *motion, float 
     cairn_joint_loads *impulses = &self->impulses;
     if (def->motor.max_force > 0) {
         const float most = def->motor.max_force * h;
-        const float excess = cairn_wrench_rate(&row->wrench, *motion) - def->motor.speed;
+        const float excess = rate_of(row, motion) - def->motor.speed;
         set_impulse(row, motion, &impulses->motor,
                     cairn_clamp(impulses->motor - row->mass * excess, -most, most));
     }
@@ -288,17 +311,51 @@ void cairn_joints_sweep(cairn_desk *desk)
     }
 }
 
+static cairn_twist at_anchor(const cairn_solver_joint *self, const cairn_wrench *wrench)
+{
+    const cairn_vec3 force = quad_to_vec3(wrench->linear);
+    return (cairn_twist){
+        force, vec3_sub(quad_to_vec3(wrench->turn_a), vec3_cross(self->rows.arm_a, force))};
+}
+
+static void add_to_total(cairn_solver_joint *self, cairn_twist impulse)
+{
+    self->total = (cairn_twist){vec3_add(self->total.linear, impulse.linear),
+                                vec3_add(self->total.angular, impulse.angular)};
+}
+
 void cairn_joints_conclude(cairn_desk *desk)
 {
     for (uint32_t i = desk->joints.count; i-- > 0;) {
         cairn_solver_joint *self = &desk->joints.items[i];
         solve_joint(desk, self);
         self->applied = sum_impulses(self);
-        const cairn_vec3 force = quad_to_vec3(self->applied.linear);
-        self->reaction = (cairn_twist){force, vec3_sub(quad_to_vec3(self->applied.turn_a),
-                                                       vec3_cross(self->rows.arm_a, force))};
-        self->total = (cairn_twist){vec3_add(self->total.linear, self->reaction.linear),
-                                    vec3_add(self->total.angular, self->reaction.angular)};
+        self->reaction = at_anchor(self, &self->applied);
+        add_to_total(self, self->reaction);
+    }
+}
+
+void cairn_joints_brace(cairn_desk *desk)
+{
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        build_rows(desk, &desk->joints.items[i]);
+    }
+}
+
+void cairn_joints_bear_bounce(cairn_desk *desk)
+{
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        cairn_solver_joint *self = &desk->joints.items[i];
+        cairn_response motion = velocities_of(desk, self);
+        cairn_wrench borne = {0};
+        for (uint32_t k = 0; k < self->rows.held_count && self->held_softness.leak == 0; k++) {
+            const cairn_row *row = &self->rows.held[k];
+            const float impulse = -row->mass * cairn_wrench_rate(&row->wrench, motion);
+            respond(&motion, &row->response, impulse);
+            cairn_wrench_add(&borne, &row->wrench, impulse);
+        }
+        set_velocities(desk, self, motion);
+        add_to_total(self, at_anchor(self, &borne));
     }
 }
 
@@ -325,9 +382,9 @@ static void store_joint(const cairn_desk *desk, const cairn_solver_joint *self)
         joint->def.frames.angle = 0;
         return;
     }
-    joint->loads = loads_scale(self->impulses, 1 / desk->substep);
-    joint->reaction = twist_scale(self->reaction, 1 / desk->substep);
-    joint->mean_reaction = twist_scale(self->total, 1 / dt);
+    joint->loads = cairn_joint_loads_scale(self->impulses, 1 / desk->substep);
+    joint->reaction = cairn_twist_scale(self->reaction, 1 / desk->substep);
+    joint->mean_reaction = cairn_twist_scale(self->total, 1 / dt);
     joint->usual_reaction =
         twist_lerp(joint->usual_reaction, joint->reaction, dt / (CAIRN_LOAD_MEMORY + dt));
     joint->strain = cairn_max(joint->strain > 1 ? joint->strain * CAIRN_STRAIN_MEMORY : 0,

@@ -38,5 +38,9 @@ void cairn_joints_sweep(cairn_desk *desk);
 /* The last sweep of a sub-step, which runs backwards. */
 void cairn_joints_conclude(cairn_desk *desk);
 
+/* Passes a bounce on through the rigid joints: one sweep, after they have been braced for it. */
+void cairn_joints_brace(cairn_desk *desk);
+void cairn_joints_bear_bounce(cairn_desk *desk);
+
 /* Mends the joints once more, and writes their forces back. */
 void cairn_joints_store(cairn_desk *desk);

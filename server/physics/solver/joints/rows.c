@@ -30,12 +30,15 @@ static float make_row(const builder *self, cairn_twist direction, cairn_row *row
     const cairn_rows *rows = self->rows;
     cairn_wrench wrench = cairn_wrench_at(rows, direction);
     float shared_error = 0;
+    row->drift = vec3_dot(direction.linear, rows->curve.linear) +
+                 vec3_dot(direction.angular, rows->curve.angular);
     float shared_lightness = 0;
     for (uint32_t i = 0; i < rows->held_count; i++) {
         const cairn_row *held = &rows->held[i];
         const float coupling = cairn_wrench_rate(&wrench, held->response);
         cairn_wrench_add(&wrench, &held->wrench, -coupling * held->mass);
         shared_error += coupling * held->mass * held->error;
+        row->drift -= coupling * held->mass * held->drift;
         shared_lightness += coupling * held->mass * coupling;
     }
     row->wrench = wrench;

@@ -19,6 +19,7 @@ typedef struct cairn_row {
     cairn_response response;
     float mass; /* zero if the bodies cannot move this way */
     float error;
+    float drift; /* the rate that the bodies' turning adds, on average over a sub-step */
 } cairn_row;
 
 /* The rows that a joint holds are made independent of each other, and the rest independent of
@@ -32,13 +33,14 @@ typedef struct cairn_rows {
     bool driven;
     float misfit; /* the largest error of a held row, in metres or radians */
     cairn_vec3 arm_a, arm_b;
+    cairn_twist curve; /* the drift along any direction is its dot product with this */
 } cairn_rows;
 
 typedef struct cairn_row_masses {
     const cairn_solver_mass *a, *b;
 } cairn_row_masses;
 
-/* The arms must be set. Keeps a hinge's angle up to date in `def`. */
+/* The arms and the curve must be set. Keeps a hinge's angle up to date in `def`. */
 void cairn_rows_build(cairn_rows *rows, cairn_joint_def *def, const cairn_joint_pose *pose,
                       cairn_row_masses masses);
 
