@@ -57,7 +57,7 @@ typedef struct cairn_shape_measures {
     float outer_radius;   /* no point is farther from `center` */
     float turn_radius;    /* a turn about `center` shifts the outline by at most this per radian */
     float inner_radius;   /* of a ball about `center` that fits inside; zero if there is none */
-    float rolling_radius; /* of a sphere, capsule or cylinder; otherwise zero */
+    float rolling_radius; /* of a sphere, capsule or cylinder, or a compound's largest; else zero */
 } cairn_shape_measures;
 
 /* The caller owns one reference. On failure gives NULL, and a message that starts with the

@@ -150,6 +150,7 @@ cairn_shape_measures cairn_measure_parts(const cairn_part *parts, uint32_t count
         all.outer_radius = cairn_max(all.outer_radius, distance + own->outer_radius);
         all.turn_radius = cairn_max(all.turn_radius, distance + own->turn_radius);
         all.inner_radius = cairn_max(all.inner_radius, own->inner_radius - distance);
+        all.rolling_radius = cairn_max(all.rolling_radius, own->rolling_radius);
     }
     return all;
 }

@@ -88,6 +88,18 @@ Test(shape, a_compound_has_the_mass_of_its_turned_parts)
     cairn_shape_release(compound);
 }
 
+Test(shape, a_compound_rolls_on_its_largest_round_part)
+{
+    const cairn_shape_child children[] = {{make_sphere(0.5f), {{-1, 0, 0}, CAIRN_QUAT_IDENTITY}},
+                                          {make_sphere(0.25f), {{1, 0, 0}, CAIRN_QUAT_IDENTITY}}};
+    cairn_shape *compound =
+        make_shape((cairn_shape_def){CAIRN_SHAPE_COMPOUND, .children = children, .child_count = 2});
+    cr_assert_eq(cairn_shape_measure(compound)->rolling_radius, 0.5f);
+    cairn_shape_release(children[0].shape);
+    cairn_shape_release(children[1].shape);
+    cairn_shape_release(compound);
+}
+
 Test(shape, bounds_and_radii_hold_the_shape)
 {
     cairn_random random = {43};
