@@ -45,12 +45,25 @@ static cairn_vec3 gain_from_precession(const cairn_desk *desk, const cairn_body 
         desk->substep);
 }
 
+/* For a spin with itself, twice the energy of each kilogram. */
+static float spin_product(const cairn_body *body, cairn_quat rotation, cairn_vec3 a, cairn_vec3 b)
+{
+    return vec3_dot(quat_unrotate(rotation, a),
+                    mat3_apply(body->measures->inertia, quat_unrotate(rotation, b)));
+}
+
+static void note_phantom(cairn_solver_drive *drive, const cairn_body *body, cairn_vec3 spin,
+                         cairn_vec3 gain)
+{
+    drive->phantom += spin_product(body, body->rotation, gain, vec3_add_scaled(gain, spin, 2));
+}
+
 /* A taut joint twangs a small link like a string, and faster than the sub-steps would be unstable.
  * Such a link is given more inertia, after Andrews, Teichmann and Kry's geometric stiffness. */
 static cairn_mat3 steady_inverse_inertia(const cairn_desk *desk, uint32_t index,
                                          const cairn_body *body)
 {
-    const cairn_mat3 inverse = cairn_body_inverse_inertia(body, body->rotation);
+    const cairn_mat3 inverse = cairn_body_inverse_inertia(body, desk->drives[index].rotation);
     const float twang = desk->tallies.items[index].tension * desk->substep * desk->substep *
                         (inverse.x.x + inverse.y.y + inverse.z.z);
     return twang > 1 ? mat3_scale(inverse, 1 / twang) : inverse;
@@ -59,7 +72,9 @@ static cairn_mat3 steady_inverse_inertia(const cairn_desk *desk, uint32_t index,
 /* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
 static bool is_held(const cairn_desk *desk, uint32_t index, const cairn_body *body)
 {
-    return desk->tallies.items[index].burden > 0 || body->first_joint != CAIRN_NO_INDEX;
+    const cairn_tally *tally = &desk->tallies.items[index];
+    return (tally->burden > 0 && !(tally->flags & CAIRN_TOUCH_HARD)) ||
+           body->first_joint != CAIRN_NO_INDEX;
 }
 
 static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
@@ -85,10 +100,12 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     if (is_held(desk, index, body) && cairn_body_precesses(body)) {
         const float dt = desk->physics->dt;
         const float turn = vec3_length(body->velocity.angular) * dt;
-        drive->whirls = turn > FAST_TURN;
+        drive->whirls = turn > (body->first_joint == CAIRN_NO_INDEX ? FAST_TURN : SLOW_TURN);
         if (turn > SLOW_TURN && !drive->whirls) {
-            spin_gain = vec3_add(spin_gain, gain_from_precession(desk, body, body->rotation,
-                                                                 body->velocity.angular, dt));
+            const cairn_vec3 spin = body->velocity.angular;
+            const cairn_vec3 swerve = gain_from_precession(desk, body, body->rotation, spin, dt);
+            spin_gain = vec3_add(spin_gain, swerve);
+            note_phantom(drive, body, spin, vec3_scale(swerve, dt / h));
         }
     }
     drive->gain = quad_of(vec3_mul(gain, free_axes), 1 / (1 + h * properties->linear_damping));
@@ -137,17 +154,35 @@ cairn_quat cairn_bodies_rotation(cairn_desk *desk, uint32_t index)
     if (!vec3_is_zero(further)) {
         drive->rotation = quat_turn(drive->rotation, further);
         drive->turned = turn;
+        drive->stale = true;
     }
     return drive->rotation;
+}
+
+void cairn_bodies_turn_inertia(cairn_desk *desk, uint32_t index)
+{
+    cairn_bodies_rotation(desk, index);
+    if (!desk->drives[index].stale) {
+        return;
+    }
+    const cairn_body *body = &desk->physics->bodies.items[desk->slots.items[index]];
+    if (!body->isotropic && body->inverse_mass > 0) {
+        const cairn_mat3 inverse = steady_inverse_inertia(desk, index, body);
+        cairn_solver_mass *mass = &desk->masses[index];
+        mass->diagonal = (cairn_quad){inverse.x.x, inverse.y.y, inverse.z.z, mass->diagonal[3]};
+        mass->products = (cairn_quad){inverse.x.y, inverse.x.z, inverse.y.z};
+    }
+    desk->drives[index].stale = false;
 }
 
 static void whirl(cairn_desk *desk, uint32_t index)
 {
     const cairn_body *body = &desk->physics->bodies.items[desk->slots.items[index]];
     cairn_quad *spin = &desk->bodies[index].spin;
-    *spin += quad_of(gain_from_precession(desk, body, cairn_bodies_rotation(desk, index),
-                                          quad_to_vec3(*spin), desk->substep),
-                     0);
+    const cairn_vec3 gain = gain_from_precession(desk, body, cairn_bodies_rotation(desk, index),
+                                                 quad_to_vec3(*spin), desk->substep);
+    note_phantom(&desk->drives[index], body, quad_to_vec3(*spin), gain);
+    *spin += quad_of(gain, 0);
 }
 
 static inline void accelerate(cairn_desk *desk, uint32_t index)
@@ -258,6 +293,20 @@ static void precess(cairn_desk *desk, uint32_t index, cairn_body *body, cairn_ve
     body->velocity.angular = settle(quad_of(spin, 0), CAIRN_MAX_ANGULAR_SPEED);
 }
 
+/* Contacts see a body's inertia as it lay when the step began. If it has turned far since, the same
+ * spin can stand for much more energy, and a slender body would gain at every hit. */
+static void turn_without_gain(cairn_body *body, cairn_quat rotation, float phantom)
+{
+    const float leeway = 1.001f; /* the error of this reckoning */
+    const cairn_vec3 spin = body->velocity.angular;
+    const float earned = cairn_max(spin_product(body, body->rotation, spin, spin) - phantom, 0);
+    const float energy = spin_product(body, rotation, spin, spin);
+    if (energy > leeway * earned) {
+        body->velocity.angular = vec3_scale(spin, sqrtf(earned / energy));
+    }
+    body->rotation = rotation;
+}
+
 /* Gives the body's shift and turn. One whose numbers have overflowed stops where it was. */
 static cairn_twist place_body(cairn_desk *desk, uint32_t index, cairn_body *body)
 {
@@ -276,6 +325,9 @@ static cairn_twist place_body(cairn_desk *desk, uint32_t index, cairn_body *body
     if (cairn_body_precesses(body) && !is_held(desk, index, body) &&
         vec3_length(travel.angular) > SLOW_TURN) {
         precess(desk, index, body, spin_before);
+    } else if (!body->isotropic && body->first_joint == CAIRN_NO_INDEX &&
+               vec3_length(travel.angular) > FAST_TURN / 4) {
+        turn_without_gain(body, cairn_bodies_rotation(desk, index), desk->drives[index].phantom);
     } else {
         body->rotation = cairn_bodies_rotation(desk, index);
     }

@@ -12,7 +12,9 @@ typedef struct cairn_solver_drive {
     cairn_quad push, spin_push;
     cairn_quat rotation;
     cairn_vec3 turned; /* the part of the body's turn that `rotation` includes */
-    bool whirls;       /* it precesses too fast for one torque to serve the whole step */
+    float phantom; /* the energy that precession seems to add, by the inertia that contacts see */
+    bool stale;    /* its inertia has turned since it was worked out */
+    bool whirls;   /* it precesses too fast for one torque to serve the whole step */
 } cairn_solver_drive;
 
 /* Makes room for the desk's solver bodies, and sets up the ground. */
@@ -34,6 +36,9 @@ cairn_task cairn_bodies_leave_bounce;
 
 /* Brings a body's rotation up to date with its turn. */
 cairn_quat cairn_bodies_rotation(cairn_desk *desk, uint32_t index);
+
+/* Does the same for its inertia, as joints see it. Contacts keep the one from the step's start. */
+void cairn_bodies_turn_inertia(cairn_desk *desk, uint32_t index);
 
 /* Writes the results to the world. Only for the group's own bodies. */
 cairn_task cairn_bodies_store;

@@ -14,7 +14,8 @@ static void add_to(cairn_tally *tally, const cairn_touch *touch, uint32_t colour
     tally->colours |= 1U << colour;
     tally->roles |= (touch->roles & CAIRN_CONTACT_PRESSES) |
                     (touch->roles & bears ? CAIRN_CONTACT_BEARS_A : 0U);
-    tally->points += touch->point_count;
+    tally->points = tally->points < UINT8_MAX ? tally->points + touch->point_count : UINT8_MAX;
+    tally->flags |= touch->flags;
     tally->burden += touch->load;
 }
 

@@ -38,7 +38,8 @@ typedef struct cairn_tally {
     uint32_t roles;   /* as if it were the `a` of each */
     float burden;     /* N: their recent loads */
     float tension;    /* N·m: its joints' pulls, times their arms */
-    uint32_t points;
+    uint16_t points;
+    uint16_t flags; /* of their touches */
     uint32_t rider; /* for a kinematic body, the slot of the one that touches it */
 } cairn_tally;
 
@@ -71,6 +72,8 @@ typedef struct cairn_desk {
     atomic_bool rebounding; /* one has begun to spring back */
 
     CAIRN_ARRAY(struct cairn_solver_joint) joints;
+    CAIRN_ARRAY(struct cairn_forest_node) nodes;      /* by solver body */
+    CAIRN_ARRAY(struct cairn_forest_branch) branches; /* each before its parent's */
 
     CAIRN_ARRAY(struct cairn_coloured_link) coloured;
     cairn_scratch body_memory, mass_memory, drive_memory, batch_memory;

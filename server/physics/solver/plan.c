@@ -79,12 +79,13 @@ static uint32_t count_doublings(const cairn_island *island)
 {
     uint32_t doublings = 0;
     float bearable = CAIRN_STRAIN_PER_DOUBLING;
-    while (island->strain > bearable && doublings < CAIRN_MOST_DOUBLINGS &&
+    while ((island->strain > bearable || (island->jointed && doublings == 0)) &&
+           doublings < CAIRN_MOST_DOUBLINGS &&
            island->count << (doublings + 1) <= CAIRN_DOUBLING_BUDGET) {
         doublings++;
         bearable *= 4;
     }
-    return doublings == 0 && island->jointed ? 1 : doublings;
+    return doublings;
 }
 
 static void form_groups(cairn_plan *plan, cairn_physics *physics)

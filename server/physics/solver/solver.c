@@ -48,6 +48,8 @@ static void free_desk(cairn_desk *desk)
     cairn_array_free(&desk->batch_points);
     cairn_array_free(&desk->stages);
     cairn_array_free(&desk->joints);
+    cairn_array_free(&desk->nodes);
+    cairn_array_free(&desk->branches);
     cairn_array_free(&desk->coloured);
     free(desk->body_memory.memory);
     free(desk->mass_memory.memory);
@@ -169,6 +171,7 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
     }
     for_bodies(at, cairn_bodies_move);
     sweep(at, at->kernel->push_out);
+    cairn_joints_mend(desk);
     cairn_joints_store(desk);
     sweep(at, at->kernel->store);
     cairn_workers_run(at->workers, cairn_bodies_store, desk, group->bodies.count, BODY_GRAIN);

@@ -4,6 +4,10 @@
 #include "server/physics/dynamics/joint_pose.h"
 #include "server/physics/solver/desk.h"
 
+enum {
+    CAIRN_MOST_HELD_ROWS = 6
+};
+
 /* An impulse on a, with its torque about a's centre. b gets the opposite, with `turn_b`. */
 typedef struct cairn_wrench {
     cairn_quad linear, turn_a, turn_b;
@@ -26,7 +30,7 @@ typedef struct cairn_row {
  * those. One pass then solves them all as a block, and a motor or a spring feels the true inertia
  * about its axis. */
 typedef struct cairn_rows {
-    cairn_row held[6];
+    cairn_row held[CAIRN_MOST_HELD_ROWS];
     cairn_row sprung[3];
     cairn_row drive; /* for the motor and the limits; its `error` is the joint's position */
     uint32_t held_count, sprung_count;

@@ -133,7 +133,7 @@ Test(joints, a_chain_with_a_heavy_end_hardly_stretches_and_gains_no_energy)
     cairn_lab lab = lab_open();
     const cairn_body_handle weight = add_chain(&lab, CAIRN_JOINT_BALL, 10, 100);
     for (LAB_STEPS(&lab, 4)) {
-        cr_assert_lt(vec3_length(position_to_vec3(lab_position(&lab, weight))), 4.75f * 1.005f);
+        cr_assert_lt(vec3_length(position_to_vec3(lab_position(&lab, weight))), 4.751f);
         cr_assert_lt(lab_total(&lab).energy, 1);
     }
     lab_close(&lab);
@@ -142,8 +142,8 @@ Test(joints, a_chain_with_a_heavy_end_hardly_stretches_and_gains_no_energy)
 Test(joints, welded_links_hold_out_straight_and_sleep)
 {
     cairn_lab lab = lab_open();
-    add_chain(&lab, CAIRN_JOINT_FIXED, 3, 1);
-    assert_near(lab_run_for_drift(&lab, 3), 0, 0.004);
+    add_chain(&lab, CAIRN_JOINT_FIXED, 10, 100);
+    assert_near(lab_run_for_drift(&lab, 3), 0, 0.001);
     cr_assert_eq(lab_awake(&lab), 0);
     lab_close(&lab);
 }
@@ -207,5 +207,45 @@ Test(joints, a_grab_pulls_a_body_to_its_target)
     lab_run(&lab, 2);
     assert_near(lab_position(&lab, crate).x, 3, 0.001);
     assert_near(lab_position(&lab, crate).y, -G / pow(2 * CAIRN_PI * 5, 2), 0.001);
+    lab_close(&lab);
+}
+
+Test(joints, a_motor_turns_a_heavy_arm_through_a_tiny_hub)
+{
+    cairn_lab lab = lab_open();
+    const cairn_body_handle hub = lab_add(&lab, lab_sphere(0.05f), .mass = 1);
+    const cairn_body_handle arm = lab_add(&lab, .at = {2, 0, 0}, .mass = 1000);
+    cairn_joint_def def = lab_joint_def(&lab, CAIRN_JOINT_HINGE, hub, world, origin, y_axis);
+    def.motor = (cairn_joint_motor){1, 4166.7f}; /* as much as the arm's inertia */
+    lab_join(&lab, def);
+    lab_join(&lab,
+             lab_joint_def(&lab, CAIRN_JOINT_FIXED, arm, hub, (cairn_position){1, 0, 0}, y_axis));
+    lab_run(&lab, 0.5);
+    assert_near(lab_state(&lab, arm).angular_velocity.y, 0.5, 0.005);
+    lab_run(&lab, 1);
+    assert_near(lab_state(&lab, arm).angular_velocity.y, 1, 0.001);
+    assert_near(lab_position(&lab, arm).y, 0, 0.001);
+    lab_close(&lab);
+}
+
+Test(joints, a_bridge_that_closes_a_loop_bears_a_load)
+{
+    cairn_lab lab = lab_open();
+    cairn_body_handle previous = world;
+    for (int i = 0; i < 8; i++) {
+        const double sag = -0.2 * (i < 4 ? i : 8 - i);
+        const cairn_body_handle plank =
+            lab_add(&lab, lab_box(0.9f, 0.1f, 2), {i + 0.5, sag + (i < 4 ? -0.1 : 0.1), 0},
+                    .mass = 10, .damping = 2);
+        lab_join(&lab, lab_joint_def(&lab, CAIRN_JOINT_HINGE, plank, previous,
+                                     (cairn_position){i, sag, 0}, z_axis));
+        previous = plank;
+    }
+    lab_join(&lab, lab_joint_def(&lab, CAIRN_JOINT_HINGE, previous, world,
+                                 (cairn_position){8, 0, 0}, z_axis));
+    const cairn_body_handle load =
+        lab_add(&lab, lab_sphere(0.4f), {4, 0, 0}, .mass = 300, .damping = 1);
+    cr_assert_lt(lab_run_to_sleep(&lab, 20), 20);
+    assert_near(lab_position(&lab, load).y, -0.25, 0.1);
     lab_close(&lab);
 }

@@ -1,0 +1,127 @@
+/* Sets joints to their bodies' present poses. */
+#include "server/physics/solver/bodies.h"
+#include "server/physics/solver/joints/joint.h"
+#include "server/physics/solver/joints/joints.h"
+
+/* Turning bodies move in curves. A sub-step aims along the chord, as in the SHAKE method, since
+ * going straight and being pulled back would drain a swing of its energy. */
+static cairn_twist find_curve(const cairn_desk *desk, const cairn_solver_joint *self,
+                              cairn_vec3 separation)
+{
+    const cairn_response motion = velocities_of(desk, self);
+    const cairn_vec3 spin_a = quad_to_vec3(motion.angular_a);
+    const cairn_vec3 spin_b = quad_to_vec3(motion.angular_b);
+    const cairn_vec3 swing_a = vec3_cross(spin_a, self->rows.arm_a);
+    const cairn_vec3 swing_b = vec3_cross(spin_b, self->rows.arm_b);
+    const cairn_vec3 parting =
+        vec3_add(quad_to_vec3(motion.linear_a - motion.linear_b), vec3_sub(swing_a, swing_b));
+    cairn_vec3 bend = vec3_sub(vec3_cross(spin_a, swing_a), vec3_cross(spin_b, swing_b));
+    if (self->joint->def.type == CAIRN_JOINT_SLIDER) {
+        bend = vec3_add(
+            bend, vec3_cross(spin_b, vec3_add_scaled(vec3_cross(spin_b, separation), parting, -2)));
+    } else if (self->joint->def.type == CAIRN_JOINT_DISTANCE) {
+        const float square = vec3_length_squared(separation) +
+                             vec3_length_squared(vec3_scale(parting, desk->substep)) + 1e-12f;
+        bend = vec3_add_scaled(bend, separation,
+                               vec3_length_squared(vec3_cross(parting, separation)) /
+                                   (square * square));
+    }
+    /* The estimate fades out for turns too large for it to hold. */
+    const float turn = desk->substep * (vec3_length(spin_a) + vec3_length(spin_b));
+    const float share = desk->substep / 2 * cairn_max(1 - 4 * turn * turn, 0);
+    return (cairn_twist){vec3_scale(bend, share), vec3_scale(vec3_cross(spin_a, spin_b), share)};
+}
+
+static void build_rows(cairn_desk *desk, cairn_solver_joint *self)
+{
+    const cairn_quat a = cairn_bodies_rotation(desk, self->a.body);
+    const cairn_quat b = cairn_bodies_rotation(desk, self->b.body);
+    cairn_rows *rows = &self->rows;
+    rows->arm_a = quat_rotate(a, self->a.frame.position);
+    rows->arm_b = quat_rotate(b, self->b.frame.position);
+    const cairn_vec3 shift =
+        quad_to_vec3(desk->bodies[self->a.body].shift - desk->bodies[self->b.body].shift);
+    const cairn_joint_pose pose = {
+        quat_mul(a, self->a.frame.rotation), quat_mul(b, self->b.frame.rotation),
+        vec3_add(vec3_add(self->offset, vec3_sub(rows->arm_a, rows->arm_b)), shift)};
+    rows->curve = find_curve(desk, self, pose.separation);
+    cairn_rows_build(rows, &self->joint->def, &pose, masses_of(desk, self));
+}
+
+/* Moves the bodies towards where the joint has them, and leaves their velocities alone. */
+static void mend(cairn_desk *desk, const cairn_solver_joint *self)
+{
+    const cairn_rows *rows = &self->rows;
+    const cairn_joint_def *def = &self->joint->def;
+    const float most = CAIRN_JOINT_MENDING_SPEED * desk->substep;
+    cairn_response moved = {0};
+    if (self->held_softness.leak == 0) {
+        const float share = cairn_min(CAIRN_JOINT_MENDING_SHARE, most / (rows->misfit + 1e-30f));
+        for (uint32_t i = 0; i < rows->held_count; i++) {
+            const cairn_row *row = &rows->held[i];
+            respond(&moved, &row->response, -share * row->mass * row->error);
+        }
+    }
+    if (def->limits.enabled) {
+        const cairn_row *row = &rows->drive;
+        const float excess = row->error - cairn_clamp(row->error, low_limit(def), def->limits.high);
+        respond(&moved, &row->response,
+                -row->mass * cairn_clamp(CAIRN_JOINT_MENDING_SHARE * excess, -most, most));
+    }
+    desk->bodies[self->a.body].shift += moved.linear_a;
+    desk->bodies[self->a.body].turn += moved.angular_a;
+    desk->bodies[self->b.body].shift += moved.linear_b;
+    desk->bodies[self->b.body].turn += moved.angular_b;
+}
+
+static void apply(cairn_desk *desk, const cairn_solver_joint *self, const cairn_wrench *wrench,
+                  float scale)
+{
+    const cairn_response response = cairn_wrench_response(wrench, masses_of(desk, self));
+    cairn_response motion = velocities_of(desk, self);
+    respond(&motion, &response, scale);
+    set_velocities(desk, self, motion);
+}
+
+static void warm_start(cairn_desk *desk, cairn_solver_joint *self)
+{
+    const cairn_wrench last = cairn_wrench_at(&self->rows, self->reaction);
+    for (uint32_t i = 0; i < self->rows.held_count; i++) {
+        const cairn_row *row = &self->rows.held[i];
+        self->held[i] = row->mass * cairn_wrench_rate(&last, row->response);
+    }
+    const cairn_wrench sum = sum_impulses(self);
+    apply(desk, self, &sum, 1);
+}
+
+/* The bodies have been given the last sub-step's impulses again. Those are taken back first, since
+ * both their directions and the bodies' inertia have turned. */
+void cairn_joints_aim(cairn_desk *desk)
+{
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        apply(desk, &desk->joints.items[i], &desk->joints.items[i].applied, -1);
+    }
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        cairn_bodies_turn_inertia(desk, desk->joints.items[i].a.body);
+        cairn_bodies_turn_inertia(desk, desk->joints.items[i].b.body);
+    }
+    cairn_joints_mend(desk);
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        warm_start(desk, &desk->joints.items[i]);
+    }
+}
+
+void cairn_joints_brace(cairn_desk *desk)
+{
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        build_rows(desk, &desk->joints.items[i]);
+    }
+}
+
+void cairn_joints_mend(cairn_desk *desk)
+{
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        build_rows(desk, &desk->joints.items[i]);
+        mend(desk, &desk->joints.items[i]);
+    }
+}

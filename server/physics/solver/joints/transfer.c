@@ -1,0 +1,121 @@
+/* Brings joints to the desk, and takes their forces back. */
+#include "server/physics/solver/joints/forest.h"
+#include "server/physics/solver/joints/joint.h"
+#include "server/physics/solver/joints/joints.h"
+
+static cairn_softness spring_softness(cairn_joint_spring spring, float h)
+{
+    if (spring.frequency == 0) {
+        return (cairn_softness){0};
+    }
+    const float omega = (float)(2 * CAIRN_PI) * spring.frequency;
+    const float drag = 2 * spring.damping + h * omega;
+    return (cairn_softness){omega / drag, 1 / (1 + h * omega * drag)};
+}
+
+static void soften(cairn_solver_joint *self, float h)
+{
+    const cairn_joint_def *def = &self->joint->def;
+    if (def->type == CAIRN_JOINT_GRAB) {
+        const cairn_joint_spring usual = {CAIRN_GRAB_FREQUENCY, 1};
+        self->held_softness = spring_softness(def->spring.frequency > 0 ? def->spring : usual, h);
+        self->sprung_softness = (cairn_softness){0, 1 / (1 + h * CAIRN_GRAB_SPIN_DAMPING)};
+    } else {
+        self->sprung_softness = spring_softness(def->spring, h);
+        self->held_softness =
+            def->type == CAIRN_JOINT_FIXED ? self->sprung_softness : (cairn_softness){0};
+    }
+}
+
+/* Gives the end's centre. One that cannot move is taken to be centred on its anchor. */
+static cairn_position load_end(cairn_desk *desk, uint32_t slot, cairn_pose frame,
+                               cairn_joint_end *end)
+{
+    *end = (cairn_joint_end){CAIRN_SOLVER_GROUND, {.rotation = frame.rotation}};
+    if (slot == CAIRN_NO_INDEX) {
+        return frame.position;
+    }
+    const cairn_body *body = &desk->physics->bodies.items[slot];
+    const cairn_vec3 arm = vec3_sub(position_to_vec3(frame.position), body->measures->center);
+    end->body = cairn_desk_seat(desk, slot, CAIRN_NO_INDEX);
+    if (end->body != CAIRN_SOLVER_GROUND) {
+        end->frame.position = arm;
+        return body->center;
+    }
+    end->frame.rotation = quat_mul(body->rotation, frame.rotation);
+    return position_add(body->center, quat_rotate(body->rotation, arm));
+}
+
+static cairn_twist twist_lerp(cairn_twist from, cairn_twist to, float fraction)
+{
+    return (cairn_twist){vec3_lerp(from.linear, to.linear, fraction),
+                         vec3_lerp(from.angular, to.angular, fraction)};
+}
+
+void cairn_joints_load(cairn_desk *desk)
+{
+    const cairn_span span = desk->group->joints;
+    const float easing = desk->physics->dt / (CAIRN_LOAD_EASING + desk->physics->dt);
+    cairn_array_resize(&desk->joints, span.count);
+    for (uint32_t i = 0; i < span.count; i++) {
+        cairn_solver_joint *self = &desk->joints.items[i];
+        cairn_joint *joint =
+            &desk->physics->joints.all.items[desk->plan->joints.items[span.first + i]];
+        const cairn_joint_frames *frames = &joint->def.frames;
+        const cairn_pose frame_a = {position_add((cairn_position){0}, frames->a.position),
+                                    frames->a.rotation};
+        const cairn_position center_a = load_end(desk, joint->bodies[0], frame_a, &self->a);
+        const cairn_position center_b = load_end(desk, joint->bodies[1], frames->b, &self->b);
+        self->joint = joint;
+        self->offset = position_sub(center_a, center_b);
+        self->applied = (cairn_wrench){0};
+        self->impulses = cairn_joint_loads_scale(joint->loads, desk->substep);
+        self->reaction = cairn_twist_scale(
+            twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
+        self->total = (cairn_twist){0};
+        soften(self, desk->substep);
+        const float pull = vec3_length(joint->mean_reaction.linear);
+        desk->tallies.items[self->a.body].tension += pull * vec3_length(self->a.frame.position);
+        desk->tallies.items[self->b.body].tension += pull * vec3_length(self->b.frame.position);
+    }
+    cairn_forest_plant(desk);
+}
+
+/* A torque counts as a force at the body's rim. */
+static float strain_on(const cairn_desk *desk, const cairn_joint *joint, uint32_t side)
+{
+    if (joint->bodies[side] == CAIRN_NO_INDEX) {
+        return 0;
+    }
+    const cairn_body *body = &desk->physics->bodies.items[joint->bodies[side]];
+    return body->inverse_mass *
+           (vec3_length(joint->mean_reaction.linear) +
+            vec3_length(joint->mean_reaction.angular) / body->measures->outer_radius);
+}
+
+static void store_joint(const cairn_desk *desk, const cairn_solver_joint *self)
+{
+    const float dt = desk->physics->dt;
+    cairn_joint *joint = self->joint;
+    const float size = vec3_length(self->total.linear) + vec3_length(self->total.angular);
+    if (!isfinite(size + joint->def.frames.angle)) {
+        joint->loads = (cairn_joint_loads){0};
+        joint->reaction = joint->mean_reaction = joint->usual_reaction = (cairn_twist){0};
+        joint->def.frames.angle = 0;
+        return;
+    }
+    joint->loads = cairn_joint_loads_scale(self->impulses, 1 / desk->substep);
+    joint->reaction = cairn_twist_scale(self->reaction, 1 / desk->substep);
+    joint->mean_reaction = cairn_twist_scale(self->total, 1 / dt);
+    joint->usual_reaction =
+        twist_lerp(joint->usual_reaction, joint->reaction, dt / (CAIRN_LOAD_MEMORY + dt));
+    joint->strain = cairn_max(joint->strain > 1 ? joint->strain * CAIRN_STRAIN_MEMORY : 0,
+                              cairn_max(strain_on(desk, joint, 0), strain_on(desk, joint, 1)));
+}
+
+void cairn_joints_store(cairn_desk *desk)
+{
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        store_joint(desk, &desk->joints.items[i]);
+    }
+}
