@@ -8,7 +8,10 @@
 static cairn_twist find_curve(const cairn_desk *desk, const cairn_solver_joint *self,
                               cairn_vec3 separation)
 {
-    const cairn_response motion = velocities_of(desk, self);
+    /* The velocities before any constraint: a contact's push alone would spin a light link. */
+    const cairn_solver_drive *a = &desk->drives[self->a.body];
+    const cairn_solver_drive *b = &desk->drives[self->b.body];
+    const cairn_response motion = {a->push, a->spin_push, b->push, b->spin_push};
     const cairn_vec3 spin_a = quad_to_vec3(motion.angular_a);
     const cairn_vec3 spin_b = quad_to_vec3(motion.angular_b);
     const cairn_vec3 swing_a = vec3_cross(spin_a, self->rows.arm_a);
