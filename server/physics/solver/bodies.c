@@ -59,14 +59,18 @@ static void note_phantom(cairn_solver_drive *drive, const cairn_body *body, cair
 }
 
 /* A taut joint twangs a small link like a string, and faster than the sub-steps would be unstable.
- * Such a link is given more inertia, after Andrews, Teichmann and Kry's geometric stiffness. */
+ * So its pull adds to the inertia, after Andrews, Teichmann and Kry's geometric stiffness. */
 static cairn_mat3 steady_inverse_inertia(const cairn_desk *desk, uint32_t index,
                                          const cairn_body *body)
 {
     const cairn_mat3 inverse = cairn_body_inverse_inertia(body, desk->drives[index].rotation);
-    const float twang = desk->tallies.items[index].tension * desk->substep * desk->substep *
-                        (inverse.x.x + inverse.y.y + inverse.z.z);
-    return twang > 1 ? mat3_scale(inverse, 1 / twang) : inverse;
+    const float added = desk->tallies.items[index].tension * desk->substep * desk->substep;
+    if (added == 0) {
+        return inverse;
+    }
+    const cairn_mat3 ratio =
+        mat3_add(mat3_diagonal((cairn_vec3){1, 1, 1}), mat3_scale(inverse, added));
+    return mat3_mul(mat3_inverse(ratio), inverse);
 }
 
 /* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
@@ -175,14 +179,36 @@ void cairn_bodies_turn_inertia(cairn_desk *desk, uint32_t index)
     desk->drives[index].stale = false;
 }
 
+/* The body then turns about its new spin, which keeps its energy. So this must keep it too. */
 static void whirl(cairn_desk *desk, uint32_t index)
 {
     const cairn_body *body = &desk->physics->bodies.items[desk->slots.items[index]];
-    cairn_quad *spin = &desk->bodies[index].spin;
-    const cairn_vec3 gain = gain_from_precession(desk, body, cairn_bodies_rotation(desk, index),
-                                                 quad_to_vec3(*spin), desk->substep);
-    note_phantom(&desk->drives[index], body, quad_to_vec3(*spin), gain);
-    *spin += quad_of(gain, 0);
+    const cairn_quat rotation = cairn_bodies_rotation(desk, index);
+    const cairn_vec3 spin = quad_to_vec3(desk->bodies[index].spin);
+    const cairn_vec3 next =
+        vec3_add(spin, gain_from_precession(desk, body, rotation, spin, desk->substep));
+    const float ratio = spin_product(body, rotation, spin, spin) /
+                        (spin_product(body, rotation, next, next) + 1e-30f);
+    const cairn_vec3 kept = vec3_scale(next, sqrtf(cairn_max(ratio, 0)));
+    note_phantom(&desk->drives[index], body, spin, vec3_sub(kept, spin));
+    desk->bodies[index].spin = quad_of(kept, 0);
+}
+
+void cairn_bodies_displace(cairn_desk *desk, uint32_t index, cairn_quad shift, cairn_quad turn)
+{
+    if (index == CAIRN_SOLVER_GROUND) {
+        return;
+    }
+    cairn_solver_body *body = &desk->bodies[index];
+    cairn_solver_drive *drive = &desk->drives[index];
+    body->shift += shift;
+    body->turn += turn;
+    if (drive->whirls) {
+        const cairn_quad carried =
+            quad_of(vec3_cross(quad_to_vec3(turn), quad_to_vec3(body->spin)), 0);
+        body->spin += carried;
+        drive->spin_push += carried;
+    }
 }
 
 static inline void accelerate(cairn_desk *desk, uint32_t index)

@@ -40,5 +40,9 @@ cairn_quat cairn_bodies_rotation(cairn_desk *desk, uint32_t index);
 /* Does the same for its inertia, as joints see it. Contacts keep the one from the step's start. */
 void cairn_bodies_turn_inertia(cairn_desk *desk, uint32_t index);
 
+/* Moves a body without adding motion. A slender one's spin turns with it, or it would gain energy.
+ */
+void cairn_bodies_displace(cairn_desk *desk, uint32_t index, cairn_quad shift, cairn_quad turn);
+
 /* Writes the results to the world. Only for the group's own bodies. */
 cairn_task cairn_bodies_store;

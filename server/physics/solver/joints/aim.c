@@ -71,10 +71,8 @@ static void mend(cairn_desk *desk, const cairn_solver_joint *self)
         respond(&moved, &row->response,
                 -row->mass * cairn_clamp(CAIRN_JOINT_MENDING_SHARE * excess, -most, most));
     }
-    desk->bodies[self->a.body].shift += moved.linear_a;
-    desk->bodies[self->a.body].turn += moved.angular_a;
-    desk->bodies[self->b.body].shift += moved.linear_b;
-    desk->bodies[self->b.body].turn += moved.angular_b;
+    cairn_bodies_displace(desk, self->a.body, moved.linear_a, moved.angular_a);
+    cairn_bodies_displace(desk, self->b.body, moved.linear_b, moved.angular_b);
 }
 
 static void apply(cairn_desk *desk, const cairn_solver_joint *self, const cairn_wrench *wrench,

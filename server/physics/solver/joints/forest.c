@@ -205,6 +205,9 @@ static void add_strand(branch *self, node *const ends[2], const cairn_row *row, 
 static void fold_in(cairn_desk *desk, branch *self, bool may_grip)
 {
     node *const ends[] = {&desk->nodes.items[self->bodies[0]], &desk->nodes.items[self->bodies[1]]};
+    if (self->bodies[1] == CAIRN_SOLVER_GROUND) {
+        *ends[1] = (node){0};
+    }
     const cairn_rows *rows = &self->joint->rows;
     const cairn_response motion = velocities_of(desk, self->joint);
     self->count = 0;
@@ -227,7 +230,8 @@ static void fold_out(cairn_desk *desk, branch *self)
 {
     node *child = &desk->nodes.items[self->bodies[0]];
     node *parent = &desk->nodes.items[self->bodies[1]];
-    const spatial on_parent = parent->impulse;
+    const spatial on_parent =
+        self->bodies[1] == CAIRN_SOLVER_GROUND ? (spatial){0} : parent->impulse;
     self->change = (spatial){0};
     for (const strand *each = self->strands; each < self->strands + self->count; each++) {
         const double impulse = each->impulse - each->mass * dot(&each->response[1], &on_parent);
@@ -275,7 +279,7 @@ static void correct_velocity(cairn_desk *desk, uint32_t index, double share)
     weigh_node(desk, index);
     const spatial change = response_of(body, &body->impulse);
     body->impulse = (spatial){0};
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3 && index != CAIRN_SOLVER_GROUND; i++) {
         desk->bodies[index].velocity[i] += (float)(share * change.at[i]);
         desk->bodies[index].spin[i] += (float)(share * change.at[3 + i]);
     }

@@ -39,13 +39,21 @@ static inline cairn_response velocities_of(const cairn_desk *desk, const cairn_s
     return (cairn_response){a->velocity, a->spin, b->velocity, b->spin};
 }
 
+/* Never the ground's, through which an overflow would spread to other islands. */
+static inline void set_velocity(cairn_desk *desk, uint32_t body, cairn_quad linear,
+                                cairn_quad angular)
+{
+    if (body != CAIRN_SOLVER_GROUND) {
+        desk->bodies[body].velocity = linear;
+        desk->bodies[body].spin = angular;
+    }
+}
+
 static inline void set_velocities(cairn_desk *desk, const cairn_solver_joint *self,
                                   cairn_response motion)
 {
-    desk->bodies[self->a.body].velocity = motion.linear_a;
-    desk->bodies[self->a.body].spin = motion.angular_a;
-    desk->bodies[self->b.body].velocity = motion.linear_b;
-    desk->bodies[self->b.body].spin = motion.angular_b;
+    set_velocity(desk, self->a.body, motion.linear_a, motion.angular_a);
+    set_velocity(desk, self->b.body, motion.linear_b, motion.angular_b);
 }
 
 static inline void respond(cairn_response *motion, const cairn_response *response, float impulse)
