@@ -121,6 +121,9 @@ enum {
 /* m/s or rad/s. The fastest that a joint which has been pulled apart closes. */
 #define CAIRN_JOINT_MENDING_SPEED 10.0f
 
+/* Radians in a sub-step. A joint that bends this fast is damped, as when a chain snaps taut. */
+#define CAIRN_JOINT_WHIP 0.05f
+
 #define CAIRN_GRAB_FREQUENCY 5.0f      /* Hz */
 #define CAIRN_GRAB_ACCELERATION 981.0f /* m/s² */
 #define CAIRN_GRAB_SPIN_DAMPING 4.0f   /* per second: a held body would swing for ever */

@@ -29,9 +29,11 @@ static cairn_twist find_curve(const cairn_desk *desk, const cairn_solver_joint *
                                vec3_length_squared(vec3_cross(parting, separation)) /
                                    (square * square));
     }
-    /* The estimate fades out for turns too large for it to hold. */
+    /* It fades out for turns too large for the estimate, and for a joint that is bending like a
+     * whip. Without it a joint can only lose energy. */
     const float turn = desk->substep * (vec3_length(spin_a) + vec3_length(spin_b));
-    const float share = desk->substep / 2 * cairn_max(1 - 4 * turn * turn, 0);
+    const float whip = desk->substep * vec3_length(vec3_sub(spin_a, spin_b)) / CAIRN_JOINT_WHIP;
+    const float share = desk->substep / 2 * cairn_max(1 - 4 * turn * turn - whip * whip, 0);
     return (cairn_twist){vec3_scale(bend, share), vec3_scale(vec3_cross(spin_a, spin_b), share)};
 }
 
