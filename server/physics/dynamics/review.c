@@ -255,7 +255,7 @@ void cairn_pairs_review(const cairn_physics *physics, uint32_t begin, uint32_t e
                         cairn_findings *findings)
 {
     const cairn_pairs *pairs = &physics->pairs;
-    uint32_t picked[CAIRN_REVIEW_RUN];
+    uint32_t picked[CAIRN_REVIEW_RUN] = {0};
     const uint32_t count = sift(physics, begin, end, picked, findings);
     for (uint32_t i = 0; i < count; i++) {
         cairn_prefetch(&pairs->all.items[pairs->roster.items[picked[i]].index], sizeof(cairn_pair));

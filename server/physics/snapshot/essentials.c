@@ -14,7 +14,7 @@ typedef struct body_record {
 static void archive_settings(cairn_archive *archive, cairn_physics_settings *settings,
                              uint64_t *steps)
 {
-    CAIRN_ARCHIVE(archive, *steps);
+    cairn_archive_bytes(archive, steps, sizeof *steps);
     CAIRN_ARCHIVE_FLOATS(archive, settings->gravity);
     cairn_archive_flag(archive, &settings->sleep.enabled);
     CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.linear);

@@ -58,21 +58,6 @@ static void note_phantom(cairn_solver_drive *drive, const cairn_body *body, cair
     drive->phantom += spin_product(body, body->rotation, gain, vec3_add_scaled(gain, spin, 2));
 }
 
-/* A taut joint twangs a small link like a string, and faster than the sub-steps would be unstable.
- * So its pull adds to the inertia, after Andrews, Teichmann and Kry's geometric stiffness. */
-static cairn_mat3 steady_inverse_inertia(const cairn_desk *desk, uint32_t index,
-                                         const cairn_body *body)
-{
-    const cairn_mat3 inverse = cairn_body_inverse_inertia(body, desk->drives[index].rotation);
-    const float added = desk->tallies.items[index].tension * desk->substep * desk->substep;
-    if (added == 0) {
-        return inverse;
-    }
-    const cairn_mat3 ratio =
-        mat3_add(mat3_diagonal((cairn_vec3){1, 1, 1}), mat3_scale(inverse, added));
-    return mat3_mul(mat3_inverse(ratio), inverse);
-}
-
 /* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
 static bool is_held(const cairn_desk *desk, uint32_t index, const cairn_body *body)
 {
@@ -86,7 +71,7 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     const cairn_body_properties *properties = &body->properties;
     const float h = desk->substep;
     const cairn_vec3 free_axes = cairn_freedom(properties->locks).linear;
-    const cairn_mat3 inverse = steady_inverse_inertia(desk, index, body);
+    const cairn_mat3 inverse = cairn_body_inverse_inertia(body, body->rotation);
     const float give =
         1 / (1 + desk->tallies.items[index].burden * body->inverse_mass / CAIRN_BURDEN_PER_MASS);
     desk->masses[index] =
@@ -155,7 +140,8 @@ cairn_quat cairn_bodies_rotation(cairn_desk *desk, uint32_t index)
     cairn_solver_drive *drive = &desk->drives[index];
     const cairn_vec3 turn = quad_to_vec3(desk->bodies[index].turn);
     const cairn_vec3 further = vec3_sub(turn, drive->turned);
-    if (!vec3_is_zero(further)) {
+    /* An impulse that overflows leaves NaN even in the ground, which has no body to look up. */
+    if (index != CAIRN_SOLVER_GROUND && !vec3_is_zero(further)) {
         drive->rotation = quat_turn(drive->rotation, further);
         drive->turned = turn;
         drive->stale = true;
@@ -171,7 +157,7 @@ void cairn_bodies_turn_inertia(cairn_desk *desk, uint32_t index)
     }
     const cairn_body *body = &desk->physics->bodies.items[desk->slots.items[index]];
     if (!body->isotropic && body->inverse_mass > 0) {
-        const cairn_mat3 inverse = steady_inverse_inertia(desk, index, body);
+        const cairn_mat3 inverse = cairn_body_inverse_inertia(body, desk->drives[index].rotation);
         cairn_solver_mass *mass = &desk->masses[index];
         mass->diagonal = (cairn_quad){inverse.x.x, inverse.y.y, inverse.z.z, mass->diagonal[3]};
         mass->products = (cairn_quad){inverse.x.y, inverse.x.z, inverse.y.z};

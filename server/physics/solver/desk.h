@@ -32,12 +32,12 @@ typedef struct cairn_link {
     uint32_t contact;
 } cairn_link;
 
-/* What a solver body's constraints add up to. */
+/* What a solver body's contacts add up to. */
 typedef struct cairn_tally {
     uint32_t colours; /* bits */
     uint32_t roles;   /* as if it were the `a` of each */
     float burden;     /* N: their recent loads */
-    float tension;    /* N·m: its joints' pulls, times their arms */
+
     uint16_t points;
     uint16_t flags; /* of their touches */
     uint32_t rider; /* for a kinematic body, the slot of the one that touches it */

@@ -263,7 +263,7 @@ static void correct_impulses(const branch *self, double share)
     for (uint32_t i = 0; i < self->joint->rows.held_count; i++) {
         self->joint->held[i] += (float)(share * self->change.at[i]);
     }
-    if (share < 1 && bearable_share(self) == share) {
+    if (self->grip.impulse && share < 1 && bearable_share(self) == share) {
         *self->grip.impulse = change_of_grip(self) > 0 ? self->grip.most : self->grip.least;
     } else if (self->grip.impulse) {
         *self->grip.impulse =

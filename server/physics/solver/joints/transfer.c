@@ -74,9 +74,6 @@ void cairn_joints_load(cairn_desk *desk)
             twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
         self->total = (cairn_twist){0};
         soften(self, desk->substep);
-        const float pull = vec3_length(joint->mean_reaction.linear);
-        desk->tallies.items[self->a.body].tension += pull * vec3_length(self->a.frame.position);
-        desk->tallies.items[self->b.body].tension += pull * vec3_length(self->b.frame.position);
     }
     cairn_forest_plant(desk);
 }
