@@ -66,7 +66,9 @@ typedef struct cairn_desk {
     CAIRN_ARRAY(cairn_link) links;     /* by batch, then lane */
     CAIRN_ARRAY(uint8_t) batch_points; /* 1, 2 or 4 */
     CAIRN_ARRAY(cairn_span) stages;    /* of batches */
-    void *batches;
+    CAIRN_ARRAY(size_t) batch_places;  /* in bytes */
+    char *batches;
+    void *batch_extras;
 
     atomic_bool struck;     /* a contact is about to bounce */
     atomic_bool rebounding; /* one has begun to spring back */
@@ -76,7 +78,7 @@ typedef struct cairn_desk {
     CAIRN_ARRAY(struct cairn_forest_branch) branches; /* each before its parent's */
 
     CAIRN_ARRAY(struct cairn_coloured_link) coloured;
-    cairn_scratch body_memory, mass_memory, drive_memory, batch_memory;
+    cairn_scratch body_memory, mass_memory, drive_memory, batch_memory, extras_memory;
 } cairn_desk;
 
 static inline cairn_quad quad_of(cairn_vec3 v, float spare)

@@ -46,6 +46,7 @@ static void free_desk(cairn_desk *desk)
     cairn_array_free(&desk->tallies);
     cairn_array_free(&desk->links);
     cairn_array_free(&desk->batch_points);
+    cairn_array_free(&desk->batch_places);
     cairn_array_free(&desk->stages);
     cairn_array_free(&desk->joints);
     cairn_array_free(&desk->nodes);
@@ -55,6 +56,7 @@ static void free_desk(cairn_desk *desk)
     free(desk->mass_memory.memory);
     free(desk->drive_memory.memory);
     free(desk->batch_memory.memory);
+    free(desk->extras_memory.memory);
 }
 
 void cairn_solver_destroy(cairn_solver *solver)
@@ -80,6 +82,19 @@ static void sweep(const sitting *at, cairn_task *pass)
     }
 }
 
+static void allot_batches(cairn_desk *desk, const cairn_kernel *kernel)
+{
+    const uint32_t count = desk->batch_points.count;
+    size_t size = 0;
+    cairn_array_resize(&desk->batch_places, count);
+    for (uint32_t i = 0; i < count; i++) {
+        desk->batch_places.items[i] = size;
+        size += kernel->batch_sizes[desk->batch_points.items[i]];
+    }
+    desk->batches = cairn_scratch_take(&desk->batch_memory, size, 1);
+    desk->batch_extras = cairn_scratch_take(&desk->extras_memory, count, kernel->extras_size);
+}
+
 static void lay_out(const sitting *at)
 {
     cairn_desk *desk = at->desk;
@@ -92,8 +107,7 @@ static void lay_out(const sitting *at)
     cairn_colour_contacts(desk, at->kernel->width);
     cairn_joints_load(desk);
     cairn_bodies_allot(desk);
-    desk->batches =
-        cairn_scratch_take(&desk->batch_memory, desk->batch_points.count, at->kernel->batch_size);
+    allot_batches(desk, at->kernel);
     for_bodies(at, cairn_bodies_load);
 }
 

@@ -14,12 +14,28 @@
 typedef struct batch_side {
     lanes3 inverse_mass;
     lanes_symmetric inverse_inertia;
-    lanes3 arm;      /* to the centre of friction */
-    lanes lightness; /* the inverse mass as if no axis were locked */
-    lanes give;      /* see cairn_solver_mass */
+    lanes3 arm; /* to the centre of friction */
 } batch_side;
 
-/* Impulses are those of one sub-step, on b. What every sweep reads comes first. */
+/* See cairn_solver_mass. */
+typedef struct side_weight {
+    lanes lightness; /* the inverse mass as if no axis were locked */
+    lanes give;
+} side_weight;
+
+/* What most sweeps do not read. It lies apart, since a large island's sweeps wait on memory. */
+typedef struct batch_extras {
+    side_weight a, b;
+    lanes lighter; /* the larger lightness */
+    planar center; /* of friction, from the middle of the points */
+    lanes slop;
+    disc roll_mass;
+    planar roll_impulse;
+    lanes restitution;
+    per_point bounce_impulses;
+} batch_extras;
+
+/* Impulses are those of one sub-step, on b. */
 typedef struct batch {
     batch_side a, b;
     lanes3 normal, tangent, bitangent;
@@ -33,23 +49,26 @@ typedef struct batch {
     lanes usual_load;   /* the same for their recent means */
     lanes rebound_drop; /* a fall in that sum which means a rebound */
     lanes excess;       /* the share of all the impulses that a rebound gives up */
-
-    per_point impulses;
-    per_point bias;  /* the speed at which each point may close */
-    per_point gaps;  /* at the start of the step */
-    per_point radii; /* at which each point's friction resists a twist */
-    block block;
-    per_point along, across; /* from the centre of friction */
-
-    disc roll_mass;
-    planar roll_impulse;
-
-    planar center; /* of friction, from the middle of the points */
-    lanes restitution;
-    lanes slop;
-    lanes lighter; /* the larger lightness */
-    per_point bounce_impulses;
+    batch_extras *extras;
+    lanes rows[]; /* the block, and then each point_row, for only as many points as it has */
 } batch;
+
+typedef enum point_row {
+    IMPULSES,
+    BIAS,  /* the speed at which each point may close */
+    GAPS,  /* at the start of the step */
+    RADII, /* at which each point's friction resists a twist */
+    ALONG, /* from the centre of friction; a single point has neither */
+    ACROSS,
+    POINT_ROWS,
+} point_row;
+
+#define BATCH_SIZE(points)                                                                         \
+    (sizeof(batch) +                                                                               \
+     sizeof(lanes) * (BLOCK_ENTRIES(points) + (points) * ((points) > 1 ? POINT_ROWS : ALONG)))
+
+/* A row of a batch, as the first of `points` values. */
+#define ROW(self, row, points) (&(self)->rows[BLOCK_ENTRIES(points) + (row) * (points)])
 
 /* The velocities of a manifold's bodies, or their displacements. */
 typedef struct couple {
@@ -124,7 +143,8 @@ CAIRN_INLINE per_point opening(const batch *self, const couple *motion, int poin
     if (points > 1) {
         const planar tilt = to_plane(self, relative_angular(motion));
         FOR_POINTS (i, 0, points) {
-            each.at[i] = central + (self->across.at[i] * tilt.x - self->along.at[i] * tilt.y);
+            each.at[i] = central + (ROW(self, ACROSS, points)[i] * tilt.x -
+                                    ROW(self, ALONG, points)[i] * tilt.y);
         }
     }
     return each;
@@ -134,7 +154,7 @@ CAIRN_INLINE per_point gaps_after(const batch *self, const couple *displacement,
 {
     per_point gaps = opening(self, displacement, points);
     FOR_POINTS (i, 0, points) {
-        gaps.at[i] += self->gaps.at[i];
+        gaps.at[i] += ROW(self, GAPS, points)[i];
     }
     return gaps;
 }
@@ -160,30 +180,30 @@ CAIRN_INLINE void apply_impulse(const batch *self, couple *motion, lanes3 force,
 }
 
 /* The torque of the points' impulses about the centre of friction. */
-CAIRN_INLINE planar tilt_of(const batch *self, const per_point *impulses, int points)
+CAIRN_INLINE planar tilt_of(const batch *self, const lanes *impulses, int points)
 {
-    return (planar){per_point_dot(impulses, &self->across, points),
-                    -per_point_dot(impulses, &self->along, points)};
+    return (planar){per_point_dot(impulses, ROW(self, ACROSS, points), points),
+                    -per_point_dot(impulses, ROW(self, ALONG, points), points)};
 }
 
 /* Stops the points from closing faster than `bias` allows. All of them read the same motion, and
  * their result is applied once. */
-CAIRN_INLINE void solve_points(const batch *self, couple *motion, const per_point *bias,
-                               per_point *held, int points)
+CAIRN_INLINE void solve_points(const batch *self, couple *motion, const lanes *bias, lanes *held,
+                               int points)
 {
     per_point rates = opening(self, motion, points);
     FOR_POINTS (i, 0, points) {
-        rates.at[i] += bias->at[i];
+        rates.at[i] += bias[i];
     }
-    const per_point change = block_solve(&self->block, &rates, held, points);
+    const per_point change = block_solve(self->rows, rates.at, held, points);
     FOR_POINTS (i, 0, points) {
-        held->at[i] = lanes_positive(held->at[i] + change.at[i]);
+        held[i] = lanes_positive(held[i] + change.at[i]);
     }
-    const lanes3 force = lanes3_scale(self->normal, per_point_sum(&change, points));
+    const lanes3 force = lanes3_scale(self->normal, per_point_sum(change.at, points));
     if (points == 1) {
         apply_impulse(self, motion, force, NULL);
     } else {
-        const lanes3 torque = from_plane(self, tilt_of(self, &change, points));
+        const lanes3 torque = from_plane(self, tilt_of(self, change.at, points));
         apply_impulse(self, motion, force, &torque);
     }
 }

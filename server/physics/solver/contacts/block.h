@@ -22,11 +22,9 @@ typedef struct point_set {
     lanes_mask has[MOST_POINTS];
 } point_set;
 
-/* How fast each point opens for a unit impulse at each: the lower half of a symmetric matrix. For
- * a single point it holds the inverse instead. */
-typedef struct block {
-    lanes entries[MOST_POINTS * (MOST_POINTS + 1) / 2];
-} block;
+/* A block tells how fast each point opens for a unit impulse at each. It is the lower half of a
+ * symmetric matrix, or for a single point the inverse. */
+#define BLOCK_ENTRIES(points) ((points) * ((points) + 1) / 2)
 
 CAIRN_INLINE int block_place(int i, int j)
 {
@@ -38,72 +36,79 @@ CAIRN_INLINE per_point per_point_of(lanes4 quad)
     return (per_point){{quad.x, quad.y, quad.z, quad.w}};
 }
 
-CAIRN_INLINE lanes per_point_sum(const per_point *values, int points)
+CAIRN_INLINE lanes per_point_sum(const lanes *values, int points)
 {
-    lanes sum = values->at[0];
+    lanes sum = values[0];
     FOR_POINTS (i, 1, points) {
-        sum += values->at[i];
+        sum += values[i];
     }
     return sum;
 }
 
-CAIRN_INLINE lanes per_point_dot(const per_point *a, const per_point *b, int points)
+CAIRN_INLINE lanes per_point_dot(const lanes *a, const lanes *b, int points)
 {
-    lanes sum = a->at[0] * b->at[0];
+    lanes sum = a[0] * b[0];
     FOR_POINTS (i, 1, points) {
-        sum += a->at[i] * b->at[i];
+        sum += a[i] * b[i];
     }
     return sum;
 }
 
 /* The rates after these further impulses. */
-CAIRN_INLINE per_point block_apply(const block *k, per_point rates, const per_point *impulses,
+CAIRN_INLINE per_point block_apply(const lanes *k, const lanes *rates, const lanes *impulses,
                                    int points)
 {
+    per_point after = {0};
     FOR_POINTS (i, 0, points) {
+        after.at[i] = rates[i];
         FOR_POINTS (j, 0, points) {
-            rates.at[i] += k->entries[block_place(i, j)] * impulses->at[j];
+            after.at[i] += k[block_place(i, j)] * impulses[j];
         }
     }
-    return rates;
+    return after;
 }
 
 /* The impulses at the active points that stop those points, by Gaussian elimination. */
-CAIRN_INLINE per_point block_stop(block k, const point_set *active, per_point rates, int points)
+CAIRN_INLINE per_point block_stop(const lanes *block, const point_set *active, per_point rates,
+                                  int points)
 {
+    lanes k[BLOCK_ENTRIES(MOST_POINTS)];
+    FOR_POINTS (i, 0, BLOCK_ENTRIES(points)) {
+        k[i] = block[i];
+    }
     per_point impulses = {0};
     FOR_POINTS (j, 0, points) {
-        const lanes inverse = lanes_keep(active->has[j], 1.0f / k.entries[block_place(j, j)]);
+        const lanes inverse = lanes_keep(active->has[j], 1.0f / k[block_place(j, j)]);
         CAIRN_UNROLL
         for (int i = points - 1; i > j; i--) {
-            const lanes share = k.entries[block_place(i, j)] * inverse;
+            const lanes share = k[block_place(i, j)] * inverse;
             FOR_POINTS (m, j + 1, i + 1) {
-                k.entries[block_place(i, m)] -= share * k.entries[block_place(m, j)];
+                k[block_place(i, m)] -= share * k[block_place(m, j)];
             }
             rates.at[i] -= share * rates.at[j];
-            k.entries[block_place(i, j)] = share;
+            k[block_place(i, j)] = share;
         }
         impulses.at[j] = -rates.at[j] * inverse;
     }
     CAIRN_UNROLL
     for (int j = points - 2; j >= 0; j--) {
         FOR_POINTS (i, j + 1, points) {
-            impulses.at[j] -= k.entries[block_place(i, j)] * impulses.at[i];
+            impulses.at[j] -= k[block_place(i, j)] * impulses.at[i];
         }
     }
     return impulses;
 }
 
 /* The change of impulses that unloads the other points and stops the active ones. */
-CAIRN_INLINE per_point block_try(const block *k, const point_set *active, const per_point *rates,
-                                 const per_point *held, int points)
+CAIRN_INLINE per_point block_try(const lanes *k, const point_set *active, const lanes *rates,
+                                 const lanes *held, int points)
 {
     per_point change = {0};
     FOR_POINTS (i, 0, points) {
-        change.at[i] = lanes_keep(~active->has[i], -held->at[i]);
+        change.at[i] = lanes_keep(~active->has[i], -held[i]);
     }
     const per_point stopping =
-        block_stop(*k, active, block_apply(k, *rates, &change, points), points);
+        block_stop(k, active, block_apply(k, rates, change.at, points), points);
     FOR_POINTS (i, 0, points) {
         change.at[i] += stopping.at[i];
     }
@@ -111,15 +116,15 @@ CAIRN_INLINE per_point block_try(const block *k, const point_set *active, const 
 }
 
 /* Where no set of points was found, goes only as far towards the last try as loses energy. */
-CAIRN_INLINE per_point block_salvage(const block *k, lanes_mask unsettled, per_point change,
-                                     const per_point *rates, const per_point *held, int points)
+CAIRN_INLINE per_point block_salvage(const lanes *k, lanes_mask unsettled, per_point change,
+                                     const lanes *rates, const lanes *held, int points)
 {
     FOR_POINTS (i, 0, points) {
-        change.at[i] = lanes_max(change.at[i], -held->at[i]);
+        change.at[i] = lanes_max(change.at[i], -held[i]);
     }
-    const per_point response = block_apply(k, (per_point){0}, &change, points);
-    const lanes best = -per_point_dot(rates, &change, points) *
-                       lanes_reciprocal(per_point_dot(&response, &change, points));
+    const per_point response = block_apply(k, (per_point){0}.at, change.at, points);
+    const lanes best = -per_point_dot(rates, change.at, points) *
+                       lanes_reciprocal(per_point_dot(response.at, change.at, points));
     const lanes share = lanes_min(lanes_positive(best), lanes_all(1));
     FOR_POINTS (i, 0, points) {
         change.at[i] = lanes_select(unsettled, change.at[i] * share, change.at[i]);
@@ -130,22 +135,22 @@ CAIRN_INLINE per_point block_salvage(const block *k, lanes_mask unsettled, per_p
 /* Gives the change to the `held` impulses. It guesses which points bear load, solves for those, and
  * swaps any that were wrong: block principal pivoting. The first guess is nearly always right, and
  * a lane that is right stays as it is while others go on. */
-CAIRN_INLINE per_point block_solve(const block *k, const per_point *rates, const per_point *held,
+CAIRN_INLINE per_point block_solve(const lanes *k, const lanes *rates, const lanes *held,
                                    int points)
 {
     if (points == 1) {
-        return (per_point){{lanes_max(-rates->at[0] * k->entries[0], -held->at[0])}};
+        return (per_point){{lanes_max(-rates[0] * k[0], -held[0])}};
     }
     point_set active = {0};
     FOR_POINTS (i, 0, points) {
-        active.has[i] = (held->at[i] > 0) | (rates->at[i] < -CAIRN_CLOSING_NOISE);
+        active.has[i] = (held[i] > 0) | (rates[i] < -CAIRN_CLOSING_NOISE);
     }
     for (int round = 1;; round++) {
         const per_point change = block_try(k, &active, rates, held, points);
-        const per_point after = block_apply(k, *rates, &change, points);
+        const per_point after = block_apply(k, rates, change.at, points);
         lanes_mask unsettled = {0};
         FOR_POINTS (i, 0, points) {
-            const lanes_mask wrong = (active.has[i] & (change.at[i] < -held->at[i])) |
+            const lanes_mask wrong = (active.has[i] & (change.at[i] < -held[i])) |
                                      (~active.has[i] & (after.at[i] < -CAIRN_CLOSING_NOISE));
             active.has[i] ^= wrong;
             unsettled |= wrong;

@@ -41,10 +41,11 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
     const couple motion = couple_load(job.desk, job.links, VELOCITIES);
     const per_point gaps = gaps_after(self, &displacement, points);
     const per_point rates = opening(self, &motion, points);
-    const lanes_mask elastic = self->restitution > 0;
+    const lanes_mask elastic = self->extras->restitution > 0;
     const lanes_mask counts =
         job.desk->group->bodies.count <= CAIRN_SMALL_GROUP ? ~(lanes_mask){0} : elastic;
-    const lanes fall = lanes_keep(elastic, (1 + self->restitution) * closing_acceleration(job));
+    const lanes fall =
+        lanes_keep(elastic, (1 + self->extras->restitution) * closing_acceleration(job));
     lanes_mask struck = {0};
     lanes delay = lanes_all(h);
     FOR_POINTS (i, 0, points) {
@@ -53,16 +54,17 @@ CAIRN_INLINE void aim_batch(batch_job job, int points)
         const lanes_mask hit = counts & (rate < -CAIRN_BOUNCE_SPEED) & (gap + rate * h < 0);
         const lanes time = lanes_select(hit, gap / -rate, lanes_all(h));
         /* The rate is half a sub-step old, and gravity goes on acting until the hit. */
-        const lanes rebound = self->restitution * rate - fall * (0.5f * h + time);
-        self->bias.at[i] = lanes_select(hit, rebound, lanes_max(gap * (1 / h), rate));
-        self->bounce_impulses.at[i] = (lanes){0};
+        const lanes rebound = self->extras->restitution * rate - fall * (0.5f * h + time);
+        ROW(self, BIAS, points)[i] = lanes_select(hit, rebound, lanes_max(gap * (1 / h), rate));
+        self->extras->bounce_impulses.at[i] = (lanes){0};
         delay = lanes_min(delay, time);
         struck |= hit;
     }
     /* An elastic contact that merely touches waits for the next round, as in Newton's cradle. */
-    const lanes_mask waits = ~struck & elastic & (per_point_sum(&self->impulses, points) == 0);
+    const lanes_mask waits =
+        ~struck & elastic & (per_point_sum(ROW(self, IMPULSES, points), points) == 0);
     FOR_POINTS (i, 0, points) {
-        self->bias.at[i] += lanes_keep(waits, lanes_all(CAIRN_NO_GAP));
+        ROW(self, BIAS, points)[i] += lanes_keep(waits, lanes_all(CAIRN_NO_GAP));
     }
     announce(job, struck, delay);
 }
@@ -71,14 +73,14 @@ CAIRN_INLINE void bounce_batch(batch_job job, int points)
 {
     batch *self = job.batch;
     couple motion = couple_load(job.desk, job.links, VELOCITIES);
-    solve_points(self, &motion, &self->bias, &self->bounce_impulses, points);
+    solve_points(self, &motion, ROW(self, BIAS, points), self->extras->bounce_impulses.at, points);
     couple_store(job.desk, job.links, VELOCITIES, &motion);
 }
 
 CAIRN_INLINE void conclude_batch(batch_job job, int points)
 {
     batch *self = job.batch;
-    const lanes load = per_point_sum(&self->bounce_impulses, points);
+    const lanes load = per_point_sum(self->extras->bounce_impulses.at, points);
     if (lanes_any(load > 0)) {
         couple motion = couple_load(job.desk, job.links, VELOCITIES);
         planar held = {0};

@@ -12,7 +12,8 @@ static void prepare_and_warm_start(void *desk, uint32_t begin, uint32_t end, uin
 
 const cairn_kernel CAIRN_WIDE(cairn_kernel) = {
     .width = CAIRN_LANES,
-    .batch_size = sizeof(batch),
+    .batch_sizes = {[1] = BATCH_SIZE(1), [2] = BATCH_SIZE(2), [4] = BATCH_SIZE(4)},
+    .extras_size = sizeof(batch_extras),
     .prepare = CAIRN_WIDE(cairn_contacts_prepare),
     .warm_start = CAIRN_WIDE(cairn_contacts_warm_start),
     .prepare_and_warm_start = prepare_and_warm_start,

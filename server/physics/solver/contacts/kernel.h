@@ -8,7 +8,8 @@
 /* Each pass is a cairn_task on a desk, over batches of one stage. */
 typedef struct cairn_kernel {
     uint32_t width;
-    size_t batch_size;
+    size_t batch_sizes[5]; /* by their points */
+    size_t extras_size;
     cairn_task *prepare;
     cairn_task *warm_start; /* applies the forces that the last step ended with */
     cairn_task *prepare_and_warm_start;

@@ -24,6 +24,7 @@ typedef struct batch_job {
     cairn_desk *desk;
     batch *batch;
     const cairn_link *links;
+    size_t index;
 } batch_job;
 
 typedef void batch_work(batch_job job, int points);
@@ -32,8 +33,8 @@ typedef void batch_work(batch_job job, int points);
 CAIRN_INLINE void for_each_batch(cairn_desk *desk, uint32_t begin, uint32_t end, batch_work *work)
 {
     for (size_t i = begin; i < end; i++) {
-        const batch_job job = {desk, (batch *)desk->batches + i,
-                               desk->links.items + i * CAIRN_LANES};
+        const batch_job job = {desk, (batch *)(desk->batches + desk->batch_places.items[i]),
+                               desk->links.items + i * CAIRN_LANES, i};
         const uint8_t points = desk->batch_points.items[i];
         if (points == 1) {
             work(job, 1);

@@ -12,7 +12,7 @@ typedef struct rows {
 #define CONTACT_QUAD(contacts, field)                                                              \
     lanes_gather((contacts)->of, FLOAT_OFFSET(cairn_contact, field))
 
-CAIRN_INLINE void load_mass(batch_side *side, const rows *masses)
+CAIRN_INLINE void load_mass(batch_side *side, side_weight *weight, const rows *masses)
 {
     const lanes4 linear = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, linear));
     const lanes4 diagonal = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, diagonal));
@@ -20,8 +20,7 @@ CAIRN_INLINE void load_mass(batch_side *side, const rows *masses)
     side->inverse_mass = lanes3_of(linear);
     side->inverse_inertia =
         (lanes_symmetric){diagonal.x, diagonal.y, diagonal.z, products.x, products.y, products.z};
-    side->lightness = linear.w;
-    side->give = diagonal.w;
+    *weight = (side_weight){linear.w, diagonal.w};
 }
 
 CAIRN_INLINE void load_masses(batch_job job)
@@ -33,44 +32,49 @@ CAIRN_INLINE void load_masses(batch_job job)
         a.of[lane] = (const float *)&job.desk->masses[job.links[lane].a];
         b.of[lane] = (const float *)&job.desk->masses[job.links[lane].b];
     }
-    load_mass(&job.batch->a, &a);
-    load_mass(&job.batch->b, &b);
+    load_mass(&job.batch->a, &job.batch->extras->a, &a);
+    load_mass(&job.batch->b, &job.batch->extras->b, &b);
 }
 
 /* The middle of the points that touch. To weigh them by their loads would let a spinning body's
  * friction shift the loads, and the loads the friction, until it ran off. */
 CAIRN_INLINE planar find_center(const batch *self, int points)
 {
-    lanes deepest = self->gaps.at[0];
+    lanes deepest = ROW(self, GAPS, points)[0];
     FOR_POINTS (i, 1, points) {
-        deepest = lanes_min(deepest, self->gaps.at[i]);
+        deepest = lanes_min(deepest, ROW(self, GAPS, points)[i]);
     }
     per_point weights = {0};
     FOR_POINTS (i, 0, points) {
-        const lanes nearness = 2 - (self->gaps.at[i] - deepest) * (1 / CAIRN_FOOTPRINT_DEPTH);
+        const lanes nearness =
+            2 - (ROW(self, GAPS, points)[i] - deepest) * (1 / CAIRN_FOOTPRINT_DEPTH);
         weights.at[i] = lanes_min(lanes_positive(nearness), lanes_all(1));
     }
-    const lanes scale = lanes_reciprocal(per_point_sum(&weights, points));
-    return (planar){per_point_dot(&weights, &self->along, points) * scale,
-                    per_point_dot(&weights, &self->across, points) * scale};
+    const lanes scale = lanes_reciprocal(per_point_sum(weights.at, points));
+    return (planar){per_point_dot(weights.at, ROW(self, ALONG, points), points) * scale,
+                    per_point_dot(weights.at, ROW(self, ACROSS, points), points) * scale};
 }
 
 CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
 {
-    self->along = per_point_of(CONTACT_QUAD(contacts, along));
-    self->across = per_point_of(CONTACT_QUAD(contacts, across));
-    self->center = find_center(self, points);
-    const lanes patch_radius = self->radii.at[0];
+    const per_point along = per_point_of(CONTACT_QUAD(contacts, along));
+    const per_point across = per_point_of(CONTACT_QUAD(contacts, across));
     FOR_POINTS (i, 0, points) {
-        const lanes x = self->along.at[i] -= self->center.x;
-        const lanes y = self->across.at[i] -= self->center.y;
-        self->radii.at[i] = lanes_max(lanes_sqrt(x * x + y * y), patch_radius);
+        ROW(self, ALONG, points)[i] = along.at[i];
+        ROW(self, ACROSS, points)[i] = across.at[i];
     }
-    const lanes3 offset = from_plane(self, self->center);
+    self->extras->center = find_center(self, points);
+    const lanes patch_radius = ROW(self, RADII, points)[0];
+    FOR_POINTS (i, 0, points) {
+        const lanes x = ROW(self, ALONG, points)[i] -= self->extras->center.x;
+        const lanes y = ROW(self, ACROSS, points)[i] -= self->extras->center.y;
+        ROW(self, RADII, points)[i] = lanes_max(lanes_sqrt(x * x + y * y), patch_radius);
+    }
+    const lanes3 offset = from_plane(self, self->extras->center);
     self->a.arm = lanes3_add(self->a.arm, offset);
     self->b.arm = lanes3_add(self->b.arm, offset);
-    self->twist_impulse -=
-        self->center.x * self->slide_impulse.y - self->center.y * self->slide_impulse.x;
+    self->twist_impulse -= self->extras->center.x * self->slide_impulse.y -
+                           self->extras->center.y * self->slide_impulse.x;
 }
 
 CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_desk *desk,
@@ -89,9 +93,10 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
     self->b.arm = lanes3_of(arm_b);
     self->friction = normal.w;
     self->rolling_radius = tangent.w;
-    self->radii.at[0] = arm_a.w;
-    self->restitution = arm_b.w;
-    self->slop = lanes_min(arm_a.w * (CAIRN_SLOP_SHARE / CAIRN_PATCH_SHARE), lanes_all(CAIRN_SLOP));
+    ROW(self, RADII, points)[0] = arm_a.w;
+    self->extras->restitution = arm_b.w;
+    self->extras->slop =
+        lanes_min(arm_a.w * (CAIRN_SLOP_SHARE / CAIRN_PATCH_SHARE), lanes_all(CAIRN_SLOP));
 
     const per_point gaps = per_point_of(CONTACT_QUAD(contacts, gaps));
     const per_point loads = per_point_of(CONTACT_QUAD(contacts, loads));
@@ -99,14 +104,14 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
     const float easing = dt / (CAIRN_LOAD_EASING + dt);
     FOR_POINTS (i, 0, points) {
         const lanes eased = loads.at[i] + easing * (means.at[i] - loads.at[i]);
-        self->gaps.at[i] = gaps.at[i];
-        self->impulses.at[i] = lanes_keep(loads.at[i] > 0, eased * h);
+        ROW(self, GAPS, points)[i] = gaps.at[i];
+        ROW(self, IMPULSES, points)[i] = lanes_keep(loads.at[i] > 0, eased * h);
     }
-    self->last_load = per_point_sum(&self->impulses, points);
-    self->usual_load = per_point_sum(&means, points) * h;
+    self->last_load = per_point_sum(ROW(self, IMPULSES, points), points);
+    self->usual_load = per_point_sum(means.at, points) * h;
     const lanes4 resistances = CONTACT_QUAD(contacts, friction_force);
     self->slide_impulse = (planar){resistances.x * h, resistances.y * h};
-    self->roll_impulse = (planar){resistances.z * h, resistances.w * h};
+    self->extras->roll_impulse = (planar){resistances.z * h, resistances.w * h};
     self->twist_impulse = CONTACT_QUAD(contacts, strain).w * h;
     self->total_impulse = (lanes){0};
     if (points > 1) {
@@ -125,7 +130,7 @@ CAIRN_INLINE void weigh_friction(batch *self)
         lanes_reciprocal(lanes3_dot(response_to_torque(self, self->normal), self->normal));
     if (resists_rolling(self)) {
         const tilting tilt = tilting_of(self);
-        self->roll_mass = disc_make(tilt.xx, tilt.xy, tilt.yy);
+        self->extras->roll_mass = disc_make(tilt.xx, tilt.xy, tilt.yy);
     }
 }
 
@@ -138,11 +143,13 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
         const uint32_t index = job.links[lane].contact;
         contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
     }
+    batch_extras *extras = (batch_extras *)job.desk->batch_extras + job.index;
+    job.batch->extras = extras;
     prefetch_contacts(job);
     load_masses(job);
     load_contacts(job.batch, &contacts, job.desk, points);
     job.batch->rebound_drop = CAIRN_REBOUND_SPEED * weigh_points(job.batch, points);
-    job.batch->lighter = lanes_max(job.batch->a.lightness, job.batch->b.lightness);
+    extras->lighter = lanes_max(extras->a.lightness, extras->b.lightness);
     weigh_friction(job.batch);
 }
 

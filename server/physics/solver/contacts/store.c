@@ -33,54 +33,56 @@ CAIRN_INLINE lanes find_roles(batch_job job, lanes load)
            role_if(rests & (-downward > CAIRN_BEARING_SHARE * load), CAIRN_CONTACT_BEARS_B);
 }
 
-CAIRN_INLINE lanes4 quad_of_points(const per_point *values, lanes beyond, int points)
+CAIRN_INLINE lanes4 quad_of_points(const lanes *values, lanes beyond, int points)
 {
-    return (lanes4){values->at[0], points > 1 ? values->at[1] : beyond,
-                    points > 2 ? values->at[2] : beyond, points > 3 ? values->at[3] : beyond};
+    return (lanes4){values[0], points > 1 ? values[1] : beyond, points > 2 ? values[2] : beyond,
+                    points > 3 ? values[3] : beyond};
 }
 
-CAIRN_INLINE void store_mean_loads(float *const contacts[], const per_point *loads, float dt,
+CAIRN_INLINE void store_mean_loads(float *const contacts[], const lanes *loads, float dt,
                                    int points)
 {
     const int offset = FLOAT_OFFSET(cairn_contact, mean_loads);
     const float share = dt / (CAIRN_LOAD_MEMORY + dt);
     per_point means = per_point_of(lanes_gather((const float *const *)contacts, offset));
     FOR_POINTS (i, 0, points) {
-        const lanes mean = means.at[i] + share * (loads->at[i] - means.at[i]);
+        const lanes mean = means.at[i] + share * (loads[i] - means.at[i]);
         means.at[i] = lanes_keep(mean > LEAST_LOAD, mean);
     }
-    lanes_scatter(contacts, offset, quad_of_points(&means, (lanes){0}, points));
+    lanes_scatter(contacts, offset, quad_of_points(means.at, (lanes){0}, points));
 }
 
 CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int points)
 {
     const batch *self = job.batch;
-    const lanes load = per_point_sum(&self->impulses, points);
+    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
     const lanes_mask sound = (load > 0) & (load < MOST_LOAD);
     const float rate = 1 / job.desk->substep;
     per_point loads = {0};
     FOR_POINTS (i, 0, points) {
-        loads.at[i] = lanes_keep(sound, self->impulses.at[i] * rate);
+        loads.at[i] = lanes_keep(sound, ROW(self, IMPULSES, points)[i] * rate);
     }
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, loads),
-                  quad_of_points(&loads, (lanes){0}, points));
-    store_mean_loads(contacts, &loads, job.desk->physics->dt, points);
+                  quad_of_points(loads.at, (lanes){0}, points));
+    store_mean_loads(contacts, loads.at, job.desk->physics->dt, points);
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, friction_force),
                   (lanes4){lanes_keep(sound, self->slide_impulse.x * rate),
                            lanes_keep(sound, self->slide_impulse.y * rate),
-                           lanes_keep(sound, self->roll_impulse.x * rate),
-                           lanes_keep(sound, self->roll_impulse.y * rate)});
+                           lanes_keep(sound, self->extras->roll_impulse.x * rate),
+                           lanes_keep(sound, self->extras->roll_impulse.y * rate)});
 
     lanes twist = self->twist_impulse;
     if (points > 1) {
-        twist += self->center.x * self->slide_impulse.y - self->center.y * self->slide_impulse.x;
+        twist += self->extras->center.x * self->slide_impulse.y -
+                 self->extras->center.y * self->slide_impulse.x;
     }
     const int summary = FLOAT_OFFSET(cairn_contact, strain);
     const lanes total = lanes_keep(self->total_impulse < MOST_LOAD, self->total_impulse);
 
     const lanes lasting = lanes_min(load * rate, total * (1 / job.desk->physics->dt));
     const lanes remembered = lanes_gather((const float *const *)contacts, summary).x;
-    const lanes strain = lanes_max(remembered * CAIRN_STRAIN_MEMORY, lasting * self->lighter);
+    const lanes strain =
+        lanes_max(remembered * CAIRN_STRAIN_MEMORY, lasting * self->extras->lighter);
     lanes_scatter(contacts, summary,
                   (lanes4){lanes_keep(strain > 1, strain), total, find_roles(job, load),
                            lanes_keep(sound, twist * rate)});
@@ -106,7 +108,7 @@ CAIRN_INLINE void store_batch(batch_job job, int points)
         gaps.at[i] = lanes_min(gaps.at[i], lanes_all(CAIRN_NO_GAP));
     }
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, gaps),
-                  quad_of_points(&gaps, lanes_all(CAIRN_NO_GAP), points));
+                  quad_of_points(gaps.at, lanes_all(CAIRN_NO_GAP), points));
     store_forces(job, contacts, points);
 }
 

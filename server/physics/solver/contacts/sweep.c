@@ -3,7 +3,8 @@
 
 CAIRN_INLINE void solve_twisting(batch *self, couple *motion, int points)
 {
-    const lanes limit = self->friction * per_point_dot(&self->impulses, &self->radii, points);
+    const lanes limit = self->friction * per_point_dot(ROW(self, IMPULSES, points),
+                                                       ROW(self, RADII, points), points);
     const lanes rate = lanes3_dot(relative_angular(motion), self->normal);
     const lanes held =
         lanes_min(lanes_max(self->twist_impulse - self->twist_mass * rate, -limit), limit);
@@ -15,8 +16,9 @@ CAIRN_INLINE void solve_twisting(batch *self, couple *motion, int points)
 CAIRN_INLINE void solve_rolling(batch *self, couple *motion, lanes load)
 {
     const planar rate = to_plane(self, relative_angular(motion));
-    const lanes3 torque = from_plane(
-        self, disc_solve(&self->roll_mass, rate, self->rolling_radius * load, &self->roll_impulse));
+    const lanes3 torque =
+        from_plane(self, disc_solve(&self->extras->roll_mass, rate, self->rolling_radius * load,
+                                    &self->extras->roll_impulse));
     apply_torques(self, motion, torque, torque);
 }
 
@@ -24,8 +26,8 @@ CAIRN_INLINE void solve_batch(batch_job job, int points)
 {
     batch *self = job.batch;
     couple motion = couple_load(job.desk, job.links, VELOCITIES);
-    solve_points(self, &motion, &self->bias, &self->impulses, points);
-    const lanes load = per_point_sum(&self->impulses, points);
+    solve_points(self, &motion, ROW(self, BIAS, points), ROW(self, IMPULSES, points), points);
+    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
     if (resists_rolling(self)) {
         solve_rolling(self, &motion, load);
     }
@@ -41,7 +43,7 @@ CAIRN_INLINE void open_batch(batch_job job, int points)
     const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
     const per_point gaps = gaps_after(self, &displacement, points);
     FOR_POINTS (i, 0, points) {
-        self->bias.at[i] = lanes_positive(gaps.at[i]) * (1 / job.desk->substep);
+        ROW(self, BIAS, points)[i] = lanes_positive(gaps.at[i]) * (1 / job.desk->substep);
     }
     solve_batch(job, points);
 }
@@ -50,7 +52,7 @@ CAIRN_INLINE void conclude_batch(batch_job job, int points)
 {
     solve_batch(job, points);
     batch *self = job.batch;
-    const lanes load = per_point_sum(&self->impulses, points);
+    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
     const lanes_mask rebounds = (self->last_load - load > self->rebound_drop) &
                                 (load - 2 * self->usual_load > self->rebound_drop);
     self->excess = lanes_keep(rebounds, 1 - self->usual_load / load);

@@ -4,13 +4,13 @@
 CAIRN_INLINE void apply_held(batch_job job, lanes share, int points)
 {
     const batch *self = job.batch;
-    planar tilt = self->roll_impulse;
+    planar tilt = resists_rolling(self) ? self->extras->roll_impulse : (planar){0};
     if (points > 1) {
-        const planar of_points = tilt_of(self, &self->impulses, points);
+        const planar of_points = tilt_of(self, ROW(self, IMPULSES, points), points);
         tilt = (planar){tilt.x + of_points.x, tilt.y + of_points.y};
     }
     const lanes3 force = lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal,
-                                           per_point_sum(&self->impulses, points));
+                                           per_point_sum(ROW(self, IMPULSES, points), points));
     const lanes3 torque = lanes3_scale(
         lanes3_add_scaled(from_plane(self, tilt), self->normal, self->twist_impulse), share);
     couple motion = couple_load(job.desk, job.links, VELOCITIES);
@@ -33,10 +33,11 @@ CAIRN_INLINE void calm(batch_job job, int points)
     apply_held(job, -self->excess, points);
     const lanes kept = 1 - self->excess;
     FOR_POINTS (i, 0, points) {
-        self->impulses.at[i] *= kept;
+        ROW(self, IMPULSES, points)[i] *= kept;
     }
     self->slide_impulse = (planar){self->slide_impulse.x * kept, self->slide_impulse.y * kept};
-    self->roll_impulse = (planar){self->roll_impulse.x * kept, self->roll_impulse.y * kept};
+    self->extras->roll_impulse =
+        (planar){self->extras->roll_impulse.x * kept, self->extras->roll_impulse.y * kept};
     self->twist_impulse *= kept;
     self->last_load *= kept;
 }

@@ -33,24 +33,26 @@ CAIRN_INLINE tilting tilting_of(const batch *self)
 /* Fills the block, and gives the mass at the centre of friction. */
 CAIRN_INLINE lanes weigh_points(batch *self, int points)
 {
-    const lanes least = CAIRN_LOCKED_SHARE * (self->a.lightness + self->b.lightness);
+    const lanes least =
+        CAIRN_LOCKED_SHARE * (self->extras->a.lightness + self->extras->b.lightness);
     const couple pushed = response_to_force(self, self->normal);
     const lanes central = lanes3_dot(relative_linear(self, &pushed), self->normal);
     const lanes mass = lanes_reciprocal(lanes_max(central, least));
     if (points == 1) {
-        self->block.entries[0] = mass;
+        self->rows[0] = mass;
         return mass;
     }
     const tilting k = tilting_of(self);
     const planar coupling = to_plane(self, relative_angular(&pushed));
     FOR_POINTS (i, 0, points) {
-        const planar lever = {self->across.at[i], -self->along.at[i]};
+        const planar lever = {ROW(self, ACROSS, points)[i], -ROW(self, ALONG, points)[i]};
         const lanes lift = central + (coupling.x * lever.x + coupling.y * lever.y);
         const planar tilt = {coupling.x + (k.xx * lever.x + k.xy * lever.y),
                              coupling.y + (k.xy * lever.x + k.yy * lever.y)};
         FOR_POINTS (j, 0, i + 1) {
-            const lanes entry = lift + (self->across.at[j] * tilt.x - self->along.at[j] * tilt.y);
-            self->block.entries[block_place(i, j)] =
+            const lanes entry = lift + (ROW(self, ACROSS, points)[j] * tilt.x -
+                                        ROW(self, ALONG, points)[j] * tilt.y);
+            self->rows[block_place(i, j)] =
                 i == j ? lanes_max(entry * (1 + CAIRN_BLOCK_REGULARITY), least) : entry;
         }
     }

@@ -37,7 +37,7 @@ static per_point solve_in_four_orders(const manifold *m)
 {
     static const int orders[CAIRN_LANES][MOST_POINTS] = {
         {0, 1, 2, 3}, {3, 2, 1, 0}, {2, 0, 3, 1}, {1, 3, 2, 0}};
-    block k = {0};
+    lanes k[BLOCK_ENTRIES(MOST_POINTS)] = {0};
     per_point rates = {0};
     per_point held = {0};
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
@@ -45,12 +45,11 @@ static per_point solve_in_four_orders(const manifold *m)
             rates.at[i][lane] = (float)m->rate[orders[lane][i]];
             held.at[i][lane] = (float)m->held[orders[lane][i]];
             for (int j = 0; j <= i; j++) {
-                k.entries[block_place(i, j)][lane] =
-                    (float)coupling(m, orders[lane][i], orders[lane][j]);
+                k[block_place(i, j)][lane] = (float)coupling(m, orders[lane][i], orders[lane][j]);
             }
         }
     }
-    const per_point change = block_solve(&k, &rates, &held, MOST_POINTS);
+    const per_point change = block_solve(k, rates.at, held.at, MOST_POINTS);
     per_point sorted = {0};
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
         for (int i = 0; i < MOST_POINTS; i++) {
@@ -60,11 +59,11 @@ static per_point solve_in_four_orders(const manifold *m)
     return sorted;
 }
 
-static double rate_after(const manifold *m, const per_point *change, int point, int lane)
+static double rate_after(const manifold *m, const lanes *change, int point, int lane)
 {
     double rate = m->rate[point];
     for (int j = 0; j < MOST_POINTS; j++) {
-        rate += coupling(m, point, j) * change->at[j][lane];
+        rate += coupling(m, point, j) * change[j][lane];
     }
     return rate;
 }
@@ -78,8 +77,8 @@ Test(block, the_order_of_the_points_does_not_matter)
         const per_point change = solve_in_four_orders(&m);
         for (int lane = 1; lane < CAIRN_LANES; lane++) {
             for (int i = 0; i < MOST_POINTS; i++) {
-                worst = fmax(
-                    worst, fabs(rate_after(&m, &change, i, lane) - rate_after(&m, &change, i, 0)));
+                worst = fmax(worst, fabs(rate_after(&m, change.at, i, lane) -
+                                         rate_after(&m, change.at, i, 0)));
             }
         }
     }
@@ -96,7 +95,7 @@ Test(block, one_solve_stops_every_point_and_pulls_on_none)
         bool solved = true;
         for (int i = 0; i < MOST_POINTS; i++) {
             const double impulse = m.held[i] + change.at[i][0];
-            const double rate = rate_after(&m, &change, i, 0);
+            const double rate = rate_after(&m, change.at, i, 0);
             cr_assert_geq(impulse, -1e-6);
             solved &= rate > -1e-4 && (rate < 1e-4 || impulse < 1e-6);
         }
