@@ -8,3 +8,7 @@ cairn_add_test(physics_test
             solver/friction_test.c solver/joints_test.c solver/stacking_test.c
             support/support_test.c
     USES cairn_physics)
+
+cairn_add_test(physics_allocation_test SOURCES allocation_test.c lab.c USES cairn_physics)
+target_link_options(physics_allocation_test PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)

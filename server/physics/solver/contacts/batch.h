@@ -64,8 +64,8 @@ typedef enum point_row {
 } point_row;
 
 #define BATCH_SIZE(points)                                                                         \
-    (sizeof(batch) +                                                                               \
-     sizeof(lanes) * (BLOCK_ENTRIES(points) + (points) * ((points) > 1 ? POINT_ROWS : ALONG)))
+    (sizeof(batch) + sizeof(lanes) * (size_t)(BLOCK_ENTRIES(points) +                              \
+                                              (points) * ((points) > 1 ? POINT_ROWS : ALONG)))
 
 /* A row of a batch, as the first of `points` values. */
 #define ROW(self, row, points) (&(self)->rows[BLOCK_ENTRIES(points) + (row) * (points)])

@@ -1,6 +1,10 @@
 /* The sweeps of a sub-step. */
 #include "server/physics/solver/contacts/passes.h"
 
+enum {
+    UNCACHED_BATCHES = 4096 / CAIRN_LANES
+};
+
 CAIRN_INLINE void solve_twisting(batch *self, couple *motion, int points)
 {
     const lanes limit = self->friction * per_point_dot(ROW(self, IMPULSES, points),
@@ -22,10 +26,26 @@ CAIRN_INLINE void solve_rolling(batch *self, couple *motion, lanes load)
     apply_torques(self, motion, torque, torque);
 }
 
+/* Worth it only for a group that does not fit the cache. */
+CAIRN_INLINE void prefetch_next_batch(batch_job job, int points)
+{
+    const cairn_desk *desk = job.desk;
+    if (desk->batch_points.count < UNCACHED_BATCHES || job.index + 2 >= desk->batch_points.count) {
+        return;
+    }
+    cairn_prefetch((const char *)job.batch + BATCH_SIZE(points), BATCH_SIZE(1));
+    for (const cairn_link *link = job.links + 2 * CAIRN_LANES; link < job.links + 3 * CAIRN_LANES;
+         link++) {
+        __builtin_prefetch(&desk->bodies[link->a]);
+        __builtin_prefetch(&desk->bodies[link->b]);
+    }
+}
+
 CAIRN_INLINE void solve_batch(batch_job job, int points)
 {
     batch *self = job.batch;
     couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    prefetch_next_batch(job, points);
     solve_points(self, &motion, ROW(self, BIAS, points), ROW(self, IMPULSES, points), points);
     const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
     if (resists_rolling(self)) {
