@@ -10,8 +10,10 @@ cairn_add_library(cairn_physics
             dynamics/refresh.c dynamics/review.c dynamics/roll.c dynamics/seam.c dynamics/sleep.c
             dynamics/stray.c
             snapshot/caches.c snapshot/essentials.c snapshot/snapshot.c
-            solver/bodies.c solver/colouring.c solver/joints/aim.c solver/joints/forest.c
-            solver/joints/rows.c solver/joints/solve.c solver/joints/transfer.c solver/plan.c solver/solver.c
+            solver/colouring.c solver/plan.c solver/solver.c
+            solver/bodies/advance.c solver/bodies/load.c solver/bodies/spin.c solver/bodies/store.c
+            solver/joints/aim.c solver/joints/forest.c solver/joints/rows.c solver/joints/solve.c
+            solver/joints/transfer.c
             support/roster.c support/workers.c
     USES cairn_collision Threads::Threads)
 

@@ -28,7 +28,7 @@ typedef struct cairn_contact {
     bool swept;
     bool solved;  /* at least once, so that its having no load means something */
     bool current; /* the last step solved it, and so kept its gaps up to date */
-    uint32_t reserved;
+    uint32_t padding;
 
     float friction_force[2]; /* N, along the tangents */
     float rolling_torque[2]; /* N·m, about the tangents */
@@ -45,6 +45,8 @@ typedef struct cairn_contact {
     float along[CAIRN_MAX_MANIFOLD_POINTS]; /* each point, from the middle along the tangents */
     float across[CAIRN_MAX_MANIFOLD_POINTS];
 } cairn_contact;
+
+_Static_assert(sizeof(cairn_contact) == 12 * sizeof(float[4]), "the fields come in fours");
 
 /* Metres: a gap that never closes. */
 #define CAIRN_NO_GAP 1e6f

@@ -1,6 +1,6 @@
 #include "server/physics/solver/solver.h"
 
-#include "server/physics/solver/bodies.h"
+#include "server/physics/solver/bodies/bodies.h"
 #include "server/physics/solver/colouring.h"
 #include "server/physics/solver/contacts/kernel.h"
 #include "server/physics/solver/joints/joints.h"

@@ -1,5 +1,5 @@
 /* Sets joints to their bodies' present poses. */
-#include "server/physics/solver/bodies.h"
+#include "server/physics/solver/bodies/bodies.h"
 #include "server/physics/solver/joints/joint.h"
 #include "server/physics/solver/joints/joints.h"
 

@@ -1,6 +1,6 @@
 /* Solves joints that form trees exactly, in linear time, so that a light link between heavy bodies
- * is as stiff as any other. David Baraff's "Linear-Time Dynamics using Lagrange Multipliers" showed
- * how. Joints that close a loop are left to the sweeps. */
+ * is as stiff as any other. The idea is
+ * David Baraff's. Joints that close a loop are left to the sweeps. */
 #pragma once
 
 #include "server/physics/solver/desk.h"

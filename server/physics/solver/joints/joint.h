@@ -3,7 +3,7 @@
 
 #include "server/physics/solver/joints/rows.h"
 
-/* An implicit spring in one sub-step, after Erin Catto's "Soft Constraints". */
+/* An implicit spring in one sub-step, after Erin Catto's soft constraints. */
 typedef struct cairn_softness {
     float bias_rate; /* per second */
     float leak;      /* the share of the impulse that a sweep forgets; zero if it is rigid */

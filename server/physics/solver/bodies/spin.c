@@ -1,0 +1,160 @@
+#include "server/physics/solver/bodies/spin.h"
+
+#include "server/physics/collision/turn.h"
+#include "server/physics/dynamics/inertia.h"
+
+/* Radians in a step. Below the first, a body's precession is lost in rounding. Above the second, it
+ * is worked out again in each sub-step. */
+#define SLOW_TURN 0.002f
+#define FAST_TURN 0.2f
+
+static cairn_vec3 gain_from_precession(const cairn_desk *desk, const cairn_body *body,
+                                       cairn_quat rotation, cairn_vec3 spin, float seconds)
+{
+    return vec3_scale(
+        cairn_gyroscopic_acceleration(&body->measures->inertia, rotation, spin, seconds),
+        desk->substep);
+}
+
+/* For a spin with itself, twice the energy of each kilogram. */
+static float spin_product(const cairn_body *body, cairn_quat rotation, cairn_vec3 a, cairn_vec3 b)
+{
+    return vec3_dot(quat_unrotate(rotation, a),
+                    mat3_apply(body->measures->inertia, quat_unrotate(rotation, b)));
+}
+
+static void note_phantom(cairn_solver_drive *drive, const cairn_body *body, cairn_vec3 spin,
+                         cairn_vec3 gain)
+{
+    drive->phantom += spin_product(body, body->rotation, gain, vec3_add_scaled(gain, spin, 2));
+}
+
+/* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
+static bool is_held(const cairn_desk *desk, uint32_t index, const cairn_body *body)
+{
+    const cairn_tally *tally = &desk->tallies.items[index];
+    return (tally->burden > 0 && !(tally->flags & CAIRN_TOUCH_HARD)) ||
+           body->first_joint != CAIRN_NO_INDEX;
+}
+
+cairn_vec3 cairn_spin_begin(cairn_desk *desk, uint32_t index, const cairn_body *body)
+{
+    if (!is_held(desk, index, body) || !cairn_body_precesses(body)) {
+        return (cairn_vec3){0};
+    }
+    cairn_solver_drive *drive = &desk->drives[index];
+    const cairn_vec3 spin = body->velocity.angular;
+    const float dt = desk->physics->dt;
+    const float turn = vec3_length(spin) * dt;
+    drive->whirls = turn > (body->first_joint == CAIRN_NO_INDEX ? FAST_TURN : SLOW_TURN);
+    if (turn <= SLOW_TURN || drive->whirls) {
+        return (cairn_vec3){0};
+    }
+    const cairn_vec3 gain = gain_from_precession(desk, body, body->rotation, spin, dt);
+    note_phantom(drive, body, spin, vec3_scale(gain, dt / desk->substep));
+    return gain;
+}
+
+cairn_quat cairn_bodies_rotation(cairn_desk *desk, uint32_t index)
+{
+    cairn_solver_drive *drive = &desk->drives[index];
+    const cairn_vec3 turn = quad_to_vec3(desk->bodies[index].turn);
+    const cairn_vec3 further = vec3_sub(turn, drive->turned);
+    if (!vec3_is_zero(further)) {
+        drive->rotation = quat_turn(drive->rotation, further);
+        drive->turned = turn;
+        drive->stale = true;
+    }
+    return drive->rotation;
+}
+
+void cairn_bodies_turn_inertia(cairn_desk *desk, uint32_t index)
+{
+    cairn_bodies_rotation(desk, index);
+    if (!desk->drives[index].stale) {
+        return;
+    }
+    const cairn_body *body = &desk->physics->bodies.items[desk->slots.items[index]];
+    if (!body->isotropic && body->inverse_mass > 0) {
+        const cairn_mat3 inverse = cairn_body_inverse_inertia(body, desk->drives[index].rotation);
+        cairn_solver_mass *mass = &desk->masses[index];
+        mass->diagonal = (cairn_quad){inverse.x.x, inverse.y.y, inverse.z.z, mass->diagonal[3]};
+        mass->products = (cairn_quad){inverse.x.y, inverse.x.z, inverse.y.z};
+    }
+    desk->drives[index].stale = false;
+}
+
+/* The body then turns about its new spin, which keeps its energy. So this must keep it too. */
+void cairn_spin_whirl(cairn_desk *desk, uint32_t index)
+{
+    const cairn_body *body = &desk->physics->bodies.items[desk->slots.items[index]];
+    const cairn_quat rotation = cairn_bodies_rotation(desk, index);
+    const cairn_vec3 spin = quad_to_vec3(desk->bodies[index].spin);
+    const cairn_vec3 next =
+        vec3_add(spin, gain_from_precession(desk, body, rotation, spin, desk->substep));
+    const float ratio = spin_product(body, rotation, spin, spin) /
+                        (spin_product(body, rotation, next, next) + 1e-30f);
+    const cairn_vec3 kept = vec3_scale(next, sqrtf(cairn_max(ratio, 0)));
+    note_phantom(&desk->drives[index], body, spin, vec3_sub(kept, spin));
+    desk->bodies[index].spin = quad_of(kept, 0);
+}
+
+void cairn_bodies_displace(cairn_desk *desk, uint32_t index, cairn_quad shift, cairn_quad turn)
+{
+    if (index == CAIRN_SOLVER_GROUND) {
+        return;
+    }
+    cairn_solver_body *body = &desk->bodies[index];
+    cairn_solver_drive *drive = &desk->drives[index];
+    body->shift += shift;
+    body->turn += turn;
+    if (drive->whirls) {
+        const cairn_quad carried =
+            quad_of(vec3_cross(quad_to_vec3(turn), quad_to_vec3(body->spin)), 0);
+        body->spin += carried;
+        drive->spin_push += carried;
+    }
+}
+
+/* Turns a body in flight. One that was struck keeps to the turn which its contacts saw. */
+static void precess(cairn_desk *desk, uint32_t index, cairn_body *body, cairn_vec3 spin_before)
+{
+    const cairn_mat3 *inertia = &body->measures->inertia;
+    const cairn_vec3 half_change = vec3_scale(vec3_sub(body->velocity.angular, spin_before), 0.5f);
+    cairn_vec3 spin = vec3_add(spin_before, half_change);
+    if (!body->constrained || vec3_is_zero(half_change)) {
+        cairn_spin_freely(inertia, &body->rotation, &spin, desk->physics->dt);
+        spin = vec3_add(spin, half_change);
+    } else {
+        const cairn_quat turned = cairn_bodies_rotation(desk, index);
+        spin = cairn_spin_after_turn(inertia, body->rotation, turned, body->velocity.angular);
+        body->rotation = turned;
+    }
+    body->velocity.angular = vec3_limit(spin, CAIRN_MAX_ANGULAR_SPEED);
+}
+
+/* Contacts see a body's inertia as it lay when the step began. If it has turned far since, the same
+ * spin can stand for much more energy, and a slender body would gain at every hit. */
+static void turn_without_gain(cairn_body *body, cairn_quat rotation, float phantom)
+{
+    const float leeway = 1.001f; /* the error of this reckoning */
+    const cairn_vec3 spin = body->velocity.angular;
+    const float earned = cairn_max(spin_product(body, body->rotation, spin, spin) - phantom, 0);
+    const float energy = spin_product(body, rotation, spin, spin);
+    if (energy > leeway * earned) {
+        body->velocity.angular = vec3_scale(spin, sqrtf(earned / energy));
+    }
+    body->rotation = rotation;
+}
+
+void cairn_spin_finish(cairn_desk *desk, uint32_t index, cairn_body *body, cairn_vec3 spin_before)
+{
+    const float turn = vec3_length(quad_to_vec3(desk->bodies[index].turn));
+    if (cairn_body_precesses(body) && !is_held(desk, index, body) && turn > SLOW_TURN) {
+        precess(desk, index, body, spin_before);
+    } else if (!body->isotropic && body->first_joint == CAIRN_NO_INDEX && turn > FAST_TURN / 4) {
+        turn_without_gain(body, cairn_bodies_rotation(desk, index), desk->drives[index].phantom);
+    } else {
+        body->rotation = cairn_bodies_rotation(desk, index);
+    }
+}
