@@ -140,6 +140,12 @@ enum {
 /* A contact bears a body if this share of its force, or more, acts against gravity. */
 #define CAIRN_BEARING_SHARE 0.0001f
 
+/* Seconds. A body that has swung for this long within this width is going nowhere, although without
+ * damping it would swing for ever. The width is in seconds at the threshold speeds: 3 mm by
+ * default. */
+#define CAIRN_WOBBLE_TIME 2.0f
+#define CAIRN_WOBBLE_WIDTH 0.06f
+
 /* A body amid this many loose ones has nowhere to go, so only the thresholds apply to it. Otherwise
  * the balls that creep through a pile's hollows would keep it awake for minutes. */
 enum {

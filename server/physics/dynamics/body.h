@@ -9,13 +9,21 @@ typedef struct cairn_twist {
     cairn_vec3 linear, angular;
 } cairn_twist;
 
+/* Where a body has been since it last broke the thresholds or lost its support. */
+typedef struct cairn_wander {
+    cairn_twist offset;
+    float widest;  /* that it has been, in seconds at the threshold speeds */
+    float bounded; /* seconds since it was last wider */
+} cairn_wander;
+
 /* What a body has done since its sleep timer started. */
 typedef struct cairn_rest {
     float time;
     float change;       /* of its velocity since `start`, as a share of the sleep thresholds */
     cairn_twist start;  /* its velocity then */
     cairn_twist travel; /* its shift and turn since */
-    bool steady;        /* `change` has grown at every step, so something is pushing it */
+    cairn_wander wander;
+    bool steady; /* `change` has grown at every step, so something is pushing it */
 } cairn_rest;
 
 typedef struct cairn_body {

@@ -34,6 +34,28 @@ static void watch_acceleration(cairn_body *body, const cairn_sleep_settings *sle
     rest->change = change;
 }
 
+/* By its velocity, so that the slow undoing of an overlap is not taken for a drift. */
+static void add_travel(cairn_twist *travel, const cairn_body *body, float dt)
+{
+    travel->linear = vec3_add_scaled(travel->linear, body->velocity.linear, dt);
+    travel->angular = vec3_add_scaled(travel->angular, body->velocity.angular, dt);
+}
+
+static void watch_wander(cairn_body *body, const cairn_sleep_settings *sleep, float dt)
+{
+    const float same_swing = 1.05f;
+    cairn_wander *wander = &body->rest.wander;
+    add_travel(&wander->offset, body, dt);
+    const float width = share_of_thresholds(wander->offset, sleep);
+    if (width > CAIRN_WOBBLE_WIDTH) {
+        *wander = (cairn_wander){0};
+    } else if (width > wander->widest) {
+        *wander = (cairn_wander){wander->offset, same_swing * width};
+    } else {
+        wander->bounded += dt;
+    }
+}
+
 static bool covers(cairn_aabb box, cairn_vec3 point)
 {
     return aabb_contains(box, (cairn_aabb){point, point});
@@ -73,7 +95,9 @@ static bool is_drifting(const cairn_physics *physics, uint32_t slot)
     const float share =
         cairn_min(CAIRN_DRIFT_SHARE + CAIRN_DRIFT_SHARE_PER_BODY * size, CAIRN_DRIFT_SHARE_MOST);
     const float travel = share_of_thresholds(physics->bodies.items[slot].rest.travel, sleep);
-    return travel > share * cairn_max(sleep->time, physics->dt) && !is_hemmed_in(physics, slot);
+    return travel > share * cairn_max(sleep->time, physics->dt) &&
+           physics->bodies.items[slot].rest.wander.bounded < CAIRN_WOBBLE_TIME &&
+           !is_hemmed_in(physics, slot);
 }
 
 bool cairn_sleep_watch(cairn_physics *physics, uint32_t slot, cairn_twist travel)
@@ -89,15 +113,16 @@ bool cairn_sleep_watch(cairn_physics *physics, uint32_t slot, cairn_twist travel
     if (!body->properties.can_sleep || (seat_flags & CAIRN_SEAT_DRIVEN) || !(speed < 1) ||
         !is_held(body, settings->gravity, seat_flags, speed)) {
         rest->time = 0;
+        rest->wander = (cairn_wander){0};
         return false;
     }
+    watch_wander(body, sleep, dt);
     if (rest->time == 0) {
-        *rest = (cairn_rest){.time = dt, .start = body->velocity, .steady = true};
+        *rest = (cairn_rest){
+            .time = dt, .start = body->velocity, .wander = rest->wander, .steady = true};
         return false;
     }
-    /* By its velocity, so that the slow undoing of an overlap is not taken for a drift. */
-    rest->travel.linear = vec3_add_scaled(rest->travel.linear, body->velocity.linear, dt);
-    rest->travel.angular = vec3_add_scaled(rest->travel.angular, body->velocity.angular, dt);
+    add_travel(&rest->travel, body, dt);
     watch_acceleration(body, sleep, dt);
     rest->time += dt;
     if (is_drifting(physics, slot)) {

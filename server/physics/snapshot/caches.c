@@ -31,6 +31,7 @@ static void archive_body(cairn_archive *archive, body_cache *body)
     cairn_archive_flag(archive, &body->proxy.moved);
     cairn_archive_flag(archive, &body->proxy.thorough);
     cairn_archive_flag(archive, &body->proxy.crowded);
+    CAIRN_ARCHIVE_FLOATS(archive, body->rest.wander);
     CAIRN_ARCHIVE_FLOATS(archive, body->rest.time);
     if (body->rest.time != 0) {
         CAIRN_ARCHIVE(archive, body->rest.change);

@@ -7,7 +7,7 @@
 
 enum {
     CAIRN_ESSENTIALS_VERSION = 1,
-    CAIRN_CACHES_VERSION = 2
+    CAIRN_CACHES_VERSION = 3
 };
 
 void cairn_essentials_save(const cairn_physics *physics, cairn_archive *archive);

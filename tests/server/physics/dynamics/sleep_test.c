@@ -129,6 +129,19 @@ Test(sleep, a_pole_that_is_nearly_upright_topples)
     lab_close(&lab);
 }
 
+Test(sleep, a_pendulum_sleeps_only_if_its_swing_is_too_small_to_see)
+{
+    const double swings[] = {0.001, 0.005};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(swings); i++) {
+        cairn_lab lab = lab_open();
+        const cairn_body_handle bob = lab_add(&lab, lab_sphere(0.1f), {swings[i], -2, 0});
+        lab_join(&lab, lab_joint_def(&lab, CAIRN_JOINT_HINGE, bob, (cairn_body_handle){0},
+                                     (cairn_position){0}, z_axis));
+        cr_assert_eq(lab_run_to_sleep(&lab, 20) < 8, i == 0);
+        lab_close(&lab);
+    }
+}
+
 Test(sleep, a_wedged_crate_sleeps)
 {
     cairn_lab lab = lab_open();
