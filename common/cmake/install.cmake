@@ -57,7 +57,7 @@ install(DIRECTORY server/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/cairn
 install(DIRECTORY server/deploy DESTINATION ${CMAKE_INSTALL_DATADIR}/cairn PATTERN systemd EXCLUDE)
 install(DIRECTORY server/deploy/systemd/ DESTINATION lib/systemd/system)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Cairn project")
