@@ -2,7 +2,8 @@ add_subdirectory(collision)
 
 cairn_add_library(cairn_physics
     SOURCES step.c workspace.c
-            broadphase/broadphase.c broadphase/tree.c broadphase/tree_search.c
+            broadphase/broadphase.c broadphase/tree.c broadphase/tree_build.c
+            broadphase/tree_search.c
             calls/bodies.c calls/body_def.c calls/checks.c calls/joints.c calls/queries.c
             calls/world.c
             dynamics/bounds.c dynamics/contact.c dynamics/inertia.c dynamics/island.c

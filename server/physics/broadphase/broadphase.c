@@ -4,7 +4,8 @@
 
 enum {
     SEARCH_GRAIN = 64,
-    MOST_PAIRS_KEPT = 1 << 16
+    MOST_PAIRS_KEPT = 1 << 16,
+    ITEMS_A_SEARCH = 32, /* that a rebuild may sort: it must not dwarf a step among sleepers */
 };
 
 typedef struct cairn_broadphase_searcher {
@@ -51,6 +52,19 @@ void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot)
     cairn_proxy *proxy = &broadphase->proxies.items[slot];
     cairn_tree_remove(tree_of(broadphase, proxy), slot);
     *proxy = (cairn_proxy){.box = CAIRN_AABB_EMPTY, .moved = proxy->moved};
+}
+
+static void tidy_tree(cairn_tree *tree, uint32_t searches, cairn_scratch *scratch)
+{
+    if (tree->insertions > tree->count / 2 && searches > tree->count / ITEMS_A_SEARCH) {
+        cairn_tree_rebuild(tree, scratch);
+    }
+}
+
+void cairn_broadphase_tidy(cairn_broadphase *broadphase, cairn_scratch *scratch)
+{
+    tidy_tree(&broadphase->fixed, broadphase->moved.count, scratch);
+    tidy_tree(&broadphase->loose, broadphase->moved.count, scratch);
 }
 
 static bool is_crowd(const cairn_broadphase *broadphase, const cairn_proxy *proxy,

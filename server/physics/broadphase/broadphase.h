@@ -52,6 +52,10 @@ void cairn_broadphase_add(cairn_broadphase *broadphase, uint32_t slot, cairn_pro
 void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aabb box);
 void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot);
 
+/* Rebuilds the trees, if that would soon pay for itself. Call it before a search. No result
+ * depends on it. */
+void cairn_broadphase_tidy(cairn_broadphase *broadphase, cairn_scratch *scratch);
+
 /* Fills `found` with the keys of the new pairs, in order. An entry's `index` is 1 if the pair may
  * have been reported before. */
 void cairn_broadphase_search(cairn_broadphase *broadphase, cairn_workers *workers, uint32_t threads,

@@ -16,10 +16,7 @@ enum {
 /* A moved item stays in its leaf if it is within this share of its own size from the leaf's box. */
 #define STAYING_SHARE 0.25f
 
-typedef struct child {
-    cairn_aabb box;
-    uint32_t index;
-} child;
+typedef cairn_tree_child child;
 
 static void set_box(cairn_tree_node *node, uint32_t place, cairn_aabb box)
 {
@@ -43,7 +40,7 @@ static float greatest(const cairn_tree_row row)
     return cairn_max(cairn_max(half[0], half[1]), cairn_max(half[2], half[3]));
 }
 
-static cairn_aabb node_box(const cairn_tree_node *node)
+cairn_aabb cairn_tree_node_box(const cairn_tree_node *node)
 {
     return (cairn_aabb){{least(node->low_x), least(node->low_y), least(node->low_z)},
                         {greatest(node->high_x), greatest(node->high_y), greatest(node->high_z)}};
@@ -69,7 +66,7 @@ static void empty_node(cairn_tree_node *node)
     }
 }
 
-static uint32_t new_node(cairn_tree *tree, uint16_t height)
+uint32_t cairn_tree_new_node(cairn_tree *tree, uint16_t height)
 {
     cairn_tree_node node = {.parent = CAIRN_NO_INDEX, .height = height};
     empty_node(&node);
@@ -82,7 +79,7 @@ static uint32_t new_node(cairn_tree *tree, uint16_t height)
     return index;
 }
 
-static void attach(cairn_tree *tree, uint32_t parent, child added)
+void cairn_tree_attach(cairn_tree *tree, uint32_t parent, child added)
 {
     cairn_tree_node *node = &tree->nodes.items[parent];
     set_box(node, node->count, added.box);
@@ -112,7 +109,7 @@ static void refit(cairn_tree *tree, uint32_t index)
         cairn_tree_node *parent = &tree->nodes.items[node->parent];
         const uint32_t place = place_of(parent, index);
         const cairn_aabb before = cairn_tree_child_box(parent, place);
-        const cairn_aabb now = node_box(node);
+        const cairn_aabb now = cairn_tree_node_box(node);
         if (aabb_contains(before, now) && aabb_contains(now, before)) {
             return;
         }
@@ -197,7 +194,7 @@ static void try_cuts(const child children[OVERFULL], cut *best)
 /* Shares a full node's children, and one more, with a new sibling, which it gives. */
 static child split(cairn_tree *tree, uint32_t index, child added)
 {
-    const uint32_t sibling = new_node(tree, tree->nodes.items[index].height);
+    const uint32_t sibling = cairn_tree_new_node(tree, tree->nodes.items[index].height);
     cairn_tree_node *node = &tree->nodes.items[index];
     child children[OVERFULL] = {[CAIRN_TREE_WIDTH] = added};
     for (uint32_t place = 0; place < CAIRN_TREE_WIDTH; place++) {
@@ -211,16 +208,17 @@ static child split(cairn_tree *tree, uint32_t index, child added)
     }
     empty_node(node);
     for (int i = 0; i < OVERFULL; i++) {
-        attach(tree, i < best.first_count ? index : sibling, best.children[i]);
+        cairn_tree_attach(tree, i < best.first_count ? index : sibling, best.children[i]);
     }
-    return (child){node_box(&tree->nodes.items[sibling]), sibling};
+    return (child){cairn_tree_node_box(&tree->nodes.items[sibling]), sibling};
 }
 
 static void raise_root(cairn_tree *tree)
 {
     const uint32_t old_root = tree->root;
-    tree->root = new_node(tree, (uint16_t)(tree->nodes.items[old_root].height + 1));
-    attach(tree, tree->root, (child){node_box(&tree->nodes.items[old_root]), old_root});
+    tree->root = cairn_tree_new_node(tree, (uint16_t)(tree->nodes.items[old_root].height + 1));
+    cairn_tree_attach(tree, tree->root,
+                      (child){cairn_tree_node_box(&tree->nodes.items[old_root]), old_root});
 }
 
 /* Gives the child to the best node of this height. */
@@ -238,7 +236,7 @@ static void insert(cairn_tree *tree, child added, uint16_t height)
         refit(tree, index);
         index = tree->nodes.items[index].parent;
     }
-    attach(tree, index, added);
+    cairn_tree_attach(tree, index, added);
     refit(tree, index);
 }
 
@@ -261,17 +259,20 @@ static void take_out(cairn_tree *tree, uint32_t index, uint32_t child_index)
 void cairn_tree_insert(cairn_tree *tree, uint32_t item, cairn_aabb box)
 {
     if (tree->nodes.count == 0) {
-        tree->root = new_node(tree, 0);
+        tree->root = cairn_tree_new_node(tree, 0);
     }
     if (item >= tree->leaf_of.count) {
         cairn_array_resize(&tree->leaf_of, item + 1);
     }
     insert(tree, (child){box, item}, 0);
+    tree->count++;
+    tree->insertions++;
 }
 
 void cairn_tree_remove(cairn_tree *tree, uint32_t item)
 {
     take_out(tree, tree->leaf_of.items[item], item);
+    tree->count--;
     const cairn_tree_node *root = &tree->nodes.items[tree->root];
     if (root->height > 0 && root->count == 1) {
         cairn_array_push(&tree->spare_nodes, tree->root);
@@ -285,7 +286,7 @@ void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box)
     cairn_tree_node *leaf = &tree->nodes.items[index];
     const uint32_t place = place_of(leaf, item);
     set_box(leaf, place, CAIRN_AABB_EMPTY);
-    const cairn_aabb others = node_box(leaf);
+    const cairn_aabb others = cairn_tree_node_box(leaf);
     const cairn_vec3 leeway = vec3_scale(aabb_size(box), STAYING_SHARE);
     const cairn_aabb core = {vec3_add(box.low, leeway), vec3_sub(box.high, leeway)};
     set_box(leaf, place, box);

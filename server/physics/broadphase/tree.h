@@ -4,6 +4,7 @@
 
 #include "common/array.h"
 #include "server/physics/collision/aabb.h"
+#include "server/physics/support/scratch.h"
 
 /* A zeroed one is empty. Items are small numbers of the caller's choice. */
 typedef struct cairn_tree {
@@ -11,12 +12,17 @@ typedef struct cairn_tree {
     cairn_index_array spare_nodes;
     cairn_index_array leaf_of; /* by item */
     uint32_t root;
+    uint32_t count;      /* of items */
+    uint64_t insertions; /* since it was last rebuilt, with the moves to another leaf */
 } cairn_tree;
 
 void cairn_tree_insert(cairn_tree *tree, uint32_t item, cairn_aabb box);
 void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box);
 void cairn_tree_remove(cairn_tree *tree, uint32_t item);
 void cairn_tree_free(cairn_tree *tree);
+
+/* Sorts the items into new nodes. Insertions leave nodes that overlap more and more. */
+void cairn_tree_rebuild(cairn_tree *tree, cairn_scratch *scratch);
 
 /* Appends the items that overlap `box`, and gives false if it stopped because `found` had grown to
  * `most`. Searches may run on many threads at once. */

@@ -1,4 +1,4 @@
-/* The nodes of a cairn_tree, for the code that changes it and the code that searches it. */
+/* The nodes of a cairn_tree, for the code that builds, changes and searches it. */
 #pragma once
 
 #include "server/physics/broadphase/tree.h"
@@ -18,6 +18,19 @@ typedef struct cairn_tree_node {
     uint16_t count;
     uint16_t height; /* zero for a leaf */
 } cairn_tree_node;
+
+typedef struct cairn_tree_child {
+    cairn_aabb box;
+    uint32_t index; /* of a node, or an item */
+} cairn_tree_child;
+
+/* An empty one with no parent. It may move the other nodes. */
+uint32_t cairn_tree_new_node(cairn_tree *tree, uint16_t height);
+
+/* The parent must have room. The boxes above it are left as they were. */
+void cairn_tree_attach(cairn_tree *tree, uint32_t parent, cairn_tree_child added);
+
+cairn_aabb cairn_tree_node_box(const cairn_tree_node *node);
 
 CAIRN_INLINE lanes cairn_tree_lanes(const cairn_tree_row row, int first)
 {

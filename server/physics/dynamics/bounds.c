@@ -13,6 +13,7 @@ enum {
 
 struct cairn_bounds {
     cairn_scratch boxes; /* the new box of each awake body that is REFITTED */
+    cairn_scratch tree_items;
     cairn_roster found;
 };
 
@@ -24,6 +25,7 @@ cairn_bounds *cairn_bounds_create(void)
 void cairn_bounds_destroy(cairn_bounds *bounds)
 {
     free(bounds->boxes.memory);
+    free(bounds->tree_items.memory);
     cairn_array_free(&bounds->found);
     free(bounds);
 }
@@ -132,6 +134,7 @@ void cairn_bounds_update(cairn_physics *physics)
             cairn_array_push(&physics->nudged, broadphase->moved.items[i]);
         }
     }
+    cairn_broadphase_tidy(broadphase, &bounds->tree_items);
     cairn_broadphase_search(broadphase, physics->workers, physics->threads, &bounds->found);
     pair_found_bodies(physics, &bounds->found);
     cairn_broadphase_discard(&bounds->found);

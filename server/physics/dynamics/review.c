@@ -1,14 +1,15 @@
 #include "server/physics/dynamics/review.h"
 
 #include "server/physics/dynamics/refresh.h"
+#include "server/physics/support/lanes.h"
 #include "server/physics/support/prefetch.h"
 
 /* Metres. Two bodies at rest that overlap by more were put there, and must wake to part. */
 #define INTRUSION 0.01f
 
-/* Pairs: far enough ahead to hide a cache miss. */
 enum {
-    LOOKAHEAD = 6
+    LOOKAHEAD = 6,          /* pairs: far enough ahead to hide a cache miss */
+    UNCACHED_BODIES = 8192, /* fewer stay in the cache from step to step */
 };
 
 /* The extremes over a pair's contacts. */
@@ -251,6 +252,14 @@ static const cairn_contact *first_contact_at(const cairn_pairs *pairs, uint32_t 
     return &pairs->contacts.items[index == CAIRN_NO_INDEX ? 0 : index];
 }
 
+/* What a new manifold reads of a pair's bodies. */
+CAIRN_INLINE void prefetch_bodies(const cairn_physics *physics, uint64_t key)
+{
+    const size_t size = offsetof(cairn_body, inverse_mass);
+    cairn_prefetch(&physics->bodies.items[cairn_pair_key_high(key)], size);
+    cairn_prefetch(&physics->bodies.items[cairn_pair_key_low(key)], size);
+}
+
 void cairn_pairs_review(const cairn_physics *physics, uint32_t begin, uint32_t end,
                         cairn_findings *findings)
 {
@@ -263,6 +272,9 @@ void cairn_pairs_review(const cairn_physics *physics, uint32_t begin, uint32_t e
     for (uint32_t i = 0; i < count + LOOKAHEAD; i++) {
         if (i < count && pairs->contacts.count > 0) {
             cairn_prefetch(first_contact_at(pairs, picked[i]), sizeof(cairn_contact));
+        }
+        if (i < count && physics->awake.count > UNCACHED_BODIES) {
+            prefetch_bodies(physics, pairs->roster.items[picked[i]].key);
         }
         if (i >= LOOKAHEAD) {
             review(physics, picked[i - LOOKAHEAD], findings);

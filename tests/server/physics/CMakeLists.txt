@@ -1,7 +1,8 @@
 add_subdirectory(collision)
 
 cairn_add_test(physics_test
-    SOURCES lab.c broadphase/broadphase_test.c calls/bodies_test.c calls/queries_test.c
+    SOURCES lab.c broadphase/broadphase_test.c broadphase/tree_build_test.c
+            calls/bodies_test.c calls/queries_test.c
             dynamics/fast_bodies_test.c dynamics/news_test.c dynamics/seam_test.c
             dynamics/sleep_test.c snapshot/snapshot_test.c solver/block_test.c solver/bounce_test.c
             solver/conservation_test.c solver/determinism_test.c solver/energy_test.c

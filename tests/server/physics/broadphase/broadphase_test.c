@@ -74,14 +74,20 @@ Test(broadphase, it_reports_just_the_new_ones_among_all_pairs)
     cairn_random random = {7};
     model *self = cairn_allocate(1, sizeof *self);
     cairn_roster found = {0};
+    cairn_scratch scratch = {0};
     for (int round = 0; round < 100; round++) {
         for (int i = 0; i < 150; i++) {
             churn(self, &random);
+        }
+        if (round >= 50) {
+            cairn_broadphase_tidy(&self->broadphase, &scratch);
         }
         cairn_broadphase_search(&self->broadphase, NULL, 1, &found);
         cr_assert_gt(found.count, 0);
         check_new_pairs(self, &found);
     }
+    cr_assert_not_null(scratch.memory, "no tree was rebuilt");
+    free(scratch.memory);
     cairn_array_free(&found);
     cairn_broadphase_free(&self->broadphase);
     free(self);
