@@ -75,6 +75,23 @@ bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, c
     return ok;
 }
 
+bool cairn_file_is_foreign(const char *path, const char *signature)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+        return false;
+    }
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return true;
+    }
+    for (char byte = 0; *signature && read(file, &byte, 1) == 1 && byte == *signature;) {
+        signature++;
+    }
+    close(file);
+    return *signature != '\0';
+}
+
 bool cairn_write_all(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {

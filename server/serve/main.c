@@ -4,8 +4,8 @@
 #include "server/scenes/builtin.h"
 #include "server/serve/keeper.h"
 #include "server/serve/loading.h"
-#include "server/serve/state_lock.h"
 #include "server/serve/world_loop.h"
+#include "server/world/state_lock.h"
 
 #include <inttypes.h>
 

@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "server/sim/printer.h"
 #include "server/world/checkpoint.h"
+#include "server/world/state_lock.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -111,8 +112,8 @@ static void run_loaded(run *sim)
     cairn_buffer_free(&result);
 }
 
-int cairn_sim_run(const cairn_program *program, const char *scene,
-                  const cairn_sim_settings *settings)
+static int load_and_run(const cairn_program *program, const char *scene,
+                        const cairn_sim_settings *settings)
 {
     run sim = {program, settings, scene, .prints_frames = !settings->summary && !settings->export};
     cairn_world_config config = settings->world;
@@ -132,4 +133,19 @@ int cairn_sim_run(const cairn_program *program, const char *scene,
     cairn_printer_free(&sim.printer);
     cairn_array_free(&sim.step_ms);
     return sim.exit_status;
+}
+
+int cairn_sim_run(const cairn_program *program, const char *scene,
+                  const cairn_sim_settings *settings)
+{
+    const char *state = settings->save_state;
+    cairn_state_lock lock = {0};
+    cairn_error error;
+    if (state && !(cairn_checkpoint_may_replace(state, &error) &&
+                   cairn_state_lock_take(&lock, state, &error))) {
+        return cairn_program_fail(program, &error);
+    }
+    const int exit_status = load_and_run(program, scene, settings);
+    cairn_state_lock_release(&lock);
+    return exit_status;
 }

@@ -1,5 +1,5 @@
 cairn_add_library(cairn_world
-    SOURCES limits.c load.c world.c
+    SOURCES limits.c load.c state_lock.c world.c
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
             commands/body_list.c commands/body_ops.c commands/command.c commands/event_ops.c
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c

@@ -19,6 +19,9 @@ cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_check
 bool cairn_checkpoint_write(const cairn_checkpoint *checkpoint, const char *path,
                             cairn_error *error);
 
+/* Fails if writing to `path` would replace anything but a checkpoint or an empty file. */
+bool cairn_checkpoint_may_replace(const char *path, cairn_error *error);
+
 void cairn_checkpoint_free(cairn_checkpoint *checkpoint);
 
 /* Restores the world in `path`. Its clients count as having left. NULL on failure: the code is

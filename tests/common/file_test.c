@@ -33,6 +33,17 @@ Test(file, failures_name_their_cause)
     cr_assert(error.code == CAIRN_ERROR_IO && strstr(error.message, "directory"));
 }
 
+Test(file, is_foreign_unless_it_is_absent_empty_or_has_the_signature)
+{
+    cairn_scratch scratch = {0};
+    cr_assert_not(cairn_file_is_foreign(cairn_scratch_path(&scratch, "absent"), "ABC"));
+    cr_assert_not(cairn_file_is_foreign(cairn_scratch_text(&scratch, "empty", ""), "ABC"));
+    cr_assert_not(cairn_file_is_foreign(cairn_scratch_text(&scratch, "own", "ABCD"), "ABC"));
+    cr_assert(cairn_file_is_foreign(cairn_scratch_text(&scratch, "short", "AB"), "ABC"));
+    cr_assert(cairn_file_is_foreign(cairn_scratch_text(&scratch, "other", "ABDC"), "ABC"));
+    cairn_scratch_free(&scratch);
+}
+
 Test(file, a_socket_is_read_by_its_descriptor)
 {
     int ends[2];

@@ -32,8 +32,18 @@ static bool write_file(const char *path, cairn_bytes bytes, cairn_error *error)
            cairn_fail(error, CAIRN_ERROR_IO, "cannot write %s: %s", path, strerror(cause));
 }
 
+static bool is_for_a_picture(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return (extension && strcmp(extension, ".png") == 0) || !cairn_file_is_foreign(path, "\x89PNG");
+}
+
 static bool write_png(const char *path, const uint8_t *rows, cairn_pixels size, cairn_error *error)
 {
+    if (!is_for_a_picture(path)) {
+        return cairn_fail(error, CAIRN_ERROR_IO,
+                          "%s: it is not a PNG file, so it will not be replaced", path);
+    }
     cairn_buffer png = {0};
     if (!stbi_write_png_to_func(collect, &png, size.width, size.height, 3, rows, 0) || png.failed) {
         cairn_out_of_memory();

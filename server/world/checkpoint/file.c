@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAGIC "CAIRNCKP"
@@ -134,6 +135,15 @@ bool cairn_checkpoint_write(const cairn_checkpoint *checkpoint, const char *path
                             cairn_error *error)
 {
     return replace_file(path, checkpoint->kind, cairn_buffer_bytes(&checkpoint->payload), error);
+}
+
+bool cairn_checkpoint_may_replace(const char *path, cairn_error *error)
+{
+    struct stat status;
+    const bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    return !(special || cairn_file_is_foreign(path, MAGIC)) ||
+           cairn_fail(error, CAIRN_ERROR_IO,
+                      "%s: it is not a checkpoint, so it will not be replaced", path);
 }
 
 cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,

@@ -173,7 +173,7 @@ Test(checkpoint, file_serves_one_server_at_a_time)
     cairn_test_process first = START_SERVER(SCENE("column"), "--state", state);
     cairn_test_process second =
         cairn_test_run(CAIRN_ARGV("cairn-server", "--listen=127.0.0.1:0", "--state", state));
-    cr_assert(second.status == 1 && strstr(second.err, "another server is using it"));
+    cr_assert(second.status == 1 && strstr(second.err, "another process is using it"));
     cairn_test_process_free(&second);
     stop_cleanly(&first);
     cairn_scratch_free(&scratch);

@@ -2,6 +2,7 @@
 #include "proto/json/json.h"
 #include "proto/value/value.h"
 #include "server/world/checkpoint.h"
+#include "server/world/state_lock.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -168,8 +169,25 @@ Test(sim, a_saved_state_goes_on_as_a_longer_run_does)
     expect_output(SIM("car", "--seconds", "2", "--summary"), hash);
     expect_failure(
         SIM("car", "--seconds", "0", "--save-state", cairn_scratch_path(&scratch, "no/folder")), 1,
-        "cannot write the checkpoint");
+        "cannot write a checkpoint");
     cairn_world_destroy(world);
+    cairn_scratch_free(&scratch);
+}
+
+Test(sim, a_saved_state_replaces_only_a_checkpoint_that_is_not_in_use)
+{
+    cairn_scratch scratch = {0};
+    const char *scene = cairn_scratch_text(&scratch, "scene.json", SCENE);
+    const char *state = cairn_scratch_path(&scratch, "world.state");
+    expect_failure(SIM(scene, "--save-state", scene), 1, "not a checkpoint");
+    expect_ticks(SIM(scene, "--seconds", "1", "--save-state", state), "0 60");
+    expect_ticks(SIM(scene, "--seconds", "0", "--save-state", state), "0");
+
+    cairn_state_lock lock = {0};
+    cairn_error error;
+    cr_assert(cairn_state_lock_take(&lock, state, &error), "%s", error.message);
+    expect_failure(SIM(scene, "--save-state", state), 1, "another process is using it");
+    cairn_state_lock_release(&lock);
     cairn_scratch_free(&scratch);
 }
 

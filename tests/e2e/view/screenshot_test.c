@@ -103,6 +103,7 @@ Test(screenshot, a_failure_names_its_cause_and_leaves_no_file)
     const char *path = cairn_scratch_path(&scratch, "never.png");
     const char *scene = cairn_scratch_text(&scratch, "crate.json", CAIRN_CRATE_SCENE);
     assert_ends(VIEW(scene, "--screenshot", path), 1, "crate.json");
+    assert_ends(VIEW(RECORDING, "--screenshot", scene, "--size=380x210"), 1, "not a PNG file");
     assert_ends(VIEW(RECORDING, "--screenshot", path, "--look-at=1,2"), 2, "--look-at must be");
 
     cairn_test_process server = cairn_test_start_server(CAIRN_ARGV("cairn-server", scene));

@@ -1,4 +1,4 @@
-/* Keeps two servers from taking turns at overwriting one --state file. The lock is on FILE.lock,
+/* Keeps two processes from taking turns at overwriting one checkpoint. The lock is on FILE.lock,
  * since each checkpoint replaces the file itself. The system releases it if the server is killed.
  */
 #pragma once
@@ -11,8 +11,8 @@ typedef struct cairn_state_lock {
     int descriptor;
 } cairn_state_lock;
 
-/* Fails if another server holds it, or if no checkpoint could ever be written there. A full disk is
- * no reason not to start, so then it succeeds without the lock. */
+/* Fails if another process holds it, or if no checkpoint could ever be written there. A full disk
+ * is no reason not to start, so then it succeeds without the lock. */
 bool cairn_state_lock_take(cairn_state_lock *lock, const char *state_path, cairn_error *error);
 
 /* Removes its file. */

@@ -1,4 +1,4 @@
-#include "server/serve/state_lock.h"
+#include "server/world/state_lock.h"
 
 #include "tests/support/scratch.h"
 
@@ -15,7 +15,7 @@ Test(state_lock, has_one_holder_at_a_time_and_leaves_no_file)
     cairn_error error;
     cr_assert(cairn_state_lock_take(&first, state, &error));
     cr_assert_not(cairn_state_lock_take(&second, state, &error));
-    cr_assert_not_null(strstr(error.message, "another server"));
+    cr_assert_not_null(strstr(error.message, "another process"));
     cairn_state_lock_release(&second);
     cr_assert_not(cairn_state_lock_take(&second, state, &error));
 
@@ -31,5 +31,5 @@ Test(state_lock, refuses_a_folder_that_is_missing)
     cairn_state_lock lock = {0};
     cairn_error error;
     cr_assert_not(cairn_state_lock_take(&lock, "no/such/folder/world", &error));
-    cr_assert_not_null(strstr(error.message, "--state no/such/folder/world"));
+    cr_assert_not_null(strstr(error.message, "no/such/folder/world"));
 }

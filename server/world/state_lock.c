@@ -1,4 +1,4 @@
-#include "server/serve/state_lock.h"
+#include "server/world/state_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,11 +37,10 @@ bool cairn_state_lock_take(cairn_state_lock *lock, const char *state_path, cairn
     }
     cairn_buffer_free(&lock->path);
     if (cause == EWOULDBLOCK) {
-        return cairn_fail(error, CAIRN_ERROR_IO, "--state %s: another server is using it",
-                          state_path);
+        return cairn_fail(error, CAIRN_ERROR_IO, "%s: another process is using it", state_path);
     }
     return cause == ENOSPC || cause == EDQUOT ||
-           cairn_fail(error, CAIRN_ERROR_IO, "--state %s: cannot write in its folder: %s",
+           cairn_fail(error, CAIRN_ERROR_IO, "%s: cannot write a checkpoint in its folder: %s",
                       state_path, strerror(cause));
 }
 
