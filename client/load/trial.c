@@ -69,7 +69,8 @@ static bool check_rights(trial *run)
            run->swarm->welcome.can_command ||
            cairn_fail(&run->outcome->fault, CAIRN_ERROR_FORBIDDEN,
                       "--commanders needs the right to command, and the server is view-only for "
-                      "these clients. Give its control token, or a query as --command");
+                      "these clients. Give a query as --command, or the control token if it is "
+                      "not a relay");
 }
 
 /* The first client comes alone, to set the clock while the server is still at ease. */

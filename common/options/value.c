@@ -28,9 +28,10 @@ static bool in_range(const cairn_option *option, double value)
 
 static void append_number(cairn_buffer *out, const cairn_option *option, double value)
 {
+    /* A large count is read as a size is, but "4K" would be a strange way to show one. */
+    const bool is_size = option->kind == CAIRN_OPTION_SIZE && strcmp(option->value_name, "N") != 0;
     size_t scale = 0;
-    while (option->kind == CAIRN_OPTION_SIZE && SIZE_SUFFIXES[scale] && value > 0 &&
-           fmod(value, 1024) == 0) {
+    while (is_size && SIZE_SUFFIXES[scale] && value > 0 && fmod(value, 1024) == 0) {
         value /= 1024;
         scale++;
     }
@@ -103,8 +104,9 @@ static bool refuse_number(const cairn_option *option, const char *text, cairn_er
 {
     const char *kind = option->choices                     ? ""
                        : option->kind == CAIRN_OPTION_REAL ? "a number, "
-                       : option->kind == CAIRN_OPTION_SIZE ? "a size (digits, then K, M or G), "
-                                                           : "a whole number, ";
+                       : option->kind == CAIRN_OPTION_SIZE
+                           ? "a whole number, or one with K, M or G for powers of 1024, "
+                           : "a whole number, ";
     cairn_buffer range = {0};
     const bool ranged = cairn_option_append_range(&range, option);
     cairn_error_set(error, CAIRN_ERROR_BAD_REQUEST, "must be %s%s, not \"%s\"", kind,

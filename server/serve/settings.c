@@ -116,6 +116,18 @@ static cairn_server_settings default_settings(void)
     };
 }
 
+static bool settle_precision(cairn_server_settings *settings, cairn_error *error)
+{
+    if (cairn_precision_within(settings->position_metres, settings->rotation_degrees,
+                               &settings->precision, error)) {
+        return true;
+    }
+    const cairn_precision finest = {CAIRN_MAX_POSITION_BITS, CAIRN_MAX_ROTATION_BITS};
+    const bool too_fine = settings->position_metres < cairn_precision_metres(finest);
+    cairn_error_prefix(error, "--%s-precision: ", too_fine ? "position" : "rotation");
+    return false;
+}
+
 static bool settle(cairn_server_settings *settings, cairn_error *error)
 {
     settings->log.never_block = true;
@@ -130,12 +142,8 @@ static bool settle(cairn_server_settings *settings, cairn_error *error)
                           "--send-rate %g is above the tick rate of %g, and a tick has one state",
                           settings->send_rate, settings->tick_rate);
     }
-    if (!cairn_precision_within(settings->position_metres, settings->rotation_degrees,
-                                &settings->precision, error)) {
-        cairn_error_prefix(error, "--position-precision or --rotation-precision: ");
-        return false;
-    }
-    return cairn_ticker_settle_max_dt(settings->tick_rate, &settings->max_dt, error);
+    return settle_precision(settings, error) &&
+           cairn_ticker_settle_max_dt(settings->tick_rate, &settings->max_dt, error);
 }
 
 bool cairn_server_settings_parse(int argc, char *const argv[], cairn_server_settings *settings,

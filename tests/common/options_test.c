@@ -115,7 +115,7 @@ Test(options, wrong_usage_gets_one_line_and_status_2)
         {"watch --seconds 0", "above 0"},
         {"watch --threads 1.5", "must be a whole number, at least 1"},
         {"watch --threads 4294967297", "--threads must be"},
-        {"watch --size -1", "--size must be a size"},
+        {"watch --size -1", "--size must be a whole number, or one with K"},
         {"watch --log-level loud", "must be debug, info, warn or error, not \"loud\""},
         {"watch --server a", "--server \"a\" is not HOST:PORT"},
     };

@@ -122,7 +122,7 @@ static void add_notes(const cairn_load_outcome *outcome, cairn_load_verdict *ver
                "The world was mostly at rest or paused, which is a very light load. For a real "
                "one, serve a scene that keeps moving, such as fountain.");
     }
-    if (window->refusals > 0) {
+    if (window->refusals > 0 && window->refusals < window->commands) {
         remark(&verdict->notes, "The server refused %s of the commands. The first: %s",
                cairn_figure_count(window->refusals).text, outcome->tally.first_refusal.message);
     }
@@ -144,6 +144,9 @@ void cairn_load_judge(const cairn_load_settings *settings, const cairn_load_outc
                   "state hashes did not match");
     count_against(verdict, tally->failed, "client failed to join", "clients failed to join");
     count_against(verdict, tally->dropped, "client was dropped", "clients were dropped");
+    if (tally->window.refusals > 0 && tally->window.refusals == tally->window.commands) {
+        remark(&verdict->problems, "every command was refused: %s", tally->first_refusal.message);
+    }
     if (outcome->seconds > 0) {
         check_thresholds(settings, outcome, verdict);
         add_notes(outcome, verdict);

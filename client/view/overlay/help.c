@@ -22,6 +22,7 @@ static const help_row live_rows[] = {
     {"Space", "Pause or resume"},
     {"N", "Step one tick"},
     {"R", "Reset"},
+    {"Delete", "Remove the selected body"},
     {0},
 };
 
@@ -40,9 +41,7 @@ static const help_row body_rows[] = {
     {NULL, "Bodies"},
     {"Right-click", "Select and inspect"},
     {"F", "Follow it"},
-    {"Delete", "Remove it"},
     {"Esc", "Close, or deselect"},
-    {"J", "Show or hide joints"},
     {0},
 };
 
@@ -61,6 +60,7 @@ static const help_row display_rows[] = {
     {NULL, "Display"},
     {"I", "Interpolation off or on"},
     {"T", "Sleepers' tint off or on"},
+    {"J", "Joints of a live world off or on"},
     {"Tab", "Show or hide the panels"},
     {"F11", "Full screen"},
     {"F12", "Save a screenshot"},

@@ -86,10 +86,10 @@ static bool read_force(void *arguments, cairn_fields in, const cairn_reading *re
     shove *force = arguments;
     (void)reading;
     return cairn_read_reference(in, "body", &force->body) &&
-           cairn_fields_need_either(in, "force", "torque") &&
            cairn_read_vector(in, "force", &force->push.force) &&
            cairn_read_vector(in, "torque", &force->push.torque) &&
            cairn_read_real(in, "seconds", 0, MAX_FORCE_SECONDS, &force->push.seconds) &&
+           (force->push.seconds == 0 || cairn_fields_need_either(in, "force", "torque")) &&
            cairn_force_check(force->push.force, force->push.torque, in.error);
 }
 

@@ -46,6 +46,18 @@ Test(verdict, a_threshold_counts_only_if_given_or_in_a_search)
     free(it);
 }
 
+Test(verdict, refusals_are_a_failure_only_if_no_command_was_taken)
+{
+    trial *it = trial_aged(10);
+    it->outcome.tally.window.commands = 2;
+    it->outcome.tally.window.refusals = 1;
+    cairn_error_set(&it->outcome.tally.first_refusal, CAIRN_ERROR_BAD_REQUEST, "unknown op");
+    assert_problem(it, NULL);
+    it->outcome.tally.window.refusals = 2;
+    assert_problem(it, "every command was refused: unknown op");
+    free(it);
+}
+
 Test(verdict, a_threshold_on_what_was_not_measured_breaks)
 {
     trial *it = trial_aged(1);

@@ -37,7 +37,7 @@ Test(force_ops, a_force_replaces_its_clients_last_and_adds_to_another_clients)
     rig_do(&test, "{'op': 'force', 'body': 'a', 'force': [4, 0, 0], 'seconds': 9}");
     rig_step(&test, 60);
     rig_expect_near(rig_get(&test, "a", "velocity.0"), 3, 1e-3);
-    rig_do(&test, "{'op': 'force', 'body': 'a', 'force': [4, 0, 0], 'seconds': 0}");
+    rig_do(&test, "{'op': 'force', 'body': 'a', 'seconds': 0}");
     cairn_world_client_left(test.world, 1);
     rig_step(&test, 60);
     rig_expect_near(rig_get(&test, "a", "velocity.0"), 4, 1e-3);
