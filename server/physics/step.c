@@ -72,6 +72,7 @@ static void move_kinematic(cairn_physics *physics, uint32_t slot, double dt)
     if ((physics->steps + steps / 2) % steps == 0 && !vec3_is_zero(turn)) {
         body->rotation = quat_turn(body->rotation, vec3_scale(turn, (float)steps));
     }
+    body->turn = turn;
     physics->motions.items[slot].last = physics->motions.items[slot].next;
     physics->seats.items[slot].flags |= CAIRN_SEAT_ESCAPED;
 }

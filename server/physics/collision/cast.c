@@ -10,6 +10,9 @@ static const float LONGEST_CAST = 1e6f;
 /* Metres. Shapes that are this near overlap, so that those which just touch always do. */
 static const double TOUCHING = 1e-7;
 
+/* Metres. The least by which a core stops short. */
+static const float CORE_CLEARANCE = 5e-4f;
+
 /* One convex piece, or a point, on its way along a ray. */
 typedef struct cast {
     const cairn_ray *ray;
@@ -85,6 +88,42 @@ bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape
         cast_through(&path, target, (cairn_region){piece.shape, piece.pose});
     }
     return report(&path, hit);
+}
+
+/* `arm` goes from the ray's origin to the core. */
+static float cast_one_core(const cairn_placed_shape *target, const cairn_ray *ray, cairn_vec3 arm,
+                           float radius)
+{
+    const cairn_ray path = {position_add(ray->origin, arm), ray->direction, ray->distance};
+    cairn_cast_hit hit;
+    /* Where even the core starts in the target, its centre must still not cross it. */
+    if (!cairn_cast_ray(target, &path, radius, &hit) && !cairn_cast_ray(target, &path, 0, &hit)) {
+        return ray->distance;
+    }
+    /* A part that starts across a surface from the rest of its shape is only coming back. */
+    if (vec3_dot(position_sub(ray->origin, hit.point), hit.normal) < 0) {
+        return ray->distance;
+    }
+    return cairn_max(hit.distance - cairn_max(radius, CORE_CLEARANCE), 0);
+}
+
+float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape,
+                      cairn_quat rotation, const cairn_ray *ray)
+{
+    const cairn_shape_measures *whole = &shape->measures;
+    if (whole->inner_radius > 0 || shape->type != CAIRN_SHAPE_COMPOUND) {
+        return cast_one_core(target, ray, (cairn_vec3){0}, whole->inner_radius / 2);
+    }
+    float distance = ray->distance;
+    for (uint32_t i = 0; i < shape->compound->part_count; i++) {
+        const cairn_part *part = &shape->compound->parts[i];
+        const cairn_shape_measures *own = &part->shape->measures;
+        const cairn_vec3 center =
+            vec3_add(part->placement.position, quat_rotate(part->placement.rotation, own->center));
+        const cairn_vec3 arm = quat_rotate(rotation, vec3_sub(center, whole->center));
+        distance = cairn_min(distance, cast_one_core(target, ray, arm, own->inner_radius / 2));
+    }
+    return distance;
 }
 
 static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *piece)

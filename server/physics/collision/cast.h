@@ -30,5 +30,11 @@ bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, floa
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
                       cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit);
 
+/* How far a shape's core, a ball of half its inner radius, can go along the ray that its centre of
+ * mass follows, and stay that radius short of the target. Surfaces that the shape only slides along
+ * do not stop it. A hollow compound has a core in each part. */
+float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape,
+                      cairn_quat rotation, const cairn_ray *ray);
+
 /* At most one of them may be a mesh, which counts as a surface with no inside. */
 bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b);

@@ -6,14 +6,19 @@
 /* Compounds that were put inside each other would take time in the product of their parts. After
  * this many pairs that overlap by more than the margin, there is enough to push them apart. */
 enum {
-    MOST_DEEP_PAIRS = 64
+    MOST_DEEP_PAIRS = 64,
+    MOST_DEFLECTIONS = 6,
 };
+
+/* Metres. A path that its contacts bend by less than this needs no second look. */
+static const float LEAST_DEFLECTION = 1e-3f;
 
 /* A pair of shapes, of which at least one has several pieces. */
 typedef struct search {
     const cairn_collider *a, *b;
     float margin;
-    bool flipped; /* the caller's b is a mesh, which has to be a here */
+    bool flipped;   /* the caller's b is a mesh, which has to be a here */
+    bool deflected; /* b's shift is no longer the caller's, and what it touches now is known */
     uint32_t deep_pairs;
     cairn_gathering gathering;
 } search;
@@ -79,7 +84,7 @@ static float collide_piece(search *pair, const cairn_mover *b)
         cairn_collide_hint hint = {0};
         cairn_manifold manifold;
         distance = cairn_min(distance, cairn_sweep_pieces(&a, b, pair->margin, &hint, &manifold));
-        if (manifold.point_count > 0) {
+        if (manifold.point_count > 0 && (manifold.arrival > 0 || !pair->deflected)) {
             add_manifold(pair, &a, b, &manifold);
         }
     }
@@ -99,6 +104,56 @@ static float collide_parts(search *pair)
     return cairn_min(distance, walk.tree.clearance);
 }
 
+/* Two meshes never collide. */
+static float collide_whole(search *pair)
+{
+    if (cairn_shape_is_convex(pair->b->shape)) {
+        return collide_piece(pair, &(cairn_mover){{pair->b->shape, pair->b->pose}, pair->b});
+    }
+    return pair->b->shape->type == CAIRN_SHAPE_COMPOUND ? collide_parts(pair) : 0;
+}
+
+/* What the manifolds found so far would add to a shift of b, to keep it out of a. Overlaps count
+ * only up to `depth`. */
+static cairn_vec3 find_deflection(const search *pair, cairn_vec3 shift, float depth)
+{
+    const cairn_collision *found = pair->gathering.result;
+    cairn_vec3 deflection = {0};
+    for (uint32_t i = 0; i < found->count; i++) {
+        const cairn_vec3 outward = vec3_scale(found->manifolds[i].normal, pair->flipped ? -1 : 1);
+        const float left = cairn_max(pair->gathering.patches[i].least, -depth) +
+                           vec3_dot(vec3_add(shift, deflection), outward);
+        deflection = vec3_add_scaled(deflection, outward, cairn_max(-left, 0));
+    }
+    return deflection;
+}
+
+/* A fast body's straight path goes under a slope that curves up, and meets only its foot. So the
+ * search is made again, from the surface to where the contacts so far would leave the body. */
+static void follow_slope(search *pair)
+{
+    const cairn_collider *given = pair->b;
+    const float inner_radius = given->shape->measures.inner_radius;
+    const cairn_vec3 lift = find_deflection(pair, (cairn_vec3){0}, inner_radius);
+    cairn_collider sliding = *given;
+    sliding.pose.position = position_add(given->pose.position, lift);
+    pair->b = &sliding;
+    pair->deflected = true;
+    for (uint32_t i = 0; i < MOST_DEFLECTIONS; i++) {
+        const cairn_vec3 shift = vec3_sub(sliding.shift, pair->a->shift);
+        const cairn_vec3 deflection = find_deflection(pair, shift, 0);
+        const float bend = vec3_length(deflection) + (i == 0 ? vec3_length(lift) : 0);
+        const float onward = vec3_length(vec3_add(shift, deflection));
+        if (bend < LEAST_DEFLECTION ||
+            onward < cairn_max(bend, cairn_max(inner_radius, pair->margin))) {
+            break;
+        }
+        sliding.shift = vec3_add(sliding.shift, deflection);
+        collide_whole(pair);
+    }
+    pair->b = given;
+}
+
 static void collide_pieces(const cairn_collider *a, const cairn_collider *b, float margin,
                            cairn_collision *result)
 {
@@ -107,15 +162,13 @@ static void collide_pieces(const cairn_collider *a, const cairn_collider *b, flo
     pair.a = pair.flipped ? b : a;
     pair.b = pair.flipped ? a : b;
     pair.margin = margin;
+    pair.deflected = false;
     pair.deep_pairs = 0;
     cairn_gather_start(&pair.gathering, result);
-    float distance = 0; /* two meshes never collide */
-    if (cairn_shape_is_convex(pair.b->shape)) {
-        distance = collide_piece(&pair, &(cairn_mover){{pair.b->shape, pair.b->pose}, pair.b});
-    } else if (pair.b->shape->type == CAIRN_SHAPE_COMPOUND) {
-        distance = collide_parts(&pair);
+    result->distance = cairn_max(collide_whole(&pair), 0);
+    if (pair.a->shape->type == CAIRN_SHAPE_MESH) {
+        follow_slope(&pair);
     }
-    result->distance = cairn_max(distance, 0);
     cairn_gather_finish(&pair.gathering);
 }
 

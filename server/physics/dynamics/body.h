@@ -36,6 +36,7 @@ typedef struct cairn_body {
     float inverse_mass; /* zero unless it is dynamic */
     bool isotropic;     /* its inertia is the same about every axis */
     bool constrained;   /* a contact or a joint acted on it in the last step */
+    cairn_vec3 turn;    /* in this step, from when it is solved, if its last swing is not zero */
     cairn_rest rest;
     uint32_t first_pair;
     uint32_t first_joint;

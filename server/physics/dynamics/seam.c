@@ -38,6 +38,11 @@ void cairn_seams_destroy(cairn_seams *seams)
     free(seams);
 }
 
+static float height_over(const surface *floor, cairn_vec3 point)
+{
+    return vec3_dot(vec3_sub(point, floor->middle), floor->outward);
+}
+
 static surface surface_of(const cairn_physics *physics, const cairn_touch *touch, uint32_t dynamic)
 {
     const cairn_contact *contact = &physics->pairs.contacts.items[touch->contact];
@@ -49,12 +54,16 @@ static surface surface_of(const cairn_physics *physics, const cairn_touch *touch
                     .arm = is_b ? contact->arm_b : contact->arm_a,
                     .gap = cairn_contact_gap(contact)};
     seen.middle = vec3_add_scaled(seen.arm, seen.outward, -seen.gap);
+    if (contact->swept) {
+        /* By then the body has moved along the surface too, and only the other arm tells how far.
+         */
+        const cairn_body *bodies = physics->bodies.items;
+        const cairn_vec3 met =
+            vec3_add(position_sub(bodies[seen.body].center, bodies[dynamic].center),
+                     is_b ? contact->arm_a : contact->arm_b);
+        seen.middle = vec3_add_scaled(met, seen.outward, -height_over(&seen, met));
+    }
     return seen;
-}
-
-static float height_over(const surface *floor, cairn_vec3 point)
-{
-    return vec3_dot(vec3_sub(point, floor->middle), floor->outward);
 }
 
 static bool lies_beneath(const surface *side, const surface *floor)

@@ -1,5 +1,6 @@
 #include "server/physics/dynamics/stray.h"
 
+#include "server/physics/collision/turn.h"
 #include "server/physics/dynamics/bounds.h"
 #include "server/physics/dynamics/state.h"
 
@@ -42,34 +43,33 @@ static bool can_stop(const cairn_physics *physics, uint32_t slot, uint32_t other
            !cairn_joint_joins(physics, slot, other);
 }
 
-/* Casts only the body's core, so that the surfaces it merely slides along do not stop it. */
+/* The body's shift in the step, as the obstacle saw it and now lies. A bat that has swung past
+ * where it struck a ball was never in that ball's way. */
+static cairn_vec3 shift_seen_by(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    const cairn_body *obstacle = &physics->bodies.items[other];
+    const cairn_travel moved = physics->motions.items[other].last;
+    const cairn_vec3 shift = vec3_sub(physics->motions.items[slot].last.shift, moved.shift);
+    if (moved.swing == 0) {
+        return shift;
+    }
+    const cairn_vec3 end = position_sub(physics->bodies.items[slot].center, obstacle->center);
+    return vec3_sub(end, quat_rotate(quat_from_turn(obstacle->turn), vec3_sub(end, shift)));
+}
+
 static float share_before(const cairn_physics *physics, uint32_t slot, uint32_t other)
 {
     const cairn_body *body = &physics->bodies.items[slot];
     const cairn_body *obstacle = &physics->bodies.items[other];
-    const cairn_vec3 shift =
-        vec3_sub(physics->motions.items[slot].last.shift, physics->motions.items[other].last.shift);
+    const cairn_vec3 shift = shift_seen_by(physics, slot, other);
     const float distance = vec3_length(shift);
-    const float core = body->measures->inner_radius / 2;
-    if (distance <= core) {
+    if (distance <= body->measures->inner_radius / 2) {
         return 1;
     }
     const cairn_placed_shape target = {obstacle->properties.shape, cairn_body_pose(obstacle)};
-    const cairn_vec3 back = vec3_negate(shift);
-    const cairn_ray path = {position_add(body->center, back), vec3_scale(shift, 1 / distance),
-                            distance};
-    const cairn_ray origin_path = {position_add(cairn_body_pose(body).position, back),
-                                   path.direction, distance};
-    cairn_cast_hit hit;
-    const bool core_stopped = core > 0 ? cairn_cast_ray(&target, &path, core, &hit)
-                                       : cairn_cast_shape(&target, body->properties.shape,
-                                                          body->rotation, &origin_path, &hit) &&
-                                             hit.distance > 0;
-    /* Where even the core starts in the obstacle, its centre must still not cross it. */
-    if (!core_stopped && !cairn_cast_ray(&target, &path, 0, &hit)) {
-        return 1;
-    }
-    return cairn_max(hit.distance - cairn_max(core, CAIRN_SLOP), 0) / distance;
+    const cairn_ray path = {position_add(body->center, vec3_negate(shift)),
+                            vec3_scale(shift, 1 / distance), distance};
+    return cairn_cast_core(&target, body->properties.shape, body->rotation, &path) / distance;
 }
 
 static void trace_strays(void *context, uint32_t begin, uint32_t end, uint32_t worker)

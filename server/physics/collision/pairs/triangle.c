@@ -94,8 +94,11 @@ static void look_ahead(const meeting *pair, const cairn_probe *probe, cairn_mani
     const cairn_dvec3 slide = dvec3_reject(dvec3_from(probe->shift), pair->view.face);
     const double length = dvec3_length(slide);
     if (length > 0) {
+        /* A round body comes near the foot well before its lowest point does. */
+        const double lag = -pair->solid.rounding * dvec3_dot(pair->gap.normal, slide) / length;
+        const double reach = LOOKAHEAD * pair->radius + cairn_dmax(lag, 0);
         cairn_solid ahead = pair->solid;
-        ahead.origin = dvec3_scale(slide, cairn_dmin(LOOKAHEAD * pair->radius / length, 1));
+        ahead.origin = dvec3_scale(slide, cairn_dmin(reach / length, 1));
         cairn_solids_manifold_along(&pair->triangle, &ahead, pair->view.face, probe, manifold);
     }
 }

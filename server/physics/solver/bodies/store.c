@@ -39,15 +39,18 @@ static cairn_twist place_body(cairn_desk *desk, uint32_t index, cairn_body *body
     return travel;
 }
 
-static uint32_t judge_path(const cairn_physics *physics, uint32_t slot)
+static uint32_t judge_path(const cairn_physics *physics, uint32_t slot, const cairn_tally *tally)
 {
     const cairn_body *body = &physics->bodies.items[slot];
     const cairn_body_motion *motion = &physics->motions.items[slot];
     const float off_course = vec3_length(vec3_sub(motion->last.shift, motion->next.shift));
     const float overshoot = off_course + cairn_max(motion->last.swing - motion->next.swing, 0);
     /* A body that whirls as it flies can slip past a contact which seems to be opening. */
-    const float unforeseen =
-        cairn_max(off_course, cairn_min(motion->last.swing, vec3_length(motion->last.shift)));
+    const float shift = vec3_length(motion->last.shift);
+    const float whirled = cairn_min(motion->last.swing, shift);
+    /* So can one that skims a surface, if it has sunk where that curves up. */
+    const float skimmed = tally->flags & CAIRN_TOUCH_IMMOVABLE ? shift / 2 : 0;
+    const float unforeseen = cairn_max(off_course, cairn_max(whirled, skimmed));
     const bool strayed =
         unforeseen > cairn_max(body->measures->inner_radius, CAIRN_CONTACT_MARGIN) / 2;
     const bool escaped = cairn_body_is_outside(body) || (overshoot > CAIRN_CONTACT_MARGIN / 2 &&
@@ -73,10 +76,12 @@ void cairn_bodies_store(void *context, uint32_t begin, uint32_t end, uint32_t wo
         const uint32_t slot = desk->slots.items[index];
         cairn_body *body = &physics->bodies.items[slot];
         cairn_seat *seat = &physics->seats.items[slot];
+        const cairn_tally *tally = &desk->tallies.items[index];
         const cairn_twist travel = place_body(desk, index, body);
+        body->turn = travel.angular;
         physics->motions.items[slot].last = (cairn_travel){
             travel.linear, vec3_length(travel.angular) * body->measures->turn_radius};
-        seat->flags |= judge_path(physics, slot) | judge_support(&desk->tallies.items[index], body);
+        seat->flags |= judge_path(physics, slot, tally) | judge_support(tally, body);
         if (physics->settings.sleep.enabled && cairn_sleep_watch(physics, slot, travel)) {
             seat->flags |= CAIRN_SEAT_DROWSY;
         }

@@ -71,3 +71,89 @@ Test(fast_bodies, a_near_miss_is_not_deflected)
     assert_near(lab_position(&lab, shot).y, 0.65, 0);
     lab_close(&lab);
 }
+
+Test(fast_bodies, a_ball_leaves_a_swinging_bat_at_twice_its_speed)
+{
+    for (int degrees = 0; degrees < 20; degrees += 3) {
+        cairn_lab lab = lab_open_weightless();
+        lab_add(&lab, lab_box(2, 0.05f, 0.2f), .rotation = lab_turn((cairn_vec3){0, 0, 1}, degrees),
+                .spin = {0, 0, 20}, .type = CAIRN_BODY_KINEMATIC);
+        const cairn_body_handle ball =
+            lab_add(&lab, lab_sphere(0.04f), {0, 0.8, 0}, .restitution = 1, .slippery = true);
+        lab_run(&lab, 0.2);
+        assert_near(vec3_length(lab_state(&lab, ball).velocity), 2 * 20 * 0.8, 1);
+        lab_close(&lab);
+    }
+}
+
+enum {
+    STRIPS = 128
+};
+
+/* A static mesh, 4 m wide along z, through the points that `profile` gives. */
+static void add_track(cairn_lab *lab, cairn_vec3 (*profile)(uint32_t index))
+{
+    cairn_vec3 points[2 * STRIPS + 2];
+    cairn_triangle triangles[2 * STRIPS];
+    for (uint32_t i = 0; i < CAIRN_COUNT_OF(points); i++) {
+        points[i] = vec3_add(profile(i / 2), (cairn_vec3){0, 0, i % 2 == 0 ? -2 : 2});
+    }
+    for (uint32_t i = 0; i < CAIRN_COUNT_OF(triangles); i++) {
+        triangles[i] = (cairn_triangle){i, i + 1 + i % 2, i + 2 - i % 2};
+    }
+    lab_add(lab,
+            {CAIRN_SHAPE_MESH, .points = points, .point_count = CAIRN_COUNT_OF(points),
+             .triangles = triangles, .triangle_count = CAIRN_COUNT_OF(triangles)},
+            .type = CAIRN_BODY_STATIC);
+}
+
+static cairn_vec3 loop_of_five_metres(uint32_t index)
+{
+    const double angle = 2 * CAIRN_PI * (index % STRIPS) / STRIPS;
+    return (cairn_vec3){(float)(5 * sin(angle)), (float)(-5 * cos(angle)), 0};
+}
+
+static cairn_vec3 level_ground(uint32_t index)
+{
+    return (cairn_vec3){(float)index / 2 - 4, 0, 0};
+}
+
+Test(fast_bodies, a_small_ball_goes_round_a_mesh_loop_at_its_own_speed)
+{
+    for (int speed = 15; speed <= 60; speed += 15) {
+        cairn_lab lab = lab_open_weightless();
+        lab.dt = speed % 2 == 0 ? 1.0 / 60 : 1.0 / 30;
+        add_track(&lab, loop_of_five_metres);
+        const cairn_body_handle ball = lab_add(&lab, lab_sphere(0.05f), {0, -4.947, 0.3},
+                                               .velocity = {(float)speed, 0, 0}, .slippery = true);
+        cairn_position last = lab_position(&lab, ball);
+        for (LAB_STEPS(&lab, 1)) {
+            const cairn_position now = lab_position(&lab, ball);
+            const double stride = vec3_length(lab_state(&lab, ball).velocity) * lab.dt;
+            assert_near(hypot(now.x, now.y), 4.945, 0.015);
+            assert_near(vec3_length(position_sub(now, last)), stride, 0.05 * stride);
+            last = now;
+        }
+        cr_assert_gt(vec3_length(lab_state(&lab, ball).velocity), 0.7 * speed);
+        lab_close(&lab);
+    }
+}
+
+Test(fast_bodies, a_hollow_compound_rolls_freely_over_a_mesh)
+{
+    cairn_error error;
+    cairn_lab lab = lab_open();
+    add_track(&lab, level_ground);
+    const cairn_shape_def wheel_def = lab_cylinder(0.5f, 0.2f);
+    cairn_shape *wheel = cairn_shape_create(&wheel_def, &error);
+    const cairn_quat upright = lab_turn((cairn_vec3){1, 0, 0}, 90);
+    const cairn_shape_child wheels[] = {{wheel, {{0, 0, -1}, upright}},
+                                        {wheel, {{0, 0, 1}, upright}}};
+    const cairn_body_handle pair =
+        lab_add(&lab, {CAIRN_SHAPE_COMPOUND, .children = wheels, .child_count = 2}, {0, 0.5, 0},
+                .velocity = {10, 0, 0}, .spin = {0, 0, -20});
+    lab_run(&lab, 2);
+    assert_near(lab_position(&lab, pair).x, 20, 0.05);
+    cairn_shape_release(wheel);
+    lab_close(&lab);
+}

@@ -28,6 +28,24 @@ Test(seams, nothing_bumps_between_flush_tiles)
     lab_close(&lab);
 }
 
+Test(seams, nothing_trips_as_it_lands_by_one)
+{
+    for (int i = 0; i < 40; i++) {
+        cairn_lab lab = lab_open();
+        for (int tile = 0; tile < 6; tile++) {
+            lab_add(&lab, lab_box(2, 1, 8), {2 * tile, -0.5, 0}, .type = CAIRN_BODY_STATIC);
+        }
+        const cairn_body_handle landing =
+            lab_add(&lab, .at = {i * 0.05, 1, -2}, .velocity = {10, -4, 0}, .slippery = true);
+        const cairn_body_handle placed =
+            lab_add(&lab, .at = {i * 0.05, 0.5, 2}, .velocity = {10, 0, 0}, .slippery = true);
+        lab_run(&lab, 0.4);
+        assert_near(lab_state(&lab, landing).velocity.x, 10, 0.05);
+        assert_near(lab_state(&lab, placed).velocity.x, 10, 0.05);
+        lab_close(&lab);
+    }
+}
+
 Test(seams, nothing_bumps_on_the_inner_edges_of_a_mesh)
 {
     enum {
