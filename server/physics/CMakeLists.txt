@@ -14,7 +14,7 @@ cairn_add_library(cairn_physics
             solver/colouring.c solver/plan.c solver/solver.c
             solver/bodies/advance.c solver/bodies/load.c solver/bodies/spin.c solver/bodies/store.c
             solver/joints/aim.c solver/joints/forest.c solver/joints/rows.c solver/joints/solve.c
-            solver/joints/transfer.c
+            solver/joints/springs.c solver/joints/transfer.c
             support/roster.c support/workers.c
     USES cairn_collision Threads::Threads)
 

@@ -20,6 +20,14 @@ enum {
     CAIRN_DOUBLING_BUDGET = 512, /* bodies times the factor: large islands cannot afford it */
 };
 
+/* Metres. The same sag tilts a stack of smaller bodies further, so it counts in proportion. That is
+ * only for strain beyond the second, in m/s², which a body or two on another do not reach. */
+#define CAIRN_STRAIN_RADIUS 0.5f
+#define CAIRN_LIGHT_STRAIN 20.0f
+
+/* The factor for a load that several contacts share: solved in turn, they are softer than one. */
+#define CAIRN_SHARED_STRAIN 2.0f
+
 /* Per step. Strain is remembered for a while, so that a swaying load does not flip the rate. */
 #define CAIRN_STRAIN_MEMORY 0.97f
 
@@ -123,6 +131,24 @@ enum {
 
 /* Radians in a sub-step. A joint that bends this fast is damped, as when a chain snaps taut. */
 #define CAIRN_JOINT_WHIP 0.05f
+
+/* Times that a group is solved in one step, each without the joints that have broken so far. The
+ * first few break only those whose overload is at least this share of the worst. */
+enum {
+    CAIRN_MOST_BREAKING_TRIES = 4,
+    CAIRN_CHOOSY_BREAKING_TRIES = 2,
+};
+#define CAIRN_BREAKING_SHARE 0.75f
+
+/* Radians of a spring's cycle in a sub-step. Towards this it is damped, to keep it stable. */
+#define CAIRN_STIFF_SPRING 0.5f
+
+/* Hz. A spring is held to this, since a large net of stiffer ones shakes itself apart. */
+#define CAIRN_STIFFEST_SPRING 60.0f
+
+/* The least damping ratio of a spring on several axes, for each radian or metre of deflection up to
+ * one. Far from rest its axes mix, and it would gain energy. */
+#define CAIRN_DEFLECTION_DAMPING 0.25f
 
 #define CAIRN_GRAB_FREQUENCY 5.0f      /* Hz */
 #define CAIRN_GRAB_ACCELERATION 981.0f /* m/s² */

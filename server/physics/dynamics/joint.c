@@ -79,6 +79,11 @@ cairn_event cairn_joint_event(const cairn_physics *physics, const cairn_joint *j
     };
 }
 
+static bool holds(const cairn_joint *joint, uint32_t body)
+{
+    return !joint->torn && (joint->bodies[0] == body || joint->bodies[1] == body);
+}
+
 /* Walks both lists in step, because either body may be the one with thousands of joints. */
 bool cairn_joint_joins(const cairn_physics *physics, uint32_t a, uint32_t b)
 {
@@ -89,9 +94,7 @@ bool cairn_joint_joins(const cairn_physics *physics, uint32_t a, uint32_t b)
     uint32_t of_a = physics->bodies.items[a].first_joint;
     uint32_t of_b = physics->bodies.items[b].first_joint;
     while (of_a != CAIRN_NO_INDEX && of_b != CAIRN_NO_INDEX) {
-        const uint32_t *with_a = joints->all.items[of_a].bodies;
-        const uint32_t *with_b = joints->all.items[of_b].bodies;
-        if (with_a[0] == b || with_a[1] == b || with_b[0] == a || with_b[1] == a) {
+        if (holds(&joints->all.items[of_a], b) || holds(&joints->all.items[of_b], a)) {
             return true;
         }
         of_a = cairn_joint_next(joints, of_a, a);
@@ -154,17 +157,11 @@ void cairn_joints_gather(cairn_physics *physics)
     cairn_roster_settle(&physics->joints.awake);
 }
 
-static bool exceeds(cairn_vec3 load, float limit)
-{
-    return limit > 0 && vec3_length(load) > limit;
-}
-
 void cairn_joints_break(cairn_physics *physics)
 {
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
         const cairn_joint *joint = cairn_awake_joint(physics, i);
-        if (exceeds(joint->mean_reaction.linear, joint->def.break_force) ||
-            exceeds(joint->mean_reaction.angular, joint->def.break_torque)) {
+        if (joint->torn) {
             cairn_news_tell(&physics->news,
                             cairn_joint_event(physics, joint, CAIRN_EVENT_JOINT_BROKEN));
             cairn_joint_remove(physics, (uint32_t)physics->joints.awake.items[i].key);

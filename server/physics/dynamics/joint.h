@@ -19,6 +19,7 @@ typedef struct cairn_joint {
     cairn_twist mean_reaction;  /* over the last step */
     cairn_twist usual_reaction; /* over about CAIRN_LOAD_MEMORY */
     float strain;
+    bool torn;           /* it bore too much in this step, and goes at the end of it */
     uint32_t generation; /* odd while the slot is in use */
     uint32_t bodies[2];  /* the second is CAIRN_NO_INDEX for the world */
     uint32_t next[2];    /* in each body's list */
@@ -71,5 +72,5 @@ void cairn_joints_follow_movers(cairn_physics *physics);
 /* Lists the joints of awake bodies, and marks those bodies as borne or driven. */
 void cairn_joints_gather(cairn_physics *physics);
 
-/* Removes the joints that bore too much in this step. */
+/* Removes the joints that are torn. */
 void cairn_joints_break(cairn_physics *physics);

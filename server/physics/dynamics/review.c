@@ -81,6 +81,14 @@ static void renew(const cairn_physics *physics, const cairn_travel *closing, sum
     }
 }
 
+static float strain_in_stack(float strain, const cairn_contact *contact, bool shared)
+{
+    const float radius = contact->patch_radius / CAIRN_PATCH_SHARE;
+    const float smallness = cairn_max(CAIRN_STRAIN_RADIUS / radius - 1, 0);
+    return (shared ? CAIRN_SHARED_STRAIN : 1) *
+           (strain + smallness * cairn_max(strain - CAIRN_LIGHT_STRAIN, 0));
+}
+
 void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pair,
                              cairn_touches *touches)
 {
@@ -89,6 +97,7 @@ void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pai
         (cairn_is_dynamic(physics, pair->bodies[1]) ? 0U : CAIRN_TOUCH_B_IMMOVABLE);
     const cairn_vec3 shift = vec3_sub(physics->motions.items[pair->bodies[1]].next.shift,
                                       physics->motions.items[pair->bodies[0]].next.shift);
+    float strain = 0; /* of the pair's contacts so far: an island takes the greatest */
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;) {
         const cairn_contact *contact = &physics->pairs.contacts.items[index];
         const float slop =
@@ -96,19 +105,22 @@ void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pai
         const bool idle = (cairn_loads_sum(contact->loads) == 0) & contact->solved;
         const float leeway[] = {-1, cairn_contact_gap(contact) + slop - pair->doubt};
         const bool hard = vec3_dot(shift, contact->normal) < -CAIRN_BOUNCE_SPEED * physics->dt;
+        strain += contact->strain;
+        const bool shared = index != pair->first_contact;
         cairn_array_push(
-            touches, (cairn_touch){
-                         .a = pair->bodies[0],
-                         .b = pair->bodies[1],
-                         .contact = index,
-                         .leeway = leeway[idle],
-                         .strain = contact->strain,
-                         .load = cairn_loads_sum(contact->mean_loads),
-                         .point_count = contact->point_count,
-                         .flags = (uint8_t)(immovable | (hard ? CAIRN_TOUCH_HARD : 0U) |
-                                            (contact->restitution > 0 ? CAIRN_TOUCH_BOUNCY : 0U)),
-                         .roles = (uint8_t)contact->roles,
-                     });
+            touches,
+            (cairn_touch){
+                .a = pair->bodies[0],
+                .b = pair->bodies[1],
+                .contact = index,
+                .leeway = leeway[idle],
+                .strain = immovable ? contact->strain : strain_in_stack(strain, contact, shared),
+                .load = cairn_loads_sum(contact->mean_loads),
+                .point_count = contact->point_count,
+                .flags = (uint8_t)(immovable | (hard ? CAIRN_TOUCH_HARD : 0U) |
+                                   (contact->restitution > 0 ? CAIRN_TOUCH_BOUNCY : 0U)),
+                .roles = (uint8_t)contact->roles,
+            });
         index = contact->next;
     }
 }

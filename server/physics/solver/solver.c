@@ -166,15 +166,10 @@ static void begin_next_substep(const sitting *at)
     }
 }
 
-static void solve_group(const sitting *at, cairn_physics *physics, const cairn_group *group)
+static void take_substeps(const sitting *at)
 {
     cairn_desk *desk = at->desk;
-    desk->physics = physics;
-    desk->plan = &physics->solver->plan;
-    desk->group = group;
-    desk->substep = physics->dt / (float)group->substeps;
-    lay_out(at);
-    for (uint32_t substep = 0; substep < group->substeps; substep++) {
+    for (uint32_t substep = 0; substep < desk->group->substeps; substep++) {
         (substep == 0 ? begin_first_substep : begin_next_substep)(at);
         desk->rebounding = false;
         cairn_joints_aim(desk);
@@ -182,6 +177,23 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
         sweep(at, at->kernel->solve);
         sweep(at, at->kernel->conclude);
         cairn_joints_conclude(desk);
+    }
+}
+
+static void solve_group(const sitting *at, cairn_physics *physics, const cairn_group *group)
+{
+    cairn_desk *desk = at->desk;
+    desk->physics = physics;
+    desk->plan = &physics->solver->plan;
+    desk->group = group;
+    desk->substep = physics->dt / (float)group->substeps;
+    /* A joint that breaks must not first stop the blow, so the step is taken again without it. */
+    for (uint32_t tries = 0; tries < CAIRN_MOST_BREAKING_TRIES; tries++) {
+        lay_out(at);
+        take_substeps(at);
+        if (!cairn_joints_tear(desk, tries < CAIRN_CHOOSY_BREAKING_TRIES)) {
+            break;
+        }
     }
     for_bodies(at, cairn_bodies_move);
     sweep(at, at->kernel->push_out);

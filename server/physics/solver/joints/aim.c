@@ -32,8 +32,10 @@ static cairn_twist find_curve(const cairn_desk *desk, const cairn_solver_joint *
     /* It fades out for turns too large for the estimate, and for a joint that is bending like a
      * whip. Without it a joint can only lose energy. */
     const float turn = desk->substep * (vec3_length(spin_a) + vec3_length(spin_b));
-    const float whip = desk->substep * vec3_length(vec3_sub(spin_a, spin_b)) / CAIRN_JOINT_WHIP;
-    const float share = desk->substep / 2 * cairn_max(1 - 4 * turn * turn - whip * whip, 0);
+    const float whip =
+        self->alone ? 0 : desk->substep * vec3_length(vec3_sub(spin_a, spin_b)) / CAIRN_JOINT_WHIP;
+    const float fade = 4 * turn * turn + whip * whip;
+    const float share = desk->substep / 2 * cairn_max(1 - fade * fade, 0);
     return (cairn_twist){vec3_scale(bend, share), vec3_scale(vec3_cross(spin_a, spin_b), share)};
 }
 
@@ -51,6 +53,7 @@ static void build_rows(cairn_desk *desk, cairn_solver_joint *self)
         vec3_add(vec3_add(self->offset, vec3_sub(rows->arm_a, rows->arm_b)), shift)};
     rows->curve = find_curve(desk, self, pose.separation);
     cairn_rows_build(rows, &self->joint->def, &pose, masses_of(desk, self));
+    cairn_joint_damp_deflection(self, desk->substep);
 }
 
 /* Moves the bodies towards where the joint has them, and leaves their velocities alone. */

@@ -3,10 +3,10 @@
 
 #include "server/physics/solver/joints/rows.h"
 
-/* An implicit spring in one sub-step, after Erin Catto's soft constraints. */
+/* A spring in one sub-step, after Erin Catto's soft constraints. */
 typedef struct cairn_softness {
-    float bias_rate; /* per second */
-    float leak;      /* the share of the impulse that a sweep forgets; zero if it is rigid */
+    float pull; /* per second: the speed that it adds for each unit of error */
+    float leak; /* the share of the impulse that a sweep forgets; zero if it is rigid */
 } cairn_softness;
 
 typedef struct cairn_joint_end {
@@ -21,11 +21,18 @@ typedef struct cairn_solver_joint {
     cairn_joint_end a, b;
     cairn_vec3 offset; /* from b's centre to a's, when the step began */
     cairn_softness held_softness, sprung_softness;
+    bool alone; /* no other joint pulls on its bodies, so it is no link of a chain */
     float held[CAIRN_MOST_HELD_ROWS];
     cairn_joint_loads impulses;
     cairn_twist reaction; /* an impulse */
     cairn_twist total;    /* over the step */
 } cairn_solver_joint;
+
+/* Sets its softness for sub-steps of `h` seconds. */
+void cairn_joint_soften(cairn_solver_joint *self, float h, float least_damping);
+
+/* Does so again once its rows are built, for a spring on several axes. */
+void cairn_joint_damp_deflection(cairn_solver_joint *self, float h);
 
 static inline cairn_row_masses masses_of(const cairn_desk *desk, const cairn_solver_joint *self)
 {

@@ -4,6 +4,7 @@
 
 #include "server/physics/solver/desk.h"
 
+/* Leaves out those that are torn. */
 void cairn_joints_load(cairn_desk *desk);
 
 /* Begins a sub-step: mends the joints' errors, and points their impulses the new way. */
@@ -18,6 +19,9 @@ void cairn_joints_conclude(cairn_desk *desk);
 void cairn_joints_brace(cairn_desk *desk);
 void cairn_joints_bear_bounce(cairn_desk *desk);
 
-/* After the last sub-step. */
+/* After the last sub-step: marks those that bore too much as torn, and gives whether any did. With
+ * `worst_only` it spares those that may hold once the most overloaded are gone. */
+bool cairn_joints_tear(cairn_desk *desk, bool worst_only);
+
 void cairn_joints_mend(cairn_desk *desk);
 void cairn_joints_store(cairn_desk *desk);

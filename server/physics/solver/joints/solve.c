@@ -13,8 +13,8 @@ static inline void set_impulse(const cairn_row *row, cairn_response *motion, flo
 static inline void solve_soft(const cairn_row *row, cairn_softness softness, cairn_response *motion,
                               float *held)
 {
-    const float rate = rate_of(row, motion) + softness.bias_rate * row->error;
-    set_impulse(row, motion, held, (1 - softness.leak) * (*held - row->mass * rate));
+    const float dragged = (1 - softness.leak) * (*held - row->mass * rate_of(row, motion));
+    set_impulse(row, motion, held, dragged - row->mass * softness.pull * row->error);
 }
 
 /* `side` is 1 for the low limit, and -1 for the high. */

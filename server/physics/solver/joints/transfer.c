@@ -3,30 +3,6 @@
 #include "server/physics/solver/joints/joint.h"
 #include "server/physics/solver/joints/joints.h"
 
-static cairn_softness spring_softness(cairn_joint_spring spring, float h)
-{
-    if (spring.frequency == 0) {
-        return (cairn_softness){0};
-    }
-    const float omega = (float)(2 * CAIRN_PI) * spring.frequency;
-    const float drag = 2 * spring.damping + h * omega;
-    return (cairn_softness){omega / drag, 1 / (1 + h * omega * drag)};
-}
-
-static void soften(cairn_solver_joint *self, float h)
-{
-    const cairn_joint_def *def = &self->joint->def;
-    if (def->type == CAIRN_JOINT_GRAB) {
-        const cairn_joint_spring usual = {CAIRN_GRAB_FREQUENCY, 1};
-        self->held_softness = spring_softness(def->spring.frequency > 0 ? def->spring : usual, h);
-        self->sprung_softness = (cairn_softness){0, 1 / (1 + h * CAIRN_GRAB_SPIN_DAMPING)};
-    } else {
-        self->sprung_softness = spring_softness(def->spring, h);
-        self->held_softness =
-            def->type == CAIRN_JOINT_FIXED ? self->sprung_softness : (cairn_softness){0};
-    }
-}
-
 /* Gives the end's centre. One that cannot move is taken to be centred on its anchor. */
 static cairn_position load_end(cairn_desk *desk, uint32_t slot, cairn_pose frame,
                                cairn_joint_end *end)
@@ -52,30 +28,83 @@ static cairn_twist twist_lerp(cairn_twist from, cairn_twist to, float fraction)
                          vec3_lerp(from.angular, to.angular, fraction)};
 }
 
+static bool is_alone(const cairn_physics *physics, const cairn_joint *joint)
+{
+    bool alone = true;
+    for (uint32_t side = 0; side < 2 && joint->bodies[side] != CAIRN_NO_INDEX; side++) {
+        const uint32_t first = physics->bodies.items[joint->bodies[side]].first_joint;
+        alone &= !cairn_is_dynamic(physics, joint->bodies[side]) ||
+                 cairn_joint_next(&physics->joints, first, joint->bodies[side]) == CAIRN_NO_INDEX;
+    }
+    return alone;
+}
+
 void cairn_joints_load(cairn_desk *desk)
 {
     const cairn_span span = desk->group->joints;
     const float easing = desk->physics->dt / (CAIRN_LOAD_EASING + desk->physics->dt);
-    cairn_array_resize(&desk->joints, span.count);
+    cairn_array_reserve(&desk->joints, span.count);
+    desk->joints.count = 0;
     for (uint32_t i = 0; i < span.count; i++) {
-        cairn_solver_joint *self = &desk->joints.items[i];
         cairn_joint *joint =
             &desk->physics->joints.all.items[desk->plan->joints.items[span.first + i]];
+        if (joint->torn) {
+            continue;
+        }
+        cairn_solver_joint *self = &desk->joints.items[desk->joints.count++];
         const cairn_joint_frames *frames = &joint->def.frames;
         const cairn_pose frame_a = {position_add((cairn_position){0}, frames->a.position),
                                     frames->a.rotation};
         const cairn_position center_a = load_end(desk, joint->bodies[0], frame_a, &self->a);
         const cairn_position center_b = load_end(desk, joint->bodies[1], frames->b, &self->b);
         self->joint = joint;
+        self->alone = is_alone(desk->physics, joint);
         self->offset = position_sub(center_a, center_b);
         self->applied = (cairn_wrench){0};
         self->impulses = cairn_joint_loads_scale(joint->loads, desk->substep);
         self->reaction = cairn_twist_scale(
             twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
         self->total = (cairn_twist){0};
-        soften(self, desk->substep);
+        cairn_joint_soften(self, desk->substep, 0);
     }
     cairn_forest_plant(desk);
+}
+
+static float share_of(cairn_vec3 load, float limit)
+{
+    const float size = vec3_length(load);
+    return limit > 0 && isfinite(size) ? size / limit : 0;
+}
+
+static cairn_twist mean_reaction_of(const cairn_desk *desk, const cairn_solver_joint *self)
+{
+    return cairn_twist_scale(self->total, 1 / desk->physics->dt);
+}
+
+/* Its load, as a multiple of what it can bear. */
+static float overload_of(const cairn_desk *desk, const cairn_solver_joint *self)
+{
+    const cairn_twist mean = mean_reaction_of(desk, self);
+    return cairn_max(share_of(mean.linear, self->joint->def.break_force),
+                     share_of(mean.angular, self->joint->def.break_torque));
+}
+
+bool cairn_joints_tear(cairn_desk *desk, bool worst_only)
+{
+    float worst = 0;
+    for (uint32_t i = 0; i < desk->joints.count; i++) {
+        worst = cairn_max(worst, overload_of(desk, &desk->joints.items[i]));
+    }
+    const float least = worst_only ? worst * CAIRN_BREAKING_SHARE : 0;
+    for (uint32_t i = 0; i < desk->joints.count && worst > 1; i++) {
+        const cairn_solver_joint *self = &desk->joints.items[i];
+        const float overload = overload_of(desk, self);
+        if (overload > 1 && overload >= least) {
+            self->joint->mean_reaction = mean_reaction_of(desk, self);
+            self->joint->torn = true;
+        }
+    }
+    return worst > 1;
 }
 
 /* A torque counts as a force at the body's rim. */
@@ -103,7 +132,7 @@ static void store_joint(const cairn_desk *desk, const cairn_solver_joint *self)
     }
     joint->loads = cairn_joint_loads_scale(self->impulses, 1 / desk->substep);
     joint->reaction = cairn_twist_scale(self->reaction, 1 / desk->substep);
-    joint->mean_reaction = cairn_twist_scale(self->total, 1 / dt);
+    joint->mean_reaction = mean_reaction_of(desk, self);
     joint->usual_reaction =
         twist_lerp(joint->usual_reaction, joint->reaction, dt / (CAIRN_LOAD_MEMORY + dt));
     joint->strain = cairn_max(joint->strain > 1 ? joint->strain * CAIRN_STRAIN_MEMORY : 0,

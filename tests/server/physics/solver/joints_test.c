@@ -181,6 +181,75 @@ Test(joints, one_breaks_only_beyond_its_force)
     }
 }
 
+Test(joints, one_that_breaks_takes_nothing_from_the_blow_and_spares_a_stronger_one)
+{
+    cairn_lab lab = lab_open_weightless();
+    const cairn_body_handle post = lab_add(&lab, .at = {0, -2, 0}, .mass = 10);
+    const cairn_body_handle pane = lab_add(&lab, lab_box(0.02f, 1, 1), .mass = 1);
+    const cairn_body_handle ball =
+        lab_add(&lab, lab_sphere(0.3f), {-2, 0, 0}, .velocity = {20, 0, 0}, .mass = 1000);
+    cairn_joint_def def = lab_joint_def(&lab, CAIRN_JOINT_FIXED, pane, post, origin, y_axis);
+    def.break_force = 100;
+    const cairn_joint_handle weak = lab_join(&lab, def);
+    def = lab_joint_def(&lab, CAIRN_JOINT_FIXED, post, world, lab_position(&lab, post), y_axis);
+    def.break_force = 1000;
+    const cairn_joint_handle strong = lab_join(&lab, def);
+    lab_run(&lab, 0.5);
+    assert_near(lab_state(&lab, ball).velocity.x, 20 * 1000.0 / 1001, 0.01);
+    cr_assert_not(cairn_joint_exists(lab.physics, weak));
+    cr_assert(cairn_joint_exists(lab.physics, strong));
+    cr_assert_eq(lab_count_events(&lab, CAIRN_EVENT_JOINT_BROKEN), 1);
+    lab_close(&lab);
+}
+
+Test(joints, a_spring_with_no_damping_keeps_its_swing)
+{
+    cairn_lab lab = lab_open_weightless();
+    const cairn_body_handle crate = lab_add(&lab, .velocity = {0, 1, 0});
+    cairn_joint_def def = lab_joint_def(&lab, CAIRN_JOINT_SLIDER, crate, world, origin, y_axis);
+    def.spring.frequency = 5;
+    lab_join(&lab, def);
+    lab_run(&lab, 10);
+    const double stretch = lab_position(&lab, crate).y * 2 * CAIRN_PI * 5;
+    assert_near(hypot(lab_state(&lab, crate).velocity.y, stretch), 1, 0.03);
+    lab_close(&lab);
+}
+
+Test(joints, a_chain_of_undamped_springs_gains_no_energy)
+{
+    const cairn_joint_type types[] = {CAIRN_JOINT_BALL, CAIRN_JOINT_FIXED, CAIRN_JOINT_HINGE};
+    for (size_t kind = 0; kind < CAIRN_COUNT_OF(types); kind++) {
+        cairn_lab lab = lab_open();
+        cairn_body_handle last = world;
+        for (int i = 0; i < 6; i++) {
+            const cairn_body_handle link =
+                lab_add(&lab, lab_box(0.5f, 0.1f, 0.15f), {0.25 + 0.5 * i, 0, 0},
+                        .velocity = {0, 0, 0.2f * (float)i});
+            cairn_joint_def def = lab_joint_def(&lab, types[kind], link, last,
+                                                (cairn_position){0.5 * i, 0, 0}, z_axis);
+            def.spring.frequency = 4;
+            lab_join(&lab, def);
+            last = link;
+        }
+        const lab_totals start = lab_total(&lab);
+        for (LAB_STEPS(&lab, 8)) {
+            cr_assert_lt(lab_total(&lab).energy, start.energy + 0.1 * start.mass, "kind %zu", kind);
+        }
+        lab_close(&lab);
+    }
+}
+
+Test(joints, a_fast_rotor_keeps_its_speed)
+{
+    cairn_lab lab = lab_open_weightless();
+    const cairn_body_handle blade = lab_add(&lab, lab_box(2, 0.1f, 0.1f), {1, 0, 0},
+                                            .velocity = {0, 40, 0}, .spin = {0, 0, 40});
+    lab_join(&lab, lab_joint_def(&lab, CAIRN_JOINT_HINGE, blade, world, origin, z_axis));
+    lab_run(&lab, 10);
+    assert_near(lab_state(&lab, blade).angular_velocity.z, 40, 0.1);
+    lab_close(&lab);
+}
+
 Test(joints, joined_bodies_pass_through_each_other_until_the_joint_goes)
 {
     cairn_lab lab = lab_open_weightless();

@@ -28,6 +28,40 @@ Test(stacking, tall_columns_stand_for_a_minute)
     }
 }
 
+/* Twenty, each a little turned and off centre. */
+static void expect_column_to_sleep(cairn_shape_def shape, double width, double height)
+{
+    cairn_lab lab = lab_open_grounded();
+    cairn_random random = {2};
+    for (int i = 0; i < 20; i++) {
+        const double x = cairn_random_between(&random, -0.02, 0.02) * width;
+        const double z = cairn_random_between(&random, -0.02, 0.02) * width;
+        lab_add(&lab, shape, {x, (i + 0.5) * height, z},
+                lab_turn((cairn_vec3){0, 1, 0}, cairn_random_between(&random, -10, 10)));
+    }
+    assert_near(lab_run_for_drift(&lab, 5), 0, 0.15 * width);
+    cr_assert_eq(lab_awake(&lab), 0);
+    lab_close(&lab);
+}
+
+Test(stacking, columns_of_small_bodies_stand)
+{
+    expect_column_to_sleep(lab_box(0.05f, 0.05f, 0.05f), 0.05, 0.05);
+    expect_column_to_sleep(lab_cylinder(0.02f, 0.0033f), 0.04, 0.0033);
+}
+
+Test(stacking, a_column_of_compounds_stands)
+{
+    cairn_error error;
+    const cairn_shape_def half_def = lab_box(0.15f, 0.3f, 0.3f);
+    cairn_shape *half = cairn_shape_create(&half_def, &error);
+    const cairn_shape_child halves[] = {{half, {{-0.075f, 0, 0}, CAIRN_QUAT_IDENTITY}},
+                                        {half, {{0.075f, 0, 0}, CAIRN_QUAT_IDENTITY}}};
+    expect_column_to_sleep(
+        (cairn_shape_def){CAIRN_SHAPE_COMPOUND, .children = halves, .child_count = 2}, 0.3, 0.3);
+    cairn_shape_release(half);
+}
+
 Test(stacking, a_pyramid_stands)
 {
     cairn_lab lab = lab_open_grounded();
