@@ -103,9 +103,9 @@ static void add_pen_of_pieces(script *out, uint32_t side, uint32_t layers)
         const uint32_t row = n / side % side;
         const uint32_t column = n % side;
         /* By place and not by `n`, so that a piece has the same neighbours in a pen of any size. */
-        add_piece(out, layer + 2 * row + column,
-                  (cairn_position){(row - centre) * PITCH, 1 + layer * PITCH,
-                                   (column - centre) * PITCH});
+        add_piece(
+            out, layer + 2 * row + column,
+            (cairn_position){(row - centre) * PITCH, 1 + layer * PITCH, (column - centre) * PITCH});
     }
 }
 
