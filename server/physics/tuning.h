@@ -133,10 +133,11 @@ enum {
 #define CAIRN_JOINT_WHIP 0.05f
 
 /* Times that a group is solved in one step, each without the joints that have broken so far. The
- * first few break only those whose overload is at least this share of the worst. */
+ * first half break only those whose overload is at least this share of the worst. */
 enum {
-    CAIRN_MOST_BREAKING_TRIES = 4,
-    CAIRN_CHOOSY_BREAKING_TRIES = 2,
+    CAIRN_FEWEST_BREAKING_TRIES = 4,
+    CAIRN_MOST_BREAKING_TRIES = 16,
+    CAIRN_BREAKING_BUDGET = 8192, /* constraints times tries */
 };
 #define CAIRN_BREAKING_SHARE 0.75f
 

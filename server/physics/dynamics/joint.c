@@ -79,28 +79,33 @@ cairn_event cairn_joint_event(const cairn_physics *physics, const cairn_joint *j
     };
 }
 
-static bool holds(const cairn_joint *joint, uint32_t body)
+static cairn_bond strengthen(cairn_bond bond, const cairn_joint *joint, uint32_t other)
 {
-    return !joint->torn && (joint->bodies[0] == body || joint->bodies[1] == body);
+    if ((joint->bodies[0] != other && joint->bodies[1] != other) || joint->torn ||
+        bond == CAIRN_BOND_FIRM) {
+        return bond;
+    }
+    const bool can_break = joint->def.break_force > 0 || joint->def.break_torque > 0;
+    return can_break ? CAIRN_BOND_BRITTLE : CAIRN_BOND_FIRM;
 }
 
 /* Walks both lists in step, because either body may be the one with thousands of joints. */
-bool cairn_joint_joins(const cairn_physics *physics, uint32_t a, uint32_t b)
+cairn_bond cairn_joint_bond(const cairn_physics *physics, uint32_t a, uint32_t b)
 {
     const cairn_joints *joints = &physics->joints;
+    cairn_bond bond = CAIRN_BOND_NONE;
     if (joints->count == 0) {
-        return false;
+        return bond;
     }
     uint32_t of_a = physics->bodies.items[a].first_joint;
     uint32_t of_b = physics->bodies.items[b].first_joint;
     while (of_a != CAIRN_NO_INDEX && of_b != CAIRN_NO_INDEX) {
-        if (holds(&joints->all.items[of_a], b) || holds(&joints->all.items[of_b], a)) {
-            return true;
-        }
+        bond = strengthen(bond, &joints->all.items[of_a], b);
+        bond = strengthen(bond, &joints->all.items[of_b], a);
         of_a = cairn_joint_next(joints, of_a, a);
         of_b = cairn_joint_next(joints, of_b, b);
     }
-    return false;
+    return bond;
 }
 
 void cairn_joints_follow_movers(cairn_physics *physics)

@@ -64,7 +64,14 @@ void cairn_joint_wake_bodies(cairn_physics *physics, const cairn_joint *joint);
 cairn_event cairn_joint_event(const cairn_physics *physics, const cairn_joint *joint,
                               cairn_event_type type);
 
-bool cairn_joint_joins(const cairn_physics *physics, uint32_t a, uint32_t b);
+/* By the strongest joint between two bodies. One that is torn does not count. */
+typedef enum cairn_bond {
+    CAIRN_BOND_NONE,
+    CAIRN_BOND_BRITTLE, /* it has a breaking force or torque */
+    CAIRN_BOND_FIRM,
+} cairn_bond;
+
+cairn_bond cairn_joint_bond(const cairn_physics *physics, uint32_t a, uint32_t b);
 
 /* Wakes what hangs from a kinematic body that moves. */
 void cairn_joints_follow_movers(cairn_physics *physics);

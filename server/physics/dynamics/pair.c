@@ -38,8 +38,11 @@ static uint32_t classify(const cairn_physics *physics, uint32_t a, uint32_t b)
 {
     const bool sensing =
         physics->bodies.items[a].properties.sensor || physics->bodies.items[b].properties.sensor;
-    return (sensing ? CAIRN_PAIR_SENSING : 0) |
-           (cairn_joint_joins(physics, a, b) ? CAIRN_PAIR_JOINTED : 0);
+    const cairn_bond bond = cairn_joint_bond(physics, a, b);
+    if (bond == CAIRN_BOND_BRITTLE && !sensing) {
+        return CAIRN_PAIR_BRITTLE;
+    }
+    return (sensing ? CAIRN_PAIR_SENSING : 0) | (bond == CAIRN_BOND_NONE ? 0 : CAIRN_PAIR_JOINTED);
 }
 
 void cairn_pair_create(cairn_physics *physics, uint32_t first, uint32_t second)
@@ -129,7 +132,7 @@ void cairn_pairs_list_all_of(cairn_physics *physics, uint32_t body)
 
 void cairn_pair_reclassify(cairn_physics *physics, uint32_t index)
 {
-    const uint32_t kinds = CAIRN_PAIR_JOINTED | CAIRN_PAIR_SENSING;
+    const uint32_t kinds = CAIRN_PAIR_JOINTED | CAIRN_PAIR_BRITTLE | CAIRN_PAIR_SENSING;
     cairn_pair *pair = &physics->pairs.all.items[index];
     const uint32_t kind = classify(physics, pair->bodies[0], pair->bodies[1]);
     if (kind != (pair->flags & kinds)) {

@@ -13,6 +13,9 @@ typedef enum cairn_pair_flag {
     CAIRN_PAIR_SENSING = 1 << 3,  /* one of its bodies is a sensor */
     CAIRN_PAIR_LINKED = 1 << 4,   /* near enough to be solved, and to share an island */
     CAIRN_PAIR_TOUCHING = 1 << 5, /* as events tell it */
+    /* Its joints can all break. It has contacts, which wait for that, so that they can act at once.
+     */
+    CAIRN_PAIR_BRITTLE = 1 << 6,
 } cairn_pair_flag;
 
 typedef struct cairn_pair {

@@ -6,6 +6,9 @@
 /* The cosine of the most that a contact's normal can turn while it stays the same contact. */
 #define SAME_NORMAL 0.9f
 
+/* The cosine, of about 1°, within which a manifold lies along a face. */
+#define SAME_FACE 0.9998f
+
 /* One body of a pair, part of the way through the step. */
 typedef struct side {
     cairn_collider collider;
@@ -31,6 +34,13 @@ static side place_side(const cairn_physics *physics, uint32_t slot, float fracti
         body->properties.shape, cairn_pose_about(placed.center, rotation, body->measures),
         vec3_sub(shift, placed.lead.linear), vec3_sub(turn, placed.lead.angular)};
     return placed;
+}
+
+static cairn_contact_centers centers_of(const side *a, const side *b)
+{
+    const cairn_position origin = b->collider.pose.position;
+    return (cairn_contact_centers){position_sub(a->center, origin),
+                                   position_sub(b->center, origin)};
 }
 
 /* How far b is expected to move as a sees it. Two bodies that turn as one do not move at all. */
@@ -121,9 +131,7 @@ void cairn_pair_refresh(const cairn_physics *physics, cairn_pair *pair, cairn_fr
     }
     const cairn_body *body_a = &physics->bodies.items[pair->bodies[0]];
     const cairn_body *body_b = &physics->bodies.items[pair->bodies[1]];
-    const cairn_position origin = b.collider.pose.position;
-    const cairn_contact_centers centers = {position_sub(a.center, origin),
-                                           position_sub(b.center, origin)};
+    const cairn_contact_centers centers = centers_of(&a, &b);
     const cairn_vec3 shift = vec3_sub(b.collider.shift, a.collider.shift);
     for (uint32_t i = 0; i < collision.count; i++) {
         cairn_contact_shape(&fresh->contacts[i], &collision.manifolds[i], centers, shift);
@@ -135,6 +143,54 @@ void cairn_pair_refresh(const cairn_physics *physics, cairn_pair *pair, cairn_fr
     inherit_forces(&physics->pairs, pair, fresh);
     pair->wear = cairn_min(CAIRN_REUSE_SHARE * body_b->measures->outer_radius, CAIRN_REUSE_MOST);
     pair->doubt = 0;
+}
+
+static side hold_side(const cairn_physics *physics, uint32_t slot, cairn_vec3 shift)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    const cairn_position center = position_add(body->center, shift);
+    return (side){
+        {body->properties.shape, cairn_pose_about(center, body->rotation, body->measures)}, center};
+}
+
+static const cairn_manifold *find_along(const cairn_collision *collision, cairn_vec3 normal,
+                                        const cairn_contact *like)
+{
+    for (uint32_t i = 0; i < collision->count; i++) {
+        const cairn_manifold *manifold = &collision->manifolds[i];
+        if (manifold->part_a == like->part_a && manifold->part_b == like->part_b &&
+            vec3_dot(manifold->normal, normal) > SAME_FACE) {
+            return manifold;
+        }
+    }
+    return NULL;
+}
+
+bool cairn_touch_aim_at_slope(cairn_physics *physics, cairn_touch *touch, cairn_slope slope)
+{
+    cairn_contact *contact = &physics->pairs.contacts.items[touch->contact];
+    const bool moves_b = cairn_touch_dynamic_body(touch) == touch->b;
+    const side a = hold_side(physics, touch->a, moves_b ? (cairn_vec3){0} : slope.ahead);
+    const side b = hold_side(physics, touch->b, moves_b ? slope.ahead : (cairn_vec3){0});
+    cairn_collision collision;
+    cairn_collide(&a.collider, &b.collider, CAIRN_CONTACT_MARGIN, &(cairn_collide_hint){0},
+                  &collision);
+    const cairn_manifold *manifold =
+        find_along(&collision, vec3_scale(slope.outward, moves_b ? 1 : -1), contact);
+    if (!manifold) {
+        return false;
+    }
+    const uint32_t next = contact->next;
+    cairn_contact_shape(contact, manifold, centers_of(&a, &b), (cairn_vec3){0});
+    set_material(contact, &physics->bodies.items[touch->a], &physics->bodies.items[touch->b]);
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        contact->gaps[i] = cairn_max(contact->gaps[i] - vec3_dot(slope.ahead, slope.outward), 0);
+    }
+    contact->next = next;
+    contact->swept = true;
+    touch->point_count = contact->point_count;
+    touch->leeway = -1;
+    return true;
 }
 
 static float least_separation(const cairn_collision *collision)

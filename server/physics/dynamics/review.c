@@ -97,6 +97,7 @@ void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pai
         (cairn_is_dynamic(physics, pair->bodies[1]) ? 0U : CAIRN_TOUCH_B_IMMOVABLE);
     const cairn_vec3 shift = vec3_sub(physics->motions.items[pair->bodies[1]].next.shift,
                                       physics->motions.items[pair->bodies[0]].next.shift);
+    const uint32_t kind = immovable | (pair->flags & CAIRN_PAIR_BRITTLE ? CAIRN_TOUCH_BRITTLE : 0U);
     float strain = 0; /* of the pair's contacts so far: an island takes the greatest */
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;) {
         const cairn_contact *contact = &physics->pairs.contacts.items[index];
@@ -117,7 +118,7 @@ void cairn_pair_list_touches(const cairn_physics *physics, const cairn_pair *pai
                 .strain = immovable ? contact->strain : strain_in_stack(strain, contact, shared),
                 .load = cairn_loads_sum(contact->mean_loads),
                 .point_count = contact->point_count,
-                .flags = (uint8_t)(immovable | (hard ? CAIRN_TOUCH_HARD : 0U) |
+                .flags = (uint8_t)(kind | (hard ? CAIRN_TOUCH_HARD : 0U) |
                                    (contact->restitution > 0 ? CAIRN_TOUCH_BOUNCY : 0U)),
                 .roles = (uint8_t)contact->roles,
             });
@@ -142,7 +143,8 @@ static uint32_t judge(const cairn_physics *physics, const cairn_pair *pair, cons
         return flags;
     }
     const bool driven = linked && (a == CAIRN_SEAT_AWAKE || b == CAIRN_SEAT_AWAKE);
-    const bool intrudes = (flags & CAIRN_VERDICT_LINK) && sum->gap < -INTRUSION;
+    const bool intrudes = (flags & CAIRN_VERDICT_LINK) && sum->gap < -INTRUSION &&
+                          !(pair->flags & CAIRN_PAIR_BRITTLE);
     return flags | (driven || intrudes ? CAIRN_VERDICT_WAKE : 0U);
 }
 
@@ -175,7 +177,8 @@ static void review_solid(const cairn_physics *physics, uint32_t index, cairn_ver
     if (verdict->flags == 0) {
         cairn_pair_list_touches(physics, pair, &findings->touches);
     }
-    if (!(pair->flags & CAIRN_PAIR_TOUCHING) || (verdict->flags & CAIRN_VERDICT_END_TOUCH)) {
+    if (!(pair->flags & (CAIRN_PAIR_TOUCHING | CAIRN_PAIR_BRITTLE)) ||
+        (verdict->flags & CAIRN_VERDICT_END_TOUCH)) {
         cairn_array_push(&findings->may_touch, index);
     }
 }

@@ -1,12 +1,18 @@
 #include "server/physics/dynamics/seam.h"
 
-#include "server/physics/dynamics/state.h"
+#include "server/physics/dynamics/refresh.h"
 
 /* The cosine of an angle, about 0.1°, under which two normals make no bump. */
 #define PARALLEL 0.999998f
 
 /* Metres: how far ahead to look for a surface that rises, beyond the step's motion. */
 #define LOOKAHEAD 0.1f
+
+/* The cosine of the steepest slope that a body slides onto, rather than strikes. */
+#define STEEPEST_SLOPE 0.5f
+
+/* Metres past the foot of a slope, at which its contact is found. */
+#define FOOTHOLD 0.01f
 
 enum {
     MOST_SURFACES = 32
@@ -18,6 +24,7 @@ struct cairn_seams {
 
 /* An immovable body's surface, as one contact shows it to the dynamic body. */
 typedef struct surface {
+    cairn_touch *touch;
     const cairn_contact *contact;
     uint32_t body;
     uint16_t dynamic_part;
@@ -43,11 +50,12 @@ static float height_over(const surface *floor, cairn_vec3 point)
     return vec3_dot(vec3_sub(point, floor->middle), floor->outward);
 }
 
-static surface surface_of(const cairn_physics *physics, const cairn_touch *touch, uint32_t dynamic)
+static surface surface_of(const cairn_physics *physics, cairn_touch *touch, uint32_t dynamic)
 {
     const cairn_contact *contact = &physics->pairs.contacts.items[touch->contact];
     const bool is_b = touch->b == dynamic;
-    surface seen = {.contact = contact,
+    surface seen = {.touch = touch,
+                    .contact = contact,
                     .body = is_b ? touch->a : touch->b,
                     .dynamic_part = is_b ? contact->part_b : contact->part_a,
                     .outward = is_b ? contact->normal : vec3_negate(contact->normal),
@@ -61,7 +69,9 @@ static surface surface_of(const cairn_physics *physics, const cairn_touch *touch
         const cairn_vec3 met =
             vec3_add(position_sub(bodies[seen.body].center, bodies[dynamic].center),
                      is_b ? contact->arm_a : contact->arm_b);
-        seen.middle = vec3_add_scaled(met, seen.outward, -height_over(&seen, met));
+        /* A mesh may have been swept along a bent path, which leaves that arm under its surface. */
+        const bool is_mesh = bodies[seen.body].measures->volume == 0;
+        seen.middle = vec3_add_scaled(met, seen.outward, is_mesh ? -height_over(&seen, met) : 0);
     }
     return seen;
 }
@@ -80,7 +90,7 @@ static bool lies_beneath(const surface *side, const surface *floor)
 /* The foot of a ramp or a wall also lies in the floor. Rays just above it tell those from a seam.
  */
 static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const surface *side,
-                        const surface *floor)
+                        const surface *floor, cairn_slope *slope)
 {
     const cairn_body_motion *motions = physics->motions.items;
     const cairn_vec3 shift = vec3_sub(motions[dynamic].next.shift, motions[side->body].next.shift);
@@ -90,47 +100,69 @@ static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const su
     const cairn_vec3 level =
         vec3_add_scaled(heading, floor->outward, -vec3_dot(heading, floor->outward));
     const cairn_vec3 direction = vec3_normalize_or(level, vec3_perpendicular(floor->outward));
+    const cairn_body *body = &physics->bodies.items[dynamic];
     const cairn_body *obstacle = &physics->bodies.items[side->body];
     const cairn_placed_shape target = {obstacle->properties.shape, cairn_body_pose(obstacle)};
     for (uint32_t i = 0; i < side->contact->point_count; i++) {
-        cairn_vec3 start = vec3_add(side->arm, cairn_contact_spread(side->contact, i));
-        start =
-            vec3_add_scaled(start, floor->outward, CAIRN_SEAM_HEIGHT - height_over(floor, start));
+        const cairn_vec3 point = vec3_add(side->arm, cairn_contact_spread(side->contact, i));
+        cairn_vec3 start =
+            vec3_add_scaled(point, floor->outward, CAIRN_SEAM_HEIGHT - height_over(floor, point));
         start = vec3_add_scaled(start, direction, -LOOKAHEAD);
-        const cairn_ray ray = {position_add(physics->bodies.items[dynamic].center, start),
-                               direction, vec3_length(shift) + 2 * LOOKAHEAD};
+        const cairn_ray ray = {position_add(body->center, start), direction,
+                               vec3_length(shift) + 2 * LOOKAHEAD};
         cairn_cast_hit hit;
         if (cairn_cast_ray(&target, &ray, 0, &hit)) {
+            /* A round body's lowest point is behind the one that meets the foot. */
+            const float lag = body->measures->rolling_radius * vec3_dot(inward, direction);
+            const cairn_vec3 to_foot = vec3_sub(position_sub(hit.point, body->center), point);
+            *slope = (cairn_slope){
+                hit.normal, vec3_add_scaled(to_foot, direction, FOOTHOLD + cairn_max(lag, 0))};
             return true;
         }
     }
     return false;
 }
 
-static bool is_hidden_by(const cairn_physics *physics, uint32_t dynamic, const surface *side,
-                         const surface *floor)
+static bool is_edge_within(const surface *side, const surface *floor)
 {
     const float likeness = vec3_dot(side->outward, floor->outward);
     return side->dynamic_part == floor->dynamic_part && likeness < PARALLEL && likeness > -0.1f &&
-           lies_beneath(side, floor) && (floor->gap < side->gap || !lies_beneath(floor, side)) &&
-           !rises_ahead(physics, dynamic, side, floor);
+           lies_beneath(side, floor) && (floor->gap < side->gap || !lies_beneath(floor, side));
 }
 
+/* An edge that lies in a floor is a seam, and is left out, or the foot of a slope, whose face the
+ * body must meet instead. */
+static void smooth_edge(cairn_physics *physics, surface *side, const surface *floor)
+{
+    const uint32_t dynamic = cairn_touch_dynamic_body(side->touch);
+    cairn_slope slope;
+    if (!rises_ahead(physics, dynamic, side, floor, &slope)) {
+        side->touch->point_count = 0;
+        cairn_contact_relieve(&physics->pairs.contacts.items[side->touch->contact], 0);
+    } else if (vec3_dot(slope.outward, floor->outward) > STEEPEST_SLOPE &&
+               vec3_dot(slope.outward, side->outward) < PARALLEL &&
+               cairn_touch_aim_at_slope(physics, side->touch, slope)) {
+        *side = surface_of(physics, side->touch, dynamic);
+    }
+}
+
+/* The nearest first, since each piece of a curved ramp is the floor of the next. */
 static void smooth_under(cairn_physics *physics, const cairn_roster_entry *entries, uint32_t count)
 {
-    const uint32_t dynamic = entries[0].index;
-    cairn_touch *touches[MOST_SURFACES];
     surface surfaces[MOST_SURFACES];
     for (uint32_t i = 0; i < count; i++) {
-        touches[i] = &physics->touches.items[(uint32_t)entries[i].key];
-        surfaces[i] = surface_of(physics, touches[i], dynamic);
+        const surface seen = surface_of(physics, &physics->touches.items[(uint32_t)entries[i].key],
+                                        entries[i].index);
+        uint32_t place = i;
+        for (; place > 0 && surfaces[place - 1].gap > seen.gap; place--) {
+            surfaces[place] = surfaces[place - 1];
+        }
+        surfaces[place] = seen;
     }
-    for (uint32_t side = 0; side < count; side++) {
-        for (uint32_t floor = 0; floor < count && touches[side]->point_count > 0; floor++) {
-            if (touches[floor]->point_count > 0 &&
-                is_hidden_by(physics, dynamic, &surfaces[side], &surfaces[floor])) {
-                touches[side]->point_count = 0;
-                cairn_contact_relieve(&physics->pairs.contacts.items[touches[side]->contact], 0);
+    for (surface *side = surfaces; side < surfaces + count; side++) {
+        for (uint32_t floor = 0; floor < count && side->touch->point_count > 0; floor++) {
+            if (surfaces[floor].touch->point_count > 0 && is_edge_within(side, &surfaces[floor])) {
+                smooth_edge(physics, side, &surfaces[floor]);
             }
         }
     }
@@ -143,7 +175,7 @@ void cairn_seams_smooth(cairn_physics *physics)
     cairn_roster_clear(grounded);
     for (uint32_t i = 0; i < physics->touches.count; i++) {
         const cairn_touch *touch = &physics->touches.items[i];
-        if (touch->flags & CAIRN_TOUCH_IMMOVABLE) {
+        if ((touch->flags & CAIRN_TOUCH_IMMOVABLE) && !(touch->flags & CAIRN_TOUCH_BRITTLE)) {
             const uint32_t body = cairn_touch_dynamic_body(touch);
             cairn_array_push(grounded,
                              (cairn_roster_entry){.key = (uint64_t)body << 32 | i, .index = body});

@@ -14,7 +14,8 @@ typedef enum cairn_touch_flag {
     CAIRN_TOUCH_BOUNCY = 1 << 0,
     CAIRN_TOUCH_A_IMMOVABLE = 1 << 1, /* it is static or kinematic */
     CAIRN_TOUCH_B_IMMOVABLE = 1 << 2,
-    CAIRN_TOUCH_HARD = 1 << 3, /* its bodies are closing fast */
+    CAIRN_TOUCH_HARD = 1 << 3,    /* its bodies are closing fast */
+    CAIRN_TOUCH_BRITTLE = 1 << 4, /* it acts only once their joints are torn */
     CAIRN_TOUCH_IMMOVABLE = CAIRN_TOUCH_A_IMMOVABLE | CAIRN_TOUCH_B_IMMOVABLE,
 } cairn_touch_flag;
 

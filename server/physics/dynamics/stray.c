@@ -40,28 +40,12 @@ static bool can_stop(const cairn_physics *physics, uint32_t slot, uint32_t other
     const cairn_proxy *proxies = physics->broadphase.proxies.items;
     return other != slot && cairn_proxies_match(&proxies[slot], &proxies[other]) &&
            !physics->bodies.items[other].properties.sensor &&
-           !cairn_joint_joins(physics, slot, other);
+           cairn_joint_bond(physics, slot, other) == CAIRN_BOND_NONE;
 }
 
-/* The body's shift in the step, as the obstacle saw it and now lies. A bat that has swung past
- * where it struck a ball was never in that ball's way. */
-static cairn_vec3 shift_seen_by(const cairn_physics *physics, uint32_t slot, uint32_t other)
+/* The share of `shift`, which ends where the body is, that comes before the obstacle. */
+static float share_along(const cairn_body *body, cairn_vec3 shift, const cairn_body *obstacle)
 {
-    const cairn_body *obstacle = &physics->bodies.items[other];
-    const cairn_travel moved = physics->motions.items[other].last;
-    const cairn_vec3 shift = vec3_sub(physics->motions.items[slot].last.shift, moved.shift);
-    if (moved.swing == 0) {
-        return shift;
-    }
-    const cairn_vec3 end = position_sub(physics->bodies.items[slot].center, obstacle->center);
-    return vec3_sub(end, quat_rotate(quat_from_turn(obstacle->turn), vec3_sub(end, shift)));
-}
-
-static float share_before(const cairn_physics *physics, uint32_t slot, uint32_t other)
-{
-    const cairn_body *body = &physics->bodies.items[slot];
-    const cairn_body *obstacle = &physics->bodies.items[other];
-    const cairn_vec3 shift = shift_seen_by(physics, slot, other);
     const float distance = vec3_length(shift);
     if (distance <= body->measures->inner_radius / 2) {
         return 1;
@@ -70,6 +54,24 @@ static float share_before(const cairn_physics *physics, uint32_t slot, uint32_t 
     const cairn_ray path = {position_add(body->center, vec3_negate(shift)),
                             vec3_scale(shift, 1 / distance), distance};
     return cairn_cast_core(&target, body->properties.shape, body->rotation, &path) / distance;
+}
+
+/* A turning obstacle must be in the way both as the world saw the path and as it saw it itself. The
+ * first alone would put a ball back behind the bat that struck it. The second alone would cut
+ * through a wheel that spins beside the body. */
+static float share_before(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    const cairn_body *obstacle = &physics->bodies.items[other];
+    const cairn_travel moved = physics->motions.items[other].last;
+    const cairn_vec3 shift = vec3_sub(physics->motions.items[slot].last.shift, moved.shift);
+    const float share = share_along(body, shift, obstacle);
+    if (share == 1 || moved.swing == 0) {
+        return share;
+    }
+    const cairn_vec3 end = position_sub(body->center, obstacle->center);
+    const cairn_vec3 start = quat_rotate(quat_from_turn(obstacle->turn), vec3_sub(end, shift));
+    return share_along(body, vec3_sub(end, start), obstacle) < 1 ? share : 1;
 }
 
 static void trace_strays(void *context, uint32_t begin, uint32_t end, uint32_t worker)

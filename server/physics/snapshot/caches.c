@@ -74,7 +74,7 @@ static void archive_contact(cairn_archive *archive, cairn_contact *contact)
 static void archive_pair(cairn_archive *archive, pair_cache *cache)
 {
     CAIRN_ARCHIVE(archive, cache->pair.bodies);
-    cache->pair.flags = cairn_archive_choice(archive, cache->pair.flags, 2 * CAIRN_PAIR_TOUCHING);
+    cache->pair.flags = cairn_archive_choice(archive, cache->pair.flags, 2 * CAIRN_PAIR_BRITTLE);
     CAIRN_ARCHIVE_FLOATS(archive, cache->pair.wear);
     CAIRN_ARCHIVE_FLOATS(archive, cache->pair.doubt);
     CAIRN_ARCHIVE(archive, cache->pair.hint);

@@ -22,12 +22,17 @@ static void add_to(cairn_tally *tally, const cairn_touch *touch, uint32_t colour
 static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
 {
     const cairn_span span = desk->group->touches;
-    cairn_array_resize(&desk->coloured, span.count);
+    cairn_array_reserve(&desk->coloured, span.count);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < span.count; i++) {
-        const cairn_touch *touch =
-            &desk->physics->touches.items[desk->plan->touches.items[span.first + i]];
-        const uint32_t a = cairn_desk_seat(desk, touch->a, touch->b);
-        const uint32_t b = cairn_desk_seat(desk, touch->b, touch->a);
+        const uint32_t place = desk->plan->touches.items[span.first + i];
+        const cairn_touch *touch = &desk->physics->touches.items[place];
+        if ((touch->flags & CAIRN_TOUCH_BRITTLE) &&
+            cairn_joint_bond(desk->physics, touch->a, touch->b) != CAIRN_BOND_NONE) {
+            continue;
+        }
+        const uint32_t a = cairn_desk_seat(desk, touch->a, place);
+        const uint32_t b = cairn_desk_seat(desk, touch->b, place);
         cairn_tally *tallies = desk->tallies.items;
         const uint32_t colour =
             (uint32_t)__builtin_ctz(~(tallies[a].colours | tallies[b].colours) | 1U << COLOURS);
@@ -35,10 +40,11 @@ static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
         add_to(&tallies[b], touch, colour, CAIRN_CONTACT_BEARS_B);
         tallies[CAIRN_SOLVER_GROUND].colours = 0;
         const uint32_t size = (touch->point_count > 1 ? 1U : 0U) + (touch->point_count > 2);
-        desk->coloured.items[i] =
+        desk->coloured.items[count++] =
             (cairn_coloured_link){{a, b, touch->contact}, colour * SIZES + size};
         counts[colour * SIZES + size]++;
     }
+    desk->coloured.count = count;
 }
 
 /* Makes the stages, with no batches yet. Gives each colour's. */

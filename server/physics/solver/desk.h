@@ -40,7 +40,7 @@ typedef struct cairn_tally {
 
     uint16_t points;
     uint16_t flags; /* of their touches */
-    uint32_t rider; /* for a kinematic body, the slot of the one that touches it */
+    uint32_t touch; /* for a kinematic body, the one that it is here for */
 } cairn_tally;
 
 /* The solver body that stands for everything which does not move. */
@@ -99,9 +99,9 @@ static inline void cairn_desk_raise(atomic_bool *flag)
     }
 }
 
-/* The solver body for one end of a constraint. `rider` is the other end of a contact, or
+/* The solver body for one end of a constraint. `touch` is a contact's place, or
  * CAIRN_NO_INDEX for a joint. */
-static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot, uint32_t rider)
+static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot, uint32_t touch)
 {
     const cairn_seat *seat = &desk->physics->seats.items[slot];
     if (seat->flags & CAIRN_SEAT_DYNAMIC) {
@@ -111,6 +111,6 @@ static inline uint32_t cairn_desk_seat(cairn_desk *desk, uint32_t slot, uint32_t
         return CAIRN_SOLVER_GROUND;
     }
     cairn_array_push(&desk->slots, slot);
-    cairn_array_push(&desk->tallies, (cairn_tally){.rider = rider});
+    cairn_array_push(&desk->tallies, (cairn_tally){.touch = touch});
     return desk->slots.count - 1;
 }

@@ -188,10 +188,12 @@ static void solve_group(const sitting *at, cairn_physics *physics, const cairn_g
     desk->group = group;
     desk->substep = physics->dt / (float)group->substeps;
     /* A joint that breaks must not first stop the blow, so the step is taken again without it. */
-    for (uint32_t tries = 0; tries < CAIRN_MOST_BREAKING_TRIES; tries++) {
+    const uint32_t most = afford(group, CAIRN_BREAKING_BUDGET, CAIRN_FEWEST_BREAKING_TRIES,
+                                 CAIRN_MOST_BREAKING_TRIES);
+    for (uint32_t tries = 1; tries <= most; tries++) {
         lay_out(at);
         take_substeps(at);
-        if (!cairn_joints_tear(desk, tries < CAIRN_CHOOSY_BREAKING_TRIES)) {
+        if (!cairn_joints_tear(desk, tries < most / 2)) {
             break;
         }
     }

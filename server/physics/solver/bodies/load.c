@@ -51,19 +51,31 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     drive->spin_gain = quad_of(spin_gain, 1 / (1 + h * properties->angular_damping));
 }
 
+/* How a turning body's surface accelerates under a contact. Where that is away from the contact, as
+ * on a roller, more of the surface takes its place, so it does not count. */
+static cairn_vec3 find_swerve(const cairn_physics *physics, const cairn_touch *touch,
+                              cairn_vec3 spin)
+{
+    const cairn_contact *contact = &physics->pairs.contacts.items[touch->contact];
+    const bool is_a = touch->flags & CAIRN_TOUCH_A_IMMOVABLE;
+    const cairn_vec3 outward = is_a ? contact->normal : vec3_negate(contact->normal);
+    const cairn_vec3 inward =
+        vec3_cross(spin, vec3_cross(spin, is_a ? contact->arm_a : contact->arm_b));
+    return vec3_add_scaled(inward, outward, cairn_max(-vec3_dot(inward, outward), 0));
+}
+
 /* A contact's arm is frozen, so a turning surface would seem to go straight for a step and then
  * swerve, and its rider would slip outwards. This bends its path through the step instead. */
 static void load_kinematic(cairn_desk *desk, uint32_t index, const cairn_body *body)
 {
+    const cairn_physics *physics = desk->physics;
+    const uint32_t touch = desk->tallies.items[index].touch;
     desk->masses[index] = (cairn_solver_mass){0};
-    const uint32_t rider = desk->tallies.items[index].rider;
-    if (rider != CAIRN_NO_INDEX) {
-        const cairn_vec3 spin = body->velocity.angular;
-        const cairn_vec3 arm =
-            position_sub(desk->physics->bodies.items[rider].center, body->center);
-        const cairn_quad inward = quad_of(vec3_cross(spin, vec3_cross(spin, arm)), 0);
-        desk->bodies[index].velocity -= inward * ((desk->physics->dt + desk->substep) / 2);
-        desk->drives[index].gain += inward * desk->substep;
+    if (touch != CAIRN_NO_INDEX) {
+        const cairn_quad swerve = quad_of(
+            find_swerve(physics, &physics->touches.items[touch], body->velocity.angular), 0);
+        desk->bodies[index].velocity -= swerve * ((physics->dt + desk->substep) / 2);
+        desk->drives[index].gain += swerve * desk->substep;
     }
 }
 

@@ -8,7 +8,7 @@ static bool may_swing_freely(const cairn_solver_joint *self)
     const cairn_joint_type type = self->joint->def.type;
     const bool central =
         vec3_is_zero(self->a.frame.position) && vec3_is_zero(self->b.frame.position);
-    return type == CAIRN_JOINT_HINGE || type == CAIRN_JOINT_SLIDER ||
+    return ((type == CAIRN_JOINT_HINGE || type == CAIRN_JOINT_SLIDER) && self->alone) ||
            (type == CAIRN_JOINT_DISTANCE && central);
 }
 

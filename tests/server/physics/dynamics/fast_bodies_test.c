@@ -157,3 +157,15 @@ Test(fast_bodies, a_hollow_compound_rolls_freely_over_a_mesh)
     cairn_shape_release(wheel);
     lab_close(&lab);
 }
+
+Test(fast_bodies, wheels_that_spin_side_by_side_do_not_hold_each_other_back)
+{
+    cairn_lab lab = lab_open_grounded();
+    for (int i = 0; i < 2; i++) {
+        lab_add(&lab, lab_cylinder(0.033f, 0.12f), {0.076 * i, 0.033, 0},
+                lab_turn((cairn_vec3){1, 0, 0}, 90), {5, 0, 0}, {0, 0, -5 / 0.033f});
+    }
+    lab_run(&lab, 2);
+    assert_near(lab_position(&lab, lab.bodies.items[1]).x, 10, 0.05);
+    lab_close(&lab);
+}

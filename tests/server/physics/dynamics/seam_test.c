@@ -46,6 +46,33 @@ Test(seams, nothing_trips_as_it_lands_by_one)
     }
 }
 
+Test(seams, bodies_slide_onto_a_ramp_whose_foot_lies_in_the_floor)
+{
+    const float rise = (float)(10 * tan(5 * DEGREE));
+    const cairn_vec3 wedge[] = {{0, 0, -2}, {0, 0, 2},      {10, 0, -2},
+                                {10, 0, 2}, {10, rise, -2}, {10, rise, 2}};
+    const cairn_shape_def shapes[] = {lab_box(0.4f, 0.2f, 0.4f), lab_sphere(0.1f),
+                                      lab_cylinder(0.2f, 0.2f)};
+    for (int speed = 1; speed <= 16; speed += 3) {
+        cairn_lab lab = lab_open_grounded();
+        lab_add(&lab, {CAIRN_SHAPE_HULL, .points = wedge, .point_count = CAIRN_COUNT_OF(wedge)},
+                .type = CAIRN_BODY_STATIC);
+        for (int i = 0; i < 3; i++) {
+            lab_add(&lab, shapes[i], {-0.5, 0.1, i - 1.0}, .velocity = {(float)speed, 0, 0},
+                    .mass = 1, .slippery = true);
+        }
+        const double before = lab_total(&lab).energy;
+        lab_run(&lab, 0.9 / speed);
+        assert_near(lab_total(&lab).energy, before, 0.02 * 3 * speed * speed / 2);
+        for (uint32_t i = 2; i < lab.bodies.count; i++) {
+            const cairn_position at = lab_position(&lab, lab.bodies.items[i]);
+            cr_assert_gt(at.x, 0.15);
+            assert_near(at.y, 0.1 + at.x * rise / 10, 0.01);
+        }
+        lab_close(&lab);
+    }
+}
+
 Test(seams, nothing_bumps_on_the_inner_edges_of_a_mesh)
 {
     enum {

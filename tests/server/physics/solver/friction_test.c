@@ -97,3 +97,15 @@ Test(friction, a_tilted_top_stays_up_and_in_place)
     cairn_shape_release(parts[1].shape);
     lab_close(&lab);
 }
+
+Test(friction, a_kinematic_roller_does_not_lift_its_load)
+{
+    cairn_lab lab = lab_open();
+    lab_add(&lab, lab_cylinder(0.25f, 2), {0, -0.25, 0}, lab_turn((cairn_vec3){1, 0, 0}, 90),
+            .spin = {0, 0, -20}, .type = CAIRN_BODY_KINEMATIC, .slippery = true);
+    const cairn_body_handle crate = lab_add(&lab, lab_box(2, 0.5f, 1), {0, 0.25, 0});
+    for (LAB_STEPS(&lab, 0.5)) {
+        assert_near(lab_position(&lab, crate).y, 0.25, 0.001);
+    }
+    lab_close(&lab);
+}

@@ -202,6 +202,30 @@ Test(joints, one_that_breaks_takes_nothing_from_the_blow_and_spares_a_stronger_o
     lab_close(&lab);
 }
 
+Test(joints, welded_plates_meet_in_the_step_in_which_their_welds_break)
+{
+    cairn_lab lab = lab_open_weightless();
+    cairn_body_handle behind = world;
+    for (int i = 2; i >= 0; i--) {
+        const cairn_body_handle plate =
+            lab_add(&lab, lab_box(0.05f, 1, 1), {0.05 * i, 0, 0}, .mass = 10);
+        cairn_joint_def def = lab_joint_def(&lab, CAIRN_JOINT_FIXED, plate, behind, origin, y_axis);
+        def.break_force = 1000;
+        lab_join(&lab, def);
+        behind = plate;
+    }
+    lab_run(&lab, 0.1);
+    cr_assert_eq(lab_count_events(&lab, CAIRN_EVENT_CONTACT_BEGIN), 0);
+    lab_add(&lab, lab_sphere(0.2f), {-1, 0, 0}, .velocity = {20, 0, 0}, .mass = 100);
+    lab_run(&lab, 0.1);
+    for (uint32_t i = 1; i < lab.bodies.count; i++) {
+        cr_assert_gt(lab_position(&lab, lab.bodies.items[i - 1]).x,
+                     lab_position(&lab, lab.bodies.items[i]).x + 0.045);
+        assert_near(lab_state(&lab, lab.bodies.items[i]).velocity.x, 20 * 100.0 / 130, 0.1);
+    }
+    lab_close(&lab);
+}
+
 Test(joints, a_spring_with_no_damping_keeps_its_swing)
 {
     cairn_lab lab = lab_open_weightless();
