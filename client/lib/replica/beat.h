@@ -13,7 +13,7 @@ typedef struct cairn_beat {
     double since;   /* nothing moved between the state before and this moment */
     double dropped; /* wall time that the server threw away since the state before */
     bool changed;   /* it alters the picture */
-    bool moving;    /* something in it is awake, so the next state is due after one interval */
+    bool moving;    /* it shows motion, so the next state is due after one interval */
     bool paused;
     bool full;
     bool restart; /* it does not follow from the state before */

@@ -259,6 +259,9 @@ bool cairn_client_replica_apply(cairn_client_replica *replica, const cairn_chang
     place_new_bodies(&in, first_new);
     cairn_motion_settle(&stretch);
     update->beat.changed = update->clear || update->glides.count > 0 || update->edits.count > 0;
+    /* A full state also lists bodies that are awake but still, and no state need follow for them.
+     */
+    update->beat.moving &= !changes->full || update->glides.count > 0;
     replica->newest = update->beat;
     return true;
 }

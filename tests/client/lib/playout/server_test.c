@@ -156,6 +156,24 @@ Test(playout_server, time_runs_on_evenly_while_the_world_rests_and_wakes)
     }
 }
 
+static void stand_awake(uint32_t index, double time, cairn_model_body *body)
+{
+    (void)index;
+    (void)time;
+    body->asleep = false;
+}
+
+Test(playout_server, time_runs_evenly_after_joining_a_world_that_is_awake_but_still)
+{
+    cairn_trial trial = {.world.path = stand_awake};
+    cairn_trial_start(&trial);
+    cairn_watch(&trial, 0.2);
+    const cairn_seen seen = cairn_watch(&trial, 3);
+    cr_assert_eq(seen.held + seen.cuts, 0);
+    cr_assert_leq(seen.fastest, FASTEST);
+    cairn_trial_free(&trial);
+}
+
 Test(playout_server, a_stall_at_rest_does_not_swallow_the_waking_after_it)
 {
     for (int tenths = 20; tenths < 37; tenths += 2) {
