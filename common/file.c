@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -10,6 +11,7 @@
 
 enum {
     READ_SIZE = 16 * 1024,
+    MOST_LINKS = 40, /* in a row, as in Linux */
     /* Linux's default ceiling, for systems that call the hard limit infinite. */
     MOST_DESCRIPTORS = 1024 * 1024,
 };
@@ -73,6 +75,24 @@ bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, c
     const bool ok = cairn_descriptor_read(descriptor, path, max_size, content, error);
     close(descriptor);
     return ok;
+}
+
+void cairn_path_follow_links(cairn_buffer *target, const char *path)
+{
+    cairn_buffer_clear(target);
+    cairn_buffer_append_text(target, path);
+    for (int i = 0; i < MOST_LINKS; i++) {
+        char link[PATH_MAX];
+        const char *text = cairn_buffer_text(target);
+        const ssize_t size = readlink(text, link, sizeof link - 1);
+        if (size <= 0) {
+            return;
+        }
+        link[size] = '\0';
+        const char *slash = link[0] == '/' ? NULL : strrchr(text, '/');
+        target->size = slash ? (size_t)(slash - text) + 1 : 0;
+        cairn_buffer_append_text(target, link);
+    }
 }
 
 bool cairn_file_is_foreign(const char *path, const char *signature)

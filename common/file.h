@@ -12,6 +12,9 @@ bool cairn_file_read(const char *path, size_t max_size, cairn_buffer *content, c
 bool cairn_descriptor_read(int descriptor, const char *name, size_t max_size, cairn_buffer *content,
                            cairn_error *error);
 
+/* Sets `target` to `path`, or if that is a symbolic link, to where it leads, even to no file. */
+void cairn_path_follow_links(cairn_buffer *target, const char *path);
+
 /* Whether `path` is a regular file with content that does not begin with `signature`, or that
  * cannot be read. Ask before replacing a file, so that a slip of the user's loses nothing. */
 bool cairn_file_is_foreign(const char *path, const char *signature);

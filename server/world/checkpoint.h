@@ -15,7 +15,8 @@ typedef enum cairn_checkpoint_kind {
  * may call them. */
 cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_checkpoint_kind kind);
 
-/* Writes `path`.tmp, syncs it, and renames it to `path`. On failure `path` is as it was. */
+/* Writes `path`.tmp, syncs it, and renames it to `path`. On failure `path` is as it was. A
+ * symbolic link is followed first. */
 bool cairn_checkpoint_write(const cairn_checkpoint *checkpoint, const char *path,
                             cairn_error *error);
 

@@ -1,5 +1,7 @@
 #include "server/world/state_lock.h"
 
+#include "common/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -30,7 +32,8 @@ static int open_locked(const char *path, int *descriptor)
 
 bool cairn_state_lock_take(cairn_state_lock *lock, const char *state_path, cairn_error *error)
 {
-    cairn_buffer_printf(&lock->path, "%s.lock", state_path);
+    cairn_path_follow_links(&lock->path, state_path);
+    cairn_buffer_append_text(&lock->path, ".lock");
     const int cause = open_locked(cairn_buffer_text(&lock->path), &lock->descriptor);
     if (cause == 0) {
         return true;

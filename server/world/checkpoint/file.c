@@ -116,10 +116,16 @@ static void sync_folder(char *path)
 static bool replace_file(const char *path, cairn_checkpoint_kind kind, cairn_bytes payload,
                          cairn_error *error)
 {
-    const size_t size = strlen(path) + sizeof ".tmp";
+    cairn_buffer followed = {0};
+    cairn_path_follow_links(&followed, path);
+    if (followed.failed) {
+        cairn_out_of_memory();
+    }
+    const char *target = cairn_buffer_text(&followed);
+    const size_t size = strlen(target) + sizeof ".tmp";
     char *temporary = cairn_allocate(size, 1);
-    snprintf(temporary, size, "%s.tmp", path);
-    const bool replaced = write_synced(temporary, kind, payload) && rename(temporary, path) == 0;
+    snprintf(temporary, size, "%s.tmp", target);
+    const bool replaced = write_synced(temporary, kind, payload) && rename(temporary, target) == 0;
     if (replaced) {
         sync_folder(temporary);
     } else {
@@ -128,6 +134,7 @@ static bool replace_file(const char *path, cairn_checkpoint_kind kind, cairn_byt
         unlink(temporary);
     }
     free(temporary);
+    cairn_buffer_free(&followed);
     return replaced;
 }
 

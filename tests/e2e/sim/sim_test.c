@@ -191,6 +191,18 @@ Test(sim, a_saved_state_replaces_only_a_checkpoint_that_is_not_in_use)
     cairn_scratch_free(&scratch);
 }
 
+Test(sim, a_state_is_saved_through_a_symbolic_link)
+{
+    cairn_scratch scratch = {0};
+    const char *link = cairn_scratch_path(&scratch, "link.state");
+    cr_assert_eq(symlink("real.state", link), 0);
+    expect_ticks(SIM("tower", "--seconds", "0", "--save-state", link), "0");
+    cr_assert_eq(access(cairn_scratch_path(&scratch, "real.state"), F_OK), 0);
+    char target[16];
+    cr_assert_eq(readlink(link, target, sizeof target), (ssize_t)strlen("real.state"));
+    cairn_scratch_free(&scratch);
+}
+
 Test(sim, a_scripted_query_is_answered_and_a_failure_spoils_only_the_status)
 {
     cairn_scratch scratch = {0};
