@@ -232,7 +232,11 @@ static void strike_unmet(void *context, uint32_t begin, uint32_t end, uint32_t w
     const cairn_physics *physics = context;
     uint32_t *indices = physics->narrowphase->may_touch.items;
     for (uint32_t i = begin; i < end; i++) {
-        if (!have_met(&physics->pairs, &physics->pairs.all.items[indices[i]])) {
+        const cairn_pair *pair = &physics->pairs.all.items[indices[i]];
+        const bool joined =
+            (pair->flags & CAIRN_PAIR_BRITTLE) &&
+            cairn_joint_bond(physics, pair->bodies[0], pair->bodies[1]) != CAIRN_BOND_NONE;
+        if (joined || !have_met(&physics->pairs, pair)) {
             indices[i] = CAIRN_NO_INDEX;
         }
     }

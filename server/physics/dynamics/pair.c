@@ -136,7 +136,10 @@ void cairn_pair_reclassify(cairn_physics *physics, uint32_t index)
     cairn_pair *pair = &physics->pairs.all.items[index];
     const uint32_t kind = classify(physics, pair->bodies[0], pair->bodies[1]);
     if (kind != (pair->flags & kinds)) {
-        part(physics, pair);
+        /* When its joints go, a brittle pair's contacts carry on. */
+        if (kind != 0 || !(pair->flags & CAIRN_PAIR_BRITTLE)) {
+            part(physics, pair);
+        }
         pair->flags = (pair->flags & ~kinds) | kind;
         list(&physics->pairs, index);
     }

@@ -177,8 +177,7 @@ static void review_solid(const cairn_physics *physics, uint32_t index, cairn_ver
     if (verdict->flags == 0) {
         cairn_pair_list_touches(physics, pair, &findings->touches);
     }
-    if (!(pair->flags & (CAIRN_PAIR_TOUCHING | CAIRN_PAIR_BRITTLE)) ||
-        (verdict->flags & CAIRN_VERDICT_END_TOUCH)) {
+    if (!(pair->flags & CAIRN_PAIR_TOUCHING) || (verdict->flags & CAIRN_VERDICT_END_TOUCH)) {
         cairn_array_push(&findings->may_touch, index);
     }
 }

@@ -87,13 +87,18 @@ static bool lies_beneath(const surface *side, const surface *floor)
     return true;
 }
 
+static cairn_vec3 shift_over(const cairn_physics *physics, uint32_t dynamic, const surface *side)
+{
+    const cairn_body_motion *motions = physics->motions.items;
+    return vec3_sub(motions[dynamic].next.shift, motions[side->body].next.shift);
+}
+
 /* The foot of a ramp or a wall also lies in the floor. Rays just above it tell those from a seam.
  */
 static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const surface *side,
                         const surface *floor, cairn_slope *slope)
 {
-    const cairn_body_motion *motions = physics->motions.items;
-    const cairn_vec3 shift = vec3_sub(motions[dynamic].next.shift, motions[side->body].next.shift);
+    const cairn_vec3 shift = shift_over(physics, dynamic, side);
     const cairn_vec3 inward = vec3_negate(side->outward);
     const bool closing = vec3_dot(shift, inward) > CAIRN_SLOP;
     const cairn_vec3 heading = closing ? shift : inward;
@@ -130,6 +135,14 @@ static bool is_edge_within(const surface *side, const surface *floor)
            lies_beneath(side, floor) && (floor->gap < side->gap || !lies_beneath(floor, side));
 }
 
+/* Whether the body moves into the edge or rests against it, and does not merely pass by. */
+static bool heads_for(const cairn_physics *physics, uint32_t dynamic, const surface *side)
+{
+    const cairn_vec3 shift = shift_over(physics, dynamic, side);
+    return -vec3_dot(shift, side->outward) > CAIRN_SLOP ||
+           (side->gap < CAIRN_SEAM_HEIGHT && vec3_length(shift) < 2 * CAIRN_SLOP);
+}
+
 /* An edge that lies in a floor is a seam, and is left out, or the foot of a slope, whose face the
  * body must meet instead. */
 static void smooth_edge(cairn_physics *physics, surface *side, const surface *floor)
@@ -141,6 +154,7 @@ static void smooth_edge(cairn_physics *physics, surface *side, const surface *fl
         cairn_contact_relieve(&physics->pairs.contacts.items[side->touch->contact], 0);
     } else if (vec3_dot(slope.outward, floor->outward) > STEEPEST_SLOPE &&
                vec3_dot(slope.outward, side->outward) < PARALLEL &&
+               heads_for(physics, dynamic, side) &&
                cairn_touch_aim_at_slope(physics, side->touch, slope)) {
         *side = surface_of(physics, side->touch, dynamic);
     }

@@ -102,7 +102,8 @@ static void rewind_points(const cairn_collider *a, const cairn_collider *b, cair
     }
 }
 
-static void advance(const cairn_mover *a, const cairn_mover *b, const cairn_probe *start, float gap,
+/* Gives whether the pieces meet. Even so there may be no manifold. */
+static bool advance(const cairn_mover *a, const cairn_mover *b, const cairn_probe *start, float gap,
                     cairn_manifold *manifold)
 {
     const float swing = start->slack - start->within;
@@ -115,7 +116,7 @@ static void advance(const cairn_mover *a, const cairn_mover *b, const cairn_prob
         const float sample = i > CAREFUL_ADVANCES ? 1.0f / SAMPLING_ADVANCES : 0;
         fraction += safe_advance(a->body, b->body, manifold->normal, gap, fraction, sample);
         if (fraction > 1) {
-            return;
+            return false;
         }
         moved_a.pose = cairn_sweep_pose(a->body, a->piece.pose, fraction);
         moved_b.pose = cairn_sweep_pose(b->body, b->piece.pose, fraction);
@@ -125,12 +126,29 @@ static void advance(const cairn_mover *a, const cairn_mover *b, const cairn_prob
         if (manifold->point_count > 0) {
             manifold->arrival = fraction;
             rewind_points(a->body, b->body, moved_b.pose.position, manifold);
-            return;
+            return true;
         }
         if (gap <= ARRIVED) {
-            return; /* at an inner edge of a mesh, where a neighbour has the contact */
+            return true; /* at an inner edge of a mesh, where a neighbour has the contact */
         }
     }
+    return true;
+}
+
+/* A manifold stands for a plane, which would stop a piece that only skims past an edge. */
+static bool passes_by(const cairn_mover *a, const cairn_mover *b, const cairn_probe *start,
+                      const cairn_manifold *near)
+{
+    const float gap = cairn_manifold_gap(near);
+    const float straight = -vec3_dot(start->shift, near->normal);
+    const float aside_squared = vec3_length_squared(start->shift) - straight * straight;
+    if (gap < 2 * ARRIVED || straight < gap || aside_squared < start->within * start->within) {
+        return false;
+    }
+    cairn_collide_hint hint = *start->hint;
+    cairn_probe probe = *start;
+    probe.hint = &hint;
+    return !advance(a, b, &probe, gap, &(cairn_manifold){.normal = near->normal});
 }
 
 float cairn_sweep_pieces(const cairn_mover *a, const cairn_mover *b, float margin,
@@ -144,6 +162,9 @@ float cairn_sweep_pieces(const cairn_mover *a, const cairn_mover *b, float margi
     const float closing = swing - vec3_dot(probe.shift, manifold->normal);
     if (manifold->point_count == 0 && gap < closing && gap > 0) {
         advance(a, b, &probe, gap, manifold);
+    } else if (manifold->point_count > 0 && passes_by(a, b, &probe, manifold)) {
+        manifold->point_count = 0;
+        return 0;
     }
     return gap;
 }

@@ -51,6 +51,11 @@ static void load_dynamic(cairn_desk *desk, uint32_t index, cairn_body *body)
     drive->spin_gain = quad_of(spin_gain, 1 / (1 + h * properties->angular_damping));
 }
 
+static cairn_vec3 centripetal(cairn_vec3 spin, cairn_vec3 arm)
+{
+    return vec3_cross(spin, vec3_cross(spin, arm));
+}
+
 /* How a turning body's surface accelerates under a contact. Where that is away from the contact, as
  * on a roller, more of the surface takes its place, so it does not count. */
 static cairn_vec3 find_swerve(const cairn_physics *physics, const cairn_touch *touch,
@@ -59,8 +64,12 @@ static cairn_vec3 find_swerve(const cairn_physics *physics, const cairn_touch *t
     const cairn_contact *contact = &physics->pairs.contacts.items[touch->contact];
     const bool is_a = touch->flags & CAIRN_TOUCH_A_IMMOVABLE;
     const cairn_vec3 outward = is_a ? contact->normal : vec3_negate(contact->normal);
-    const cairn_vec3 inward =
-        vec3_cross(spin, vec3_cross(spin, is_a ? contact->arm_a : contact->arm_b));
+    /* The rider's arm is frozen too, so what counts is the difference. */
+    const cairn_vec3 rider_spin =
+        physics->bodies.items[is_a ? touch->b : touch->a].velocity.angular;
+    const cairn_vec3 twist = vec3_scale(outward, vec3_dot(rider_spin, outward));
+    const cairn_vec3 inward = vec3_sub(centripetal(spin, is_a ? contact->arm_a : contact->arm_b),
+                                       centripetal(twist, is_a ? contact->arm_b : contact->arm_a));
     return vec3_add_scaled(inward, outward, cairn_max(-vec3_dot(inward, outward), 0));
 }
 

@@ -72,6 +72,19 @@ Test(fast_bodies, a_near_miss_is_not_deflected)
     lab_close(&lab);
 }
 
+Test(fast_bodies, nor_is_one_within_the_contact_margin)
+{
+    for (int i = 0; i < 16; i++) {
+        cairn_lab lab = lab_open_weightless();
+        lab_add(&lab, .type = CAIRN_BODY_STATIC);
+        const cairn_body_handle ball =
+            lab_add(&lab, lab_sphere(0.25f), {-2 - 0.01 * i, 0.755, 0}, .velocity = {10, 0, 0});
+        lab_run(&lab, 0.4);
+        assert_near(lab_state(&lab, ball).velocity.x, 10, 0);
+        lab_close(&lab);
+    }
+}
+
 Test(fast_bodies, a_ball_leaves_a_swinging_bat_at_twice_its_speed)
 {
     for (int degrees = 0; degrees < 20; degrees += 3) {

@@ -46,17 +46,36 @@ Test(seams, nothing_trips_as_it_lands_by_one)
     }
 }
 
-Test(seams, bodies_slide_onto_a_ramp_whose_foot_lies_in_the_floor)
+#define RAMP_SLOPE 0.0875f /* 5° */
+
+/* A wedge that rises along x from a foot at x = 0, from z = -2 to 2. */
+static void add_ramp(cairn_lab *lab)
 {
-    const float rise = (float)(10 * tan(5 * DEGREE));
+    const float rise = 10 * RAMP_SLOPE;
     const cairn_vec3 wedge[] = {{0, 0, -2}, {0, 0, 2},      {10, 0, -2},
                                 {10, 0, 2}, {10, rise, -2}, {10, rise, 2}};
+    lab_add(lab, {CAIRN_SHAPE_HULL, .points = wedge, .point_count = CAIRN_COUNT_OF(wedge)},
+            .type = CAIRN_BODY_STATIC);
+}
+
+Test(seams, a_body_that_passes_beside_a_ramp_does_not_meet_it)
+{
+    cairn_lab lab = lab_open_grounded();
+    add_ramp(&lab);
+    const cairn_body_handle puck = lab_add(&lab, lab_cylinder(0.25f, 0.3f), {-0.5, 0.15, 2.265},
+                                           .velocity = {0.5f, 0, 0}, .slippery = true);
+    lab_run(&lab, 2);
+    assert_near(lab_state(&lab, puck).velocity.x, 0.5, 1e-4);
+    lab_close(&lab);
+}
+
+Test(seams, bodies_slide_onto_a_ramp_whose_foot_lies_in_the_floor)
+{
     const cairn_shape_def shapes[] = {lab_box(0.4f, 0.2f, 0.4f), lab_sphere(0.1f),
                                       lab_cylinder(0.2f, 0.2f)};
     for (int speed = 1; speed <= 16; speed += 3) {
         cairn_lab lab = lab_open_grounded();
-        lab_add(&lab, {CAIRN_SHAPE_HULL, .points = wedge, .point_count = CAIRN_COUNT_OF(wedge)},
-                .type = CAIRN_BODY_STATIC);
+        add_ramp(&lab);
         for (int i = 0; i < 3; i++) {
             lab_add(&lab, shapes[i], {-0.5, 0.1, i - 1.0}, .velocity = {(float)speed, 0, 0},
                     .mass = 1, .slippery = true);
@@ -67,7 +86,7 @@ Test(seams, bodies_slide_onto_a_ramp_whose_foot_lies_in_the_floor)
         for (uint32_t i = 2; i < lab.bodies.count; i++) {
             const cairn_position at = lab_position(&lab, lab.bodies.items[i]);
             cr_assert_gt(at.x, 0.15);
-            assert_near(at.y, 0.1 + at.x * rise / 10, 0.01);
+            assert_near(at.y, 0.1 + at.x * RAMP_SLOPE, 0.01);
         }
         lab_close(&lab);
     }

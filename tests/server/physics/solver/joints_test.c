@@ -205,6 +205,7 @@ Test(joints, one_that_breaks_takes_nothing_from_the_blow_and_spares_a_stronger_o
 Test(joints, welded_plates_meet_in_the_step_in_which_their_welds_break)
 {
     cairn_lab lab = lab_open_weightless();
+    cairn_physics_select_events(lab.physics, UINT32_MAX);
     cairn_body_handle behind = world;
     for (int i = 2; i >= 0; i--) {
         const cairn_body_handle plate =
@@ -223,6 +224,22 @@ Test(joints, welded_plates_meet_in_the_step_in_which_their_welds_break)
                      lab_position(&lab, lab.bodies.items[i]).x + 0.045);
         assert_near(lab_state(&lab, lab.bodies.items[i]).velocity.x, 20 * 100.0 / 130, 0.1);
     }
+    lab_close(&lab);
+}
+
+Test(joints, a_blow_that_breaks_a_weld_is_told_as_a_contact)
+{
+    cairn_lab lab = lab_open_grounded();
+    cairn_physics_select_events(lab.physics, UINT32_MAX);
+    const cairn_body_handle crate =
+        lab_add(&lab, .at = {0, 0.5, 0}, .velocity = {0, -5, 0}, .mass = 10, .restitution = 0.8f);
+    cairn_joint_def def =
+        lab_joint_def(&lab, CAIRN_JOINT_FIXED, crate, lab.bodies.items[0], origin, y_axis);
+    def.break_force = 200;
+    lab_join(&lab, def);
+    lab_run(&lab, 0.2);
+    cr_assert_gt(lab_position(&lab, crate).y, 1);
+    cr_assert_eq(lab_count_events(&lab, CAIRN_EVENT_CONTACT_BEGIN), 1);
     lab_close(&lab);
 }
 
