@@ -9,6 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Unlike the C library's, a sanitizer's malloc can come out of a fork locked for ever. */
+#ifdef CAIRN_SANITIZED
+static const bool MAY_FORK = false;
+#else
+static const bool MAY_FORK = true;
+#endif
+
 /* Of the server's other threads nothing is left here, so this may take no lock but malloc's. */
 static _Noreturn void save_and_exit(pid_t parent, const cairn_world *world, const char *path,
                                     cairn_error *outcome)
@@ -26,6 +33,9 @@ static _Noreturn void save_and_exit(pid_t parent, const cairn_world *world, cons
 
 bool cairn_forked_save_start(cairn_forked_save *save, const cairn_world *world, const char *path)
 {
+    if (!MAY_FORK) {
+        return false;
+    }
     cairn_error *outcome =
         mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (outcome == MAP_FAILED) {
