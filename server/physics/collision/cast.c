@@ -118,8 +118,7 @@ float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape
     for (uint32_t i = 0; i < shape->compound->part_count; i++) {
         const cairn_part *part = &shape->compound->parts[i];
         const cairn_shape_measures *own = &part->shape->measures;
-        const cairn_vec3 center =
-            vec3_add(part->placement.position, quat_rotate(part->placement.rotation, own->center));
+        const cairn_vec3 center = transform_point(part->placement, own->center);
         const cairn_vec3 arm = quat_rotate(rotation, vec3_sub(center, whole->center));
         distance = cairn_min(distance, cast_one_core(target, ray, arm, own->inner_radius / 2));
     }

@@ -6,8 +6,12 @@
 /* Compounds that were put inside each other would take time in the product of their parts. After
  * this many pairs that overlap by more than the margin, there is enough to push them apart. */
 enum {
-    MOST_DEEP_PAIRS = 64,
-    MOST_DEFLECTIONS = 6,
+    MOST_DEEP_PAIRS = 64
+};
+
+/* Further searches of a mesh, along a path that its contacts have bent. */
+enum {
+    MOST_DEFLECTIONS = 6
 };
 
 /* Metres. A path that its contacts bend by less than this needs no second look. */

@@ -182,15 +182,10 @@ static void review_solid(const cairn_physics *physics, uint32_t index, cairn_ver
     }
 }
 
-static bool is_mesh(const cairn_physics *physics, uint32_t body)
-{
-    return physics->bodies.items[body].measures->volume == 0;
-}
-
 static uint16_t review_sensing(const cairn_physics *physics, cairn_roster_entry *entry)
 {
     cairn_pair *pair = &physics->pairs.all.items[entry->index];
-    if (is_mesh(physics, pair->bodies[0]) && is_mesh(physics, pair->bodies[1])) {
+    if (cairn_is_mesh(physics, pair->bodies[0]) && cairn_is_mesh(physics, pair->bodies[1])) {
         return 0;
     }
     const bool inside = cairn_pair_senses(physics, pair, &entry->value);

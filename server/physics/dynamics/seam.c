@@ -70,8 +70,8 @@ static surface surface_of(const cairn_physics *physics, cairn_touch *touch, uint
             vec3_add(position_sub(bodies[seen.body].center, bodies[dynamic].center),
                      is_b ? contact->arm_a : contact->arm_b);
         /* A mesh may have been swept along a bent path, which leaves that arm under its surface. */
-        const bool is_mesh = bodies[seen.body].measures->volume == 0;
-        seen.middle = vec3_add_scaled(met, seen.outward, is_mesh ? -height_over(&seen, met) : 0);
+        const float lift = cairn_is_mesh(physics, seen.body) ? -height_over(&seen, met) : 0;
+        seen.middle = vec3_add_scaled(met, seen.outward, lift);
     }
     return seen;
 }
@@ -93,6 +93,11 @@ static cairn_vec3 shift_over(const cairn_physics *physics, uint32_t dynamic, con
     return vec3_sub(motions[dynamic].next.shift, motions[side->body].next.shift);
 }
 
+static bool closes_on(const surface *side, cairn_vec3 shift)
+{
+    return -vec3_dot(shift, side->outward) > CAIRN_SLOP;
+}
+
 /* The foot of a ramp or a wall also lies in the floor. Rays just above it tell those from a seam.
  */
 static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const surface *side,
@@ -100,8 +105,7 @@ static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const su
 {
     const cairn_vec3 shift = shift_over(physics, dynamic, side);
     const cairn_vec3 inward = vec3_negate(side->outward);
-    const bool closing = vec3_dot(shift, inward) > CAIRN_SLOP;
-    const cairn_vec3 heading = closing ? shift : inward;
+    const cairn_vec3 heading = closes_on(side, shift) ? shift : inward;
     const cairn_vec3 level =
         vec3_add_scaled(heading, floor->outward, -vec3_dot(heading, floor->outward));
     const cairn_vec3 direction = vec3_normalize_or(level, vec3_perpendicular(floor->outward));
@@ -139,7 +143,7 @@ static bool is_edge_within(const surface *side, const surface *floor)
 static bool heads_for(const cairn_physics *physics, uint32_t dynamic, const surface *side)
 {
     const cairn_vec3 shift = shift_over(physics, dynamic, side);
-    return -vec3_dot(shift, side->outward) > CAIRN_SLOP ||
+    return closes_on(side, shift) ||
            (side->gap < CAIRN_SEAM_HEIGHT && vec3_length(shift) < 2 * CAIRN_SLOP);
 }
 

@@ -90,6 +90,11 @@ static inline cairn_island *cairn_island_of(const cairn_physics *physics, uint32
     return &physics->islands.all.items[physics->seats.items[body].island];
 }
 
+static inline bool cairn_is_mesh(const cairn_physics *physics, uint32_t body)
+{
+    return physics->bodies.items[body].measures->volume == 0;
+}
+
 static inline bool cairn_is_dynamic(const cairn_physics *physics, uint32_t body)
 {
     return (physics->seats.items[body].flags & CAIRN_SEAT_DYNAMIC) != 0;
