@@ -1,7 +1,12 @@
 # Needs only the C library, so that the engine can use it.
 cairn_add_library(cairn_common
-    SOURCES address.c array.c buffer.c clock.c error.c file.c histogram.c index_map.c memory.c
-            number.c text.c token.c usage.c
+    SOURCES error.c
+            containers/array.c containers/buffer.c containers/index_map.c
             log/log.c log/queue.c
+            math/histogram.c
             options/help.c options/parse.c options/value.c
+            os/address.c os/clock.c os/file.c os/memory.c os/token.c os/usage.c
+            text/number.c text/text.c
     USES m Threads::Threads)
+
+add_subdirectory(geometry)

@@ -1,6 +1,6 @@
 #include "client/cli/figures.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #include <inttypes.h>
 #include <math.h>

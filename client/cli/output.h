@@ -1,7 +1,7 @@
 /* Standard output, unbuffered, with every failure reported. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* Call it first. It makes a closed pipe an error rather than a signal, and keeps a socket from
  * taking the place of a standard stream that was closed. */

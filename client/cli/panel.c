@@ -1,6 +1,6 @@
 #include "client/cli/panel.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * there is nothing to restore, however the program ends. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* A zeroed one has nothing on the screen. */
 typedef struct cairn_panel {

@@ -1,8 +1,8 @@
 /* The server that a client program talks to, as its user names it. */
 #pragma once
 
-#include "common/options.h"
-#include "common/token.h"
+#include "common/options/options.h"
+#include "common/os/token.h"
 
 typedef struct cairn_target {
     cairn_address server;

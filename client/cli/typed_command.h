@@ -1,7 +1,7 @@
 /* A command that the user gave as JSON. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/error.h"
 
 /* Appends it to `command` as a msgpack map. Only its form is checked: the server judges the rest.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/target.h"
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 #include <msgpack.h>
 

@@ -3,7 +3,7 @@
 #include "client/ctl/commands.h"
 #include "client/ctl/readable.h"
 #include "client/ctl/session.h"
-#include "common/file.h"
+#include "common/os/file.h"
 #include "proto/json/json.h"
 #include "proto/value/document.h"
 #include "proto/value/value.h"

@@ -1,8 +1,8 @@
 #include "client/ctl/draft.h"
 
-#include "common/memory.h"
-#include "common/number.h"
-#include "common/text.h"
+#include "common/os/memory.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 #include "proto/json/json.h"
 #include "proto/value/writer.h"
 

@@ -2,7 +2,7 @@
  * word: what a value may be is for the server to say. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* A zeroed one is an empty map. */
 typedef struct cairn_ctl_draft {

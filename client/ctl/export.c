@@ -3,7 +3,7 @@
 #include "client/ctl/events.h"
 #include "client/ctl/frames.h"
 #include "client/ctl/session.h"
-#include "common/number.h"
+#include "common/text/number.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "client/ctl/frames.h"
 
-#include "common/number.h"
-#include "common/text.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A frame's bodies as JSON or CSV, in order of creation. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/containers/array.h"
+#include "common/containers/buffer.h"
 
 #include <cairn/client.h>
 

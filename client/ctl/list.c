@@ -2,8 +2,8 @@
 #include "client/ctl/frames.h"
 #include "client/ctl/readable.h"
 #include "client/ctl/session.h"
-#include "common/clock.h"
-#include "common/text.h"
+#include "common/os/clock.h"
+#include "common/text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

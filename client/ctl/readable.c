@@ -1,7 +1,7 @@
 #include "client/ctl/readable.h"
 
-#include "common/number.h"
-#include "common/text.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 #include "proto/json/json.h"
 
 #include <inttypes.h>

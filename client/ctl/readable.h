@@ -1,7 +1,7 @@
 /* A server's values as text for people. Whatever they hold, the text is safe for a terminal. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "proto/value/value.h"
 
 /* The characters that the text takes once its controls are spelled out. */

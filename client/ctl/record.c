@@ -2,8 +2,8 @@
 #include "client/cli/figures.h"
 #include "client/cli/stop.h"
 #include "client/ctl/session.h"
-#include "common/clock.h"
-#include "common/text.h"
+#include "common/os/clock.h"
+#include "common/text/text.h"
 
 #include <inttypes.h>
 #include <math.h>

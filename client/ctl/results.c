@@ -1,7 +1,7 @@
 #include "client/ctl/results.h"
 
 #include "client/ctl/readable.h"
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "proto/value/value.h"
 
 #include <inttypes.h>

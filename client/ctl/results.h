@@ -2,7 +2,7 @@
  * server adds are still shown. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 #include <msgpack.h>
 

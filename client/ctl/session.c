@@ -1,10 +1,10 @@
 #include "client/ctl/session.h"
 
 #include "client/cli/stop.h"
-#include "common/clock.h"
-#include "common/file.h"
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/os/clock.h"
+#include "common/os/file.h"
+#include "common/os/memory.h"
+#include "common/text/text.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -5,7 +5,7 @@
 #include "client/cli/panel.h"
 #include "client/cli/stop.h"
 #include "client/ctl/session.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "proto/json/json.h"
 
 #include <math.h>

@@ -3,8 +3,8 @@
 #include "client/cli/stop.h"
 #include "client/ctl/frames.h"
 #include "client/ctl/session.h"
-#include "common/clock.h"
-#include "common/number.h"
+#include "common/os/clock.h"
+#include "common/text/number.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Making and ending a client. */
 #include "client/lib/instance.h"
 #include "client/lib/messages/values.h"
-#include "common/text.h"
+#include "common/text/text.h"
 
 #include <string.h>
 

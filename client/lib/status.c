@@ -1,7 +1,7 @@
 #include "client/lib/status.h"
 
-#include "common/array.h"
-#include "common/text.h"
+#include "common/containers/array.h"
+#include "common/text/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

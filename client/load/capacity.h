@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/load/measure/verdict.h"
-#include "common/array.h"
+#include "common/containers/array.h"
 
 enum {
     CAIRN_LOAD_FIRST_TRY = 100,

@@ -1,7 +1,7 @@
 #include "client/load/limits.h"
 
 #include "client/cli/figures.h"
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <stdlib.h>
 #include <uv.h>

@@ -5,7 +5,7 @@
 #include "client/load/limits.h"
 #include "client/load/report/report.h"
 #include "client/load/trial.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 #include <unistd.h>
 

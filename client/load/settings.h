@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/target.h"
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "proto/stream/message.h"
 
 /* Stands for a flag that was not given, where zero has a meaning. */

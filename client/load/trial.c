@@ -3,7 +3,7 @@
 #include "client/cli/stop.h"
 #include "client/load/limits.h"
 #include "client/load/swarm/probe.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 #include <math.h>
 #include <netdb.h>

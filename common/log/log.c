@@ -1,8 +1,8 @@
-#include "common/log.h"
+#include "common/log/log.h"
 
-#include "common/file.h"
 #include "common/log/queue.h"
-#include "common/text.h"
+#include "common/os/file.h"
+#include "common/text/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "common/log/queue.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* A bounded queue of lines, which a thread of its own writes to a descriptor. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 typedef struct cairn_line_queue cairn_line_queue;
 

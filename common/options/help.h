@@ -1,8 +1,8 @@
 /* Describes a program from its table. `defaults` is its settings, before any flag is stored. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/options.h"
+#include "common/containers/buffer.h"
+#include "common/options/options.h"
 
 /* With a subcommand, only what concerns that one. */
 void cairn_help_append_text(cairn_buffer *out, const cairn_program *program,

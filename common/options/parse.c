@@ -1,8 +1,8 @@
-#include "common/options.h"
+#include "common/options/options.h"
 
 #include "common/options/help.h"
 #include "common/options/value.h"
-#include "common/text.h"
+#include "common/text/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "common/options/value.h"
 
-#include "common/number.h"
+#include "common/text/number.h"
 
 #include <float.h>
 #include <math.h>

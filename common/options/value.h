@@ -1,8 +1,8 @@
 /* One option's value, from and to text. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/options.h"
+#include "common/containers/buffer.h"
+#include "common/options/options.h"
 
 /* The error reads on from the option's name: "must be ...". `text` is NULL for a switch. */
 bool cairn_option_store(const cairn_option *option, const char *text, void *field,

@@ -1,7 +1,7 @@
 /* Text files as editors save them. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/error.h"
 
 /* Appends `file` to `text` as UTF-8 without a BOM, with every line ended by LF alone, and then an

@@ -1,7 +1,7 @@
 /* JSON text to msgpack and back, so that one reader can serve files and the wire. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/error.h"
 
 #include <msgpack.h>

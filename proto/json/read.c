@@ -1,6 +1,6 @@
 #include "proto/json/json.h"
 
-#include "common/text.h"
+#include "common/text/text.h"
 #include "proto/json/encoding.h"
 
 #include <jansson.h>

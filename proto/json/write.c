@@ -1,7 +1,7 @@
 #include "proto/json/json.h"
 
-#include "common/number.h"
-#include "common/text.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 
 #include <inttypes.h>
 

@@ -2,10 +2,10 @@
  * the decoder gives it back. Apply `removed`, then `added`, then `rows`. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/containers/array.h"
+#include "common/containers/buffer.h"
 #include "common/id.h"
-#include "common/quat.h"
+#include "common/math/quat.h"
 
 enum {
     CAIRN_ROW_ASLEEP = 1,

@@ -1,7 +1,7 @@
 /* Frames: a 4-byte big-endian length, then a payload of that many bytes. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/error.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "proto/stream/message.h"
 
-#include "common/array.h"
-#include "common/text.h"
+#include "common/containers/array.h"
+#include "common/text/text.h"
 #include "proto/stream/frame.h"
 #include "proto/value/writer.h"
 

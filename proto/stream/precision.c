@@ -1,6 +1,6 @@
 #include "proto/stream/precision.h"
 
-#include "common/vec3.h"
+#include "common/math/vec3.h"
 
 /* Half the diagonal of a cell whose side is 1. */
 static const double half_diagonal = 0.8660254037844387;

@@ -1,6 +1,6 @@
 #include "proto/value/document.h"
 
-#include "common/text.h"
+#include "common/text/text.h"
 
 typedef enum token_kind {
     TOKEN_INVALID,

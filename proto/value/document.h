@@ -3,7 +3,7 @@
  * not judged here: a NaN reaches the reader that knows which request to refuse. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/error.h"
 
 #include <msgpack.h>

@@ -1,6 +1,6 @@
 #include "proto/value/value.h"
 
-#include "common/text.h"
+#include "common/text/text.h"
 
 #include <float.h>
 #include <string.h>

@@ -3,7 +3,7 @@
  * its result alone, so the result can hold a default. */
 #pragma once
 
-#include "common/quat.h"
+#include "common/math/quat.h"
 
 #include <msgpack.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* Appends msgpack to a buffer, each value in its shortest form. Check `failed` once, at the end. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "proto/value/value.h"
 
 /* Headers: the items, or each key and then its value, follow. */

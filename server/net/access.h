@@ -1,7 +1,7 @@
 /* Who may view, and who may command. */
 #pragma once
 
-#include "common/token.h"
+#include "common/os/token.h"
 #include "proto/value/value.h"
 
 typedef enum cairn_rights {

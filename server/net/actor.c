@@ -1,6 +1,6 @@
 #include "server/net/actor.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What cairn-server and cairn-relay do alike as processes. */
 #pragma once
 
-#include "common/log.h"
+#include "common/log/log.h"
 #include "server/ops/monitor.h"
 
 /* Call this before any thread is started. It holds SIGINT and SIGTERM back for

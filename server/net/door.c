@@ -1,6 +1,6 @@
 #include "server/net/door.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "server/net/io/mail.h"
 
 #include <errno.h>

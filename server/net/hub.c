@@ -1,6 +1,6 @@
 #include "server/net/hub.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "server/net/io/mail.h"
 
 #include <time.h>

@@ -2,7 +2,7 @@
  * does for ::1 and 127.0.0.1, and each gets a socket on the same port. */
 #pragma once
 
-#include "common/address.h"
+#include "common/os/address.h"
 
 enum {
     CAIRN_LISTENER_MAX_SOCKETS = 8 /* more addresses than a name gives one machine */

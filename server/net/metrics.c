@@ -1,4 +1,4 @@
-#include "common/number.h"
+#include "common/text/number.h"
 #include "server/net/commons.h"
 
 static void write_clients(const cairn_commons *commons, cairn_buffer *page)

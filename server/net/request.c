@@ -1,6 +1,6 @@
 #include "server/net/request.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 msgpack_object cairn_request_parse(const cairn_request *request, cairn_message *message)
 {

@@ -1,7 +1,7 @@
 #include "server/net/request_queue.h"
 
-#include "common/array.h"
-#include "common/index_map.h"
+#include "common/containers/array.h"
+#include "common/containers/index_map.h"
 #include "server/net/list.h"
 
 /* One client's requests. It lasts until the farewell, so that a debt outlives an empty queue. */

@@ -1,6 +1,6 @@
 #include "server/net/service.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 #include "server/net/door.h"
 #include "server/net/hub.h"
 #include "server/net/io/worker.h"

@@ -9,7 +9,7 @@
  * Each is a thread. No function here blocks, except to start and stop. */
 #pragma once
 
-#include "common/log.h"
+#include "common/log/log.h"
 #include "proto/stream/changes.h"
 #include "proto/stream/message.h"
 #include "proto/stream/precision.h"

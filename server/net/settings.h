@@ -1,7 +1,7 @@
 /* The flags that cairn-server and cairn-relay share. docs/server.md gives the reasons. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 
 enum {
     CAIRN_DEFAULT_MAX_CLIENTS = 50000,

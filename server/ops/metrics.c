@@ -1,6 +1,6 @@
 #include "server/ops/metrics.h"
 
-#include "common/number.h"
+#include "common/text/number.h"
 
 #include <math.h>
 

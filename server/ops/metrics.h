@@ -2,7 +2,7 @@
  * units (_seconds, _bytes); a counter's ends with "_total". */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 #include <stdatomic.h>
 

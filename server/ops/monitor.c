@@ -2,9 +2,9 @@
  */
 #include "server/ops/monitor.h"
 
-#include "common/clock.h"
-#include "common/memory.h"
-#include "common/usage.h"
+#include "common/os/clock.h"
+#include "common/os/memory.h"
+#include "common/os/usage.h"
 #include "server/ops/metrics.h"
 
 #include <errno.h>

@@ -2,9 +2,9 @@
  * when the world is stuck, and a scrape never delays a tick. */
 #pragma once
 
-#include "common/address.h"
-#include "common/buffer.h"
-#include "common/log.h"
+#include "common/containers/buffer.h"
+#include "common/log/log.h"
+#include "common/os/address.h"
 
 enum {
     /* A few scrapers and probes need far fewer. One more than this closes the oldest, so idle

@@ -1,5 +1,3 @@
-add_subdirectory(collision)
-
 cairn_add_library(cairn_physics
     SOURCES step.c workspace.c
             broadphase/broadphase.c broadphase/tree.c broadphase/tree_build.c
@@ -16,7 +14,7 @@ cairn_add_library(cairn_physics
             solver/joints/aim.c solver/joints/forest.c solver/joints/rows.c solver/joints/solve.c
             solver/joints/springs.c solver/joints/transfer.c
             support/roster.c support/workers.c
-    USES cairn_collision Threads::Threads)
+    USES cairn_geometry Threads::Threads)
 
 # Compiles the contact solver at one SIMD width, with any further compiler options.
 function(cairn_add_kernel lanes)

@@ -6,9 +6,9 @@
  * when its twin would. A handle that is out of date is a bug in the caller, and is asserted. */
 #pragma once
 
-#include "common/buffer.h"
-#include "server/physics/collision/cast.h"
-#include "server/physics/ranges.h"
+#include "common/containers/buffer.h"
+#include "common/geometry/cast.h"
+#include "common/geometry/ranges.h"
 
 typedef struct cairn_physics cairn_physics;
 

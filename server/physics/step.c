@@ -1,6 +1,6 @@
 /* A step, phase by phase. */
-#include "common/clock.h"
-#include "server/physics/collision/turn.h"
+#include "common/geometry/turn.h"
+#include "common/os/clock.h"
 #include "server/physics/dynamics/bounds.h"
 #include "server/physics/dynamics/narrowphase.h"
 #include "server/physics/dynamics/roll.h"

@@ -1,6 +1,6 @@
 #include "server/relay/relay.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "proto/stream/decoder.h"
 #include "server/net/daemon.h"
 #include "server/ops/metrics.h"

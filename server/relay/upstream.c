@@ -1,7 +1,7 @@
 #include "server/relay/upstream.h"
 
-#include "common/memory.h"
-#include "common/random.h"
+#include "common/math/random.h"
+#include "common/os/memory.h"
 #include "proto/stream/frame.h"
 #include "server/net/flow/uptime.h"
 

@@ -2,8 +2,8 @@
  * whenever the link fails or falls silent. It belongs to one loop. */
 #pragma once
 
-#include "common/address.h"
-#include "common/token.h"
+#include "common/os/address.h"
+#include "common/os/token.h"
 #include "proto/stream/message.h"
 
 #include <uv.h>

@@ -1,6 +1,6 @@
 #include "server/scenes/builtin.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #include <string.h>
 

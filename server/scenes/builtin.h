@@ -1,7 +1,7 @@
 /* The scenes that are built into the programs: the JSON files of this folder. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 #include <stdio.h>
 

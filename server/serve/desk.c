@@ -1,6 +1,6 @@
 #include "server/serve/desk.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "server/serve/publisher.h"
 
 static const double SHARE_OF_A_TICK = 0.5;

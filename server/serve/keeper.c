@@ -1,6 +1,6 @@
 #include "server/serve/keeper.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 enum {
     /* Bodies and joints from which a fork is quicker than a copy. */

@@ -1,6 +1,6 @@
 #include "server/serve/loading.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "server/world/checkpoint.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* cairn-server: starts the parts in order, waits for a signal, and stops them. */
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "server/net/daemon.h"
 #include "server/scenes/builtin.h"
 #include "server/serve/keeper.h"

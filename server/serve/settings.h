@@ -1,7 +1,7 @@
 /* The command line of cairn-server. */
 #pragma once
 
-#include "common/log.h"
+#include "common/log/log.h"
 #include "proto/stream/precision.h"
 #include "server/net/settings.h"
 #include "server/world/limits.h"

@@ -1,6 +1,6 @@
 #include "server/serve/ticker.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 #include <math.h>
 

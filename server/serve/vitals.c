@@ -1,6 +1,6 @@
 #include "server/serve/vitals.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "proto/value/writer.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * other, for metrics and health. */
 #pragma once
 
-#include "common/histogram.h"
+#include "common/math/histogram.h"
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
 #include "server/world/world.h"

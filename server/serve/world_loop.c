@@ -1,6 +1,6 @@
 #include "server/serve/world_loop.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "server/serve/desk.h"
 #include "server/serve/keeper.h"
 #include "server/serve/publisher.h"

@@ -1,8 +1,8 @@
 #include "server/sim/printer.h"
 
-#include "common/memory.h"
-#include "common/number.h"
-#include "common/text.h"
+#include "common/os/memory.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 #include "proto/json/json.h"
 
 #include <inttypes.h>

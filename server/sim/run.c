@@ -1,7 +1,7 @@
 #include "server/sim/run.h"
 
-#include "common/array.h"
-#include "common/clock.h"
+#include "common/containers/array.h"
+#include "common/os/clock.h"
 #include "server/sim/printer.h"
 #include "server/world/checkpoint.h"
 #include "server/world/state_lock.h"

@@ -1,7 +1,7 @@
 /* One offline run of a scene. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 #include "server/world/world.h"
 
 typedef struct cairn_sim_settings {

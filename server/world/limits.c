@@ -1,6 +1,6 @@
 #include "server/world/limits.h"
 
-#include "server/physics/collision/shape.h"
+#include "common/geometry/shape.h"
 
 #define MIB ((uint64_t)1 << 20)
 

@@ -1,7 +1,7 @@
 /* What a world accepts. Each refusal has the code `limit` and names the limit. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 
 #include <stdint.h>
 

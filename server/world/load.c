@@ -1,6 +1,6 @@
 #include "server/world/state.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 #include "proto/json/json.h"
 #include "server/scenes/builtin.h"
 

@@ -1,9 +1,9 @@
 /* Wavefront OBJ files, as far as they describe a surface. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/vec3.h"
+#include "common/containers/array.h"
+#include "common/containers/buffer.h"
+#include "common/math/vec3.h"
 
 /* A zeroed one is empty. */
 typedef struct cairn_obj {

@@ -1,6 +1,6 @@
 #include "server/world/state_lock.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

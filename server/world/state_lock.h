@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* A zeroed one is not held. */
 typedef struct cairn_state_lock {

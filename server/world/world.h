@@ -2,10 +2,10 @@
  * engine. It has no clock and no sockets. One thread at a time may use it. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/error.h"
 #include "common/id.h"
-#include "common/quat.h"
+#include "common/math/quat.h"
 #include "server/world/limits.h"
 
 #include <msgpack.h>

@@ -1,6 +1,10 @@
+add_subdirectory(geometry)
+
 cairn_add_test(common_test
-    SOURCES address_test.c clock_test.c containers_test.c file_test.c histogram_test.c log_test.c
-            maths_test.c number_test.c options_test.c text_test.c token_test.c
+    SOURCES containers/containers_test.c log/log_test.c math/histogram_test.c math/maths_test.c
+            options/options_test.c
+            os/address_test.c os/clock_test.c os/file_test.c os/token_test.c
+            text/number_test.c text/text_test.c
     USES cairn_common cairn_test_support)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh)

@@ -1,7 +1,7 @@
 /* Drops every shape, held by every joint, into a bowl, and prints the world's hash after each step.
  * The argument is the number of threads. */
-#include "common/array.h"
-#include "common/random.h"
+#include "common/containers/array.h"
+#include "common/math/random.h"
 #include "server/physics/physics.h"
 
 #include <inttypes.h>

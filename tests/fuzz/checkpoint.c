@@ -1,5 +1,5 @@
 /* A checkpoint, whole and as a payload behind a sound frame. One that is restored must also run. */
-#include "common/hash.h"
+#include "common/containers/hash.h"
 #include "server/world/checkpoint/format.h"
 #include "tests/fuzz/driver.h"
 #include "tests/fuzz/sample.h"

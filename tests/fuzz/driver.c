@@ -1,6 +1,6 @@
 #include "tests/fuzz/driver.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <limits.h>
 #include <stdio.h>

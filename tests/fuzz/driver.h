@@ -2,7 +2,7 @@
  * writers, so they never fall behind a format. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 #include <stdlib.h>
 

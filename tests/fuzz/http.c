@@ -1,6 +1,6 @@
 /* Requests to a real monitor on loopback, which must answer or close, and keep serving. */
 #include "tests/support/http.h"
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "server/ops/monitor.h"
 #include "tests/fuzz/driver.h"
 

@@ -1,7 +1,7 @@
 /* A recording, played and searched through libcairn-client. This also tries the library's reading
  * of what a server sends, since a recording holds just that. */
 #include "client/lib/recording/format.h"
-#include "common/file.h"
+#include "common/os/file.h"
 #include "tests/fuzz/driver.h"
 #include "tests/fuzz/sample.h"
 

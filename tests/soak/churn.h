@@ -1,7 +1,7 @@
 /* What is done to a fleet, round after round. */
 #pragma once
 
-#include "common/random.h"
+#include "common/math/random.h"
 #include "tests/soak/fleet.h"
 
 typedef struct cairn_churn {

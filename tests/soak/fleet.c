@@ -1,7 +1,7 @@
 #include "tests/soak/fleet.h"
 
-#include "common/number.h"
-#include "common/usage.h"
+#include "common/os/usage.h"
+#include "common/text/number.h"
 #include "proto/json/json.h"
 #include "proto/value/value.h"
 #include "tests/support/http.h"

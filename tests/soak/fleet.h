@@ -1,7 +1,7 @@
 /* A server and two levels of relays, each with an audience that stays for the whole run. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 

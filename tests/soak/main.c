@@ -1,5 +1,5 @@
-#include "common/clock.h"
-#include "common/options.h"
+#include "common/options/options.h"
+#include "common/os/clock.h"
 #include "tests/soak/churn.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Blocking TCP and HTTP on 127.0.0.1. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* A connected socket, whose reads give up after CAIRN_TEST_PATIENCE_SECONDS. The caller closes it.
  */

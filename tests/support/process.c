@@ -1,7 +1,7 @@
 #include "tests/support/process.h"
 
-#include "common/array.h"
-#include "common/file.h"
+#include "common/containers/array.h"
+#include "common/os/file.h"
 #include "tests/support/wait.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
  * cannot be done ends the test through cairn_test_abort, with the child's stderr. */
 #pragma once
 
-#include "common/address.h"
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
+#include "common/os/address.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "tests/support/scratch.h"
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "tests/support/wait.h"
 
 #include <errno.h>

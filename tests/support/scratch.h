@@ -2,7 +2,7 @@
  * there to be looked at. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 /* A zeroed one is ready. It owns the paths that it gives out. */
 typedef struct cairn_scratch {

@@ -1,8 +1,8 @@
 /* Waiting for a condition rather than for a time, so that tests pass on a busy machine. */
 #pragma once
 
-#include "common/clock.h"
 #include "common/error.h"
+#include "common/os/clock.h"
 
 /* Only a failing test waits this long. */
 #define CAIRN_TEST_PATIENCE_SECONDS 60.0

@@ -1,7 +1,7 @@
 /* How long to wait before connecting again. */
 #pragma once
 
-#include "common/random.h"
+#include "common/math/random.h"
 
 #include <math.h>
 

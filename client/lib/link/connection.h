@@ -8,7 +8,7 @@
 #include "client/lib/messages/requests.h"
 #include "client/lib/recording/recorder.h"
 #include "client/lib/status.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "proto/stream/frame.h"
 
 /* Whoever waits on the socket looks up this often, in seconds. A gap of several such beats shows

@@ -2,7 +2,7 @@
  * because getaddrinfo can take many seconds. */
 #pragma once
 
-#include "common/address.h"
+#include "common/os/address.h"
 
 typedef struct cairn_lookup cairn_lookup;
 

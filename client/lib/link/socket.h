@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/lib/link/lookup.h"
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 typedef enum cairn_socket_phase {
     CAIRN_SOCKET_CLOSED,

@@ -1,8 +1,8 @@
 /* Between the public header's small types and the project's own. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/quat.h"
+#include "common/containers/buffer.h"
+#include "common/math/quat.h"
 
 #include <cairn/client.h>
 

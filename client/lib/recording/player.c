@@ -1,6 +1,6 @@
 #include "client/lib/recording/player.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 /* The state that is being moved to, and the one after it, which shapes the curves. */
 enum {

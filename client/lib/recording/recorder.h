@@ -1,7 +1,7 @@
 /* Writes a recording. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* A zeroed one records nothing. */
 typedef struct cairn_recorder {

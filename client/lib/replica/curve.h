@@ -2,7 +2,7 @@
  * past an impact, and a turn at an even rate the short way round. */
 #pragma once
 
-#include "common/quat.h"
+#include "common/math/quat.h"
 
 typedef struct cairn_curve {
     cairn_position to;

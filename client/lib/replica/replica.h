@@ -3,7 +3,7 @@
 
 #include "client/lib/budget.h"
 #include "client/lib/replica/motion.h"
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 
 typedef struct cairn_known_body {
     cairn_id id;

@@ -1,8 +1,8 @@
 #include "client/lib/replica/shape.h"
 
 #include "client/lib/messages/values.h"
-#include "common/array.h"
-#include "common/hash.h"
+#include "common/containers/array.h"
+#include "common/containers/hash.h"
 #include "proto/value/value.h"
 
 #include <stddef.h>

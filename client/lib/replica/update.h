@@ -4,7 +4,7 @@
 
 #include "client/lib/replica/beat.h"
 #include "client/lib/replica/curve.h"
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "common/id.h"
 
 #include <cairn/client.h>

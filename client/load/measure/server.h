@@ -1,8 +1,8 @@
 /* The server's own account of a trial, from two answers to `status`. */
 #pragma once
 
-#include "common/array.h"
-#include "common/histogram.h"
+#include "common/containers/array.h"
+#include "common/math/histogram.h"
 
 #include <msgpack.h>
 

@@ -1,7 +1,7 @@
 /* What a trial measured. Every histogram is in milliseconds. */
 #pragma once
 
-#include "common/histogram.h"
+#include "common/math/histogram.h"
 #include "proto/stream/decoder.h"
 
 typedef enum cairn_load_role {

@@ -1,6 +1,6 @@
 #include "client/load/report/report.h"
-#include "common/number.h"
-#include "common/text.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "client/load/report/progress.h"
 
 #include "client/cli/figures.h"
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <unistd.h>
 

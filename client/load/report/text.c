@@ -1,4 +1,4 @@
-#include "common/text.h"
+#include "common/text/text.h"
 #include "client/cli/figures.h"
 #include "client/load/report/report.h"
 

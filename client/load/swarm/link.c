@@ -1,8 +1,8 @@
 #include "client/load/swarm/link.h"
 
 #include "client/load/limits.h"
-#include "common/clock.h"
-#include "common/memory.h"
+#include "common/os/clock.h"
+#include "common/os/memory.h"
 #include "proto/stream/message.h"
 
 #include <poll.h>

@@ -6,7 +6,7 @@
 #include "client/load/measure/server.h"
 #include "client/load/swarm/link.h"
 #include "client/load/swarm/roles.h"
-#include "common/random.h"
+#include "common/math/random.h"
 
 /* Seconds from one visit of a client to the next. */
 #define CAIRN_LOAD_VISIT_PERIOD 0.1

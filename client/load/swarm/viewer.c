@@ -2,7 +2,7 @@
 
 #include "client/load/swarm/commander.h"
 #include "client/load/swarm/probe.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "client/cli/stop.h"
 #include "client/view/app/screenshot.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 #include <SDL.h>
 #include <unistd.h>

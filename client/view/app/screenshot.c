@@ -1,9 +1,9 @@
 #include "client/view/app/screenshot.h"
 
 #include "client/cli/stop.h"
-#include "common/buffer.h"
-#include "common/clock.h"
-#include "common/file.h"
+#include "common/containers/buffer.h"
+#include "common/os/clock.h"
+#include "common/os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

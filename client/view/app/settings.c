@@ -1,6 +1,6 @@
 #include "client/view/app/settings.h"
 
-#include "common/number.h"
+#include "common/text/number.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/view/render/renderer.h"
-#include "common/log.h"
+#include "common/log/log.h"
 
 #include <SDL_video.h>
 

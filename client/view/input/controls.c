@@ -1,6 +1,6 @@
 #include "client/view/input/controls.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #define HURRY 4.0f /* with Shift */
 #define SEEK_SECONDS 5.0f

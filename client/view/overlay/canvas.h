@@ -4,7 +4,7 @@
 
 #include "client/view/overlay/font.h"
 #include "client/view/scene/camera.h"
-#include "common/array.h"
+#include "common/containers/array.h"
 
 /* sRGB and opacity, as 0xRRGGBBAA. */
 typedef uint32_t cairn_ink;

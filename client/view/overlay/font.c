@@ -1,7 +1,7 @@
 #include "client/view/overlay/font.h"
 
-#include "common/array.h"
-#include "common/index_map.h"
+#include "common/containers/array.h"
+#include "common/containers/index_map.h"
 
 #include <stb_truetype.h>
 #include <stdio.h>

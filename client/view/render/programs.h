@@ -3,8 +3,8 @@
 #pragma once
 
 #include "client/view/scene/model.h"
+#include "common/containers/index_map.h"
 #include "common/error.h"
-#include "common/index_map.h"
 
 #include <epoxy/gl.h>
 

@@ -2,7 +2,7 @@
  * so the picture is as steady kilometres from the origin as beside it. */
 #pragma once
 
-#include "common/vec3.h"
+#include "common/math/vec3.h"
 
 #define CAIRN_CAMERA_MIN_DISTANCE 0.05f   /* m: the smallest bodies still fill the window */
 #define CAIRN_CAMERA_MAX_DISTANCE 40000.f /* m: the whole world fits in the window */

@@ -1,7 +1,7 @@
 /* Between the client library's public structs and the project's maths. */
 #pragma once
 
-#include "common/quat.h"
+#include "common/math/quat.h"
 
 #include <cairn/client.h>
 

@@ -1,6 +1,6 @@
 #include "client/view/scene/model.h"
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 
 #define NO_CREASE 1e4f      /* m: farther than any line is wide */
 #define FLAT_COSINE 0.9995f /* faces within about 2° of each other are one surface */

@@ -2,8 +2,8 @@
  * every body of its kind. */
 #pragma once
 
-#include "common/array.h"
-#include "common/quat.h"
+#include "common/containers/array.h"
+#include "common/math/quat.h"
 
 /* How a model is decorated. The body shader has the same list. */
 typedef enum cairn_finish {

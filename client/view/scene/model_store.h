@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/view/scene/model.h"
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 
 /* The slots of the unit models. Round ones come in levels of detail, finest first. */
 enum {

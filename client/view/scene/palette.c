@@ -1,7 +1,7 @@
 #include "client/view/scene/palette.h"
 
-#include "common/array.h"
-#include "common/hash.h"
+#include "common/containers/array.h"
+#include "common/containers/hash.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
  * of a sleeper is unmistakable. */
 #pragma once
 
-#include "common/index_map.h"
-#include "common/vec3.h"
+#include "common/containers/index_map.h"
+#include "common/math/vec3.h"
 
 #include <cairn/client.h>
 

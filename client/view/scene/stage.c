@@ -1,7 +1,7 @@
 #include "client/view/scene/stage.h"
 
 #include "client/view/scene/convert.h"
-#include "common/mat3.h"
+#include "common/math/mat3.h"
 
 #define GROUND_MIN_WIDTH 6.0  /* m, both ways */
 #define GROUND_MAX_RELIEF 0.5 /* height over width */

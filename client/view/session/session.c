@@ -2,7 +2,7 @@
 
 #include "client/view/scene/convert.h"
 #include "client/view/scene/framing.h"
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -8,7 +8,7 @@
 #include "client/view/session/hand.h"
 #include "client/view/session/joint_watch.h"
 #include "client/view/session/probe.h"
-#include "common/log.h"
+#include "common/log/log.h"
 
 /* What a drag with the left button has turned out to be. */
 typedef enum cairn_pull {

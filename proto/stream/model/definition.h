@@ -1,7 +1,7 @@
 /* A body's definition, taken apart into what is its own and what other bodies may share. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/id.h"
 
 typedef struct cairn_definition_parts {

@@ -1,6 +1,6 @@
 #include "proto/stream/model/grid.h"
 
-#include "common/hash.h"
+#include "common/containers/hash.h"
 
 enum {
     COMPONENTS = 4, /* w, x, y, z */

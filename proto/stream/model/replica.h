@@ -2,7 +2,7 @@
  * to the rules and to the limits, and record it as changes. */
 #pragma once
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 #include "proto/stream/decoder.h"
 #include "proto/stream/model/grid.h"
 

@@ -1,9 +1,9 @@
 /* One copy of each distinct template: the part of a definition that bodies can share. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/index_map.h"
+#include "common/containers/array.h"
+#include "common/containers/buffer.h"
+#include "common/containers/index_map.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
  * back the value read, so one description of a layout serves both ends. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 enum {
     CAIRN_CODER_SETTLED = 1 << 24,   /* below this range, the top byte is decided */

@@ -1,6 +1,6 @@
 #include "proto/stream/packed/roster.h"
 
-#include "common/text.h"
+#include "common/text/text.h"
 #include "proto/value/document.h"
 
 static size_t common_start(cairn_bytes a, cairn_bytes b)

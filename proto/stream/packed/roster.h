@@ -2,7 +2,7 @@
  * the one before". Nothing here outlasts a state. */
 #pragma once
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 #include "proto/stream/model/definition.h"
 #include "proto/stream/model/grid.h"
 #include "proto/stream/packed/coder.h"

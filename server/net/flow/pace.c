@@ -1,6 +1,6 @@
 #include "server/net/flow/pace.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * held against a client. */
 #pragma once
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 
 /* Seconds: the most that one gap between readings counts for. Read it more often than this. */
 #define CAIRN_UPTIME_LONGEST_GAP 0.3

@@ -3,7 +3,7 @@
  * large world, delays the others by milliseconds. */
 #pragma once
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 #include "server/net/flow/uptime.h"
 #include "server/net/io/channel.h"
 

@@ -1,7 +1,7 @@
 /* Changing the tree. */
 #include "server/physics/broadphase/tree_node.h"
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 
 enum {
     OVERFULL = CAIRN_TREE_WIDTH + 1,

@@ -2,8 +2,8 @@
  * they overflow, so it stays level and a node's boxes are tested together. */
 #pragma once
 
-#include "common/array.h"
-#include "server/physics/collision/aabb.h"
+#include "common/containers/array.h"
+#include "common/geometry/aabb.h"
 #include "server/physics/support/scratch.h"
 
 /* A zeroed one is empty. Items are small numbers of the caller's choice. */

@@ -1,5 +1,5 @@
 /* The calls on a world as a whole. */
-#include "common/hash.h"
+#include "common/containers/hash.h"
 #include "server/physics/calls/checks.h"
 #include "server/physics/dynamics/roll.h"
 #include "server/physics/dynamics/state.h"

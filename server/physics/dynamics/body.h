@@ -1,8 +1,8 @@
 /* A body as the engine stores it. What every step reads at random is kept in small arrays apart. */
 #pragma once
 
-#include "common/index_map.h"
-#include "server/physics/collision/collide.h"
+#include "common/containers/index_map.h"
+#include "common/geometry/collide.h"
 #include "server/physics/physics.h"
 
 typedef struct cairn_twist {

@@ -1,7 +1,7 @@
 /* A manifold as it is kept from step to step, with the forces that warm-start the next solve. */
 #pragma once
 
-#include "server/physics/collision/collide.h"
+#include "common/geometry/collide.h"
 
 /* What a loaded contact at rest does for its bodies. */
 typedef enum cairn_contact_role {

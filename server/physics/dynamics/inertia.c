@@ -1,6 +1,6 @@
 #include "server/physics/dynamics/inertia.h"
 
-#include "server/physics/collision/turn.h"
+#include "common/geometry/turn.h"
 
 /* Radians: the turn over which the midpoint iteration converges in MIDPOINT_ROUNDS. */
 #define LONGEST_TURN 0.2f

@@ -2,7 +2,7 @@
  * as one. They merge as soon as a link forms, and split only now and then. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "server/physics/physics.h"
 
 typedef struct cairn_island {

@@ -1,7 +1,7 @@
 /* What the engine has to tell its caller. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "server/physics/dynamics/body.h"
 
 #define CAIRN_EVENTS_ALWAYS_TOLD                                                                   \

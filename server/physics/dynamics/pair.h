@@ -1,7 +1,7 @@
 /* Two bodies whose boxes overlap, and the contacts between them. */
 #pragma once
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 #include "server/physics/dynamics/contact.h"
 #include "server/physics/physics.h"
 #include "server/physics/support/roster.h"

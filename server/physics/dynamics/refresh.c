@@ -1,6 +1,6 @@
 #include "server/physics/dynamics/refresh.h"
 
-#include "server/physics/collision/turn.h"
+#include "common/geometry/turn.h"
 #include "server/physics/dynamics/state.h"
 
 /* The cosine of the most that a contact's normal can turn while it stays the same contact. */

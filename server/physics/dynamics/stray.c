@@ -1,6 +1,6 @@
 #include "server/physics/dynamics/stray.h"
 
-#include "server/physics/collision/turn.h"
+#include "common/geometry/turn.h"
 #include "server/physics/dynamics/bounds.h"
 #include "server/physics/dynamics/state.h"
 

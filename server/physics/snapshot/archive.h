@@ -2,7 +2,7 @@
  * that serves both ways, so saving and loading cannot disagree. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * large island, or enough small ones to fill the SIMD lanes while it still fits the cache. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "server/physics/physics.h"
 
 typedef struct cairn_span {

@@ -1,7 +1,7 @@
 /* An array whose items keep their indices, with a list of the ones that are free. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 /* The index of an item that is not in use, and not initialised. */
 #define cairn_pool_take(array, spare)                                                              \

@@ -2,7 +2,7 @@
  * results depend neither on threads nor on history, and memory is read nearly in sequence. */
 #pragma once
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 typedef struct cairn_roster_entry {
     uint64_t key;

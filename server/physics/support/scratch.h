@@ -1,7 +1,7 @@
 /* Working memory, aligned for SIMD, that is kept from step to step. A zeroed one is empty. */
 #pragma once
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <stdlib.h>
 

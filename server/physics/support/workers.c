@@ -1,6 +1,6 @@
 #include "server/physics/support/workers.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <pthread.h>
 #include <sched.h>

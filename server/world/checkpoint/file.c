@@ -1,7 +1,7 @@
 #include "server/world/checkpoint/format.h"
 
-#include "common/file.h"
-#include "common/hash.h"
+#include "common/containers/hash.h"
+#include "common/os/file.h"
 #include "server/world/state.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Commands that make, change, remove and describe one body. */
 #include "server/world/commands/command.h"
 
-#include "common/number.h"
+#include "common/text/number.h"
 #include "server/world/stage/checked.h"
 #include "server/world/state.h"
 

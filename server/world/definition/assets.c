@@ -1,6 +1,6 @@
 #include "server/world/definition/assets.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 #include "server/world/definition/fields.h"
 
 #include <string.h>

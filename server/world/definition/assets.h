@@ -1,8 +1,8 @@
 /* The files that a scene names. They are kept, so that a checkpoint can hold the whole scene. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
+#include "common/containers/array.h"
+#include "common/containers/buffer.h"
 #include "proto/value/value.h"
 
 typedef struct cairn_asset {

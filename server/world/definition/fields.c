@@ -1,7 +1,7 @@
 #include "server/world/definition/fields.h"
 
-#include "common/number.h"
-#include "server/physics/ranges.h"
+#include "common/geometry/ranges.h"
+#include "common/text/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
  * colon is about the whole value. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 #include "common/id.h"
 #include "proto/value/value.h"
 

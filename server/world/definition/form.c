@@ -1,6 +1,6 @@
 #include "server/world/definition/form.h"
 
-#include "common/hash_seed.h"
+#include "common/containers/hash_seed.h"
 
 #include <string.h>
 

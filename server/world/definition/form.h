@@ -2,10 +2,10 @@
  * share one, through a catalog. */
 #pragma once
 
-#include "common/array.h"
-#include "common/buffer.h"
-#include "common/index_map.h"
-#include "server/physics/collision/shape.h"
+#include "common/containers/array.h"
+#include "common/containers/buffer.h"
+#include "common/containers/index_map.h"
+#include "common/geometry/shape.h"
 #include "server/world/definition/fields.h"
 #include "server/world/definition/reading.h"
 

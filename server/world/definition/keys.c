@@ -1,7 +1,7 @@
 /* The part of fields.h that is about a map's keys, and the place of a fault. */
 #include "server/world/definition/fields.h"
 
-#include "common/text.h"
+#include "common/text/text.h"
 
 #include <ctype.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "server/world/definition/label.h"
 
-#include "common/hash_seed.h"
+#include "common/containers/hash_seed.h"
 #include "proto/value/writer.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "server/world/definition/map_writer.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <string.h>
 

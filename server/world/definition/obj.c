@@ -1,7 +1,7 @@
 #include "server/world/obj.h"
 
-#include "common/number.h"
-#include "common/text.h"
+#include "common/text/number.h"
+#include "common/text/text.h"
 #include "proto/json/encoding.h"
 #include "server/world/definition/polygon.h"
 

@@ -1,8 +1,8 @@
 /* Cuts a polygon into triangles. */
 #pragma once
 
-#include "common/array.h"
-#include "common/vec3.h"
+#include "common/containers/array.h"
+#include "common/math/vec3.h"
 
 enum {
     CAIRN_MAX_POLYGON_CORNERS = 1024 /* the time grows with the square, or worse */

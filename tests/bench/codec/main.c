@@ -1,4 +1,4 @@
-#include "common/options.h"
+#include "common/options/options.h"
 #include "tests/bench/codec/trial.h"
 
 #include <stdio.h>

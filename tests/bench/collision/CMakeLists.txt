@@ -1,3 +1,3 @@
 cairn_add_benchmark(cairn-bench-collision
     SOURCES main.c
-    USES cairn_collision)
+    USES cairn_geometry)

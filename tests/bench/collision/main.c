@@ -1,9 +1,9 @@
 /* The time of one narrow-phase call, for each pair of shapes in touch. */
-#include "common/memory.h"
-#include "common/options.h"
-#include "common/random.h"
-#include "server/physics/collision/cast.h"
-#include "server/physics/collision/collide.h"
+#include "common/geometry/cast.h"
+#include "common/geometry/collide.h"
+#include "common/math/random.h"
+#include "common/options/options.h"
+#include "common/os/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

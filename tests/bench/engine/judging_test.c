@@ -1,7 +1,7 @@
 /* The benchmark's figures are only as good as its scenes and its ruler. */
 #include "tests/bench/engine/measure/quality.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #include <criterion/criterion.h>
 

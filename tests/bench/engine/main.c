@@ -1,5 +1,5 @@
-#include "common/array.h"
-#include "common/options.h"
+#include "common/containers/array.h"
+#include "common/options/options.h"
 #include "tests/bench/engine/modes.h"
 #include "tests/bench/engine/scenes/catalogue.h"
 

@@ -1,6 +1,6 @@
 #include "tests/bench/fanout/bare_sender.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 #include "proto/stream/frame.h"
 #include "proto/value/writer.h"
 #include "tests/support/wait.h"

@@ -1,6 +1,6 @@
 #include "tests/bench/fanout/crowd.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 #include "proto/stream/frame.h"
 #include "tests/support/http.h"
 #include "tests/support/wait.h"

@@ -1,6 +1,6 @@
 /* cairn-bench-fanout: what serving many clients costs. */
-#include "common/file.h"
-#include "common/options.h"
+#include "common/options/options.h"
+#include "common/os/file.h"
 #include "tests/bench/fanout/trials.h"
 
 #include <stdio.h>

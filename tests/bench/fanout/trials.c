@@ -1,6 +1,6 @@
 #include "tests/bench/fanout/trials.h"
 
-#include "common/usage.h"
+#include "common/os/usage.h"
 #include "tests/bench/fanout/bare_sender.h"
 #include "tests/bench/fanout/crowd.h"
 #include "tests/support/http.h"

@@ -1,4 +1,4 @@
-#include "common/histogram.h"
+#include "common/math/histogram.h"
 #include "tests/bench/playout/baseline.h"
 #include "tests/bench/playout/paths.h"
 #include "tests/bench/playout/tables.h"

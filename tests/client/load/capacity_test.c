@@ -1,6 +1,6 @@
 #include "client/load/capacity.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 #include "tests/e2e/ctl/support.h"
 
-#include "common/number.h"
+#include "common/text/number.h"
 
 #include <errno.h>
 #include <fcntl.h>

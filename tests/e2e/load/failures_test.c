@@ -1,4 +1,4 @@
-#include "common/file.h"
+#include "common/os/file.h"
 #include "proto/stream/encoder.h"
 #include "proto/stream/frame.h"
 #include "tests/e2e/ctl/support.h"

@@ -1,7 +1,7 @@
 #include "tests/e2e/serve/serving.h"
 
-#include "common/file.h"
-#include "common/random.h"
+#include "common/math/random.h"
+#include "common/os/file.h"
 #include "tests/support/scratch.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 #include "tests/e2e/serve/serving.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <criterion/criterion.h>
 

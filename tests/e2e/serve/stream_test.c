@@ -1,6 +1,6 @@
 #include "tests/e2e/serve/serving.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <criterion/criterion.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "common/file.h"
+#include "common/os/file.h"
 #include "proto/json/json.h"
 #include "proto/value/value.h"
 #include "server/world/checkpoint.h"

@@ -1,7 +1,7 @@
 #include "tests/e2e/view/picture.h"
 
-#include "common/file.h"
-#include "common/memory.h"
+#include "common/os/file.h"
+#include "common/os/memory.h"
 #include "tests/support/wait.h"
 
 #include <stb_image.h>

@@ -1,5 +1,5 @@
 /* The viewer with no display. */
-#include "common/file.h"
+#include "common/os/file.h"
 #include "tests/e2e/view/desk.h"
 
 #include <criterion/criterion.h>

@@ -1,5 +1,5 @@
-#include "common/array.h"
-#include "common/random.h"
+#include "common/containers/array.h"
+#include "common/math/random.h"
 #include "proto/json/json.h"
 
 #include <criterion/criterion.h>

@@ -2,7 +2,7 @@
  * spin, creep, sleep, jump, come, go and change; pauses, stalls and resets. */
 #pragma once
 
-#include "common/random.h"
+#include "common/math/random.h"
 #include "proto/stream/changes.h"
 
 enum {

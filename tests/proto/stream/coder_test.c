@@ -1,6 +1,6 @@
 #include "proto/stream/packed/coder.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 #include "proto/stream/packed/envelope.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 /* format-1.stream is what `stream_sampler` printed when format 1 was released. Recordings hold such
  * streams, so it must be read the same for good: never make it again. */
-#include "common/file.h"
+#include "common/os/file.h"
 #include "tests/proto/stream/viewer.h"
 
 #include <criterion/criterion.h>

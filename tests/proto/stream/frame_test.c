@@ -1,7 +1,7 @@
 #include "proto/stream/frame.h"
 
-#include "common/array.h"
-#include "common/random.h"
+#include "common/containers/array.h"
+#include "common/math/random.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

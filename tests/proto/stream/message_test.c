@@ -1,6 +1,6 @@
 #include "proto/stream/message.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "proto/json/json.h"
 #include "proto/stream/frame.h"
 

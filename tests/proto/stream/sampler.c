@@ -1,5 +1,5 @@
 /* Prints the states that a client gets who joins a churning world late. */
-#include "common/options.h"
+#include "common/options/options.h"
 #include "proto/stream/encoder.h"
 #include "proto/value/writer.h"
 #include "tests/proto/stream/churn.h"

@@ -1,6 +1,6 @@
 #include "tests/proto/stream/viewer.h"
 
-#include "common/hash.h"
+#include "common/containers/hash.h"
 #include "proto/stream/frame.h"
 
 #include <criterion/criterion.h>

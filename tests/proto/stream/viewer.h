@@ -1,7 +1,7 @@
 /* A client for tests. It keeps its own picture of the world, from the decoder's changes alone. */
 #pragma once
 
-#include "common/index_map.h"
+#include "common/containers/index_map.h"
 #include "proto/stream/decoder.h"
 #include "proto/stream/encoder.h"
 

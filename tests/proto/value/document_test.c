@@ -1,7 +1,7 @@
 #include "proto/value/document.h"
 
-#include "common/array.h"
-#include "common/random.h"
+#include "common/containers/array.h"
+#include "common/math/random.h"
 #include "proto/value/writer.h"
 
 #include <criterion/criterion.h>

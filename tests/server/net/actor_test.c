@@ -1,6 +1,6 @@
 #include "server/net/actor.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <criterion/criterion.h>
 #include <pthread.h>

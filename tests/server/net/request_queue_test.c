@@ -1,7 +1,7 @@
 #include "server/net/request_queue.h"
 
-#include "common/memory.h"
-#include "common/random.h"
+#include "common/math/random.h"
+#include "common/os/memory.h"
 
 #include <criterion/criterion.h>
 

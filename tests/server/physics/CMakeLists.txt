@@ -1,5 +1,3 @@
-add_subdirectory(collision)
-
 cairn_add_test(physics_test
     SOURCES lab.c broadphase/broadphase_test.c broadphase/tree_build_test.c
             calls/bodies_test.c calls/queries_test.c

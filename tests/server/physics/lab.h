@@ -1,8 +1,8 @@
 /* A world for tests to build and measure. Any call that the engine refuses fails the test. */
 #pragma once
 
-#include "common/array.h"
-#include "common/random.h"
+#include "common/containers/array.h"
+#include "common/math/random.h"
 #include "server/physics/physics.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 #include "server/serve/ticker.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

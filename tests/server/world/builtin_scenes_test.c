@@ -1,7 +1,7 @@
 /* That each built-in scene does what its summary says. */
 #include "tests/server/world/rig.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 static void fail_on_refusal(void *context, const cairn_script_report *report)
 {

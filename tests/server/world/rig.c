@@ -1,6 +1,6 @@
 #include "tests/server/world/rig.h"
 
-#include "common/hash.h"
+#include "common/containers/hash.h"
 #include "proto/json/json.h"
 #include "proto/value/writer.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/wire/wire.h"
 
-#include "common/number.h"
+#include "common/text/number.h"
 #include "proto/json/json.h"
 #include "tests/support/http.h"
 #include "tests/support/wait.h"

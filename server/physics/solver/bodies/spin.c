@@ -1,6 +1,6 @@
 #include "server/physics/solver/bodies/spin.h"
 
-#include "server/physics/collision/turn.h"
+#include "common/geometry/turn.h"
 #include "server/physics/dynamics/inertia.h"
 
 /* Radians in a step. Below the first, a body's precession is lost in rounding. Above the second, it

@@ -2,7 +2,7 @@
  * point closing. The answer is unique, so it does not depend on the order of the points. */
 #pragma once
 
-#include "server/physics/collision/collide.h"
+#include "common/geometry/collide.h"
 #include "server/physics/support/lanes.h"
 #include "server/physics/tuning.h"
 

@@ -1,6 +1,6 @@
 #include "tests/bench/engine/engines/engine.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 #include "server/physics/physics.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/bench/engine/measure/quality.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 /* A part of a body, in the world. */
 typedef struct solid {

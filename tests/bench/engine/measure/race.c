@@ -1,9 +1,9 @@
 #include "tests/bench/engine/measure/race.h"
 
-#include "common/hash.h"
-#include "common/histogram.h"
-#include "common/memory.h"
-#include "common/usage.h"
+#include "common/containers/hash.h"
+#include "common/math/histogram.h"
+#include "common/os/memory.h"
+#include "common/os/usage.h"
 #include "tests/bench/engine/measure/quality.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "tests/bench/engine/scenes/catalogue.h"
 
-#include "common/array.h"
-#include "common/number.h"
-#include "common/vec3.h"
+#include "common/containers/array.h"
+#include "common/math/vec3.h"
+#include "common/text/number.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The benchmark's own scenes. Most are too long to keep as files, so they are written on demand. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/containers/buffer.h"
 
 /* For --help. */
 #define BENCH_CATALOGUE_HELP                                                                       \

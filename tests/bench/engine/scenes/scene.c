@@ -1,7 +1,7 @@
 #include "tests/bench/engine/scenes/scene.h"
 
-#include "common/array.h"
-#include "common/file.h"
+#include "common/containers/array.h"
+#include "common/os/file.h"
 #include "proto/json/json.h"
 #include "proto/value/value.h"
 #include "server/world/world.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "common/quat.h"
+#include "common/math/quat.h"
 
 #include <stddef.h>
 #include <stdint.h>

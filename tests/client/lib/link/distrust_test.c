@@ -1,5 +1,5 @@
 /* A server that breaks the protocol costs the connection, and nothing else. */
-#include "common/random.h"
+#include "common/math/random.h"
 #include "tests/client/lib/model/checks.h"
 #include "tests/client/lib/model/stage.h"
 

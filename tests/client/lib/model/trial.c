@@ -1,6 +1,6 @@
 #include "tests/client/lib/model/trial.h"
 
-#include "common/clock.h"
+#include "common/os/clock.h"
 #include "proto/stream/frame.h"
 #include "tests/support/wait.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/lib/messages/feed.h"
-#include "common/random.h"
+#include "common/math/random.h"
 #include "tests/client/lib/model/world.h"
 
 /* Seconds, but for the skew. Bytes arrive in order, as over TCP. */

@@ -3,7 +3,7 @@
  * It was taken from a real server. Three crates land and sleep while a kinematic mill drifts. A
  * ball is spawned at 0.5 s and teleported at 1 s, a crate is removed at 1.5 s, and at 2.5 s the
  * world pauses. The last poses below are those that the server gave to `get`. */
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "tests/client/lib/model/checks.h"
 
 static cairn_client *open_fixture(void)

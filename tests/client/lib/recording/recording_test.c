@@ -1,7 +1,7 @@
 /* Writing a recording, and playing it. */
 #include "client/lib/recording/format.h"
-#include "common/file.h"
-#include "common/random.h"
+#include "common/math/random.h"
+#include "common/os/file.h"
 #include "tests/client/lib/model/checks.h"
 #include "tests/client/lib/model/stage.h"
 #include "tests/support/scratch.h"

@@ -1,6 +1,6 @@
 #include "client/load/measure/tally.h"
 
-#include "common/memory.h"
+#include "common/os/memory.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "client/load/swarm/roles.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "common/random.h"
+#include "common/math/random.h"
 #include "tests/client/view/fixture.h"
 
 #include <criterion/criterion.h>

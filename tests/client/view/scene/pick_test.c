@@ -1,6 +1,6 @@
 #include "client/view/scene/pick.h"
 #include "client/view/session/hand.h"
-#include "common/random.h"
+#include "common/math/random.h"
 #include "tests/client/view/fixture.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,6 @@
 #include "server/net/flow/window.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 #include "server/net/flow/uptime.h"
 
 #include <criterion/criterion.h>

@@ -1,7 +1,7 @@
 #include "server/world/checkpoint.h"
 
-#include "common/file.h"
-#include "common/random.h"
+#include "common/math/random.h"
+#include "common/os/file.h"
 #include "tests/server/world/rig.h"
 #include "tests/support/scratch.h"
 

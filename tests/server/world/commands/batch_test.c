@@ -1,7 +1,7 @@
 #include "tests/server/world/rig.h"
 
-#include "common/array.h"
-#include "common/random.h"
+#include "common/containers/array.h"
+#include "common/math/random.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
-#include "common/hash.h"
+#include "common/containers/hash.h"
 #include "tests/server/world/rig.h"
 
 #include <string.h>
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "proto/json/json.h"
 
 static rig sleeping_column(void)

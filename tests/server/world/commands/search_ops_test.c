@@ -1,6 +1,6 @@
 #include "tests/server/world/rig.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 
 #define TARGETS                                                                                    \
     "{" WEIGHTLESS ", 'bodies': ["                                                                 \

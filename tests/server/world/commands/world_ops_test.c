@@ -1,6 +1,6 @@
 #include "tests/server/world/rig.h"
 
-#include "common/array.h"
+#include "common/containers/array.h"
 #include "proto/value/writer.h"
 
 #define FALLING "{'bodies': [{'name': 'ball', " BALL "}]}"

@@ -1,6 +1,6 @@
 #include "server/world/obj.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 #include "tests/server/world/rig.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tests/server/world/rig.h"
 
-#include "common/random.h"
+#include "common/math/random.h"
 
 typedef struct diary {
     uint32_t entries[64];

@@ -1,0 +1,69 @@
+/* The narrow phase: where two shapes touch, or will within a step. Thread-safe, and it allocates
+ * nothing. */
+#pragma once
+
+#include "common/geometry/aabb.h"
+#include "common/geometry/shape.h"
+
+enum {
+    CAIRN_MAX_MANIFOLD_POINTS = 4,
+    /* For one pair of shapes. Beyond it, parts that share a normal share a manifold, which has the
+     * lowest of their numbers. If that is not enough, the deepest are kept. */
+    CAIRN_MAX_MANIFOLDS = 32,
+};
+
+/* A shape in the world, and how it is expected to move during the step. */
+typedef struct cairn_collider {
+    const cairn_shape *shape;
+    cairn_pose pose;  /* of the shape's origin */
+    cairn_vec3 shift; /* of its centre of mass */
+    cairn_vec3 turn;  /* about its centre of mass: a world axis times radians */
+} cairn_collider;
+
+typedef struct cairn_manifold_point {
+    cairn_vec3 offset; /* the point on b's surface, from b's origin, along the world's axes */
+    float separation;  /* of a's surface from it, along the normal; negative in an overlap */
+} cairn_manifold_point;
+
+/* Points that share a normal. Those of a flat patch span as much of it as four points can. */
+typedef struct cairn_manifold {
+    cairn_vec3 normal; /* unit, from a to b, along the world's axes */
+    uint32_t point_count;
+    cairn_manifold_point points[CAIRN_MAX_MANIFOLD_POINTS];
+    uint16_t part_a, part_b; /* which convex piece of a compound; otherwise zero */
+    /* Zero, or for a manifold found by sweeping, the fraction of the step at which the pieces meet.
+     * Its normal and offsets are then those of that moment, and its separations are those of that
+     * moment plus the distance by which each point closes along the normal until then. */
+    float arrival;
+} cairn_manifold;
+
+/* The least separation of its points. */
+static inline float cairn_manifold_gap(const cairn_manifold *manifold)
+{
+    float least = INFINITY;
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        least = cairn_min(least, manifold->points[i].separation);
+    }
+    return least;
+}
+
+/* Kept by the caller for each pair, to start the next call from the last answer. Zeroed at first.
+ * Any value is safe. */
+typedef struct cairn_collide_hint {
+    uint32_t bits;
+} cairn_collide_hint;
+
+typedef struct cairn_collision {
+    uint32_t count;
+    float distance; /* with no manifold: a lower bound on the gap between the shapes as they are */
+    cairn_manifold manifolds[CAIRN_MAX_MANIFOLDS];
+} cairn_collision;
+
+/* Gives a manifold for each pair of convex pieces that is within `margin`, or that would meet in
+ * the course of the motion. Pieces that pass each other by get none, however fast. Precision is
+ * that of floats the size of b, however large a is, so pass the smaller shape as b. */
+void cairn_collide(const cairn_collider *a, const cairn_collider *b, float margin,
+                   cairn_collide_hint *hint, cairn_collision *result);
+
+/* The bounds of a turned shape, relative to its origin. */
+cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation);

@@ -1,0 +1,158 @@
+#include "common/geometry/convex/feature.h"
+
+enum {
+    CAP_QUARTER = 3
+}; /* corners in each quarter of the polygon that stands for a cap */
+
+/* Metres. While a cap's rim is level to within this, its corners stay fixed to the cylinder, since
+ * the lowest point would wander with every rounding error. */
+static const double LEVEL_RIM = 2e-5;
+
+/* The cosine of the angle beyond which a triangle shows an edge rather than its face. */
+static const double EDGE_ON = 0.3;
+
+static void set_segment(cairn_feature *feature, cairn_dvec3 middle, cairn_dvec3 half, double radius)
+{
+    feature->count = 2;
+    feature->radius = radius;
+    feature->corners[0] = dvec3_sub(middle, half);
+    feature->corners[1] = dvec3_add(middle, half);
+}
+
+static void box_feature(const cairn_solid *box, cairn_dvec3 direction, cairn_feature *feature)
+{
+    const cairn_dvec3 axes[3] = {box->axes.x, box->axes.y, box->axes.z};
+    const double half[3] = {box->half.x, box->half.y, box->half.z};
+    const cairn_dvec3 local = dmat3_apply_transposed(&box->axes, direction);
+    const uint32_t k = fabs(local.z) > cairn_dmax(fabs(local.x), fabs(local.y))
+                           ? 2
+                           : fabs(local.y) > fabs(local.x);
+    const double sign = copysign(1, dvec3_dot(axes[k], direction));
+    const cairn_dvec3 middle = dvec3_add_scaled(box->origin, axes[k], sign * half[k]);
+    const cairn_dvec3 u = dvec3_scale(axes[(k + 1) % 3], sign * half[(k + 1) % 3]);
+    const cairn_dvec3 v = dvec3_scale(axes[(k + 2) % 3], half[(k + 2) % 3]);
+    feature->count = 4;
+    feature->normal = dvec3_scale(axes[k], sign);
+    feature->corners[0] = dvec3_add(middle, dvec3_add(u, v));
+    feature->corners[1] = dvec3_sub(middle, dvec3_sub(u, v));
+    feature->corners[2] = dvec3_sub(middle, dvec3_add(u, v));
+    feature->corners[3] = dvec3_add(middle, dvec3_sub(u, v));
+}
+
+static void cylinder_feature(const cairn_solid *cylinder, cairn_dvec3 direction,
+                             cairn_feature *feature)
+{
+    static const double COSINES[CAP_QUARTER + 1] = {1, 0.8660254037844386, 0.5, 0};
+    const double radius = cylinder->half.x;
+    const cairn_dvec3 axis = dvec3_facing(cylinder->axes.y, direction);
+    const cairn_dvec3 to_cap = dvec3_scale(axis, cylinder->half.y);
+    const cairn_dvec3 lean = dvec3_reject(direction, axis);
+    const double sine = dvec3_length(lean);
+    cairn_dvec3 u = sine * radius > LEVEL_RIM ? dvec3_scale(lean, radius / sine)
+                                              : dvec3_scale(cylinder->axes.x, radius);
+    if (sine * sine > 0.5) {
+        set_segment(feature, dvec3_add(cylinder->origin, u), to_cap, radius);
+        return;
+    }
+    const cairn_dvec3 middle = dvec3_add(cylinder->origin, to_cap);
+    feature->count = 0;
+    feature->normal = axis;
+    for (uint32_t quarter = 0; quarter < 4; quarter++) {
+        const cairn_dvec3 v = dvec3_cross(axis, u);
+        for (uint32_t i = 0; i < CAP_QUARTER; i++) {
+            feature->corners[feature->count++] = dvec3_add_scaled(
+                dvec3_add_scaled(middle, u, COSINES[i]), v, COSINES[CAP_QUARTER - i]);
+        }
+        u = v;
+    }
+}
+
+/* Of the faces that reach the farthest point, the one most square to the direction. */
+static const cairn_hull_face *facing_side(const cairn_hull *hull, cairn_dvec3 direction)
+{
+    const cairn_vec3 tip = hull->points[cairn_hull_support(hull, direction)];
+    const cairn_vec3 toward = dvec3_round(direction);
+    const cairn_hull_face *best = &hull->faces[0];
+    float most = -INFINITY;
+    for (uint32_t i = 0; i < hull->face_count; i++) {
+        const cairn_hull_face *face = &hull->faces[i];
+        const bool reaches = face->offset - vec3_dot(face->normal, tip) <= 4 * hull->flatness;
+        const float score = vec3_dot(face->normal, toward) + (reaches ? 2.0f : 0.0f);
+        best = score > most ? face : best;
+        most = cairn_max(score, most);
+    }
+    return best;
+}
+
+static void hull_feature(const cairn_solid *solid, cairn_dvec3 direction, cairn_feature *feature)
+{
+    const cairn_hull *hull = solid->hull;
+    const cairn_hull_face *face =
+        facing_side(hull, dmat3_apply_transposed(&solid->axes, direction));
+    feature->count =
+        face->count < CAIRN_MAX_FEATURE_CORNERS ? face->count : CAIRN_MAX_FEATURE_CORNERS;
+    feature->normal =
+        dvec3_normalize_or(dmat3_apply(&solid->axes, dvec3_from(face->normal)), direction);
+    for (uint32_t i = 0; i < feature->count; i++) {
+        const uint32_t corner = hull->face_corners[face->first + i * face->count / feature->count];
+        feature->corners[i] = cairn_solid_point(solid, dvec3_from(hull->points[corner]));
+    }
+}
+
+static void triangle_feature(const cairn_solid *triangle, cairn_dvec3 direction,
+                             cairn_feature *feature)
+{
+    const cairn_dvec3 normal = cairn_solid_triangle_normal(triangle);
+    const double alignment = dvec3_dot(normal, direction);
+    feature->count = 3;
+    feature->normal = dvec3_facing(normal, direction);
+    for (uint32_t i = 0; i < 3; i++) {
+        feature->corners[alignment < 0 ? 2 - i : i] =
+            dvec3_add(triangle->origin, triangle->corners[i]);
+    }
+    if (fabs(alignment) < EDGE_ON) {
+        cairn_feature_keep_edge(feature, direction);
+    }
+}
+
+void cairn_feature_find(const cairn_solid *solid, cairn_dvec3 direction, cairn_feature *feature)
+{
+    switch (solid->type) {
+    case CAIRN_SHAPE_SPHERE:
+        feature->count = 1;
+        feature->corners[0] = solid->origin;
+        break;
+    case CAIRN_SHAPE_CAPSULE:
+        set_segment(feature, solid->origin, dvec3_scale(solid->axes.y, solid->half.y),
+                    solid->rounding);
+        break;
+    case CAIRN_SHAPE_BOX:
+        box_feature(solid, direction, feature);
+        break;
+    case CAIRN_SHAPE_CYLINDER:
+        cylinder_feature(solid, direction, feature);
+        break;
+    case CAIRN_SHAPE_HULL:
+        hull_feature(solid, direction, feature);
+        break;
+    default:
+        triangle_feature(solid, direction, feature);
+        break;
+    }
+}
+
+void cairn_feature_keep_edge(cairn_feature *feature, cairn_dvec3 direction)
+{
+    const cairn_dvec3 *corners = feature->corners;
+    const uint32_t count = feature->count;
+    uint32_t top = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        top = dvec3_dot(dvec3_sub(corners[i], corners[top]), direction) > 0 ? i : top;
+    }
+    const cairn_dvec3 before = dvec3_sub(corners[top > 0 ? top - 1 : count - 1], corners[top]);
+    const cairn_dvec3 after = dvec3_sub(corners[top + 1 < count ? top + 1 : 0], corners[top]);
+    const bool before_is_flatter = dvec3_dot(before, direction) * dvec3_length(after) >
+                                   dvec3_dot(after, direction) * dvec3_length(before);
+    const cairn_dvec3 half = dvec3_scale(before_is_flatter ? before : after, 0.5);
+    set_segment(feature, dvec3_add(corners[top], half), half, 0);
+}

@@ -1,0 +1,84 @@
+#include "common/geometry/collide.h"
+#include "common/geometry/shapes/layout.h"
+
+enum {
+    /* A compound with more parts takes its bounds from boxes this deep in its hierarchy. */
+    EXACT_BOUNDS_PARTS = 8,
+    HIERARCHY_LEVELS = 3,
+};
+
+static cairn_aabb centered(cairn_quad extent)
+{
+    return (cairn_aabb){quad_to_vec3(-extent), quad_to_vec3(extent)};
+}
+
+static cairn_quad box_extent(const cairn_quad_matrix *axes, cairn_vec3 half)
+{
+    const cairn_quad_matrix spread = quad_matrix_abs(axes);
+    return quad_matrix_apply(&spread, quad_from(half));
+}
+
+static cairn_aabb cylinder_bounds(cairn_vec3 half, const cairn_quad_matrix *axes)
+{
+    const cairn_quad *axis = axes->column;
+    const cairn_quad rim = quad_sqrt(axis[0] * axis[0] + axis[2] * axis[2]);
+    return centered(rim * half.x + quad_abs(axis[1]) * half.y);
+}
+
+static cairn_aabb hull_bounds(const cairn_hull *hull, const cairn_quad_matrix *axes)
+{
+    cairn_quad low = quad_all(INFINITY);
+    cairn_quad high = -low;
+    for (uint32_t i = 0; i < hull->point_count; i++) {
+        const cairn_quad point = quad_matrix_apply(axes, quad_from(hull->points[i]));
+        low = quad_min(low, point);
+        high = quad_max(high, point);
+    }
+    return (cairn_aabb){quad_to_vec3(low), quad_to_vec3(high)};
+}
+
+static cairn_aabb node_bounds(const cairn_bvh *bvh, uint32_t index, const cairn_quad_matrix *axes,
+                              uint32_t levels)
+{
+    const cairn_bvh_node *node = &bvh->nodes[index];
+    if (levels > 0 && node->count == 0) {
+        return aabb_union(node_bounds(bvh, node->first, axes, levels - 1),
+                          node_bounds(bvh, node->first + 1, axes, levels - 1));
+    }
+    const cairn_aabb box = {node->low, node->high};
+    const cairn_quad center = quad_matrix_apply(axes, quad_from(aabb_center(box)));
+    return aabb_shift(centered(box_extent(axes, vec3_scale(aabb_size(box), 0.5f))),
+                      quad_to_vec3(center));
+}
+
+static cairn_aabb parts_bounds(const cairn_compound *compound, cairn_quat rotation)
+{
+    cairn_aabb all = CAIRN_AABB_EMPTY;
+    for (uint32_t i = 0; i < compound->part_count; i++) {
+        const cairn_part *part = &compound->parts[i];
+        const cairn_aabb own =
+            cairn_shape_bounds(part->shape, quat_mul(rotation, part->placement.rotation));
+        all = aabb_union(all, aabb_shift(own, quat_rotate(rotation, part->placement.position)));
+    }
+    return all;
+}
+
+cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation)
+{
+    const cairn_quad_matrix axes = quad_matrix_from_quat(rotation);
+    if (shape->type <= CAIRN_SHAPE_BOX) {
+        return centered(box_extent(&axes, shape->half) + shape->rounding);
+    }
+    switch (shape->type) {
+    case CAIRN_SHAPE_CYLINDER:
+        return cylinder_bounds(shape->half, &axes);
+    case CAIRN_SHAPE_HULL:
+        return hull_bounds(shape->hull, &axes);
+    case CAIRN_SHAPE_COMPOUND:
+        return shape->compound->part_count <= EXACT_BOUNDS_PARTS
+                   ? parts_bounds(shape->compound, rotation)
+                   : node_bounds(&shape->compound->bvh, 0, &axes, HIERARCHY_LEVELS);
+    default:
+        return node_bounds(&shape->mesh->bvh, 0, &axes, HIERARCHY_LEVELS);
+    }
+}

@@ -1,0 +1,50 @@
+/* A fixed hierarchy of bounding boxes, over a mesh's triangles or a compound's parts. */
+#pragma once
+
+#include "common/geometry/aabb.h"
+#include "common/geometry/math/quad.h"
+
+enum {
+    CAIRN_BVH_MAX_DEPTH = 72 /* 40 levels split by place, then at most 32 split by count */
+};
+
+typedef struct cairn_bvh_node {
+    cairn_vec3 low;
+    uint32_t first; /* a leaf's place in `items`, or the first of two adjacent children */
+    cairn_vec3 high;
+    uint32_t count; /* of a leaf's items; zero for a branch */
+} cairn_bvh_node;
+
+typedef struct cairn_bvh {
+    cairn_bvh_node *nodes; /* the root is first */
+    uint32_t *items;
+} cairn_bvh;
+
+/* Over at least one box. */
+cairn_bvh cairn_bvh_build(const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size);
+void cairn_bvh_free(cairn_bvh *bvh);
+
+static inline cairn_aabb cairn_bvh_bounds(const cairn_bvh *bvh)
+{
+    return (cairn_aabb){bvh->nodes[0].low, bvh->nodes[0].high};
+}
+
+/* Finds the items that a box may come within `padding` of as it moves by `shift`. */
+typedef struct cairn_bvh_walk {
+    float fraction;  /* of the shift that still matters; the caller may lower it */
+    float clearance; /* the box, where it starts, is at least this far from all that was left out */
+    cairn_quad low, high, padding, inverse_shift;
+    const cairn_bvh *bvh;
+    uint32_t next_item, end_item;
+    uint32_t depth;
+    uint32_t stack[CAIRN_BVH_MAX_DEPTH + 1];
+} cairn_bvh_walk;
+
+void cairn_bvh_walk_start(cairn_bvh_walk *walk, const cairn_bvh *bvh, cairn_aabb box,
+                          cairn_vec3 shift, float padding);
+
+/* Gives nearer items first, roughly. False when there are no more. */
+bool cairn_bvh_walk_next(cairn_bvh_walk *walk, uint32_t *item);
+
+/* Tests one item's own bounds, since a leaf may hold several. */
+bool cairn_bvh_walk_reaches(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high);

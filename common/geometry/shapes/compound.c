@@ -1,0 +1,116 @@
+#include "common/geometry/collide.h"
+#include "common/geometry/ranges.h"
+#include "common/geometry/shapes/measures.h"
+#include "common/os/memory.h"
+
+#include <stdlib.h>
+
+static bool check_child(const cairn_shape_child *child, uint32_t index, cairn_error *error)
+{
+    const float square = quat_dot(child->placement.rotation, child->placement.rotation);
+    if (child->shape->type == CAIRN_SHAPE_MESH) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "children[%u].shape: a mesh cannot be part of a compound", index);
+    }
+    if (!cairn_shape_point_fits(child->placement.position)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "children[%u].position: each coordinate must be from %g to %g m", index,
+                          -CAIRN_MAX_SHAPE_SIZE, CAIRN_MAX_SHAPE_SIZE);
+    }
+    if (!(square > 1e-12f && square < 1e12f)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "children[%u].rotation: must be a quaternion of about unit length",
+                          index);
+    }
+    return true;
+}
+
+/* Checks the children, and finds the counts and the depth. */
+static bool survey(cairn_compound *compound, const cairn_shape_def *def, cairn_error *error)
+{
+    if (def->child_count == 0) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "children: must have at least one shape");
+    }
+    *compound = (cairn_compound){.child_count = def->child_count, .depth = 1};
+    for (uint32_t i = 0; i < def->child_count; i++) {
+        if (!check_child(&def->children[i], i, error)) {
+            return false;
+        }
+        const cairn_shape *child = def->children[i].shape;
+        const bool nested = child->type == CAIRN_SHAPE_COMPOUND;
+        compound->part_count += nested ? child->compound->part_count : 1;
+        if (nested && child->compound->depth >= compound->depth) {
+            compound->depth = child->compound->depth + 1;
+        }
+        if (compound->part_count > CAIRN_MAX_COMPOUND_PARTS) {
+            return cairn_fail(error, CAIRN_ERROR_LIMIT,
+                              "children: must be at most %d shapes, counting nested ones",
+                              CAIRN_MAX_COMPOUND_PARTS);
+        }
+    }
+    return compound->depth <= CAIRN_MAX_COMPOUND_DEPTH ||
+           cairn_fail(error, CAIRN_ERROR_LIMIT, "children: compounds must nest at most %d deep",
+                      CAIRN_MAX_COMPOUND_DEPTH);
+}
+
+static void flatten(cairn_compound *compound)
+{
+    cairn_part *part = compound->parts;
+    for (uint32_t i = 0; i < compound->child_count; i++) {
+        const cairn_shape *child = compound->children[i].shape;
+        cairn_transform outer = compound->children[i].placement;
+        outer.rotation = quat_normalize(outer.rotation);
+        if (child->type != CAIRN_SHAPE_COMPOUND) {
+            *part++ = (cairn_part){child, outer};
+            continue;
+        }
+        for (uint32_t k = 0; k < child->compound->part_count; k++) {
+            const cairn_part *inner = &child->compound->parts[k];
+            *part++ = (cairn_part){inner->shape, transform_mul(outer, inner->placement)};
+        }
+    }
+}
+
+static void index_parts(cairn_compound *compound, cairn_vec3 center)
+{
+    cairn_aabb *boxes = cairn_allocate(compound->part_count, sizeof *boxes);
+    for (uint32_t i = 0; i < compound->part_count; i++) {
+        cairn_part *part = &compound->parts[i];
+        const cairn_shape_measures *own = &part->shape->measures;
+        const cairn_vec3 arm = vec3_sub(transform_point(part->placement, own->center), center);
+        part->turn_radius = vec3_length(arm) + own->turn_radius;
+        boxes[i] = aabb_shift(cairn_shape_bounds(part->shape, part->placement.rotation),
+                              part->placement.position);
+    }
+    compound->bvh = cairn_bvh_build(boxes, compound->part_count, 1);
+    free(boxes);
+}
+
+bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
+{
+    cairn_compound compound;
+    if (!survey(&compound, def, error)) {
+        return false;
+    }
+    compound.children = cairn_duplicate(def->children, def->child_count * sizeof *def->children);
+    for (uint32_t i = 0; i < compound.child_count; i++) {
+        cairn_shape_retain(compound.children[i].shape);
+    }
+    compound.parts = cairn_allocate(compound.part_count, sizeof *compound.parts);
+    flatten(&compound);
+    shape->measures = cairn_measure_parts(compound.parts, compound.part_count);
+    index_parts(&compound, shape->measures.center);
+    shape->compound = cairn_duplicate(&compound, sizeof compound);
+    return true;
+}
+
+void cairn_compound_free(cairn_compound *compound)
+{
+    for (uint32_t i = 0; i < compound->child_count; i++) {
+        cairn_shape_release(compound->children[i].shape);
+    }
+    cairn_bvh_free(&compound->bvh);
+    free(compound->children);
+    free(compound->parts);
+    free(compound);
+}

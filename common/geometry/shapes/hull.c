@@ -1,0 +1,262 @@
+/* Makes a hull: wraps the points in triangles, then joins those of one plane into a face. */
+#include "common/geometry/math/dvec3.h"
+#include "common/geometry/ranges.h"
+#include "common/geometry/shapes/measures.h"
+#include "common/geometry/shapes/wrap.h"
+
+#include <string.h>
+
+/* Corners share a face if they are this near its plane, in metres, so that coordinates typed to
+ * four decimals still give flat faces. A hull thinner than THIN_HULL gets less, in proportion. */
+static const double FLATNESS = 2e-4;
+static const double THIN_HULL = 0.2;
+
+/* The rounding of a float, as a part of its size. */
+static const double ROUNDING = 2e-7;
+
+typedef struct builder {
+    CAIRN_ARRAY(cairn_vec3) points;
+    cairn_triangle_array triangles;
+    CAIRN_ARRAY(cairn_hull_face) faces;
+    cairn_index_array face_corners;
+    cairn_index_array in_plane; /* the points of the face that is being made */
+    double flatness;
+    double areas[2 * CAIRN_MAX_HULL_POINTS]; /* twice each triangle's; zero once it is in a face */
+    bool used[CAIRN_MAX_HULL_POINTS];        /* by a triangle, and later by a face */
+} builder;
+
+static cairn_dvec3 point_at(const builder *hull, uint32_t index)
+{
+    return dvec3_from(hull->points.items[index]);
+}
+
+static cairn_dvec3 triangle_normal(const builder *hull, uint32_t index)
+{
+    const cairn_triangle t = hull->triangles.items[index];
+    return dvec3_triangle_normal(point_at(hull, t.a), point_at(hull, t.b), point_at(hull, t.c));
+}
+
+static double extent_along(const builder *hull, cairn_dvec3 direction)
+{
+    double extent = -INFINITY;
+    for (uint32_t i = 0; i < hull->points.count; i++) {
+        extent = cairn_dmax(extent, dvec3_dot(point_at(hull, i), direction));
+    }
+    return extent;
+}
+
+/* Keeps the points' order. False if all were in use. */
+static bool drop_unused_points(builder *hull)
+{
+    const uint32_t count = hull->points.count;
+    hull->points.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (hull->used[i]) {
+            hull->points.items[hull->points.count++] = hull->points.items[i];
+        }
+    }
+    return hull->points.count < count;
+}
+
+/* Notes each triangle's area and corners, and gives the least width across any of them. */
+static double survey_triangles(builder *hull)
+{
+    double width = INFINITY;
+    memset(hull->used, 0, hull->points.count);
+    for (uint32_t i = 0; i < hull->triangles.count; i++) {
+        const cairn_triangle t = hull->triangles.items[i];
+        const cairn_dvec3 normal = triangle_normal(hull, i);
+        const cairn_dvec3 unit = dvec3_normalize_or(normal, (cairn_dvec3){0, 1, 0});
+        hull->used[t.a] = hull->used[t.b] = hull->used[t.c] = true;
+        hull->areas[i] = dvec3_length(normal);
+        width = cairn_dmin(width, dvec3_dot(point_at(hull, t.a), unit) +
+                                      extent_along(hull, dvec3_negate(unit)));
+    }
+    return width;
+}
+
+static uint32_t farthest_in_plane(const builder *hull, cairn_dvec3 from)
+{
+    uint32_t farthest = hull->in_plane.items[0];
+    double most = 0;
+    for (uint32_t i = 0; i < hull->in_plane.count; i++) {
+        const cairn_dvec3 offset = dvec3_sub(point_at(hull, hull->in_plane.items[i]), from);
+        if (dvec3_length_squared(offset) > most) {
+            most = dvec3_length_squared(offset);
+            farthest = hull->in_plane.items[i];
+        }
+    }
+    return farthest;
+}
+
+/* Appends the face's corners from `from` up to, but without, `to`. */
+static void trace_outline(builder *hull, cairn_dvec3 normal, uint32_t from, uint32_t to)
+{
+    const cairn_dvec3 start = point_at(hull, from);
+    const cairn_dvec3 along =
+        dvec3_normalize_or(dvec3_sub(point_at(hull, to), start), (cairn_dvec3){0});
+    /* The slant picks an end of a side that is parallel to this chord, never its middle. */
+    const cairn_dvec3 outward = dvec3_cross(along, normal);
+    const cairn_dvec3 slanted = dvec3_add_scaled(outward, along, 1e-3);
+    uint32_t corner = from;
+    double most = -INFINITY;
+    for (uint32_t i = 0; i < hull->in_plane.count; i++) {
+        const cairn_dvec3 offset = dvec3_sub(point_at(hull, hull->in_plane.items[i]), start);
+        if (dvec3_dot(offset, outward) > hull->flatness / 8 && dvec3_dot(offset, slanted) > most) {
+            most = dvec3_dot(offset, slanted);
+            corner = i;
+        }
+    }
+    if (most == -INFINITY) {
+        cairn_array_push(&hull->face_corners, from);
+        return;
+    }
+    const uint32_t middle = hull->in_plane.items[corner];
+    cairn_array_swap_remove(&hull->in_plane, corner);
+    trace_outline(hull, normal, from, middle);
+    trace_outline(hull, normal, middle, to);
+}
+
+/* Lists the points that lie in the plane, and takes the triangles among them off the list. */
+static void gather_plane(builder *hull, cairn_dvec3 normal, double offset)
+{
+    bool inside[CAIRN_MAX_HULL_POINTS] = {0};
+    hull->in_plane.count = 0;
+    for (uint32_t i = 0; i < hull->points.count; i++) {
+        if (dvec3_dot(point_at(hull, i), normal) >= offset - hull->flatness) {
+            inside[i] = true;
+            cairn_array_push(&hull->in_plane, i);
+        }
+    }
+    for (uint32_t i = 0; i < hull->triangles.count; i++) {
+        const cairn_triangle t = hull->triangles.items[i];
+        if (inside[t.a] && inside[t.b] && inside[t.c]) {
+            hull->areas[i] = 0;
+        }
+    }
+}
+
+static void add_face(builder *hull, uint32_t seed)
+{
+    const cairn_dvec3 normal = dvec3_scale(triangle_normal(hull, seed), 1 / hull->areas[seed]);
+    const double offset = extent_along(hull, normal);
+    hull->areas[seed] = 0;
+    gather_plane(hull, normal, offset);
+
+    const uint32_t first = hull->face_corners.count;
+    const uint32_t one = farthest_in_plane(hull, point_at(hull, hull->triangles.items[seed].a));
+    const uint32_t other = farthest_in_plane(hull, point_at(hull, one));
+    trace_outline(hull, normal, one, other);
+    trace_outline(hull, normal, other, one);
+    const uint32_t count = hull->face_corners.count - first;
+    if (count < 3) {
+        hull->face_corners.count = first;
+        return;
+    }
+    cairn_array_push(&hull->faces,
+                     (cairn_hull_face){dvec3_round(normal), (float)offset, first, count});
+}
+
+/* The largest triangles go first, since their normals are the most exact. */
+static void find_faces(builder *hull)
+{
+    hull->faces.count = hull->face_corners.count = 0;
+    for (;;) {
+        uint32_t largest = 0;
+        for (uint32_t i = 1; i < hull->triangles.count; i++) {
+            largest = hull->areas[i] > hull->areas[largest] ? i : largest;
+        }
+        if (hull->areas[largest] == 0) {
+            break;
+        }
+        add_face(hull, largest);
+    }
+    memset(hull->used, 0, hull->points.count);
+    for (uint32_t i = 0; i < hull->face_corners.count; i++) {
+        hull->used[hull->face_corners.items[i]] = true;
+    }
+}
+
+static double largest_coordinate(const builder *hull)
+{
+    float largest = 0;
+    for (uint32_t i = 0; i < hull->points.count; i++) {
+        largest = cairn_max(largest, quad_max3(quad_abs(quad_from(hull->points.items[i])))[0]);
+    }
+    return largest;
+}
+
+/* Starts again whenever points turn out not to be corners, so the hull depends on its corners
+ * alone, and its own description gives it back bit for bit. False if it is flat. */
+static bool build(builder *hull)
+{
+    while (cairn_wrap_points(hull->points.items, hull->points.count, &hull->triangles)) {
+        const double width = survey_triangles(hull);
+        if (drop_unused_points(hull)) {
+            continue;
+        }
+        const double rounding = ROUNDING * largest_coordinate(hull);
+        if (width < cairn_dmax(0.999 * CAIRN_MIN_SHAPE_SIZE, 16 * rounding)) {
+            return false;
+        }
+        hull->flatness = cairn_dmax(FLATNESS * cairn_dmin(width / THIN_HULL, 1), rounding);
+        find_faces(hull);
+        if (!drop_unused_points(hull)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+#define DUPLICATE_ITEMS(array) cairn_duplicate((array).items, (array).count * sizeof *(array).items)
+
+static cairn_hull *finish(const builder *hull)
+{
+    const cairn_hull made = {.points = DUPLICATE_ITEMS(hull->points),
+                             .triangles = DUPLICATE_ITEMS(hull->triangles),
+                             .faces = DUPLICATE_ITEMS(hull->faces),
+                             .face_corners = DUPLICATE_ITEMS(hull->face_corners),
+                             .point_count = hull->points.count,
+                             .triangle_count = hull->triangles.count,
+                             .face_count = hull->faces.count,
+                             .flatness = (float)hull->flatness};
+    return cairn_duplicate(&made, sizeof made);
+}
+
+bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
+{
+    if (def->point_count < 4 || def->point_count > CAIRN_MAX_HULL_POINTS) {
+        return cairn_fail(error, def->point_count < 4 ? CAIRN_ERROR_BAD_REQUEST : CAIRN_ERROR_LIMIT,
+                          "points: must have from 4 to %d items, not %u", CAIRN_MAX_HULL_POINTS,
+                          def->point_count);
+    }
+    if (!cairn_shape_check_points("points", def->points, def->point_count, error)) {
+        return false;
+    }
+    builder hull = {0};
+    cairn_array_resize(&hull.points, def->point_count);
+    memcpy(hull.points.items, def->points, def->point_count * sizeof *def->points);
+    const bool solid = build(&hull);
+    if (solid) {
+        shape->hull = finish(&hull);
+        shape->measures = cairn_measure_hull(shape->hull);
+    }
+    cairn_array_free(&hull.points);
+    cairn_array_free(&hull.triangles);
+    cairn_array_free(&hull.faces);
+    cairn_array_free(&hull.face_corners);
+    cairn_array_free(&hull.in_plane);
+    return solid ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                      "points: they lie in one plane, but a hull must be at least %g m thick",
+                      CAIRN_MIN_SHAPE_SIZE);
+}
+
+void cairn_hull_free(cairn_hull *hull)
+{
+    free(hull->points);
+    free(hull->triangles);
+    free(hull->faces);
+    free(hull->face_corners);
+    free(hull);
+}

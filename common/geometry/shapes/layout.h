@@ -1,0 +1,81 @@
+/* What is inside a shape. Private to the collision library. */
+#pragma once
+
+#include "common/geometry/shape.h"
+#include "common/geometry/shapes/bvh.h"
+
+/* A flat side of a hull, made of all the corners that lie in one plane. */
+typedef struct cairn_hull_face {
+    cairn_vec3 normal;
+    float offset;          /* of the plane from the origin, along the normal */
+    uint32_t first, count; /* in `face_corners`, counter-clockwise from outside */
+} cairn_hull_face;
+
+typedef struct cairn_hull {
+    cairn_vec3 *points;
+    cairn_triangle *triangles;
+    cairn_hull_face *faces;
+    uint32_t *face_corners;
+    uint32_t point_count, triangle_count, face_count;
+    float flatness; /* how far from its face's plane a corner may be */
+} cairn_hull;
+
+/* A convex shape within a compound. */
+typedef struct cairn_part {
+    const cairn_shape *shape;
+    cairn_transform placement;
+    float turn_radius; /* about the compound's centre of mass */
+} cairn_part;
+
+typedef struct cairn_compound {
+    cairn_shape_child *children; /* as given; these hold the references */
+    cairn_part *parts;           /* the children, with nested compounds flattened */
+    uint32_t child_count, part_count;
+    uint32_t depth; /* 1 if no child is a compound */
+    cairn_bvh bvh;
+} cairn_compound;
+
+typedef struct cairn_mesh {
+    cairn_vec3 *vertices;
+    cairn_triangle *given;     /* as given */
+    cairn_triangle *triangles; /* those that have an area, with one vertex for each place */
+    uint32_t vertex_count, given_count, triangle_count;
+    /* The triangles around vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]]. */
+    uint32_t *fan_starts, *fans;
+    cairn_bvh bvh;
+} cairn_mesh;
+
+struct cairn_shape {
+    cairn_shape_type type;
+    /* A sphere is a point, and a capsule a segment, grown by this. Zero for the others. */
+    float rounding;
+    cairn_vec3 half; /* half the size of a box or cylinder, or of a capsule's segment */
+    uint32_t references;
+    union {
+        cairn_hull *hull;
+        cairn_compound *compound;
+        cairn_mesh *mesh;
+    };
+    cairn_shape_measures measures;
+};
+
+static inline bool cairn_shape_is_convex(const cairn_shape *shape)
+{
+    return shape->type < CAIRN_SHAPE_COMPOUND;
+}
+
+/* Each checks the definition, and fills in a zeroed shape's own data and measures. */
+bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
+bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
+bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
+
+void cairn_hull_free(cairn_hull *hull);
+void cairn_compound_free(cairn_compound *compound);
+void cairn_mesh_free(cairn_mesh *mesh);
+
+/* Whether the point can be part of a shape: finite, and not absurdly far from its origin. */
+bool cairn_shape_point_fits(cairn_vec3 point);
+
+/* Refuses the first point that cannot, as "key[index]: ...". */
+bool cairn_shape_check_points(const char *key, const cairn_vec3 *points, uint32_t count,
+                              cairn_error *error);

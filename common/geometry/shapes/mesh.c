@@ -1,0 +1,164 @@
+#include "common/containers/hash.h"
+#include "common/containers/index_map.h"
+#include "common/geometry/math/dvec3.h"
+#include "common/geometry/shapes/layout.h"
+#include "common/os/memory.h"
+
+#include <stdlib.h>
+
+enum {
+    TRIANGLES_PER_LEAF = 4
+};
+
+/* Vertices in the same cell of a grid this fine, in metres, are one vertex. */
+static const double WELD_CELL = 0x1p-14;
+
+/* A triangle whose height is less than this part of its length has no usable normal. */
+static const double LEAST_HEIGHT = 1e-6;
+
+static bool check_count(const char *key, uint32_t count, uint32_t least, cairn_error *error)
+{
+    return (count >= least && count <= CAIRN_MAX_MESH_ITEMS) ||
+           cairn_fail(error, count < least ? CAIRN_ERROR_BAD_REQUEST : CAIRN_ERROR_LIMIT,
+                      "%s: must have from %u to %d items, not %u", key, least, CAIRN_MAX_MESH_ITEMS,
+                      count);
+}
+
+static bool check_indices(const cairn_shape_def *def, cairn_error *error)
+{
+    for (uint32_t i = 0; i < def->triangle_count; i++) {
+        const cairn_triangle t = def->triangles[i];
+        if (t.a >= def->point_count || t.b >= def->point_count || t.c >= def->point_count) {
+            return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                              "triangles[%u]: each index must be from 0 to %u, not [%u, %u, %u]", i,
+                              def->point_count - 1, t.a, t.b, t.c);
+        }
+    }
+    return true;
+}
+
+/* Round numbers fall in the middle of a cell. The bias makes the conversion round down. */
+static uint64_t cell_of(float coordinate)
+{
+    return (uint64_t)(coordinate / WELD_CELL + (0x1p32 + 0.5));
+}
+
+/* For each vertex, the first one at its place. The caller frees them. */
+static uint32_t *weld(const cairn_vec3 *vertices, uint32_t count)
+{
+    uint32_t *first = cairn_allocate(count, sizeof *first);
+    cairn_index_map cells = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const cairn_vec3 v = vertices[i];
+        const uint64_t column = cairn_hash_mix(cairn_hash_mix(cell_of(v.x)) ^ cell_of(v.z));
+        const uint64_t key = cairn_hash_mix(column ^ cell_of(v.y)) | 1;
+        first[i] = cairn_index_map_get(&cells, key);
+        if (first[i] == CAIRN_NO_INDEX ||
+            vec3_length(vec3_sub(vertices[first[i]], v)) > 2 * WELD_CELL) {
+            first[i] = i;
+            cairn_index_map_put(&cells, key, i);
+        }
+    }
+    cairn_index_map_free(&cells);
+    return first;
+}
+
+static bool has_area(const cairn_vec3 *vertices, cairn_triangle triangle)
+{
+    const cairn_dvec3 a = dvec3_from(vertices[triangle.a]);
+    const cairn_dvec3 ab = dvec3_sub(dvec3_from(vertices[triangle.b]), a);
+    const cairn_dvec3 ac = dvec3_sub(dvec3_from(vertices[triangle.c]), a);
+    const double square = cairn_dmax(dvec3_length_squared(ab), dvec3_length_squared(ac));
+    return dvec3_length(dvec3_cross(ab, ac)) > LEAST_HEIGHT * square;
+}
+
+static void keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
+{
+    uint32_t *welded = weld(def->points, def->point_count);
+    mesh->triangles = cairn_allocate(def->triangle_count, sizeof *mesh->triangles);
+    for (uint32_t i = 0; i < def->triangle_count; i++) {
+        const cairn_triangle given = def->triangles[i];
+        const cairn_triangle triangle = {welded[given.a], welded[given.b], welded[given.c]};
+        if (has_area(def->points, triangle)) {
+            mesh->triangles[mesh->triangle_count++] = triangle;
+        }
+    }
+    free(welded);
+}
+
+static void link_fans(cairn_mesh *mesh)
+{
+    uint32_t *starts = cairn_allocate((size_t)mesh->vertex_count + 1, sizeof *starts);
+    mesh->fans = cairn_allocate(3 * (size_t)mesh->triangle_count, sizeof *mesh->fans);
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        starts[mesh->triangles[i].a]++;
+        starts[mesh->triangles[i].b]++;
+        starts[mesh->triangles[i].c]++;
+    }
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        starts[v + 1] += starts[v];
+    }
+    /* Each entry now marks its fan's end, and moves to its start as the fan is filled. */
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        mesh->fans[--starts[mesh->triangles[i].a]] = i;
+        mesh->fans[--starts[mesh->triangles[i].b]] = i;
+        mesh->fans[--starts[mesh->triangles[i].c]] = i;
+    }
+    mesh->fan_starts = starts;
+}
+
+static void index_triangles(cairn_mesh *mesh)
+{
+    cairn_aabb *boxes = cairn_allocate(mesh->triangle_count, sizeof *boxes);
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        const cairn_vec3 a = mesh->vertices[mesh->triangles[i].a];
+        const cairn_vec3 b = mesh->vertices[mesh->triangles[i].b];
+        const cairn_vec3 c = mesh->vertices[mesh->triangles[i].c];
+        boxes[i] = (cairn_aabb){vec3_min(a, vec3_min(b, c)), vec3_max(a, vec3_max(b, c))};
+    }
+    mesh->bvh = cairn_bvh_build(boxes, mesh->triangle_count, TRIANGLES_PER_LEAF);
+    free(boxes);
+}
+
+static cairn_shape_measures measure(const cairn_mesh *mesh)
+{
+    float square = 0;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        square = cairn_max(square, vec3_length_squared(mesh->vertices[v]));
+    }
+    return (cairn_shape_measures){.outer_radius = sqrtf(square), .turn_radius = sqrtf(square)};
+}
+
+bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
+{
+    if (!check_count("vertices", def->point_count, 3, error) ||
+        !check_count("triangles", def->triangle_count, 1, error) ||
+        !cairn_shape_check_points("vertices", def->points, def->point_count, error) ||
+        !check_indices(def, error)) {
+        return false;
+    }
+    cairn_mesh mesh = {.vertex_count = def->point_count, .given_count = def->triangle_count};
+    keep_triangles(&mesh, def);
+    if (mesh.triangle_count == 0) {
+        free(mesh.triangles);
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "triangles: none of them has any area");
+    }
+    mesh.vertices = cairn_duplicate(def->points, def->point_count * sizeof *def->points);
+    mesh.given = cairn_duplicate(def->triangles, def->triangle_count * sizeof *def->triangles);
+    link_fans(&mesh);
+    index_triangles(&mesh);
+    shape->measures = measure(&mesh);
+    shape->mesh = cairn_duplicate(&mesh, sizeof mesh);
+    return true;
+}
+
+void cairn_mesh_free(cairn_mesh *mesh)
+{
+    cairn_bvh_free(&mesh->bvh);
+    free(mesh->vertices);
+    free(mesh->given);
+    free(mesh->triangles);
+    free(mesh->fan_starts);
+    free(mesh->fans);
+    free(mesh);
+}

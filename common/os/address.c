@@ -1,0 +1,121 @@
+#include "common/os/address.h"
+
+#include "common/text/number.h"
+
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_name(const char *host)
+{
+    static const char ALLOWED[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+    return *host != '\0' && host[strspn(host, ALLOWED)] == '\0';
+}
+
+/* It may end in a zone, as fe80::1%eth0 does. */
+static bool is_ipv6(const char *host)
+{
+    const size_t length = strcspn(host, "%");
+    char bare[CAIRN_HOST_SIZE];
+    snprintf(bare, sizeof bare, "%.*s", (int)length, host);
+    struct in6_addr parsed;
+    return inet_pton(AF_INET6, bare, &parsed) == 1 && (!host[length] || is_name(host + length + 1));
+}
+
+static const char *parse_host(const char *text, size_t length, char host[CAIRN_HOST_SIZE])
+{
+    const bool bracketed = length >= 2 && text[0] == '[' && text[length - 1] == ']';
+    if (bracketed) {
+        text++;
+        length -= 2;
+    }
+    if (length == 0) {
+        return "the host is missing";
+    }
+    if (length >= CAIRN_HOST_SIZE) {
+        return "the host is too long";
+    }
+    snprintf(host, CAIRN_HOST_SIZE, "%.*s", (int)length, text);
+    if (bracketed) {
+        return is_ipv6(host) ? NULL : "the brackets hold no IPv6 address";
+    }
+    if (strchr(host, ':') && !strchr(host, '/')) {
+        return "an IPv6 address goes in brackets, as in [::1]:7447";
+    }
+    return is_name(host) ? NULL : "the host is neither a name nor an address";
+}
+
+/* NULL, or what is wrong. */
+static const char *parse(const char *text, cairn_address *address)
+{
+    const char *colon = strrchr(text, ':');
+    if (!colon || strchr(colon, ']')) {
+        return "the port is missing";
+    }
+    const char *fault = parse_host(text, (size_t)(colon - text), address->host);
+    uint64_t port = 0;
+    if (!fault && (!cairn_parse_unsigned(colon + 1, &port) || port > UINT16_MAX)) {
+        return "the port must be from 0 to 65535";
+    }
+    address->port = (uint16_t)port;
+    return fault;
+}
+
+bool cairn_address_parse(const char *text, cairn_address *address, cairn_error *error)
+{
+    cairn_address parsed = {0};
+    const char *fault = parse(text, &parsed);
+    if (fault) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "\"%.300s\" is not HOST:PORT: %s", text,
+                          fault);
+    }
+    *address = parsed;
+    return true;
+}
+
+cairn_address_text cairn_address_format(const cairn_address *address)
+{
+    cairn_address_text result;
+    snprintf(result.text, sizeof result.text, strchr(address->host, ':') ? "[%s]:%u" : "%s:%u",
+             address->host, address->port);
+    return result;
+}
+
+bool cairn_address_resolve(const cairn_address *address, struct addrinfo **endpoints,
+                           cairn_error *error)
+{
+    char port[sizeof "65535"];
+    snprintf(port, sizeof port, "%u", address->port);
+    const struct addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    const int status = getaddrinfo(address->host, port, &hints, endpoints);
+    return status == 0 || cairn_fail(error, CAIRN_ERROR_IO, "cannot find the host \"%s\": %s",
+                                     address->host, gai_strerror(status));
+}
+
+cairn_address cairn_address_of(const struct sockaddr *endpoint)
+{
+    cairn_address address = {0};
+    if (endpoint->sa_family == AF_INET6) {
+        const struct sockaddr_in6 *ipv6 = (const void *)endpoint;
+        inet_ntop(AF_INET6, &ipv6->sin6_addr, address.host, sizeof address.host);
+        address.port = ntohs(ipv6->sin6_port);
+    } else {
+        const struct sockaddr_in *ipv4 = (const void *)endpoint;
+        inet_ntop(AF_INET, &ipv4->sin_addr, address.host, sizeof address.host);
+        address.port = ntohs(ipv4->sin_port);
+    }
+    return address;
+}
+
+bool cairn_address_is_loopback(const struct sockaddr *endpoint)
+{
+    if (endpoint->sa_family == AF_INET6) {
+        const struct in6_addr *host = &((const struct sockaddr_in6 *)endpoint)->sin6_addr;
+        return IN6_IS_ADDR_LOOPBACK(host) ||
+               (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr[12] == IN_LOOPBACKNET);
+    }
+    return endpoint->sa_family == AF_INET &&
+           ntohl(((const struct sockaddr_in *)endpoint)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
