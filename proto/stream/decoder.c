@@ -11,7 +11,7 @@ struct cairn_decoder {
     cairn_state_header header; /* of the last part read */
     bool in_step;              /* a full state has begun, and nothing has failed since */
     cairn_encoding encoding;   /* of that full state */
-    cairn_motion *motion;
+    cairn_motion_model *motion;
     cairn_buffer chunks; /* of a packed state whose last part is still to come */
 };
 
@@ -70,7 +70,7 @@ bool cairn_state_header_peek(const cairn_message *message, cairn_state_header *h
 cairn_decoder *cairn_decoder_create(cairn_decoder_limits limits)
 {
     cairn_decoder *decoder = calloc(1, sizeof *decoder);
-    cairn_motion *motion = decoder ? cairn_motion_create() : NULL;
+    cairn_motion_model *motion = decoder ? cairn_motion_create() : NULL;
     if (!motion) {
         free(decoder);
         return NULL;

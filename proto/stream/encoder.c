@@ -10,15 +10,15 @@
 struct cairn_tier {
     cairn_encoder *encoder;
     cairn_tier *next;
-    cairn_schedule schedule;
-    cairn_journal journal;
-    uint64_t since;       /* the tick before the first unsent move, or NOTHING_MOVED */
-    bool needs_full;      /* the mirror was replaced, so the journal is of no use */
-    cairn_motion *motion; /* NULL in the plain encoding */
+    cairn_send_schedule schedule;
+    cairn_dirty_list dirty;
+    uint64_t since;             /* the tick before the first unsent move, or NOTHING_MOVED */
+    bool needs_full;            /* the mirror was replaced, so the journal is of no use */
+    cairn_motion_model *motion; /* NULL in the plain encoding */
 };
 
 struct cairn_encoder {
-    cairn_mirror mirror;
+    cairn_quantised_world world;
     cairn_stream_format next_format;
     cairn_tier *tiers;
     uint64_t last_seq;
@@ -27,14 +27,14 @@ struct cairn_encoder {
 struct cairn_full_state {
     cairn_state_header header;
     cairn_snapshot snapshot;
-    cairn_motion *motion; /* NULL in the plain encoding */
+    cairn_motion_model *motion; /* NULL in the plain encoding */
 };
 
 cairn_encoder *cairn_encoder_create(cairn_stream_format format)
 {
     cairn_encoder *encoder = calloc(1, sizeof *encoder);
     if (encoder) {
-        encoder->mirror.format = format;
+        encoder->world.format = format;
         encoder->next_format = format;
     }
     return encoder;
@@ -42,7 +42,7 @@ cairn_encoder *cairn_encoder_create(cairn_stream_format format)
 
 static void free_tier(cairn_tier *tier)
 {
-    cairn_journal_restart(&tier->journal, 0);
+    cairn_dirty_list_restart(&tier->dirty, 0);
     cairn_motion_destroy(tier->motion);
     free(tier);
 }
@@ -57,7 +57,7 @@ void cairn_encoder_destroy(cairn_encoder *encoder)
         encoder->tiers = tier->next;
         free_tier(tier);
     }
-    cairn_mirror_clear(&encoder->mirror);
+    cairn_quantised_world_clear(&encoder->world);
     free(encoder);
 }
 
@@ -68,41 +68,42 @@ void cairn_encoder_set_format(cairn_encoder *encoder, cairn_stream_format format
 
 uint32_t cairn_encoder_body_count(const cairn_encoder *encoder)
 {
-    return encoder->mirror.bodies.count;
+    return encoder->world.bodies.count;
 }
 
-static void note_change(cairn_encoder *encoder, cairn_mirror_body *body)
+static void note_change(cairn_encoder *encoder, cairn_quantised_body *body)
 {
     for (cairn_tier *tier = encoder->tiers; tier; tier = tier->next) {
         if (!tier->needs_full) {
-            cairn_journal_note(&tier->journal, body);
+            cairn_dirty_list_add(&tier->dirty, body);
         }
     }
-    body->changed_at = encoder->mirror.revision;
+    body->changed_at = encoder->world.revision;
 }
 
 static void start_over(cairn_encoder *encoder)
 {
-    cairn_mirror_clear(&encoder->mirror);
-    encoder->mirror.format = encoder->next_format;
+    cairn_quantised_world_clear(&encoder->world);
+    encoder->world.format = encoder->next_format;
     for (cairn_tier *tier = encoder->tiers; tier; tier = tier->next) {
         tier->needs_full = true;
     }
 }
 
-static bool apply_roster(cairn_encoder *encoder, const cairn_changes *changes, cairn_error *error)
+static bool apply_membership(cairn_encoder *encoder, const cairn_changes *changes,
+                             cairn_error *error)
 {
-    cairn_mirror *mirror = &encoder->mirror;
+    cairn_quantised_world *world = &encoder->world;
     for (uint32_t i = 0; i < changes->removed.count; i++) {
-        cairn_mirror_body *body = cairn_mirror_find(mirror, changes->removed.items[i]);
+        cairn_quantised_body *body = cairn_quantised_world_find(world, changes->removed.items[i]);
         if (body) {
             note_change(encoder, body);
-            cairn_mirror_remove(mirror, body);
+            cairn_quantised_world_remove(world, body);
         }
     }
     for (uint32_t i = 0; i < changes->added.count; i++) {
-        cairn_mirror_body *body = cairn_mirror_define(mirror, changes->added.items[i].id,
-                                                      cairn_changes_definition(changes, i), error);
+        cairn_quantised_body *body = cairn_quantised_world_define(
+            world, changes->added.items[i].id, cairn_changes_definition(changes, i), error);
         if (!body) {
             return false;
         }
@@ -114,19 +115,19 @@ static bool apply_roster(cairn_encoder *encoder, const cairn_changes *changes, c
 /* Whether the body moved. */
 static bool apply_row(cairn_encoder *encoder, const cairn_row *row)
 {
-    cairn_mirror *mirror = &encoder->mirror;
-    cairn_mirror_body *body = cairn_mirror_find(mirror, row->id);
+    cairn_quantised_world *world = &encoder->world;
+    cairn_quantised_body *body = cairn_quantised_world_find(world, row->id);
     if (!body) {
         return false;
     }
-    const cairn_grid_pose pose = cairn_grid_round(&row->pose, mirror->format.precision);
+    const cairn_grid_pose pose = cairn_grid_round(&row->pose, world->format.precision);
     const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
     const bool teleported = row->flags & CAIRN_ROW_TELEPORTED;
     const bool moved = !cairn_grid_equal(&pose, &body->pose);
     if (moved || teleported || asleep != body->asleep) {
         note_change(encoder, body);
-        cairn_mirror_place(mirror, body, &pose, asleep);
-        body->teleported_at = teleported ? mirror->revision : body->teleported_at;
+        cairn_quantised_world_place(world, body, &pose, asleep);
+        body->teleported_at = teleported ? world->revision : body->teleported_at;
     }
     return moved;
 }
@@ -144,17 +145,17 @@ static void apply_rows(cairn_encoder *encoder, const cairn_changes *changes, uin
 
 bool cairn_encoder_apply(cairn_encoder *encoder, const cairn_changes *changes, cairn_error *error)
 {
-    cairn_mirror *mirror = &encoder->mirror;
-    const uint64_t since = changes->since > mirror->tick ? changes->since : mirror->tick;
+    cairn_quantised_world *world = &encoder->world;
+    const uint64_t since = changes->since > world->tick ? changes->since : world->tick;
     if (changes->full) {
         start_over(encoder);
-        mirror->epoch = changes->epoch;
+        world->epoch = changes->epoch;
     }
-    mirror->revision++;
-    mirror->tick = changes->tick;
-    mirror->paused = changes->paused;
-    mirror->dropped_seconds = changes->dropped_seconds;
-    if (!apply_roster(encoder, changes, error)) {
+    world->revision++;
+    world->tick = changes->tick;
+    world->paused = changes->paused;
+    world->dropped_seconds = changes->dropped_seconds;
+    if (!apply_membership(encoder, changes, error)) {
         return false;
     }
     apply_rows(encoder, changes, since);
@@ -170,8 +171,8 @@ cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encodin
     }
     *tier = (cairn_tier){.encoder = encoder,
                          .next = encoder->tiers,
-                         .schedule = cairn_schedule_start(rate, &encoder->mirror, now),
-                         .journal.revision = encoder->mirror.revision,
+                         .schedule = cairn_send_schedule_start(rate, &encoder->world, now),
+                         .dirty.revision = encoder->world.revision,
                          .since = NOTHING_MOVED};
     if (encoding == CAIRN_ENCODING_PACKED) {
         tier->motion = cairn_motion_create();
@@ -199,16 +200,16 @@ void cairn_tier_destroy(cairn_tier *tier)
 
 static cairn_state_header header_of(const cairn_tier *tier)
 {
-    const cairn_mirror *mirror = &tier->encoder->mirror;
+    const cairn_quantised_world *world = &tier->encoder->world;
     return (cairn_state_header){.seq = tier->encoder->last_seq + 1,
-                                .tick = mirror->tick,
-                                .since = tier->since < mirror->tick ? tier->since : mirror->tick,
-                                .paused = mirror->paused,
-                                .hash = mirror->hash,
-                                .epoch = mirror->epoch,
-                                .dropped_seconds = mirror->dropped_seconds,
+                                .tick = world->tick,
+                                .since = tier->since < world->tick ? tier->since : world->tick,
+                                .paused = world->paused,
+                                .hash = world->hash,
+                                .epoch = world->epoch,
+                                .dropped_seconds = world->dropped_seconds,
                                 .rate = tier->schedule.rate,
-                                .format = mirror->format};
+                                .format = world->format};
 }
 
 static bool no_memory(cairn_error *error)
@@ -216,7 +217,7 @@ static bool no_memory(cairn_error *error)
     return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "no memory to encode a state");
 }
 
-static bool encode(const cairn_outgoing_state *state, cairn_motion *motion, cairn_buffer *out,
+static bool encode(const cairn_outgoing_state *state, cairn_motion_model *motion, cairn_buffer *out,
                    cairn_encoded_state *encoded)
 {
     const uint32_t parts =
@@ -232,7 +233,7 @@ static bool encode(const cairn_outgoing_state *state, cairn_motion *motion, cair
 
 bool cairn_tier_can_join(const cairn_tier *tier)
 {
-    return !tier->needs_full && tier->journal.entries.count == 0;
+    return !tier->needs_full && tier->dirty.entries.count == 0;
 }
 
 static uint64_t most_parts(const cairn_snapshot *snapshot)
@@ -254,7 +255,7 @@ cairn_full_state *cairn_tier_capture_full(cairn_tier *tier, cairn_error *error)
         full->motion = cairn_motion_clone(tier->motion);
     }
     if (!full || (tier->motion && !full->motion) ||
-        !cairn_snapshot_take(&full->snapshot, &tier->encoder->mirror)) {
+        !cairn_snapshot_take(&full->snapshot, &tier->encoder->world)) {
         cairn_full_state_destroy(full);
         no_memory(error);
         return NULL;
@@ -263,7 +264,7 @@ cairn_full_state *cairn_tier_capture_full(cairn_tier *tier, cairn_error *error)
     full->header.full = true;
     full->header.has_hash = true;
     tier->encoder->last_seq += most_parts(&full->snapshot);
-    cairn_schedule_join(&tier->schedule, &tier->encoder->mirror);
+    cairn_send_schedule_join(&tier->schedule, &tier->encoder->world);
     return full;
 }
 
@@ -298,11 +299,11 @@ bool cairn_tier_encode_full(cairn_tier *tier, cairn_buffer *out, cairn_encoded_s
 
 static void restart(cairn_tier *tier, double now)
 {
-    const cairn_mirror *mirror = &tier->encoder->mirror;
+    const cairn_quantised_world *world = &tier->encoder->world;
     tier->needs_full = false;
     tier->since = NOTHING_MOVED;
-    tier->schedule = cairn_schedule_start(tier->schedule.rate, mirror, now);
-    cairn_journal_restart(&tier->journal, mirror->revision);
+    tier->schedule = cairn_send_schedule_start(tier->schedule.rate, world, now);
+    cairn_dirty_list_restart(&tier->dirty, world->revision);
     if (tier->motion) {
         cairn_motion_reset(tier->motion);
     }
@@ -316,17 +317,17 @@ bool cairn_tier_advance(cairn_tier *tier, double now, cairn_buffer *out, cairn_e
         restart(tier, now);
         return cairn_tier_encode_full(tier, out, state, error);
     }
-    const cairn_mirror *mirror = &tier->encoder->mirror;
-    cairn_journal *journal = &tier->journal;
-    const bool bodies_changed = journal->entries.count > 0 || journal->flagged.count > 0;
-    if (!cairn_schedule_poll(&tier->schedule, mirror, bodies_changed, now)) {
+    const cairn_quantised_world *world = &tier->encoder->world;
+    cairn_dirty_list *dirty = &tier->dirty;
+    const bool bodies_changed = dirty->entries.count > 0 || dirty->flagged.count > 0;
+    if (!cairn_send_schedule_poll(&tier->schedule, world, bodies_changed, now)) {
         return true;
     }
     cairn_outgoing_state delta = {.header = header_of(tier)};
-    delta.has_dropped = mirror->dropped_seconds != tier->schedule.sent_dropped_seconds;
-    delta.header.has_hash = cairn_schedule_send(&tier->schedule, mirror, bodies_changed, now);
+    delta.has_dropped = world->dropped_seconds != tier->schedule.sent_dropped_seconds;
+    delta.header.has_hash = cairn_send_schedule_send(&tier->schedule, world, bodies_changed, now);
     tier->since = NOTHING_MOVED;
-    const bool is_taken = cairn_journal_take(journal, mirror, &delta.content);
+    const bool is_taken = cairn_dirty_list_take(dirty, world, &delta.content);
     if (delta.content.listings.count == 0) {
         delta.header.since = delta.header.tick; /* whatever moved has come back, or gone */
     }

@@ -17,55 +17,56 @@ static cairn_world_settings first_settings(const cairn_world *world)
     return settings;
 }
 
-static bool begin_stage(cairn_world *world, cairn_error *error)
+static bool begin_simulation(cairn_world *world, cairn_error *error)
 {
     const cairn_world_settings settings = first_settings(world);
     cairn_physics *physics = cairn_physics_create(cairn_world_machine(world), error);
     if (!physics) {
         return false;
     }
-    world->next.stage = cairn_stage_create(physics, settings.bounds);
+    world->next.sim = cairn_simulation_create(physics, settings.bounds);
     return cairn_physics_set_settings(physics, &settings.physics, error);
 }
 
-void cairn_world_install_stage(cairn_world *world, cairn_stage *stage)
+void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
 {
-    if (world->stage) {
-        stage->joints_revision = world->stage->joints_revision + 1;
+    if (world->sim) {
+        sim->joints_revision = world->sim->joints_revision + 1;
         cairn_world_leave_epoch(world);
     }
-    cairn_stage_destroy(world->stage);
-    world->stage = stage;
+    cairn_simulation_destroy(world->sim);
+    world->sim = sim;
     world->granted_steps = 0;
-    cairn_schedule_rewind(&world->schedule, &world->scene.script);
-    cairn_audience_attend(&world->audience, stage);
+    cairn_script_schedule_rewind(&world->schedule, &world->scene.script);
+    cairn_event_bus_attach(&world->events, sim);
     /* The old ids now mean other bodies. */
     world->abandoned.count = 0;
-    for (uint32_t i = 0; i < world->sessions.list.count; i++) {
-        world->sessions.list.items[i].transients.count = 0;
+    for (uint32_t i = 0; i < world->clients.list.count; i++) {
+        world->clients.list.items[i].transients.count = 0;
     }
 }
 
 cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error)
 {
     cairn_scene_build *build = &world->next;
-    if ((!build->stage && !begin_stage(world, error)) ||
+    if ((!build->sim && !begin_simulation(world, error)) ||
         !cairn_scene_build_slice(build, &world->scene, &world->config.limits, work, error)) {
-        cairn_stage_destroy(build->stage);
+        cairn_simulation_destroy(build->sim);
         *build = (cairn_scene_build){0};
         return CAIRN_COMMAND_REFUSED;
     }
     if (!cairn_scene_build_is_whole(build, &world->scene)) {
         return CAIRN_COMMAND_UNFINISHED;
     }
-    cairn_world_install_stage(world, build->stage);
+    cairn_world_install_simulation(world, build->sim);
     *build = (cairn_scene_build){0};
     return CAIRN_COMMAND_DONE;
 }
 
-cairn_reading cairn_world_reading(cairn_world *world, cairn_budget *budget)
+cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_budget *budget)
 {
-    return (cairn_reading){&world->config.limits, &world->catalog, &world->scene.assets, budget};
+    return (cairn_parse_context){&world->config.limits, &world->shape_cache, &world->scene.assets,
+                                 budget};
 }
 
 /* `path` is NULL for a scene that is no file. */
@@ -77,10 +78,10 @@ static bool read_scene(cairn_world *world, cairn_bytes text, const char *path, c
         !cairn_json_to_msgpack(&scene->source, text, error)) {
         return false;
     }
-    cairn_budget budget = CAIRN_UNLIMITED_BUDGET;
-    const cairn_reading reading = cairn_world_reading(world, &budget);
+    cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
+    const cairn_parse_context context = cairn_world_parse_context(world, &budget);
     scene->assets = (cairn_assets){.scene_path = path, .bytes_left = max_size - text.size};
-    const bool read = cairn_scene_read(scene, &reading, error);
+    const bool read = cairn_scene_read(scene, &context, error);
     scene->assets.scene_path = NULL;
     return read;
 }

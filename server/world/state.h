@@ -1,19 +1,19 @@
 /* The inside of a world. Only server/world includes this. */
 #pragma once
 
+#include "server/world/clients/clients.h"
+#include "server/world/clients/events.h"
 #include "server/world/scene/scene.h"
 #include "server/world/scene/script.h"
-#include "server/world/sessions/events.h"
-#include "server/world/sessions/session.h"
 #include "server/world/world.h"
 
 struct cairn_world {
     cairn_world_config config;
-    cairn_form_catalog catalog;
+    cairn_shape_cache shape_cache;
     cairn_scene scene;
 
-    cairn_stage *stage;
-    cairn_schedule schedule;
+    cairn_simulation *sim;
+    cairn_script_schedule schedule;
     uint64_t epoch;
     bool paused;
     uint64_t granted_steps; /* by the script's `step`, to a paused world */
@@ -21,8 +21,8 @@ struct cairn_world {
     cairn_scene_build next; /* of a reset that is under way */
     cairn_id next_builder;  /* the client that last worked on it */
 
-    cairn_sessions sessions;
-    cairn_audience audience;
+    cairn_world_clients clients;
+    cairn_event_bus events;
     CAIRN_ARRAY(cairn_id) abandoned; /* transient bodies that are yet to be removed */
 
     cairn_world_move farthest;
@@ -36,10 +36,10 @@ cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_err
 void cairn_world_leave_epoch(cairn_world *world);
 
 /* For reading the world's own files. */
-cairn_reading cairn_world_reading(cairn_world *world, cairn_budget *budget);
+cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_budget *budget);
 
-/* Takes over `stage` in the place of the present one, and rewinds the script. */
-void cairn_world_install_stage(cairn_world *world, cairn_stage *stage);
+/* Takes over `sim` in the place of the present one, and rewinds the script. */
+void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim);
 
 /* Builds a slice of the next stage, and installs it once it is whole. */
 cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error);

@@ -21,7 +21,7 @@ cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_err
     cairn_world *world = cairn_allocate(1, sizeof *world);
     world->config = *config;
     world->epoch = config->epoch;
-    world->audience.max_bytes = config->limits.event_bytes;
+    world->events.max_bytes = config->limits.event_bytes;
     return world;
 }
 
@@ -30,12 +30,12 @@ void cairn_world_destroy(cairn_world *world)
     if (!world) {
         return;
     }
-    cairn_sessions_free(&world->sessions);
-    cairn_audience_free(&world->audience);
-    cairn_stage_destroy(world->stage);
-    cairn_stage_destroy(world->next.stage);
+    cairn_world_clients_free(&world->clients);
+    cairn_event_bus_free(&world->events);
+    cairn_simulation_destroy(world->sim);
+    cairn_simulation_destroy(world->next.sim);
     cairn_scene_free(&world->scene);
-    cairn_form_catalog_free(&world->catalog);
+    cairn_shape_cache_free(&world->shape_cache);
     cairn_array_free(&world->schedule);
     cairn_array_free(&world->abandoned);
     free(world);
@@ -75,14 +75,14 @@ static cairn_command_status run_entry(cairn_world *world, uint32_t index)
 /* An unfinished entry holds back the rest until the next step. */
 static void run_script(cairn_world *world)
 {
-    while (cairn_schedule_is_due(&world->schedule,
-                                 (double)world->stage->tick / world->config.tick_rate)) {
+    while (cairn_script_schedule_is_due(&world->schedule,
+                                        (double)world->sim->tick / world->config.tick_rate)) {
         const uint64_t epoch = world->epoch;
         if (run_entry(world, world->schedule.items[0].entry) == CAIRN_COMMAND_UNFINISHED) {
             return;
         }
         if (world->epoch == epoch) {
-            cairn_schedule_advance(&world->schedule, &world->scene.script);
+            cairn_script_schedule_advance(&world->schedule, &world->scene.script);
         }
     }
 }
@@ -90,14 +90,14 @@ static void run_script(cairn_world *world)
 static void sweep_abandoned(cairn_world *world)
 {
     for (uint32_t i = 0; i < ABANDONED_PER_SWEEP && world->abandoned.count > 0; i++) {
-        cairn_stage_remove_body(world->stage, cairn_array_pop(&world->abandoned));
+        cairn_simulation_remove_body(world->sim, cairn_array_pop(&world->abandoned));
     }
 }
 
 static void advance(cairn_world *world)
 {
-    cairn_stage_step(world->stage, 1 / world->config.tick_rate);
-    const cairn_physics_stats stats = cairn_physics_get_stats(world->stage->physics);
+    cairn_simulation_step(world->sim, 1 / world->config.tick_rate);
+    const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
     world->farthest.metres += stats.farthest_move;
     if (stats.farthest_move > world->farthest_step) {
         world->farthest_step = stats.farthest_move;
@@ -150,11 +150,12 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
                        .budget.limit = world->config.limits.command_work,
                        .result = result,
                        .error = &outcome.error};
-    const cairn_reading reading = {&world->config.limits, &world->catalog, NULL, &call.budget};
+    const cairn_parse_context context = {&world->config.limits, &world->shape_cache, NULL,
+                                         &call.budget};
     const cairn_fields in = {command, &outcome.error};
     cairn_command parsed = {0};
     if ((caller.can_command || cairn_command_check_view_right(in)) &&
-        cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &reading)) {
+        cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &context)) {
         outcome.status = cairn_command_run(&parsed, &call);
     }
     if (outcome.status == CAIRN_COMMAND_REFUSED) {
@@ -168,24 +169,24 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
 
 void cairn_world_client_left(cairn_world *world, cairn_id client)
 {
-    cairn_session *session = cairn_sessions_find(&world->sessions, client);
-    if (!session) {
+    cairn_world_client *entry = cairn_world_clients_find(&world->clients, client);
+    if (!entry) {
         return;
     }
-    for (uint32_t i = 0; i < session->transients.count; i++) {
-        cairn_array_push(&world->abandoned, session->transients.items[i]);
+    for (uint32_t i = 0; i < entry->transients.count; i++) {
+        cairn_array_push(&world->abandoned, entry->transients.items[i]);
     }
-    const bool had_transients = session->transients.count > 0;
-    cairn_sessions_close(&world->sessions, session);
-    cairn_audience_remove(&world->audience, client);
-    cairn_audience_attend(&world->audience, world->stage);
-    cairn_stage_release(world->stage, client, CAIRN_NO_ID);
-    cairn_stage_digest(world->stage);
+    const bool had_transients = entry->transients.count > 0;
+    cairn_world_clients_close(&world->clients, entry);
+    cairn_event_bus_remove(&world->events, client);
+    cairn_event_bus_attach(&world->events, world->sim);
+    cairn_simulation_release(world->sim, client, CAIRN_NO_ID);
+    cairn_simulation_sync(world->sim);
     if (had_transients) {
         sweep_abandoned(world);
     }
     if (world->next_builder == client) {
-        cairn_stage_destroy(world->next.stage);
+        cairn_simulation_destroy(world->next.sim);
         world->next = (cairn_scene_build){0};
     }
 }
@@ -195,47 +196,47 @@ void cairn_world_client_left(cairn_world *world, cairn_id client)
 void cairn_world_take_changes(cairn_world *world, cairn_changes *changes)
 {
     changes->epoch = world->epoch;
-    changes->tick = world->stage->tick;
+    changes->tick = world->sim->tick;
     changes->paused = world->paused;
-    cairn_stage_take_changes(world->stage, changes);
+    cairn_simulation_take_changes(world->sim, changes);
 }
 
 void cairn_world_take_events(cairn_world *world, cairn_event_sink *sink, void *context)
 {
-    cairn_audience_deliver(&world->audience, world->stage->tick, sink, context);
+    cairn_event_bus_deliver(&world->events, world->sim->tick, sink, context);
 }
 
 /* ---- Looking ---- */
 
 cairn_world_figures cairn_world_get_figures(const cairn_world *world)
 {
-    const cairn_physics_stats stats = cairn_physics_get_stats(world->stage->physics);
-    return (cairn_world_figures){.tick = world->stage->tick,
+    const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
+    return (cairn_world_figures){.tick = world->sim->tick,
                                  .epoch = world->epoch,
                                  .paused = world->paused,
                                  .bodies = stats.bodies,
                                  .awake = stats.awake_bodies,
                                  .asleep = stats.dynamic_bodies - stats.awake_bodies,
-                                 .joints = world->stage->joint_count,
-                                 .subscribers = world->audience.subscribers.count,
-                                 .events_lost = world->audience.lost};
+                                 .joints = world->sim->joint_count,
+                                 .subscribers = world->events.subscribers.count,
+                                 .events_lost = world->events.lost};
 }
 
 uint64_t cairn_world_hash(const cairn_world *world)
 {
-    return cairn_physics_hash(world->stage->physics);
+    return cairn_physics_hash(world->sim->physics);
 }
 
 void cairn_world_visit_bodies(const cairn_world *world, cairn_body_visitor *visit, void *context)
 {
-    const cairn_stage *stage = world->stage;
-    cairn_index_array slots = cairn_stage_slots_in_order(stage);
+    const cairn_simulation *sim = world->sim;
+    cairn_index_array slots = cairn_simulation_slots_in_order(sim);
     for (uint32_t i = 0; i < slots.count; i++) {
-        const cairn_stage_body *body = &stage->bodies.items[slots.items[i]];
+        const cairn_simulation_body *body = &sim->bodies.items[slots.items[i]];
         const cairn_body_state state =
-            cairn_body_get_state(stage->physics, cairn_stage_handle(stage, body));
+            cairn_body_get_state(sim->physics, cairn_simulation_handle(sim, body));
         cairn_name storage;
-        const cairn_text name = cairn_identity_name(cairn_stage_identity(body), &storage);
+        const cairn_text name = cairn_identity_name(cairn_simulation_identity(body), &storage);
         visit(context, &(cairn_world_body){body->id, name.size > 0 ? name.data : NULL, state.pose,
                                            state.velocity, state.angular_velocity, state.asleep});
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/stream/decoder.h"
-#include "proto/stream/model/journal.h"
+#include "proto/stream/model/dirty_list.h"
 
 enum {
     /* Bytes of content at which a part ends: small enough for a reply to slip in between two, and

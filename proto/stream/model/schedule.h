@@ -1,10 +1,10 @@
 /* When a tier's next state is due. The rules are listed at cairn_tier_advance. */
 #pragma once
 
-#include "proto/stream/model/mirror.h"
+#include "proto/stream/model/quantised_world.h"
 
 /* Times are monotonic, in seconds. */
-typedef struct cairn_schedule {
+typedef struct cairn_send_schedule {
     double rate; /* Hz */
     uint64_t seen_tick;
     double seen_tick_at;
@@ -15,17 +15,18 @@ typedef struct cairn_schedule {
     double sent_dropped_seconds;
     bool sent_paused;
     bool owes_state; /* clients should get another, though it may be empty */
-} cairn_schedule;
+} cairn_send_schedule;
 
-cairn_schedule cairn_schedule_start(double rate, const cairn_mirror *mirror, double now);
+cairn_send_schedule cairn_send_schedule_start(double rate, const cairn_quantised_world *world,
+                                              double now);
 
 /* Looks at the mirror, and remembers what it saw. */
-bool cairn_schedule_poll(cairn_schedule *schedule, const cairn_mirror *mirror, bool bodies_changed,
-                         double now);
+bool cairn_send_schedule_poll(cairn_send_schedule *schedule, const cairn_quantised_world *world,
+                              bool bodies_changed, double now);
 
 /* Records a state, and says whether it should carry the hash. */
-bool cairn_schedule_send(cairn_schedule *schedule, const cairn_mirror *mirror, bool has_bodies,
-                         double now);
+bool cairn_send_schedule_send(cairn_send_schedule *schedule, const cairn_quantised_world *world,
+                              bool has_bodies, double now);
 
 /* Records a full state that only joiners get. */
-void cairn_schedule_join(cairn_schedule *schedule, const cairn_mirror *mirror);
+void cairn_send_schedule_join(cairn_send_schedule *schedule, const cairn_quantised_world *world);

@@ -16,7 +16,7 @@ static cairn_template *make(cairn_templates *templates, cairn_bytes bytes, uint6
     if (!template) {
         return NULL;
     }
-    *template = (cairn_template){.key = key, .holds = 1, .size = bytes.size};
+    *template = (cairn_template){.key = key, .references = 1, .size = bytes.size};
     memcpy(template->bytes, bytes.data, bytes.size);
     if (key != 0) {
         if (!cairn_array_try_reserve(&templates->all, templates->all.count + 1) ||
@@ -69,7 +69,7 @@ void cairn_templates_release(cairn_templates *templates, cairn_template *templat
     if (templates->latest == template) {
         templates->latest = NULL;
     }
-    cairn_template_let_go(template);
+    cairn_template_unref(template);
 }
 
 void cairn_templates_free(cairn_templates *templates)
@@ -78,14 +78,14 @@ void cairn_templates_free(cairn_templates *templates)
     cairn_index_map_free(&templates->index_of_key);
 }
 
-void cairn_template_hold(cairn_template *template)
+void cairn_template_ref(cairn_template *template)
 {
-    atomic_fetch_add(&template->holds, 1);
+    atomic_fetch_add(&template->references, 1);
 }
 
-void cairn_template_let_go(cairn_template *template)
+void cairn_template_unref(cairn_template *template)
 {
-    if (atomic_fetch_sub(&template->holds, 1) == 1) {
+    if (atomic_fetch_sub(&template->references, 1) == 1) {
         free(template);
     }
 }

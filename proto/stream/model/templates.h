@@ -10,7 +10,7 @@
 typedef struct cairn_template {
     uint64_t key; /* in `index_of_key`, or 0 if another template with that hash came first */
     uint32_t users;
-    atomic_size_t holds; /* one for all of its users, and any from other threads */
+    atomic_size_t references; /* one for all of its users, and any from other threads */
     size_t size;
     uint8_t bytes[];
 } cairn_template;
@@ -32,5 +32,5 @@ void cairn_templates_release(cairn_templates *templates, cairn_template *templat
 void cairn_templates_free(cairn_templates *templates);
 
 /* Keeps a template's bytes past their last user. Any thread may let go. */
-void cairn_template_hold(cairn_template *template);
-void cairn_template_let_go(cairn_template *template);
+void cairn_template_ref(cairn_template *template);
+void cairn_template_unref(cairn_template *template);

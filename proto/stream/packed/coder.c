@@ -155,9 +155,9 @@ void cairn_code_models(cairn_coder *coder, cairn_number_model *seen_model, cairn
         model->seen =
             (uint16_t)cairn_code_bounded(coder, seen_model, model->seen, CAIRN_MODEL_MOST_SEEN);
         if (model->seen > 0) {
-            const uint64_t chance = cairn_code_raw(coder, 16, (uint64_t)(model->lean + 0x8000));
+            const uint64_t chance = cairn_code_raw(coder, 16, (uint64_t)(model->bias + 0x8000));
             coder->failed |= chance == 0;
-            model->lean = (int16_t)(chance > 0 ? (int32_t)chance - 0x8000 : 0);
+            model->bias = (int16_t)(chance > 0 ? (int32_t)chance - 0x8000 : 0);
         }
     }
 }

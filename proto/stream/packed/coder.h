@@ -12,7 +12,7 @@ enum {
 
 /* The odds of one decision. A zeroed one is even. */
 typedef struct cairn_bit_model {
-    int16_t lean; /* the chance of a 0, in 65536ths, less a half */
+    int16_t bias; /* the chance of a 0, in 65536ths, less a half */
     uint16_t seen;
 } cairn_bit_model;
 
@@ -55,7 +55,7 @@ static inline uint32_t cairn_bit_length(uint64_t value)
 /* Selects by mask, because no branch predictor can guess a well-coded bit. */
 static inline bool cairn_code_bit(cairn_coder *coder, cairn_bit_model *model, bool bit)
 {
-    const uint32_t chance = (uint32_t)(model->lean + 0x8000);
+    const uint32_t chance = (uint32_t)(model->bias + 0x8000);
     const uint32_t split = (coder->range >> 16) * chance;
     const bool is_reading = cairn_coder_is_reading(coder);
     bit = is_reading ? coder->low >= split : bit;
@@ -63,10 +63,10 @@ static inline bool cairn_code_bit(cairn_coder *coder, cairn_bit_model *model, bo
     coder->low = is_reading ? coder->low - (split & if_one) : coder->low + (split & if_one);
     coder->range = split + ((coder->range - 2 * split) & if_one);
 
-    const uint32_t pace = 32 - (uint32_t)__builtin_clz(model->seen + 1U);
+    const uint32_t rate_shift = 32 - (uint32_t)__builtin_clz(model->seen + 1U);
     const uint32_t moved =
-        chance + (((0x10000 - chance) >> pace) & ~if_one) - ((chance >> pace) & if_one);
-    model->lean = (int16_t)((int32_t)moved - 0x8000);
+        chance + (((0x10000 - chance) >> rate_shift) & ~if_one) - ((chance >> rate_shift) & if_one);
+    model->bias = (int16_t)((int32_t)moved - 0x8000);
     model->seen = (uint16_t)(model->seen + (model->seen < CAIRN_MODEL_MOST_SEEN));
     if (coder->range < CAIRN_CODER_SETTLED) {
         cairn_coder_shift(coder);

@@ -1,7 +1,7 @@
 /* Coding a set of ids, as its size and the gaps between them. */
 #pragma once
 
-#include "proto/stream/model/journal.h"
+#include "proto/stream/model/dirty_list.h"
 #include "proto/stream/packed/coder.h"
 
 /* The ids are in rising order. When reading, `ids` must be empty, and more than `most` fail. */

@@ -2,14 +2,14 @@
 
 #include "proto/stream/packed/id_list.h"
 
-cairn_motion *cairn_motion_create(void)
+cairn_motion_model *cairn_motion_create(void)
 {
-    return calloc(1, sizeof(cairn_motion));
+    return calloc(1, sizeof(cairn_motion_model));
 }
 
-cairn_motion *cairn_motion_clone(const cairn_motion *motion)
+cairn_motion_model *cairn_motion_clone(const cairn_motion_model *motion)
 {
-    cairn_motion *clone = malloc(sizeof *clone);
+    cairn_motion_model *clone = malloc(sizeof *clone);
     cairn_track *tracks = malloc((motion->tracks.count + 1) * sizeof *tracks);
     if (!clone || !tracks) {
         free(clone);
@@ -25,13 +25,13 @@ cairn_motion *cairn_motion_clone(const cairn_motion *motion)
     return clone;
 }
 
-void cairn_motion_reset(cairn_motion *motion)
+void cairn_motion_reset(cairn_motion_model *motion)
 {
     cairn_array_free(&motion->tracks);
     memset(motion, 0, sizeof *motion);
 }
 
-void cairn_motion_destroy(cairn_motion *motion)
+void cairn_motion_destroy(cairn_motion_model *motion)
 {
     if (motion) {
         cairn_array_free(&motion->tracks);
@@ -39,7 +39,7 @@ void cairn_motion_destroy(cairn_motion *motion)
     }
 }
 
-void cairn_motion_end(cairn_motion *motion)
+void cairn_motion_end(cairn_motion_model *motion)
 {
     cairn_track *tracks = motion->tracks.items;
     uint32_t kept = 0;
@@ -51,7 +51,7 @@ void cairn_motion_end(cairn_motion *motion)
     motion->tracks.count = kept;
 }
 
-void cairn_motion_stop_tracks(cairn_motion *motion, const cairn_id_array *ids)
+void cairn_motion_stop_tracks(cairn_motion_model *motion, const cairn_id_array *ids)
 {
     if (ids->count == 0) {
         return;
@@ -67,7 +67,7 @@ void cairn_motion_stop_tracks(cairn_motion *motion, const cairn_id_array *ids)
     cairn_motion_end(motion);
 }
 
-bool cairn_motion_start_tracks(cairn_motion *motion, const cairn_id_array *ids)
+bool cairn_motion_start_tracks(cairn_motion_model *motion, const cairn_id_array *ids)
 {
     uint32_t old = motion->tracks.count;
     if (!cairn_array_try_reserve(&motion->tracks, (size_t)old + ids->count)) {
@@ -87,7 +87,7 @@ bool cairn_motion_start_tracks(cairn_motion *motion, const cairn_id_array *ids)
     return are_new;
 }
 
-cairn_motion_pass cairn_motion_begin(cairn_motion *motion, cairn_coder *coder,
+cairn_motion_pass cairn_motion_begin(cairn_motion_model *motion, cairn_coder *coder,
                                      cairn_precision precision, uint64_t span)
 {
     span = span < CAIRN_MOTION_MAX_SPAN ? span : CAIRN_MOTION_MAX_SPAN;
@@ -96,7 +96,7 @@ cairn_motion_pass cairn_motion_begin(cairn_motion *motion, cairn_coder *coder,
         motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, span,
                                                     CAIRN_MOTION_MAX_SPAN);
         for (uint32_t i = 0; i < motion->tracks.count && old_span > 0; i++) {
-            cairn_history_rescale(&motion->tracks.items[i].history, old_span, motion->span);
+            cairn_track_history_rescale(&motion->tracks.items[i].history, old_span, motion->span);
         }
     }
     return (cairn_motion_pass){.motion = motion, .coder = coder, .precision = precision};
@@ -107,15 +107,15 @@ bool cairn_motion_code_listed(cairn_motion_pass *pass, cairn_track *track, bool 
     if (track->listed == 0) {
         is_listed = true;
     } else {
-        const uint32_t of_late = (track->listed & 3U) << 1 | pass->last_was_listed;
+        const uint32_t recent = (track->listed & 3U) << 1 | pass->last_was_listed;
         const uint32_t context =
-            of_late * CAIRN_HISTORY_PACES + cairn_history_pace(&track->history);
+            recent * CAIRN_HISTORY_ACTIVITIES + cairn_track_history_activity(&track->history);
         is_listed = cairn_code_bit(pass->coder, &pass->motion->is_listed[context], is_listed);
     }
     track->listed = (uint8_t)(track->listed << 1 | is_listed);
     pass->last_was_listed = is_listed;
     if (!is_listed) {
-        cairn_history_hold(&track->history);
+        cairn_track_history_hold(&track->history);
     }
     return is_listed;
 }
@@ -139,13 +139,13 @@ static bool is_near_another_pole(const cairn_grid_pose *pose, cairn_precision pr
 void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
                             const cairn_grid_pose *held, cairn_move *move)
 {
-    cairn_motion *motion = pass->motion;
+    cairn_motion_model *motion = pass->motion;
     cairn_grid_pose from = *held;
     move->flags = code_flags(pass, move->flags);
     cairn_bit_model *model = &motion->changes_pole[is_near_another_pole(held, pass->precision)];
     if (cairn_code_bit(pass->coder, model, move->pose.pole != held->pole)) {
         const uint32_t pole = (uint32_t)cairn_code_raw(pass->coder, 2, move->pose.pole);
-        cairn_history_change_pole(&track->history, &from, pole, pass->precision);
+        cairn_track_history_change_pole(&track->history, &from, pole, pass->precision);
     }
     move->pose.pole = from.pole;
     cairn_predictor_code(&motion->predictor, pass->coder, pass->precision, &track->history,
@@ -155,7 +155,7 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
     }
 }
 
-static void code_tracks(cairn_motion *motion, cairn_coder *coder, uint32_t most_tracks)
+static void code_tracks(cairn_motion_model *motion, cairn_coder *coder, uint32_t most_tracks)
 {
     cairn_id_array ids = {0};
     for (uint32_t i = 0; i < motion->tracks.count; i++) {
@@ -167,17 +167,17 @@ static void code_tracks(cairn_motion *motion, cairn_coder *coder, uint32_t most_
     }
     cairn_array_free(&ids);
     cairn_number_model listed_model = {0};
-    cairn_history_models models = {0};
+    cairn_track_history_models models = {0};
     for (uint32_t i = 0; i < motion->tracks.count && !coder->failed; i++) {
         cairn_track *track = &motion->tracks.items[i];
         const uint64_t unlisted = UINT8_MAX - track->listed;
         track->listed = (uint8_t)(UINT8_MAX - cairn_code_bounded(coder, &listed_model, unlisted,
                                                                  UINT8_MAX - 1));
-        cairn_history_code(&track->history, coder, &models);
+        cairn_track_history_code(&track->history, coder, &models);
     }
 }
 
-void cairn_motion_code_all(cairn_motion *motion, cairn_coder *coder, uint32_t most_tracks)
+void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder, uint32_t most_tracks)
 {
     cairn_number_model model = {0};
     motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, motion->span,

@@ -2,22 +2,22 @@
  * alone, from what the stream has carried, so the two never drift apart. */
 #pragma once
 
-#include "proto/stream/model/journal.h"
+#include "proto/stream/model/dirty_list.h"
 #include "proto/stream/packed/predictor.h"
 
 enum {
     CAIRN_MOTION_MAX_SPAN = 1 << 12, /* ticks between states that the predictor tells apart */
-    CAIRN_LISTED_CONTEXTS = 8 * CAIRN_HISTORY_PACES,
+    CAIRN_LISTED_CONTEXTS = 8 * CAIRN_HISTORY_ACTIVITIES,
 };
 
 /* A body that has moved of late. */
 typedef struct cairn_track {
     cairn_id id;
     uint8_t listed; /* a bit for each of the last 8 states, the newest lowest. 0 if it is new. */
-    cairn_history history;
+    cairn_track_history history;
 } cairn_track;
 
-typedef struct cairn_motion {
+typedef struct cairn_motion_model {
     CAIRN_ARRAY(cairn_track) tracks; /* in order of id */
     uint32_t span;                   /* the ticks that each step of a history stands for */
     uint64_t tick;                   /* of the last state with bodies; only the writer needs it */
@@ -25,24 +25,24 @@ typedef struct cairn_motion {
     cairn_bit_model is_listed[CAIRN_LISTED_CONTEXTS];
     cairn_bit_model has_flags[2];
     cairn_bit_model changes_pole[2];
-} cairn_motion;
+} cairn_motion_model;
 
 /* NULL if memory ran out. */
-cairn_motion *cairn_motion_create(void);
-cairn_motion *cairn_motion_clone(const cairn_motion *motion);
+cairn_motion_model *cairn_motion_create(void);
+cairn_motion_model *cairn_motion_clone(const cairn_motion_model *motion);
 
-void cairn_motion_reset(cairn_motion *motion);
+void cairn_motion_reset(cairn_motion_model *motion);
 
 /* Accepts NULL. */
-void cairn_motion_destroy(cairn_motion *motion);
+void cairn_motion_destroy(cairn_motion_model *motion);
 
 /* Both take ids in rising order. Starting fails if one has a track, or memory runs out. */
-void cairn_motion_stop_tracks(cairn_motion *motion, const cairn_id_array *ids);
-bool cairn_motion_start_tracks(cairn_motion *motion, const cairn_id_array *ids);
+void cairn_motion_stop_tracks(cairn_motion_model *motion, const cairn_id_array *ids);
+bool cairn_motion_start_tracks(cairn_motion_model *motion, const cairn_id_array *ids);
 
 /* One state's walk over the tracks, in order. */
 typedef struct cairn_motion_pass {
-    cairn_motion *motion;
+    cairn_motion_model *motion;
     cairn_coder *coder;
     cairn_precision precision;
     bool last_was_listed;
@@ -56,7 +56,7 @@ typedef struct cairn_move {
 } cairn_move;
 
 /* Codes the span: the ticks since the last state. */
-cairn_motion_pass cairn_motion_begin(cairn_motion *motion, cairn_coder *coder,
+cairn_motion_pass cairn_motion_begin(cairn_motion_model *motion, cairn_coder *coder,
                                      cairn_precision precision, uint64_t span);
 
 /* For every track. If it is listed, its move comes next. */
@@ -65,7 +65,7 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
                             const cairn_grid_pose *held, cairn_move *move);
 
 /* Drops the tracks of bodies that have fallen asleep or kept still. */
-void cairn_motion_end(cairn_motion *motion);
+void cairn_motion_end(cairn_motion_model *motion);
 
 /* All of it, for a joiner. Writing changes nothing. Reading needs it reset. */
-void cairn_motion_code_all(cairn_motion *motion, cairn_coder *coder, uint32_t most_tracks);
+void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder, uint32_t most_tracks);

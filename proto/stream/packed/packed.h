@@ -9,8 +9,8 @@
 /* Appends a frame for each part, and gives their number. A full state carries `motion` as it is.
  * Any other state moves it on. */
 uint32_t cairn_packed_write(cairn_buffer *out, const cairn_outgoing_state *state,
-                            cairn_motion *motion);
+                            cairn_motion_model *motion);
 
 /* `bytes` are the chunks of all the parts. The replica has begun the state. */
-bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion *motion,
+bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion_model *motion,
                        cairn_replica *replica, cairn_error *error);

@@ -7,135 +7,136 @@ enum {
     FINE = 1 << FINE_BITS,
     WEIGHT_BITS = 12, /* a weight of 4096 takes a clue at its face value */
     MAX_WEIGHT = 1 << 16,
-    MAX_CLUE = 1 << 20,
-    LEARNING_RATE = 192, /* the most by which one error moves a set of weights, in sum */
-    MOVES_A_LESSON = 4,  /* learning from every move takes far longer, for little gain */
+    MAX_FEATURE = 1 << 20,
+    LEARNING_RATE = 192,  /* the most by which one error moves a set of weights, in sum */
+    MOVES_PER_UPDATE = 4, /* learning from every move takes far longer, for little gain */
     GAIN_BITS = 20,
     UP_AXIS = 1,
 };
 
 /* What the axes coded so far say of this step of the body. A body that speeds up or slows down
  * along its way, as when it topples, does so on every axis at once. */
-typedef struct evidence {
-    int64_t surge_along_way; /* the sum of new surge times old step */
-    int64_t way_squared;     /* the sum of old step squared, on top of some rounding noise */
-    int32_t miss_sum;
-    int32_t usual_miss; /* their mean; before the first axis, that of the body's history */
-} evidence;
+typedef struct axis_sums {
+    int64_t accel_dot_step; /* the sum of new surge times old step */
+    int64_t step_squared;   /* the sum of old step squared, on top of some rounding noise */
+    int32_t residual_sum;
+    int32_t mean_residual; /* their mean; before the first axis, that of the body's history */
+} axis_sums;
 
-typedef struct forecast {
-    int32_t clues[CAIRN_PREDICTOR_CLUES];
+typedef struct prediction {
+    int32_t features[CAIRN_PREDICTOR_FEATURES];
     int32_t *weights;
     int32_t spread; /* the size of error to expect */
     cairn_number_model *model;
     int64_t step;
-} forecast;
+} prediction;
 
-static evidence first_evidence(const cairn_history *history)
+static axis_sums first_sums(const cairn_track_history *history)
 {
     int32_t sum = 0;
     for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
-        sum += history->axes[axis].miss;
+        sum += history->axes[axis].residual;
     }
-    return (evidence){.way_squared = 8, .usual_miss = sum / CAIRN_GRID_AXES};
+    return (axis_sums){.step_squared = 8, .mean_residual = sum / CAIRN_GRID_AXES};
 }
 
-static void gather_clues(forecast *next, const cairn_axis_history *past, int32_t neighbour_surge,
-                         const evidence *so_far)
+static void gather_features(prediction *next, const cairn_axis_history *past,
+                            int32_t neighbour_accel, const axis_sums *so_far)
 {
-    const int64_t along_way = FINE * past->step * so_far->surge_along_way;
-    next->clues[0] = FINE * past->surge;
-    next->clues[1] = FINE * neighbour_surge;
-    next->clues[2] = along_way != 0 ? cairn_within(along_way / so_far->way_squared, MAX_CLUE) : 0;
-    next->clues[3] = past->step;                                   /* drag */
-    next->clues[4] = FINE * ((past->step > 0) - (past->step < 0)); /* friction */
-    next->clues[5] = FINE;                                         /* gravity */
+    const int64_t tangential = FINE * past->step * so_far->accel_dot_step;
+    next->features[0] = FINE * past->accel;
+    next->features[1] = FINE * neighbour_accel;
+    next->features[2] =
+        tangential != 0 ? cairn_clamp_magnitude(tangential / so_far->step_squared, MAX_FEATURE) : 0;
+    next->features[3] = past->step;                                   /* drag */
+    next->features[4] = FINE * ((past->step > 0) - (past->step < 0)); /* friction */
+    next->features[5] = FINE;                                         /* gravity */
 }
 
-static void choose_models(forecast *next, cairn_predictor *predictor, uint32_t axis,
+static void choose_models(prediction *next, cairn_predictor *predictor, uint32_t axis,
                           const cairn_axis_history *past)
 {
     const uint32_t length =
         cairn_bit_length((uint64_t)next->spread * (uint64_t)next->spread >> FINE_BITS);
     const uint32_t scale = length < CAIRN_PREDICTOR_SCALES ? length : CAIRN_PREDICTOR_SCALES - 1;
     const bool is_turn = axis >= CAIRN_GRID_FIRST_TURN;
-    const bool is_still = past->step == 0 && past->surge == 0;
-    const uint32_t role = is_turn ? 3 : axis != UP_AXIS ? 0 : past->step >= 0 ? 1 : 2;
+    const bool is_still = past->step == 0 && past->accel == 0;
+    const uint32_t axis_class = is_turn ? 3 : axis != UP_AXIS ? 0 : past->step >= 0 ? 1 : 2;
     const uint32_t regime = scale <= 4 ? 0 : scale <= 9 ? 1 : 2;
-    next->weights = predictor->weights[role * CAIRN_PREDICTOR_REGIMES + regime];
+    next->weights = predictor->weights[axis_class * CAIRN_PREDICTOR_REGIMES + regime];
     next->model = &predictor->errors[(2U * is_turn + is_still) * CAIRN_PREDICTOR_SCALES + scale];
 }
 
-static void foretell(forecast *next, cairn_predictor *predictor, uint32_t axis,
-                     const cairn_axis_history *past, const cairn_neighbour *neighbour,
-                     const evidence *so_far)
+static void predict(prediction *next, cairn_predictor *predictor, uint32_t axis,
+                    const cairn_axis_history *past, const cairn_neighbour *neighbour,
+                    const axis_sums *so_far)
 {
-    next->spread = (5 * past->miss + 4 * so_far->usual_miss + neighbour->miss[axis] +
-                    FINE * abs(past->surge)) /
+    next->spread = (5 * past->residual + 4 * so_far->mean_residual + neighbour->residual[axis] +
+                    FINE * abs(past->accel)) /
                    16;
-    gather_clues(next, past, neighbour->surge[axis], so_far);
+    gather_features(next, past, neighbour->accel[axis], so_far);
     choose_models(next, predictor, axis, past);
     int64_t correction = 0;
 #pragma GCC unroll 6
-    for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
-        correction += (int64_t)next->weights[i] * next->clues[i];
+    for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
+        correction += (int64_t)next->weights[i] * next->features[i];
     }
     next->step = FINE * past->step + (correction >> WEIGHT_BITS);
 }
 
 /* An impact teaches no more than an error of the expected size, or it would wreck the weights. */
-static void learn(const forecast *made, int64_t error)
+static void update_weights(const prediction *made, int64_t error)
 {
     const int32_t tolerance = made->spread + 4;
-    int64_t clue_sum = FINE;
-    for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
-        clue_sum += abs(made->clues[i]);
+    int64_t feature_sum = FINE;
+    for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
+        feature_sum += abs(made->features[i]);
     }
-    const int64_t gain = ((int64_t)LEARNING_RATE << GAIN_BITS) * cairn_within(error, tolerance) /
-                         (tolerance * clue_sum);
-    for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
-        const int64_t change = (gain * made->clues[i] + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
-        made->weights[i] = cairn_within(made->weights[i] + change, MAX_WEIGHT);
+    const int64_t gain = ((int64_t)LEARNING_RATE << GAIN_BITS) *
+                         cairn_clamp_magnitude(error, tolerance) / (tolerance * feature_sum);
+    for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
+        const int64_t change = (gain * made->features[i] + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
+        made->weights[i] = cairn_clamp_magnitude(made->weights[i] + change, MAX_WEIGHT);
     }
 }
 
 /* Mirrored if the forecast was rounded up, so that the likelier error always has the same sign. */
-static int32_t code_axis(cairn_coder *coder, const forecast *made, int32_t from, int32_t to,
+static int32_t code_axis(cairn_coder *coder, const prediction *made, int32_t from, int32_t to,
                          int32_t reach)
 {
     const int64_t whole_step = (made->step + FINE / 2) >> FINE_BITS;
-    const int64_t mirror = made->step < FINE * whole_step ? -1 : 1;
-    return (int32_t)(mirror * cairn_code_near(coder, made->model, mirror * to,
-                                              mirror * (from + whole_step), reach));
+    const int64_t sign = made->step < FINE * whole_step ? -1 : 1;
+    return (int32_t)(sign * cairn_code_near(coder, made->model, sign * to,
+                                            sign * (from + whole_step), reach));
 }
 
 void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_precision precision,
-                          cairn_history *history, cairn_neighbour *neighbour,
+                          cairn_track_history *history, cairn_neighbour *neighbour,
                           const cairn_grid_pose *from, cairn_grid_pose *to)
 {
-    evidence so_far = first_evidence(history);
-    const bool is_lesson = neighbour->moves++ % MOVES_A_LESSON == 0;
+    axis_sums so_far = first_sums(history);
+    const bool updates_weights = neighbour->moves++ % MOVES_PER_UPDATE == 0;
     for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
         cairn_axis_history *past = &history->axes[axis];
-        forecast made;
-        foretell(&made, predictor, axis, past, neighbour, &so_far);
+        prediction made;
+        predict(&made, predictor, axis, past, neighbour, &so_far);
         to->axes[axis] = code_axis(coder, &made, from->axes[axis], to->axes[axis],
                                    cairn_grid_reach(axis, precision));
 
         const int64_t old_step = past->step;
         const int64_t step = (int64_t)to->axes[axis] - from->axes[axis];
         const int64_t error = FINE * step - made.step;
-        const int32_t miss = abs(cairn_within(error, CAIRN_HISTORY_MAX_MISS));
-        if (is_lesson) {
-            learn(&made, error);
+        const int32_t residual = abs(cairn_clamp_magnitude(error, CAIRN_HISTORY_MAX_RESIDUAL));
+        if (updates_weights) {
+            update_weights(&made, error);
         }
-        cairn_history_record(past, step, miss);
-        neighbour->surge[axis] = past->surge;
-        neighbour->miss[axis] = miss;
-        so_far.surge_along_way += past->surge * old_step;
-        so_far.way_squared += old_step * old_step;
-        so_far.miss_sum += miss;
-        so_far.usual_miss = so_far.miss_sum / (int32_t)(axis + 1);
+        cairn_track_history_record(past, step, residual);
+        neighbour->accel[axis] = past->accel;
+        neighbour->residual[axis] = residual;
+        so_far.accel_dot_step += past->accel * old_step;
+        so_far.step_squared += old_step * old_step;
+        so_far.residual_sum += residual;
+        so_far.mean_residual = so_far.residual_sum / (int32_t)(axis + 1);
     }
 }
 
@@ -150,7 +151,7 @@ void cairn_predictor_code_all(cairn_predictor *predictor, cairn_coder *coder,
     }
     cairn_number_model weight_model = {0};
     for (size_t set = 0; set < CAIRN_COUNT_OF(predictor->weights); set++) {
-        for (uint32_t i = 0; i < CAIRN_PREDICTOR_CLUES; i++) {
+        for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
             int32_t *weight = &predictor->weights[set][i];
             *weight = (int32_t)cairn_code_near(coder, &weight_model, *weight, 0, MAX_WEIGHT);
         }

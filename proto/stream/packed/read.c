@@ -1,15 +1,15 @@
 #include "proto/stream/packed/packed.h"
 
+#include "proto/stream/packed/added.h"
 #include "proto/stream/packed/envelope.h"
 #include "proto/stream/packed/id_list.h"
-#include "proto/stream/packed/roster.h"
 
 typedef struct state_reader {
     cairn_replica *replica;
     cairn_precision precision;
-    cairn_motion *motion;
+    cairn_motion_model *motion;
     cairn_coder coder;
-    cairn_roster roster;
+    cairn_added_coder added_coder;
     cairn_id_array ids; /* the list last read */
     cairn_error *error;
 } state_reader;
@@ -45,19 +45,19 @@ static bool read_removed(state_reader *reader)
     return is_sound(reader, "removals");
 }
 
-static bool read_newcomer(state_reader *reader, cairn_id id)
+static bool read_added_body(state_reader *reader, cairn_id id)
 {
-    cairn_newcomer newcomer = {0};
-    cairn_roster_code(&reader->roster, &reader->coder, &newcomer);
+    cairn_added_body added = {0};
+    cairn_added_coder_code(&reader->added_coder, &reader->coder, &added);
     if (!is_sound(reader, "added bodies")) {
         return false;
     }
     cairn_buffer *definitions = &reader->replica->changes.definitions;
     const size_t offset = definitions->size;
-    cairn_definition_join(definitions, id, &newcomer.definition);
+    cairn_definition_join(definitions, id, &added.definition);
     cairn_replica_body *body = NULL;
     return cairn_replica_define(reader->replica, id, offset, &body, reader->error) &&
-           place(reader, body, &newcomer.pose, newcomer.flags);
+           place(reader, body, &added.pose, added.flags);
 }
 
 static bool read_added(state_reader *reader)
@@ -69,7 +69,7 @@ static bool read_added(state_reader *reader)
                           "a state adds over %u bodies, or is damaged", most);
     }
     for (uint32_t i = 0; i < reader->ids.count; i++) {
-        if (!read_newcomer(reader, reader->ids.items[i])) {
+        if (!read_added_body(reader, reader->ids.items[i])) {
             return false;
         }
     }
@@ -77,7 +77,7 @@ static bool read_added(state_reader *reader)
 }
 
 /* After read_added, whose bodies lose their tracks. */
-static bool read_starters(state_reader *reader)
+static bool read_new_tracks(state_reader *reader)
 {
     cairn_motion_stop_tracks(reader->motion, &reader->ids);
     read_ids(reader, reader->replica->bodies.count);
@@ -88,7 +88,7 @@ static bool read_starters(state_reader *reader)
 
 static bool read_moves(state_reader *reader)
 {
-    cairn_motion *motion = reader->motion;
+    cairn_motion_model *motion = reader->motion;
     cairn_motion_pass pass = cairn_motion_begin(motion, &reader->coder, reader->precision, 0);
     for (uint32_t i = 0; i < motion->tracks.count && !reader->coder.failed; i++) {
         cairn_track *track = &motion->tracks.items[i];
@@ -121,13 +121,13 @@ static bool read_sections(state_reader *reader)
     const bool is_read = reader->replica->changes.full
                              ? read_added(reader) && read_motion(reader)
                              : read_removed(reader) && read_added(reader) &&
-                                   read_starters(reader) && read_moves(reader);
+                                   read_new_tracks(reader) && read_moves(reader);
     return is_read &&
-           ((cairn_coder_finish(&reader->coder) && reader->roster.literals_in.size == 0) ||
+           ((cairn_coder_finish(&reader->coder) && reader->added_coder.literals_in.size == 0) ||
             cairn_damaged(reader->error, "bytes are left over"));
 }
 
-bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion *motion,
+bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion_model *motion,
                        cairn_replica *replica, cairn_error *error)
 {
     if (bytes.size == 0 && !replica->changes.full) {
@@ -144,10 +144,10 @@ bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motio
         .precision = precision,
         .motion = motion,
         .coder = cairn_coder_for_reading(coded),
-        .roster = {.precision = precision, .literals_in = {bytes.data, literal_size}},
+        .added_coder = {.precision = precision, .literals_in = {bytes.data, literal_size}},
         .error = error};
     const bool is_read = read_sections(&reader);
-    cairn_roster_free(&reader.roster);
+    cairn_added_coder_free(&reader.added_coder);
     cairn_array_free(&reader.ids);
     return is_read;
 }

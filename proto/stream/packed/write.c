@@ -1,13 +1,13 @@
 #include "proto/stream/packed/packed.h"
 
+#include "proto/stream/packed/added.h"
 #include "proto/stream/packed/envelope.h"
 #include "proto/stream/packed/id_list.h"
-#include "proto/stream/packed/roster.h"
 
 typedef struct state_writer {
     const cairn_state_content *content;
     cairn_precision precision;
-    cairn_motion *motion;
+    cairn_motion_model *motion;
     cairn_coder coder;
     cairn_buffer literals;
 } state_writer;
@@ -22,23 +22,24 @@ static cairn_id_array write_added(state_writer *writer)
         writer->coder.failed |= !listing->held && !cairn_array_try_push(&ids, listing->body->id);
     }
     cairn_code_id_list(&writer->coder, &ids, UINT32_MAX);
-    cairn_roster roster = {.precision = writer->precision, .literals_out = &writer->literals};
+    cairn_added_coder added_coder = {.precision = writer->precision,
+                                     .literals_out = &writer->literals};
     for (uint32_t i = 0; i < content->listings.count && !writer->coder.failed; i++) {
         const cairn_listing *listing = &content->listings.items[i];
         if (!listing->held) {
-            cairn_newcomer newcomer = {cairn_mirror_definition(listing->body), listing->body->pose,
-                                       listing->flags};
-            cairn_roster_code(&roster, &writer->coder, &newcomer);
+            cairn_added_body added = {cairn_quantised_world_definition(listing->body),
+                                      listing->body->pose, listing->flags};
+            cairn_added_coder_code(&added_coder, &writer->coder, &added);
         }
     }
-    cairn_roster_free(&roster);
+    cairn_added_coder_free(&added_coder);
     return ids;
 }
 
 /* Names the bodies that move but have no track, and gives them one. */
-static void write_starters(state_writer *writer)
+static void write_new_tracks(state_writer *writer)
 {
-    const cairn_motion *motion = writer->motion;
+    const cairn_motion_model *motion = writer->motion;
     cairn_id_array ids = {0};
     uint32_t next = 0;
     for (uint32_t i = 0; i < writer->content->listings.count; i++) {
@@ -57,7 +58,7 @@ static void write_starters(state_writer *writer)
 
 static void write_moves(state_writer *writer, uint64_t span)
 {
-    cairn_motion *motion = writer->motion;
+    cairn_motion_model *motion = writer->motion;
     const cairn_listing *listings = writer->content->listings.items;
     const uint32_t count = writer->content->listings.count;
     cairn_motion_pass pass = cairn_motion_begin(motion, &writer->coder, writer->precision, span);
@@ -79,7 +80,7 @@ static void write_moves(state_writer *writer, uint64_t span)
 
 static void write_delta(state_writer *writer, const cairn_state_header *header)
 {
-    cairn_motion *motion = writer->motion;
+    cairn_motion_model *motion = writer->motion;
     const uint64_t from = motion->tracks.count > 0 ? motion->tick : header->since;
     cairn_id_array removed = writer->content->removed;
     cairn_code_id_list(&writer->coder, &removed, UINT32_MAX);
@@ -87,14 +88,14 @@ static void write_delta(state_writer *writer, const cairn_state_header *header)
     cairn_motion_stop_tracks(motion, &removed);
     cairn_motion_stop_tracks(motion, &added);
     cairn_array_free(&added);
-    write_starters(writer);
+    write_new_tracks(writer);
     write_moves(writer, header->tick - from);
     motion->tick = header->tick;
 }
 
 /* The literals' size, the literals, then the coded bytes. */
 static void write_bytes(cairn_buffer *bytes, const cairn_outgoing_state *state,
-                        cairn_motion *motion)
+                        cairn_motion_model *motion)
 {
     cairn_buffer coded = {0};
     state_writer writer = {.content = &state->content,
@@ -116,7 +117,7 @@ static void write_bytes(cairn_buffer *bytes, const cairn_outgoing_state *state,
 }
 
 uint32_t cairn_packed_write(cairn_buffer *out, const cairn_outgoing_state *state,
-                            cairn_motion *motion)
+                            cairn_motion_model *motion)
 {
     cairn_buffer bytes = {0};
     if (state->header.full || state->content.removed.count > 0 ||

@@ -128,7 +128,7 @@ static void gather_item(part_lists *lists, const cairn_outgoing_state *state, si
     }
     const cairn_listing *listing = &content->listings.items[item - content->removed.count];
     if (!listing->held) {
-        const cairn_definition_parts parts = cairn_mirror_definition(listing->body);
+        const cairn_definition_parts parts = cairn_quantised_world_definition(listing->body);
         cairn_definition_join(next_item(&lists->added), listing->body->id, &parts);
     }
     write_row(next_item(&lists->bodies), listing, state->header.format.precision);

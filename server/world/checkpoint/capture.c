@@ -4,12 +4,12 @@
 #include "server/world/state.h"
 
 /* Numbers things by their address, in the order that they are first met. */
-typedef struct census {
+typedef struct intern_table {
     cairn_index_map numbers;
     CAIRN_ARRAY(const void *) members;
-} census;
+} intern_table;
 
-static uint32_t enrol(census *list, const void *member)
+static uint32_t intern(intern_table *list, const void *member)
 {
     uint32_t number = cairn_index_map_get(&list->numbers, (uintptr_t)member);
     if (number == CAIRN_NO_INDEX) {
@@ -20,59 +20,59 @@ static uint32_t enrol(census *list, const void *member)
     return number;
 }
 
-static void free_census(census *list)
+static void free_intern_table(intern_table *list)
 {
     cairn_index_map_free(&list->numbers);
     cairn_array_free(&list->members);
 }
 
-static void write_label(cairn_buffer *out, const cairn_label *label, census *forms)
+static void write_metadata(cairn_buffer *out, const cairn_metadata *metadata, intern_table *shapes)
 {
     cairn_map_writer map = cairn_map_open(out);
-    cairn_write_uint(cairn_map_key(&map, "form"), enrol(forms, label->form));
-    cairn_map_put_name(&map, "name", label->name);
-    cairn_map_put_name(&map, "color", label->color);
-    if (label->data.size > 0) {
-        cairn_map_put_packed(&map, "data", label->data);
+    cairn_write_uint(cairn_map_key(&map, "form"), intern(shapes, metadata->shape));
+    cairn_map_put_name(&map, "name", metadata->name);
+    cairn_map_put_name(&map, "color", metadata->color);
+    if (metadata->data.size > 0) {
+        cairn_map_put_packed(&map, "data", metadata->data);
     }
-    if (label->transient) {
+    if (metadata->transient) {
         cairn_write_bool(cairn_map_key(&map, "transient"), true);
     }
     cairn_map_close(&map);
 }
 
 /* `bodies` is a flat list, of an id, a label and a number for each. */
-static void write_bodies(cairn_map_writer *map, const cairn_stage *stage)
+static void write_bodies(cairn_map_writer *map, const cairn_simulation *sim)
 {
-    census labels = {0};
-    census forms = {0};
-    cairn_write_array(cairn_map_key(map, "bodies"), 3 * stage->bodies_by_id.count);
-    for (uint32_t slot = 0; slot < stage->bodies.count; slot++) {
-        const cairn_stage_body *body = &stage->bodies.items[slot];
+    intern_table metadata_list = {0};
+    intern_table shapes = {0};
+    cairn_write_array(cairn_map_key(map, "bodies"), 3 * sim->bodies_by_id.count);
+    for (uint32_t slot = 0; slot < sim->bodies.count; slot++) {
+        const cairn_simulation_body *body = &sim->bodies.items[slot];
         if (body->id != CAIRN_NO_ID) {
             cairn_write_uint(map->out, body->id);
-            cairn_write_uint(map->out, enrol(&labels, body->label));
+            cairn_write_uint(map->out, intern(&metadata_list, body->metadata));
             cairn_write_uint(map->out, body->number);
         }
     }
-    cairn_write_array(cairn_map_key(map, "labels"), labels.members.count);
-    for (uint32_t i = 0; i < labels.members.count; i++) {
-        write_label(map->out, labels.members.items[i], &forms);
+    cairn_write_array(cairn_map_key(map, "labels"), metadata_list.members.count);
+    for (uint32_t i = 0; i < metadata_list.members.count; i++) {
+        write_metadata(map->out, metadata_list.members.items[i], &shapes);
     }
-    cairn_write_array(cairn_map_key(map, "forms"), forms.members.count);
-    for (uint32_t i = 0; i < forms.members.count; i++) {
-        const cairn_form *form = forms.members.items[i];
-        cairn_buffer_append(map->out, form->source.data, form->source.size);
+    cairn_write_array(cairn_map_key(map, "forms"), shapes.members.count);
+    for (uint32_t i = 0; i < shapes.members.count; i++) {
+        const cairn_shared_shape *shape = shapes.members.items[i];
+        cairn_buffer_append(map->out, shape->source.data, shape->source.size);
     }
-    free_census(&labels);
-    free_census(&forms);
+    free_intern_table(&metadata_list);
+    free_intern_table(&shapes);
 }
 
-static void write_joints(cairn_buffer *out, const cairn_stage *stage)
+static void write_joints(cairn_buffer *out, const cairn_simulation *sim)
 {
-    cairn_write_array(out, stage->joint_count);
-    for (uint32_t i = 0; i < stage->joints.count; i++) {
-        const cairn_stage_joint *joint = &stage->joints.items[i];
+    cairn_write_array(out, sim->joint_count);
+    for (uint32_t i = 0; i < sim->joints.count; i++) {
+        const cairn_simulation_joint *joint = &sim->joints.items[i];
         if (!joint->gone) {
             cairn_map_writer map = cairn_map_open(out);
             cairn_write_uint(cairn_map_key(&map, "id"), joint->id);
@@ -82,26 +82,26 @@ static void write_joints(cairn_buffer *out, const cairn_stage *stage)
     }
 }
 
-static void write_pushes(cairn_buffer *out, const cairn_stage *stage)
+static void write_forces(cairn_buffer *out, const cairn_simulation *sim)
 {
-    cairn_write_array(out, stage->pushes.count);
-    for (uint32_t i = 0; i < stage->pushes.count; i++) {
-        const cairn_push *push = &stage->pushes.items[i];
+    cairn_write_array(out, sim->forces.count);
+    for (uint32_t i = 0; i < sim->forces.count; i++) {
+        const cairn_timed_force *timed = &sim->forces.items[i];
         cairn_map_writer map = cairn_map_open(out);
-        cairn_write_bool(cairn_map_key(&map, "scripted"), push->client == CAIRN_SCRIPT_CLIENT);
-        cairn_write_uint(cairn_map_key(&map, "body"), push->body);
-        cairn_write_vec3(cairn_map_key(&map, "force"), push->force);
-        cairn_write_vec3(cairn_map_key(&map, "torque"), push->torque);
-        cairn_write_real(cairn_map_key(&map, "seconds"), push->seconds);
+        cairn_write_bool(cairn_map_key(&map, "scripted"), timed->client == CAIRN_SCRIPT_CLIENT);
+        cairn_write_uint(cairn_map_key(&map, "body"), timed->body);
+        cairn_write_vec3(cairn_map_key(&map, "force"), timed->force);
+        cairn_write_vec3(cairn_map_key(&map, "torque"), timed->torque);
+        cairn_write_real(cairn_map_key(&map, "seconds"), timed->seconds);
         cairn_map_close(&map);
     }
 }
 
-static void write_grabs(cairn_buffer *out, const cairn_stage *stage)
+static void write_grabs(cairn_buffer *out, const cairn_simulation *sim)
 {
-    cairn_write_array(out, stage->grabs.count);
-    for (uint32_t i = 0; i < stage->grabs.count; i++) {
-        const cairn_grab *grab = &stage->grabs.items[i];
+    cairn_write_array(out, sim->grabs.count);
+    for (uint32_t i = 0; i < sim->grabs.count; i++) {
+        const cairn_grab *grab = &sim->grabs.items[i];
         cairn_map_writer map = cairn_map_open(out);
         cairn_write_bool(cairn_map_key(&map, "scripted"), grab->client == CAIRN_SCRIPT_CLIENT);
         cairn_write_uint(cairn_map_key(&map, "slot"), grab->joint.slot);
@@ -110,7 +110,7 @@ static void write_grabs(cairn_buffer *out, const cairn_stage *stage)
 }
 
 /* A flat list, of an entry and its runs for each cue. */
-static void write_schedule(cairn_buffer *out, const cairn_schedule *schedule)
+static void write_schedule(cairn_buffer *out, const cairn_script_schedule *schedule)
 {
     cairn_write_array(out, 2 * schedule->count);
     for (uint32_t i = 0; i < schedule->count; i++) {
@@ -132,26 +132,26 @@ static void write_scene(cairn_map_writer *map, const cairn_scene *scene)
 
 cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_checkpoint_kind kind)
 {
-    const cairn_stage *stage = world->stage;
+    const cairn_simulation *sim = world->sim;
     cairn_checkpoint *checkpoint = cairn_allocate(1, sizeof *checkpoint);
     checkpoint->kind = kind;
     cairn_map_writer map = cairn_map_open(&checkpoint->payload);
     cairn_write_uint(cairn_map_key(&map, "epoch"), world->epoch);
     cairn_write_real(cairn_map_key(&map, "tick_rate"), world->config.tick_rate);
-    cairn_write_uint(cairn_map_key(&map, "tick"), stage->tick);
+    cairn_write_uint(cairn_map_key(&map, "tick"), sim->tick);
     cairn_write_bool(cairn_map_key(&map, "paused"), world->paused);
     cairn_write_uint(cairn_map_key(&map, "granted_steps"), world->granted_steps);
-    cairn_write_uint(cairn_map_key(&map, "last_body"), stage->last_body);
-    cairn_write_uint(cairn_map_key(&map, "last_joint"), stage->last_joint);
-    cairn_write_uint(cairn_map_key(&map, "joints_revision"), stage->joints_revision);
+    cairn_write_uint(cairn_map_key(&map, "last_body"), sim->last_body);
+    cairn_write_uint(cairn_map_key(&map, "last_joint"), sim->last_joint);
+    cairn_write_uint(cairn_map_key(&map, "joints_revision"), sim->joints_revision);
     write_scene(&map, &world->scene);
     write_schedule(cairn_map_key(&map, "schedule"), &world->schedule);
-    write_bodies(&map, stage);
-    write_joints(cairn_map_key(&map, "joints"), stage);
-    write_pushes(cairn_map_key(&map, "pushes"), stage);
-    write_grabs(cairn_map_key(&map, "grabs"), stage);
+    write_bodies(&map, sim);
+    write_joints(cairn_map_key(&map, "joints"), sim);
+    write_forces(cairn_map_key(&map, "pushes"), sim);
+    write_grabs(cairn_map_key(&map, "grabs"), sim);
     cairn_map_close(&map);
-    cairn_physics_save(stage->physics, &checkpoint->payload);
+    cairn_physics_save(sim->physics, &checkpoint->payload);
     if (checkpoint->payload.failed) {
         cairn_out_of_memory();
     }

@@ -11,8 +11,8 @@
 typedef struct restoration {
     cairn_world *world;
     cairn_fields in;
-    CAIRN_ARRAY(cairn_form *) forms;   /* owned */
-    CAIRN_ARRAY(cairn_label *) labels; /* owned */
+    CAIRN_ARRAY(cairn_shared_shape *) shapes;    /* owned */
+    CAIRN_ARRAY(cairn_metadata *) metadata_list; /* owned */
     CAIRN_ARRAY(cairn_identity) identities;
     cairn_index_map identities_by_id;
     cairn_index_map joint_handles_by_id;  /* into `joint_handles` */
@@ -20,7 +20,7 @@ typedef struct restoration {
     CAIRN_ARRAY(cairn_joint_handle) joint_handles;
 } restoration;
 
-static bool misfit(const restoration *job, const char *key)
+static bool refuse_inconsistent(const restoration *job, const char *key)
 {
     return cairn_refuse(job->in.error, "%s: do not fit the rest", key);
 }
@@ -48,7 +48,7 @@ static bool restore_scene(restoration *job)
     for (uint32_t i = 0; i < cairn_value_length(files); i += 2) {
         if (!to_binary(cairn_value_at(files, i), &name) ||
             !to_binary(cairn_value_at(files, i + 1), &content)) {
-            return misfit(job, "files");
+            return refuse_inconsistent(job, "files");
         }
         cairn_assets_add(&scene->assets, (cairn_text){(const char *)name.data, name.size}, content);
     }
@@ -56,44 +56,45 @@ static bool restore_scene(restoration *job)
         return cairn_refuse(job->in.error, "scene: missing");
     }
     cairn_buffer_append(&scene->source, content.data, content.size);
-    cairn_budget budget = CAIRN_UNLIMITED_BUDGET;
-    const cairn_reading reading = cairn_world_reading(job->world, &budget);
-    return cairn_scene_read(scene, &reading, job->in.error) ||
+    cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
+    const cairn_parse_context context = cairn_world_parse_context(job->world, &budget);
+    return cairn_scene_read(scene, &context, job->in.error) ||
            cairn_fault_within(job->in.error, "scene");
 }
 
-static bool restore_label(restoration *job, cairn_fields in, const cairn_reading *reading)
+static bool restore_metadata(restoration *job, cairn_fields in, const cairn_parse_context *context)
 {
-    uint64_t form = 0;
+    uint64_t shape = 0;
     if (!cairn_fields_check(in, (cairn_keys){"form", "name color data transient", NULL}) ||
-        !cairn_read_whole(in, "form", 0, UINT32_MAX, &form) ||
-        (form >= job->forms.count && !misfit(job, "forms"))) {
+        !cairn_read_whole(in, "form", 0, UINT32_MAX, &shape) ||
+        (shape >= job->shapes.count && !refuse_inconsistent(job, "forms"))) {
         return false;
     }
-    cairn_label *label = cairn_label_read(in, reading);
-    if (label) {
-        label->form = cairn_form_retain(job->forms.items[form]);
-        cairn_array_push(&job->labels, label);
+    cairn_metadata *metadata = cairn_metadata_read(in, context);
+    if (metadata) {
+        metadata->shape = cairn_shared_shape_retain(job->shapes.items[shape]);
+        cairn_array_push(&job->metadata_list, metadata);
     }
-    return label != NULL;
+    return metadata != NULL;
 }
 
-static bool restore_labels(restoration *job)
+static bool restore_metadata_list(restoration *job)
 {
-    cairn_budget budget = CAIRN_UNLIMITED_BUDGET;
-    const cairn_reading reading = {&job->world->config.limits, &job->world->catalog, NULL, &budget};
-    const cairn_fields forms = cairn_fields_at(job->in, "forms");
-    const cairn_fields labels = cairn_fields_at(job->in, "labels");
-    for (uint32_t i = 0; i < cairn_value_length(forms.map); i++) {
-        cairn_form *form = cairn_form_read(cairn_fields_item(forms, i), &reading);
-        if (!form) {
-            return cairn_fault_within(forms.error, "forms[%u]", i);
+    cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
+    const cairn_parse_context context = {&job->world->config.limits, &job->world->shape_cache, NULL,
+                                         &budget};
+    const cairn_fields shapes = cairn_fields_at(job->in, "forms");
+    const cairn_fields metadata_list = cairn_fields_at(job->in, "labels");
+    for (uint32_t i = 0; i < cairn_value_length(shapes.map); i++) {
+        cairn_shared_shape *shape = cairn_shared_shape_read(cairn_fields_item(shapes, i), &context);
+        if (!shape) {
+            return cairn_fault_within(shapes.error, "forms[%u]", i);
         }
-        cairn_array_push(&job->forms, form);
+        cairn_array_push(&job->shapes, shape);
     }
-    for (uint32_t i = 0; i < cairn_value_length(labels.map); i++) {
-        if (!restore_label(job, cairn_fields_item(labels, i), &reading)) {
-            return cairn_fault_within(labels.error, "labels[%u]", i);
+    for (uint32_t i = 0; i < cairn_value_length(metadata_list.map); i++) {
+        if (!restore_metadata(job, cairn_fields_item(metadata_list, i), &context)) {
+            return cairn_fault_within(metadata_list.error, "labels[%u]", i);
         }
     }
     return true;
@@ -104,16 +105,16 @@ static bool restore_identities(restoration *job)
     const msgpack_object *list = cairn_field(job->in, "bodies");
     for (uint32_t i = 0; i < cairn_value_length(list); i += 3) {
         uint64_t id = 0;
-        uint64_t label = 0;
+        uint64_t metadata = 0;
         uint64_t number = 0;
         if (!item_below(list, i, MAX_COUNTER, &id) || id == CAIRN_NO_ID ||
-            !item_below(list, i + 1, job->labels.count, &label) ||
+            !item_below(list, i + 1, job->metadata_list.count, &metadata) ||
             !item_below(list, i + 2, (uint64_t)UINT32_MAX + 1, &number)) {
-            return misfit(job, "bodies");
+            return refuse_inconsistent(job, "bodies");
         }
         cairn_index_map_put(&job->identities_by_id, id, job->identities.count);
         cairn_array_push(&job->identities,
-                         (cairn_identity){job->labels.items[label], (uint32_t)number});
+                         (cairn_identity){job->metadata_list.items[metadata], (uint32_t)number});
     }
     return true;
 }
@@ -122,10 +123,10 @@ static cairn_shape *find_shape(void *context, uint64_t id)
 {
     const restoration *job = context;
     const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
-    return index != CAIRN_NO_INDEX ? job->identities.items[index].label->form->shape : NULL;
+    return index != CAIRN_NO_INDEX ? job->identities.items[index].metadata->shape->geometry : NULL;
 }
 
-static bool restore_stage(restoration *job, cairn_bytes snapshot)
+static bool restore_simulation(restoration *job, cairn_bytes snapshot)
 {
     cairn_world *world = job->world;
     cairn_physics *physics =
@@ -133,31 +134,32 @@ static bool restore_stage(restoration *job, cairn_bytes snapshot)
     if (!physics) {
         return false;
     }
-    cairn_stage *stage = cairn_stage_create(physics, world->scene.settings.bounds);
-    cairn_world_install_stage(world, stage);
-    return cairn_read_whole(job->in, "tick", 0, MAX_COUNTER, &stage->tick) &&
-           cairn_read_whole(job->in, "last_body", 0, MAX_COUNTER, &stage->last_body) &&
-           cairn_read_whole(job->in, "last_joint", 0, MAX_COUNTER, &stage->last_joint);
+    cairn_simulation *sim = cairn_simulation_create(physics, world->scene.settings.bounds);
+    cairn_world_install_simulation(world, sim);
+    return cairn_read_whole(job->in, "tick", 0, MAX_COUNTER, &sim->tick) &&
+           cairn_read_whole(job->in, "last_body", 0, MAX_COUNTER, &sim->last_body) &&
+           cairn_read_whole(job->in, "last_joint", 0, MAX_COUNTER, &sim->last_joint);
 }
 
 static bool restore_bodies(restoration *job)
 {
-    cairn_stage *stage = job->world->stage;
-    for (cairn_body_handle body = {0}; cairn_physics_next_body(stage->physics, &body);) {
-        const cairn_id id = cairn_body_get_properties(stage->physics, body).tag;
+    cairn_simulation *sim = job->world->sim;
+    for (cairn_body_handle body = {0}; cairn_physics_next_body(sim->physics, &body);) {
+        const cairn_id id = cairn_body_get_properties(sim->physics, body).tag;
         const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
-        if (index == CAIRN_NO_INDEX || id > stage->last_body || cairn_stage_body_by_id(stage, id) ||
-            cairn_stage_body_by_name(stage, cairn_identity_key(job->identities.items[index]))) {
-            return misfit(job, "bodies");
+        if (index == CAIRN_NO_INDEX || id > sim->last_body ||
+            cairn_simulation_body_by_id(sim, id) ||
+            cairn_simulation_body_by_name(sim, cairn_identity_key(job->identities.items[index]))) {
+            return refuse_inconsistent(job, "bodies");
         }
-        cairn_stage_adopt_body(stage, body, id, job->identities.items[index]);
+        cairn_simulation_adopt_body(sim, body, id, job->identities.items[index]);
     }
-    return stage->bodies_by_id.count == job->identities.count || misfit(job, "bodies");
+    return sim->bodies_by_id.count == job->identities.count || refuse_inconsistent(job, "bodies");
 }
 
 static void list_joint_handles(restoration *job)
 {
-    const cairn_physics *physics = job->world->stage->physics;
+    const cairn_physics *physics = job->world->sim->physics;
     for (cairn_joint_handle joint = {0}; cairn_physics_next_joint(physics, &joint);) {
         const cairn_joint_def def = cairn_joint_get_def(physics, joint);
         if (def.type != CAIRN_JOINT_GRAB && def.tag != CAIRN_NO_ID) {
@@ -176,7 +178,7 @@ static bool claim_handle(restoration *job, cairn_index_map *map, uint64_t key,
 {
     const uint32_t index = cairn_index_map_get(map, key);
     if (index == CAIRN_NO_INDEX) {
-        return misfit(job, "joints");
+        return refuse_inconsistent(job, "joints");
     }
     cairn_index_map_remove(map, key);
     *handle = job->joint_handles.items[index];
@@ -185,7 +187,7 @@ static bool claim_handle(restoration *job, cairn_index_map *map, uint64_t key,
 
 static bool restore_joints(restoration *job)
 {
-    cairn_stage *stage = job->world->stage;
+    cairn_simulation *sim = job->world->sim;
     const cairn_fields list = cairn_fields_at(job->in, "joints");
     cairn_id previous = CAIRN_NO_ID;
     list_joint_handles(job);
@@ -194,16 +196,17 @@ static bool restore_joints(restoration *job)
         cairn_id id = CAIRN_NO_ID;
         cairn_text name = {0};
         cairn_joint_handle handle;
-        if (!cairn_read_whole(in, "id", previous + 1, stage->last_joint, &id) ||
+        if (!cairn_read_whole(in, "id", previous + 1, sim->last_joint, &id) ||
             !cairn_read_name(in, "name", &name) ||
             !claim_handle(job, &job->joint_handles_by_id, id, &handle) ||
-            (cairn_stage_joint_by_name(stage, cairn_name_key(name)) && !misfit(job, "name"))) {
+            (cairn_simulation_joint_by_name(sim, cairn_name_key(name)) &&
+             !refuse_inconsistent(job, "name"))) {
             return cairn_fault_within(in.error, "joints[%u]", i);
         }
-        cairn_stage_adopt_joint(stage, handle, id, name);
+        cairn_simulation_adopt_joint(sim, handle, id, name);
         previous = id;
     }
-    return cairn_read_whole(job->in, "joints_revision", 0, MAX_COUNTER, &stage->joints_revision);
+    return cairn_read_whole(job->in, "joints_revision", 0, MAX_COUNTER, &sim->joints_revision);
 }
 
 /* Clients' ids mean nothing in a new process. */
@@ -217,7 +220,7 @@ static bool read_owner(cairn_fields in, cairn_id *client)
 
 static bool restore_grabs(restoration *job)
 {
-    cairn_stage *stage = job->world->stage;
+    cairn_simulation *sim = job->world->sim;
     const cairn_fields list = cairn_fields_at(job->in, "grabs");
     for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
         const cairn_fields in = cairn_fields_item(list, i);
@@ -227,28 +230,28 @@ static bool restore_grabs(restoration *job)
             !claim_handle(job, &job->grab_handles_by_slot, slot + 1, &grab.joint)) {
             return cairn_fault_within(in.error, "grabs[%u]", i);
         }
-        grab.body = cairn_stage_joint_record(stage, grab.joint).a;
-        cairn_array_push(&stage->grabs, grab);
+        grab.body = cairn_simulation_joint_record(sim, grab.joint).a;
+        cairn_array_push(&sim->grabs, grab);
     }
-    return stage->joint_count + stage->grabs.count == job->joint_handles.count ||
-           misfit(job, "joints");
+    return sim->joint_count + sim->grabs.count == job->joint_handles.count ||
+           refuse_inconsistent(job, "joints");
 }
 
-static bool restore_pushes(restoration *job)
+static bool restore_forces(restoration *job)
 {
     const cairn_fields list = cairn_fields_at(job->in, "pushes");
     for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
         const cairn_fields in = cairn_fields_item(list, i);
-        cairn_push push = {0};
-        if (!read_owner(in, &push.client) ||
-            !cairn_read_whole(in, "body", 1, MAX_COUNTER, &push.body) ||
-            !cairn_read_vector(in, "force", &push.force) ||
-            !cairn_read_vector(in, "torque", &push.torque) ||
-            !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &push.seconds) ||
-            !cairn_force_check(push.force, push.torque, in.error)) {
+        cairn_timed_force timed = {0};
+        if (!read_owner(in, &timed.client) ||
+            !cairn_read_whole(in, "body", 1, MAX_COUNTER, &timed.body) ||
+            !cairn_read_vector(in, "force", &timed.force) ||
+            !cairn_read_vector(in, "torque", &timed.torque) ||
+            !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &timed.seconds) ||
+            !cairn_force_check(timed.force, timed.torque, in.error)) {
             return cairn_fault_within(in.error, "pushes[%u]", i);
         }
-        cairn_array_push(&job->world->stage->pushes, push);
+        cairn_array_push(&job->world->sim->forces, timed);
     }
     return true;
 }
@@ -267,11 +270,12 @@ static bool restore_schedule(restoration *job, double time)
         uint64_t runs = 0;
         if (!item_below(list, i, world->scene.script.count, &entry) ||
             !item_below(list, i + 1, MAX_COUNTER, &runs)) {
-            return misfit(job, "cues");
+            return refuse_inconsistent(job, "cues");
         }
-        cairn_schedule_add(&world->schedule, &world->scene.script, (uint32_t)entry, runs);
+        cairn_script_schedule_add(&world->schedule, &world->scene.script, (uint32_t)entry, runs);
     }
-    return !cairn_schedule_is_due(&world->schedule, time - MAX_OVERDUE) || misfit(job, "cues");
+    return !cairn_script_schedule_is_due(&world->schedule, time - MAX_OVERDUE) ||
+           refuse_inconsistent(job, "cues");
 }
 
 static bool restore_clock(restoration *job, cairn_checkpoint_kind kind)
@@ -284,9 +288,9 @@ static bool restore_clock(restoration *job, cairn_checkpoint_kind kind)
         !cairn_read_bool(job->in, "paused", &world->paused)) {
         return false;
     }
-    const double time = (double)world->stage->tick / rate;
+    const double time = (double)world->sim->tick / rate;
     if (rate != world->config.tick_rate) {
-        world->stage->tick = (uint64_t)round(time * world->config.tick_rate);
+        world->sim->tick = (uint64_t)round(time * world->config.tick_rate);
     }
     if (rate != world->config.tick_rate || kind != CAIRN_CHECKPOINT_FINAL) {
         cairn_world_leave_epoch(world);
@@ -294,28 +298,28 @@ static bool restore_clock(restoration *job, cairn_checkpoint_kind kind)
     return restore_schedule(job, time);
 }
 
-static void dismiss_clients(cairn_stage *stage)
+static void disconnect_clients(cairn_simulation *sim)
 {
-    cairn_stage_release(stage, CAIRN_NO_ID, CAIRN_NO_ID);
-    for (uint32_t slot = 0; slot < stage->bodies.count; slot++) {
-        const cairn_stage_body *body = &stage->bodies.items[slot];
-        if (body->id != CAIRN_NO_ID && body->label->transient) {
-            cairn_stage_remove_body(stage, body->id);
+    cairn_simulation_release(sim, CAIRN_NO_ID, CAIRN_NO_ID);
+    for (uint32_t slot = 0; slot < sim->bodies.count; slot++) {
+        const cairn_simulation_body *body = &sim->bodies.items[slot];
+        if (body->id != CAIRN_NO_ID && body->metadata->transient) {
+            cairn_simulation_remove_body(sim, body->id);
         }
     }
-    cairn_stage_digest(stage);
+    cairn_simulation_sync(sim);
 }
 
 static void free_restoration(restoration *job)
 {
-    for (uint32_t i = 0; i < job->labels.count; i++) {
-        cairn_label_release(job->labels.items[i]);
+    for (uint32_t i = 0; i < job->metadata_list.count; i++) {
+        cairn_metadata_release(job->metadata_list.items[i]);
     }
-    for (uint32_t i = 0; i < job->forms.count; i++) {
-        cairn_form_release(job->forms.items[i]);
+    for (uint32_t i = 0; i < job->shapes.count; i++) {
+        cairn_shared_shape_release(job->shapes.items[i]);
     }
-    cairn_array_free(&job->labels);
-    cairn_array_free(&job->forms);
+    cairn_array_free(&job->metadata_list);
+    cairn_array_free(&job->shapes);
     cairn_array_free(&job->identities);
     cairn_array_free(&job->joint_handles);
     cairn_index_map_free(&job->identities_by_id);
@@ -335,10 +339,10 @@ static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_check
         return false;
     }
     restoration job = {.world = world, .in = {&document.root, error}};
-    const bool restored = restore_scene(&job) && restore_labels(&job) && restore_identities(&job) &&
-                          restore_stage(&job, payload) && restore_bodies(&job) &&
-                          restore_joints(&job) && restore_grabs(&job) && restore_pushes(&job) &&
-                          restore_clock(&job, kind);
+    const bool restored = restore_scene(&job) && restore_metadata_list(&job) &&
+                          restore_identities(&job) && restore_simulation(&job, payload) &&
+                          restore_bodies(&job) && restore_joints(&job) && restore_grabs(&job) &&
+                          restore_forces(&job) && restore_clock(&job, kind);
     free_restoration(&job);
     cairn_document_free(&document);
     return restored;
@@ -360,7 +364,7 @@ cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config
         return NULL;
     }
     if (world) {
-        dismiss_clients(world->stage);
+        disconnect_clients(world->sim);
     }
     return world;
 }

@@ -1,7 +1,7 @@
 #include "server/world/commands/body_list.h"
 
 bool cairn_body_list_read(cairn_body_list *list, cairn_fields in, const char *key,
-                          uint32_t max_count, cairn_budget *budget)
+                          uint32_t max_count, cairn_work_budget *budget)
 {
     uint32_t count = 0;
     if (!cairn_read_list(in, key, &count)) {
@@ -21,12 +21,13 @@ bool cairn_body_list_read(cairn_body_list *list, cairn_fields in, const char *ke
     return cairn_budget_spend(budget, count, key, in.error);
 }
 
-bool cairn_body_list_resolve(const cairn_body_list *list, cairn_draft *draft, const char *key,
+bool cairn_body_list_resolve(const cairn_body_list *list, cairn_transaction *txn, const char *key,
                              cairn_index_map *ids, cairn_error *error)
 {
     cairn_index_map_clear(ids);
     for (uint32_t i = 0; i < list->count; i++) {
-        const cairn_draft_body *body = cairn_draft_find_body(draft, "", list->items[i], error);
+        const cairn_transaction_body *body =
+            cairn_transaction_find_body(txn, "", list->items[i], error);
         if (!body) {
             return cairn_fault_within(error, "%s[%u]", key, i);
         }

@@ -2,7 +2,7 @@
 #include "server/world/commands/command.h"
 
 #include "common/text/number.h"
-#include "server/world/stage/checked.h"
+#include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
 enum {
@@ -13,15 +13,15 @@ enum {
 
 /* ---- spawn ---- */
 
-static bool read_spawn(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_spawn(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     cairn_body_spec *spec = arguments;
-    if (!cairn_body_spec_read(spec, cairn_fields_at(in, "body"), reading)) {
+    if (!cairn_body_spec_read(spec, cairn_fields_at(in, "body"), context)) {
         return cairn_fault_within(in.error, "body");
     }
     const cairn_work each =
-        CAIRN_WORK_PER_BODY + cairn_label_weight(spec->label) / DEFINITION_BYTES_PER_WORK;
-    return cairn_budget_spend(reading->budget, each * spec->count,
+        CAIRN_WORK_PER_BODY + cairn_metadata_size(spec->metadata) / DEFINITION_BYTES_PER_WORK;
+    return cairn_budget_spend(context->budget, each * spec->count,
                               spec->count > 1 ? "body.repeat" : "body", in.error);
 }
 
@@ -29,7 +29,7 @@ static bool check_spawn(void *arguments, cairn_call *call)
 {
     const cairn_body_spec *spec = arguments;
     for (uint32_t i = 0; i < spec->count; i++) {
-        if (!cairn_draft_add_body(&call->draft, cairn_body_spec_copy(spec, i), call->error)) {
+        if (!cairn_transaction_add_body(&call->txn, cairn_body_spec_copy(spec, i), call->error)) {
             return cairn_fault_within(call->error, "body");
         }
     }
@@ -39,17 +39,18 @@ static bool check_spawn(void *arguments, cairn_call *call)
 static void perform_spawn(void *arguments, cairn_call *call)
 {
     const cairn_body_spec *spec = arguments;
-    cairn_stage *stage = call->world->stage;
-    cairn_session *owner =
-        spec->label->transient ? cairn_sessions_open(&call->world->sessions, call->client) : NULL;
+    cairn_simulation *sim = call->world->sim;
+    cairn_world_client *owner = spec->metadata->transient
+                                    ? cairn_world_clients_open(&call->world->clients, call->client)
+                                    : NULL;
     cairn_write_map(call->result, 1);
     cairn_write_string(call->result, "ids");
     cairn_write_array(call->result, spec->count);
     for (uint32_t i = 0; i < spec->count; i++) {
-        const cairn_id id = cairn_stage_add_body(stage, cairn_body_spec_copy(spec, i));
+        const cairn_id id = cairn_simulation_add_body(sim, cairn_body_spec_copy(spec, i));
         cairn_write_uint(call->result, id);
         if (owner) {
-            cairn_session_add_transient(owner, stage, id);
+            cairn_world_client_add_transient(owner, sim, id);
         }
     }
 }
@@ -61,54 +62,54 @@ static void release_spawn(void *arguments)
 
 /* ---- remove, wake, get and describe ---- */
 
-typedef struct subject {
+typedef struct body_args {
     cairn_reference reference;
     cairn_id id; /* noted by the check */
-} subject;
+} body_args;
 
-static bool read_subject(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_body_args(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    (void)reading;
-    return cairn_read_reference(in, "body", &((subject *)arguments)->reference);
+    (void)context;
+    return cairn_read_reference(in, "body", &((body_args *)arguments)->reference);
 }
 
-static cairn_draft_body *find_subject(subject *body, cairn_call *call)
+static cairn_transaction_body *find_body(body_args *body, cairn_call *call)
 {
-    cairn_draft_body *found =
-        cairn_draft_find_body(&call->draft, "body", body->reference, call->error);
+    cairn_transaction_body *found =
+        cairn_transaction_find_body(&call->txn, "body", body->reference, call->error);
     body->id = found ? found->record.def.properties.tag : CAIRN_NO_ID;
     return found;
 }
 
 /* The engine passes a change on to all that touch the body or are joined to it. */
-static cairn_draft_body *find_to_change(subject *body, cairn_call *call)
+static cairn_transaction_body *find_to_change(body_args *body, cairn_call *call)
 {
-    const cairn_stage *stage = call->world->stage;
-    cairn_draft_body *found = find_subject(body, call);
-    const cairn_stage_body *live = cairn_stage_body_by_id(stage, body->id);
+    const cairn_simulation *sim = call->world->sim;
+    cairn_transaction_body *found = find_body(body, call);
+    const cairn_simulation_body *live = cairn_simulation_body_by_id(sim, body->id);
     const uint32_t links =
-        live ? cairn_body_count_links(stage->physics, cairn_stage_handle(stage, live)) : 0;
-    return found && cairn_call_pay(call, links / LINKS_PER_WORK, "body") ? found : NULL;
+        live ? cairn_body_count_links(sim->physics, cairn_simulation_handle(sim, live)) : 0;
+    return found && cairn_call_charge(call, links / LINKS_PER_WORK, "body") ? found : NULL;
 }
 
-static cairn_body_record live_record(const subject *body, const cairn_call *call)
+static cairn_body_record live_record(const body_args *body, const cairn_call *call)
 {
-    const cairn_stage *stage = call->world->stage;
-    return cairn_stage_record(stage, cairn_stage_body_by_id(stage, body->id));
+    const cairn_simulation *sim = call->world->sim;
+    return cairn_simulation_record(sim, cairn_simulation_body_by_id(sim, body->id));
 }
 
 static bool check_remove(void *arguments, cairn_call *call)
 {
-    cairn_draft_body *body = find_to_change(arguments, call);
+    cairn_transaction_body *body = find_to_change(arguments, call);
     if (body) {
-        cairn_draft_remove_body(&call->draft, body);
+        cairn_transaction_remove_body(&call->txn, body);
     }
     return body != NULL;
 }
 
 static void perform_remove(void *arguments, cairn_call *call)
 {
-    cairn_stage_remove_body(call->world->stage, ((const subject *)arguments)->id);
+    cairn_simulation_remove_body(call->world->sim, ((const body_args *)arguments)->id);
 }
 
 static bool check_wake(void *arguments, cairn_call *call)
@@ -118,13 +119,14 @@ static bool check_wake(void *arguments, cairn_call *call)
 
 static void perform_wake(void *arguments, cairn_call *call)
 {
-    const cairn_stage *stage = call->world->stage;
-    cairn_body_wake(stage->physics, cairn_stage_handle_of(stage, ((const subject *)arguments)->id));
+    const cairn_simulation *sim = call->world->sim;
+    cairn_body_wake(sim->physics,
+                    cairn_simulation_handle_of(sim, ((const body_args *)arguments)->id));
 }
 
 static bool check_get(void *arguments, cairn_call *call)
 {
-    return find_subject(arguments, call) &&
+    return find_body(arguments, call) &&
            cairn_budget_spend(&call->budget, WORK_PER_GET, "body", call->error);
 }
 
@@ -174,23 +176,24 @@ static void perform_get(void *arguments, cairn_call *call)
 
 static bool check_describe(void *arguments, cairn_call *call)
 {
-    const cairn_draft_body *body = find_subject(arguments, call);
-    const cairn_label *label = body ? body->record.identity.label : NULL;
-    return label && cairn_budget_spend(&call->budget,
-                                       (cairn_label_weight(label) + label->form->source.size) /
-                                           DEFINITION_BYTES_PER_WORK,
-                                       "body", call->error);
+    const cairn_transaction_body *body = find_body(arguments, call);
+    const cairn_metadata *metadata = body ? body->record.identity.metadata : NULL;
+    return metadata &&
+           cairn_budget_spend(&call->budget,
+                              (cairn_metadata_size(metadata) + metadata->shape->source.size) /
+                                  DEFINITION_BYTES_PER_WORK,
+                              "body", call->error);
 }
 
 static void perform_describe(void *arguments, cairn_call *call)
 {
-    const cairn_stage *stage = call->world->stage;
+    const cairn_simulation *sim = call->world->sim;
     const cairn_body_record body = live_record(arguments, call);
     const cairn_id id = body.def.properties.tag;
     cairn_map_writer map = cairn_map_open(call->result);
     cairn_write_uint(cairn_map_key(&map, "id"), id);
     cairn_write_float(cairn_map_key(&map, "mass"),
-                      cairn_body_get_mass(stage->physics, cairn_stage_handle_of(stage, id)));
+                      cairn_body_get_mass(sim->physics, cairn_simulation_handle_of(sim, id)));
     cairn_map_writer definition = cairn_map_open(cairn_map_key(&map, "body"));
     cairn_body_write_keys(&definition, &body);
     cairn_map_close(&definition);
@@ -199,35 +202,35 @@ static void perform_describe(void *arguments, cairn_call *call)
 
 /* ---- teleport and set_velocity ---- */
 
-typedef struct motion {
-    subject body;
+typedef struct motion_args {
+    body_args body;
     cairn_body_state state;
     bool has_position, has_rotation, has_velocity, has_angular_velocity;
-} motion;
+} motion_args;
 
-static bool read_teleport(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_teleport(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    motion *change = arguments;
+    motion_args *change = arguments;
     change->has_position = cairn_field(in, "position") != NULL;
     change->has_rotation = cairn_field(in, "rotation") != NULL;
-    return read_subject(&change->body, in, reading) &&
+    return read_body_args(&change->body, in, context) &&
            cairn_fields_need_either(in, "position", "rotation") &&
            cairn_read_point(in, "position", &change->state.pose.position) &&
            cairn_read_rotation(in, "rotation", &change->state.pose.rotation);
 }
 
-static bool read_set_velocity(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_set_velocity(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    motion *change = arguments;
+    motion_args *change = arguments;
     change->has_velocity = cairn_field(in, "velocity") != NULL;
     change->has_angular_velocity = cairn_field(in, "angular_velocity") != NULL;
-    return read_subject(&change->body, in, reading) &&
+    return read_body_args(&change->body, in, context) &&
            cairn_fields_need_either(in, "velocity", "angular_velocity") &&
            cairn_read_vector(in, "velocity", &change->state.velocity) &&
            cairn_read_vector(in, "angular_velocity", &change->state.angular_velocity);
 }
 
-static cairn_body_state changed_state(const motion *change, cairn_body_state old)
+static cairn_body_state changed_state(const motion_args *change, cairn_body_state old)
 {
     const cairn_body_state *given = &change->state;
     return (cairn_body_state){
@@ -240,8 +243,8 @@ static cairn_body_state changed_state(const motion *change, cairn_body_state old
 
 static bool check_motion(void *arguments, cairn_call *call)
 {
-    motion *change = arguments;
-    cairn_draft_body *body = find_to_change(&change->body, call);
+    motion_args *change = arguments;
+    cairn_transaction_body *body = find_to_change(&change->body, call);
     if (!body) {
         return false;
     }
@@ -251,87 +254,89 @@ static bool check_motion(void *arguments, cairn_call *call)
 
 static void perform_teleport(void *arguments, cairn_call *call)
 {
-    const motion *change = arguments;
-    cairn_stage *stage = call->world->stage;
-    cairn_stage_body *body = cairn_stage_body_by_id(stage, change->body.id);
+    const motion_args *change = arguments;
+    cairn_simulation *sim = call->world->sim;
+    cairn_simulation_body *body = cairn_simulation_body_by_id(sim, change->body.id);
     const cairn_body_state state =
         changed_state(change, live_record(&change->body, call).def.state);
-    cairn_was_checked(cairn_body_teleport(stage->physics, cairn_stage_handle(stage, body),
+    cairn_was_checked(cairn_body_teleport(sim->physics, cairn_simulation_handle(sim, body),
                                           state.pose, call->error),
                       call->error);
-    cairn_stage_mark(stage, body, CAIRN_MARK_TELEPORTED);
+    cairn_simulation_mark_dirty(sim, body, CAIRN_DIRTY_TELEPORTED);
 }
 
 static void perform_set_velocity(void *arguments, cairn_call *call)
 {
-    const motion *change = arguments;
-    const cairn_stage *stage = call->world->stage;
+    const motion_args *change = arguments;
+    const cairn_simulation *sim = call->world->sim;
     const cairn_body_state state =
         changed_state(change, live_record(&change->body, call).def.state);
-    cairn_was_checked(cairn_body_set_velocity(stage->physics,
-                                              cairn_stage_handle_of(stage, change->body.id),
+    cairn_was_checked(cairn_body_set_velocity(sim->physics,
+                                              cairn_simulation_handle_of(sim, change->body.id),
                                               state.velocity, state.angular_velocity, call->error),
                       call->error);
 }
 
 /* ---- set ---- */
 
-typedef struct setting {
-    subject body;
+typedef struct set_args {
+    body_args body;
     cairn_body_patch patch;
-} setting;
+} set_args;
 
-static bool read_set(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_set(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    setting *set = arguments;
-    return read_subject(&set->body, in, reading) && cairn_body_patch_read(&set->patch, in, reading);
+    set_args *set = arguments;
+    return read_body_args(&set->body, in, context) &&
+           cairn_body_patch_read(&set->patch, in, context);
 }
 
 static bool check_set(void *arguments, cairn_call *call)
 {
-    setting *set = arguments;
-    cairn_draft_body *body = find_to_change(&set->body, call);
+    set_args *set = arguments;
+    cairn_transaction_body *body = find_to_change(&set->body, call);
     if (!body) {
         return false;
     }
     const cairn_body_record changed = cairn_body_patch_apply(&set->patch, body->record);
-    const cairn_work work = cairn_label_weight(changed.identity.label) / DEFINITION_BYTES_PER_WORK;
+    const cairn_work work =
+        cairn_metadata_size(changed.identity.metadata) / DEFINITION_BYTES_PER_WORK;
     const bool fits = cairn_budget_spend(&call->budget, work, "body", call->error) &&
-                      cairn_draft_change_body(&call->draft, body, &changed, call->error);
-    cairn_label_release(changed.identity.label);
+                      cairn_transaction_change_body(&call->txn, body, &changed, call->error);
+    cairn_metadata_release(changed.identity.metadata);
     return fits;
 }
 
 static void perform_set(void *arguments, cairn_call *call)
 {
-    const setting *set = arguments;
+    const set_args *set = arguments;
     const cairn_body_record changed =
         cairn_body_patch_apply(&set->patch, live_record(&set->body, call));
-    cairn_stage_change_body(call->world->stage, &changed);
-    cairn_label_release(changed.identity.label);
+    cairn_simulation_change_body(call->world->sim, &changed);
+    cairn_metadata_release(changed.identity.metadata);
 }
 
 static void release_set(void *arguments)
 {
-    cairn_body_patch_release(&((setting *)arguments)->patch);
+    cairn_body_patch_release(&((set_args *)arguments)->patch);
 }
 
 const cairn_op CAIRN_BODY_OPS[] = {
     {"spawn", "body", .size = sizeof(cairn_body_spec), .read = read_spawn, .check = check_spawn,
      .perform = perform_spawn, .release = release_spawn},
-    {"remove", "body", .size = sizeof(subject), .read = read_subject, .check = check_remove,
+    {"remove", "body", .size = sizeof(body_args), .read = read_body_args, .check = check_remove,
      .perform = perform_remove},
-    {"wake", "body", .size = sizeof(subject), .read = read_subject, .check = check_wake,
+    {"wake", "body", .size = sizeof(body_args), .read = read_body_args, .check = check_wake,
      .perform = perform_wake},
-    {"get", "body", .view_only = true, .size = sizeof(subject), .read = read_subject,
+    {"get", "body", .view_only = true, .size = sizeof(body_args), .read = read_body_args,
      .check = check_get, .perform = perform_get},
-    {"describe", "body", .view_only = true, .size = sizeof(subject), .read = read_subject,
+    {"describe", "body", .view_only = true, .size = sizeof(body_args), .read = read_body_args,
      .check = check_describe, .perform = perform_describe},
-    {"teleport", "body", "position rotation", .size = sizeof(motion), .read = read_teleport,
+    {"teleport", "body", "position rotation", .size = sizeof(motion_args), .read = read_teleport,
      .check = check_motion, .perform = perform_teleport},
-    {"set_velocity", "body", "velocity angular_velocity", .size = sizeof(motion),
+    {"set_velocity", "body", "velocity angular_velocity", .size = sizeof(motion_args),
      .read = read_set_velocity, .check = check_motion, .perform = perform_set_velocity},
-    {"set", "body", "body_type shape " CAIRN_PROPERTY_KEYS, .size = sizeof(setting),
+    {"set", "body", "body_type shape " CAIRN_PROPERTY_KEYS, .size = sizeof(set_args),
      .read = read_set, .check = check_set, .perform = perform_set, .release = release_set},
     {0},
 };

@@ -24,7 +24,7 @@ static void perform(const cairn_command *command, cairn_call *call)
 {
     const size_t start = call->result->size;
     command->op->perform(command->arguments, call);
-    cairn_stage_digest(call->world->stage);
+    cairn_simulation_sync(call->world->sim);
     if (call->result->size == start) {
         cairn_write_map(call->result, 0);
     }
@@ -34,20 +34,20 @@ static void perform(const cairn_command *command, cairn_call *call)
 
 typedef CAIRN_ARRAY(cairn_command) batch;
 
-static bool read_batch(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_batch(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     batch *commands = arguments;
     const cairn_fields list = cairn_fields_at(in, "commands");
     uint32_t count = 0;
     if (!cairn_read_list(in, "commands", &count) ||
-        !cairn_budget_spend(reading->budget, (cairn_work)count * CAIRN_WORK_PER_COMMAND, "commands",
+        !cairn_budget_spend(context->budget, (cairn_work)count * CAIRN_WORK_PER_COMMAND, "commands",
                             in.error)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
         cairn_array_push(commands, (cairn_command){0});
         if (!cairn_command_read(&commands->items[i], cairn_fields_item(list, i), CAIRN_FROM_BATCH,
-                                reading)) {
+                                context)) {
             return cairn_fault_within(in.error, "commands[%u]", i);
         }
     }
@@ -161,7 +161,7 @@ static bool check_envelope_type(cairn_fields in)
 }
 
 bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_origin origin,
-                        const cairn_reading *reading)
+                        const cairn_parse_context *context)
 {
     const cairn_op *op = find_op(in);
     if (!op) {
@@ -174,14 +174,14 @@ bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_o
     *command = (cairn_command){op, op->size > 0 ? cairn_allocate(1, op->size) : NULL};
     const cairn_keys keys = {op->required_keys, op->optional_keys, ENVELOPES[origin]};
     return check_envelope_type(in) && cairn_fields_check(in, keys) &&
-           (!op->read || op->read(command->arguments, in, reading));
+           (!op->read || op->read(command->arguments, in, context));
 }
 
 cairn_command_status cairn_command_run(const cairn_command *command, cairn_call *call)
 {
-    call->draft = (cairn_draft){.stage = call->world->stage, .limits = &call->world->config.limits};
+    call->txn = (cairn_transaction){.sim = call->world->sim, .limits = &call->world->config.limits};
     const bool accepted = check(command, call);
-    cairn_draft_free(&call->draft);
+    cairn_transaction_free(&call->txn);
     if (!accepted) {
         return CAIRN_COMMAND_REFUSED;
     }
@@ -210,16 +210,17 @@ void cairn_command_free(cairn_command *command)
     *command = (cairn_command){0};
 }
 
-bool cairn_call_pay(cairn_call *call, cairn_work work, const char *key)
+bool cairn_call_charge(cairn_call *call, cairn_work work, const char *key)
 {
     const cairn_work most = call->budget.limit / 4;
     call->extra_work += work > most ? work - most : 0;
     return cairn_budget_spend(&call->budget, work > most ? most : work, key, call->error);
 }
 
-cairn_draft_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference)
+cairn_transaction_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference)
 {
-    cairn_draft_body *body = cairn_draft_find_body(&call->draft, "body", reference, call->error);
+    cairn_transaction_body *body =
+        cairn_transaction_find_body(&call->txn, "body", reference, call->error);
     if (body && body->record.def.properties.type != CAIRN_BODY_DYNAMIC) {
         cairn_error_set(call->error, CAIRN_ERROR_BAD_REQUEST, "body: must be dynamic, not %s",
                         CAIRN_BODY_TYPE_NAMES[body->record.def.properties.type]);

@@ -3,7 +3,7 @@
  * fail. A batch checks all of its commands before it performs the first. */
 #pragma once
 
-#include "server/world/stage/draft.h"
+#include "server/world/simulation/transaction.h"
 #include "server/world/world.h"
 
 enum {
@@ -15,9 +15,9 @@ enum {
 typedef struct cairn_call {
     cairn_world *world;
     cairn_id client;
-    cairn_budget budget;
+    cairn_work_budget budget;
     cairn_work extra_work; /* done in performing, where nothing can be refused any more */
-    cairn_draft draft;
+    cairn_transaction txn;
     bool changes_world; /* some command that has been checked does */
     cairn_buffer *result;
     cairn_error *error;
@@ -31,7 +31,7 @@ typedef struct cairn_op {
     bool view_only;
     bool needs_client; /* so a script cannot use it */
     size_t size;
-    bool (*read)(void *arguments, cairn_fields in, const cairn_reading *reading);
+    bool (*read)(void *arguments, cairn_fields in, const cairn_parse_context *context);
     bool (*check)(void *arguments, cairn_call *call);
     /* Appends one map to the result, or nothing for an empty one. */
     void (*perform)(void *arguments, cairn_call *call);
@@ -66,7 +66,7 @@ bool cairn_command_check_view_right(cairn_fields in);
 
 /* `command` must be zeroed. Free it whether or not this succeeds. */
 bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_origin origin,
-                        const cairn_reading *reading);
+                        const cairn_parse_context *context);
 
 /* Checks it, then performs it. */
 cairn_command_status cairn_command_run(const cairn_command *command, cairn_call *call);
@@ -75,7 +75,7 @@ void cairn_command_free(cairn_command *command);
 
 /* For work that follows the size of the world, not of the command. No world is so large that the
  * command is refused, but a batch can hold only a few such. */
-bool cairn_call_pay(cairn_call *call, cairn_work work, const char *key);
+bool cairn_call_charge(cairn_call *call, cairn_work work, const char *key);
 
 /* For ops whose `body` must be dynamic. NULL on failure. */
-cairn_draft_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference);
+cairn_transaction_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference);

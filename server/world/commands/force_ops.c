@@ -1,7 +1,7 @@
 /* Commands that push and pull one dynamic body. */
 #include "server/world/commands/command.h"
 
-#include "server/world/stage/checked.h"
+#include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
 /* A force outlasts its client, so it must end by itself. */
@@ -10,121 +10,121 @@
 #define DEFAULT_GRAB_SPRING ((cairn_joint_spring){.frequency = 5, .damping = 1})
 
 /* A client's force or grab on a body is found by walking them all. */
-static bool pay_for_search(cairn_call *call)
+static bool charge_search(cairn_call *call)
 {
     enum {
         FORCES_PER_WORK = 256
     };
-    const cairn_stage *stage = call->world->stage;
-    const uint64_t count = stage->pushes.count + stage->grabs.count + call->draft.added_forces;
+    const cairn_simulation *sim = call->world->sim;
+    const uint64_t count = sim->forces.count + sim->grabs.count + call->txn.added_forces;
     return cairn_budget_spend(&call->budget, count / FORCES_PER_WORK, "body", call->error);
 }
 
 /* ---- impulse ---- */
 
-typedef struct kick {
+typedef struct impulse_args {
     cairn_reference body;
     cairn_vec3 impulse;
     cairn_position point;
     bool has_point;
     cairn_id id;              /* noted by the check */
     cairn_body_state outcome; /* likewise */
-} kick;
+} impulse_args;
 
-static bool read_impulse(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_impulse(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    kick *push = arguments;
-    (void)reading;
-    push->has_point = cairn_field(in, "point") != NULL;
-    return cairn_read_reference(in, "body", &push->body) &&
-           cairn_read_vector(in, "impulse", &push->impulse) &&
-           cairn_read_point(in, "point", &push->point);
+    impulse_args *args = arguments;
+    (void)context;
+    args->has_point = cairn_field(in, "point") != NULL;
+    return cairn_read_reference(in, "body", &args->body) &&
+           cairn_read_vector(in, "impulse", &args->impulse) &&
+           cairn_read_point(in, "point", &args->point);
 }
 
 static bool check_impulse(void *arguments, cairn_call *call)
 {
-    kick *push = arguments;
-    cairn_draft_body *body = cairn_call_find_dynamic(call, push->body);
+    impulse_args *args = arguments;
+    cairn_transaction_body *body = cairn_call_find_dynamic(call, args->body);
     if (!body) {
         return false;
     }
     cairn_body_def *def = &body->record.def;
     def->state.asleep = false;
-    if (!cairn_body_def_apply_impulse(def, push->impulse, push->has_point ? &push->point : NULL,
+    if (!cairn_body_def_apply_impulse(def, args->impulse, args->has_point ? &args->point : NULL,
                                       call->error)) {
         return false;
     }
-    push->id = def->properties.tag;
-    push->outcome = def->state;
+    args->id = def->properties.tag;
+    args->outcome = def->state;
     return true;
 }
 
 static void perform_impulse(void *arguments, cairn_call *call)
 {
-    const kick *push = arguments;
-    cairn_physics *physics = call->world->stage->physics;
-    const cairn_body_handle body = cairn_stage_handle_of(call->world->stage, push->id);
+    const impulse_args *args = arguments;
+    cairn_physics *physics = call->world->sim->physics;
+    const cairn_body_handle body = cairn_simulation_handle_of(call->world->sim, args->id);
     /* A draft does not foresee an explosion earlier in the batch. If the two together are too fast,
      * the impulse alone counts. */
-    cairn_was_checked(cairn_body_apply_impulse(physics, body, push->impulse,
-                                               push->has_point ? &push->point : NULL,
+    cairn_was_checked(cairn_body_apply_impulse(physics, body, args->impulse,
+                                               args->has_point ? &args->point : NULL,
                                                call->error) ||
-                          cairn_body_set_velocity(physics, body, push->outcome.velocity,
-                                                  push->outcome.angular_velocity, call->error),
+                          cairn_body_set_velocity(physics, body, args->outcome.velocity,
+                                                  args->outcome.angular_velocity, call->error),
                       call->error);
 }
 
 /* ---- force ---- */
 
-typedef struct shove {
+typedef struct force_args {
     cairn_reference body;
-    cairn_push push; /* its ids are noted by the check */
-} shove;
+    cairn_timed_force force; /* its ids are noted by the check */
+} force_args;
 
-static bool read_force(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_force(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    shove *force = arguments;
-    (void)reading;
-    return cairn_read_reference(in, "body", &force->body) &&
-           cairn_read_vector(in, "force", &force->push.force) &&
-           cairn_read_vector(in, "torque", &force->push.torque) &&
-           cairn_read_real(in, "seconds", 0, MAX_FORCE_SECONDS, &force->push.seconds) &&
-           (force->push.seconds == 0 || cairn_fields_need_either(in, "force", "torque")) &&
-           cairn_force_check(force->push.force, force->push.torque, in.error);
+    force_args *args = arguments;
+    (void)context;
+    return cairn_read_reference(in, "body", &args->body) &&
+           cairn_read_vector(in, "force", &args->force.force) &&
+           cairn_read_vector(in, "torque", &args->force.torque) &&
+           cairn_read_real(in, "seconds", 0, MAX_FORCE_SECONDS, &args->force.seconds) &&
+           (args->force.seconds == 0 || cairn_fields_need_either(in, "force", "torque")) &&
+           cairn_force_check(args->force.force, args->force.torque, in.error);
 }
 
 static bool check_force(void *arguments, cairn_call *call)
 {
-    shove *force = arguments;
-    const cairn_draft_body *body = cairn_call_find_dynamic(call, force->body);
-    if (!body || !pay_for_search(call)) {
+    force_args *args = arguments;
+    const cairn_transaction_body *body = cairn_call_find_dynamic(call, args->body);
+    if (!body || !charge_search(call)) {
         return false;
     }
-    force->push.client = call->client;
-    force->push.body = body->record.def.properties.tag;
-    return cairn_stage_find_push(call->world->stage, call->client, force->push.body) ||
-           cairn_draft_add_force(&call->draft, call->error);
+    args->force.client = call->client;
+    args->force.body = body->record.def.properties.tag;
+    return cairn_simulation_find_force(call->world->sim, call->client, args->force.body) ||
+           cairn_transaction_add_force(&call->txn, call->error);
 }
 
 static void perform_force(void *arguments, cairn_call *call)
 {
-    cairn_stage_set_push(call->world->stage, ((const shove *)arguments)->push);
+    cairn_simulation_set_force(call->world->sim, ((const force_args *)arguments)->force);
 }
 
 /* ---- grab, drag and release ---- */
 
-typedef struct hold {
+typedef struct grab_args {
     cairn_reference body;
     cairn_position point, target;
     bool has_body, has_point, has_target;
     cairn_joint_def def; /* its frames are noted by the check */
     cairn_id id;         /* likewise */
-} hold;
+} grab_args;
 
-static bool read_hold(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_grab(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
-    hold *grab = arguments;
-    (void)reading;
+    grab_args *grab = arguments;
+    (void)context;
     grab->has_body = cairn_field(in, "body") != NULL;
     grab->has_point = cairn_field(in, "point") != NULL;
     grab->has_target = cairn_field(in, "target") != NULL;
@@ -142,7 +142,7 @@ static bool read_hold(void *arguments, cairn_fields in, const cairn_reading *rea
 
 /* A viewer picks from a picture that is a little old, so its point may have missed a fast body. One
  * that is out of the body's reach is drawn in, rather than made a long lever. */
-static cairn_position grab_point(const hold *grab, const cairn_body_def *body)
+static cairn_position grab_point(const grab_args *grab, const cairn_body_def *body)
 {
     const cairn_shape_measures *measures = cairn_shape_measure(body->properties.shape);
     const cairn_pose pose = body->state.pose;
@@ -159,10 +159,10 @@ static cairn_position grab_point(const hold *grab, const cairn_body_def *body)
 }
 
 /* Its place in the draft's `held`, or CAIRN_NO_INDEX. */
-static uint32_t place_held(const cairn_draft *draft, cairn_id body)
+static uint32_t place_held(const cairn_transaction *txn, cairn_id body)
 {
-    for (uint32_t i = 0; i < draft->held.count; i++) {
-        if (draft->held.items[i] == body) {
+    for (uint32_t i = 0; i < txn->held.count; i++) {
+        if (txn->held.items[i] == body) {
             return i;
         }
     }
@@ -174,16 +174,16 @@ static bool list_held(cairn_call *call)
     enum {
         HELD_PER_WORK = 64
     };
-    cairn_draft_list_held(&call->draft, call->client);
-    return pay_for_search(call) &&
-           cairn_budget_spend(&call->budget, call->draft.held.count / HELD_PER_WORK, "body",
+    cairn_transaction_list_held(&call->txn, call->client);
+    return charge_search(call) &&
+           cairn_budget_spend(&call->budget, call->txn.held.count / HELD_PER_WORK, "body",
                               call->error);
 }
 
 static bool check_grab(void *arguments, cairn_call *call)
 {
-    hold *grab = arguments;
-    const cairn_draft_body *body = cairn_call_find_dynamic(call, grab->body);
+    grab_args *grab = arguments;
+    const cairn_transaction_body *body = cairn_call_find_dynamic(call, grab->body);
     if (!body || !list_held(call)) {
         return false;
     }
@@ -196,86 +196,86 @@ static bool check_grab(void *arguments, cairn_call *call)
         !cairn_joint_check(&grab->def, call->error)) {
         return false;
     }
-    if (place_held(&call->draft, grab->id) != CAIRN_NO_INDEX) {
+    if (place_held(&call->txn, grab->id) != CAIRN_NO_INDEX) {
         return true;
     }
-    cairn_array_push(&call->draft.held, grab->id);
-    return cairn_draft_add_force(&call->draft, call->error);
+    cairn_array_push(&call->txn.held, grab->id);
+    return cairn_transaction_add_force(&call->txn, call->error);
 }
 
 static void perform_grab(void *arguments, cairn_call *call)
 {
-    const hold *grab = arguments;
-    cairn_sessions_open(&call->world->sessions, call->client);
-    cairn_stage_grab(call->world->stage, call->client, grab->id, grab->def);
+    const grab_args *grab = arguments;
+    cairn_world_clients_open(&call->world->clients, call->client);
+    cairn_simulation_grab(call->world->sim, call->client, grab->id, grab->def);
 }
 
-static bool find_held(hold *grab, cairn_call *call)
+static bool find_held(grab_args *grab, cairn_call *call)
 {
-    const cairn_draft_body *body =
-        cairn_draft_find_body(&call->draft, "body", grab->body, call->error);
+    const cairn_transaction_body *body =
+        cairn_transaction_find_body(&call->txn, "body", grab->body, call->error);
     if (!body) {
         return false;
     }
     grab->id = body->record.def.properties.tag;
-    return place_held(&call->draft, grab->id) != CAIRN_NO_INDEX ||
+    return place_held(&call->txn, grab->id) != CAIRN_NO_INDEX ||
            cairn_fail(call->error, CAIRN_ERROR_NOT_FOUND, "body: this client does not hold it");
 }
 
 static bool check_drag(void *arguments, cairn_call *call)
 {
-    hold *grab = arguments;
+    grab_args *grab = arguments;
     if (!list_held(call)) {
         return false;
     }
     if (grab->has_body) {
         return find_held(grab, call);
     }
-    if (call->draft.held.count == 0) {
+    if (call->txn.held.count == 0) {
         return cairn_fail(call->error, CAIRN_ERROR_NOT_FOUND, ": this client holds no body");
     }
-    grab->id = call->draft.held.items[0];
-    return call->draft.held.count == 1 ||
+    grab->id = call->txn.held.items[0];
+    return call->txn.held.count == 1 ||
            cairn_refuse(call->error, "body: missing, and this client holds %u bodies",
-                        call->draft.held.count);
+                        call->txn.held.count);
 }
 
 static void perform_drag(void *arguments, cairn_call *call)
 {
-    const hold *grab = arguments;
-    cairn_stage_drag(call->world->stage, call->client, grab->id, grab->target);
+    const grab_args *grab = arguments;
+    cairn_simulation_drag(call->world->sim, call->client, grab->id, grab->target);
 }
 
 static bool check_release(void *arguments, cairn_call *call)
 {
-    hold *grab = arguments;
+    grab_args *grab = arguments;
     if (!list_held(call) || (grab->has_body && !find_held(grab, call))) {
         return false;
     }
     if (grab->has_body) {
-        const uint32_t place = place_held(&call->draft, grab->id);
-        cairn_array_swap_remove(&call->draft.held, place);
+        const uint32_t place = place_held(&call->txn, grab->id);
+        cairn_array_swap_remove(&call->txn.held, place);
     } else {
-        call->draft.held.count = 0;
+        call->txn.held.count = 0;
     }
     return true;
 }
 
 static void perform_release(void *arguments, cairn_call *call)
 {
-    cairn_stage_release(call->world->stage, call->client, ((const hold *)arguments)->id);
+    cairn_simulation_release(call->world->sim, call->client, ((const grab_args *)arguments)->id);
 }
 
 const cairn_op CAIRN_FORCE_OPS[] = {
-    {"impulse", "body impulse", "point", .size = sizeof(kick), .read = read_impulse,
+    {"impulse", "body impulse", "point", .size = sizeof(impulse_args), .read = read_impulse,
      .check = check_impulse, .perform = perform_impulse},
-    {"force", "body seconds", "force torque", .size = sizeof(shove), .read = read_force,
+    {"force", "body seconds", "force torque", .size = sizeof(force_args), .read = read_force,
      .check = check_force, .perform = perform_force},
-    {"grab", "body", "point target frequency max_force", .size = sizeof(hold), .read = read_hold,
-     .check = check_grab, .perform = perform_grab},
-    {"drag", "target", "body", .size = sizeof(hold), .read = read_hold, .check = check_drag,
+    {"grab", "body", "point target frequency max_force", .size = sizeof(grab_args),
+     .read = read_grab, .check = check_grab, .perform = perform_grab},
+    {"drag", "target", "body", .size = sizeof(grab_args), .read = read_grab, .check = check_drag,
      .perform = perform_drag},
-    {"release", NULL, "body", .size = sizeof(hold), .read = read_hold, .check = check_release,
+    {"release", NULL, "body", .size = sizeof(grab_args), .read = read_grab, .check = check_release,
      .perform = perform_release},
     {0},
 };

@@ -4,7 +4,7 @@
  * if an earlier command of the batch changed the world. */
 #include "server/world/commands/body_list.h"
 #include "server/world/commands/command.h"
-#include "server/world/stage/checked.h"
+#include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
 #define FILTER_KEYS "mask types ignore sensors"
@@ -22,9 +22,9 @@ enum {
 };
 
 typedef struct search {
-    cairn_form *form;   /* owned; NULL for a ray */
-    cairn_shape *blast; /* owned: the ball that an explosion fills */
-    cairn_ray ray;      /* an overlap has only the origin */
+    cairn_shared_shape *shared; /* owned; NULL for a ray */
+    cairn_shape *blast;         /* owned: the ball that an explosion fills */
+    cairn_ray ray;              /* an overlap has only the origin */
     cairn_quat rotation;
     bool is_cast;
     float radius, impulse, speed;
@@ -34,14 +34,14 @@ typedef struct search {
     cairn_body_list ignore;
 
     /* Noted by the check. */
-    const cairn_stage *stage;
+    const cairn_simulation *sim;
     cairn_index_map ignored;
     bool is_stale;
     cairn_query_result outcome;
     CAIRN_ARRAY(cairn_id) found;
 } search;
 
-static bool read_filter(search *query, cairn_fields in, const cairn_reading *reading)
+static bool read_filter(search *query, cairn_fields in, const cairn_parse_context *context)
 {
     uint64_t mask = UINT32_MAX;
     query->types = UINT32_MAX;
@@ -50,50 +50,50 @@ static bool read_filter(search *query, cairn_fields in, const cairn_reading *rea
         cairn_read_whole(in, "mask", 0, UINT32_MAX, &mask) &&
         cairn_read_choices(in, "types", CAIRN_BODY_TYPE_NAMES, &query->types) &&
         cairn_read_bool(in, "sensors", &query->sensors) &&
-        cairn_body_list_read(&query->ignore, in, "ignore", MAX_IGNORED, reading->budget);
+        cairn_body_list_read(&query->ignore, in, "ignore", MAX_IGNORED, context->budget);
     query->mask = (uint32_t)mask;
     return read;
 }
 
-static bool read_shape(search *query, cairn_fields in, const cairn_reading *reading)
+static bool read_shape(search *query, cairn_fields in, const cairn_parse_context *context)
 {
     const cairn_fields shape = cairn_fields_at(in, "shape");
     if (cairn_value_is_string(cairn_field(shape, "type"), "mesh")) {
         return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED,
                           "shape.type: a query cannot use a mesh");
     }
-    query->form = cairn_form_read(shape, reading);
-    return (query->form || cairn_fault_within(in.error, "shape")) &&
+    query->shared = cairn_shared_shape_read(shape, context);
+    return (query->shared || cairn_fault_within(in.error, "shape")) &&
            cairn_read_rotation(in, "rotation", &query->rotation);
 }
 
-static bool read_cast(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_cast(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     search *query = arguments;
     double distance = 0;
-    const bool read = read_filter(query, in, reading) &&
+    const bool read = read_filter(query, in, context) &&
                       cairn_read_point(in, "origin", &query->ray.origin) &&
                       cairn_read_direction(in, "direction", &query->ray.direction) &&
                       cairn_read_real(in, "distance", 0, CAIRN_MAX_NUMBER, &distance) &&
-                      (!cairn_field(in, "shape") || read_shape(query, in, reading));
+                      (!cairn_field(in, "shape") || read_shape(query, in, context));
     query->is_cast = true;
     query->ray.distance = (float)fmin(distance, LONGEST_CAST);
     return read;
 }
 
-static bool read_overlap(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_overlap(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     search *query = arguments;
-    return read_filter(query, in, reading) &&
-           cairn_read_point(in, "position", &query->ray.origin) && read_shape(query, in, reading);
+    return read_filter(query, in, context) &&
+           cairn_read_point(in, "position", &query->ray.origin) && read_shape(query, in, context);
 }
 
-static bool read_explode(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_explode(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     search *query = arguments;
     double impulse = 0;
     double speed = 0;
-    if (!read_filter(query, in, reading) || !cairn_read_point(in, "position", &query->ray.origin) ||
+    if (!read_filter(query, in, context) || !cairn_read_point(in, "position", &query->ray.origin) ||
         !cairn_read_float(in, "radius", &query->radius) ||
         !cairn_fields_need_either(in, "impulse", "speed") ||
         !cairn_read_real(in, "impulse", -1e18, 1e18, &impulse) ||
@@ -114,7 +114,7 @@ static bool read_explode(void *arguments, cairn_fields in, const cairn_reading *
 static void release_search(void *arguments)
 {
     search *query = arguments;
-    cairn_form_release(query->form);
+    cairn_shared_shape_release(query->shared);
     cairn_shape_release(query->blast);
     cairn_array_free(&query->ignore);
     cairn_index_map_free(&query->ignored);
@@ -130,8 +130,8 @@ static bool accepts(void *context, uint64_t id)
     if (query->types == UINT32_MAX) {
         return true;
     }
-    const cairn_body_handle body = cairn_stage_handle_of(query->stage, id);
-    return query->types >> cairn_body_get_properties(query->stage->physics, body).type & 1;
+    const cairn_body_handle body = cairn_simulation_handle_of(query->sim, id);
+    return query->types >> cairn_body_get_properties(query->sim->physics, body).type & 1;
 }
 
 static void collect(void *context, uint64_t id)
@@ -149,8 +149,8 @@ static int compare_ids(const void *left, const void *right)
 
 static void run(search *query, uint32_t max_tests)
 {
-    const cairn_physics *physics = query->stage->physics;
-    const cairn_shape *shape = query->form ? query->form->shape : query->blast;
+    const cairn_physics *physics = query->sim->physics;
+    const cairn_shape *shape = query->shared ? query->shared->geometry : query->blast;
     const cairn_query_filter filter = {query->mask, query->sensors, accepts, query, max_tests};
     query->found.count = 0;
     if (!shape) {
@@ -172,25 +172,25 @@ static cairn_work work_per_test(const search *query)
     enum {
         SHAPE_BYTES_PER_WORK = 128 /* a long description is a compound, or a hull of many points */
     };
-    const cairn_work parts = query->form ? query->form->source.size / SHAPE_BYTES_PER_WORK : 0;
-    return (query->form && query->is_cast ? WORK_PER_SWEEP : WORK_PER_TEST) * (1 + parts);
+    const cairn_work parts = query->shared ? query->shared->source.size / SHAPE_BYTES_PER_WORK : 0;
+    return (query->shared && query->is_cast ? WORK_PER_SWEEP : WORK_PER_TEST) * (1 + parts);
 }
 
 static bool check_search(void *arguments, cairn_call *call)
 {
     search *query = arguments;
-    if (!cairn_body_list_resolve(&query->ignore, &call->draft, "ignore", &query->ignored,
+    if (!cairn_body_list_resolve(&query->ignore, &call->txn, "ignore", &query->ignored,
                                  call->error)) {
         return false;
     }
     const cairn_work each = work_per_test(query);
     const uint64_t affordable = (call->budget.limit - call->budget.spent) / each;
-    query->stage = call->world->stage;
+    query->sim = call->world->sim;
     query->is_stale = call->changes_world;
     run(query, affordable < UINT32_MAX ? (uint32_t)affordable + 1 : 0);
     /* A second search may also meet every body that the batch has touched. */
     const uint64_t first = query->outcome.tests + query->outcome.gave_up;
-    const uint64_t tests = query->is_stale ? 2 * first + call->draft.bodies.count : first;
+    const uint64_t tests = query->is_stale ? 2 * first + call->txn.bodies.count : first;
     if (!cairn_budget_spend(&call->budget, tests * each, "", call->error)) {
         call->extra_work += first * each;
         return false;
@@ -216,7 +216,7 @@ static void perform_cast(void *arguments, cairn_call *call)
         cairn_name storage;
         cairn_write_uint(cairn_map_key(&map, "body"), outcome->tag);
         cairn_map_put_name(&map, "name",
-                           cairn_stage_name_of(call->world->stage, outcome->tag, &storage));
+                           cairn_simulation_name_of(call->world->sim, outcome->tag, &storage));
         cairn_write_position(cairn_map_key(&map, "point"), outcome->at.point);
         cairn_write_vec3(cairn_map_key(&map, "normal"), outcome->at.normal);
         cairn_write_float(cairn_map_key(&map, "distance"), outcome->at.distance);
@@ -239,9 +239,9 @@ static void perform_overlap(void *arguments, cairn_call *call)
 }
 
 /* False if the body's centre is out of reach. */
-static bool blow_away(const search *blast, cairn_body_handle body, cairn_error *error)
+static bool apply_blast(const search *blast, cairn_body_handle body, cairn_error *error)
 {
-    cairn_physics *physics = blast->stage->physics;
+    cairn_physics *physics = blast->sim->physics;
     const cairn_vec3 offset = position_sub(cairn_body_get_center(physics, body), blast->ray.origin);
     const float share = 1 - vec3_length(offset) / blast->radius;
     if (share <= 0) {
@@ -266,8 +266,8 @@ static void perform_explode(void *arguments, cairn_call *call)
     const search *blast = fresh(arguments);
     uint32_t count = 0;
     for (uint32_t i = 0; i < blast->found.count; i++) {
-        count += blow_away(blast, cairn_stage_handle_of(blast->stage, blast->found.items[i]),
-                           call->error);
+        count += apply_blast(blast, cairn_simulation_handle_of(blast->sim, blast->found.items[i]),
+                             call->error);
     }
     call->extra_work += count;
     cairn_write_map(call->result, 1);

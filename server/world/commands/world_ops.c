@@ -1,7 +1,7 @@
 /* Commands about the whole world. */
+#include "server/world/clients/export.h"
 #include "server/world/commands/command.h"
-#include "server/world/sessions/export.h"
-#include "server/world/stage/checked.h"
+#include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
 enum {
@@ -14,10 +14,10 @@ enum {
 
 /* ---- set_gravity ---- */
 
-static bool read_gravity(void *gravity, cairn_fields in, const cairn_reading *reading)
+static bool read_gravity(void *gravity, cairn_fields in, const cairn_parse_context *context)
 {
     cairn_physics_settings settings = cairn_physics_default_settings();
-    (void)reading;
+    (void)context;
     const bool read = cairn_read_vector(in, "gravity", &settings.gravity) &&
                       cairn_physics_check_settings(&settings, in.error);
     *(cairn_vec3 *)gravity = settings.gravity;
@@ -26,14 +26,14 @@ static bool read_gravity(void *gravity, cairn_fields in, const cairn_reading *re
 
 static bool check_gravity(void *gravity, cairn_call *call)
 {
-    const uint64_t bodies = call->world->stage->bodies.count + call->draft.added_bodies;
+    const uint64_t bodies = call->world->sim->bodies.count + call->txn.added_bodies;
     (void)gravity;
-    return cairn_call_pay(call, bodies / WAKINGS_PER_WORK, "gravity");
+    return cairn_call_charge(call, bodies / WAKINGS_PER_WORK, "gravity");
 }
 
 static void perform_gravity(void *gravity, cairn_call *call)
 {
-    cairn_physics *physics = call->world->stage->physics;
+    cairn_physics *physics = call->world->sim->physics;
     cairn_physics_settings settings = cairn_physics_get_settings(physics);
     settings.gravity = *(const cairn_vec3 *)gravity;
     cairn_was_checked(cairn_physics_set_settings(physics, &settings, call->error), call->error);
@@ -62,9 +62,9 @@ static void perform_status(void *arguments, cairn_call *call)
     cairn_write_uint(cairn_map_key(&map, "awake"), figures.awake);
     cairn_write_uint(cairn_map_key(&map, "asleep"), figures.asleep);
     cairn_write_uint(cairn_map_key(&map, "joints"), figures.joints);
-    cairn_write_uint(cairn_map_key(&map, "joints_revision"), call->world->stage->joints_revision);
+    cairn_write_uint(cairn_map_key(&map, "joints_revision"), call->world->sim->joints_revision);
     cairn_write_vec3(cairn_map_key(&map, "gravity"),
-                     cairn_physics_get_settings(call->world->stage->physics).gravity);
+                     cairn_physics_get_settings(call->world->sim->physics).gravity);
     if (config->write_status) {
         map.count += config->write_status(config->context, call->result);
     }
@@ -87,20 +87,20 @@ static void perform_resume(void *arguments, cairn_call *call)
     call->world->granted_steps = 0;
 }
 
-static bool read_step(void *arguments, cairn_fields in, const cairn_reading *reading)
+static bool read_step(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     uint64_t *ticks = arguments;
     *ticks = 1;
     return cairn_read_whole(in, "ticks", 1, UINT64_MAX, ticks) &&
-           cairn_limit_check("ticks", *ticks, "ticks", reading->limits->step_ticks,
+           cairn_limit_check("ticks", *ticks, "ticks", context->limits->step_ticks,
                              "max-step-ticks", in.error);
 }
 
 static bool check_step(void *ticks, cairn_call *call)
 {
-    const cairn_session *session = cairn_sessions_find(&call->world->sessions, call->client);
+    const cairn_world_client *entry = cairn_world_clients_find(&call->world->clients, call->client);
     (void)ticks;
-    return call->world->paused || (session && session->steps_left > 0) ||
+    return call->world->paused || (entry && entry->steps_left > 0) ||
            cairn_refuse(call->error, ": the world must be paused first");
 }
 
@@ -113,13 +113,13 @@ static cairn_command_status proceed_step(void *arguments, cairn_call *call)
         world->granted_steps += ticks;
         return CAIRN_COMMAND_DONE;
     }
-    cairn_session *session = cairn_sessions_open(&world->sessions, call->client);
+    cairn_world_client *entry = cairn_world_clients_open(&world->clients, call->client);
     if (!world->paused) {
-        session->steps_left = 0;
+        entry->steps_left = 0;
         return CAIRN_COMMAND_DONE;
     }
-    const uint64_t left = (session->steps_left > 0 ? session->steps_left : ticks) - 1;
-    session->steps_left = left;
+    const uint64_t left = (entry->steps_left > 0 ? entry->steps_left : ticks) - 1;
+    entry->steps_left = left;
     call->extra_work +=
         WORK_PER_STEP + (cairn_work)cairn_world_get_figures(world).awake * WORK_PER_AWAKE_BODY;
     cairn_world_force_step(world);
@@ -132,7 +132,7 @@ static cairn_command_status proceed_reset(void *arguments, cairn_call *call)
 {
     cairn_world *world = call->world;
     (void)arguments;
-    cairn_sessions_open(&world->sessions, call->client);
+    cairn_world_clients_open(&world->clients, call->client);
     world->next_builder = call->client;
     const cairn_command_status status = cairn_world_rebuild(world, &call->extra_work, call->error);
     /* Every client is now sent the whole world again. */
@@ -142,20 +142,20 @@ static cairn_command_status proceed_reset(void *arguments, cairn_call *call)
 
 static cairn_command_status proceed_export(void *arguments, cairn_call *call)
 {
-    cairn_sessions *sessions = &call->world->sessions;
-    cairn_session *session = cairn_sessions_open(sessions, call->client);
+    cairn_world_clients *clients = &call->world->clients;
+    cairn_world_client *entry = cairn_world_clients_open(clients, call->client);
     (void)arguments;
-    if (!session->export) {
-        if (sessions->exports == MAX_EXPORTS) {
+    if (!entry->export) {
+        if (clients->exports == MAX_EXPORTS) {
             cairn_error_set(call->error, CAIRN_ERROR_LIMIT,
                             ": %d exports are under way, which is the limit", MAX_EXPORTS);
             return CAIRN_COMMAND_REFUSED;
         }
-        session->export = cairn_export_begin(call->world->stage, &call->extra_work);
-        sessions->exports++;
+        entry->export = cairn_export_begin(call->world->sim, &call->extra_work);
+        clients->exports++;
     }
-    const bool is_whole = cairn_export_continue(session->export, &call->extra_work);
-    const cairn_bytes scene = cairn_export_bytes(session->export);
+    const bool is_whole = cairn_export_continue(entry->export, &call->extra_work);
+    const cairn_bytes scene = cairn_export_bytes(entry->export);
     const bool fits =
         cairn_limit_check("", scene.size, "bytes or more", call->world->config.limits.export_bytes,
                           "max-export-bytes", call->error);
@@ -165,7 +165,7 @@ static cairn_command_status proceed_export(void *arguments, cairn_call *call)
     if (fits) {
         cairn_buffer_append(call->result, scene.data, scene.size);
     }
-    cairn_sessions_end_export(sessions, session);
+    cairn_world_clients_end_export(clients, entry);
     return fits ? CAIRN_COMMAND_DONE : CAIRN_COMMAND_REFUSED;
 }
 

@@ -143,7 +143,8 @@ static bool check_last_copy(const cairn_body_spec *spec, cairn_error *error)
     return true;
 }
 
-bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in, const cairn_reading *reading)
+bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in,
+                          const cairn_parse_context *context)
 {
     const cairn_keys keys = {"shape",
                              "position type rotation velocity angular_velocity asleep repeat "
@@ -156,21 +157,21 @@ bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in, const cairn_re
         return false;
     }
     const cairn_fields repeat = cairn_fields_at(in, "repeat");
-    if (repeat.map && !read_grid(spec, repeat, reading->limits->bodies)) {
+    if (repeat.map && !read_grid(spec, repeat, context->limits->bodies)) {
         return cairn_fault_within(in.error, "repeat");
     }
-    spec->label = cairn_label_read(in, reading);
-    if (!spec->label) {
+    spec->metadata = cairn_metadata_read(in, context);
+    if (!spec->metadata) {
         return false;
     }
-    spec->def.properties.shape = spec->label->form->shape;
+    spec->def.properties.shape = spec->metadata->shape->geometry;
     return cairn_body_check(&spec->def, in.error) &&
            (!repeat.map || check_last_copy(spec, in.error));
 }
 
 cairn_body_record cairn_body_spec_copy(const cairn_body_spec *spec, uint32_t index)
 {
-    cairn_body_record copy = {{spec->label, CAIRN_UNNUMBERED}, spec->def};
+    cairn_body_record copy = {{spec->metadata, CAIRN_UNNUMBERED}, spec->def};
     if (spec->count_x > 0) {
         const uint32_t row = index / spec->count_x;
         const uint32_t layer = row / spec->count_z;
@@ -185,11 +186,12 @@ cairn_body_record cairn_body_spec_copy(const cairn_body_spec *spec, uint32_t ind
 
 void cairn_body_spec_release(cairn_body_spec *spec)
 {
-    cairn_label_release(spec->label);
-    spec->label = NULL;
+    cairn_metadata_release(spec->metadata);
+    spec->metadata = NULL;
 }
 
-bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in, const cairn_reading *reading)
+bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
+                           const cairn_parse_context *context)
 {
     *patch = (cairn_body_patch){.has_name = cairn_field(in, "name") != NULL,
                                 .has_color = cairn_field(in, "color") != NULL,
@@ -197,24 +199,24 @@ bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in, const cairn
     if (!read_properties(in, "body_type", &patch->properties, &patch->given)) {
         return false;
     }
-    patch->label = cairn_label_read(in, reading);
-    return patch->label &&
-           (patch->given || patch->label->form || patch->has_name || patch->has_color ||
+    patch->metadata = cairn_metadata_read(in, context);
+    return patch->metadata &&
+           (patch->given || patch->metadata->shape || patch->has_name || patch->has_color ||
             patch->has_data || cairn_refuse(in.error, ": has no property to set"));
 }
 
 static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identity old)
 {
-    const cairn_label *change = patch->label;
-    if (!change->form && !patch->has_name && !patch->has_color && !patch->has_data) {
-        return (cairn_identity){cairn_label_retain(old.label), old.number};
+    const cairn_metadata *change = patch->metadata;
+    if (!change->shape && !patch->has_name && !patch->has_color && !patch->has_data) {
+        return (cairn_identity){cairn_metadata_retain(old.metadata), old.number};
     }
-    cairn_label model = *old.label;
-    model.form = change->form ? change->form : model.form;
+    cairn_metadata model = *old.metadata;
+    model.shape = change->shape ? change->shape : model.shape;
     model.name = patch->has_name ? change->name : model.name;
     model.color = patch->has_color ? change->color : model.color;
     model.data = patch->has_data ? change->data : model.data;
-    return (cairn_identity){cairn_label_create(&model),
+    return (cairn_identity){cairn_metadata_create(&model),
                             patch->has_name ? CAIRN_UNNUMBERED : old.number};
 }
 
@@ -231,7 +233,7 @@ cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_bo
         properties->mass = 0;
     }
     body.identity = patch_identity(patch, body.identity);
-    properties->shape = body.identity.label->form->shape;
+    properties->shape = body.identity.metadata->shape->geometry;
     body.def.state.asleep = false;
     if (properties->type == CAIRN_BODY_STATIC) {
         body.def.state.velocity = body.def.state.angular_velocity = (cairn_vec3){0};
@@ -241,8 +243,8 @@ cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_bo
 
 void cairn_body_patch_release(cairn_body_patch *patch)
 {
-    cairn_label_release(patch->label);
-    patch->label = NULL;
+    cairn_metadata_release(patch->metadata);
+    patch->metadata = NULL;
 }
 
 static void write_name(cairn_map_writer *map, cairn_identity identity)
@@ -251,26 +253,26 @@ static void write_name(cairn_map_writer *map, cairn_identity identity)
     cairn_map_put_name(map, "name", cairn_identity_name(identity, &storage));
 }
 
-static void write_color_and_data(cairn_map_writer *map, const cairn_label *label)
+static void write_color_and_data(cairn_map_writer *map, const cairn_metadata *metadata)
 {
-    cairn_map_put_name(map, "color", label->color);
-    if (label->data.size > 0) {
-        cairn_map_put_packed(map, "data", label->data);
+    cairn_map_put_name(map, "color", metadata->color);
+    if (metadata->data.size > 0) {
+        cairn_map_put_packed(map, "data", metadata->data);
     }
 }
 
-void cairn_body_write_shown(cairn_buffer *out, cairn_identity identity,
-                            const cairn_body_properties *properties)
+void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
+                               const cairn_body_properties *properties)
 {
     cairn_map_writer map = cairn_map_open(out);
     cairn_write_uint(cairn_map_key(&map, "id"), properties->tag);
     write_name(&map, identity);
     cairn_write_string(cairn_map_key(&map, "type"), CAIRN_BODY_TYPE_NAMES[properties->type]);
-    cairn_map_put_packed(&map, "shape", identity.label->form->shown);
+    cairn_map_put_packed(&map, "shape", identity.metadata->shape->streamed);
     if (properties->sensor) {
         cairn_write_bool(cairn_map_key(&map, "sensor"), true);
     }
-    write_color_and_data(&map, identity.label);
+    write_color_and_data(&map, identity.metadata);
     cairn_map_close(&map);
 }
 
@@ -339,8 +341,8 @@ static void write_state(cairn_map_writer *map, const cairn_body_state *state)
 void cairn_body_write_keys(cairn_map_writer *map, const cairn_body_record *body)
 {
     write_name(map, body->identity);
-    cairn_map_put_packed(map, "shape", body->identity.label->form->source);
+    cairn_map_put_packed(map, "shape", body->identity.metadata->shape->source);
     write_state(map, &body->def.state);
     write_properties(map, body->def.properties);
-    write_color_and_data(map, body->identity.label);
+    write_color_and_data(map, body->identity.metadata);
 }

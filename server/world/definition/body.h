@@ -2,8 +2,8 @@
 #pragma once
 
 #include "server/physics/physics.h"
-#include "server/world/definition/label.h"
 #include "server/world/definition/map_writer.h"
+#include "server/world/definition/metadata.h"
 
 /* The keys that `set` shares with a definition. */
 #define CAIRN_PROPERTY_KEYS                                                                        \
@@ -21,15 +21,16 @@ typedef struct cairn_body_record {
 
 /* A checked definition, which makes one body or a grid of them. */
 typedef struct cairn_body_spec {
-    cairn_label *label; /* owned */
-    cairn_body_def def; /* of the first */
+    cairn_metadata *metadata; /* owned */
+    cairn_body_def def;       /* of the first */
     uint32_t count;
     uint32_t count_x, count_z; /* zero without `repeat` */
     cairn_position step;
 } cairn_body_spec;
 
 /* Release the spec whether or not this succeeds. */
-bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in, const cairn_reading *reading);
+bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in,
+                          const cairn_parse_context *context);
 
 /* It borrows the label, and has no id. */
 cairn_body_record cairn_body_spec_copy(const cairn_body_spec *spec, uint32_t index);
@@ -38,14 +39,15 @@ void cairn_body_spec_release(cairn_body_spec *spec);
 
 /* The keys of a `set`. */
 typedef struct cairn_body_patch {
-    cairn_label *label; /* owned; its form may be NULL */
+    cairn_metadata *metadata; /* owned; its form may be NULL */
     cairn_body_properties properties;
     uint32_t given; /* a bit for each property */
     bool has_name, has_color, has_data;
 } cairn_body_patch;
 
 /* Release the patch whether or not this succeeds. */
-bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in, const cairn_reading *reading);
+bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
+                           const cairn_parse_context *context);
 
 /* The body as it would be, unchecked. The caller owns a reference to its label. */
 cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_body_record body);
@@ -53,8 +55,8 @@ cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_bo
 void cairn_body_patch_release(cairn_body_patch *patch);
 
 /* What a viewer needs, as one map. */
-void cairn_body_write_shown(cairn_buffer *out, cairn_identity identity,
-                            const cairn_body_properties *properties);
+void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
+                               const cairn_body_properties *properties);
 
 /* The keys that make the same body again, but for those at their defaults. */
 void cairn_body_write_keys(cairn_map_writer *map, const cairn_body_record *body);

@@ -11,10 +11,10 @@ static bool read_sleep(cairn_fields in, cairn_sleep_settings *sleep)
            cairn_read_float(in, "time", &sleep->time);
 }
 
-static bool read_bounds(cairn_fields in, cairn_bounds *bounds)
+static bool read_bounds(cairn_fields in, cairn_world_bounds *bounds)
 {
     const double edge = CAIRN_MAX_COORDINATE;
-    *bounds = (cairn_bounds){true, {-edge, -edge, -edge}, {edge, edge, edge}};
+    *bounds = (cairn_world_bounds){true, {-edge, -edge, -edge}, {edge, edge, edge}};
     if (!cairn_fields_check(in, (cairn_keys){NULL, "min max", NULL}) ||
         !cairn_read_point(in, "min", &bounds->min) || !cairn_read_point(in, "max", &bounds->max)) {
         return false;

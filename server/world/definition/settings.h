@@ -5,14 +5,14 @@
 #include "server/world/definition/fields.h"
 
 /* A box, inside the engine's own, that a body leaves the world by leaving. */
-typedef struct cairn_bounds {
+typedef struct cairn_world_bounds {
     bool enabled;
     cairn_position min, max;
-} cairn_bounds;
+} cairn_world_bounds;
 
 typedef struct cairn_world_settings {
     cairn_physics_settings physics;
-    cairn_bounds bounds;
+    cairn_world_bounds bounds;
 } cairn_world_settings;
 
 /* Gives the defaults if `in` is absent. */
@@ -20,7 +20,7 @@ bool cairn_world_settings_read(cairn_world_settings *settings, cairn_fields in);
 
 void cairn_world_settings_write(cairn_buffer *out, const cairn_world_settings *settings);
 
-static inline bool cairn_bounds_hold(const cairn_bounds *bounds, cairn_position p)
+static inline bool cairn_world_bounds_contain(const cairn_world_bounds *bounds, cairn_position p)
 {
     return !bounds->enabled ||
            (p.x >= bounds->min.x && p.y >= bounds->min.y && p.z >= bounds->min.z &&

@@ -2,7 +2,7 @@
 
 #include "proto/value/document.h"
 #include "server/world/scene/version.h"
-#include "server/world/stage/draft.h"
+#include "server/world/simulation/transaction.h"
 
 #include <inttypes.h>
 
@@ -21,31 +21,31 @@ static bool check_version(cairn_fields in)
                        CAIRN_SCENE_VERSION));
 }
 
-static bool read_bodies(cairn_scene *scene, cairn_fields in, const cairn_reading *reading)
+static bool read_bodies(cairn_scene *scene, cairn_fields in, const cairn_parse_context *context)
 {
     const cairn_fields list = cairn_fields_at(in, "bodies");
     uint32_t count = 0;
     if (!cairn_read_list(in, "bodies", &count) ||
-        !cairn_limit_check("bodies", count, "bodies", reading->limits->bodies, "max-bodies",
+        !cairn_limit_check("bodies", count, "bodies", context->limits->bodies, "max-bodies",
                            in.error)) {
         return false;
     }
     cairn_array_reserve(&scene->bodies, count);
     for (uint32_t i = 0; i < count; i++) {
         cairn_array_push(&scene->bodies, (cairn_body_spec){0});
-        if (!cairn_body_spec_read(&scene->bodies.items[i], cairn_fields_item(list, i), reading)) {
+        if (!cairn_body_spec_read(&scene->bodies.items[i], cairn_fields_item(list, i), context)) {
             return cairn_fault_within(in.error, "bodies[%u]", i);
         }
     }
     return true;
 }
 
-static bool read_joints(cairn_scene *scene, cairn_fields in, const cairn_reading *reading)
+static bool read_joints(cairn_scene *scene, cairn_fields in, const cairn_parse_context *context)
 {
     const cairn_fields list = cairn_fields_at(in, "joints");
     uint32_t count = 0;
     if (!cairn_read_list(in, "joints", &count) ||
-        !cairn_limit_check("joints", count, "joints", reading->limits->joints, "max-joints",
+        !cairn_limit_check("joints", count, "joints", context->limits->joints, "max-joints",
                            in.error)) {
         return false;
     }
@@ -59,24 +59,24 @@ static bool read_joints(cairn_scene *scene, cairn_fields in, const cairn_reading
     return true;
 }
 
-static bool read_document(cairn_scene *scene, cairn_fields in, const cairn_reading *reading)
+static bool read_document(cairn_scene *scene, cairn_fields in, const cairn_parse_context *context)
 {
     return check_version(in) &&
            cairn_fields_check(in, (cairn_keys){"bodies", "version world joints script", NULL}) &&
            (cairn_world_settings_read(&scene->settings, cairn_fields_at(in, "world")) ||
             cairn_fault_within(in.error, "world")) &&
-           read_bodies(scene, in, reading) && read_joints(scene, in, reading) &&
-           cairn_script_read(&scene->script, in, reading);
+           read_bodies(scene, in, context) && read_joints(scene, in, context) &&
+           cairn_script_read(&scene->script, in, context);
 }
 
-bool cairn_scene_read(cairn_scene *scene, const cairn_reading *reading, cairn_error *error)
+bool cairn_scene_read(cairn_scene *scene, const cairn_parse_context *context, cairn_error *error)
 {
     cairn_document document;
     if (!cairn_document_parse(cairn_buffer_bytes(&scene->source), CAIRN_DOCUMENT_ANY_SIZE,
                               &document, error)) {
         return false;
     }
-    const bool read = read_document(scene, (cairn_fields){&document.root, error}, reading);
+    const bool read = read_document(scene, (cairn_fields){&document.root, error}, context);
     cairn_document_free(&document);
     if (!read) {
         cairn_fault_finish(error, "the scene");
@@ -96,15 +96,15 @@ void cairn_scene_free(cairn_scene *scene)
     cairn_buffer_free(&scene->source);
 }
 
-static bool build_body(cairn_scene_build *build, const cairn_scene *scene, const cairn_draft *draft,
-                       cairn_error *error)
+static bool build_body(cairn_scene_build *build, const cairn_scene *scene,
+                       const cairn_transaction *txn, cairn_error *error)
 {
     const cairn_body_spec *spec = &scene->bodies.items[build->body];
     const cairn_body_record body = cairn_body_spec_copy(spec, build->copy);
-    if (!cairn_draft_admit_body(draft, body.identity, error)) {
+    if (!cairn_transaction_admit_body(txn, body.identity, error)) {
         return cairn_fault_within(error, "bodies[%u]", build->body);
     }
-    cairn_stage_add_body(build->stage, body);
+    cairn_simulation_add_body(build->sim, body);
     if (++build->copy == spec->count) {
         build->body++;
         build->copy = 0;
@@ -112,17 +112,17 @@ static bool build_body(cairn_scene_build *build, const cairn_scene *scene, const
     return true;
 }
 
-static bool build_joint(cairn_scene_build *build, const cairn_scene *scene, cairn_draft draft,
+static bool build_joint(cairn_scene_build *build, const cairn_scene *scene, cairn_transaction txn,
                         cairn_error *error)
 {
     const cairn_joint_spec *spec = &scene->joints.items[build->joint];
     cairn_joint_record joint;
-    const bool fits = cairn_draft_add_joint(&draft, spec, &joint, error);
-    cairn_draft_free(&draft);
+    const bool fits = cairn_transaction_add_joint(&txn, spec, &joint, error);
+    cairn_transaction_free(&txn);
     if (!fits) {
         return cairn_fault_within(error, "joints[%u]", build->joint);
     }
-    cairn_stage_add_joint(build->stage, joint, spec->name);
+    cairn_simulation_add_joint(build->sim, joint, spec->name);
     build->joint++;
     return true;
 }
@@ -135,7 +135,7 @@ bool cairn_scene_build_is_whole(const cairn_scene_build *build, const cairn_scen
 bool cairn_scene_build_slice(cairn_scene_build *build, const cairn_scene *scene,
                              const cairn_world_limits *limits, cairn_work *work, cairn_error *error)
 {
-    const cairn_draft empty = {.stage = build->stage, .limits = limits};
+    const cairn_transaction empty = {.sim = build->sim, .limits = limits};
     const cairn_work end = *work + SLICE_WORK;
     for (; *work < end && !cairn_scene_build_is_whole(build, scene); *work += CAIRN_WORK_PER_BODY) {
         const bool built = build->body < scene->bodies.count
@@ -145,6 +145,6 @@ bool cairn_scene_build_slice(cairn_scene_build *build, const cairn_scene *scene,
             return false;
         }
     }
-    cairn_stage_digest(build->stage);
+    cairn_simulation_sync(build->sim);
     return true;
 }

@@ -4,7 +4,7 @@
 #include "server/world/definition/assets.h"
 #include "server/world/definition/joint.h"
 #include "server/world/scene/script.h"
-#include "server/world/stage/stage.h"
+#include "server/world/simulation/simulation.h"
 
 /* A zeroed one is empty. */
 typedef struct cairn_scene {
@@ -17,13 +17,13 @@ typedef struct cairn_scene {
 } cairn_scene;
 
 /* Fills the rest from `source` and `assets`. Free the scene whether or not this succeeds. */
-bool cairn_scene_read(cairn_scene *scene, const cairn_reading *reading, cairn_error *error);
+bool cairn_scene_read(cairn_scene *scene, const cairn_parse_context *context, cairn_error *error);
 
 void cairn_scene_free(cairn_scene *scene);
 
 /* A stage that is being built from a scene. A zeroed one has not begun. */
 typedef struct cairn_scene_build {
-    cairn_stage *stage;         /* owned */
+    cairn_simulation *sim;      /* owned */
     uint32_t body, copy, joint; /* the next of each */
 } cairn_scene_build;
 

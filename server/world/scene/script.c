@@ -8,9 +8,10 @@
 /* Seconds: bounds the runs of an entry in one step. */
 #define MIN_EVERY 1e-3
 
-static bool read_entry(cairn_script_entry *entry, cairn_fields in, const cairn_reading *reading)
+static bool read_entry(cairn_script_entry *entry, cairn_fields in,
+                       const cairn_parse_context *context)
 {
-    if (!cairn_command_read(&entry->command, in, CAIRN_FROM_SCRIPT, reading) ||
+    if (!cairn_command_read(&entry->command, in, CAIRN_FROM_SCRIPT, context) ||
         !cairn_read_real(in, "at", 0, CAIRN_MAX_NUMBER, &entry->at) ||
         !cairn_read_real(in, "every", MIN_EVERY, CAIRN_MAX_NUMBER, &entry->every) ||
         !cairn_read_real(in, "until", entry->at, CAIRN_MAX_NUMBER, &entry->until)) {
@@ -26,7 +27,7 @@ static bool read_entry(cairn_script_entry *entry, cairn_fields in, const cairn_r
            cairn_refuse(in.error, "at: a reset at 0 would never let the world start");
 }
 
-bool cairn_script_read(cairn_script *script, cairn_fields scene, const cairn_reading *reading)
+bool cairn_script_read(cairn_script *script, cairn_fields scene, const cairn_parse_context *context)
 {
     const cairn_fields list = cairn_fields_at(scene, "script");
     uint32_t count = 0;
@@ -35,7 +36,7 @@ bool cairn_script_read(cairn_script *script, cairn_fields scene, const cairn_rea
     }
     for (uint32_t i = 0; i < count; i++) {
         cairn_array_push(script, (cairn_script_entry){.until = INFINITY});
-        if (!read_entry(&script->items[i], cairn_fields_item(list, i), reading)) {
+        if (!read_entry(&script->items[i], cairn_fields_item(list, i), context)) {
             return cairn_fault_within(scene.error, "script[%u]", i);
         }
     }
@@ -50,53 +51,54 @@ void cairn_script_free(cairn_script *script)
     cairn_array_free(script);
 }
 
-static bool is_before(cairn_cue a, cairn_cue b)
+static bool is_before(cairn_script_timer a, cairn_script_timer b)
 {
     return a.time != b.time ? a.time < b.time : a.entry < b.entry;
 }
 
-void cairn_schedule_add(cairn_schedule *schedule, const cairn_script *script, uint32_t entry,
-                        uint64_t runs)
+void cairn_script_schedule_add(cairn_script_schedule *schedule, const cairn_script *script,
+                               uint32_t entry, uint64_t runs)
 {
     const cairn_script_entry *timing = &script->items[entry];
-    const cairn_cue cue = {timing->at + timing->every * (double)runs, runs, entry};
-    if (runs > 0 && (timing->every == 0 || cue.time > timing->until + TIME_TOLERANCE)) {
+    const cairn_script_timer timer = {timing->at + timing->every * (double)runs, runs, entry};
+    if (runs > 0 && (timing->every == 0 || timer.time > timing->until + TIME_TOLERANCE)) {
         return;
     }
     uint32_t place = schedule->count;
-    cairn_array_push(schedule, cue);
-    for (; place > 0 && is_before(cue, schedule->items[(place - 1) / 2]); place = (place - 1) / 2) {
+    cairn_array_push(schedule, timer);
+    for (; place > 0 && is_before(timer, schedule->items[(place - 1) / 2]);
+         place = (place - 1) / 2) {
         schedule->items[place] = schedule->items[(place - 1) / 2];
     }
-    schedule->items[place] = cue;
+    schedule->items[place] = timer;
 }
 
-void cairn_schedule_rewind(cairn_schedule *schedule, const cairn_script *script)
+void cairn_script_schedule_rewind(cairn_script_schedule *schedule, const cairn_script *script)
 {
     schedule->count = 0;
     for (uint32_t i = 0; i < script->count; i++) {
-        cairn_schedule_add(schedule, script, i, 0);
+        cairn_script_schedule_add(schedule, script, i, 0);
     }
 }
 
-bool cairn_schedule_is_due(const cairn_schedule *schedule, double time)
+bool cairn_script_schedule_is_due(const cairn_script_schedule *schedule, double time)
 {
     return schedule->count > 0 && schedule->items[0].time <= time + TIME_TOLERANCE;
 }
 
-void cairn_schedule_advance(cairn_schedule *schedule, const cairn_script *script)
+void cairn_script_schedule_advance(cairn_script_schedule *schedule, const cairn_script *script)
 {
-    cairn_cue *cues = schedule->items;
-    const cairn_cue first = cues[0];
-    const cairn_cue last = cairn_array_pop(schedule);
+    cairn_script_timer *timers = schedule->items;
+    const cairn_script_timer first = timers[0];
+    const cairn_script_timer last = cairn_array_pop(schedule);
     uint32_t place = 0;
     for (uint32_t child = 1; child < schedule->count; place = child, child = 2 * child + 1) {
-        child += child + 1 < schedule->count && is_before(cues[child + 1], cues[child]);
-        if (!is_before(cues[child], last)) {
+        child += child + 1 < schedule->count && is_before(timers[child + 1], timers[child]);
+        if (!is_before(timers[child], last)) {
             break;
         }
-        cues[place] = cues[child];
+        timers[place] = timers[child];
     }
-    cues[place] = last;
-    cairn_schedule_add(schedule, script, first.entry, first.runs + 1);
+    timers[place] = last;
+    cairn_script_schedule_add(schedule, script, first.entry, first.runs + 1);
 }

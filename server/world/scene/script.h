@@ -14,28 +14,29 @@ typedef struct cairn_script_entry {
 typedef CAIRN_ARRAY(cairn_script_entry) cairn_script;
 
 /* Free the script whether or not this succeeds. */
-bool cairn_script_read(cairn_script *script, cairn_fields scene, const cairn_reading *reading);
+bool cairn_script_read(cairn_script *script, cairn_fields scene,
+                       const cairn_parse_context *context);
 
 void cairn_script_free(cairn_script *script);
 
 /* The next time that an entry is due. */
-typedef struct cairn_cue {
+typedef struct cairn_script_timer {
     double time;
     uint64_t runs; /* of the entry, so far */
     uint32_t entry;
-} cairn_cue;
+} cairn_script_timer;
 
 /* A heap, whose first cue is the earliest, and of equals the first in the script. */
-typedef CAIRN_ARRAY(cairn_cue) cairn_schedule;
+typedef CAIRN_ARRAY(cairn_script_timer) cairn_script_schedule;
 
 /* Does nothing if the entry has no such run. */
-void cairn_schedule_add(cairn_schedule *schedule, const cairn_script *script, uint32_t entry,
-                        uint64_t runs);
+void cairn_script_schedule_add(cairn_script_schedule *schedule, const cairn_script *script,
+                               uint32_t entry, uint64_t runs);
 
-void cairn_schedule_rewind(cairn_schedule *schedule, const cairn_script *script);
+void cairn_script_schedule_rewind(cairn_script_schedule *schedule, const cairn_script *script);
 
 /* Whether the first cue is due before a step that starts at `time`. */
-bool cairn_schedule_is_due(const cairn_schedule *schedule, double time);
+bool cairn_script_schedule_is_due(const cairn_script_schedule *schedule, double time);
 
 /* Replaces the first cue with its entry's next one. */
-void cairn_schedule_advance(cairn_schedule *schedule, const cairn_script *script);
+void cairn_script_schedule_advance(cairn_script_schedule *schedule, const cairn_script *script);

@@ -5,6 +5,6 @@ cairn_add_test(world_test
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
             definition/obj_test.c
             scene/scene_test.c scene/script_test.c
-            sessions/events_test.c sessions/export_test.c
-            stage/stream_test.c
+            clients/events_test.c clients/export_test.c
+            simulation/stream_test.c
     USES cairn_world cairn_test_support)

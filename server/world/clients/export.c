@@ -1,4 +1,4 @@
-#include "server/world/sessions/export.h"
+#include "server/world/clients/export.h"
 
 #include "server/world/definition/joint.h"
 #include "server/world/scene/version.h"
@@ -24,32 +24,32 @@ struct cairn_export {
     cairn_buffer out;
 };
 
-static void copy_stage(cairn_export *export, const cairn_stage *stage)
+static void copy_simulation(cairn_export *export, const cairn_simulation *sim)
 {
-    cairn_index_array slots = cairn_stage_slots_in_order(stage);
+    cairn_index_array slots = cairn_simulation_slots_in_order(sim);
     cairn_array_reserve(&export->bodies, slots.count);
     for (uint32_t i = 0; i < slots.count; i++) {
-        const cairn_stage_body *body = &stage->bodies.items[slots.items[i]];
-        cairn_label_retain(body->label);
-        cairn_array_push(&export->bodies, cairn_stage_record(stage, body));
+        const cairn_simulation_body *body = &sim->bodies.items[slots.items[i]];
+        cairn_metadata_retain(body->metadata);
+        cairn_array_push(&export->bodies, cairn_simulation_record(sim, body));
     }
     cairn_array_free(&slots);
-    for (uint32_t i = 0; i < stage->joints.count; i++) {
-        const cairn_stage_joint *joint = &stage->joints.items[i];
+    for (uint32_t i = 0; i < sim->joints.count; i++) {
+        const cairn_simulation_joint *joint = &sim->joints.items[i];
         if (!joint->gone) {
             char *name = joint->name ? cairn_duplicate(joint->name, strlen(joint->name) + 1) : NULL;
-            cairn_array_push(&export->joints,
-                             (named_joint){cairn_stage_joint_record(stage, joint->handle), name});
+            cairn_array_push(
+                &export->joints,
+                (named_joint){cairn_simulation_joint_record(sim, joint->handle), name});
         }
     }
 }
 
-cairn_export *cairn_export_begin(const cairn_stage *stage, cairn_work *work)
+cairn_export *cairn_export_begin(const cairn_simulation *sim, cairn_work *work)
 {
     cairn_export *export = cairn_allocate(1, sizeof *export);
-    const cairn_world_settings settings = {cairn_physics_get_settings(stage->physics),
-                                           stage->bounds};
-    copy_stage(export, stage);
+    const cairn_world_settings settings = {cairn_physics_get_settings(sim->physics), sim->bounds};
+    copy_simulation(export, sim);
     *work += (export->bodies.count + export->joints.count) / COPIES_PER_WORK;
     cairn_write_map(&export->out, 4);
     cairn_write_string(&export->out, "version");
@@ -137,7 +137,7 @@ cairn_bytes cairn_export_bytes(const cairn_export *export)
 void cairn_export_free(cairn_export *export)
 {
     for (uint32_t i = 0; i < export->bodies.count; i++) {
-        cairn_label_release(export->bodies.items[i].identity.label);
+        cairn_metadata_release(export->bodies.items[i].identity.metadata);
     }
     for (uint32_t i = 0; i < export->joints.count; i++) {
         free(export->joints.items[i].name);

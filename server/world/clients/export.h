@@ -2,11 +2,11 @@
  * the result shows one tick while the world goes on. */
 #pragma once
 
-#include "server/world/stage/stage.h"
+#include "server/world/simulation/simulation.h"
 
 typedef struct cairn_export cairn_export;
 
-cairn_export *cairn_export_begin(const cairn_stage *stage, cairn_work *work);
+cairn_export *cairn_export_begin(const cairn_simulation *sim, cairn_work *work);
 
 /* Encodes the next slice. True once there is no more. */
 bool cairn_export_continue(cairn_export *export, cairn_work *work);

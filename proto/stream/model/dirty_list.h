@@ -2,13 +2,13 @@
  * state, it keeps what they still hold. For all the rest, they hold what the mirror does. */
 #pragma once
 
-#include "proto/stream/model/mirror.h"
+#include "proto/stream/model/quantised_world.h"
 
 typedef CAIRN_ARRAY(cairn_id) cairn_id_array;
 
 /* A body to list in a state. */
 typedef struct cairn_listing {
-    const cairn_mirror_body *body;
+    const cairn_quantised_body *body;
     const cairn_grid_pose *held; /* the clients' pose of it; NULL if they need its definition */
     uint32_t flags;
 } cairn_listing;
@@ -19,39 +19,38 @@ typedef struct cairn_state_content {
     CAIRN_ARRAY(cairn_listing) listings;
 } cairn_state_content;
 
-typedef struct cairn_journal_entry {
+typedef struct cairn_dirty_entry {
     cairn_id id;
     cairn_grid_pose pose;
     bool known; /* false if the body is new to the clients */
     bool asleep;
-} cairn_journal_entry;
+} cairn_dirty_entry;
 
 /* A zeroed one is empty. */
-typedef struct cairn_journal {
+typedef struct cairn_dirty_list {
     cairn_revision revision; /* the mirror's, at the last state */
-    CAIRN_ARRAY(cairn_journal_entry) entries;
+    CAIRN_ARRAY(cairn_dirty_entry) entries;
     /* Their last row had the teleport flag. Another row clears it, or else clients that heard of
      * the jump would hold other flags than those that joined later. */
     cairn_id_array flagged;
     bool failed; /* memory ran out */
-} cairn_journal;
+} cairn_dirty_list;
 
 /* Call before the mirror changes or removes a body, and after it has added one. */
-static inline void cairn_journal_note(cairn_journal *journal, const cairn_mirror_body *body)
+static inline void cairn_dirty_list_add(cairn_dirty_list *dirty, const cairn_quantised_body *body)
 {
-    if (body->changed_at <= journal->revision) {
-        const cairn_journal_entry entry = {body->id, body->pose, body->changed_at > 0,
-                                           body->asleep};
-        journal->failed |= !cairn_array_try_push(&journal->entries, entry);
+    if (body->changed_at <= dirty->revision) {
+        const cairn_dirty_entry entry = {body->id, body->pose, body->changed_at > 0, body->asleep};
+        dirty->failed |= !cairn_array_try_push(&dirty->entries, entry);
     }
 }
 
 /* Fills an empty content with the difference, and starts anew. The content lasts until the next
  * call on the journal or the mirror. False if memory ran out, now or before. */
-bool cairn_journal_take(cairn_journal *journal, const cairn_mirror *mirror,
-                        cairn_state_content *content);
+bool cairn_dirty_list_take(cairn_dirty_list *dirty, const cairn_quantised_world *world,
+                           cairn_state_content *content);
 
 /* Forgets everything, and releases all memory. */
-void cairn_journal_restart(cairn_journal *journal, cairn_revision revision);
+void cairn_dirty_list_restart(cairn_dirty_list *dirty, cairn_revision revision);
 
 void cairn_state_content_free(cairn_state_content *content);

@@ -1,9 +1,10 @@
-#include "server/world/definition/reading.h"
+#include "server/world/definition/parse_context.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-bool cairn_budget_spend(cairn_budget *budget, cairn_work work, const char *key, cairn_error *error)
+bool cairn_budget_spend(cairn_work_budget *budget, cairn_work work, const char *key,
+                        cairn_error *error)
 {
     if (work > budget->limit - budget->spent) {
         return cairn_fail(error, CAIRN_ERROR_LIMIT,

@@ -1,7 +1,7 @@
 /* Who has subscribed to which events, and the events that wait for each. */
 #pragma once
 
-#include "server/world/stage/stage.h"
+#include "server/world/simulation/simulation.h"
 #include "server/world/world.h"
 
 /* The types that users can subscribe to, then NULL. */
@@ -23,27 +23,27 @@ typedef struct cairn_subscriber {
 } cairn_subscriber;
 
 /* Set `max_bytes`, and leave the rest zeroed. */
-typedef struct cairn_audience {
+typedef struct cairn_event_bus {
     uint64_t max_bytes; /* that wait for one subscriber */
     CAIRN_ARRAY(cairn_subscriber) subscribers;
     cairn_buffer item; /* scratch */
     uint64_t lost;     /* in all */
-} cairn_audience;
+} cairn_event_bus;
 
 /* NULL if the client has not subscribed. */
-cairn_subscriber *cairn_audience_find(const cairn_audience *audience, cairn_id client);
+cairn_subscriber *cairn_event_bus_find(const cairn_event_bus *bus, cairn_id client);
 
 /* Takes over the subscription's set. One with no types ends, once its events are collected. */
-void cairn_audience_subscribe(cairn_audience *audience, cairn_id client,
-                              cairn_subscription subscription);
+void cairn_event_bus_subscribe(cairn_event_bus *bus, cairn_id client,
+                               cairn_subscription subscription);
 
 /* Forgets the client, with the events that wait for it. */
-void cairn_audience_remove(cairn_audience *audience, cairn_id client);
+void cairn_event_bus_remove(cairn_event_bus *bus, cairn_id client);
 
 /* Has the stage report just the events that someone wants. Call it when either changes. */
-void cairn_audience_attend(cairn_audience *audience, cairn_stage *stage);
+void cairn_event_bus_attach(cairn_event_bus *bus, cairn_simulation *sim);
 
-void cairn_audience_deliver(cairn_audience *audience, uint64_t tick, cairn_event_sink *sink,
-                            void *context);
+void cairn_event_bus_deliver(cairn_event_bus *bus, uint64_t tick, cairn_event_sink *sink,
+                             void *context);
 
-void cairn_audience_free(cairn_audience *audience);
+void cairn_event_bus_free(cairn_event_bus *bus);

@@ -7,14 +7,14 @@
 #include "proto/stream/model/grid.h"
 #include "proto/stream/packed/coder.h"
 
-typedef struct cairn_newcomer {
+typedef struct cairn_added_body {
     cairn_definition_parts definition; /* when writing, equal templates must be the same memory */
     cairn_grid_pose pose;
     uint32_t flags;
-} cairn_newcomer;
+} cairn_added_body;
 
 /* Zero all but the first three fields. */
-typedef struct cairn_roster {
+typedef struct cairn_added_coder {
     cairn_precision precision;
     cairn_buffer *literals_out; /* bytes that are not worth coding; NULL when reading */
     cairn_bytes literals_in;
@@ -31,9 +31,9 @@ typedef struct cairn_roster {
         cairn_bit_model has_name, is_next_name, is_same_template, flags[3], pole[3];
         cairn_number_model template, kept_start, kept_end, literal, axes[CAIRN_GRID_AXES];
     } models;
-} cairn_roster;
+} cairn_added_coder;
 
 /* What is read is well formed, unless the coder has failed, and lasts until the next call. */
-void cairn_roster_code(cairn_roster *roster, cairn_coder *coder, cairn_newcomer *newcomer);
+void cairn_added_coder_code(cairn_added_coder *state, cairn_coder *coder, cairn_added_body *body);
 
-void cairn_roster_free(cairn_roster *roster);
+void cairn_added_coder_free(cairn_added_coder *state);

@@ -3,23 +3,24 @@
 
 #include "server/world/limits.h"
 
-typedef struct cairn_budget {
+typedef struct cairn_work_budget {
     cairn_work spent;
     cairn_work limit;
-} cairn_budget;
+} cairn_work_budget;
 
 /* For what comes from the operator's own files. */
-#define CAIRN_UNLIMITED_BUDGET ((cairn_budget){0, UINT64_MAX})
+#define CAIRN_UNLIMITED_BUDGET ((cairn_work_budget){0, UINT64_MAX})
 
-typedef struct cairn_reading {
+typedef struct cairn_parse_context {
     const cairn_world_limits *limits;
-    struct cairn_form_catalog *catalog;
+    struct cairn_shape_cache *shape_cache;
     struct cairn_assets *assets; /* the scene's, or NULL for what comes from a client */
-    cairn_budget *budget;
-} cairn_reading;
+    cairn_work_budget *budget;
+} cairn_parse_context;
 
 /* Call it before the work is done. A refusal blames `key`, and spends nothing. */
-bool cairn_budget_spend(cairn_budget *budget, cairn_work work, const char *key, cairn_error *error);
+bool cairn_budget_spend(cairn_work_budget *budget, cairn_work work, const char *key,
+                        cairn_error *error);
 
 /* That `amount` of `what` is within the limit that `flag` sets. */
 bool cairn_limit_check(const char *key, uint64_t amount, const char *what, uint64_t limit,

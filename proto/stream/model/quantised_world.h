@@ -8,7 +8,7 @@
 /* Counts the changes that a mirror has taken. Ticks cannot: they stand still in a pause. */
 typedef uint64_t cairn_revision;
 
-typedef struct cairn_mirror_body {
+typedef struct cairn_quantised_body {
     cairn_id id;
     cairn_grid_pose pose;
     uint32_t hash;
@@ -19,10 +19,10 @@ typedef struct cairn_mirror_body {
     uint8_t *name; /* owned; NULL for none */
     uint32_t name_size;
     bool asleep;
-} cairn_mirror_body;
+} cairn_quantised_body;
 
 /* A zeroed one is empty. */
-typedef struct cairn_mirror {
+typedef struct cairn_quantised_world {
     cairn_stream_format format;
     cairn_revision revision;
     uint64_t epoch;
@@ -30,28 +30,29 @@ typedef struct cairn_mirror {
     double dropped_seconds;
     bool paused;
     uint32_t hash;
-    CAIRN_ARRAY(cairn_mirror_body) bodies;
+    CAIRN_ARRAY(cairn_quantised_body) bodies;
     cairn_index_map index_of_id;
     size_t name_bytes;
     cairn_templates templates;
     cairn_buffer scratch;
-} cairn_mirror;
+} cairn_quantised_world;
 
 /* NULL if absent. Adding or removing a body moves the others. */
-cairn_mirror_body *cairn_mirror_find(const cairn_mirror *mirror, cairn_id id);
+cairn_quantised_body *cairn_quantised_world_find(const cairn_quantised_world *world, cairn_id id);
 
 /* Gives the body with this id, new or not, its definition. A new one is at the origin. */
-cairn_mirror_body *cairn_mirror_define(cairn_mirror *mirror, cairn_id id, cairn_bytes definition,
-                                       cairn_error *error);
+cairn_quantised_body *cairn_quantised_world_define(cairn_quantised_world *world, cairn_id id,
+                                                   cairn_bytes definition, cairn_error *error);
 
-void cairn_mirror_place(cairn_mirror *mirror, cairn_mirror_body *body, const cairn_grid_pose *pose,
-                        bool asleep);
-void cairn_mirror_remove(cairn_mirror *mirror, cairn_mirror_body *body);
+void cairn_quantised_world_place(cairn_quantised_world *world, cairn_quantised_body *body,
+                                 const cairn_grid_pose *pose, bool asleep);
+void cairn_quantised_world_remove(cairn_quantised_world *world, cairn_quantised_body *body);
 
 /* Removes every body and releases all memory. The mirror can be used again. */
-void cairn_mirror_clear(cairn_mirror *mirror);
+void cairn_quantised_world_clear(cairn_quantised_world *world);
 
-static inline cairn_definition_parts cairn_mirror_definition(const cairn_mirror_body *body)
+static inline cairn_definition_parts
+cairn_quantised_world_definition(const cairn_quantised_body *body)
 {
     return (cairn_definition_parts){{body->name, body->name_size},
                                     {body->template->bytes, body->template->size}};

@@ -2,7 +2,7 @@
  * `repeat` makes share one, and tell their names apart by a number. */
 #pragma once
 
-#include "server/world/definition/form.h"
+#include "server/world/definition/shared_shape.h"
 
 #define CAIRN_UNNUMBERED UINT32_MAX
 
@@ -10,18 +10,18 @@ enum {
     CAIRN_MAX_DATA_DEPTH = 12 /* so that a message or an export around it stays readable */
 };
 
-typedef struct cairn_label {
+typedef struct cairn_metadata {
     uint32_t references;
     bool transient;
-    cairn_form *form;
+    cairn_shared_shape *shape;
     cairn_text name; /* these three may be empty */
     cairn_text color;
     cairn_bytes data; /* msgpack */
-} cairn_label;
+} cairn_metadata;
 
 /* A body's own label, and its number among the copies or else CAIRN_UNNUMBERED. */
 typedef struct cairn_identity {
-    cairn_label *label;
+    cairn_metadata *metadata;
     uint32_t number;
 } cairn_identity;
 
@@ -30,19 +30,19 @@ typedef struct cairn_name {
 } cairn_name;
 
 /* A copy of `model`, which takes its own reference to the form. The caller owns one reference. */
-cairn_label *cairn_label_create(const cairn_label *model);
+cairn_metadata *cairn_metadata_create(const cairn_metadata *model);
 
 /* Reads `shape`, `name`, `color`, `data` and `transient`, any of which may be absent. NULL on
  * failure. */
-cairn_label *cairn_label_read(cairn_fields in, const cairn_reading *reading);
+cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *context);
 
-cairn_label *cairn_label_retain(cairn_label *label);
+cairn_metadata *cairn_metadata_retain(cairn_metadata *metadata);
 
 /* Accepts NULL. */
-void cairn_label_release(cairn_label *label);
+void cairn_metadata_release(cairn_metadata *metadata);
 
 /* About the size of the definition that a client gets. */
-uint64_t cairn_label_weight(const cairn_label *label);
+uint64_t cairn_metadata_size(const cairn_metadata *metadata);
 
 /* Writes the full name, ended by a NUL, to `storage`. It is empty if the body has none. */
 cairn_text cairn_identity_name(cairn_identity identity, cairn_name *storage);

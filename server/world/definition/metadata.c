@@ -1,4 +1,4 @@
-#include "server/world/definition/label.h"
+#include "server/world/definition/metadata.h"
 
 #include "common/containers/hash_seed.h"
 #include "proto/value/writer.h"
@@ -11,7 +11,7 @@ enum {
     BARE_DEFINITION_SIZE = 64, /* bytes: the keys, the id, the type and the colour */
 };
 
-static const void *stow(char **next, const void *bytes, size_t size)
+static const void *append_bytes(char **next, const void *bytes, size_t size)
 {
     char *start = *next;
     if (size > 0) {
@@ -21,37 +21,38 @@ static const void *stow(char **next, const void *bytes, size_t size)
     return start;
 }
 
-cairn_label *cairn_label_create(const cairn_label *model)
+cairn_metadata *cairn_metadata_create(const cairn_metadata *model)
 {
-    cairn_label *label =
-        cairn_allocate(1, sizeof *label + model->name.size + model->color.size + model->data.size);
-    char *next = (char *)(label + 1);
-    *label = *model;
-    label->references = 1;
-    label->form = cairn_form_retain(model->form);
-    label->name.data = stow(&next, model->name.data, model->name.size);
-    label->color.data = stow(&next, model->color.data, model->color.size);
-    label->data.data = stow(&next, model->data.data, model->data.size);
-    return label;
+    cairn_metadata *metadata = cairn_allocate(1, sizeof *metadata + model->name.size +
+                                                     model->color.size + model->data.size);
+    char *next = (char *)(metadata + 1);
+    *metadata = *model;
+    metadata->references = 1;
+    metadata->shape = cairn_shared_shape_retain(model->shape);
+    metadata->name.data = append_bytes(&next, model->name.data, model->name.size);
+    metadata->color.data = append_bytes(&next, model->color.data, model->color.size);
+    metadata->data.data = append_bytes(&next, model->data.data, model->data.size);
+    return metadata;
 }
 
-cairn_label *cairn_label_retain(cairn_label *label)
+cairn_metadata *cairn_metadata_retain(cairn_metadata *metadata)
 {
-    label->references++;
-    return label;
+    metadata->references++;
+    return metadata;
 }
 
-void cairn_label_release(cairn_label *label)
+void cairn_metadata_release(cairn_metadata *metadata)
 {
-    if (label && --label->references == 0) {
-        cairn_form_release(label->form);
-        free(label);
+    if (metadata && --metadata->references == 0) {
+        cairn_shared_shape_release(metadata->shape);
+        free(metadata);
     }
 }
 
-uint64_t cairn_label_weight(const cairn_label *label)
+uint64_t cairn_metadata_size(const cairn_metadata *metadata)
 {
-    return BARE_DEFINITION_SIZE + label->form->shown.size + label->name.size + label->data.size;
+    return BARE_DEFINITION_SIZE + metadata->shape->streamed.size + metadata->name.size +
+           metadata->data.size;
 }
 
 static bool is_given(const msgpack_object *value)
@@ -117,7 +118,7 @@ static bool check_data(const msgpack_object *value, uint32_t depth, cairn_error 
     return true;
 }
 
-static bool read_data(cairn_fields in, const cairn_reading *reading, cairn_buffer *data)
+static bool read_data(cairn_fields in, const cairn_parse_context *context, cairn_buffer *data)
 {
     const msgpack_object *value = cairn_field(in, "data");
     if (!is_given(value)) {
@@ -127,37 +128,38 @@ static bool read_data(cairn_fields in, const cairn_reading *reading, cairn_buffe
     if (data->failed) {
         cairn_out_of_memory();
     }
-    return cairn_limit_check("data", data->size, "bytes", reading->limits->data_bytes,
+    return cairn_limit_check("data", data->size, "bytes", context->limits->data_bytes,
                              "max-data-bytes", in.error) &&
-           cairn_budget_spend(reading->budget, data->size / 8, "data", in.error) &&
+           cairn_budget_spend(context->budget, data->size / 8, "data", in.error) &&
            check_data(value, 0, in.error);
 }
 
-static bool read_shape(cairn_fields in, const cairn_reading *reading, cairn_form **form)
+static bool read_shape(cairn_fields in, const cairn_parse_context *context,
+                       cairn_shared_shape **shape)
 {
-    const cairn_fields shape = cairn_fields_at(in, "shape");
-    *form = shape.map ? cairn_form_read(shape, reading) : NULL;
-    return !shape.map || *form || cairn_fault_within(in.error, "shape");
+    const cairn_fields given = cairn_fields_at(in, "shape");
+    *shape = given.map ? cairn_shared_shape_read(given, context) : NULL;
+    return !given.map || *shape || cairn_fault_within(in.error, "shape");
 }
 
-cairn_label *cairn_label_read(cairn_fields in, const cairn_reading *reading)
+cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *context)
 {
-    cairn_label model = {0};
+    cairn_metadata model = {0};
     cairn_buffer data = {0};
     const bool read = cairn_read_name(in, "name", &model.name) && read_color(in, &model.color) &&
                       cairn_read_bool(in, "transient", &model.transient) &&
-                      read_data(in, reading, &data) && read_shape(in, reading, &model.form);
+                      read_data(in, context, &data) && read_shape(in, context, &model.shape);
     model.data = cairn_buffer_bytes(&data);
-    model.transient = model.transient && !reading->assets; /* a scene has no client to leave */
-    cairn_label *label = read ? cairn_label_create(&model) : NULL;
-    cairn_form_release(model.form);
+    model.transient = model.transient && !context->assets; /* a scene has no client to leave */
+    cairn_metadata *metadata = read ? cairn_metadata_create(&model) : NULL;
+    cairn_shared_shape_release(model.shape);
     cairn_buffer_free(&data);
-    return label;
+    return metadata;
 }
 
 cairn_text cairn_identity_name(cairn_identity identity, cairn_name *storage)
 {
-    const cairn_text base = identity.label->name;
+    const cairn_text base = identity.metadata->name;
     char *end = storage->text + base.size;
     memcpy(storage->text, base.data, base.size);
     if (base.size > 0 && identity.number != CAIRN_UNNUMBERED) {

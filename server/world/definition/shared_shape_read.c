@@ -1,4 +1,4 @@
-#include "server/world/definition/form.h"
+#include "server/world/definition/shared_shape.h"
 
 #include "server/world/definition/assets.h"
 #include "server/world/definition/map_writer.h"
@@ -37,18 +37,19 @@ typedef struct nesting {
 /* One shape, while it is read. */
 typedef struct sketch {
     cairn_fields in;
-    const cairn_reading *reading;
+    const cairn_parse_context *context;
     nesting nesting;
     cairn_shape_def def;
     CAIRN_ARRAY(cairn_vec3) points;
     CAIRN_ARRAY(cairn_triangle) triangles;
     CAIRN_ARRAY(cairn_shape_child) children;
-    CAIRN_ARRAY(cairn_form *) child_forms;
+    CAIRN_ARRAY(cairn_shared_shape *) child_shapes;
     cairn_buffer source;
-    cairn_buffer shown;
+    cairn_buffer streamed;
 } sketch;
 
-static cairn_form *read_form(cairn_fields in, const cairn_reading *reading, nesting within);
+static cairn_shared_shape *read_form(cairn_fields in, const cairn_parse_context *context,
+                                     nesting within);
 
 static bool read_points(sketch *shape, const char *key, uint32_t count)
 {
@@ -65,12 +66,12 @@ static bool read_points(sketch *shape, const char *key, uint32_t count)
 
 static bool read_hull(sketch *shape)
 {
-    const cairn_reading *reading = shape->reading;
+    const cairn_parse_context *context = shape->context;
     uint32_t count = 0;
     return cairn_read_list(shape->in, "points", &count) &&
-           cairn_limit_check("points", count, "points", reading->limits->hull_points,
+           cairn_limit_check("points", count, "points", context->limits->hull_points,
                              "max-hull-points", shape->in.error) &&
-           cairn_budget_spend(reading->budget,
+           cairn_budget_spend(context->budget,
                               WORK_PER_HULL + (cairn_work)count * count / POINT_PAIRS_PER_WORK,
                               "points", shape->in.error) &&
            read_points(shape, "points", count);
@@ -103,7 +104,7 @@ static bool read_triangles(sketch *shape, uint32_t count)
 static bool read_inline_mesh(sketch *shape)
 {
     const cairn_fields in = shape->in;
-    const uint64_t limit = shape->reading->limits->mesh_triangles;
+    const uint64_t limit = shape->context->limits->mesh_triangles;
     uint32_t vertices = 0;
     uint32_t triangles = 0;
     return cairn_fields_need_either(in, "vertices", "file") &&
@@ -114,7 +115,7 @@ static bool read_inline_mesh(sketch *shape)
                              in.error) &&
            cairn_limit_check("vertices", vertices, "vertices", 3 * limit, "max-mesh-triangles",
                              in.error) &&
-           cairn_budget_spend(shape->reading->budget,
+           cairn_budget_spend(shape->context->budget,
                               ((cairn_work)triangles + vertices / 3) * WORK_PER_TRIANGLE,
                               "triangles", in.error) &&
            read_points(shape, "vertices", vertices) && read_triangles(shape, triangles);
@@ -124,7 +125,7 @@ static bool parse_obj(sketch *shape, cairn_text name, cairn_bytes content)
 {
     cairn_obj obj = {0};
     const bool parsed =
-        cairn_obj_parse(&obj, content, shape->reading->limits->mesh_triangles, shape->in.error);
+        cairn_obj_parse(&obj, content, shape->context->limits->mesh_triangles, shape->in.error);
     for (uint32_t i = 0; parsed && i < obj.vertices.count; i++) {
         cairn_array_push(&shape->points, obj.vertices.items[i]);
     }
@@ -144,7 +145,7 @@ static bool read_mesh_file(sketch *shape)
     const cairn_fields in = shape->in;
     cairn_text name = {0};
     cairn_bytes content = {0};
-    if (!shape->reading->assets) {
+    if (!shape->context->assets) {
         return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED,
                           "file: only a scene file may name one; give vertices and triangles");
     }
@@ -154,7 +155,7 @@ static bool read_mesh_file(sketch *shape)
     if (!cairn_value_to_text(cairn_field(in, "file"), &name) || name.size == 0) {
         return cairn_refuse(in.error, "file: must be the path of an OBJ file");
     }
-    if (!cairn_assets_get(shape->reading->assets, name, &content, in.error) ||
+    if (!cairn_assets_get(shape->context->assets, name, &content, in.error) ||
         !parse_obj(shape, name, content)) {
         cairn_error_prefix(in.error, "file: ");
         return false;
@@ -171,12 +172,12 @@ static bool read_child(sketch *shape, cairn_fields in)
         return false;
     }
     const nesting within = {shape->nesting.depth + 1, shape->nesting.children};
-    cairn_form *form = read_form(cairn_fields_at(in, "shape"), shape->reading, within);
-    if (!form) {
+    cairn_shared_shape *shared = read_form(cairn_fields_at(in, "shape"), shape->context, within);
+    if (!shared) {
         return cairn_fault_within(in.error, "shape");
     }
-    cairn_array_push(&shape->child_forms, form);
-    cairn_array_push(&shape->children, (cairn_shape_child){form->shape, placement});
+    cairn_array_push(&shape->child_shapes, shared);
+    cairn_array_push(&shape->children, (cairn_shape_child){shared->geometry, placement});
     return true;
 }
 
@@ -194,7 +195,7 @@ static bool read_compound(sketch *shape)
     }
     *shape->nesting.children += count;
     if (!cairn_limit_check("children", *shape->nesting.children, "children",
-                           shape->reading->limits->compound_children, "max-compound-children",
+                           shape->context->limits->compound_children, "max-compound-children",
                            list.error)) {
         return false;
     }
@@ -238,7 +239,7 @@ static bool read_sketch(sketch *shape)
     }
     shape->def.type = (cairn_shape_type)type;
     if (!cairn_fields_check(in, KEYS[type]) ||
-        !cairn_budget_spend(shape->reading->budget, WORK_PER_SHAPE, "type", in.error) ||
+        !cairn_budget_spend(shape->context->budget, WORK_PER_SHAPE, "type", in.error) ||
         !read_geometry(shape)) {
         return false;
     }
@@ -282,10 +283,10 @@ static void write_compound(cairn_buffer *out, const sketch *shape, bool for_view
     cairn_write_string(cairn_map_key(&map, "type"), TYPES[CAIRN_SHAPE_COMPOUND]);
     cairn_write_array(cairn_map_key(&map, "children"), shape->children.count);
     for (uint32_t i = 0; i < shape->children.count; i++) {
-        const cairn_form *form = shape->child_forms.items[i];
+        const cairn_shared_shape *shared = shape->child_shapes.items[i];
         const cairn_transform placement = shape->children.items[i].placement;
         cairn_map_writer child = cairn_map_open(out);
-        cairn_map_put_packed(&child, "shape", for_viewers ? form->shown : form->source);
+        cairn_map_put_packed(&child, "shape", for_viewers ? shared->streamed : shared->source);
         cairn_write_vec3(cairn_map_key(&child, "position"), placement.position);
         cairn_write_quat(cairn_map_key(&child, "rotation"), placement.rotation);
         cairn_map_close(&child);
@@ -315,11 +316,12 @@ static void write_source(sketch *shape)
     }
 }
 
-static cairn_form *find_or_build(sketch *shape)
+static cairn_shared_shape *find_or_build(sketch *shape)
 {
-    cairn_form_catalog *catalog = shape->reading->catalog;
+    cairn_shape_cache *shape_cache = shape->context->shape_cache;
     write_source(shape);
-    cairn_form *known = cairn_form_find(catalog, cairn_buffer_bytes(&shape->source));
+    cairn_shared_shape *known =
+        cairn_shared_shape_find(shape_cache, cairn_buffer_bytes(&shape->source));
     if (known) {
         return known;
     }
@@ -332,32 +334,33 @@ static cairn_form *find_or_build(sketch *shape)
     }
     if (shape->def.type == CAIRN_SHAPE_HULL) {
         const cairn_shape_def hull = cairn_shape_describe(built);
-        write_surface(&shape->shown, &hull);
+        write_surface(&shape->streamed, &hull);
     } else if (shape->def.type == CAIRN_SHAPE_COMPOUND) {
-        write_compound(&shape->shown, shape, true);
+        write_compound(&shape->streamed, shape, true);
     }
-    return cairn_form_create(catalog, built, cairn_buffer_bytes(&shape->source),
-                             cairn_buffer_bytes(&shape->shown));
+    return cairn_shared_shape_create(shape_cache, built, cairn_buffer_bytes(&shape->source),
+                                     cairn_buffer_bytes(&shape->streamed));
 }
 
-static cairn_form *read_form(cairn_fields in, const cairn_reading *reading, nesting within)
+static cairn_shared_shape *read_form(cairn_fields in, const cairn_parse_context *context,
+                                     nesting within)
 {
-    sketch shape = {.in = in, .reading = reading, .nesting = within};
-    cairn_form *form = read_sketch(&shape) ? find_or_build(&shape) : NULL;
-    for (uint32_t i = 0; i < shape.child_forms.count; i++) {
-        cairn_form_release(shape.child_forms.items[i]);
+    sketch shape = {.in = in, .context = context, .nesting = within};
+    cairn_shared_shape *shared = read_sketch(&shape) ? find_or_build(&shape) : NULL;
+    for (uint32_t i = 0; i < shape.child_shapes.count; i++) {
+        cairn_shared_shape_release(shape.child_shapes.items[i]);
     }
     cairn_array_free(&shape.points);
     cairn_array_free(&shape.triangles);
     cairn_array_free(&shape.children);
-    cairn_array_free(&shape.child_forms);
+    cairn_array_free(&shape.child_shapes);
     cairn_buffer_free(&shape.source);
-    cairn_buffer_free(&shape.shown);
-    return form;
+    cairn_buffer_free(&shape.streamed);
+    return shared;
 }
 
-cairn_form *cairn_form_read(cairn_fields in, const cairn_reading *reading)
+cairn_shared_shape *cairn_shared_shape_read(cairn_fields in, const cairn_parse_context *context)
 {
     uint64_t children = 0;
-    return read_form(in, reading, (nesting){0, &children});
+    return read_form(in, context, (nesting){0, &children});
 }
