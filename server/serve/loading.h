@@ -1,7 +1,7 @@
-/* Where the server's world comes from. */
+/* Creates the server's world at start-up. */
 #pragma once
 
-#include "server/serve/stage.h"
+#include "server/serve/context.h"
 
-/* Sets the stage's world: from --state if that file exists, and otherwise from the scene. */
-bool cairn_load_world(cairn_stage *stage, cairn_error *error);
+/* Sets `server->world`: from --state if that file exists, and otherwise from the scene. */
+bool cairn_load_world(cairn_server_context *server, cairn_error *error);

@@ -2,77 +2,79 @@
 #include "common/os/clock.h"
 #include "server/net/daemon.h"
 #include "server/scenes/builtin.h"
-#include "server/serve/keeper.h"
+#include "server/serve/checkpoint_scheduler.h"
 #include "server/serve/loading.h"
 #include "server/serve/world_loop.h"
 #include "server/world/state_lock.h"
 
 #include <inttypes.h>
 
-typedef struct server {
-    cairn_stage stage;
+typedef struct process {
+    cairn_server_context context;
     cairn_access access;
     cairn_listener listener; /* until the service takes it */
     cairn_state_lock lock;
     cairn_monitor *monitor;
     cairn_world_loop *loop;
-} server;
+} process;
 
 static void collect_metrics(void *context, cairn_buffer *page)
 {
-    const cairn_stage *stage = context;
-    cairn_vitals_write_metrics(&stage->vitals, page);
-    if (stage->service) {
-        cairn_service_write_metrics(stage->service, page);
+    const cairn_server_context *server = context;
+    cairn_stats_write_metrics(&server->stats, page);
+    if (server->service) {
+        cairn_service_write_metrics(server->service, page);
     }
 }
 
 static const char *why_unhealthy(void *context)
 {
-    const cairn_stage *stage = context;
-    return cairn_vitals_is_stuck(&stage->vitals, stage->settings.health_timeout,
-                                 cairn_monotonic_seconds())
+    const cairn_server_context *server = context;
+    return cairn_stats_is_stuck(&server->stats, server->settings.health_timeout,
+                                cairn_monotonic_seconds())
                ? "the world has stopped ticking"
                : NULL;
 }
 
 static const char *why_unready(void *context)
 {
-    const cairn_stage *stage = context;
-    return stage->vitals.next_due == 0 ? "the world is loading" : why_unhealthy(context);
+    const cairn_server_context *server = context;
+    return server->stats.next_due == 0 ? "the world is loading" : why_unhealthy(context);
 }
 
-static bool start_monitor(server *own, cairn_error *error)
+static bool start_monitor(process *own, cairn_error *error)
 {
-    const cairn_address *address = &own->stage.settings.service.http;
-    const cairn_monitor_source source = {collect_metrics, why_unhealthy, why_unready, &own->stage};
+    const cairn_address *address = &own->context.settings.service.http;
+    const cairn_monitor_source source = {collect_metrics, why_unhealthy, why_unready,
+                                         &own->context};
     return !address->host[0] ||
-           (own->monitor = cairn_monitor_start(address, source, own->stage.log, error));
+           (own->monitor = cairn_monitor_start(address, source, own->context.log, error));
 }
 
-static void log_access(const server *own)
+static void warn_about_access(const process *own)
 {
     const cairn_access *access = &own->access;
     if (access->control.size == 0 && !access->trusts_all) {
-        cairn_log_warn(own->stage.log,
+        cairn_log_warn(own->context.log,
                        "view-only: %s is not loopback, and there is no --control-token-file",
                        own->listener.address.host);
     } else if (access->control.size == 0 && access->view.size > 0) {
-        cairn_log_warn(own->stage.log, "on loopback with no --control-token-file, the view token "
-                                       "also lets a client command");
+        cairn_log_warn(own->context.log, "on loopback with no --control-token-file, the view token "
+                                         "also lets a client command");
     } else if (cairn_token_matches(&access->view, access->control.text, access->control.size)) {
-        cairn_log_warn(own->stage.log, "the two tokens are the same, so every viewer may command");
+        cairn_log_warn(own->context.log,
+                       "the two tokens are the same, so every viewer may command");
     }
 }
 
-static bool start_service(server *own, cairn_error *error)
+static bool start_service(process *own, cairn_error *error)
 {
-    const cairn_server_settings *settings = &own->stage.settings;
+    const cairn_server_settings *settings = &own->context.settings;
     const cairn_world_limits *limits = &settings->world_limits;
     const cairn_service_config config = {
         .settings = settings->service,
         .access = own->access,
-        .log = own->stage.log,
+        .log = own->context.log,
         .backend = cairn_world_loop_actor(own->loop),
         .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS,
         .limits = {{"commands_per_tick", settings->max_commands_per_tick},
@@ -88,55 +90,55 @@ static bool start_service(server *own, cairn_error *error)
                    {"step_ticks", limits->step_ticks}},
     };
     cairn_service *service = cairn_service_start(&own->listener, &config, error);
-    own->stage.service = service;
+    own->context.service = service;
     return service != NULL;
 }
 
 /* The ports are taken before the world is loaded, so that probes are answered meanwhile. */
-static bool start(server *own, cairn_error *error)
+static bool start(process *own, cairn_error *error)
 {
-    const cairn_server_settings *settings = &own->stage.settings;
-    if (!(own->stage.log = cairn_log_create(settings->log, error)) ||
+    const cairn_server_settings *settings = &own->context.settings;
+    if (!(own->context.log = cairn_log_create(settings->log, error)) ||
         !cairn_access_load(&own->access, settings->control_token_file,
                            settings->service.view_token_file, error) ||
         !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
         !start_monitor(own, error) ||
         (settings->state && !cairn_state_lock_take(&own->lock, settings->state, error)) ||
-        !cairn_load_world(&own->stage, error)) {
+        !cairn_load_world(&own->context, error)) {
         return false;
     }
     own->access.trusts_all = own->listener.is_loopback;
-    log_access(own);
-    return (own->loop = cairn_world_loop_create(&own->stage, error)) && start_service(own, error) &&
-           cairn_world_loop_start(own->loop, error);
+    warn_about_access(own);
+    return (own->loop = cairn_world_loop_create(&own->context, error)) &&
+           start_service(own, error) && cairn_world_loop_start(own->loop, error);
 }
 
-static bool serve_until_stopped(server *own)
+static bool serve_until_stopped(process *own)
 {
     cairn_daemon_announce(own->monitor, &own->listener.address);
     const char *signal_name = cairn_daemon_await_stop();
     cairn_actor_stop(cairn_world_loop_actor(own->loop));
-    cairn_log_info(own->stage.log, "stopping on %s, at tick %" PRIu64, signal_name,
-                   cairn_world_get_figures(own->stage.world).tick);
+    cairn_log_info(own->context.log, "stopping on %s, at tick %" PRIu64, signal_name,
+                   cairn_world_get_figures(own->context.world).tick);
     cairn_error error;
-    const bool is_saved = cairn_keeper_finish(&own->stage, &error);
+    const bool is_saved = cairn_checkpoint_save_final(&own->context, &error);
     if (!is_saved) {
-        cairn_log_error(own->stage.log, "%s", error.message);
+        cairn_log_error(own->context.log, "%s", error.message);
     }
     return is_saved;
 }
 
-static void release(server *own)
+static void release(process *own)
 {
     cairn_monitor_stop(own->monitor);
-    cairn_service_destroy(own->stage.service);
+    cairn_service_destroy(own->context.service);
     cairn_world_loop_destroy(own->loop);
     cairn_listener_close(&own->listener);
     cairn_state_lock_release(&own->lock);
-    if (own->stage.world) {
-        cairn_world_destroy(own->stage.world);
+    if (own->context.world) {
+        cairn_world_destroy(own->context.world);
     }
-    cairn_log_destroy(own->stage.log);
+    cairn_log_destroy(own->context.log);
     free(own);
 }
 
@@ -152,8 +154,8 @@ int main(int argc, char *argv[])
         return EXIT_SUCCESS;
     }
     cairn_daemon_hold_signals();
-    server *own = cairn_allocate(1, sizeof *own);
-    own->stage.settings = settings;
+    process *own = cairn_allocate(1, sizeof *own);
+    own->context.settings = settings;
     cairn_error error;
     const bool is_started = start(own, &error);
     if (is_started && !serve_until_stopped(own)) {

@@ -2,32 +2,33 @@
 
 static void send_events(void *context, cairn_id client, cairn_bytes items, uint32_t count)
 {
-    const cairn_stage *stage = context;
-    cairn_service_send_events(stage->service, client, stage->vitals.tick, items, count);
+    const cairn_server_context *server = context;
+    cairn_service_send_events(server->service, client, server->stats.tick, items, count);
 }
 
-void cairn_publish_events(cairn_stage *stage)
+void cairn_publish_events(cairn_server_context *server)
 {
-    const cairn_world_figures figures = cairn_world_get_figures(stage->world);
-    cairn_vitals_note_world(&stage->vitals, &figures);
-    cairn_world_take_events(stage->world, send_events, stage);
+    const cairn_world_figures figures = cairn_world_get_figures(server->world);
+    cairn_stats_record_world(&server->stats, &figures);
+    cairn_world_take_events(server->world, send_events, server);
 }
 
-void cairn_publish_all(cairn_stage *stage)
+void cairn_publish_all(cairn_server_context *server)
 {
-    cairn_publish_events(stage);
-    if (cairn_service_wants_changes(stage->service)) {
+    cairn_publish_events(server);
+    if (cairn_service_wants_changes(server->service)) {
         cairn_changes changes = {0};
-        cairn_world_take_changes(stage->world, &changes);
-        changes.dropped_seconds = stage->vitals.dropped_seconds;
-        cairn_service_publish(stage->service, &changes);
+        cairn_world_take_changes(server->world, &changes);
+        changes.dropped_seconds = server->stats.dropped_seconds;
+        cairn_service_publish(server->service, &changes);
     }
 }
 
-void cairn_publish_start(cairn_stage *stage)
+void cairn_publish_start(cairn_server_context *server)
 {
-    const cairn_server_settings *settings = &stage->settings;
+    const cairn_server_settings *settings = &server->settings;
     const cairn_stream_format format = {settings->tick_rate, settings->precision};
-    cairn_service_describe(stage->service, (cairn_stream_description){format, settings->send_rate});
-    cairn_publish_all(stage);
+    cairn_service_describe(server->service,
+                           (cairn_stream_description){format, settings->send_rate});
+    cairn_publish_all(server);
 }

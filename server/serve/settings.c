@@ -116,7 +116,7 @@ static cairn_server_settings default_settings(void)
     };
 }
 
-static bool settle_precision(cairn_server_settings *settings, cairn_error *error)
+static bool resolve_precision(cairn_server_settings *settings, cairn_error *error)
 {
     if (cairn_precision_within(settings->position_metres, settings->rotation_degrees,
                                &settings->precision, error)) {
@@ -128,7 +128,7 @@ static bool settle_precision(cairn_server_settings *settings, cairn_error *error
     return false;
 }
 
-static bool settle(cairn_server_settings *settings, cairn_error *error)
+static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error)
 {
     settings->log.never_block = true;
     if (settings->max_work_per_tick == 0) {
@@ -142,8 +142,8 @@ static bool settle(cairn_server_settings *settings, cairn_error *error)
                           "--send-rate %g is above the tick rate of %g, and a tick has one state",
                           settings->send_rate, settings->tick_rate);
     }
-    return settle_precision(settings, error) &&
-           cairn_ticker_settle_max_dt(settings->tick_rate, &settings->max_dt, error);
+    return resolve_precision(settings, error) &&
+           cairn_ticker_resolve_max_dt(settings->tick_rate, &settings->max_dt, error);
 }
 
 bool cairn_server_settings_parse(int argc, char *const argv[], cairn_server_settings *settings,
@@ -159,7 +159,7 @@ bool cairn_server_settings_parse(int argc, char *const argv[], cairn_server_sett
         settings->scene = arguments.operands[0];
     }
     cairn_error error;
-    if (!settle(settings, &error)) {
+    if (!resolve_defaults(settings, &error)) {
         *exit_status = cairn_usage_error(&CAIRN_SERVER_PROGRAM, "%s", error.message);
         return false;
     }

@@ -33,7 +33,7 @@ typedef struct cairn_server_settings {
 
 extern const cairn_program CAIRN_SERVER_PROGRAM;
 
-/* Leaves no setting to be worked out. If false, it has printed the help or what was wrong, and the
- * program should end with `exit_status`. */
+/* Also fills in the defaults that depend on other flags. If false, it has printed the help or the
+ * error, and the program should end with `exit_status`. */
 bool cairn_server_settings_parse(int argc, char *const argv[], cairn_server_settings *settings,
                                  int *exit_status);

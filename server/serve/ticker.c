@@ -6,22 +6,22 @@
 
 enum {
     DEFAULT_CLAMP_TICKS = 3,
-    LEAST_CLAMP_TICKS = 2,
+    MIN_CLAMP_TICKS = 2,
 };
 
 /* Lets 0.0333 pass for two ticks at 60 Hz. */
 static const double CLAMP_TOLERANCE = 0.998;
 
-bool cairn_ticker_settle_max_dt(double tick_rate, double *max_dt, cairn_error *error)
+bool cairn_ticker_resolve_max_dt(double tick_rate, double *max_dt, cairn_error *error)
 {
     if (*max_dt == 0) {
         *max_dt = fmax(CAIRN_DEFAULT_MAX_DT, DEFAULT_CLAMP_TICKS / tick_rate);
     }
-    return *max_dt * tick_rate >= LEAST_CLAMP_TICKS * CLAMP_TOLERANCE ||
+    return *max_dt * tick_rate >= MIN_CLAMP_TICKS * CLAMP_TOLERANCE ||
            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                       "--max-dt %g is under two ticks (%.4g s at %g Hz), so ordinary jitter would "
                       "slow the world",
-                      *max_dt, LEAST_CLAMP_TICKS / tick_rate, tick_rate);
+                      *max_dt, MIN_CLAMP_TICKS / tick_rate, tick_rate);
 }
 
 cairn_ticker cairn_ticker_start(double tick_rate, double max_dt, double now)
@@ -34,9 +34,9 @@ double cairn_ticker_last_due(const cairn_ticker *ticker)
     return ticker->origin + ticker->dropped + (double)ticker->steps * ticker->period;
 }
 
-cairn_wake cairn_ticker_wake(cairn_ticker *ticker, double now)
+cairn_wakeup cairn_ticker_wake(cairn_ticker *ticker, double now)
 {
-    cairn_wake wake = {.elapsed = now - ticker->woke_at};
+    cairn_wakeup wake = {.elapsed = now - ticker->woke_at};
     wake.stalled = cairn_dt_clamp(wake.elapsed, ticker->max_dt).dropped;
     ticker->dropped += wake.stalled;
     wake.overload = cairn_dt_clamp(now - cairn_ticker_next_due(ticker), ticker->max_dt).dropped;

@@ -1,5 +1,5 @@
-/* When the world steps. Deadlines are absolute, so a timer's rounding never adds up. It reads no
- * clock: every time is given to it, in seconds. */
+/* A fixed-timestep scheduler. Step n is due at origin + dropped + n * period, so a timer's rounding
+ * never accumulates. It reads no clock: callers pass the time, in seconds. */
 #pragma once
 
 #include "common/error.h"
@@ -17,22 +17,22 @@ typedef struct cairn_ticker {
 } cairn_ticker;
 
 /* A `*max_dt` of 0 gets the default: 0.1 s, or three ticks if longer. Under two ticks fails. */
-bool cairn_ticker_settle_max_dt(double tick_rate, double *max_dt, cairn_error *error);
+bool cairn_ticker_resolve_max_dt(double tick_rate, double *max_dt, cairn_error *error);
 
 cairn_ticker cairn_ticker_start(double tick_rate, double max_dt, double now);
 
-/* What a wake found. Both kinds of dropped time are never repaid. */
-typedef struct cairn_wake {
+/* One firing of the timer. Dropped time, of either kind, is never made up. */
+typedef struct cairn_wakeup {
     double elapsed;  /* since the last one */
     double stalled;  /* the part of that beyond max_dt */
-    double overload; /* dropped because earlier wakes could not take all of their steps */
-} cairn_wake;
+    double overload; /* dropped because earlier wakeups could not take all of their steps */
+} cairn_wakeup;
 
-cairn_wake cairn_ticker_wake(cairn_ticker *ticker, double now);
+cairn_wakeup cairn_ticker_wake(cairn_ticker *ticker, double now);
 
-/* Whether to take one more step in this wake, and if so counts it. A wake takes only the steps that
- * were due when it began, and starts none after its first once it has lasted a tick. So a world
- * that is too heavy runs slow, and still answers between its steps. */
+/* Whether to take another step in this wakeup; if so, counts it. A wakeup takes only the steps that
+ * were due when it began, and starts no further step once it has lasted a tick. So an overloaded
+ * world runs slow, and still answers commands between its steps. */
 bool cairn_ticker_take_step(cairn_ticker *ticker, double now);
 
 /* When the step that was counted last was due. */

@@ -1,17 +1,18 @@
-/* The world's thread: timer, clamp, steps, changes, commands, checkpoint, and round again. */
+/* The world's thread. Each timer wakeup clamps dt, takes the due steps and publishes them, executes
+ * queued commands, and starts a checkpoint if one is due. */
 #pragma once
 
-#include "server/serve/stage.h"
+#include "server/serve/context.h"
 
 typedef struct cairn_world_loop cairn_world_loop;
 
-/* NULL on failure. The stage must outlive it. */
-cairn_world_loop *cairn_world_loop_create(cairn_stage *stage, cairn_error *error);
+/* NULL on failure. `server` must outlive it. */
+cairn_world_loop *cairn_world_loop_create(cairn_server_context *server, cairn_error *error);
 
-/* The backend for the stage's service. Stopping it gives the world back to the caller. */
+/* The network service's backend. Stopping it gives the world back to the caller. */
 cairn_actor *cairn_world_loop_actor(cairn_world_loop *loop);
 
-/* Needs the stage's world and service. */
+/* Needs `server->world` and `server->service`. */
 bool cairn_world_loop_start(cairn_world_loop *loop, cairn_error *error);
 
 /* Accepts NULL. */

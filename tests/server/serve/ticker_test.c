@@ -11,14 +11,14 @@ typedef struct loop {
     cairn_ticker ticker;
     double now;
     double step_seconds;
-    cairn_wake last;
+    cairn_wakeup last;
 } loop;
 
 static loop start(double tick_rate)
 {
     double max_dt = 0;
     cairn_error error;
-    cr_assert(cairn_ticker_settle_max_dt(tick_rate, &max_dt, &error));
+    cr_assert(cairn_ticker_resolve_max_dt(tick_rate, &max_dt, &error));
     const double uptime = 86400.123;
     return (loop){.ticker = cairn_ticker_start(tick_rate, max_dt, uptime), .now = uptime};
 }
@@ -114,7 +114,7 @@ Test(ticker, has_a_default_clamp_of_three_ticks_at_least)
 Test(ticker, refuses_a_clamp_under_two_ticks)
 {
     cairn_error error;
-    cr_assert(cairn_ticker_settle_max_dt(60, &(double){0.0333}, &error));
-    cr_assert_not(cairn_ticker_settle_max_dt(10, &(double){0.1}, &error));
+    cr_assert(cairn_ticker_resolve_max_dt(60, &(double){0.0333}, &error));
+    cr_assert_not(cairn_ticker_resolve_max_dt(10, &(double){0.1}, &error));
     cr_assert_not_null(strstr(error.message, "jitter"));
 }

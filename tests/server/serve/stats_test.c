@@ -1,4 +1,4 @@
-#include "server/serve/vitals.h"
+#include "server/serve/stats.h"
 
 #include "proto/value/writer.h"
 #include "tests/support/wire/wire.h"
@@ -6,27 +6,27 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-Test(vitals, a_world_is_stuck_once_a_tick_is_long_overdue_but_not_while_it_loads)
+Test(stats, a_world_is_stuck_once_a_tick_is_long_overdue_but_not_while_it_loads)
 {
-    cairn_vitals *vitals = cairn_allocate(1, sizeof *vitals);
-    cr_assert_not(cairn_vitals_is_stuck(vitals, 5, 1000));
-    vitals->next_due = 1000;
-    cr_assert_not(cairn_vitals_is_stuck(vitals, 5, 1004.9));
-    cr_assert(cairn_vitals_is_stuck(vitals, 5, 1005.1));
-    free(vitals);
+    cairn_server_stats *stats = cairn_allocate(1, sizeof *stats);
+    cr_assert_not(cairn_stats_is_stuck(stats, 5, 1000));
+    stats->next_due = 1000;
+    cr_assert_not(cairn_stats_is_stuck(stats, 5, 1004.9));
+    cr_assert(cairn_stats_is_stuck(stats, 5, 1005.1));
+    free(stats);
 }
 
-Test(vitals, status_has_only_the_recent_step_times)
+Test(stats, status_has_only_the_recent_step_times)
 {
-    cairn_vitals *vitals = cairn_allocate(1, sizeof *vitals);
-    cairn_vitals_note_step(vitals, 100, 100, 100.5);
+    cairn_server_stats *stats = cairn_allocate(1, sizeof *stats);
+    cairn_stats_record_step(stats, 100, 100, 100.5);
     for (uint32_t second = 101; second < 110; second++) {
-        cairn_vitals_note_step(vitals, second, second + 0.001, second + 0.003);
+        cairn_stats_record_step(stats, second, second + 0.001, second + 0.003);
     }
     cairn_buffer pairs = {0};
     cairn_buffer map = {0};
     cairn_write_map(&map,
-                    cairn_vitals_write_status(vitals, (cairn_service_figures){3, 0, 0}, &pairs));
+                    cairn_stats_write_status(stats, (cairn_service_figures){3, 0, 0}, &pairs));
     cairn_buffer_append(&map, pairs.data, pairs.size);
     cairn_document status;
     cairn_error error;
@@ -39,24 +39,24 @@ Test(vitals, status_has_only_the_recent_step_times)
     cairn_document_free(&status);
     cairn_buffer_free(&map);
     cairn_buffer_free(&pairs);
-    free(vitals);
+    free(stats);
 }
 
-Test(vitals, counts_refusals_by_code_and_by_limit)
+Test(stats, counts_refusals_by_code_and_by_limit)
 {
-    cairn_vitals *vitals = cairn_allocate(1, sizeof *vitals);
+    cairn_server_stats *stats = cairn_allocate(1, sizeof *stats);
     const char *const limits[] = {"max-bodies", "max-joints", "max-bodies"};
     for (size_t i = 0; i < CAIRN_COUNT_OF(limits); i++) {
-        cairn_vitals_note_command(vitals, &(cairn_command_outcome){.status = CAIRN_COMMAND_REFUSED,
+        cairn_stats_record_command(stats, &(cairn_command_outcome){.status = CAIRN_COMMAND_REFUSED,
                                                                    .error.code = CAIRN_ERROR_LIMIT,
                                                                    .limit = limits[i]});
     }
     cairn_buffer page = {0};
-    cairn_vitals_write_metrics(vitals, &page);
+    cairn_stats_write_metrics(stats, &page);
     const char *text = cairn_buffer_text(&page);
     cr_assert_not_null(strstr(text, "cairn_commands_total{result=\"limit\"} 3\n"));
     cr_assert_not_null(strstr(text, "cairn_limit_refusals_total{limit=\"max-bodies\"} 2\n"));
     cr_assert_not_null(strstr(text, "cairn_limit_refusals_total{limit=\"max-joints\"} 1\n"));
     cairn_buffer_free(&page);
-    free(vitals);
+    free(stats);
 }

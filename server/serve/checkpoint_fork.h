@@ -7,14 +7,15 @@
 
 #include <sys/types.h>
 
-/* A zeroed one is not under way. */
-typedef struct cairn_forked_save {
+/* Zeroed while no child runs. */
+typedef struct cairn_checkpoint_fork {
     pid_t child;
     cairn_error *outcome; /* in memory that the child shares */
-} cairn_forked_save;
+} cairn_checkpoint_fork;
 
 /* On the world's thread. False if the system will not fork. */
-bool cairn_forked_save_start(cairn_forked_save *save, const cairn_world *world, const char *path);
+bool cairn_checkpoint_fork_start(cairn_checkpoint_fork *save, const cairn_world *world,
+                                 const char *path);
 
 /* Waits for the child's end, on any thread. */
-bool cairn_forked_save_finish(cairn_forked_save *save, cairn_error *error);
+bool cairn_checkpoint_fork_finish(cairn_checkpoint_fork *save, cairn_error *error);

@@ -1,5 +1,5 @@
-/* How the world's thread is doing. That thread writes it. The atomic members may be read from any
- * other, for metrics and health. */
+/* The counters and timings behind /metrics, /healthz and the `status` command. The world's thread
+ * writes them, and any thread may read the atomic members. */
 #pragma once
 
 #include "common/math/histogram.h"
@@ -19,8 +19,8 @@ typedef struct cairn_limit_count {
     _Atomic uint64_t refusals;
 } cairn_limit_count;
 
-/* A zeroed one is that of a world that is still loading. */
-typedef struct cairn_vitals {
+/* All zero while the world loads. */
+typedef struct cairn_server_stats {
     _Atomic double next_due; /* on the monotonic clock; 0 until the world ticks */
     _Atomic uint64_t steps, stalls, far_moves;
     _Atomic double dropped_seconds;
@@ -38,24 +38,25 @@ typedef struct cairn_vitals {
     _Atomic double checkpoint_unix_time;
     cairn_duration_metric capture_time;
 
-    /* For `status`, so for the world's thread alone. */
+    /* Only for `status`, which runs on the world's thread. */
     double last_due;
-    cairn_histogram recent_steps[2]; /* the last few seconds are in the first; both get each step */
-    double recent_steps_turned_at;
+    cairn_histogram
+        recent_steps[2]; /* a sliding window: both get each step, and [0] is the older */
+    double recent_steps_rotated_at;
     uint64_t lateness_counts[CAIRN_LATENESS_BUCKETS];
-} cairn_vitals;
+} cairn_server_stats;
 
 /* All three times are on the monotonic clock. */
-void cairn_vitals_note_step(cairn_vitals *vitals, double due, double began, double ended);
+void cairn_stats_record_step(cairn_server_stats *stats, double due, double began, double ended);
 
-void cairn_vitals_note_world(cairn_vitals *vitals, const cairn_world_figures *figures);
-void cairn_vitals_note_command(cairn_vitals *vitals, const cairn_command_outcome *outcome);
+void cairn_stats_record_world(cairn_server_stats *stats, const cairn_world_figures *figures);
+void cairn_stats_record_command(cairn_server_stats *stats, const cairn_command_outcome *outcome);
 
 /* Appends the server's keys and values for `status`, and says how many pairs. */
-uint32_t cairn_vitals_write_status(const cairn_vitals *vitals, cairn_service_figures service,
-                                   cairn_buffer *pairs);
+uint32_t cairn_stats_write_status(const cairn_server_stats *stats, cairn_service_figures service,
+                                  cairn_buffer *pairs);
 
-void cairn_vitals_write_metrics(const cairn_vitals *vitals, cairn_buffer *page);
+void cairn_stats_write_metrics(const cairn_server_stats *stats, cairn_buffer *page);
 
-/* False while the world loads. */
-bool cairn_vitals_is_stuck(const cairn_vitals *vitals, double timeout, double now);
+/* Whether a step is more than `timeout` seconds overdue. False while the world loads. */
+bool cairn_stats_is_stuck(const cairn_server_stats *stats, double timeout, double now);

@@ -1,4 +1,4 @@
-#include "server/serve/wake_log.h"
+#include "server/serve/stall_log.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -17,17 +17,17 @@ typedef struct outcome {
     uint64_t stalls, far_moves;
 } outcome;
 
-static void note_all(cairn_wake_log *log, wakes plan)
+static void note_all(cairn_stall_log *log, wakes plan)
 {
     double now = 1000;
     cairn_ticker ticker = cairn_ticker_start(60, 0.1, now);
     for (uint32_t i = 0; i < plan.count; i++) {
         now += plan.gap;
-        const cairn_wake wake = cairn_ticker_wake(&ticker, now);
+        const cairn_wakeup wake = cairn_ticker_wake(&ticker, now);
         while (cairn_ticker_take_step(&ticker, now)) {
             now += plan.step_seconds;
         }
-        cairn_wake_log_note(log, &ticker, wake, (cairn_world_move){7, plan.metres});
+        cairn_stall_log_record(log, &ticker, wake, (cairn_world_move){7, plan.metres});
     }
 }
 
@@ -36,14 +36,14 @@ static outcome log_of(wakes plan)
     int ends[2];
     cr_assert_eq(pipe(ends), 0);
     cairn_error error;
-    cairn_wake_log log = {.log =
-                              cairn_log_create((cairn_log_settings){.descriptor = ends[1]}, &error),
-                          .vitals = cairn_allocate(1, sizeof(cairn_vitals)),
-                          .far_move = 5};
+    cairn_stall_log log = {
+        .log = cairn_log_create((cairn_log_settings){.descriptor = ends[1]}, &error),
+        .stats = cairn_allocate(1, sizeof(cairn_server_stats)),
+        .far_move = 5};
     note_all(&log, plan);
-    outcome result = {.stalls = log.vitals->stalls, .far_moves = log.vitals->far_moves};
+    outcome result = {.stalls = log.stats->stalls, .far_moves = log.stats->far_moves};
     cairn_log_destroy(log.log);
-    free(log.vitals);
+    free(log.stats);
     close(ends[1]);
     const ssize_t size = read(ends[0], result.text, sizeof result.text - 1);
     close(ends[0]);
@@ -53,13 +53,13 @@ static outcome log_of(wakes plan)
     return result;
 }
 
-Test(wake_log, is_silent_about_ordinary_wakes)
+Test(stall_log, is_silent_about_ordinary_wakes)
 {
     const outcome log = log_of((wakes){1000, 0.02, 0.001, 0.3});
     cr_assert_eq(log.lines + log.stalls + log.far_moves, 0);
 }
 
-Test(wake_log, gives_a_stalls_length_the_time_dropped_and_the_farthest_move)
+Test(stall_log, gives_a_stalls_length_the_time_dropped_and_the_farthest_move)
 {
     const outcome log = log_of((wakes){1, 1.84, 0, 2});
     cr_assert(log.lines == 1 && log.stalls == 1);
@@ -67,14 +67,14 @@ Test(wake_log, gives_a_stalls_length_the_time_dropped_and_the_farthest_move)
         log.text, "stall of 1.840 s: dropped 1.740 s; the farthest move was 2.000 m (body 7)"));
 }
 
-Test(wake_log, puts_dt_beside_the_distance_of_a_far_move)
+Test(stall_log, puts_dt_beside_the_distance_of_a_far_move)
 {
     const outcome log = log_of((wakes){1, 0.051, 0, 12.5});
     cr_assert(log.lines == 1 && log.far_moves == 1 && log.stalls == 0);
     cr_assert_not_null(strstr(log.text, "dt 0.0500 s, distance 12.500 m"));
 }
 
-Test(wake_log, counts_all_but_logs_only_a_burst_and_a_line_a_second)
+Test(stall_log, counts_all_but_logs_only_a_burst_and_a_line_a_second)
 {
     const outcome stalls = log_of((wakes){50, 0.2, 0, 0});
     cr_assert_eq(stalls.stalls, 50);
@@ -84,7 +84,7 @@ Test(wake_log, counts_all_but_logs_only_a_burst_and_a_line_a_second)
     cr_assert_leq(moves.lines, CAIRN_LOG_BURST + 10);
 }
 
-Test(wake_log, calls_an_overload_by_its_name)
+Test(stall_log, calls_an_overload_by_its_name)
 {
     const outcome log = log_of((wakes){300, 0.001, 0.04, 0});
     cr_assert(log.stalls == 0 && log.lines == 3);

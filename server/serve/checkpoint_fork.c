@@ -1,4 +1,4 @@
-#include "server/serve/forked_save.h"
+#include "server/serve/checkpoint_fork.h"
 
 #include "server/world/checkpoint.h"
 
@@ -9,14 +9,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Unlike the C library's, a sanitizer's malloc can come out of a fork locked for ever. */
+/* A sanitizer's malloc is not fork-safe: the child may inherit its lock held. */
 #ifdef CAIRN_SANITIZED
 static const bool MAY_FORK = false;
 #else
 static const bool MAY_FORK = true;
 #endif
 
-/* Of the server's other threads nothing is left here, so this may take no lock but malloc's. */
+/* Runs in the child, where the other threads are gone, so it may take no lock but malloc's. */
 static _Noreturn void save_and_exit(pid_t parent, const cairn_world *world, const char *path,
                                     cairn_error *outcome)
 {
@@ -31,7 +31,8 @@ static _Noreturn void save_and_exit(pid_t parent, const cairn_world *world, cons
     _exit(EXIT_SUCCESS);
 }
 
-bool cairn_forked_save_start(cairn_forked_save *save, const cairn_world *world, const char *path)
+bool cairn_checkpoint_fork_start(cairn_checkpoint_fork *save, const cairn_world *world,
+                                 const char *path)
 {
     if (!MAY_FORK) {
         return false;
@@ -51,16 +52,16 @@ bool cairn_forked_save_start(cairn_forked_save *save, const cairn_world *world, 
         munmap(outcome, sizeof *outcome);
         return false;
     }
-    *save = (cairn_forked_save){child, outcome};
+    *save = (cairn_checkpoint_fork){child, outcome};
     return true;
 }
 
-bool cairn_forked_save_finish(cairn_forked_save *save, cairn_error *error)
+bool cairn_checkpoint_fork_finish(cairn_checkpoint_fork *save, cairn_error *error)
 {
     while (waitpid(save->child, NULL, 0) < 0 && errno == EINTR) {
     }
     *error = *save->outcome;
     munmap(save->outcome, sizeof *save->outcome);
-    *save = (cairn_forked_save){0};
+    *save = (cairn_checkpoint_fork){0};
     return error->code == CAIRN_ERROR_NONE;
 }

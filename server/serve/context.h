@@ -1,0 +1,14 @@
+/* State shared by the parts of cairn-server. Once the world's thread runs, only it uses `world`. */
+#pragma once
+
+#include "server/serve/settings.h"
+#include "server/serve/stats.h"
+
+typedef struct cairn_server_context {
+    cairn_server_settings settings;
+    cairn_log *log;
+    cairn_log_limiter script_lines;
+    cairn_world *world;
+    cairn_service *_Atomic service; /* NULL while the world loads; the monitor's thread reads it */
+    cairn_server_stats stats;
+} cairn_server_context;

@@ -1,0 +1,21 @@
+/* Executes clients' commands between steps, on the world's thread. Each client has a quota per
+ * tick, and all together get half of a tick's time. The rest stay queued for a later tick. */
+#pragma once
+
+#include "server/net/request_queue.h"
+#include "server/serve/context.h"
+
+typedef struct cairn_dispatcher {
+    cairn_server_context *server;
+    cairn_request_queue *queue;
+    double time_left; /* seconds, until the next tick renews it */
+    uint64_t changes; /* commands so far that may have changed the world */
+} cairn_dispatcher;
+
+cairn_dispatcher cairn_dispatcher_init(cairn_server_context *server);
+void cairn_dispatcher_free(cairn_dispatcher *dispatcher);
+
+void cairn_dispatcher_begin_tick(cairn_dispatcher *dispatcher);
+
+/* `next_due` is the monotonic time of the next step, which commands should not delay. */
+void cairn_dispatcher_run(cairn_dispatcher *dispatcher, double next_due);

@@ -1,0 +1,19 @@
+/* Counts and logs stalls, overload, and bodies that moved far within one timer wakeup. */
+#pragma once
+
+#include "server/serve/stats.h"
+#include "server/serve/ticker.h"
+
+/* Zero it and set the first three. */
+typedef struct cairn_stall_log {
+    cairn_log *log;
+    cairn_server_stats *stats;
+    double far_move; /* metres */
+    double overload; /* seconds dropped since overload was last logged */
+    double overload_logged_at;
+    cairn_log_limiter stall_lines, move_lines;
+} cairn_stall_log;
+
+/* Call this after a wakeup's steps. */
+void cairn_stall_log_record(cairn_stall_log *stalls, const cairn_ticker *ticker, cairn_wakeup wake,
+                            cairn_world_move farthest);
