@@ -327,20 +327,20 @@ typedef struct cairn_event {
 
 /* All since the last clearing, by steps and by calls. Good until the next call that changes the
  * world. */
-typedef struct cairn_physics_news {
+typedef struct cairn_physics_changes {
     const cairn_event *events; /* in order */
     uint32_t event_count;
     /* Each body whose pose or sleep may have changed, once. Some may have been destroyed since. */
     const cairn_body_handle *changed;
     uint32_t changed_count;
-} cairn_physics_news;
+} cairn_physics_changes;
 
 /* Which events to record, as bits 1 << cairn_event_type. At first, none but the last three, which
  * are always recorded. */
 void cairn_physics_select_events(cairn_physics *physics, uint32_t types);
 
-cairn_physics_news cairn_physics_get_news(const cairn_physics *physics);
-void cairn_physics_clear_news(cairn_physics *physics);
+cairn_physics_changes cairn_physics_get_changes(const cairn_physics *physics);
+void cairn_physics_clear_changes(cairn_physics *physics);
 
 /* ---- Snapshots ---- */
 

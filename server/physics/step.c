@@ -1,60 +1,60 @@
 /* A step, phase by phase. */
 #include "common/geometry/turn.h"
 #include "common/os/clock.h"
-#include "server/physics/dynamics/bounds.h"
-#include "server/physics/dynamics/narrowphase.h"
-#include "server/physics/dynamics/roll.h"
-#include "server/physics/dynamics/seam.h"
-#include "server/physics/dynamics/sleep.h"
-#include "server/physics/dynamics/state.h"
-#include "server/physics/dynamics/stray.h"
+#include "server/physics/bodies/lifecycle.h"
+#include "server/physics/broadphase/bounds.h"
+#include "server/physics/contacts/continuous.h"
+#include "server/physics/contacts/narrowphase.h"
+#include "server/physics/contacts/seam.h"
+#include "server/physics/islands/sleep.h"
 #include "server/physics/solver/solver.h"
+#include "server/physics/state.h"
 #include "server/physics/workspace.h"
 
 #include <assert.h>
 
 /* Drops the bodies that have stopped or gone since the last step. */
-static void tidy_awake(cairn_physics *physics)
+static void compact_awake_set(cairn_physics *physics)
 {
     bool any_dropped = false;
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
-        if (!(physics->seats.items[slot].flags & CAIRN_SEAT_AWAKE)) {
-            physics->tickets.items[slot].on_roster = false;
-            physics->awake.items[i].key = CAIRN_ROSTER_DROPPED;
+        if (!(physics->nodes.items[slot].flags & CAIRN_BODY_IS_AWAKE)) {
+            physics->slots.items[slot].in_awake_set = false;
+            physics->awake.items[i].key = CAIRN_DROPPED_KEY;
             any_dropped = true;
         }
     }
     if (any_dropped) {
-        cairn_roster_compact(&physics->awake);
+        cairn_sorted_list_compact(&physics->awake);
     }
 }
 
 static void find_pairs(cairn_physics *physics)
 {
-    tidy_awake(physics);
-    cairn_joints_follow_movers(physics);
-    cairn_roster_settle(&physics->awake);
+    compact_awake_set(physics);
+    cairn_joints_wake_from_kinematics(physics);
+    cairn_sorted_list_sort(&physics->awake);
     cairn_bounds_update(physics);
 }
 
 static void find_contacts(cairn_physics *physics)
 {
     cairn_narrowphase_update(physics);
-    for (uint32_t i = 0; i < physics->nudged.count; i++) {
-        const uint32_t slot = physics->nudged.items[i];
-        physics->motions.items[slot].last = (cairn_travel){0};
-        physics->seats.items[slot].flags &= ~(uint32_t)CAIRN_SEAT_REFITTED;
+    for (uint32_t i = 0; i < physics->motion_resets.count; i++) {
+        const uint32_t slot = physics->motion_resets.items[i];
+        physics->motions.items[slot].last = (cairn_motion_bound){0};
+        physics->nodes.items[slot].flags &= ~(uint32_t)CAIRN_BODY_IS_REFITTED;
     }
-    physics->nudged.count = 0;
+    physics->motion_resets.count = 0;
     cairn_seams_smooth(physics);
 }
 
 static void group_islands(cairn_physics *physics)
 {
-    cairn_roster_settle(&physics->awake);
+    cairn_sorted_list_sort(&physics->awake);
     cairn_joints_gather(physics);
-    cairn_solver_plan(physics);
+    cairn_solver_make_plan(physics);
 }
 
 /* In double precision, so that it keeps its velocity however small that is. */
@@ -72,9 +72,9 @@ static void move_kinematic(cairn_physics *physics, uint32_t slot, double dt)
     if ((physics->steps + steps / 2) % steps == 0 && !vec3_is_zero(turn)) {
         body->rotation = quat_turn(body->rotation, vec3_scale(turn, (float)steps));
     }
-    body->turn = turn;
+    body->delta_rotation = turn;
     physics->motions.items[slot].last = physics->motions.items[slot].next;
-    physics->seats.items[slot].flags |= CAIRN_SEAT_ESCAPED;
+    physics->nodes.items[slot].flags |= CAIRN_BODY_NEEDS_BOUNDS_CHECK;
 }
 
 static void move_kinematics(cairn_physics *physics, double dt)
@@ -83,7 +83,7 @@ static void move_kinematics(cairn_physics *physics, double dt)
         return;
     }
     for (uint32_t i = 0; i < physics->awake.count; i++) {
-        if (cairn_is_mover(physics, cairn_awake_slot(physics, i))) {
+        if (cairn_is_moving_kinematic(physics, cairn_awake_slot(physics, i))) {
             move_kinematic(physics, cairn_awake_slot(physics, i), dt);
         }
     }
@@ -103,8 +103,8 @@ static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
             farthest = square;
             farthest_slot = slot;
         }
-        if (physics->seats.items[slot].flags & CAIRN_SEAT_ESCAPED) {
-            cairn_bounds_catch_up(physics, slot);
+        if (physics->nodes.items[slot].flags & CAIRN_BODY_NEEDS_BOUNDS_CHECK) {
+            cairn_bounds_refit(physics, slot);
             any_outside |= cairn_body_is_outside(&physics->bodies.items[slot]);
         }
     }
@@ -116,7 +116,7 @@ static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
     return any_outside;
 }
 
-static void remove_outsiders(cairn_physics *physics)
+static void remove_bodies_outside_world(cairn_physics *physics)
 {
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
@@ -125,8 +125,8 @@ static void remove_outsiders(cairn_physics *physics)
             const cairn_event event = {.type = CAIRN_EVENT_LEFT_WORLD,
                                        .a = body->properties.tag,
                                        .point = cairn_body_pose(body).position};
-            cairn_roll_remove(physics, slot);
-            cairn_news_tell(&physics->news, event);
+            cairn_body_remove(physics, slot);
+            cairn_change_log_add_event(&physics->changes, event);
         }
     }
 }
@@ -134,7 +134,7 @@ static void remove_outsiders(cairn_physics *physics)
 static void finish(cairn_physics *physics, double dt, uint32_t steps_in_one)
 {
     move_kinematics(physics, dt);
-    cairn_strays_hold_back(physics);
+    cairn_ccd_rewind_bodies(physics);
     const bool any_outside = note_moves(physics, steps_in_one);
     cairn_narrowphase_begin_touches(physics);
     cairn_joints_break(physics);
@@ -143,7 +143,7 @@ static void finish(cairn_physics *physics, double dt, uint32_t steps_in_one)
     }
     cairn_sleep_islands(physics);
     if (any_outside) {
-        remove_outsiders(physics);
+        remove_bodies_outside_world(physics);
     }
 }
 
@@ -158,7 +158,7 @@ static void clock_phase(cairn_physics *physics, cairn_phase phase, double *mark)
 void cairn_physics_step(cairn_physics *physics, double dt)
 {
     assert(dt > 0);
-    const uint32_t pieces = (uint32_t)ceil(dt / CAIRN_LONGEST_STEP);
+    const uint32_t pieces = (uint32_t)ceil(dt / CAIRN_MAX_STEP);
     double mark = cairn_monotonic_seconds();
     physics->dt = (float)(dt / pieces);
     physics->stats.farthest_move = 0;

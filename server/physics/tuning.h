@@ -4,39 +4,39 @@
 /* ---- Time ---- */
 
 /* Seconds. A longer step is divided, because contacts are found only once in each. */
-#define CAIRN_LONGEST_STEP (1.0 / 29.9)
+#define CAIRN_MAX_STEP (1.0 / 29.9)
 
 /* Hz. A stack's stiffness grows with the square of this, and the solver's cost in proportion. */
 #define CAIRN_SUBSTEP_RATE 359.9f
 enum {
-    CAIRN_FEWEST_SUBSTEPS = 2
+    CAIRN_MIN_SUBSTEPS = 2
 };
 
 /* m/s²: the load on a constraint, over the mass of its lighter body. An island under more gets
  * twice the sub-steps, and twice again for each fourfold, which keeps its sag the same. */
-#define CAIRN_STRAIN_PER_DOUBLING 80.0f
+#define CAIRN_LOAD_PER_DOUBLING 80.0f
 enum {
-    CAIRN_MOST_DOUBLINGS = 3,
+    CAIRN_MAX_DOUBLINGS = 3,
     CAIRN_DOUBLING_BUDGET = 512, /* bodies times the factor: large islands cannot afford it */
 };
 
 /* Metres. The same sag tilts a stack of smaller bodies further, so it counts in proportion. That is
  * only for strain beyond the second, in m/s², which a body or two on another do not reach. */
-#define CAIRN_STRAIN_RADIUS 0.5f
-#define CAIRN_LIGHT_STRAIN 20.0f
+#define CAIRN_LOAD_REFERENCE_RADIUS 0.5f
+#define CAIRN_LIGHT_LOAD 20.0f
 
 /* The factor for a load that several contacts share: solved in turn, they are softer than one. */
-#define CAIRN_SHARED_STRAIN 2.0f
+#define CAIRN_SHARED_LOAD_FACTOR 2.0f
 
 /* Per step. Strain is remembered for a while, so that a swaying load does not flip the rate. */
-#define CAIRN_STRAIN_MEMORY 0.97f
+#define CAIRN_PEAK_LOAD_DECAY 0.97f
 
 /* ---- Contacts ---- */
 
 /* Seconds. Warm starting makes a stack a spring that hardly loses energy. To damp its sway, each
  * load eases towards its own recent mean. A steady load is left as it is. */
-#define CAIRN_LOAD_EASING 0.07f
-#define CAIRN_LOAD_MEMORY 0.15f
+#define CAIRN_WARM_START_RELAX_TIME 0.07f
+#define CAIRN_MEAN_LOAD_TIME 0.15f
 
 /* Metres. Shapes this close get a contact, which stops them only if they go on to meet. */
 #define CAIRN_CONTACT_MARGIN 0.02f
@@ -44,31 +44,31 @@ enum {
 /* Metres of overlap that are left alone, so that a resting contact never opens. It is at most
  * this share of the smaller body's radius. */
 #define CAIRN_SLOP 0.0005f
-#define CAIRN_SLOP_SHARE 0.005f
+#define CAIRN_SLOP_FRACTION 0.005f
 
 /* m/s. A contact that opens this fast while still under an unusual load is springing back. */
 #define CAIRN_REBOUND_SPEED 0.25f
 
 /* Metres. A touch, as events tell it, ends at this gap. */
-#define CAIRN_PARTING_GAP 0.005f
+#define CAIRN_END_TOUCH_GAP 0.005f
 
 /* The share of an overlap that is undone in a step, and the most, in m/s. Only positions change. */
-#define CAIRN_PUSH_OUT_SHARE 0.5f
-#define CAIRN_PUSH_OUT_SPEED 3.0f
+#define CAIRN_BAUMGARTE 0.5f
+#define CAIRN_MAX_DEPENETRATION_SPEED 3.0f
 
 /* N/kg. The loads on a body that count as one more kilogram: each is felt above it and below. */
-#define CAIRN_BURDEN_PER_MASS 20.0f
+#define CAIRN_MASS_SCALING_LOAD 20.0f
 
 /* m/s. Slower contacts do not bounce, or nothing elastic would ever rest. */
-#define CAIRN_BOUNCE_SPEED 1.0f
+#define CAIRN_RESTITUTION_THRESHOLD 1.0f
 
 /* A bounce is passed along a row of bodies in rounds, each of some sweeps. Few bodies get more. */
 enum {
-    CAIRN_FEWEST_BOUNCE_SWEEPS = 6,
-    CAIRN_MOST_BOUNCE_SWEEPS = 48,
-    CAIRN_BOUNCE_SWEEP_BUDGET = 1024, /* constraints times sweeps, in a round */
-    CAIRN_MOST_BOUNCE_ROUNDS = 64,
-    CAIRN_BOUNCE_ROUND_BUDGET = 4096, /* constraints times rounds, in a sub-step */
+    CAIRN_MIN_IMPACT_ITERATIONS = 6,
+    CAIRN_MAX_IMPACT_ITERATIONS = 48,
+    CAIRN_IMPACT_ITERATION_BUDGET = 1024, /* constraints times sweeps, in a round */
+    CAIRN_MAX_IMPACT_ROUNDS = 64,
+    CAIRN_IMPACT_ROUND_BUDGET = 4096, /* constraints times rounds, in a sub-step */
 };
 
 /* Up to this many bodies, a hard blow is solved like a bounce even if it has no restitution. The
@@ -78,25 +78,25 @@ enum {
 };
 
 /* A point contact resists spin like a patch of this share of the smaller body's radius. */
-#define CAIRN_PATCH_SHARE 0.02f
+#define CAIRN_PATCH_FRACTION 0.02f
 
 /* Added to the diagonal of a manifold's block, as a share, since four points have only three
  * degrees of freedom. It weighs the change of an impulse, so it makes nothing soft. */
-#define CAIRN_BLOCK_REGULARITY 0.001f
+#define CAIRN_BLOCK_REGULARISATION 0.001f
 
 /* The least inverse mass that a contact sees, as a share of what it would be with no axis locks. */
-#define CAIRN_LOCKED_SHARE 0.0001f
+#define CAIRN_MIN_INVERSE_MASS_FRACTION 0.0001f
 
 /* Metres. Friction acts amid those points of a manifold that are this near to its deepest. */
-#define CAIRN_FOOTPRINT_DEPTH 0.001f
+#define CAIRN_FRICTION_PATCH_DEPTH 0.001f
 
 /* m/s. An unloaded point that closes more slowly is rounding noise. */
 #define CAIRN_CLOSING_NOISE 1e-6f
 
 /* A flat or unloaded manifold is kept until its bodies have shifted by this share of the smaller
  * one's radius, or by the most, in metres. */
-#define CAIRN_REUSE_SHARE 0.015f
-#define CAIRN_REUSE_MOST 0.01f
+#define CAIRN_REUSE_FRACTION 0.015f
+#define CAIRN_MAX_REUSE_DISTANCE 0.01f
 
 /* m/s. A manifold that can rock is kept only below this speed: stale geometry feeds a swing. */
 #define CAIRN_REUSE_ROCKING_SPEED 0.0005f
@@ -108,44 +108,44 @@ enum {
 
 /* A body's box is padded by this share of its radius, at most by the metres, and stretched over
  * some steps of its motion, so that the tree seldom changes. */
-#define CAIRN_PADDING_SHARE 0.08f
-#define CAIRN_PADDING_MOST 0.1f
+#define CAIRN_PADDING_FRACTION 0.08f
+#define CAIRN_MAX_PADDING 0.1f
 #define CAIRN_PADDING_STEPS 3.0f
 
 /* Bodies put inside one another would take time and memory in the square of their number. One with
  * too many neighbours of its own size gets no new pairs with loose bodies until it has moved. */
 enum {
     CAIRN_FEW_NEIGHBOURS = 64, /* always tracked */
-    CAIRN_MOST_NEIGHBOURS = 1024,
-    CAIRN_MOST_IN_ONE_SPOT = 100,
+    CAIRN_MAX_NEIGHBOURS = 1024,
+    CAIRN_MAX_COINCIDENT_BODIES = 100,
     CAIRN_NEIGHBOUR_BUDGET = 2000000, /* shared by the bodies that moved in a step */
 };
 
 /* ---- Joints ---- */
 
 /* The share of a joint's error that is undone in a sub-step. Only positions change. */
-#define CAIRN_JOINT_MENDING_SHARE 0.5f
+#define CAIRN_JOINT_BAUMGARTE 0.5f
 
 /* m/s or rad/s. The fastest that a joint which has been pulled apart closes. */
-#define CAIRN_JOINT_MENDING_SPEED 10.0f
+#define CAIRN_JOINT_MAX_CORRECTION_SPEED 10.0f
 
 /* Radians in a sub-step. A joint that bends this fast is damped, as when a chain snaps taut. */
-#define CAIRN_JOINT_WHIP 0.05f
+#define CAIRN_JOINT_DAMPED_BEND 0.05f
 
 /* Times that a group is solved in one step, each without the joints that have broken so far. The
  * first half break only those whose overload is at least this share of the worst. */
 enum {
-    CAIRN_FEWEST_BREAKING_TRIES = 4,
-    CAIRN_MOST_BREAKING_TRIES = 16,
+    CAIRN_MIN_BREAKING_TRIES = 4,
+    CAIRN_MAX_BREAKING_TRIES = 16,
     CAIRN_BREAKING_BUDGET = 8192, /* constraints times tries */
 };
-#define CAIRN_BREAKING_SHARE 0.75f
+#define CAIRN_BREAKING_FRACTION 0.75f
 
 /* Radians of a spring's cycle in a sub-step. Towards this it is damped, to keep it stable. */
 #define CAIRN_STIFF_SPRING 0.5f
 
 /* Hz. A spring is held to this, since a large net of stiffer ones shakes itself apart. */
-#define CAIRN_STIFFEST_SPRING 60.0f
+#define CAIRN_MAX_SOLVED_FREQUENCY 60.0f
 
 /* The least damping ratio of a spring on several axes, for each radian or metre of deflection up to
  * one. Far from rest its axes mix, and it would gain energy. */
@@ -160,29 +160,29 @@ enum {
 /* A body under the sleep thresholds may still be going somewhere. It is, if its mean speed over the
  * sleep time is above this share of them. The share grows with the island, up to the most, because
  * a large one sways for longer. */
-#define CAIRN_DRIFT_SHARE 0.001f
-#define CAIRN_DRIFT_SHARE_PER_BODY 0.001f
-#define CAIRN_DRIFT_SHARE_MOST 0.1f
+#define CAIRN_DRIFT_FRACTION 0.001f
+#define CAIRN_DRIFT_FRACTION_PER_BODY 0.001f
+#define CAIRN_MAX_DRIFT_FRACTION 0.1f
 
 /* A contact bears a body if this share of its force, or more, acts against gravity. */
-#define CAIRN_BEARING_SHARE 0.0001f
+#define CAIRN_SUPPORT_FRACTION 0.0001f
 
 /* Seconds. A body that has swung for this long within this width is going nowhere, although without
  * damping it would swing for ever. The width is in seconds at the threshold speeds: 3 mm by
  * default. */
-#define CAIRN_WOBBLE_TIME 2.0f
-#define CAIRN_WOBBLE_WIDTH 0.06f
+#define CAIRN_OSCILLATION_TIME 2.0f
+#define CAIRN_OSCILLATION_AMPLITUDE 0.06f
 
 /* A body amid this many loose ones has nowhere to go, so only the thresholds apply to it. Otherwise
  * the balls that creep through a pile's hollows would keep it awake for minutes. */
 enum {
-    CAIRN_HEAP_NEIGHBOURS = 3
+    CAIRN_PILE_NEIGHBOURS = 3
 };
 
 /* Shares of the thresholds. Under the first, a change of speed is rounding noise. Under the second,
  * a body that nothing holds is motionless. */
-#define CAIRN_STILL_SHARE 0.0005f
-#define CAIRN_MOTIONLESS_SHARE 0.00002f
+#define CAIRN_SPEED_NOISE_FRACTION 0.0005f
+#define CAIRN_MOTIONLESS_FRACTION 0.00002f
 
 /* Steps between splits of the islands that have lost a link. */
 enum {

@@ -139,7 +139,7 @@ int main(int argc, char *argv[])
     }
     for (int step = 1; step <= STEPS; step++) {
         cairn_physics_step(physics, 1.0 / 60);
-        cairn_physics_clear_news(physics);
+        cairn_physics_clear_changes(physics);
         printf("step %d: %016" PRIx64 "\n", step, cairn_physics_hash(physics));
     }
     cairn_physics_destroy(physics);

@@ -4,20 +4,20 @@
 
 enum {
     SEARCH_GRAIN = 64,
-    MOST_PAIRS_KEPT = 1 << 16,
+    MAX_PAIRS_KEPT = 1 << 16,
     ITEMS_A_SEARCH = 32, /* that a rebuild may sort: it must not dwarf a step among sleepers */
 };
 
 typedef struct cairn_broadphase_searcher {
     cairn_index_array hits;
-    cairn_roster found;
+    cairn_sorted_list found;
     cairn_index_array crowded;
-    char apart[64]; /* from the next thread's cache line */
+    char cache_line_padding[64]; /* from the next thread's cache line */
 } searcher;
 
 static cairn_tree *tree_of(cairn_broadphase *broadphase, const cairn_proxy *proxy)
 {
-    return proxy->fixed ? &broadphase->fixed : &broadphase->loose;
+    return proxy->is_static ? &broadphase->static_tree : &broadphase->moving_tree;
 }
 
 void cairn_broadphase_add(cairn_broadphase *broadphase, uint32_t slot, cairn_proxy proxy)
@@ -43,7 +43,7 @@ void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aa
     }
     proxy->box = box;
     proxy->moved = true;
-    proxy->thorough |= proxy->crowded;
+    proxy->report_all |= proxy->crowded;
     cairn_tree_move(tree_of(broadphase, proxy), slot, box);
 }
 
@@ -54,17 +54,18 @@ void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot)
     *proxy = (cairn_proxy){.box = CAIRN_AABB_EMPTY, .moved = proxy->moved};
 }
 
-static void tidy_tree(cairn_tree *tree, uint32_t searches, cairn_scratch *scratch)
+static void rebuild_if_worthwhile(cairn_tree *tree, uint32_t searches,
+                                  cairn_aligned_scratch *scratch)
 {
     if (tree->insertions > tree->count / 2 && searches > tree->count / ITEMS_A_SEARCH) {
         cairn_tree_rebuild(tree, scratch);
     }
 }
 
-void cairn_broadphase_tidy(cairn_broadphase *broadphase, cairn_scratch *scratch)
+void cairn_broadphase_rebuild_trees(cairn_broadphase *broadphase, cairn_aligned_scratch *scratch)
 {
-    tidy_tree(&broadphase->fixed, broadphase->moved.count, scratch);
-    tidy_tree(&broadphase->loose, broadphase->moved.count, scratch);
+    rebuild_if_worthwhile(&broadphase->static_tree, broadphase->moved.count, scratch);
+    rebuild_if_worthwhile(&broadphase->moving_tree, broadphase->moved.count, scratch);
 }
 
 static bool is_crowd(const cairn_broadphase *broadphase, const cairn_proxy *proxy,
@@ -87,18 +88,18 @@ static bool is_crowd(const cairn_broadphase *broadphase, const cairn_proxy *prox
             inside += aabb_contains(middle, (cairn_aabb){center, center});
         }
     }
-    return inside > CAIRN_MOST_IN_ONE_SPOT || peers > CAIRN_MOST_NEIGHBOURS ||
+    return inside > CAIRN_MAX_COINCIDENT_BODIES || peers > CAIRN_MAX_NEIGHBOURS ||
            (peers > CAIRN_FEW_NEIGHBOURS && peers > affordable);
 }
 
 /* Gives false for a body in a crowd. A large body may rightly have any number of small neighbours,
  * so the search widens until it has them all, or too many of the body's own size. */
-static bool find_loose_neighbours(const cairn_broadphase *broadphase, const cairn_proxy *proxy,
-                                  cairn_index_array *hits)
+static bool find_moving_neighbours(const cairn_broadphase *broadphase, const cairn_proxy *proxy,
+                                   cairn_index_array *hits)
 {
-    for (uint32_t most = 2 * CAIRN_MOST_IN_ONE_SPOT;; most *= 4) {
+    for (uint32_t most = 2 * CAIRN_MAX_COINCIDENT_BODIES;; most *= 4) {
         hits->count = 0;
-        const bool whole = cairn_tree_search(&broadphase->loose, proxy->box, hits, most);
+        const bool whole = cairn_tree_search(&broadphase->moving_tree, proxy->box, hits, most);
         if (is_crowd(broadphase, proxy, hits)) {
             hits->count = 0;
             return false;
@@ -112,19 +113,19 @@ static bool find_loose_neighbours(const cairn_broadphase *broadphase, const cair
 static void search_around(const cairn_broadphase *broadphase, uint32_t slot, searcher *self)
 {
     const cairn_proxy *proxy = &broadphase->proxies.items[slot];
-    if (!find_loose_neighbours(broadphase, proxy, &self->hits)) {
+    if (!find_moving_neighbours(broadphase, proxy, &self->hits)) {
         cairn_array_push(&self->crowded, slot);
     }
-    if (!proxy->fixed) {
-        cairn_tree_search(&broadphase->fixed, proxy->box, &self->hits, UINT32_MAX);
+    if (!proxy->is_static) {
+        cairn_tree_search(&broadphase->static_tree, proxy->box, &self->hits, UINT32_MAX);
     }
     for (uint32_t i = 0; i < self->hits.count; i++) {
         const uint32_t hit = self->hits.items[i];
         const cairn_proxy *other = &broadphase->proxies.items[hit];
         const bool old = aabb_overlaps(proxy->searched, other->searched);
-        if ((!old || proxy->thorough) && hit != slot && cairn_proxies_match(proxy, other)) {
+        if ((!old || proxy->report_all) && hit != slot && cairn_proxies_match(proxy, other)) {
             cairn_array_push(&self->found,
-                             (cairn_roster_entry){.key = cairn_pair_key(slot, hit), .index = old});
+                             (cairn_sorted_entry){.key = cairn_pair_key(slot, hit), .index = old});
         }
     }
 }
@@ -142,20 +143,20 @@ static void mark_searched(cairn_broadphase *broadphase)
     for (uint32_t i = 0; i < broadphase->moved.count; i++) {
         cairn_proxy *proxy = &broadphase->proxies.items[broadphase->moved.items[i]];
         proxy->searched = proxy->box;
-        proxy->moved = proxy->thorough = proxy->crowded = false;
+        proxy->moved = proxy->report_all = proxy->crowded = false;
     }
     broadphase->moved.count = 0;
 }
 
-void cairn_broadphase_discard(cairn_roster *found)
+void cairn_broadphase_discard(cairn_sorted_list *found)
 {
-    if (found->count > MOST_PAIRS_KEPT) {
+    if (found->count > MAX_PAIRS_KEPT) {
         cairn_array_free(found);
     }
-    cairn_roster_clear(found);
+    cairn_sorted_list_clear(found);
 }
 
-static void collect(cairn_broadphase *broadphase, searcher *from, cairn_roster *found)
+static void collect(cairn_broadphase *broadphase, searcher *from, cairn_sorted_list *found)
 {
     for (uint32_t i = 0; i < from->found.count; i++) {
         cairn_array_push(found, from->found.items[i]);
@@ -169,29 +170,29 @@ static void collect(cairn_broadphase *broadphase, searcher *from, cairn_roster *
 }
 
 /* Two bodies that both moved have each found the other. */
-static void drop_repeats(cairn_roster *found)
+static void drop_repeats(cairn_sorted_list *found)
 {
     for (uint32_t i = 1; i < found->count; i++) {
         if (found->items[i - 1].key == found->items[i].key) {
-            found->items[i - 1].key = CAIRN_ROSTER_DROPPED;
+            found->items[i - 1].key = CAIRN_DROPPED_KEY;
         }
     }
-    cairn_roster_compact(found);
+    cairn_sorted_list_compact(found);
 }
 
 void cairn_broadphase_search(cairn_broadphase *broadphase, cairn_workers *workers, uint32_t threads,
-                             cairn_roster *found)
+                             cairn_sorted_list *found)
 {
     while (broadphase->searchers.count < threads) {
         cairn_array_push(&broadphase->searchers, (searcher){0});
     }
     cairn_workers_run(workers, search_moved, broadphase, broadphase->moved.count, SEARCH_GRAIN);
     mark_searched(broadphase);
-    cairn_roster_clear(found);
+    cairn_sorted_list_clear(found);
     for (uint32_t i = 0; i < threads; i++) {
         collect(broadphase, &broadphase->searchers.items[i], found);
     }
-    cairn_roster_settle(found);
+    cairn_sorted_list_sort(found);
     drop_repeats(found);
 }
 
@@ -205,6 +206,6 @@ void cairn_broadphase_free(cairn_broadphase *broadphase)
     cairn_array_free(&broadphase->searchers);
     cairn_array_free(&broadphase->proxies);
     cairn_array_free(&broadphase->moved);
-    cairn_tree_free(&broadphase->fixed);
-    cairn_tree_free(&broadphase->loose);
+    cairn_tree_free(&broadphase->static_tree);
+    cairn_tree_free(&broadphase->moving_tree);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/physics/broadphase/tree.h"
-#include "server/physics/support/roster.h"
+#include "server/physics/support/sorted_list.h"
 #include "server/physics/support/workers.h"
 
 typedef struct cairn_proxy {
@@ -11,17 +11,17 @@ typedef struct cairn_proxy {
     cairn_aabb searched; /* the box at the last search */
     uint32_t group;
     uint32_t mask;
-    bool fixed;    /* two such never pair */
-    bool moved;    /* since the last search */
-    bool thorough; /* the next search reports all its pairs, the old ones too */
-    bool crowded;  /* the last search gave up on it */
+    bool is_static;  /* two such never pair */
+    bool moved;      /* since the last search */
+    bool report_all; /* the next search reports all its pairs, the old ones too */
+    bool crowded;    /* the last search gave up on it */
 } cairn_proxy;
 
 /* A zeroed one is empty. */
 typedef struct cairn_broadphase {
     CAIRN_ARRAY(cairn_proxy) proxies; /* by body slot */
-    cairn_tree fixed;
-    cairn_tree loose;
+    cairn_tree static_tree;
+    cairn_tree moving_tree;
     cairn_index_array moved;
     CAIRN_ARRAY(struct cairn_broadphase_searcher) searchers; /* by thread */
     uint64_t crowded;
@@ -44,7 +44,8 @@ static inline uint32_t cairn_pair_key_low(uint64_t key)
 
 static inline bool cairn_proxies_match(const cairn_proxy *a, const cairn_proxy *b)
 {
-    return (a->group & b->mask) != 0 && (b->group & a->mask) != 0 && !(a->fixed && b->fixed);
+    return (a->group & b->mask) != 0 && (b->group & a->mask) != 0 &&
+           !(a->is_static && b->is_static);
 }
 
 /* Takes the proxy as given. One that is `moved` is searched next time. */
@@ -54,14 +55,14 @@ void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot);
 
 /* Rebuilds the trees, if that would soon pay for itself. Call it before a search. No result
  * depends on it. */
-void cairn_broadphase_tidy(cairn_broadphase *broadphase, cairn_scratch *scratch);
+void cairn_broadphase_rebuild_trees(cairn_broadphase *broadphase, cairn_aligned_scratch *scratch);
 
 /* Fills `found` with the keys of the new pairs, in order. An entry's `index` is 1 if the pair may
  * have been reported before. */
 void cairn_broadphase_search(cairn_broadphase *broadphase, cairn_workers *workers, uint32_t threads,
-                             cairn_roster *found);
+                             cairn_sorted_list *found);
 
 /* Empties a list of found pairs. A very long one, as after loading a scene, is freed. */
-void cairn_broadphase_discard(cairn_roster *found);
+void cairn_broadphase_discard(cairn_sorted_list *found);
 
 void cairn_broadphase_free(cairn_broadphase *broadphase);

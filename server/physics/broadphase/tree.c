@@ -5,8 +5,8 @@
 
 enum {
     OVERFULL = CAIRN_TREE_WIDTH + 1,
-    FEWEST_AFTER_SPLIT = 3,
-    FEWEST_KEPT = 2, /* a node with fewer children is dissolved, and they find better places */
+    MIN_AFTER_SPLIT = 3,
+    MIN_KEPT = 2, /* a node with fewer children is dissolved, and they find better places */
 };
 
 /* A child's cost is the area it would gain, plus this share of the area it has. Without the share,
@@ -14,7 +14,7 @@ enum {
 #define SIZE_PENALTY 0.1f
 
 /* A moved item stays in its leaf if it is within this share of its own size from the leaf's box. */
-#define STAYING_SHARE 0.25f
+#define STAYING_FRACTION 0.25f
 
 typedef cairn_tree_child child;
 
@@ -70,11 +70,11 @@ uint32_t cairn_tree_new_node(cairn_tree *tree, uint16_t height)
 {
     cairn_tree_node node = {.parent = CAIRN_NO_INDEX, .height = height};
     empty_node(&node);
-    if (tree->spare_nodes.count == 0) {
+    if (tree->free_nodes.count == 0) {
         cairn_array_push(&tree->nodes, node);
         return tree->nodes.count - 1;
     }
-    const uint32_t index = cairn_array_pop(&tree->spare_nodes);
+    const uint32_t index = cairn_array_pop(&tree->free_nodes);
     tree->nodes.items[index] = node;
     return index;
 }
@@ -180,10 +180,10 @@ static void try_cuts(const child children[OVERFULL], cut *best)
         area_from[i] = aabb_half_area(box);
     }
     box = CAIRN_AABB_EMPTY;
-    for (int count = 1; count <= OVERFULL - FEWEST_AFTER_SPLIT; count++) {
+    for (int count = 1; count <= OVERFULL - MIN_AFTER_SPLIT; count++) {
         box = aabb_union(box, children[count - 1].box);
         const float area = aabb_half_area(box) + area_from[count];
-        if (count >= FEWEST_AFTER_SPLIT && area < best->area) {
+        if (count >= MIN_AFTER_SPLIT && area < best->area) {
             memcpy(best->children, children, sizeof best->children);
             best->first_count = count;
             best->area = area;
@@ -245,13 +245,13 @@ static void take_out(cairn_tree *tree, uint32_t index, uint32_t child_index)
 {
     cairn_tree_node *node = &tree->nodes.items[index];
     detach(node, child_index);
-    if (index == tree->root || node->count >= FEWEST_KEPT) {
+    if (index == tree->root || node->count >= MIN_KEPT) {
         refit(tree, index);
         return;
     }
     const child orphan = {cairn_tree_child_box(node, 0), node->children[0]};
     const uint16_t height = node->height;
-    cairn_array_push(&tree->spare_nodes, index);
+    cairn_array_push(&tree->free_nodes, index);
     take_out(tree, node->parent, index);
     insert(tree, orphan, height);
 }
@@ -275,7 +275,7 @@ void cairn_tree_remove(cairn_tree *tree, uint32_t item)
     tree->count--;
     const cairn_tree_node *root = &tree->nodes.items[tree->root];
     if (root->height > 0 && root->count == 1) {
-        cairn_array_push(&tree->spare_nodes, tree->root);
+        cairn_array_push(&tree->free_nodes, tree->root);
         tree->root = root->children[0];
     }
 }
@@ -287,7 +287,7 @@ void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box)
     const uint32_t place = place_of(leaf, item);
     set_box(leaf, place, CAIRN_AABB_EMPTY);
     const cairn_aabb others = cairn_tree_node_box(leaf);
-    const cairn_vec3 leeway = vec3_scale(aabb_size(box), STAYING_SHARE);
+    const cairn_vec3 leeway = vec3_scale(aabb_size(box), STAYING_FRACTION);
     const cairn_aabb core = {vec3_add(box.low, leeway), vec3_sub(box.high, leeway)};
     set_box(leaf, place, box);
     if (aabb_overlaps(others, core)) {
@@ -301,6 +301,6 @@ void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box)
 void cairn_tree_free(cairn_tree *tree)
 {
     cairn_array_free(&tree->nodes);
-    cairn_array_free(&tree->spare_nodes);
+    cairn_array_free(&tree->free_nodes);
     cairn_array_free(&tree->leaf_of);
 }

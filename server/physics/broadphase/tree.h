@@ -9,7 +9,7 @@
 /* A zeroed one is empty. Items are small numbers of the caller's choice. */
 typedef struct cairn_tree {
     CAIRN_ARRAY(struct cairn_tree_node) nodes;
-    cairn_index_array spare_nodes;
+    cairn_index_array free_nodes;
     cairn_index_array leaf_of; /* by item */
     uint32_t root;
     uint32_t count;      /* of items */
@@ -22,7 +22,7 @@ void cairn_tree_remove(cairn_tree *tree, uint32_t item);
 void cairn_tree_free(cairn_tree *tree);
 
 /* Sorts the items into new nodes. Insertions leave nodes that overlap more and more. */
-void cairn_tree_rebuild(cairn_tree *tree, cairn_scratch *scratch);
+void cairn_tree_rebuild(cairn_tree *tree, cairn_aligned_scratch *scratch);
 
 /* Appends the items that overlap `box`, and gives false if it stopped because `found` had grown to
  * `most`. Searches may run on many threads at once. */

@@ -2,15 +2,15 @@
 #include "server/physics/broadphase/tree_node.h"
 
 enum {
-    FILL = 6,         /* children of a new node, at most: it has room for more before it splits */
-    MOST_ROUNDS = 24, /* of a selection, since a rough cut is only slower to search */
+    FILL = 6,        /* children of a new node, at most: it has room for more before it splits */
+    MAX_ROUNDS = 24, /* of a selection, since a rough cut is only slower to search */
 };
 
 /* Items that will lie under one node, or under several siblings. */
-typedef struct crop {
+typedef struct item_range {
     cairn_tree_child *items;
     uint32_t count;
-} crop;
+} item_range;
 
 static cairn_tree_child *gather(const cairn_tree *tree, uint32_t index, cairn_tree_child *out)
 {
@@ -26,7 +26,7 @@ static cairn_tree_child *gather(const cairn_tree *tree, uint32_t index, cairn_tr
 }
 
 /* The axis along which the items' centres are spread the most. */
-static cairn_vec3 widest_axis(crop all)
+static cairn_vec3 widest_axis(item_range all)
 {
     cairn_aabb centers = CAIRN_AABB_EMPTY;
     for (uint32_t i = 0; i < all.count; i++) {
@@ -46,7 +46,7 @@ static float key_of(const cairn_tree_child *item, cairn_vec3 axis)
 }
 
 /* Hoare's partition. Gives the count of the lower part, which is neither none nor all. */
-static uint32_t partition(crop all, cairn_vec3 axis)
+static uint32_t partition(item_range all, cairn_vec3 axis)
 {
     const float pivot = key_of(&all.items[(all.count - 1) / 2], axis);
     for (uint32_t low = 0, high = all.count - 1;; low++, high--) {
@@ -66,15 +66,15 @@ static uint32_t partition(crop all, cairn_vec3 axis)
 }
 
 /* Brings the `wanted` items that are lowest along the widest axis to the front. */
-static void select_lowest(crop rest, uint32_t wanted)
+static void select_lowest(item_range rest, uint32_t wanted)
 {
     const cairn_vec3 axis = widest_axis(rest);
-    for (int round = 0; round < MOST_ROUNDS && wanted > 0; round++) {
+    for (int round = 0; round < MAX_ROUNDS && wanted > 0; round++) {
         const uint32_t lower = partition(rest, axis);
         if (lower > wanted) {
             rest.count = lower;
         } else {
-            rest = (crop){rest.items + lower, rest.count - lower};
+            rest = (item_range){rest.items + lower, rest.count - lower};
             wanted -= lower;
         }
     }
@@ -86,10 +86,10 @@ static uint64_t capacity(uint16_t height)
     return height == 0 ? FILL : FILL * capacity(height - 1);
 }
 
-static uint32_t build_node(cairn_tree *tree, crop all, uint16_t height);
+static uint32_t build_node(cairn_tree *tree, item_range all, uint16_t height);
 
 /* Shares the items evenly among that many new children of `parent`. */
-static void build_children(cairn_tree *tree, uint32_t parent, crop all, uint32_t children)
+static void build_children(cairn_tree *tree, uint32_t parent, item_range all, uint32_t children)
 {
     if (children == 1) {
         const uint32_t index = build_node(tree, all, tree->nodes.items[parent].height - 1);
@@ -100,11 +100,12 @@ static void build_children(cairn_tree *tree, uint32_t parent, crop all, uint32_t
     const uint32_t half = children / 2;
     const uint32_t lower = (uint32_t)((uint64_t)all.count * half / children);
     select_lowest(all, lower);
-    build_children(tree, parent, (crop){all.items, lower}, half);
-    build_children(tree, parent, (crop){all.items + lower, all.count - lower}, children - half);
+    build_children(tree, parent, (item_range){all.items, lower}, half);
+    build_children(tree, parent, (item_range){all.items + lower, all.count - lower},
+                   children - half);
 }
 
-static uint32_t build_node(cairn_tree *tree, crop all, uint16_t height)
+static uint32_t build_node(cairn_tree *tree, item_range all, uint16_t height)
 {
     const uint32_t index = cairn_tree_new_node(tree, height);
     if (height > 0) {
@@ -118,16 +119,17 @@ static uint32_t build_node(cairn_tree *tree, crop all, uint16_t height)
     return index;
 }
 
-void cairn_tree_rebuild(cairn_tree *tree, cairn_scratch *scratch)
+void cairn_tree_rebuild(cairn_tree *tree, cairn_aligned_scratch *scratch)
 {
     tree->insertions = 0;
     if (tree->count <= CAIRN_TREE_WIDTH) {
         return;
     }
-    const crop all = {cairn_scratch_take(scratch, tree->count, sizeof *all.items), tree->count};
+    const item_range all = {cairn_scratch_take(scratch, tree->count, sizeof *all.items),
+                            tree->count};
     gather(tree, tree->root, all.items);
     tree->nodes.count = 0;
-    tree->spare_nodes.count = 0;
+    tree->free_nodes.count = 0;
     uint16_t height = 0;
     while (capacity(height) < all.count) {
         height++;

@@ -1,7 +1,7 @@
 /* All that a step remembers of the ones before. Raise CAIRN_CACHES_VERSION to change a record. */
-#include "server/physics/dynamics/bounds.h"
-#include "server/physics/dynamics/state.h"
-#include "server/physics/snapshot/parts.h"
+#include "server/physics/broadphase/bounds.h"
+#include "server/physics/snapshot/sections.h"
+#include "server/physics/state.h"
 
 #include <stddef.h>
 
@@ -10,10 +10,10 @@
 
 typedef struct body_cache {
     cairn_proxy proxy;
-    cairn_rest rest;
-    cairn_travel last;
-    uint32_t islander; /* the first body of its island */
-    bool frayed;
+    cairn_sleep_timer timer;
+    cairn_motion_bound last;
+    uint32_t island_root; /* the first body of its island */
+    bool may_split;
     bool constrained;
 } body_cache;
 
@@ -29,19 +29,19 @@ static void archive_body(cairn_archive *archive, body_cache *body)
     CAIRN_ARCHIVE_FLOATS(archive, body->proxy.box);
     CAIRN_ARCHIVE_FLOATS(archive, body->proxy.searched);
     cairn_archive_flag(archive, &body->proxy.moved);
-    cairn_archive_flag(archive, &body->proxy.thorough);
+    cairn_archive_flag(archive, &body->proxy.report_all);
     cairn_archive_flag(archive, &body->proxy.crowded);
-    CAIRN_ARCHIVE_FLOATS(archive, body->rest.wander);
-    CAIRN_ARCHIVE_FLOATS(archive, body->rest.time);
-    if (body->rest.time != 0) {
-        CAIRN_ARCHIVE(archive, body->rest.change);
-        CAIRN_ARCHIVE_FLOATS(archive, body->rest.start);
-        CAIRN_ARCHIVE_FLOATS(archive, body->rest.travel);
-        cairn_archive_flag(archive, &body->rest.steady);
+    CAIRN_ARCHIVE_FLOATS(archive, body->timer.oscillation);
+    CAIRN_ARCHIVE_FLOATS(archive, body->timer.time);
+    if (body->timer.time != 0) {
+        CAIRN_ARCHIVE(archive, body->timer.change);
+        CAIRN_ARCHIVE_FLOATS(archive, body->timer.start);
+        CAIRN_ARCHIVE_FLOATS(archive, body->timer.travel);
+        cairn_archive_flag(archive, &body->timer.steady);
     }
     CAIRN_ARCHIVE_FLOATS(archive, body->last);
-    CAIRN_ARCHIVE(archive, body->islander);
-    cairn_archive_flag(archive, &body->frayed);
+    CAIRN_ARCHIVE(archive, body->island_root);
+    cairn_archive_flag(archive, &body->may_split);
     cairn_archive_flag(archive, &body->constrained);
 }
 
@@ -51,12 +51,13 @@ static void archive_joint(cairn_archive *archive, cairn_joint *joint)
     CAIRN_ARCHIVE_FLOATS(archive, joint->reaction);
     CAIRN_ARCHIVE_FLOATS(archive, joint->mean_reaction);
     CAIRN_ARCHIVE_FLOATS(archive, joint->usual_reaction);
-    CAIRN_ARCHIVE_FLOATS(archive, joint->strain);
+    CAIRN_ARCHIVE_FLOATS(archive, joint->specific_load);
 }
 
 static void archive_contact(cairn_archive *archive, cairn_contact *contact)
 {
-    const float all_roles = CAIRN_CONTACT_PRESSES | CAIRN_CONTACT_BEARS_A | CAIRN_CONTACT_BEARS_B;
+    const float all_roles =
+        CAIRN_CONTACT_PRESSES | CAIRN_CONTACT_SUPPORTS_A | CAIRN_CONTACT_SUPPORTS_B;
     const size_t geometry = offsetof(cairn_contact, friction_force);
     cairn_archive_floats(archive, contact, offsetof(cairn_contact, next));
     cairn_archive_floats(archive, (char *)contact + geometry, sizeof *contact - geometry);
@@ -74,9 +75,9 @@ static void archive_contact(cairn_archive *archive, cairn_contact *contact)
 static void archive_pair(cairn_archive *archive, pair_cache *cache)
 {
     CAIRN_ARCHIVE(archive, cache->pair.bodies);
-    cache->pair.flags = cairn_archive_choice(archive, cache->pair.flags, 2 * CAIRN_PAIR_BRITTLE);
-    CAIRN_ARCHIVE_FLOATS(archive, cache->pair.wear);
-    CAIRN_ARCHIVE_FLOATS(archive, cache->pair.doubt);
+    cache->pair.flags = cairn_archive_choice(archive, cache->pair.flags, 2 * CAIRN_PAIR_BREAKABLE);
+    CAIRN_ARCHIVE_FLOATS(archive, cache->pair.reuse_distance);
+    CAIRN_ARCHIVE_FLOATS(archive, cache->pair.gap_error);
     CAIRN_ARCHIVE(archive, cache->pair.hint);
     CAIRN_ARCHIVE_FLOATS(archive, cache->clearance);
     cache->contact_count =
@@ -90,10 +91,10 @@ static void save_body(const cairn_physics *physics, uint32_t slot, cairn_archive
 {
     const cairn_body *body = &physics->bodies.items[slot];
     const bool dynamic = cairn_is_dynamic(physics, slot);
-    archive_body(archive, &(body_cache){physics->broadphase.proxies.items[slot], body->rest,
+    archive_body(archive, &(body_cache){physics->broadphase.proxies.items[slot], body->timer,
                                         physics->motions.items[slot].last,
                                         dynamic ? cairn_island_of(physics, slot)->first : slot,
-                                        dynamic && cairn_island_of(physics, slot)->frayed,
+                                        dynamic && cairn_island_of(physics, slot)->may_split,
                                         body->constrained});
 }
 
@@ -122,14 +123,14 @@ void cairn_caches_save(const cairn_physics *physics, cairn_archive *archive)
     }
     const cairn_pairs *pairs = &physics->pairs;
     cairn_archive_count(archive, pairs->count);
-    for (uint32_t i = 0; i < pairs->roster.count; i++) {
-        const cairn_pair *pair = &pairs->all.items[pairs->roster.items[i].index];
+    for (uint32_t i = 0; i < pairs->active.count; i++) {
+        const cairn_pair *pair = &pairs->all.items[pairs->active.items[i].index];
         if (!(pair->flags & CAIRN_PAIR_DEAD)) {
-            save_pair(pairs, pair, pairs->roster.items[i].value, archive);
+            save_pair(pairs, pair, pairs->active.items[i].value, archive);
         }
     }
     for (uint32_t i = 0; i < pairs->all.count; i++) {
-        if (!(pairs->all.items[i].flags & (CAIRN_PAIR_DEAD | CAIRN_PAIR_LISTED))) {
+        if (!(pairs->all.items[i].flags & (CAIRN_PAIR_DEAD | CAIRN_PAIR_ACTIVE))) {
             save_pair(pairs, &pairs->all.items[i], 0, archive);
         }
     }
@@ -140,7 +141,7 @@ static bool is_live(const cairn_physics *physics, uint32_t slot)
     return slot < physics->bodies.count && cairn_body_in_use(&physics->bodies.items[slot]);
 }
 
-static bool is_sound_box(cairn_aabb box)
+static bool is_valid_box(cairn_aabb box)
 {
     const cairn_vec3 size = aabb_size(box);
     return aabb_contains(aabb_grow((cairn_aabb){0}, FARTHEST_BOX), box) && size.x >= 0 &&
@@ -152,22 +153,22 @@ static void load_body(cairn_physics *physics, uint32_t slot, cairn_archive *arch
     cairn_body *body = &physics->bodies.items[slot];
     body_cache cache = {.proxy = cairn_bounds_make_proxy(body)};
     archive_body(archive, &cache);
-    if (!cairn_archive_require(archive,
-                               is_sound_box(cache.proxy.box) && is_live(physics, cache.islander))) {
+    if (!cairn_archive_require(archive, is_valid_box(cache.proxy.box) &&
+                                            is_live(physics, cache.island_root))) {
         return;
     }
-    body->rest = cache.rest;
+    body->timer = cache.timer;
     body->constrained = cache.constrained;
     physics->motions.items[slot].last = cache.last;
-    cairn_array_push(&physics->nudged, slot);
+    cairn_array_push(&physics->motion_resets, slot);
     cairn_broadphase_add(&physics->broadphase, slot, cache.proxy);
-    cairn_islands_link(physics, slot, cache.islander);
-    if (cache.frayed) {
+    cairn_islands_link(physics, slot, cache.island_root);
+    if (cache.may_split) {
         cairn_islands_unlink(physics, slot, slot);
     }
 }
 
-static bool is_sound_pair(const cairn_physics *physics, const pair_cache *cache)
+static bool is_valid_pair(const cairn_physics *physics, const pair_cache *cache)
 {
     const uint32_t a = cache->pair.bodies[0];
     const uint32_t b = cache->pair.bodies[1];
@@ -178,27 +179,27 @@ static bool is_sound_pair(const cairn_physics *physics, const pair_cache *cache)
     if (cache->contact_count == 0) {
         return !(flags & CAIRN_PAIR_LINKED);
     }
-    return !(flags & (CAIRN_PAIR_JOINTED | CAIRN_PAIR_SENSING)) &&
+    return !(flags & (CAIRN_PAIR_JOINTED | CAIRN_PAIR_SENSOR)) &&
            (cairn_is_dynamic(physics, a) || cairn_is_dynamic(physics, b));
 }
 
 static void load_pair(cairn_physics *physics, pair_cache *cache, cairn_archive *archive)
 {
     archive_pair(archive, cache);
-    if (!cairn_archive_require(archive, is_sound_pair(physics, cache))) {
+    if (!cairn_archive_require(archive, is_valid_pair(physics, cache))) {
         return;
     }
     const uint32_t a = cache->pair.bodies[0];
     const uint32_t b = cache->pair.bodies[1];
     const uint32_t index = cairn_pair_add(physics, a, b, cache->pair.flags);
     cairn_pair *pair = &physics->pairs.all.items[index];
-    pair->wear = cache->pair.wear;
-    pair->doubt = cache->pair.doubt;
+    pair->reuse_distance = cache->pair.reuse_distance;
+    pair->gap_error = cache->pair.gap_error;
     pair->hint = cache->pair.hint;
     cairn_pair_set_contacts(&physics->pairs, pair, cache->contacts, cache->contact_count);
-    if (pair->flags & CAIRN_PAIR_LISTED) {
-        cairn_array_push(&physics->pairs.roster,
-                         (cairn_roster_entry){cairn_pair_key(a, b), index, cache->clearance});
+    if (pair->flags & CAIRN_PAIR_ACTIVE) {
+        cairn_array_push(&physics->pairs.active,
+                         (cairn_sorted_entry){cairn_pair_key(a, b), index, cache->clearance});
     }
     if (pair->flags & CAIRN_PAIR_LINKED) {
         cairn_islands_link(physics, a, b);
@@ -219,11 +220,11 @@ void cairn_caches_load(cairn_physics *physics, cairn_archive *archive)
         load_pair(physics, &cache, archive);
     }
     for (uint32_t i = 0; i < physics->awake.count; i++) {
-        cairn_pairs_list_all_of(physics, cairn_awake_slot(physics, i));
+        cairn_pairs_activate_all_of(physics, cairn_awake_slot(physics, i));
     }
 }
 
-void cairn_caches_start_afresh(cairn_physics *physics)
+void cairn_caches_reset(cairn_physics *physics)
 {
     for (cairn_body_handle body = {0}; cairn_physics_next_body(physics, &body);) {
         cairn_broadphase_add(&physics->broadphase, body.slot,

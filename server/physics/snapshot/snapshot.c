@@ -1,4 +1,4 @@
-#include "server/physics/snapshot/parts.h"
+#include "server/physics/snapshot/sections.h"
 
 static uint32_t archive_version(cairn_archive *archive, uint32_t version)
 {
@@ -9,8 +9,8 @@ static uint32_t archive_version(cairn_archive *archive, uint32_t version)
 void cairn_physics_save(const cairn_physics *physics, cairn_buffer *snapshot)
 {
     cairn_archive archive = {.out = snapshot};
-    archive_version(&archive, CAIRN_ESSENTIALS_VERSION);
-    cairn_essentials_save(physics, &archive);
+    archive_version(&archive, CAIRN_WORLD_STATE_VERSION);
+    cairn_world_state_save(physics, &archive);
     archive_version(&archive, CAIRN_CACHES_VERSION);
     cairn_caches_save(physics, &archive);
 }
@@ -20,10 +20,10 @@ cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine ma
 {
     cairn_archive archive = {.in = snapshot};
     const uint32_t version = archive_version(&archive, 0);
-    if (version > CAIRN_ESSENTIALS_VERSION) {
+    if (version > CAIRN_WORLD_STATE_VERSION) {
         cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED,
                         "the engine's state has format %u, and this version reads up to %d",
-                        version, CAIRN_ESSENTIALS_VERSION);
+                        version, CAIRN_WORLD_STATE_VERSION);
         return NULL;
     }
     cairn_physics *physics = cairn_physics_create(machine, error);
@@ -31,12 +31,12 @@ cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine ma
         return NULL;
     }
     cairn_archive_require(&archive, version > 0);
-    cairn_essentials_load(physics, &archive, find_shape, context);
+    cairn_world_state_load(physics, &archive, find_shape, context);
     if (archive_version(&archive, 0) == CAIRN_CACHES_VERSION) {
         cairn_caches_load(physics, &archive);
         cairn_archive_require(&archive, archive.in.size == 0);
     } else if (!archive.damaged) {
-        cairn_caches_start_afresh(physics);
+        cairn_caches_reset(physics);
     }
     if (archive.damaged) {
         cairn_physics_destroy(physics);

@@ -6,104 +6,106 @@ enum {
     BUCKETS = (COLOURS + 1) * SIZES,
 };
 
-static const cairn_link padding = {CAIRN_SOLVER_GROUND, CAIRN_SOLVER_GROUND, CAIRN_NO_INDEX};
+static const cairn_contact_ref padding = {CAIRN_SOLVER_GROUND, CAIRN_SOLVER_GROUND, CAIRN_NO_INDEX};
 
-static void add_to(cairn_tally *tally, const cairn_touch *touch, uint32_t colour,
-                   cairn_contact_role bears)
+static void add_to(cairn_contact_totals *totals, const cairn_active_contact *active,
+                   uint32_t colour, cairn_contact_role supports)
 {
-    tally->colours |= 1U << colour;
-    tally->roles |= (touch->roles & CAIRN_CONTACT_PRESSES) |
-                    (touch->roles & bears ? CAIRN_CONTACT_BEARS_A : 0U);
-    tally->points = tally->points < UINT8_MAX ? tally->points + touch->point_count : UINT8_MAX;
-    tally->flags |= touch->flags;
-    tally->burden += touch->load;
+    totals->colours |= 1U << colour;
+    totals->roles |= (active->roles & CAIRN_CONTACT_PRESSES) |
+                     (active->roles & supports ? CAIRN_CONTACT_SUPPORTS_A : 0U);
+    totals->points = totals->points < UINT8_MAX ? totals->points + active->point_count : UINT8_MAX;
+    totals->flags |= active->flags;
+    totals->supported_load += active->load;
 }
 
-static void choose_colours(cairn_desk *desk, uint32_t counts[BUCKETS])
+static void choose_colours(cairn_solver_context *context, uint32_t counts[BUCKETS])
 {
-    const cairn_span span = desk->group->touches;
-    cairn_array_reserve(&desk->coloured, span.count);
+    const cairn_index_span span = context->group->active_contacts;
+    cairn_array_reserve(&context->coloured, span.count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < span.count; i++) {
-        const uint32_t place = desk->plan->touches.items[span.first + i];
-        const cairn_touch *touch = &desk->physics->touches.items[place];
-        if ((touch->flags & CAIRN_TOUCH_BRITTLE) &&
-            cairn_joint_bond(desk->physics, touch->a, touch->b) != CAIRN_BOND_NONE) {
+        const uint32_t place = context->plan->active_contacts.items[span.first + i];
+        const cairn_active_contact *active = &context->physics->active_contacts.items[place];
+        if ((active->flags & CAIRN_CONTACT_AWAITS_BREAK) &&
+            cairn_joints_between(context->physics, active->a, active->b) != CAIRN_NOT_JOINTED) {
             continue;
         }
-        const uint32_t a = cairn_desk_seat(desk, touch->a, place);
-        const uint32_t b = cairn_desk_seat(desk, touch->b, place);
-        cairn_tally *tallies = desk->tallies.items;
-        const uint32_t colour =
-            (uint32_t)__builtin_ctz(~(tallies[a].colours | tallies[b].colours) | 1U << COLOURS);
-        add_to(&tallies[a], touch, colour, CAIRN_CONTACT_BEARS_A);
-        add_to(&tallies[b], touch, colour, CAIRN_CONTACT_BEARS_B);
-        tallies[CAIRN_SOLVER_GROUND].colours = 0;
-        const uint32_t size = (touch->point_count > 1 ? 1U : 0U) + (touch->point_count > 2);
-        desk->coloured.items[count++] =
-            (cairn_coloured_link){{a, b, touch->contact}, colour * SIZES + size};
+        const uint32_t a = cairn_solver_body_index(context, active->a, place);
+        const uint32_t b = cairn_solver_body_index(context, active->b, place);
+        cairn_contact_totals *contact_totals = context->contact_totals.items;
+        const uint32_t colour = (uint32_t)__builtin_ctz(
+            ~(contact_totals[a].colours | contact_totals[b].colours) | 1U << COLOURS);
+        add_to(&contact_totals[a], active, colour, CAIRN_CONTACT_SUPPORTS_A);
+        add_to(&contact_totals[b], active, colour, CAIRN_CONTACT_SUPPORTS_B);
+        contact_totals[CAIRN_SOLVER_GROUND].colours = 0;
+        const uint32_t size = (active->point_count > 1 ? 1U : 0U) + (active->point_count > 2);
+        context->coloured.items[count++] =
+            (cairn_coloured_contact){{a, b, active->contact}, colour * SIZES + size};
         counts[colour * SIZES + size]++;
     }
-    desk->coloured.count = count;
+    context->coloured.count = count;
 }
 
 /* Makes the stages, with no batches yet. Gives each colour's. */
-static void allot_stages(cairn_desk *desk, const uint32_t counts[BUCKETS], uint32_t width,
-                         uint32_t stage_of[COLOURS])
+static void allocate_stages(cairn_solver_context *context, const uint32_t counts[BUCKETS],
+                            uint32_t width, uint32_t stage_of[COLOURS])
 {
     uint32_t batches = 0;
-    desk->stages.count = 0;
+    context->stages.count = 0;
     for (uint32_t colour = 0; colour < COLOURS; colour++) {
         const uint32_t first = batches;
         for (uint32_t size = 0; size < SIZES; size++) {
             batches += (counts[colour * SIZES + size] + width - 1) / width;
         }
-        stage_of[colour] = desk->stages.count;
+        stage_of[colour] = context->stages.count;
         if (batches > first) {
-            cairn_array_push(&desk->stages, (cairn_span){first, 0});
+            cairn_array_push(&context->stages, (cairn_index_span){first, 0});
         }
     }
-    cairn_array_resize(&desk->batch_points, batches);
-    cairn_array_resize(&desk->links, batches * width);
+    cairn_array_resize(&context->batch_points, batches);
+    cairn_array_resize(&context->refs, batches * width);
 }
 
-static cairn_span *add_lone_stage(cairn_desk *desk, uint32_t width)
+static cairn_index_span *add_lone_stage(cairn_solver_context *context, uint32_t width)
 {
-    const uint32_t batch = desk->batch_points.count;
-    cairn_array_push(&desk->stages, (cairn_span){batch, 0});
-    cairn_array_resize(&desk->batch_points, batch + 1);
-    cairn_array_resize(&desk->links, (batch + 1) * width);
-    return &desk->stages.items[desk->stages.count - 1];
+    const uint32_t batch = context->batch_points.count;
+    cairn_array_push(&context->stages, (cairn_index_span){batch, 0});
+    cairn_array_resize(&context->batch_points, batch + 1);
+    cairn_array_resize(&context->refs, (batch + 1) * width);
+    return &context->stages.items[context->stages.count - 1];
 }
 
 /* Gives the place of the new batch's first link. */
-static uint32_t open_batch(cairn_desk *desk, cairn_span *stage, uint32_t size, uint32_t width)
+static uint32_t open_batch(cairn_solver_context *context, cairn_index_span *stage, uint32_t size,
+                           uint32_t width)
 {
     const uint32_t batch = stage->first + stage->count++;
-    desk->batch_points.items[batch] = (uint8_t)(1U << size);
+    context->batch_points.items[batch] = (uint8_t)(1U << size);
     for (uint32_t lane = 0; lane < width; lane++) {
-        desk->links.items[batch * width + lane] = padding;
+        context->refs.items[batch * width + lane] = padding;
     }
     return batch * width;
 }
 
 /* Batches of all sizes are opened as they are needed. So a stage keeps the order of the bodies, and
  * a thread's share of each stage has much the same bodies. */
-void cairn_colour_contacts(cairn_desk *desk, uint32_t width)
+void cairn_colour_contacts(cairn_solver_context *context, uint32_t width)
 {
     uint32_t counts[BUCKETS] = {0};
     uint32_t next[BUCKETS] = {0};
     uint32_t stage_of[COLOURS];
-    choose_colours(desk, counts);
-    allot_stages(desk, counts, width, stage_of);
-    for (uint32_t i = 0; i < desk->coloured.count; i++) {
-        const uint32_t bucket = desk->coloured.items[i].bucket;
+    choose_colours(context, counts);
+    allocate_stages(context, counts, width, stage_of);
+    for (uint32_t i = 0; i < context->coloured.count; i++) {
+        const uint32_t bucket = context->coloured.items[i].bucket;
         if (bucket >= COLOURS * SIZES) {
-            next[bucket] = open_batch(desk, add_lone_stage(desk, width), bucket % SIZES, width);
+            next[bucket] =
+                open_batch(context, add_lone_stage(context, width), bucket % SIZES, width);
         } else if ((next[bucket] & (width - 1)) == 0) {
-            next[bucket] = open_batch(desk, &desk->stages.items[stage_of[bucket / SIZES]],
+            next[bucket] = open_batch(context, &context->stages.items[stage_of[bucket / SIZES]],
                                       bucket % SIZES, width);
         }
-        desk->links.items[next[bucket]++] = desk->coloured.items[i].link;
+        context->refs.items[next[bucket]++] = context->coloured.items[i].ref;
     }
 }

@@ -2,12 +2,12 @@
  * The colours depend on neither the SIMD width nor the threads, and so nor does the result. */
 #pragma once
 
-#include "server/physics/solver/desk.h"
+#include "server/physics/solver/context.h"
 
-typedef struct cairn_coloured_link {
-    cairn_link link;
+typedef struct cairn_coloured_contact {
+    cairn_contact_ref ref;
     uint32_t bucket; /* of its colour and size */
-} cairn_coloured_link;
+} cairn_coloured_contact;
 
 /* Fills the desk's links, batch sizes and stages. */
-void cairn_colour_contacts(cairn_desk *desk, uint32_t width);
+void cairn_colour_contacts(cairn_solver_context *context, uint32_t width);

@@ -1,6 +1,6 @@
 #include "server/physics/solver/plan.h"
 
-#include "server/physics/dynamics/state.h"
+#include "server/physics/state.h"
 
 enum {
     GROUP_BODIES = 512
@@ -8,11 +8,11 @@ enum {
 
 static float reach_of(const cairn_physics *physics, uint32_t body)
 {
-    const cairn_travel next = physics->motions.items[body].next;
+    const cairn_motion_bound next = physics->motions.items[body].next;
     return vec3_length(next.shift) + next.swing;
 }
 
-static void survey_bodies(cairn_plan *plan, cairn_physics *physics)
+static void scan_bodies(cairn_solver_plan *plan, cairn_physics *physics)
 {
     const uint32_t stamp = (uint32_t)physics->steps | 1U << 31;
     plan->islands.count = 0;
@@ -23,9 +23,9 @@ static void survey_bodies(cairn_plan *plan, cairn_physics *physics)
         }
         cairn_island *island = cairn_island_of(physics, slot);
         if (island->stamp != stamp) {
-            *island = (cairn_island){island->first, island->last, island->count, island->frayed,
+            *island = (cairn_island){island->first, island->last, island->count, island->may_split,
                                      .stamp = stamp};
-            cairn_array_push(&plan->islands, physics->seats.items[slot].island);
+            cairn_array_push(&plan->islands, physics->nodes.items[slot].island);
         }
         island->reach = cairn_max(island->reach, reach_of(physics, slot));
     }
@@ -37,25 +37,26 @@ static bool is_small(const cairn_island *island)
     return island->count > 1 && island->count <= CAIRN_SMALL_GROUP;
 }
 
-static void survey_touches(cairn_plan *plan, cairn_physics *physics)
+static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)
 {
-    cairn_seat *seats = physics->seats.items;
-    cairn_array_resize(&plan->homes, physics->touches.count);
-    for (uint32_t i = 0; i < physics->touches.count; i++) {
-        const cairn_touch *touch = &physics->touches.items[i];
-        const uint32_t body = cairn_touch_dynamic_body(touch);
-        plan->homes.items[i] = seats[body].island;
-        cairn_island *island = &physics->islands.all.items[plan->homes.items[i]];
-        if (touch->strain > island->strain) {
-            island->strain = touch->strain;
+    cairn_body_node *nodes = physics->nodes.items;
+    cairn_array_resize(&plan->contact_groups, physics->active_contacts.count);
+    for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
+        const cairn_active_contact *active = &physics->active_contacts.items[i];
+        const uint32_t body = cairn_dynamic_body_of(active);
+        plan->contact_groups.items[i] = nodes[body].island;
+        cairn_island *island = &physics->islands.all.items[plan->contact_groups.items[i]];
+        if (active->specific_load > island->specific_load) {
+            island->specific_load = active->specific_load;
         }
-        if ((touch->flags & CAIRN_TOUCH_BOUNCY) ||
-            (is_small(island) && (touch->flags & CAIRN_TOUCH_HARD))) {
-            island->bouncy = true;
+        if ((active->flags & CAIRN_CONTACT_HAS_RESTITUTION) ||
+            (is_small(island) && (active->flags & CAIRN_CONTACT_IS_IMPACT))) {
+            island->has_impacts = true;
         }
-        const uint32_t other = touch->a ^ touch->b ^ body;
-        if ((touch->flags & CAIRN_TOUCH_IMMOVABLE) && cairn_is_mover(physics, other)) {
-            seats[body].flags |= CAIRN_SEAT_DRIVEN;
+        const uint32_t other = active->a ^ active->b ^ body;
+        if ((active->flags & CAIRN_CONTACT_ONE_IMMOVABLE) &&
+            cairn_is_moving_kinematic(physics, other)) {
+            nodes[body].flags |= CAIRN_BODY_IS_DRIVEN;
             island->reach = cairn_max(island->reach, reach_of(physics, other));
         }
     }
@@ -66,42 +67,44 @@ static cairn_island *island_of_joint(const cairn_physics *physics, uint32_t plac
     return cairn_island_of(physics, physics->joints.awake.items[place].index);
 }
 
-static void survey_joints(cairn_physics *physics)
+static void scan_joints(cairn_physics *physics)
 {
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
         cairn_island *island = island_of_joint(physics, i);
         island->jointed = true;
-        island->strain = cairn_max(island->strain, cairn_awake_joint(physics, i)->strain);
+        island->specific_load =
+            cairn_max(island->specific_load, cairn_awake_joint(physics, i)->specific_load);
     }
 }
 
 static uint32_t count_doublings(const cairn_island *island)
 {
     uint32_t doublings = 0;
-    float bearable = CAIRN_STRAIN_PER_DOUBLING;
-    while ((island->strain > bearable || (island->jointed && doublings == 0)) &&
-           doublings < CAIRN_MOST_DOUBLINGS &&
+    float load_limit = CAIRN_LOAD_PER_DOUBLING;
+    while ((island->specific_load > load_limit || (island->jointed && doublings == 0)) &&
+           doublings < CAIRN_MAX_DOUBLINGS &&
            island->count << (doublings + 1) <= CAIRN_DOUBLING_BUDGET) {
         doublings++;
-        bearable *= 4;
+        load_limit *= 4;
     }
     return doublings;
 }
 
-static void form_groups(cairn_plan *plan, cairn_physics *physics)
+static void form_groups(cairn_solver_plan *plan, cairn_physics *physics)
 {
     const uint32_t wanted = (uint32_t)ceilf(physics->dt * CAIRN_SUBSTEP_RATE);
-    const uint32_t substeps = wanted > CAIRN_FEWEST_SUBSTEPS ? wanted : CAIRN_FEWEST_SUBSTEPS;
-    uint32_t filling[CAIRN_MOST_DOUBLINGS + 1][2] = {0}; /* each kind's newest group, plus one */
+    const uint32_t substeps = wanted > CAIRN_MIN_SUBSTEPS ? wanted : CAIRN_MIN_SUBSTEPS;
+    uint32_t filling[CAIRN_MAX_DOUBLINGS + 1][2] = {0}; /* each kind's newest group, plus one */
     plan->groups.count = 0;
     for (uint32_t i = 0; i < plan->islands.count; i++) {
         cairn_island *island = &physics->islands.all.items[plan->islands.items[i]];
         const uint32_t doublings = count_doublings(island);
-        uint32_t *newest = &filling[doublings][island->bouncy];
+        uint32_t *newest = &filling[doublings][island->has_impacts];
         if (*newest == 0 || plan->groups.items[*newest - 1].bodies.count + island->count >
-                                (island->bouncy ? CAIRN_SMALL_GROUP : GROUP_BODIES)) {
-            cairn_array_push(&plan->groups, (cairn_group){.substeps = substeps << doublings,
-                                                          .bouncy = island->bouncy});
+                                (island->has_impacts ? CAIRN_SMALL_GROUP : GROUP_BODIES)) {
+            cairn_array_push(&plan->groups,
+                             (cairn_solver_group){.substeps = substeps << doublings,
+                                                  .has_impacts = island->has_impacts});
             *newest = plan->groups.count;
         }
         island->group = *newest - 1;
@@ -110,14 +113,14 @@ static void form_groups(cairn_plan *plan, cairn_physics *physics)
 }
 
 /* A contact with no load is left out if nothing in its island moves far enough to close it. */
-static void count_constraints(cairn_plan *plan, const cairn_physics *physics)
+static void count_constraints(cairn_solver_plan *plan, const cairn_physics *physics)
 {
-    for (uint32_t i = 0; i < physics->touches.count; i++) {
-        const cairn_touch *touch = &physics->touches.items[i];
-        const cairn_island *island = &physics->islands.all.items[plan->homes.items[i]];
-        const bool needed = (touch->point_count > 0) & (touch->leeway < 2 * island->reach);
-        plan->homes.items[i] = needed ? island->group : CAIRN_NO_INDEX;
-        plan->groups.items[island->group].touches.count += needed;
+    for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
+        const cairn_active_contact *active = &physics->active_contacts.items[i];
+        const cairn_island *island = &physics->islands.all.items[plan->contact_groups.items[i]];
+        const bool needed = (active->point_count > 0) & (active->leeway < 2 * island->reach);
+        plan->contact_groups.items[i] = needed ? island->group : CAIRN_NO_INDEX;
+        plan->groups.items[island->group].active_contacts.count += needed;
     }
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
         plan->groups.items[island_of_joint(physics, i)->group].joints.count++;
@@ -125,38 +128,39 @@ static void count_constraints(cairn_plan *plan, const cairn_physics *physics)
 }
 
 /* Gives a span its place at the end of the list, and empties it for filling. */
-static void allot(cairn_span *span, cairn_index_array *list)
+static void allocate_span(cairn_index_span *span, cairn_index_array *list)
 {
     const uint32_t end = list->count + span->count;
-    *span = (cairn_span){.first = list->count};
+    *span = (cairn_index_span){.first = list->count};
     cairn_array_resize(list, end);
 }
 
-static void append(cairn_span *span, cairn_index_array *list, uint32_t item)
+static void append(cairn_index_span *span, cairn_index_array *list, uint32_t item)
 {
     list->items[span->first + span->count++] = item;
 }
 
-static void fill_groups(cairn_plan *plan, cairn_physics *physics)
+static void fill_groups(cairn_solver_plan *plan, cairn_physics *physics)
 {
-    cairn_group *groups = plan->groups.items;
-    plan->bodies.count = plan->touches.count = plan->joints.count = 0;
+    cairn_solver_group *groups = plan->groups.items;
+    plan->bodies.count = plan->active_contacts.count = plan->joints.count = 0;
     for (uint32_t i = 0; i < plan->groups.count; i++) {
-        allot(&groups[i].bodies, &plan->bodies);
-        allot(&groups[i].touches, &plan->touches);
-        allot(&groups[i].joints, &plan->joints);
+        allocate_span(&groups[i].bodies, &plan->bodies);
+        allocate_span(&groups[i].active_contacts, &plan->active_contacts);
+        allocate_span(&groups[i].joints, &plan->joints);
     }
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
         if (cairn_is_dynamic(physics, slot)) {
-            cairn_span *bodies = &groups[cairn_island_of(physics, slot)->group].bodies;
+            cairn_index_span *bodies = &groups[cairn_island_of(physics, slot)->group].bodies;
             append(bodies, &plan->bodies, slot);
-            physics->seats.items[slot].in_solver = bodies->count;
+            physics->nodes.items[slot].solver_index = bodies->count;
         }
     }
-    for (uint32_t i = 0; i < physics->touches.count; i++) {
-        if (plan->homes.items[i] != CAIRN_NO_INDEX) {
-            append(&groups[plan->homes.items[i]].touches, &plan->touches, i);
+    for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
+        if (plan->contact_groups.items[i] != CAIRN_NO_INDEX) {
+            append(&groups[plan->contact_groups.items[i]].active_contacts, &plan->active_contacts,
+                   i);
         }
     }
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
@@ -165,22 +169,22 @@ static void fill_groups(cairn_plan *plan, cairn_physics *physics)
     }
 }
 
-void cairn_plan_make(cairn_plan *plan, cairn_physics *physics)
+void cairn_plan_make(cairn_solver_plan *plan, cairn_physics *physics)
 {
-    survey_bodies(plan, physics);
-    survey_touches(plan, physics);
-    survey_joints(physics);
+    scan_bodies(plan, physics);
+    scan_contacts(plan, physics);
+    scan_joints(physics);
     form_groups(plan, physics);
     count_constraints(plan, physics);
     fill_groups(plan, physics);
 }
 
-void cairn_plan_free(cairn_plan *plan)
+void cairn_plan_free(cairn_solver_plan *plan)
 {
     cairn_array_free(&plan->groups);
     cairn_array_free(&plan->bodies);
-    cairn_array_free(&plan->touches);
+    cairn_array_free(&plan->active_contacts);
     cairn_array_free(&plan->joints);
     cairn_array_free(&plan->islands);
-    cairn_array_free(&plan->homes);
+    cairn_array_free(&plan->contact_groups);
 }

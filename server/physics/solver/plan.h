@@ -5,27 +5,27 @@
 #include "common/containers/array.h"
 #include "server/physics/physics.h"
 
-typedef struct cairn_span {
+typedef struct cairn_index_span {
     uint32_t first, count;
-} cairn_span;
+} cairn_index_span;
 
-typedef struct cairn_group {
-    cairn_span bodies, touches, joints; /* in the plan's lists */
+typedef struct cairn_solver_group {
+    cairn_index_span bodies, active_contacts, joints; /* in the plan's lists */
     uint32_t substeps;
-    bool bouncy;
-} cairn_group;
+    bool has_impacts;
+} cairn_solver_group;
 
 /* A zeroed one is empty. */
-typedef struct cairn_plan {
-    CAIRN_ARRAY(cairn_group) groups;
-    cairn_index_array bodies;  /* slots */
-    cairn_index_array touches; /* those that may come under load */
-    cairn_index_array joints;  /* slots */
+typedef struct cairn_solver_plan {
+    CAIRN_ARRAY(cairn_solver_group) groups;
+    cairn_index_array bodies;          /* slots */
+    cairn_index_array active_contacts; /* those that may come under load */
+    cairn_index_array joints;          /* slots */
     cairn_index_array islands;
-    cairn_index_array homes; /* each touch's island, and then its group */
-} cairn_plan;
+    cairn_index_array contact_groups; /* each touch's island, and then its group */
+} cairn_solver_plan;
 
 /* Also numbers each group's bodies from 1, in their seats. */
-void cairn_plan_make(cairn_plan *plan, cairn_physics *physics);
+void cairn_plan_make(cairn_solver_plan *plan, cairn_physics *physics);
 
-void cairn_plan_free(cairn_plan *plan);
+void cairn_plan_free(cairn_solver_plan *plan);

@@ -6,12 +6,12 @@
 typedef struct cairn_solver cairn_solver;
 
 /* NULL if this processor lacks the instructions asked for. */
-const struct cairn_kernel *cairn_solver_find_kernel(cairn_simd simd);
+const struct cairn_contact_kernel *cairn_solver_find_kernel(cairn_simd simd);
 
 cairn_solver *cairn_solver_create(uint32_t threads);
 void cairn_solver_destroy(cairn_solver *solver);
 
 /* Sorts the islands into groups. */
-void cairn_solver_plan(cairn_physics *physics);
+void cairn_solver_make_plan(cairn_physics *physics);
 
 void cairn_solver_run(cairn_physics *physics);

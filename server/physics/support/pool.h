@@ -4,7 +4,7 @@
 #include "common/containers/array.h"
 
 /* The index of an item that is not in use, and not initialised. */
-#define cairn_pool_take(array, spare)                                                              \
-    ((spare)->count > 0                                                                            \
-         ? cairn_array_pop(spare)                                                                  \
+#define cairn_pool_take(array, free_list)                                                          \
+    ((free_list)->count > 0                                                                        \
+         ? cairn_array_pop(free_list)                                                              \
          : (cairn_array_reserve(array, (size_t)(array)->count + 1), (array)->count++))

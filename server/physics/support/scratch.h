@@ -5,13 +5,14 @@
 
 #include <stdlib.h>
 
-typedef struct cairn_scratch {
+typedef struct cairn_aligned_scratch {
     void *memory; /* release it with free() */
     size_t size;
-} cairn_scratch;
+} cairn_aligned_scratch;
 
 /* Room for `count` items. What it held before is lost. */
-static inline void *cairn_scratch_take(cairn_scratch *scratch, size_t count, size_t item_size)
+static inline void *cairn_scratch_take(cairn_aligned_scratch *scratch, size_t count,
+                                       size_t item_size)
 {
     const size_t alignment = 64;
     const size_t size = count * item_size;

@@ -26,11 +26,11 @@ typedef struct loop {
  * it needs for that is on one cache line, since each line takes long to come from another core. */
 typedef struct worker {
     _Alignas(CACHE_LINE) _Atomic uint64_t
-        share; /* the next piece in the high half, and the end in the low */
-    loop loop; /* read only while holding an unfinished piece of the share */
+        fraction; /* the next piece in the high half, and the end in the low */
+    loop loop;    /* read only while holding an unfinished piece of the share */
     cairn_workers *team;
     pthread_t thread;
-    char apart[CACHE_LINE]; /* lines are fetched in pairs */
+    char cache_line_padding[CACHE_LINE]; /* lines are fetched in pairs */
 } worker;
 
 struct cairn_workers {
@@ -39,7 +39,7 @@ struct cairn_workers {
     atomic_bool resting;
     atomic_bool stopping;
     pthread_mutex_t lock;
-    pthread_cond_t roused;
+    pthread_cond_t entry;
     _Alignas(CACHE_LINE) atomic_uint unfinished; /* pieces */
     worker members[];
 };
@@ -54,19 +54,19 @@ static void spin(uint32_t turn)
 #endif
 }
 
-static bool has_pieces(uint64_t share)
+static bool has_pieces(uint64_t fraction)
 {
-    return (uint32_t)(share >> 32) < (uint32_t)share;
+    return (uint32_t)(fraction >> 32) < (uint32_t)fraction;
 }
 
 /* The owner takes pieces from the front and others from the back, so each keeps to one region. */
 static bool claim(worker *owner, bool from_front, uint32_t *piece)
 {
-    uint64_t share = atomic_load(&owner->share);
-    while (has_pieces(share)) {
-        const uint64_t rest = from_front ? share + (UINT64_C(1) << 32) : share - 1;
-        if (atomic_compare_exchange_weak(&owner->share, &share, rest)) {
-            *piece = from_front ? (uint32_t)(share >> 32) : (uint32_t)share - 1;
+    uint64_t fraction = atomic_load(&owner->fraction);
+    while (has_pieces(fraction)) {
+        const uint64_t rest = from_front ? fraction + (UINT64_C(1) << 32) : fraction - 1;
+        if (atomic_compare_exchange_weak(&owner->fraction, &fraction, rest)) {
+            *piece = from_front ? (uint32_t)(fraction >> 32) : (uint32_t)fraction - 1;
             return true;
         }
     }
@@ -94,15 +94,15 @@ static void await_pieces(worker *self)
 {
     cairn_workers *team = self->team;
     for (uint32_t turn = 0; turn < SPINS_BEFORE_SLEEP && !team->resting; turn++) {
-        if (has_pieces(self->share)) {
+        if (has_pieces(self->fraction)) {
             return;
         }
         spin(turn);
     }
     pthread_mutex_lock(&team->lock);
     team->sleepers++;
-    if (!has_pieces(self->share) && !team->stopping) {
-        pthread_cond_wait(&team->roused, &team->lock);
+    if (!has_pieces(self->fraction) && !team->stopping) {
+        pthread_cond_wait(&team->entry, &team->lock);
     }
     team->sleepers--;
     pthread_mutex_unlock(&team->lock);
@@ -121,7 +121,7 @@ static void *serve(void *argument)
 static void rouse(cairn_workers *team)
 {
     pthread_mutex_lock(&team->lock);
-    pthread_cond_broadcast(&team->roused);
+    pthread_cond_broadcast(&team->entry);
     pthread_mutex_unlock(&team->lock);
 }
 
@@ -133,7 +133,7 @@ static void disband(cairn_workers *team, uint32_t started)
     for (uint32_t i = 1; i < started; i++) {
         pthread_join(team->members[i].thread, NULL);
     }
-    pthread_cond_destroy(&team->roused);
+    pthread_cond_destroy(&team->entry);
     pthread_mutex_destroy(&team->lock);
     free(team);
 }
@@ -161,7 +161,7 @@ cairn_workers *cairn_workers_create(uint32_t threads, cairn_error *error)
     team->threads = threads;
     team->resting = true;
     pthread_mutex_init(&team->lock, NULL);
-    pthread_cond_init(&team->roused, NULL);
+    pthread_cond_init(&team->entry, NULL);
     for (uint32_t i = 1; i < threads; i++) {
         team->members[i].team = team;
         const int failure = start(&team->members[i]);
@@ -191,7 +191,7 @@ static void share_out(cairn_workers *team, loop job)
         const uint64_t first = (uint64_t)pieces * i / team->threads;
         const uint64_t end = (uint64_t)pieces * (i + 1) / team->threads;
         team->members[i].loop = job;
-        team->members[i].share = first << 32 | end;
+        team->members[i].fraction = first << 32 | end;
     }
     if (team->sleepers > 0) {
         rouse(team);

@@ -48,7 +48,7 @@ static cairn_simulation_body *body_at(const cairn_simulation *sim, cairn_body_ha
 
 void cairn_simulation_sync(cairn_simulation *sim)
 {
-    const cairn_physics_news news = cairn_physics_get_news(sim->physics);
+    const cairn_physics_changes news = cairn_physics_get_changes(sim->physics);
     for (uint32_t i = 0; i < news.event_count; i++) {
         dispatch(sim, &news.events[i]);
     }
@@ -67,7 +67,7 @@ void cairn_simulation_sync(cairn_simulation *sim)
             cairn_simulation_mark_dirty(sim, body, CAIRN_DIRTY_MOVED);
         }
     }
-    cairn_physics_clear_news(sim->physics);
+    cairn_physics_clear_changes(sim->physics);
 }
 
 typedef CAIRN_ARRAY(cairn_event) event_list;
@@ -82,7 +82,7 @@ static int compare_first_bodies(const void *left, const void *right)
 /* In order of id, so that the result does not depend on how the engine lists them. */
 static event_list find_out_of_bounds(const cairn_simulation *sim)
 {
-    const cairn_physics_news news = cairn_physics_get_news(sim->physics);
+    const cairn_physics_changes news = cairn_physics_get_changes(sim->physics);
     event_list escaped = {0};
     for (uint32_t i = 0; sim->bounds.enabled && i < news.changed_count; i++) {
         const cairn_body_handle handle = news.changed[i];

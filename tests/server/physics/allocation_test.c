@@ -1,5 +1,5 @@
 /* The linker sends the engine's allocations through the wrappers here. */
-#include "tests/server/physics/lab.h"
+#include "tests/server/physics/fixture.h"
 
 /* Gives the count of allocations so far. */
 static int count_allocations(int more)
@@ -45,18 +45,19 @@ void *__wrap_aligned_alloc(size_t alignment, size_t size)
 
 Test(allocation, a_steady_step_makes_none)
 {
-    cairn_lab lab = lab_open_grounded();
-    lab_forbid_sleep(&lab);
-    lab_add_block(&lab, 3, 4);
-    lab_add(&lab, lab_sphere(0.5f), {9, 2, 0}, .restitution = 1);
-    const cairn_body_handle bob = lab_add(&lab, lab_capsule(0.1f, 1), {-9, 5, 2});
-    lab_join(&lab, lab_joint_def(&lab, CAIRN_JOINT_BALL, bob, (cairn_body_handle){0},
-                                 (cairn_position){-9, 5, 0}, (cairn_vec3){1, 0, 0}));
+    physics_fixture fixture = fixture_open_grounded();
+    fixture_forbid_sleep(&fixture);
+    fixture_add_block(&fixture, 3, 4);
+    fixture_add(&fixture, fixture_sphere(0.5f), {9, 2, 0}, .restitution = 1);
+    const cairn_body_handle bob = fixture_add(&fixture, fixture_capsule(0.1f, 1), {-9, 5, 2});
+    fixture_join(&fixture,
+                 fixture_joint_def(&fixture, CAIRN_JOINT_BALL, bob, (cairn_body_handle){0},
+                                   (cairn_position){-9, 5, 0}, (cairn_vec3){1, 0, 0}));
     const int at_start = count_allocations(0);
-    lab_run(&lab, 3);
+    fixture_run(&fixture, 3);
     const int once_warm = count_allocations(0);
-    lab_run(&lab, 3);
+    fixture_run(&fixture, 3);
     cr_assert_gt(once_warm, at_start);
     cr_assert_eq(count_allocations(0), once_warm);
-    lab_close(&lab);
+    fixture_close(&fixture);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "server/physics/solver/contacts/block.h"
-#include "server/physics/solver/contacts/disc.h"
-#include "server/physics/solver/desk.h"
+#include "server/physics/solver/contacts/friction.h"
+#include "server/physics/solver/context.h"
 #include "server/physics/support/lanes3.h"
 
 #include <stddef.h>
@@ -18,18 +18,18 @@ typedef struct batch_side {
 } batch_side;
 
 /* See cairn_solver_mass. */
-typedef struct side_weight {
-    lanes lightness; /* the inverse mass as if no axis were locked */
-    lanes give;
-} side_weight;
+typedef struct side_mass {
+    lanes unlocked_inverse_mass; /* the inverse mass as if no axis were locked */
+    lanes mass_scale;
+} side_mass;
 
 /* What most sweeps do not read. It lies apart, since a large island's sweeps wait on memory. */
 typedef struct batch_extras {
-    side_weight a, b;
-    lanes lighter; /* the larger lightness */
-    planar center; /* of friction, from the middle of the points */
+    side_mass a, b;
+    lanes max_inverse_mass; /* the larger lightness */
+    planar center;          /* of friction, from the middle of the points */
     lanes slop;
-    disc roll_mass;
+    friction_mass roll_mass;
     planar roll_impulse;
     lanes restitution;
     per_point bounce_impulses;
@@ -40,7 +40,7 @@ typedef struct batch {
     batch_side a, b;
     lanes3 normal, tangent, bitangent;
     lanes friction;
-    disc slide_mass;
+    friction_mass slide_mass;
     planar slide_impulse;
     lanes twist_mass, twist_impulse;
     lanes total_impulse; /* along the normal, over the step */
@@ -71,41 +71,43 @@ typedef enum point_row {
 #define ROW(self, row, points) (&(self)->rows[BLOCK_ENTRIES(points) + (row) * (points)])
 
 /* The velocities of a manifold's bodies, or their displacements. */
-typedef struct couple {
+typedef struct pair_motion {
     lanes3 linear_a, angular_a, linear_b, angular_b;
-} couple;
+} pair_motion;
 
 enum {
     VELOCITIES = FLOAT_OFFSET(cairn_solver_body, velocity),
-    DISPLACEMENTS = FLOAT_OFFSET(cairn_solver_body, shift),
+    DISPLACEMENTS = FLOAT_OFFSET(cairn_solver_body, delta_position),
     QUAD = 4,
 };
 
-CAIRN_INLINE couple couple_load(const cairn_desk *desk, const cairn_link *links, int offset)
+CAIRN_INLINE pair_motion gather_motion(const cairn_solver_context *context,
+                                       const cairn_contact_ref *refs, int offset)
 {
     const float *a[CAIRN_LANES];
     const float *b[CAIRN_LANES];
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        a[lane] = (const float *)&desk->bodies[links[lane].a];
-        b[lane] = (const float *)&desk->bodies[links[lane].b];
+        a[lane] = (const float *)&context->bodies[refs[lane].a];
+        b[lane] = (const float *)&context->bodies[refs[lane].b];
     }
-    return (couple){lanes3_of(lanes_gather(a, offset)), lanes3_of(lanes_gather(a, offset + QUAD)),
-                    lanes3_of(lanes_gather(b, offset)), lanes3_of(lanes_gather(b, offset + QUAD))};
+    return (pair_motion){
+        lanes3_of(lanes_gather(a, offset)), lanes3_of(lanes_gather(a, offset + QUAD)),
+        lanes3_of(lanes_gather(b, offset)), lanes3_of(lanes_gather(b, offset + QUAD))};
 }
 
 /* The ground is shared by threads, so what would go to it goes to a sink. */
-CAIRN_INLINE void couple_store(const cairn_desk *desk, const cairn_link *links, int offset,
-                               const couple *motion)
+CAIRN_INLINE void scatter_motion(const cairn_solver_context *context, const cairn_contact_ref *refs,
+                                 int offset, const pair_motion *motion)
 {
     cairn_solver_body sink;
-    cairn_solver_body *bodies = desk->bodies;
+    cairn_solver_body *bodies = context->bodies;
     float *a[CAIRN_LANES];
     float *b[CAIRN_LANES];
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        a[lane] = (float *)(links[lane].a == CAIRN_SOLVER_GROUND ? &sink : &bodies[links[lane].a]);
-        b[lane] = (float *)(links[lane].b == CAIRN_SOLVER_GROUND ? &sink : &bodies[links[lane].b]);
+        a[lane] = (float *)(refs[lane].a == CAIRN_SOLVER_GROUND ? &sink : &bodies[refs[lane].a]);
+        b[lane] = (float *)(refs[lane].b == CAIRN_SOLVER_GROUND ? &sink : &bodies[refs[lane].b]);
     }
     lanes_scatter(a, offset, lanes3_with(motion->linear_a, (lanes){0}));
     lanes_scatter(a, offset + QUAD, lanes3_with(motion->angular_a, (lanes){0}));
@@ -114,13 +116,13 @@ CAIRN_INLINE void couple_store(const cairn_desk *desk, const cairn_link *links, 
 }
 
 /* Of b relative to a, at the centre of friction. */
-CAIRN_INLINE lanes3 relative_linear(const batch *self, const couple *motion)
+CAIRN_INLINE lanes3 relative_linear(const batch *self, const pair_motion *motion)
 {
     return lanes3_sub(lanes3_add(motion->linear_b, lanes3_cross(motion->angular_b, self->b.arm)),
                       lanes3_add(motion->linear_a, lanes3_cross(motion->angular_a, self->a.arm)));
 }
 
-CAIRN_INLINE lanes3 relative_angular(const couple *motion)
+CAIRN_INLINE lanes3 relative_angular(const pair_motion *motion)
 {
     return lanes3_sub(motion->angular_b, motion->angular_a);
 }
@@ -136,7 +138,7 @@ CAIRN_INLINE lanes3 from_plane(const batch *self, planar v)
 }
 
 /* How the motion opens each point's gap. */
-CAIRN_INLINE per_point opening(const batch *self, const couple *motion, int points)
+CAIRN_INLINE per_point opening(const batch *self, const pair_motion *motion, int points)
 {
     const lanes central = lanes3_dot(relative_linear(self, motion), self->normal);
     per_point each = {{central}};
@@ -150,7 +152,7 @@ CAIRN_INLINE per_point opening(const batch *self, const couple *motion, int poin
     return each;
 }
 
-CAIRN_INLINE per_point gaps_after(const batch *self, const couple *displacement, int points)
+CAIRN_INLINE per_point gaps_after(const batch *self, const pair_motion *displacement, int points)
 {
     per_point gaps = opening(self, displacement, points);
     FOR_POINTS (i, 0, points) {
@@ -159,7 +161,7 @@ CAIRN_INLINE per_point gaps_after(const batch *self, const couple *displacement,
     return gaps;
 }
 
-CAIRN_INLINE void apply_torques(const batch *self, couple *motion, lanes3 on_a, lanes3 on_b)
+CAIRN_INLINE void apply_torques(const batch *self, pair_motion *motion, lanes3 on_a, lanes3 on_b)
 {
     motion->angular_a =
         lanes3_sub(motion->angular_a, lanes_symmetric_apply(&self->a.inverse_inertia, on_a));
@@ -168,7 +170,7 @@ CAIRN_INLINE void apply_torques(const batch *self, couple *motion, lanes3 on_a, 
 }
 
 /* `torque` is NULL for none. */
-CAIRN_INLINE void apply_impulse(const batch *self, couple *motion, lanes3 force,
+CAIRN_INLINE void apply_impulse(const batch *self, pair_motion *motion, lanes3 force,
                                 const lanes3 *torque)
 {
     motion->linear_a = lanes3_sub(motion->linear_a, lanes3_mul(self->a.inverse_mass, force));
@@ -188,16 +190,16 @@ CAIRN_INLINE planar tilt_of(const batch *self, const lanes *impulses, int points
 
 /* Stops the points from closing faster than `bias` allows. All of them read the same motion, and
  * their result is applied once. */
-CAIRN_INLINE void solve_points(const batch *self, couple *motion, const lanes *bias, lanes *held,
-                               int points)
+CAIRN_INLINE void solve_points(const batch *self, pair_motion *motion, const lanes *bias,
+                               lanes *accumulated, int points)
 {
     per_point rates = opening(self, motion, points);
     FOR_POINTS (i, 0, points) {
         rates.at[i] += bias[i];
     }
-    const per_point change = block_solve(self->rows, rates.at, held, points);
+    const per_point change = block_solve(self->rows, rates.at, accumulated, points);
     FOR_POINTS (i, 0, points) {
-        held[i] = lanes_positive(held[i] + change.at[i]);
+        accumulated[i] = lanes_positive(accumulated[i] + change.at[i]);
     }
     const lanes3 force = lanes3_scale(self->normal, per_point_sum(change.at, points));
     if (points == 1) {
@@ -208,10 +210,12 @@ CAIRN_INLINE void solve_points(const batch *self, couple *motion, const lanes *b
     }
 }
 
-CAIRN_INLINE void solve_sliding(const batch *self, couple *motion, lanes load, planar *held)
+CAIRN_INLINE void solve_sliding(const batch *self, pair_motion *motion, lanes load,
+                                planar *accumulated)
 {
     const planar slip = to_plane(self, relative_linear(self, motion));
-    const planar change = disc_solve(&self->slide_mass, slip, self->friction * load, held);
+    const planar change =
+        solve_friction(&self->slide_mass, slip, self->friction * load, accumulated);
     apply_impulse(self, motion, from_plane(self, change), NULL);
 }
 

@@ -10,23 +10,23 @@
 #define FOR_POINTS(i, first, end) CAIRN_UNROLL for (int i = (first); i < (end); i++)
 
 enum {
-    MOST_POINTS = CAIRN_MAX_MANIFOLD_POINTS,
-    MOST_PIVOT_ROUNDS = 5
+    MAX_POINTS = CAIRN_MAX_MANIFOLD_POINTS,
+    MAX_PIVOT_ROUNDS = 5
 };
 
 typedef struct per_point {
-    lanes at[MOST_POINTS];
+    lanes at[MAX_POINTS];
 } per_point;
 
 typedef struct point_set {
-    lanes_mask has[MOST_POINTS];
+    lanes_mask has[MAX_POINTS];
 } point_set;
 
 /* A block tells how fast each point opens for a unit impulse at each. It is the lower half of a
  * symmetric matrix, or for a single point the inverse. */
 #define BLOCK_ENTRIES(points) ((points) * ((points) + 1) / 2)
 
-CAIRN_INLINE int block_place(int i, int j)
+CAIRN_INLINE int block_index(int i, int j)
 {
     return i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
 }
@@ -62,38 +62,38 @@ CAIRN_INLINE per_point block_apply(const lanes *k, const lanes *rates, const lan
     FOR_POINTS (i, 0, points) {
         after.at[i] = rates[i];
         FOR_POINTS (j, 0, points) {
-            after.at[i] += k[block_place(i, j)] * impulses[j];
+            after.at[i] += k[block_index(i, j)] * impulses[j];
         }
     }
     return after;
 }
 
 /* The impulses at the active points that stop those points, by Gaussian elimination. */
-CAIRN_INLINE per_point block_stop(const lanes *block, const point_set *active, per_point rates,
-                                  int points)
+CAIRN_INLINE per_point block_solve_active(const lanes *block, const point_set *active,
+                                          per_point rates, int points)
 {
-    lanes k[BLOCK_ENTRIES(MOST_POINTS)];
+    lanes k[BLOCK_ENTRIES(MAX_POINTS)];
     FOR_POINTS (i, 0, BLOCK_ENTRIES(points)) {
         k[i] = block[i];
     }
     per_point impulses = {0};
     FOR_POINTS (j, 0, points) {
-        const lanes inverse = lanes_keep(active->has[j], 1.0f / k[block_place(j, j)]);
+        const lanes inverse = lanes_keep(active->has[j], 1.0f / k[block_index(j, j)]);
         CAIRN_UNROLL
         for (int i = points - 1; i > j; i--) {
-            const lanes share = k[block_place(i, j)] * inverse;
+            const lanes fraction = k[block_index(i, j)] * inverse;
             FOR_POINTS (m, j + 1, i + 1) {
-                k[block_place(i, m)] -= share * k[block_place(m, j)];
+                k[block_index(i, m)] -= fraction * k[block_index(m, j)];
             }
-            rates.at[i] -= share * rates.at[j];
-            k[block_place(i, j)] = share;
+            rates.at[i] -= fraction * rates.at[j];
+            k[block_index(i, j)] = fraction;
         }
         impulses.at[j] = -rates.at[j] * inverse;
     }
     CAIRN_UNROLL
     for (int j = points - 2; j >= 0; j--) {
         FOR_POINTS (i, j + 1, points) {
-            impulses.at[j] -= k[block_place(i, j)] * impulses.at[i];
+            impulses.at[j] -= k[block_index(i, j)] * impulses.at[i];
         }
     }
     return impulses;
@@ -101,14 +101,14 @@ CAIRN_INLINE per_point block_stop(const lanes *block, const point_set *active, p
 
 /* The change of impulses that unloads the other points and stops the active ones. */
 CAIRN_INLINE per_point block_try(const lanes *k, const point_set *active, const lanes *rates,
-                                 const lanes *held, int points)
+                                 const lanes *accumulated, int points)
 {
     per_point change = {0};
     FOR_POINTS (i, 0, points) {
-        change.at[i] = lanes_keep(~active->has[i], -held[i]);
+        change.at[i] = lanes_keep(~active->has[i], -accumulated[i]);
     }
     const per_point stopping =
-        block_stop(k, active, block_apply(k, rates, change.at, points), points);
+        block_solve_active(k, active, block_apply(k, rates, change.at, points), points);
     FOR_POINTS (i, 0, points) {
         change.at[i] += stopping.at[i];
     }
@@ -116,41 +116,41 @@ CAIRN_INLINE per_point block_try(const lanes *k, const point_set *active, const 
 }
 
 /* Where no set of points was found, goes only as far towards the last try as loses energy. */
-CAIRN_INLINE per_point block_salvage(const lanes *k, lanes_mask unsettled, per_point change,
-                                     const lanes *rates, const lanes *held, int points)
+CAIRN_INLINE per_point block_line_search(const lanes *k, lanes_mask unsettled, per_point change,
+                                         const lanes *rates, const lanes *accumulated, int points)
 {
     FOR_POINTS (i, 0, points) {
-        change.at[i] = lanes_max(change.at[i], -held[i]);
+        change.at[i] = lanes_max(change.at[i], -accumulated[i]);
     }
     const per_point response = block_apply(k, (per_point){0}.at, change.at, points);
     const lanes best = -per_point_dot(rates, change.at, points) *
                        lanes_reciprocal(per_point_dot(response.at, change.at, points));
-    const lanes share = lanes_min(lanes_positive(best), lanes_all(1));
+    const lanes fraction = lanes_min(lanes_positive(best), lanes_all(1));
     FOR_POINTS (i, 0, points) {
-        change.at[i] = lanes_select(unsettled, change.at[i] * share, change.at[i]);
+        change.at[i] = lanes_select(unsettled, change.at[i] * fraction, change.at[i]);
     }
     return change;
 }
 
-/* Gives the change to the `held` impulses. It guesses which points bear load, solves for those, and
- * swaps any that were wrong: block principal pivoting. The first guess is nearly always right, and
- * a lane that is right stays as it is while others go on. */
-CAIRN_INLINE per_point block_solve(const lanes *k, const lanes *rates, const lanes *held,
+/* Gives the change to the `accumulated` impulses. It guesses which points bear load, solves for
+ * those, and swaps any that were wrong: block principal pivoting. The first guess is nearly always
+ * right, and a lane that is right stays as it is while others go on. */
+CAIRN_INLINE per_point block_solve(const lanes *k, const lanes *rates, const lanes *accumulated,
                                    int points)
 {
     if (points == 1) {
-        return (per_point){{lanes_max(-rates[0] * k[0], -held[0])}};
+        return (per_point){{lanes_max(-rates[0] * k[0], -accumulated[0])}};
     }
     point_set active = {0};
     FOR_POINTS (i, 0, points) {
-        active.has[i] = (held[i] > 0) | (rates[i] < -CAIRN_CLOSING_NOISE);
+        active.has[i] = (accumulated[i] > 0) | (rates[i] < -CAIRN_CLOSING_NOISE);
     }
     for (int round = 1;; round++) {
-        const per_point change = block_try(k, &active, rates, held, points);
+        const per_point change = block_try(k, &active, rates, accumulated, points);
         const per_point after = block_apply(k, rates, change.at, points);
         lanes_mask unsettled = {0};
         FOR_POINTS (i, 0, points) {
-            const lanes_mask wrong = (active.has[i] & (change.at[i] < -held[i])) |
+            const lanes_mask wrong = (active.has[i] & (change.at[i] < -accumulated[i])) |
                                      (~active.has[i] & (after.at[i] < -CAIRN_CLOSING_NOISE));
             active.has[i] ^= wrong;
             unsettled |= wrong;
@@ -158,8 +158,8 @@ CAIRN_INLINE per_point block_solve(const lanes *k, const lanes *rates, const lan
         if (!lanes_any(unsettled)) {
             return change;
         }
-        if (round == MOST_PIVOT_ROUNDS) {
-            return block_salvage(k, unsettled, change, rates, held, points);
+        if (round == MAX_PIVOT_ROUNDS) {
+            return block_line_search(k, unsettled, change, rates, accumulated, points);
         }
     }
 }

@@ -1,6 +1,6 @@
 /* Fills batches from the contacts and their bodies. */
+#include "server/physics/solver/contacts/effective_mass.h"
 #include "server/physics/solver/contacts/passes.h"
-#include "server/physics/solver/contacts/weigh.h"
 
 static const cairn_contact blank = {
     .gaps = {CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP}};
@@ -12,7 +12,7 @@ typedef struct rows {
 #define CONTACT_QUAD(contacts, field)                                                              \
     lanes_gather((contacts)->of, FLOAT_OFFSET(cairn_contact, field))
 
-CAIRN_INLINE void load_mass(batch_side *side, side_weight *weight, const rows *masses)
+CAIRN_INLINE void load_mass(batch_side *side, side_mass *mass, const rows *masses)
 {
     const lanes4 linear = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, linear));
     const lanes4 diagonal = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, diagonal));
@@ -20,7 +20,7 @@ CAIRN_INLINE void load_mass(batch_side *side, side_weight *weight, const rows *m
     side->inverse_mass = lanes3_of(linear);
     side->inverse_inertia =
         (lanes_symmetric){diagonal.x, diagonal.y, diagonal.z, products.x, products.y, products.z};
-    *weight = (side_weight){linear.w, diagonal.w};
+    *mass = (side_mass){linear.w, diagonal.w};
 }
 
 CAIRN_INLINE void load_masses(batch_job job)
@@ -29,8 +29,8 @@ CAIRN_INLINE void load_masses(batch_job job)
     rows b;
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        a.of[lane] = (const float *)&job.desk->masses[job.links[lane].a];
-        b.of[lane] = (const float *)&job.desk->masses[job.links[lane].b];
+        a.of[lane] = (const float *)&job.context->masses[job.refs[lane].a];
+        b.of[lane] = (const float *)&job.context->masses[job.refs[lane].b];
     }
     load_mass(&job.batch->a, &job.batch->extras->a, &a);
     load_mass(&job.batch->b, &job.batch->extras->b, &b);
@@ -47,7 +47,7 @@ CAIRN_INLINE planar find_center(const batch *self, int points)
     per_point weights = {0};
     FOR_POINTS (i, 0, points) {
         const lanes nearness =
-            2 - (ROW(self, GAPS, points)[i] - deepest) * (1 / CAIRN_FOOTPRINT_DEPTH);
+            2 - (ROW(self, GAPS, points)[i] - deepest) * (1 / CAIRN_FRICTION_PATCH_DEPTH);
         weights.at[i] = lanes_min(lanes_positive(nearness), lanes_all(1));
     }
     const lanes scale = lanes_reciprocal(per_point_sum(weights.at, points));
@@ -77,11 +77,11 @@ CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
                            self->extras->center.y * self->slide_impulse.x;
 }
 
-CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_desk *desk,
-                                int points)
+CAIRN_INLINE void load_contacts(batch *self, const rows *contacts,
+                                const cairn_solver_context *context, int points)
 {
-    const float h = desk->substep;
-    const float dt = desk->physics->dt;
+    const float h = context->substep;
+    const float dt = context->physics->dt;
     const lanes4 normal = CONTACT_QUAD(contacts, normal);
     const lanes4 tangent = CONTACT_QUAD(contacts, tangent);
     const lanes4 arm_a = CONTACT_QUAD(contacts, arm_a);
@@ -96,12 +96,12 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
     ROW(self, RADII, points)[0] = arm_a.w;
     self->extras->restitution = arm_b.w;
     self->extras->slop =
-        lanes_min(arm_a.w * (CAIRN_SLOP_SHARE / CAIRN_PATCH_SHARE), lanes_all(CAIRN_SLOP));
+        lanes_min(arm_a.w * (CAIRN_SLOP_FRACTION / CAIRN_PATCH_FRACTION), lanes_all(CAIRN_SLOP));
 
     const per_point gaps = per_point_of(CONTACT_QUAD(contacts, gaps));
     const per_point loads = per_point_of(CONTACT_QUAD(contacts, loads));
     const per_point means = per_point_of(CONTACT_QUAD(contacts, mean_loads));
-    const float easing = dt / (CAIRN_LOAD_EASING + dt);
+    const float easing = dt / (CAIRN_WARM_START_RELAX_TIME + dt);
     FOR_POINTS (i, 0, points) {
         const lanes eased = loads.at[i] + easing * (means.at[i] - loads.at[i]);
         ROW(self, GAPS, points)[i] = gaps.at[i];
@@ -112,45 +112,46 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts, const cairn_d
     const lanes4 resistances = CONTACT_QUAD(contacts, friction_force);
     self->slide_impulse = (planar){resistances.x * h, resistances.y * h};
     self->extras->roll_impulse = (planar){resistances.z * h, resistances.w * h};
-    self->twist_impulse = CONTACT_QUAD(contacts, strain).w * h;
+    self->twist_impulse = CONTACT_QUAD(contacts, specific_load).w * h;
     self->total_impulse = (lanes){0};
     if (points > 1) {
         spread_points(self, contacts, points);
     }
 }
 
-CAIRN_INLINE void weigh_friction(batch *self)
+CAIRN_INLINE void compute_friction_mass(batch *self)
 {
-    const couple along = response_to_force(self, self->tangent);
-    const couple across = response_to_force(self, self->bitangent);
+    const pair_motion along = response_to_force(self, self->tangent);
+    const pair_motion across = response_to_force(self, self->bitangent);
     const planar first = to_plane(self, relative_linear(self, &along));
-    self->slide_mass =
-        disc_make(first.x, first.y, lanes3_dot(relative_linear(self, &across), self->bitangent));
+    self->slide_mass = friction_mass_of(
+        first.x, first.y, lanes3_dot(relative_linear(self, &across), self->bitangent));
     self->twist_mass =
         lanes_reciprocal(lanes3_dot(response_to_torque(self, self->normal), self->normal));
     if (resists_rolling(self)) {
-        const tilting tilt = tilting_of(self);
-        self->extras->roll_mass = disc_make(tilt.xx, tilt.xy, tilt.yy);
+        const angular_response tilt = angular_response_of(self);
+        self->extras->roll_mass = friction_mass_of(tilt.xx, tilt.xy, tilt.yy);
     }
 }
 
 CAIRN_INLINE void prepare_batch(batch_job job, int points)
 {
-    const cairn_contact *all = job.desk->physics->pairs.contacts.items;
+    const cairn_contact *all = job.context->physics->pairs.contacts.items;
     rows contacts;
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        const uint32_t index = job.links[lane].contact;
+        const uint32_t index = job.refs[lane].contact;
         contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
     }
-    batch_extras *extras = (batch_extras *)job.desk->batch_extras + job.index;
+    batch_extras *extras = (batch_extras *)job.context->batch_extras + job.index;
     job.batch->extras = extras;
     prefetch_contacts(job);
     load_masses(job);
-    load_contacts(job.batch, &contacts, job.desk, points);
-    job.batch->rebound_drop = CAIRN_REBOUND_SPEED * weigh_points(job.batch, points);
-    extras->lighter = lanes_max(extras->a.lightness, extras->b.lightness);
-    weigh_friction(job.batch);
+    load_contacts(job.batch, &contacts, job.context, points);
+    job.batch->rebound_drop = CAIRN_REBOUND_SPEED * compute_normal_mass(job.batch, points);
+    extras->max_inverse_mass =
+        lanes_max(extras->a.unlocked_inverse_mass, extras->b.unlocked_inverse_mass);
+    compute_friction_mass(job.batch);
 }
 
 CAIRN_DEFINE_PASS(cairn_contacts_prepare, prepare_batch)

@@ -2,8 +2,8 @@
 #include "server/physics/solver/contacts/passes.h"
 
 /* Newtons. A load beyond these is about to underflow or overflow, and is dropped. */
-#define LEAST_LOAD 1e-20f
-#define MOST_LOAD 1e25f
+#define MIN_LOAD 1e-20f
+#define MAX_LOAD 1e25f
 
 CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
 {
@@ -14,11 +14,11 @@ CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
 CAIRN_INLINE lanes find_roles(batch_job job, lanes load)
 {
     const batch *self = job.batch;
-    const cairn_physics_settings *settings = &job.desk->physics->settings;
+    const cairn_physics_settings *settings = &job.context->physics->settings;
     if (!settings->sleep.enabled) {
         return (lanes){0};
     }
-    const couple motion = couple_load(job.desk, job.links, VELOCITIES);
+    const pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
     const lanes3 slip = relative_linear(self, &motion);
     const lanes3 spin = relative_angular(&motion);
     const lanes_mask rests =
@@ -29,8 +29,8 @@ CAIRN_INLINE lanes find_roles(batch_job job, lanes load)
         lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal, load);
     const lanes downward = force.x * down.x + force.y * down.y + force.z * down.z;
     return role_if(rests, CAIRN_CONTACT_PRESSES) +
-           role_if(rests & (downward > CAIRN_BEARING_SHARE * load), CAIRN_CONTACT_BEARS_A) +
-           role_if(rests & (-downward > CAIRN_BEARING_SHARE * load), CAIRN_CONTACT_BEARS_B);
+           role_if(rests & (downward > CAIRN_SUPPORT_FRACTION * load), CAIRN_CONTACT_SUPPORTS_A) +
+           role_if(rests & (-downward > CAIRN_SUPPORT_FRACTION * load), CAIRN_CONTACT_SUPPORTS_B);
 }
 
 CAIRN_INLINE lanes4 quad_of_points(const lanes *values, lanes beyond, int points)
@@ -43,11 +43,11 @@ CAIRN_INLINE void store_mean_loads(float *const contacts[], const lanes *loads, 
                                    int points)
 {
     const int offset = FLOAT_OFFSET(cairn_contact, mean_loads);
-    const float share = dt / (CAIRN_LOAD_MEMORY + dt);
+    const float fraction = dt / (CAIRN_MEAN_LOAD_TIME + dt);
     per_point means = per_point_of(lanes_gather((const float *const *)contacts, offset));
     FOR_POINTS (i, 0, points) {
-        const lanes mean = means.at[i] + share * (loads[i] - means.at[i]);
-        means.at[i] = lanes_keep(mean > LEAST_LOAD, mean);
+        const lanes mean = means.at[i] + fraction * (loads[i] - means.at[i]);
+        means.at[i] = lanes_keep(mean > MIN_LOAD, mean);
     }
     lanes_scatter(contacts, offset, quad_of_points(means.at, (lanes){0}, points));
 }
@@ -56,53 +56,53 @@ CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int point
 {
     const batch *self = job.batch;
     const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
-    const lanes_mask sound = (load > 0) & (load < MOST_LOAD);
-    const float rate = 1 / job.desk->substep;
+    const lanes_mask valid = (load > 0) & (load < MAX_LOAD);
+    const float rate = 1 / job.context->substep;
     per_point loads = {0};
     FOR_POINTS (i, 0, points) {
-        loads.at[i] = lanes_keep(sound, ROW(self, IMPULSES, points)[i] * rate);
+        loads.at[i] = lanes_keep(valid, ROW(self, IMPULSES, points)[i] * rate);
     }
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, loads),
                   quad_of_points(loads.at, (lanes){0}, points));
-    store_mean_loads(contacts, loads.at, job.desk->physics->dt, points);
+    store_mean_loads(contacts, loads.at, job.context->physics->dt, points);
     lanes_scatter(contacts, FLOAT_OFFSET(cairn_contact, friction_force),
-                  (lanes4){lanes_keep(sound, self->slide_impulse.x * rate),
-                           lanes_keep(sound, self->slide_impulse.y * rate),
-                           lanes_keep(sound, self->extras->roll_impulse.x * rate),
-                           lanes_keep(sound, self->extras->roll_impulse.y * rate)});
+                  (lanes4){lanes_keep(valid, self->slide_impulse.x * rate),
+                           lanes_keep(valid, self->slide_impulse.y * rate),
+                           lanes_keep(valid, self->extras->roll_impulse.x * rate),
+                           lanes_keep(valid, self->extras->roll_impulse.y * rate)});
 
     lanes twist = self->twist_impulse;
     if (points > 1) {
         twist += self->extras->center.x * self->slide_impulse.y -
                  self->extras->center.y * self->slide_impulse.x;
     }
-    const int summary = FLOAT_OFFSET(cairn_contact, strain);
-    const lanes total = lanes_keep(self->total_impulse < MOST_LOAD, self->total_impulse);
+    const int summary = FLOAT_OFFSET(cairn_contact, specific_load);
+    const lanes total = lanes_keep(self->total_impulse < MAX_LOAD, self->total_impulse);
 
-    const lanes lasting = lanes_min(load * rate, total * (1 / job.desk->physics->dt));
+    const lanes lasting = lanes_min(load * rate, total * (1 / job.context->physics->dt));
     const lanes remembered = lanes_gather((const float *const *)contacts, summary).x;
-    const lanes strain =
-        lanes_max(remembered * CAIRN_STRAIN_MEMORY, lasting * self->extras->lighter);
+    const lanes specific_load =
+        lanes_max(remembered * CAIRN_PEAK_LOAD_DECAY, lasting * self->extras->max_inverse_mass);
     lanes_scatter(contacts, summary,
-                  (lanes4){lanes_keep(strain > 1, strain), total, find_roles(job, load),
-                           lanes_keep(sound, twist * rate)});
+                  (lanes4){lanes_keep(specific_load > 1, specific_load), total,
+                           find_roles(job, load), lanes_keep(valid, twist * rate)});
 }
 
 CAIRN_INLINE void store_batch(batch_job job, int points)
 {
-    cairn_contact *all = job.desk->physics->pairs.contacts.items;
+    cairn_contact *all = job.context->physics->pairs.contacts.items;
     cairn_contact sink = {0};
     float *contacts[CAIRN_LANES];
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        const uint32_t index = job.links[lane].contact;
+        const uint32_t index = job.refs[lane].contact;
         cairn_contact *contact = index == CAIRN_NO_INDEX ? &sink : &all[index];
         contact->solved = true;
         contact->current = true;
         contacts[lane] = (float *)contact;
     }
     prefetch_contacts(job);
-    const couple displacement = couple_load(job.desk, job.links, DISPLACEMENTS);
+    const pair_motion displacement = gather_motion(job.context, job.refs, DISPLACEMENTS);
     per_point gaps = gaps_after(job.batch, &displacement, points);
     FOR_POINTS (i, 0, points) {
         gaps.at[i] = lanes_min(gaps.at[i], lanes_all(CAIRN_NO_GAP));

@@ -1,7 +1,7 @@
 /* Applies impulses that were found earlier, and takes back those that have gone stale. */
 #include "server/physics/solver/contacts/passes.h"
 
-CAIRN_INLINE void apply_held(batch_job job, lanes share, int points)
+CAIRN_INLINE void apply_accumulated(batch_job job, lanes fraction, int points)
 {
     const batch *self = job.batch;
     planar tilt = resists_rolling(self) ? self->extras->roll_impulse : (planar){0};
@@ -12,25 +12,25 @@ CAIRN_INLINE void apply_held(batch_job job, lanes share, int points)
     const lanes3 force = lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal,
                                            per_point_sum(ROW(self, IMPULSES, points), points));
     const lanes3 torque = lanes3_scale(
-        lanes3_add_scaled(from_plane(self, tilt), self->normal, self->twist_impulse), share);
-    couple motion = couple_load(job.desk, job.links, VELOCITIES);
-    apply_impulse(self, &motion, lanes3_scale(force, share), &torque);
-    couple_store(job.desk, job.links, VELOCITIES, &motion);
+        lanes3_add_scaled(from_plane(self, tilt), self->normal, self->twist_impulse), fraction);
+    pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
+    apply_impulse(self, &motion, lanes3_scale(force, fraction), &torque);
+    scatter_motion(job.context, job.refs, VELOCITIES, &motion);
 }
 
 CAIRN_INLINE void warm_start(batch_job job, int points)
 {
-    apply_held(job, lanes_all(1), points);
+    apply_accumulated(job, lanes_all(1), points);
 }
 
 /* The impulses that stopped a heavy body through a light one would go on to throw it back. */
-CAIRN_INLINE void calm(batch_job job, int points)
+CAIRN_INLINE void damp_rebound(batch_job job, int points)
 {
     batch *self = job.batch;
     if (!lanes_any(self->excess > 0)) {
         return;
     }
-    apply_held(job, -self->excess, points);
+    apply_accumulated(job, -self->excess, points);
     const lanes kept = 1 - self->excess;
     FOR_POINTS (i, 0, points) {
         ROW(self, IMPULSES, points)[i] *= kept;
@@ -43,4 +43,4 @@ CAIRN_INLINE void calm(batch_job job, int points)
 }
 
 CAIRN_DEFINE_PASS(cairn_contacts_warm_start, warm_start)
-CAIRN_DEFINE_PASS(cairn_contacts_calm, calm)
+CAIRN_DEFINE_PASS(cairn_contacts_damp_rebound, damp_rebound)

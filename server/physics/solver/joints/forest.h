@@ -3,10 +3,10 @@
  * David Baraff's. Joints that close a loop are left to the sweeps. */
 #pragma once
 
-#include "server/physics/solver/desk.h"
+#include "server/physics/solver/context.h"
 
 /* Chooses the trees among the desk's joints. */
-void cairn_forest_plant(cairn_desk *desk);
+void cairn_forest_build(cairn_solver_context *context);
 
 /* Corrects the impulses that a sweep has left. The sweep decides which motors and limits hold. */
-void cairn_forest_solve(cairn_desk *desk);
+void cairn_forest_solve(cairn_solver_context *context);

@@ -15,14 +15,14 @@ typedef struct cairn_joint_end {
 } cairn_joint_end;
 
 typedef struct cairn_solver_joint {
-    cairn_rows rows;
+    cairn_joint_rows rows;
     cairn_wrench applied; /* in this sub-step */
     cairn_joint *joint;
     cairn_joint_end a, b;
     cairn_vec3 offset; /* from b's centre to a's, when the step began */
-    cairn_softness held_softness, sprung_softness;
+    cairn_softness locked_softness, sprung_softness;
     bool alone; /* no other joint pulls on its bodies, so it is no link of a chain */
-    float held[CAIRN_MOST_HELD_ROWS];
+    float held[CAIRN_MAX_LOCKED_ROWS];
     cairn_joint_loads impulses;
     cairn_twist reaction; /* an impulse */
     cairn_twist total;    /* over the step */
@@ -34,33 +34,35 @@ void cairn_joint_soften(cairn_solver_joint *self, float h, float least_damping);
 /* Does so again once its rows are built, for a spring on several axes. */
 void cairn_joint_damp_deflection(cairn_solver_joint *self, float h);
 
-static inline cairn_row_masses masses_of(const cairn_desk *desk, const cairn_solver_joint *self)
+static inline cairn_row_masses masses_of(const cairn_solver_context *context,
+                                         const cairn_solver_joint *self)
 {
-    return (cairn_row_masses){&desk->masses[self->a.body], &desk->masses[self->b.body]};
+    return (cairn_row_masses){&context->masses[self->a.body], &context->masses[self->b.body]};
 }
 
-static inline cairn_response velocities_of(const cairn_desk *desk, const cairn_solver_joint *self)
+static inline cairn_response velocities_of(const cairn_solver_context *context,
+                                           const cairn_solver_joint *self)
 {
-    const cairn_solver_body *a = &desk->bodies[self->a.body];
-    const cairn_solver_body *b = &desk->bodies[self->b.body];
-    return (cairn_response){a->velocity, a->spin, b->velocity, b->spin};
+    const cairn_solver_body *a = &context->bodies[self->a.body];
+    const cairn_solver_body *b = &context->bodies[self->b.body];
+    return (cairn_response){a->velocity, a->angular_velocity, b->velocity, b->angular_velocity};
 }
 
 /* Never the ground's, through which an overflow would spread to other islands. */
-static inline void set_velocity(cairn_desk *desk, uint32_t body, cairn_quad linear,
+static inline void set_velocity(cairn_solver_context *context, uint32_t body, cairn_quad linear,
                                 cairn_quad angular)
 {
     if (body != CAIRN_SOLVER_GROUND) {
-        desk->bodies[body].velocity = linear;
-        desk->bodies[body].spin = angular;
+        context->bodies[body].velocity = linear;
+        context->bodies[body].angular_velocity = angular;
     }
 }
 
-static inline void set_velocities(cairn_desk *desk, const cairn_solver_joint *self,
+static inline void set_velocities(cairn_solver_context *context, const cairn_solver_joint *self,
                                   cairn_response motion)
 {
-    set_velocity(desk, self->a.body, motion.linear_a, motion.angular_a);
-    set_velocity(desk, self->b.body, motion.linear_b, motion.angular_b);
+    set_velocity(context, self->a.body, motion.linear_a, motion.angular_a);
+    set_velocity(context, self->b.body, motion.linear_b, motion.angular_b);
 }
 
 static inline void respond(cairn_response *motion, const cairn_response *response, float impulse)
@@ -71,7 +73,7 @@ static inline void respond(cairn_response *motion, const cairn_response *respons
     motion->angular_b += response->angular_b * impulse;
 }
 
-static inline float rate_of(const cairn_row *row, const cairn_response *motion)
+static inline float rate_of(const cairn_joint_row *row, const cairn_response *motion)
 {
     return cairn_wrench_rate(&row->wrench, *motion) + row->drift;
 }
@@ -95,10 +97,10 @@ static inline float speed_to_high(const cairn_solver_joint *self, float h)
 
 static inline cairn_wrench sum_impulses(const cairn_solver_joint *self)
 {
-    const cairn_rows *rows = &self->rows;
+    const cairn_joint_rows *rows = &self->rows;
     const cairn_joint_loads *impulses = &self->impulses;
     cairn_wrench sum = {0};
-    for (uint32_t i = 0; i < rows->held_count; i++) {
+    for (uint32_t i = 0; i < rows->locked_count; i++) {
         cairn_wrench_add(&sum, &rows->held[i].wrench, self->held[i]);
     }
     for (uint32_t i = 0; i < rows->sprung_count; i++) {

@@ -1,10 +1,10 @@
 #include "server/physics/solver/joints/rows.h"
 
 /* A row that keeps less than this share of its inverse mass merely repeats others. */
-#define LEAST_INDEPENDENCE 1e-9f
+#define MIN_INDEPENDENCE 1e-9f
 
 typedef struct builder {
-    cairn_rows *rows;
+    cairn_joint_rows *rows;
     cairn_row_masses masses;
 } builder;
 
@@ -25,26 +25,27 @@ cairn_response cairn_wrench_response(const cairn_wrench *wrench, cairn_row_masse
 
 /* Takes the held rows' parts out of a new row: the modified Gram–Schmidt process. Gives what that
  * takes from its error. */
-static float make_row(const builder *self, cairn_twist direction, cairn_row *row)
+static float make_row(const builder *self, cairn_twist direction, cairn_joint_row *row)
 {
-    const cairn_rows *rows = self->rows;
+    const cairn_joint_rows *rows = self->rows;
     cairn_wrench wrench = cairn_wrench_at(rows, direction);
     float shared_error = 0;
     row->drift = vec3_dot(direction.linear, rows->curve.linear) +
                  vec3_dot(direction.angular, rows->curve.angular);
-    float shared_lightness = 0;
-    for (uint32_t i = 0; i < rows->held_count; i++) {
-        const cairn_row *held = &rows->held[i];
+    float shared_inverse_mass = 0;
+    for (uint32_t i = 0; i < rows->locked_count; i++) {
+        const cairn_joint_row *held = &rows->held[i];
         const float coupling = cairn_wrench_rate(&wrench, held->response);
         cairn_wrench_add(&wrench, &held->wrench, -coupling * held->mass);
         shared_error += coupling * held->mass * held->error;
         row->drift -= coupling * held->mass * held->drift;
-        shared_lightness += coupling * held->mass * coupling;
+        shared_inverse_mass += coupling * held->mass * coupling;
     }
     row->wrench = wrench;
     row->response = cairn_wrench_response(&wrench, self->masses);
-    const float lightness = cairn_wrench_rate(&wrench, row->response);
-    row->mass = lightness > LEAST_INDEPENDENCE * shared_lightness + 1e-30f ? 1 / lightness : 0;
+    const float inverse_mass = cairn_wrench_rate(&wrench, row->response);
+    row->mass =
+        inverse_mass > MIN_INDEPENDENCE * shared_inverse_mass + 1e-30f ? 1 / inverse_mass : 0;
     return shared_error;
 }
 
@@ -60,11 +61,11 @@ static cairn_twist about(cairn_vec3 axis)
 
 static void hold(const builder *self, cairn_twist direction, float error)
 {
-    cairn_rows *rows = self->rows;
-    cairn_row *row = &rows->held[rows->held_count];
+    cairn_joint_rows *rows = self->rows;
+    cairn_joint_row *row = &rows->held[rows->locked_count];
     row->error = error - make_row(self, direction, row);
-    rows->held_count++;
-    rows->misfit = cairn_max(rows->misfit, fabsf(error));
+    rows->locked_count++;
+    rows->max_error = cairn_max(rows->max_error, fabsf(error));
 }
 
 static void hold_point(const builder *self, cairn_vec3 separation)
@@ -84,7 +85,7 @@ static void hold_rotation(const builder *self, const cairn_joint_pose *pose, con
 
 static void spring(const builder *self, cairn_twist direction, float error)
 {
-    cairn_row *row = &self->rows->sprung[self->rows->sprung_count++];
+    cairn_joint_row *row = &self->rows->sprung[self->rows->sprung_count++];
     make_row(self, direction, row);
     row->error = error;
 }
@@ -102,7 +103,7 @@ static void spring_rotation(const builder *self, const cairn_joint_pose *pose)
 static void drive(const builder *self, const cairn_joint_def *def, cairn_twist direction,
                   float position)
 {
-    cairn_rows *rows = self->rows;
+    cairn_joint_rows *rows = self->rows;
     rows->driven = def->limits.enabled || def->motor.max_force > 0;
     if (rows->driven) {
         make_row(self, direction, &rows->drive);
@@ -130,15 +131,15 @@ static void build_distance(const builder *self, const cairn_joint_def *def,
     }
 }
 
-void cairn_rows_build(cairn_rows *rows, cairn_joint_def *def, const cairn_joint_pose *pose,
+void cairn_rows_build(cairn_joint_rows *rows, cairn_joint_def *def, const cairn_joint_pose *pose,
                       cairn_row_masses masses)
 {
     const builder self = {rows, masses};
     const cairn_mat3 axes = mat3_from_quat(pose->b);
     const float position = cairn_joint_position(def->type, pose, def->frames.angle);
-    rows->held_count = rows->sprung_count = 0;
+    rows->locked_count = rows->sprung_count = 0;
     rows->driven = false;
-    rows->misfit = 0;
+    rows->max_error = 0;
     switch (def->type) {
     case CAIRN_JOINT_FIXED:
         hold_rotation(&self, pose, &axes);

@@ -18,7 +18,8 @@ static cairn_softness spring_softness(const cairn_solver_joint *self, cairn_join
     if (spring.frequency == 0) {
         return (cairn_softness){0};
     }
-    const float omega = (float)(2 * CAIRN_PI) * cairn_min(spring.frequency, CAIRN_STIFFEST_SPRING);
+    const float omega =
+        (float)(2 * CAIRN_PI) * cairn_min(spring.frequency, CAIRN_MAX_SOLVED_FREQUENCY);
     const float phase = h * omega;
     const float stiffness = may_swing_freely(self) ? cairn_min(phase / CAIRN_STIFF_SPRING, 1) : 1;
     const float implicit = (stiffness * stiffness) * (stiffness * stiffness);
@@ -31,14 +32,14 @@ void cairn_joint_soften(cairn_solver_joint *self, float h, float least_damping)
     const cairn_joint_def *def = &self->joint->def;
     if (def->type == CAIRN_JOINT_GRAB) {
         const cairn_joint_spring usual = {CAIRN_GRAB_FREQUENCY, 1};
-        self->held_softness =
+        self->locked_softness =
             spring_softness(self, def->spring.frequency > 0 ? def->spring : usual, h);
         self->sprung_softness = (cairn_softness){0, 1 / (1 + h * CAIRN_GRAB_SPIN_DAMPING)};
     } else {
         const cairn_joint_spring spring = {def->spring.frequency,
                                            cairn_max(def->spring.damping, least_damping)};
         self->sprung_softness = spring_softness(self, spring, h);
-        self->held_softness =
+        self->locked_softness =
             def->type == CAIRN_JOINT_FIXED ? self->sprung_softness : (cairn_softness){0};
     }
 }
@@ -50,7 +51,7 @@ void cairn_joint_damp_deflection(cairn_solver_joint *self, float h)
         (def->type != CAIRN_JOINT_BALL && def->type != CAIRN_JOINT_FIXED)) {
         return;
     }
-    float deflection = self->rows.misfit;
+    float deflection = self->rows.max_error;
     for (uint32_t i = 0; i < self->rows.sprung_count; i++) {
         deflection = cairn_max(deflection, fabsf(self->rows.sprung[i].error));
     }

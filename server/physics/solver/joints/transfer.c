@@ -4,16 +4,16 @@
 #include "server/physics/solver/joints/joints.h"
 
 /* Gives the end's centre. One that cannot move is taken to be centred on its anchor. */
-static cairn_position load_end(cairn_desk *desk, uint32_t slot, cairn_pose frame,
+static cairn_position load_end(cairn_solver_context *context, uint32_t slot, cairn_pose frame,
                                cairn_joint_end *end)
 {
     *end = (cairn_joint_end){CAIRN_SOLVER_GROUND, {.rotation = frame.rotation}};
     if (slot == CAIRN_NO_INDEX) {
         return frame.position;
     }
-    const cairn_body *body = &desk->physics->bodies.items[slot];
+    const cairn_body *body = &context->physics->bodies.items[slot];
     const cairn_vec3 arm = vec3_sub(position_to_vec3(frame.position), body->measures->center);
-    end->body = cairn_desk_seat(desk, slot, CAIRN_NO_INDEX);
+    end->body = cairn_solver_body_index(context, slot, CAIRN_NO_INDEX);
     if (end->body != CAIRN_SOLVER_GROUND) {
         end->frame.position = arm;
         return body->center;
@@ -39,35 +39,36 @@ static bool is_alone(const cairn_physics *physics, const cairn_joint *joint)
     return alone;
 }
 
-void cairn_joints_load(cairn_desk *desk)
+void cairn_joints_load(cairn_solver_context *context)
 {
-    const cairn_span span = desk->group->joints;
-    const float easing = desk->physics->dt / (CAIRN_LOAD_EASING + desk->physics->dt);
-    cairn_array_reserve(&desk->joints, span.count);
-    desk->joints.count = 0;
+    const cairn_index_span span = context->group->joints;
+    const float easing =
+        context->physics->dt / (CAIRN_WARM_START_RELAX_TIME + context->physics->dt);
+    cairn_array_reserve(&context->joints, span.count);
+    context->joints.count = 0;
     for (uint32_t i = 0; i < span.count; i++) {
         cairn_joint *joint =
-            &desk->physics->joints.all.items[desk->plan->joints.items[span.first + i]];
-        if (joint->torn) {
+            &context->physics->joints.all.items[context->plan->joints.items[span.first + i]];
+        if (joint->broken) {
             continue;
         }
-        cairn_solver_joint *self = &desk->joints.items[desk->joints.count++];
+        cairn_solver_joint *self = &context->joints.items[context->joints.count++];
         const cairn_joint_frames *frames = &joint->def.frames;
         const cairn_pose frame_a = {position_add((cairn_position){0}, frames->a.position),
                                     frames->a.rotation};
-        const cairn_position center_a = load_end(desk, joint->bodies[0], frame_a, &self->a);
-        const cairn_position center_b = load_end(desk, joint->bodies[1], frames->b, &self->b);
+        const cairn_position center_a = load_end(context, joint->bodies[0], frame_a, &self->a);
+        const cairn_position center_b = load_end(context, joint->bodies[1], frames->b, &self->b);
         self->joint = joint;
-        self->alone = is_alone(desk->physics, joint);
+        self->alone = is_alone(context->physics, joint);
         self->offset = position_sub(center_a, center_b);
         self->applied = (cairn_wrench){0};
-        self->impulses = cairn_joint_loads_scale(joint->loads, desk->substep);
+        self->impulses = cairn_joint_loads_scale(joint->loads, context->substep);
         self->reaction = cairn_twist_scale(
-            twist_lerp(joint->reaction, joint->usual_reaction, easing), desk->substep);
+            twist_lerp(joint->reaction, joint->usual_reaction, easing), context->substep);
         self->total = (cairn_twist){0};
-        cairn_joint_soften(self, desk->substep, 0);
+        cairn_joint_soften(self, context->substep, 0);
     }
-    cairn_forest_plant(desk);
+    cairn_forest_build(context);
 }
 
 static float share_of(cairn_vec3 load, float limit)
@@ -76,52 +77,54 @@ static float share_of(cairn_vec3 load, float limit)
     return limit > 0 && isfinite(size) ? size / limit : 0;
 }
 
-static cairn_twist mean_reaction_of(const cairn_desk *desk, const cairn_solver_joint *self)
+static cairn_twist mean_reaction_of(const cairn_solver_context *context,
+                                    const cairn_solver_joint *self)
 {
-    return cairn_twist_scale(self->total, 1 / desk->physics->dt);
+    return cairn_twist_scale(self->total, 1 / context->physics->dt);
 }
 
 /* Its load, as a multiple of what it can bear. */
-static float overload_of(const cairn_desk *desk, const cairn_solver_joint *self)
+static float overload_of(const cairn_solver_context *context, const cairn_solver_joint *self)
 {
-    const cairn_twist mean = mean_reaction_of(desk, self);
+    const cairn_twist mean = mean_reaction_of(context, self);
     return cairn_max(share_of(mean.linear, self->joint->def.break_force),
                      share_of(mean.angular, self->joint->def.break_torque));
 }
 
-bool cairn_joints_tear(cairn_desk *desk, bool worst_only)
+bool cairn_joints_mark_broken(cairn_solver_context *context, bool worst_only)
 {
     float worst = 0;
-    for (uint32_t i = 0; i < desk->joints.count; i++) {
-        worst = cairn_max(worst, overload_of(desk, &desk->joints.items[i]));
+    for (uint32_t i = 0; i < context->joints.count; i++) {
+        worst = cairn_max(worst, overload_of(context, &context->joints.items[i]));
     }
-    const float least = worst_only ? worst * CAIRN_BREAKING_SHARE : 0;
-    for (uint32_t i = 0; i < desk->joints.count && worst > 1; i++) {
-        const cairn_solver_joint *self = &desk->joints.items[i];
-        const float overload = overload_of(desk, self);
+    const float least = worst_only ? worst * CAIRN_BREAKING_FRACTION : 0;
+    for (uint32_t i = 0; i < context->joints.count && worst > 1; i++) {
+        const cairn_solver_joint *self = &context->joints.items[i];
+        const float overload = overload_of(context, self);
         if (overload > 1 && overload >= least) {
-            self->joint->mean_reaction = mean_reaction_of(desk, self);
-            self->joint->torn = true;
+            self->joint->mean_reaction = mean_reaction_of(context, self);
+            self->joint->broken = true;
         }
     }
     return worst > 1;
 }
 
 /* A torque counts as a force at the body's rim. */
-static float strain_on(const cairn_desk *desk, const cairn_joint *joint, uint32_t side)
+static float specific_load_on(const cairn_solver_context *context, const cairn_joint *joint,
+                              uint32_t side)
 {
     if (joint->bodies[side] == CAIRN_NO_INDEX) {
         return 0;
     }
-    const cairn_body *body = &desk->physics->bodies.items[joint->bodies[side]];
+    const cairn_body *body = &context->physics->bodies.items[joint->bodies[side]];
     return body->inverse_mass *
            (vec3_length(joint->mean_reaction.linear) +
             vec3_length(joint->mean_reaction.angular) / body->measures->outer_radius);
 }
 
-static void store_joint(const cairn_desk *desk, const cairn_solver_joint *self)
+static void store_joint(const cairn_solver_context *context, const cairn_solver_joint *self)
 {
-    const float dt = desk->physics->dt;
+    const float dt = context->physics->dt;
     cairn_joint *joint = self->joint;
     const float size = vec3_length(self->total.linear) + vec3_length(self->total.angular);
     if (!isfinite(size + joint->def.frames.angle)) {
@@ -130,18 +133,19 @@ static void store_joint(const cairn_desk *desk, const cairn_solver_joint *self)
         joint->def.frames.angle = 0;
         return;
     }
-    joint->loads = cairn_joint_loads_scale(self->impulses, 1 / desk->substep);
-    joint->reaction = cairn_twist_scale(self->reaction, 1 / desk->substep);
-    joint->mean_reaction = mean_reaction_of(desk, self);
+    joint->loads = cairn_joint_loads_scale(self->impulses, 1 / context->substep);
+    joint->reaction = cairn_twist_scale(self->reaction, 1 / context->substep);
+    joint->mean_reaction = mean_reaction_of(context, self);
     joint->usual_reaction =
-        twist_lerp(joint->usual_reaction, joint->reaction, dt / (CAIRN_LOAD_MEMORY + dt));
-    joint->strain = cairn_max(joint->strain > 1 ? joint->strain * CAIRN_STRAIN_MEMORY : 0,
-                              cairn_max(strain_on(desk, joint, 0), strain_on(desk, joint, 1)));
+        twist_lerp(joint->usual_reaction, joint->reaction, dt / (CAIRN_MEAN_LOAD_TIME + dt));
+    joint->specific_load = cairn_max(
+        joint->specific_load > 1 ? joint->specific_load * CAIRN_PEAK_LOAD_DECAY : 0,
+        cairn_max(specific_load_on(context, joint, 0), specific_load_on(context, joint, 1)));
 }
 
-void cairn_joints_store(cairn_desk *desk)
+void cairn_joints_store(cairn_solver_context *context)
 {
-    for (uint32_t i = 0; i < desk->joints.count; i++) {
-        store_joint(desk, &desk->joints.items[i]);
+    for (uint32_t i = 0; i < context->joints.count; i++) {
+        store_joint(context, &context->joints.items[i]);
     }
 }

@@ -116,7 +116,7 @@ static bool step(void *context)
 {
     simulation *world = context;
     cairn_physics_step(world->physics, BENCH_STEP_SECONDS);
-    cairn_physics_clear_news(world->physics);
+    cairn_physics_clear_changes(world->physics);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "server/physics/broadphase/broadphase.h"
 
-#include "tests/server/physics/lab.h"
+#include "tests/server/physics/fixture.h"
 
 enum {
     SLOTS = 300
@@ -51,7 +51,7 @@ static void churn(model *self, cairn_random *random)
     }
 }
 
-static void check_new_pairs(model *self, const cairn_roster *found)
+static void check_new_pairs(model *self, const cairn_sorted_list *found)
 {
     uint32_t next = 0;
     for (uint32_t high = 0; high < SLOTS; high++) {
@@ -73,14 +73,14 @@ Test(broadphase, it_reports_just_the_new_ones_among_all_pairs)
 {
     cairn_random random = {7};
     model *self = cairn_allocate(1, sizeof *self);
-    cairn_roster found = {0};
-    cairn_scratch scratch = {0};
+    cairn_sorted_list found = {0};
+    cairn_aligned_scratch scratch = {0};
     for (int round = 0; round < 100; round++) {
         for (int i = 0; i < 150; i++) {
             churn(self, &random);
         }
         if (round >= 50) {
-            cairn_broadphase_tidy(&self->broadphase, &scratch);
+            cairn_broadphase_rebuild_trees(&self->broadphase, &scratch);
         }
         cairn_broadphase_search(&self->broadphase, NULL, 1, &found);
         cr_assert_gt(found.count, 0);

@@ -1,6 +1,6 @@
 #include "server/physics/broadphase/tree_node.h"
 
-#include "tests/server/physics/lab.h"
+#include "tests/server/physics/fixture.h"
 
 enum {
     SIDE = 60
@@ -23,7 +23,7 @@ static cairn_aabb one_spot(uint32_t item)
 static cairn_tree rebuilt(uint32_t count, cairn_aabb (*box_of)(uint32_t item))
 {
     cairn_tree tree = {0};
-    cairn_scratch scratch = {0};
+    cairn_aligned_scratch scratch = {0};
     for (uint32_t item = 0; item < count; item++) {
         cairn_tree_insert(&tree, item, box_of(item));
     }

@@ -1,30 +1,32 @@
-#include "tests/server/physics/lab.h"
+#include "tests/server/physics/fixture.h"
 
 static cairn_shape *find_shape(void *context, uint64_t tag)
 {
-    const cairn_lab *lab = context;
-    return tag - 1 < lab->shapes.count ? lab->shapes.items[tag - 1] : NULL;
+    const physics_fixture *fixture = context;
+    return tag - 1 < fixture->shapes.count ? fixture->shapes.items[tag - 1] : NULL;
 }
 
-static cairn_physics *load(cairn_lab *lab, cairn_bytes snapshot, cairn_error *error)
+static cairn_physics *load(physics_fixture *fixture, cairn_bytes snapshot, cairn_error *error)
 {
-    return cairn_physics_load(snapshot, (cairn_physics_machine){0}, find_shape, lab, error);
+    return cairn_physics_load(snapshot, (cairn_physics_machine){0}, find_shape, fixture, error);
 }
 
-static cairn_lab open_busy_world(uint64_t seed)
+static physics_fixture open_busy_world(uint64_t seed)
 {
-    cairn_lab lab = lab_open_grounded();
-    lab_add_jumble(&lab, &(cairn_random){seed}, 18, (cairn_position){6, 2, 0}, 0.3f);
-    lab_add_block(&lab, 2, 3);
-    lab_add(&lab, lab_box(0.5f, 1, 6), {9, 0.5, 0}, .velocity = {-2, 0, 0},
-            .type = CAIRN_BODY_KINEMATIC);
-    lab_add(&lab, lab_box(3, 3, 3), {4, 1, 0}, .type = CAIRN_BODY_STATIC, .sensor = true);
+    physics_fixture fixture = fixture_open_grounded();
+    fixture_add_jumble(&fixture, &(cairn_random){seed}, 18, (cairn_position){6, 2, 0}, 0.3f);
+    fixture_add_block(&fixture, 2, 3);
+    fixture_add(&fixture, fixture_box(0.5f, 1, 6), {9, 0.5, 0}, .velocity = {-2, 0, 0},
+                .type = CAIRN_BODY_KINEMATIC);
+    fixture_add(&fixture, fixture_box(3, 3, 3), {4, 1, 0}, .type = CAIRN_BODY_STATIC,
+                .sensor = true);
     for (uint32_t i = 0; i <= CAIRN_JOINT_DISTANCE; i++) {
-        const cairn_body_handle *pair = &lab.bodies.items[1 + 3 * i];
-        lab_join(&lab, lab_joint_def(&lab, i, pair[0], pair[1], lab_position(&lab, pair[1]),
-                                     (cairn_vec3){1, 0, 0}));
+        const cairn_body_handle *pair = &fixture.bodies.items[1 + 3 * i];
+        fixture_join(&fixture,
+                     fixture_joint_def(&fixture, i, pair[0], pair[1],
+                                       fixture_position(&fixture, pair[1]), (cairn_vec3){1, 0, 0}));
     }
-    return lab;
+    return fixture;
 }
 
 /* Changes that leave loose ends for the next step. */
@@ -50,13 +52,13 @@ Test(snapshot, a_world_that_is_loaded_again_and_again_goes_on_bit_for_bit)
     for (uint64_t seed = 0; seed < 3; seed++) {
         cairn_error error;
         cairn_random random = {seed};
-        cairn_lab lab = open_busy_world(seed);
-        cairn_lab twin = open_busy_world(seed);
+        physics_fixture fixture = open_busy_world(seed);
+        physics_fixture twin = open_busy_world(seed);
         for (int round = 0; round < 40; round++) {
             const cairn_body_handle body =
-                lab.bodies.items[1 + cairn_random_below(&random, lab.bodies.count - 1)];
+                fixture.bodies.items[1 + cairn_random_below(&random, fixture.bodies.count - 1)];
             const uint32_t way = cairn_random_below(&random, 12);
-            meddle(lab.physics, body, way);
+            meddle(fixture.physics, body, way);
             meddle(twin.physics, body, way);
             cairn_buffer snapshot = {0};
             cairn_physics_save(twin.physics, &snapshot);
@@ -64,13 +66,13 @@ Test(snapshot, a_world_that_is_loaded_again_and_again_goes_on_bit_for_bit)
             twin.physics = load(&twin, cairn_buffer_bytes(&snapshot), &error);
             cr_assert(twin.physics, "%s", error.message);
             cairn_buffer_free(&snapshot);
-            lab_run(&lab, 7.0 / 60);
-            lab_run(&twin, 7.0 / 60);
-            cr_assert_eq(cairn_physics_hash(twin.physics), cairn_physics_hash(lab.physics),
+            fixture_run(&fixture, 7.0 / 60);
+            fixture_run(&twin, 7.0 / 60);
+            cr_assert_eq(cairn_physics_hash(twin.physics), cairn_physics_hash(fixture.physics),
                          "seed %lu, round %d", seed, round);
         }
-        lab_close(&lab);
-        lab_close(&twin);
+        fixture_close(&fixture);
+        fixture_close(&twin);
     }
 }
 
@@ -78,28 +80,28 @@ Test(snapshot, a_damaged_one_is_refused_or_else_safe_to_step)
 {
     cairn_error error;
     cairn_random random = {6};
-    cairn_lab lab = open_busy_world(0);
-    lab_run(&lab, 1.5);
+    physics_fixture fixture = open_busy_world(0);
+    fixture_run(&fixture, 1.5);
     cairn_buffer snapshot = {0};
-    cairn_physics_save(lab.physics, &snapshot);
+    cairn_physics_save(fixture.physics, &snapshot);
     int refused = 0;
     for (int trial = 0; trial < 400; trial++) {
         const uint32_t place = cairn_random_below(&random, (uint32_t)snapshot.size);
         const uint8_t before = snapshot.data[place];
-        cr_assert_null(load(&lab, (cairn_bytes){snapshot.data, place}, &error));
+        cr_assert_null(load(&fixture, (cairn_bytes){snapshot.data, place}, &error));
         snapshot.data[place] = (uint8_t)cairn_random_next(&random);
-        cairn_physics *loaded = load(&lab, cairn_buffer_bytes(&snapshot), &error);
+        cairn_physics *loaded = load(&fixture, cairn_buffer_bytes(&snapshot), &error);
         snapshot.data[place] = before;
         refused += !loaded;
         for (int step = 0; loaded && step < 2; step++) {
-            cairn_physics_step(loaded, lab.dt);
+            cairn_physics_step(loaded, fixture.dt);
         }
         cairn_physics_destroy(loaded);
     }
     cr_assert_gt(refused, 0);
     snapshot.data[0]++;
-    cr_assert_null(load(&lab, cairn_buffer_bytes(&snapshot), &error));
+    cr_assert_null(load(&fixture, cairn_buffer_bytes(&snapshot), &error));
     cr_assert_eq(error.code, CAIRN_ERROR_UNSUPPORTED);
     cairn_buffer_free(&snapshot);
-    lab_close(&lab);
+    fixture_close(&fixture);
 }

@@ -1,15 +1,15 @@
-#include "tests/server/physics/lab.h"
+#include "tests/server/physics/fixture.h"
 
 Test(stacking, a_block_of_crates_stands_at_any_step_size)
 {
     const double rates[] = {60, 30, 20, 10};
     for (size_t i = 0; i < CAIRN_COUNT_OF(rates); i++) {
-        cairn_lab lab = lab_open_grounded();
-        lab.dt = 1 / rates[i];
-        lab_forbid_sleep(&lab);
-        lab_add_block(&lab, 3, 7);
-        assert_near(lab_run_for_drift(&lab, 5), 0, i == 0 ? 0.007 : 0.01);
-        lab_close(&lab);
+        physics_fixture fixture = fixture_open_grounded();
+        fixture.dt = 1 / rates[i];
+        fixture_forbid_sleep(&fixture);
+        fixture_add_block(&fixture, 3, 7);
+        assert_near(fixture_run_for_drift(&fixture, 5), 0, i == 0 ? 0.007 : 0.01);
+        fixture_close(&fixture);
     }
 }
 
@@ -20,40 +20,40 @@ Test(stacking, tall_columns_stand_for_a_minute)
         double drift;
     } columns[] = {{20, 0.03}, {30, 0.04}, {50, 0.06}};
     for (size_t i = 0; i < CAIRN_COUNT_OF(columns); i++) {
-        cairn_lab lab = lab_open_grounded();
-        lab_forbid_sleep(&lab);
-        lab_add_column(&lab, columns[i].height);
-        assert_near(lab_run_for_drift(&lab, i == 0 ? 60 : 10), 0, columns[i].drift);
-        lab_close(&lab);
+        physics_fixture fixture = fixture_open_grounded();
+        fixture_forbid_sleep(&fixture);
+        fixture_add_column(&fixture, columns[i].height);
+        assert_near(fixture_run_for_drift(&fixture, i == 0 ? 60 : 10), 0, columns[i].drift);
+        fixture_close(&fixture);
     }
 }
 
 /* Twenty, each a little turned and off centre. */
 static void expect_column_to_sleep(cairn_shape_def shape, double width, double height)
 {
-    cairn_lab lab = lab_open_grounded();
+    physics_fixture fixture = fixture_open_grounded();
     cairn_random random = {2};
     for (int i = 0; i < 20; i++) {
         const double x = cairn_random_between(&random, -0.02, 0.02) * width;
         const double z = cairn_random_between(&random, -0.02, 0.02) * width;
-        lab_add(&lab, shape, {x, (i + 0.5) * height, z},
-                lab_turn((cairn_vec3){0, 1, 0}, cairn_random_between(&random, -10, 10)));
+        fixture_add(&fixture, shape, {x, (i + 0.5) * height, z},
+                    fixture_turn((cairn_vec3){0, 1, 0}, cairn_random_between(&random, -10, 10)));
     }
-    assert_near(lab_run_for_drift(&lab, 5), 0, 0.15 * width);
-    cr_assert_eq(lab_awake(&lab), 0);
-    lab_close(&lab);
+    assert_near(fixture_run_for_drift(&fixture, 5), 0, 0.15 * width);
+    cr_assert_eq(fixture_awake(&fixture), 0);
+    fixture_close(&fixture);
 }
 
 Test(stacking, columns_of_small_bodies_stand)
 {
-    expect_column_to_sleep(lab_box(0.05f, 0.05f, 0.05f), 0.05, 0.05);
-    expect_column_to_sleep(lab_cylinder(0.02f, 0.0033f), 0.04, 0.0033);
+    expect_column_to_sleep(fixture_box(0.05f, 0.05f, 0.05f), 0.05, 0.05);
+    expect_column_to_sleep(fixture_cylinder(0.02f, 0.0033f), 0.04, 0.0033);
 }
 
 Test(stacking, a_column_of_compounds_stands)
 {
     cairn_error error;
-    const cairn_shape_def half_def = lab_box(0.15f, 0.3f, 0.3f);
+    const cairn_shape_def half_def = fixture_box(0.15f, 0.3f, 0.3f);
     cairn_shape *half = cairn_shape_create(&half_def, &error);
     const cairn_shape_child halves[] = {{half, {{-0.075f, 0, 0}, CAIRN_QUAT_IDENTITY}},
                                         {half, {{0.075f, 0, 0}, CAIRN_QUAT_IDENTITY}}};
@@ -64,42 +64,42 @@ Test(stacking, a_column_of_compounds_stands)
 
 Test(stacking, a_pyramid_stands)
 {
-    cairn_lab lab = lab_open_grounded();
-    lab_forbid_sleep(&lab);
+    physics_fixture fixture = fixture_open_grounded();
+    fixture_forbid_sleep(&fixture);
     for (int n = 7; n > 0; n--) {
         for (int i = 0; i < n * n; i++) {
             const int row = i / n;
-            lab_add(&lab, .at = {i % n - n / 2.0, 7.5 - n, row - n / 2.0});
+            fixture_add(&fixture, .at = {i % n - n / 2.0, 7.5 - n, row - n / 2.0});
         }
     }
-    assert_near(lab_run_for_drift(&lab, 2), 0, 0.005);
-    lab_close(&lab);
+    assert_near(fixture_run_for_drift(&fixture, 2), 0, 0.005);
+    fixture_close(&fixture);
 }
 
 Test(stacking, a_light_crate_bears_a_heavy_one)
 {
     for (int ratio = 10; ratio <= 1000; ratio *= 10) {
-        cairn_lab lab = lab_open_grounded();
-        lab_forbid_sleep(&lab);
-        lab_add(&lab, .at = {0, 0.5, 0}, .mass = 1);
-        lab_add(&lab, .at = {0.1, 1.5, 0}, .mass = (float)ratio);
-        assert_near(lab_run_for_drift(&lab, 10), 0, 0.012);
-        lab_close(&lab);
+        physics_fixture fixture = fixture_open_grounded();
+        fixture_forbid_sleep(&fixture);
+        fixture_add(&fixture, .at = {0, 0.5, 0}, .mass = 1);
+        fixture_add(&fixture, .at = {0.1, 1.5, 0}, .mass = (float)ratio);
+        assert_near(fixture_run_for_drift(&fixture, 10), 0, 0.012);
+        fixture_close(&fixture);
     }
 }
 
 Test(stacking, a_heavy_crate_dropped_on_a_light_one_neither_bounces_nor_stays_sunk)
 {
-    cairn_lab lab = lab_open_grounded();
-    lab_add(&lab, .at = {0, 0.5, 0}, .mass = 1);
-    const cairn_body_handle heavy = lab_add(&lab, .at = {0, 3.5, 0}, .mass = 100);
-    lab_run(&lab, 0.7);
-    for (LAB_STEPS(&lab, 2)) {
-        assert_near(lab_position(&lab, heavy).y, 1.45, 0.1);
+    physics_fixture fixture = fixture_open_grounded();
+    fixture_add(&fixture, .at = {0, 0.5, 0}, .mass = 1);
+    const cairn_body_handle heavy = fixture_add(&fixture, .at = {0, 3.5, 0}, .mass = 100);
+    fixture_run(&fixture, 0.7);
+    for (FIXTURE_STEPS(&fixture, 2)) {
+        assert_near(fixture_position(&fixture, heavy).y, 1.45, 0.1);
     }
-    assert_near(lab_position(&lab, heavy).y, 1.5, 0.003);
-    cr_assert_eq(lab_awake(&lab), 0);
-    lab_close(&lab);
+    assert_near(fixture_position(&fixture, heavy).y, 1.5, 0.003);
+    cr_assert_eq(fixture_awake(&fixture), 0);
+    fixture_close(&fixture);
 }
 
 Test(stacking, size_and_place_make_no_difference)
@@ -107,47 +107,48 @@ Test(stacking, size_and_place_make_no_difference)
     const float sizes[] = {0.01f, 1, 50};
     for (size_t i = 0; i < CAIRN_COUNT_OF(sizes); i++) {
         const float size = sizes[i];
-        cairn_lab lab = lab_open();
-        lab_add(&lab, lab_box(400, 2, 400), {9000, -1, -9000}, .type = CAIRN_BODY_STATIC);
+        physics_fixture fixture = fixture_open();
+        fixture_add(&fixture, fixture_box(400, 2, 400), {9000, -1, -9000},
+                    .type = CAIRN_BODY_STATIC);
         for (int y = 0; y < 5; y++) {
-            lab_add(&lab, lab_box(size, size, size), {9000, (y + 0.5) * size, -9000});
+            fixture_add(&fixture, fixture_box(size, size, size), {9000, (y + 0.5) * size, -9000});
         }
-        assert_near(lab_run_for_drift(&lab, 3), 0, fmax(0.003, size / 1000));
-        cr_assert_eq(lab_awake(&lab), 0);
-        lab_close(&lab);
+        assert_near(fixture_run_for_drift(&fixture, 3), 0, fmax(0.003, size / 1000));
+        cr_assert_eq(fixture_awake(&fixture), 0);
+        fixture_close(&fixture);
     }
 }
 
 Test(stacking, cylinders_stack_still)
 {
-    cairn_lab lab = lab_open_grounded();
-    lab.dt = 1.0 / 30;
+    physics_fixture fixture = fixture_open_grounded();
+    fixture.dt = 1.0 / 30;
     for (int i = 0; i < 3; i++) {
-        lab_add(&lab, lab_cylinder(0.5f, 1), {i / 50.0, i + 0.5, 0});
+        fixture_add(&fixture, fixture_cylinder(0.5f, 1), {i / 50.0, i + 0.5, 0});
     }
-    assert_near(lab_run_for_drift(&lab, 2), 0, 0.005);
-    cr_assert_eq(lab_awake(&lab), 0);
-    lab_close(&lab);
+    assert_near(fixture_run_for_drift(&fixture, 2), 0, 0.005);
+    cr_assert_eq(fixture_awake(&fixture), 0);
+    fixture_close(&fixture);
 }
 
 Test(stacking, a_plate_bears_more_crates_than_there_are_colours)
 {
-    cairn_lab lab = lab_open();
-    lab_add(&lab, lab_box(20, 2, 20), {0, -2, 0}, .type = CAIRN_BODY_STATIC);
-    lab_add(&lab, lab_box(12, 1, 12), {0, -0.5, 0});
-    lab_add_block(&lab, 8, 1);
-    assert_near(lab_run_for_drift(&lab, 1.5), 0, 0.002);
-    cr_assert_eq(lab_awake(&lab), 0);
-    lab_close(&lab);
+    physics_fixture fixture = fixture_open();
+    fixture_add(&fixture, fixture_box(20, 2, 20), {0, -2, 0}, .type = CAIRN_BODY_STATIC);
+    fixture_add(&fixture, fixture_box(12, 1, 12), {0, -0.5, 0});
+    fixture_add_block(&fixture, 8, 1);
+    assert_near(fixture_run_for_drift(&fixture, 1.5), 0, 0.002);
+    cr_assert_eq(fixture_awake(&fixture), 0);
+    fixture_close(&fixture);
 }
 
 Test(stacking, overlapping_bodies_part_without_gaining_speed)
 {
-    cairn_lab lab = lab_open_weightless();
-    const cairn_body_handle a = lab_add(&lab, lab_sphere(1), {-0.25, 0, 0});
-    const cairn_body_handle b = lab_add(&lab, lab_sphere(1), {0.25, 0, 0});
-    lab_run(&lab, 3);
-    assert_near(lab_position(&lab, b).x - lab_position(&lab, a).x, 2, 0.002);
-    assert_near(lab_total(&lab).energy, 0, 1e-9);
-    lab_close(&lab);
+    physics_fixture fixture = fixture_open_weightless();
+    const cairn_body_handle a = fixture_add(&fixture, fixture_sphere(1), {-0.25, 0, 0});
+    const cairn_body_handle b = fixture_add(&fixture, fixture_sphere(1), {0.25, 0, 0});
+    fixture_run(&fixture, 3);
+    assert_near(fixture_position(&fixture, b).x - fixture_position(&fixture, a).x, 2, 0.002);
+    assert_near(fixture_total(&fixture).energy, 0, 1e-9);
+    fixture_close(&fixture);
 }

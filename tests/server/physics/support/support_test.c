@@ -1,34 +1,34 @@
-#include "server/physics/support/roster.h"
+#include "server/physics/support/sorted_list.h"
 #include "server/physics/support/workers.h"
-#include "tests/server/physics/lab.h"
+#include "tests/server/physics/fixture.h"
 
-Test(roster, it_stays_in_order_as_entries_come_and_go)
+Test(sorted_list, it_stays_in_order_as_entries_come_and_go)
 {
     cairn_random random = {8};
-    cairn_roster roster = {0};
+    cairn_sorted_list list = {0};
     uint64_t sum = 0;
     for (int round = 0; round < 200; round++) {
         for (uint32_t left = cairn_random_below(&random, 100); left > 0; left--) {
             const uint64_t key = cairn_random_next(&random) >> (1 + round % 60);
-            cairn_array_push(&roster, (cairn_roster_entry){key, (uint32_t)key});
+            cairn_array_push(&list, (cairn_sorted_entry){key, (uint32_t)key});
             sum += key;
         }
-        for (uint32_t i = cairn_random_below(&random, 9); i < roster.count; i += 9) {
-            sum -= roster.items[i].key;
-            roster.items[i].key = CAIRN_ROSTER_DROPPED;
+        for (uint32_t i = cairn_random_below(&random, 9); i < list.count; i += 9) {
+            sum -= list.items[i].key;
+            list.items[i].key = CAIRN_DROPPED_KEY;
         }
-        cairn_roster_compact(&roster);
-        cairn_roster_settle(&roster);
+        cairn_sorted_list_compact(&list);
+        cairn_sorted_list_sort(&list);
         uint64_t left = sum;
         bool sound = true;
-        for (uint32_t i = 0; i < roster.count; i++) {
-            sound &= roster.items[i].index == (uint32_t)roster.items[i].key &&
-                     (i == 0 || roster.items[i - 1].key <= roster.items[i].key);
-            left -= roster.items[i].key;
+        for (uint32_t i = 0; i < list.count; i++) {
+            sound &= list.items[i].index == (uint32_t)list.items[i].key &&
+                     (i == 0 || list.items[i - 1].key <= list.items[i].key);
+            left -= list.items[i].key;
         }
         cr_assert(sound && left == 0, "round %d", round);
     }
-    cairn_array_free(&roster);
+    cairn_array_free(&list);
 }
 
 static void count_visits(void *context, uint32_t begin, uint32_t end, uint32_t worker)

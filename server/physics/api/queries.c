@@ -1,0 +1,99 @@
+/* Casts and overlaps against a whole world. */
+#include "server/physics/broadphase/bounds.h"
+#include "server/physics/state.h"
+
+typedef struct query {
+    const cairn_physics *physics;
+    const cairn_query_filter *filter;
+    const cairn_placed_shape *shape; /* NULL for a ray */
+    const cairn_ray *ray;
+    cairn_query_result result;
+} query;
+
+/* Whether the filter lets the body be tested, which it counts. */
+static bool admit(query *self, const cairn_body *body)
+{
+    const cairn_query_filter *filter = self->filter;
+    if (filter->max_tests > 0 && self->result.tests >= filter->max_tests) {
+        self->result.gave_up = true;
+        return false;
+    }
+    self->result.tests++;
+    return (body->properties.group & filter->mask) != 0 &&
+           (filter->sensors || !body->properties.sensor) &&
+           (!filter->accepts || filter->accepts(filter->context, body->properties.tag));
+}
+
+/* A tie goes to the lower tag, so the answer does not depend on the tree's shape. */
+static float cast_at(void *context, uint32_t slot, float distance)
+{
+    query *self = context;
+    const cairn_body *body = &self->physics->bodies.items[slot];
+    if (!admit(self, body)) {
+        return self->result.gave_up ? -1 : distance;
+    }
+    const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};
+    cairn_cast_hit hit;
+    const bool met = self->shape ? cairn_cast_shape(&target, self->shape->shape,
+                                                    self->shape->pose.rotation, self->ray, &hit)
+                                 : cairn_cast_ray(&target, self->ray, 0, &hit);
+    cairn_query_result *best = &self->result;
+    if (met && (!best->hit || hit.distance < best->at.distance ||
+                (hit.distance == best->at.distance && body->properties.tag < best->tag))) {
+        best->hit = true;
+        best->tag = body->properties.tag;
+        best->at = hit;
+        return hit.distance;
+    }
+    return distance;
+}
+
+static cairn_query_result cast(query *self, cairn_aabb box)
+{
+    cairn_tree_sweep sweep = {box, self->ray->direction, self->ray->distance};
+    cairn_tree_cast(&self->physics->broadphase.static_tree, sweep, cast_at, self);
+    sweep.distance = self->result.hit ? self->result.at.distance : sweep.distance;
+    cairn_tree_cast(&self->physics->broadphase.moving_tree, sweep, cast_at, self);
+    return self->result;
+}
+
+cairn_query_result cairn_physics_cast_ray(const cairn_physics *physics, const cairn_ray *ray,
+                                          const cairn_query_filter *filter)
+{
+    query self = {.physics = physics, .filter = filter, .ray = ray};
+    const cairn_vec3 origin = position_to_vec3(ray->origin);
+    return cast(&self, (cairn_aabb){origin, origin});
+}
+
+cairn_query_result cairn_physics_cast_shape(const cairn_physics *physics, const cairn_shape *shape,
+                                            cairn_quat rotation, const cairn_ray *ray,
+                                            const cairn_query_filter *filter)
+{
+    const cairn_placed_shape placed = {shape, {ray->origin, rotation}};
+    query self = {.physics = physics, .filter = filter, .shape = &placed, .ray = ray};
+    return cast(&self, cairn_bounds_of(shape, placed.pose));
+}
+
+cairn_query_result cairn_physics_overlap(const cairn_physics *physics,
+                                         const cairn_placed_shape *shape,
+                                         const cairn_query_filter *filter,
+                                         void (*found)(void *context, uint64_t tag), void *context)
+{
+    query self = {.physics = physics, .filter = filter};
+    const cairn_aabb box = cairn_bounds_of(shape->shape, shape->pose);
+    const uint32_t most =
+        filter->max_tests - 1 < UINT32_MAX - 1 ? filter->max_tests + 1 : UINT32_MAX;
+    cairn_index_array near = {0};
+    cairn_tree_search(&physics->broadphase.static_tree, box, &near, most);
+    cairn_tree_search(&physics->broadphase.moving_tree, box, &near, most);
+    for (uint32_t i = 0; i < near.count && !self.result.gave_up; i++) {
+        const cairn_body *body = &physics->bodies.items[near.items[i]];
+        const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};
+        if (admit(&self, body) && cairn_shapes_overlap(&target, shape)) {
+            self.result.hit = true;
+            found(context, body->properties.tag);
+        }
+    }
+    cairn_array_free(&near);
+    return self.result;
+}

@@ -1,0 +1,166 @@
+#include "server/physics/bodies/lifecycle.h"
+
+#include "server/physics/bodies/inertia.h"
+#include "server/physics/state.h"
+
+void cairn_bodies_add_slot(cairn_physics *physics)
+{
+    cairn_array_push(&physics->bodies,
+                     (cairn_body){.first_pair = CAIRN_NO_INDEX, .first_joint = CAIRN_NO_INDEX});
+    cairn_array_push(&physics->slots, (cairn_body_slot){0});
+    cairn_array_push(&physics->motions, (cairn_body_motion){0});
+    cairn_array_push(&physics->nodes, (cairn_body_node){.island = CAIRN_NO_INDEX});
+}
+
+void cairn_body_assign_properties(cairn_body *body, const cairn_body_properties *properties)
+{
+    cairn_shape_retain(properties->shape);
+    cairn_shape_release(body->properties.shape);
+    body->properties = *properties;
+    body->measures = cairn_shape_measure(properties->shape);
+    body->inverse_mass = properties->type == CAIRN_BODY_DYNAMIC ? 1 / cairn_mass_of(properties) : 0;
+    body->isotropic = cairn_is_isotropic(&body->measures->inertia);
+}
+
+void cairn_body_attach(cairn_physics *physics, uint32_t slot, bool awake)
+{
+    physics->nodes.items[slot] = (cairn_body_node){.island = CAIRN_NO_INDEX};
+    physics->motions.items[slot].next = (cairn_motion_bound){0};
+    physics->stats.bodies++;
+    if (physics->bodies.items[slot].properties.type == CAIRN_BODY_DYNAMIC) {
+        physics->nodes.items[slot].flags = CAIRN_BODY_IS_DYNAMIC;
+        cairn_islands_add(physics, slot);
+        physics->stats.dynamic_bodies++;
+        physics->stats.awake_bodies += awake;
+    }
+    if (awake) {
+        cairn_awake_set_add(physics, slot);
+    }
+}
+
+void cairn_body_detach(cairn_physics *physics, uint32_t slot)
+{
+    while (physics->bodies.items[slot].first_pair != CAIRN_NO_INDEX) {
+        cairn_pair_destroy(physics, physics->bodies.items[slot].first_pair);
+    }
+    if (cairn_is_dynamic(physics, slot)) {
+        cairn_islands_remove(physics, slot);
+        physics->stats.dynamic_bodies--;
+        physics->stats.awake_bodies--;
+    }
+    physics->stats.bodies--;
+    physics->nodes.items[slot].flags = 0;
+    cairn_broadphase_remove(&physics->broadphase, slot);
+    /* This brings its dead pairs to the next step's notice. */
+    cairn_body_invalidate_contacts(physics, slot);
+}
+
+void cairn_body_remove(cairn_physics *physics, uint32_t slot)
+{
+    cairn_body *body = &physics->bodies.items[slot];
+    cairn_body_wake_with_neighbours(physics, slot);
+    while (body->first_joint != CAIRN_NO_INDEX) {
+        const cairn_joint *joint = &physics->joints.all.items[body->first_joint];
+        cairn_change_log_add_event(&physics->changes,
+                                   cairn_joint_event(physics, joint, CAIRN_EVENT_JOINT_REMOVED));
+        cairn_joint_remove(physics, body->first_joint);
+    }
+    cairn_body_detach(physics, slot);
+    cairn_shape_release(body->properties.shape);
+    physics->slots.items[slot].generation++;
+    physics->slots.items[slot].in_change_log = false;
+    *body = (cairn_body){.first_pair = CAIRN_NO_INDEX, .first_joint = CAIRN_NO_INDEX};
+    cairn_array_push(&physics->free_bodies, slot);
+}
+
+void cairn_body_reset_sleep(cairn_physics *physics, uint32_t slot)
+{
+    cairn_islands_wake(physics, slot);
+    physics->bodies.items[slot].timer = (cairn_sleep_timer){0};
+}
+
+static bool is_unsearched(const cairn_proxy *proxy)
+{
+    return proxy->searched.low.x > proxy->searched.high.x;
+}
+
+/* A body has no pairs until its first step, and it may have been made asleep. */
+static void wake_unpaired_neighbours(cairn_physics *physics, uint32_t slot)
+{
+    const cairn_proxy *proxies = physics->broadphase.proxies.items;
+    cairn_index_array near = {0};
+    cairn_tree_search(&physics->broadphase.moving_tree, proxies[slot].box, &near, UINT32_MAX);
+    for (uint32_t i = 0; i < near.count; i++) {
+        if (is_unsearched(&proxies[slot]) || is_unsearched(&proxies[near.items[i]])) {
+            cairn_islands_wake(physics, near.items[i]);
+        }
+    }
+    cairn_array_free(&near);
+}
+
+void cairn_body_wake_with_neighbours(cairn_physics *physics, uint32_t slot)
+{
+    if (physics->broadphase.moved.count > 0 &&
+        physics->stats.awake_bodies < physics->stats.dynamic_bodies) {
+        wake_unpaired_neighbours(physics, slot);
+    }
+    const cairn_body *body = &physics->bodies.items[slot];
+    cairn_body_reset_sleep(physics, slot);
+    for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
+         index = cairn_pair_next(&physics->pairs, index, slot)) {
+        const cairn_pair *pair = &physics->pairs.all.items[index];
+        if (pair->flags & CAIRN_PAIR_LINKED) {
+            cairn_body_reset_sleep(physics, cairn_pair_other(pair, slot));
+        }
+    }
+    for (uint32_t index = body->first_joint; index != CAIRN_NO_INDEX;
+         index = cairn_joint_next(&physics->joints, index, slot)) {
+        cairn_joint_wake_bodies(physics, &physics->joints.all.items[index]);
+    }
+}
+
+void cairn_body_invalidate_contacts(cairn_physics *physics, uint32_t slot)
+{
+    physics->motions.items[slot].last = (cairn_motion_bound){.swing = CAIRN_TELEPORT_SWING};
+    cairn_array_push(&physics->motion_resets, slot);
+    cairn_pairs_activate_all_of(physics, slot);
+}
+
+static void scale_pair_warm_start(cairn_pairs *pairs, uint32_t pair, float fraction)
+{
+    for (uint32_t index = pairs->all.items[pair].first_contact; index != CAIRN_NO_INDEX;
+         index = pairs->contacts.items[index].next) {
+        cairn_contact_scale_warm_start(&pairs->contacts.items[index], fraction);
+        pairs->contacts.items[index].solved = false;
+    }
+}
+
+static void scale_joint_warm_start(cairn_joint *joint, float fraction)
+{
+    joint->loads = cairn_joint_loads_scale(joint->loads, fraction);
+    joint->reaction = cairn_twist_scale(joint->reaction, fraction);
+    joint->usual_reaction = cairn_twist_scale(joint->usual_reaction, fraction);
+}
+
+void cairn_body_scale_warm_start(cairn_physics *physics, uint32_t slot, float fraction)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
+         index = cairn_pair_next(&physics->pairs, index, slot)) {
+        scale_pair_warm_start(&physics->pairs, index, fraction);
+    }
+    for (uint32_t index = body->first_joint; index != CAIRN_NO_INDEX;
+         index = cairn_joint_next(&physics->joints, index, slot)) {
+        scale_joint_warm_start(&physics->joints.all.items[index], fraction);
+    }
+}
+
+void cairn_bodies_scale_warm_start(cairn_physics *physics, float fraction)
+{
+    for (uint32_t index = 0; index < physics->pairs.all.count; index++) {
+        scale_pair_warm_start(&physics->pairs, index, fraction);
+    }
+    for (uint32_t index = 0; index < physics->joints.all.count; index++) {
+        scale_joint_warm_start(&physics->joints.all.items[index], fraction);
+    }
+}

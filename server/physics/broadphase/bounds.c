@@ -1,0 +1,156 @@
+#include "server/physics/broadphase/bounds.h"
+
+#include "server/physics/bodies/inertia.h"
+#include "server/physics/state.h"
+#include "server/physics/support/scratch.h"
+
+enum {
+    BODY_GRAIN = 256
+};
+
+/* A box is made anew if it has this many times the area that it needs. */
+#define LOOSEST_FIT 3.0f
+
+struct cairn_bounds_workspace {
+    cairn_aligned_scratch boxes; /* the new box of each awake body that is REFITTED */
+    cairn_aligned_scratch tree_items;
+    cairn_sorted_list found;
+};
+
+cairn_bounds_workspace *cairn_bounds_create(void)
+{
+    return cairn_allocate(1, sizeof(cairn_bounds_workspace));
+}
+
+void cairn_bounds_destroy(cairn_bounds_workspace *bounds)
+{
+    free(bounds->boxes.memory);
+    free(bounds->tree_items.memory);
+    cairn_array_free(&bounds->found);
+    free(bounds);
+}
+
+cairn_aabb cairn_bounds_of(const cairn_shape *shape, cairn_pose pose)
+{
+    const float rounding = 0.002f; /* of a float, at the edge of the world */
+    const cairn_aabb box = cairn_shape_bounds(shape, pose.rotation);
+    return aabb_grow(aabb_shift(box, position_to_vec3(pose.position)), rounding);
+}
+
+static cairn_aabb resting_box(const cairn_body *body)
+{
+    return aabb_grow(cairn_bounds_of(body->properties.shape, cairn_body_pose(body)),
+                     CAIRN_CONTACT_MARGIN / 2);
+}
+
+static float padding_of(const cairn_body *body)
+{
+    return cairn_min(CAIRN_PADDING_FRACTION * body->measures->outer_radius, CAIRN_MAX_PADDING);
+}
+
+cairn_proxy cairn_bounds_make_proxy(const cairn_body *body)
+{
+    const cairn_body_properties *properties = &body->properties;
+    const bool is_static = properties->type == CAIRN_BODY_STATIC;
+    return (cairn_proxy){.box = aabb_grow(resting_box(body), is_static ? 0 : padding_of(body)),
+                         .searched = CAIRN_AABB_EMPTY,
+                         .group = properties->group,
+                         .mask = properties->mask,
+                         .is_static = is_static,
+                         .moved = true};
+}
+
+/* Gravity counts only for a body in flight, since it would make every resting one seem to move. */
+static cairn_motion_bound predict_motion(const cairn_physics *physics, const cairn_body *body)
+{
+    const float dt = physics->dt;
+    cairn_twist velocity = body->velocity;
+    if (body->inverse_mass > 0) {
+        cairn_vec3 acceleration = body->constrained ? (cairn_vec3){0} : physics->settings.gravity;
+        acceleration = vec3_add_scaled(acceleration, body->load.linear, body->inverse_mass);
+        acceleration = vec3_mul(acceleration, cairn_free_axes(body->properties.locks).linear);
+        velocity.linear =
+            vec3_limit(vec3_add_scaled(velocity.linear, acceleration, 0.6f * dt), CAIRN_MAX_SPEED);
+    }
+    const float widest_swing = 2; /* radians: no point gets farther than the diameter */
+    const float turn = cairn_min(vec3_length(velocity.angular) * dt, widest_swing);
+    return (cairn_motion_bound){vec3_scale(velocity.linear, dt),
+                                turn * body->measures->turn_radius};
+}
+
+static void predict_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    cairn_physics *physics = context;
+    cairn_aabb *boxes = physics->bounds->boxes.memory;
+    for (uint32_t i = begin; i < end; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        const cairn_body *body = &physics->bodies.items[slot];
+        const cairn_motion_bound next = predict_motion(physics, body);
+        physics->motions.items[slot].next = next;
+
+        const cairn_aabb needed = aabb_sweep(aabb_grow(resting_box(body), next.swing), next.shift);
+        const cairn_vec3 lead =
+            vec3_limit(vec3_scale(next.shift, CAIRN_PADDING_STEPS), body->measures->outer_radius);
+        const cairn_aabb padded = aabb_sweep(aabb_grow(needed, padding_of(body)), lead);
+        const cairn_aabb present = physics->broadphase.proxies.items[slot].box;
+        const bool fits = aabb_contains(present, needed) &&
+                          aabb_half_area(present) < LOOSEST_FIT * aabb_half_area(padded);
+        cairn_body_node *node = &physics->nodes.items[slot];
+        node->flags &= CAIRN_BODY_PERSISTENT_FLAGS;
+        node->flags |= (fits ? 0 : CAIRN_BODY_IS_REFITTED) |
+                       (cairn_twist_is_zero(body->load) ? 0 : CAIRN_BODY_IS_DRIVEN);
+        boxes[i] = padded;
+    }
+}
+
+static void pair_found_bodies(cairn_physics *physics, const cairn_sorted_list *found)
+{
+    for (uint32_t i = 0; i < found->count; i++) {
+        const uint32_t low = cairn_pair_key_low(found->items[i].key);
+        const uint32_t high = cairn_pair_key_high(found->items[i].key);
+        if (!found->items[i].index || cairn_pair_find(physics, low, high) == CAIRN_NO_INDEX) {
+            cairn_pair_create(physics, low, high);
+        }
+    }
+}
+
+void cairn_bounds_update(cairn_physics *physics)
+{
+    cairn_bounds_workspace *bounds = physics->bounds;
+    cairn_broadphase *broadphase = &physics->broadphase;
+    const uint32_t count = physics->awake.count;
+    const cairn_aabb *boxes = cairn_scratch_take(&bounds->boxes, count, sizeof(cairn_aabb));
+    cairn_workers_run(physics->workers, predict_bodies, physics, count, BODY_GRAIN);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        if (physics->nodes.items[slot].flags & CAIRN_BODY_IS_REFITTED) {
+            cairn_broadphase_move(broadphase, slot, boxes[i]);
+        }
+    }
+    for (uint32_t i = 0; i < broadphase->moved.count; i++) {
+        cairn_body_node *node = &physics->nodes.items[broadphase->moved.items[i]];
+        node->flags |= CAIRN_BODY_IS_REFITTED;
+        if (!(node->flags & CAIRN_BODY_IS_AWAKE)) {
+            cairn_array_push(&physics->motion_resets, broadphase->moved.items[i]);
+        }
+    }
+    cairn_broadphase_rebuild_trees(broadphase, &bounds->tree_items);
+    cairn_broadphase_search(broadphase, physics->workers, physics->threads, &bounds->found);
+    pair_found_bodies(physics, &bounds->found);
+    cairn_broadphase_discard(&bounds->found);
+}
+
+bool cairn_bounds_cover(const cairn_physics *physics, uint32_t body)
+{
+    return aabb_contains(physics->broadphase.proxies.items[body].box,
+                         resting_box(&physics->bodies.items[body]));
+}
+
+void cairn_bounds_refit(cairn_physics *physics, uint32_t body)
+{
+    if (!cairn_bounds_cover(physics, body)) {
+        cairn_broadphase_move(&physics->broadphase, body,
+                              cairn_bounds_make_proxy(&physics->bodies.items[body]).box);
+    }
+}

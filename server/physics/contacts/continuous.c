@@ -1,0 +1,122 @@
+#include "server/physics/contacts/continuous.h"
+
+#include "common/geometry/turn.h"
+#include "server/physics/broadphase/bounds.h"
+#include "server/physics/state.h"
+
+enum {
+    CCD_GRAIN = 16
+};
+
+typedef struct ccd_body {
+    uint32_t body;
+    float kept; /* the share of its move that it may keep */
+} ccd_body;
+
+struct cairn_ccd {
+    CAIRN_ARRAY(ccd_body) found;
+    uint32_t threads;
+    cairn_index_array hits[]; /* by thread */
+};
+
+cairn_ccd *cairn_ccd_create(uint32_t threads)
+{
+    cairn_ccd *ccd = cairn_allocate(1, sizeof *ccd + threads * sizeof(cairn_index_array));
+    ccd->threads = threads;
+    return ccd;
+}
+
+void cairn_ccd_destroy(cairn_ccd *ccd)
+{
+    for (uint32_t i = 0; i < ccd->threads; i++) {
+        cairn_array_free(&ccd->hits[i]);
+    }
+    cairn_array_free(&ccd->found);
+    free(ccd);
+}
+
+static bool can_stop(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    const cairn_proxy *proxies = physics->broadphase.proxies.items;
+    return other != slot && cairn_proxies_match(&proxies[slot], &proxies[other]) &&
+           !physics->bodies.items[other].properties.sensor &&
+           cairn_joints_between(physics, slot, other) == CAIRN_NOT_JOINTED;
+}
+
+/* The share of `shift`, which ends where the body is, that comes before the obstacle. */
+static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cairn_body *obstacle)
+{
+    const float distance = vec3_length(shift);
+    if (distance <= body->measures->inner_radius / 2) {
+        return 1;
+    }
+    const cairn_placed_shape target = {obstacle->properties.shape, cairn_body_pose(obstacle)};
+    const cairn_ray path = {position_add(body->center, vec3_negate(shift)),
+                            vec3_scale(shift, 1 / distance), distance};
+    return cairn_cast_core(&target, body->properties.shape, body->rotation, &path) / distance;
+}
+
+/* A turning obstacle must be in the way both as the world saw the path and as it saw it itself. The
+ * first alone would put a ball back behind the bat that struck it. The second alone would cut
+ * through a wheel that spins beside the body. */
+static float time_of_impact_with(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    const cairn_body *obstacle = &physics->bodies.items[other];
+    const cairn_motion_bound moved = physics->motions.items[other].last;
+    const cairn_vec3 shift = vec3_sub(physics->motions.items[slot].last.shift, moved.shift);
+    const float fraction = time_of_impact(body, shift, obstacle);
+    if (fraction == 1 || moved.swing == 0) {
+        return fraction;
+    }
+    const cairn_vec3 end = position_sub(body->center, obstacle->center);
+    const cairn_vec3 start =
+        quat_rotate(quat_from_turn(obstacle->delta_rotation), vec3_sub(end, shift));
+    return time_of_impact(body, vec3_sub(end, start), obstacle) < 1 ? fraction : 1;
+}
+
+static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const cairn_physics *physics = context;
+    cairn_index_array *hits = &physics->ccd->hits[worker];
+    for (uint32_t i = begin; i < end; i++) {
+        ccd_body *traced = &physics->ccd->found.items[i];
+        const cairn_body *body = &physics->bodies.items[traced->body];
+        const cairn_aabb path =
+            aabb_sweep(cairn_bounds_of(body->properties.shape, cairn_body_pose(body)),
+                       vec3_negate(physics->motions.items[traced->body].last.shift));
+        hits->count = 0;
+        cairn_tree_search(&physics->broadphase.moving_tree, path, hits, UINT32_MAX);
+        cairn_tree_search(&physics->broadphase.static_tree, path, hits, UINT32_MAX);
+        for (uint32_t k = 0; k < hits->count; k++) {
+            if (can_stop(physics, traced->body, hits->items[k])) {
+                traced->kept = cairn_min(
+                    traced->kept, time_of_impact_with(physics, traced->body, hits->items[k]));
+            }
+        }
+    }
+}
+
+void cairn_ccd_rewind_bodies(cairn_physics *physics)
+{
+    cairn_ccd *ccd = physics->ccd;
+    ccd->found.count = 0;
+    for (uint32_t i = 0; i < physics->awake.count; i++) {
+        const uint32_t slot = cairn_awake_slot(physics, i);
+        if (physics->nodes.items[slot].flags & CAIRN_BODY_NEEDS_CCD) {
+            cairn_array_push(&ccd->found, (ccd_body){slot, 1});
+        }
+    }
+    cairn_workers_run(physics->workers, cast_bodies, physics, ccd->found.count, CCD_GRAIN);
+    for (uint32_t i = 0; i < ccd->found.count; i++) {
+        const ccd_body traced = ccd->found.items[i];
+        if (traced.kept < 1) {
+            cairn_body *body = &physics->bodies.items[traced.body];
+            cairn_motion_bound *last = &physics->motions.items[traced.body].last;
+            body->center = position_add(body->center, vec3_scale(last->shift, traced.kept - 1));
+            *last =
+                (cairn_motion_bound){vec3_scale(last->shift, traced.kept), CAIRN_TELEPORT_SWING};
+            physics->nodes.items[traced.body].flags |= CAIRN_BODY_NEEDS_BOUNDS_CHECK;
+        }
+    }
+}

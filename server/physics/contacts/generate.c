@@ -1,0 +1,240 @@
+#include "server/physics/contacts/generate.h"
+
+#include "common/geometry/turn.h"
+#include "server/physics/state.h"
+
+/* The cosine of the most that a contact's normal can turn while it stays the same contact. */
+#define SAME_NORMAL 0.9f
+
+/* The cosine, of about 1°, within which a manifold lies along a face. */
+#define SAME_FACE 0.9998f
+
+/* One body of a pair, part of the way through the step. */
+typedef struct side {
+    cairn_collider collider;
+    cairn_position center;
+    cairn_twist lead; /* its shift and turn up to there */
+} side;
+
+static side place_side(const cairn_physics *physics, uint32_t slot, float fraction)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    const cairn_vec3 shift = physics->motions.items[slot].next.shift;
+    const cairn_vec3 turn = vec3_scale(body->velocity.angular, physics->dt);
+    side placed = {.center = body->center};
+    cairn_quat rotation = body->rotation;
+    if (fraction > 0) {
+        placed.lead = (cairn_twist){vec3_scale(shift, fraction), vec3_scale(turn, fraction)};
+        placed.center = position_add(body->center, placed.lead.linear);
+        if (physics->motions.items[slot].next.swing > 0) {
+            rotation = quat_mul(quat_from_turn(placed.lead.angular), rotation);
+        }
+    }
+    placed.collider = (cairn_collider){
+        body->properties.shape, cairn_pose_about(placed.center, rotation, body->measures),
+        vec3_sub(shift, placed.lead.linear), vec3_sub(turn, placed.lead.angular)};
+    return placed;
+}
+
+static cairn_contact_centers centers_of(const side *a, const side *b)
+{
+    const cairn_position origin = b->collider.pose.position;
+    return (cairn_contact_centers){position_sub(a->center, origin),
+                                   position_sub(b->center, origin)};
+}
+
+/* How far b is expected to move as a sees it. Two bodies that turn as one do not move at all. */
+static float relative_reach(const cairn_physics *physics, const cairn_pair *pair)
+{
+    const cairn_body *a = &physics->bodies.items[pair->bodies[0]];
+    const cairn_body *b = &physics->bodies.items[pair->bodies[1]];
+    const cairn_vec3 carried = vec3_add(
+        a->velocity.linear, vec3_cross(a->velocity.angular, position_sub(b->center, a->center)));
+    const float spin = vec3_length(vec3_sub(b->velocity.angular, a->velocity.angular));
+    return physics->dt *
+           (vec3_length(vec3_sub(b->velocity.linear, carried)) + spin * b->measures->turn_radius);
+}
+
+/* A contact's geometry is frozen for the step. Taken at the start, it would lag the motion and feed
+ * anything that rocks. So a loaded pair that moves gently is measured at the middle. */
+static float choose_fraction(const cairn_physics *physics, const cairn_pair *pair)
+{
+    if (pair->first_contact == CAIRN_NO_INDEX ||
+        cairn_contact_loaded_points(&physics->pairs.contacts.items[pair->first_contact]) == 0) {
+        return 0;
+    }
+    const float radius = physics->bodies.items[pair->bodies[1]].measures->inner_radius;
+    return relative_reach(physics, pair) < cairn_max(CAIRN_SLOP, radius / 10) ? 0.5f : 0;
+}
+
+/* Takes the gaps back to the start of the step, along the lines on which the solver moves them. */
+static void rewind_gaps(cairn_contact *contact, const side *a, const side *b)
+{
+    const cairn_vec3 on_a = vec3_add(a->lead.linear, vec3_cross(a->lead.angular, contact->arm_a));
+    const cairn_vec3 on_b = vec3_add(b->lead.linear, vec3_cross(b->lead.angular, contact->arm_b));
+    const float opening = vec3_dot(vec3_sub(on_b, on_a), contact->normal);
+    const cairn_vec3 tilt = vec3_cross(contact->normal, vec3_sub(b->lead.angular, a->lead.angular));
+    const float along = vec3_dot(tilt, contact->tangent);
+    const float across = vec3_dot(tilt, cairn_contact_bitangent(contact));
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        contact->gaps[i] -= opening + along * contact->along[i] + across * contact->across[i];
+    }
+}
+
+static void set_material(cairn_contact *contact, const cairn_body *a, const cairn_body *b)
+{
+    contact->friction = sqrtf(a->properties.friction * b->properties.friction);
+    contact->restitution = cairn_max(a->properties.restitution, b->properties.restitution);
+    contact->rolling_radius =
+        cairn_max(a->properties.rolling_resistance * a->measures->rolling_radius,
+                  b->properties.rolling_resistance * b->measures->rolling_radius);
+    contact->patch_radius = CAIRN_PATCH_FRACTION * b->measures->outer_radius;
+}
+
+/* Each old contact goes to the new one most like it, so that no load is counted twice. */
+static void inherit_forces(const cairn_pairs *pairs, const cairn_pair *pair,
+                           cairn_new_contacts *fresh)
+{
+    uint32_t taken = 0;
+    for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;
+         index = pairs->contacts.items[index].next) {
+        const cairn_contact *old = &pairs->contacts.items[index];
+        uint32_t match = CAIRN_NO_INDEX;
+        float best = SAME_NORMAL;
+        for (uint32_t i = 0; i < fresh->count; i++) {
+            const cairn_contact *contact = &fresh->contacts[i];
+            const float alignment = vec3_dot(contact->normal, old->normal);
+            if (alignment > best && !(taken >> i & 1) && contact->part_a == old->part_a &&
+                contact->part_b == old->part_b) {
+                best = alignment;
+                match = i;
+            }
+        }
+        if (match != CAIRN_NO_INDEX) {
+            cairn_contact_inherit(&fresh->contacts[match], old);
+            taken |= 1U << match;
+        }
+    }
+}
+
+void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair,
+                                  cairn_new_contacts *fresh)
+{
+    const float fraction = choose_fraction(physics, pair);
+    const side a = place_side(physics, pair->bodies[0], fraction);
+    const side b = place_side(physics, pair->bodies[1], fraction);
+    cairn_collision collision;
+    cairn_collide(&a.collider, &b.collider, CAIRN_CONTACT_MARGIN, &pair->hint, &collision);
+    fresh->count = collision.count;
+    if (collision.count == 0) {
+        fresh->distance = fraction > 0 ? 0 : collision.distance;
+        return;
+    }
+    const cairn_body *body_a = &physics->bodies.items[pair->bodies[0]];
+    const cairn_body *body_b = &physics->bodies.items[pair->bodies[1]];
+    const cairn_contact_centers centers = centers_of(&a, &b);
+    const cairn_vec3 shift = vec3_sub(b.collider.shift, a.collider.shift);
+    for (uint32_t i = 0; i < collision.count; i++) {
+        cairn_contact_from_manifold(&fresh->contacts[i], &collision.manifolds[i], centers, shift);
+        set_material(&fresh->contacts[i], body_a, body_b);
+        if (fraction > 0) {
+            rewind_gaps(&fresh->contacts[i], &a, &b);
+        }
+    }
+    inherit_forces(&physics->pairs, pair, fresh);
+    pair->reuse_distance =
+        cairn_min(CAIRN_REUSE_FRACTION * body_b->measures->outer_radius, CAIRN_MAX_REUSE_DISTANCE);
+    pair->gap_error = 0;
+}
+
+static side hold_side(const cairn_physics *physics, uint32_t slot, cairn_vec3 shift)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    const cairn_position center = position_add(body->center, shift);
+    return (side){
+        {body->properties.shape, cairn_pose_about(center, body->rotation, body->measures)}, center};
+}
+
+static const cairn_manifold *find_along(const cairn_collision *collision, cairn_vec3 normal,
+                                        const cairn_contact *like)
+{
+    for (uint32_t i = 0; i < collision->count; i++) {
+        const cairn_manifold *manifold = &collision->manifolds[i];
+        if (manifold->part_a == like->part_a && manifold->part_b == like->part_b &&
+            vec3_dot(manifold->normal, normal) > SAME_FACE) {
+            return manifold;
+        }
+    }
+    return NULL;
+}
+
+bool cairn_contact_move_to_slope(cairn_physics *physics, cairn_active_contact *active,
+                                 cairn_slope slope)
+{
+    cairn_contact *contact = &physics->pairs.contacts.items[active->contact];
+    const bool moves_b = cairn_dynamic_body_of(active) == active->b;
+    const side a = hold_side(physics, active->a, moves_b ? (cairn_vec3){0} : slope.ahead);
+    const side b = hold_side(physics, active->b, moves_b ? slope.ahead : (cairn_vec3){0});
+    cairn_collision collision;
+    cairn_collide(&a.collider, &b.collider, CAIRN_CONTACT_MARGIN, &(cairn_collide_hint){0},
+                  &collision);
+    const cairn_manifold *manifold =
+        find_along(&collision, vec3_scale(slope.outward, moves_b ? 1 : -1), contact);
+    if (!manifold) {
+        return false;
+    }
+    const uint32_t next = contact->next;
+    cairn_contact_from_manifold(contact, manifold, centers_of(&a, &b), (cairn_vec3){0});
+    set_material(contact, &physics->bodies.items[active->a], &physics->bodies.items[active->b]);
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        contact->gaps[i] = cairn_max(contact->gaps[i] - vec3_dot(slope.ahead, slope.outward), 0);
+    }
+    contact->next = next;
+    contact->swept = true;
+    active->point_count = contact->point_count;
+    active->leeway = -1;
+    return true;
+}
+
+static float least_separation(const cairn_collision *collision)
+{
+    float least = collision->count == 0 ? collision->distance : INFINITY;
+    for (uint32_t i = 0; i < collision->count; i++) {
+        for (uint32_t k = 0; k < collision->manifolds[i].point_count; k++) {
+            least = cairn_min(least, collision->manifolds[i].points[k].separation);
+        }
+    }
+    return least;
+}
+
+/* Whether b, going straight, meets a in this step and is out again by its end. */
+static bool passes_through(const cairn_collider *a, const cairn_collider *b)
+{
+    const cairn_vec3 shift = vec3_sub(b->shift, a->shift);
+    const float distance = vec3_length(shift);
+    if (distance < CAIRN_CONTACT_MARGIN ||
+        cairn_shape_describe(b->shape).type == CAIRN_SHAPE_MESH) {
+        return false;
+    }
+    const cairn_placed_shape target = {a->shape, a->pose};
+    const cairn_placed_shape end = {b->shape,
+                                    {position_add(b->pose.position, shift), b->pose.rotation}};
+    const cairn_ray path = {b->pose.position, vec3_scale(shift, 1 / distance), distance};
+    cairn_cast_hit hit;
+    return cairn_cast_shape(&target, b->shape, b->pose.rotation, &path, &hit) && hit.distance > 0 &&
+           !cairn_shapes_overlap(&target, &end);
+}
+
+bool cairn_pair_test_sensor(const cairn_physics *physics, cairn_pair *pair, float *distance)
+{
+    const cairn_collider a = place_side(physics, pair->bodies[0], 0).collider;
+    const cairn_collider b = place_side(physics, pair->bodies[1], 0).collider;
+    const cairn_collider still_a = {.shape = a.shape, .pose = a.pose};
+    const cairn_collider still_b = {.shape = b.shape, .pose = b.pose};
+    cairn_collision collision;
+    cairn_collide(&still_a, &still_b, CAIRN_CONTACT_MARGIN, &pair->hint, &collision);
+    const float gap = least_separation(&collision);
+    *distance = collision.count == 0 ? gap : 0;
+    const bool inside = gap < (pair->flags & CAIRN_PAIR_TOUCHING ? 0 : -CAIRN_SLOP);
+    return inside || passes_through(&a, &b);
+}

@@ -1,0 +1,46 @@
+/* Islands: dynamic bodies that contacts and joints hold together. They are solved, sleep and wake
+ * as one. They merge as soon as a link forms, and split only now and then. */
+#pragma once
+
+#include "common/containers/array.h"
+#include "server/physics/physics.h"
+
+typedef struct cairn_island {
+    uint32_t first, last; /* bodies */
+    uint32_t count;
+    bool may_split; /* it has lost a link, so it may be in pieces */
+
+    /* For one step. */
+    uint32_t stamp; /* tells which */
+    bool jointed;
+    bool has_impacts;
+    bool stays_awake; /* one of its bodies is not ready to sleep */
+    float reach;      /* the farthest that any of its bodies is expected to move */
+    float specific_load;
+    uint32_t group;
+} cairn_island;
+
+typedef struct cairn_islands {
+    CAIRN_ARRAY(cairn_island) all;
+    cairn_index_array free_list;
+} cairn_islands;
+
+/* Gives a dynamic body an island of its own. */
+void cairn_islands_add(cairn_physics *physics, uint32_t body);
+
+/* Takes a body out. Its pairs and joints must be gone or unlinked. */
+void cairn_islands_remove(cairn_physics *physics, uint32_t body);
+
+/* Merges the islands of two bodies, if both are dynamic. If only one is awake, it wakes the other.
+ */
+void cairn_islands_link(cairn_physics *physics, uint32_t a, uint32_t b);
+void cairn_islands_unlink(cairn_physics *physics, uint32_t a, uint32_t b);
+
+/* Splits the awake islands that are frayed, by this step's links. */
+void cairn_islands_split(cairn_physics *physics);
+
+/* Wakes the island of a dynamic body. Does nothing for any other. */
+void cairn_islands_wake(cairn_physics *physics, uint32_t body);
+
+/* Marks one body as awake, so that steps look at it and its pairs. */
+void cairn_awake_set_add(cairn_physics *physics, uint32_t body);

@@ -1,0 +1,176 @@
+#include "server/physics/joints/joint.h"
+
+#include "server/physics/state.h"
+
+static void reclassify_pair(cairn_physics *physics, const cairn_joint *joint)
+{
+    const uint32_t pair = cairn_pair_find(physics, joint->bodies[0], joint->bodies[1]);
+    if (pair != CAIRN_NO_INDEX) {
+        cairn_pair_reclassify(physics, pair);
+    }
+}
+
+void cairn_joint_attach(cairn_physics *physics, uint32_t slot)
+{
+    cairn_joint *joint = &physics->joints.all.items[slot];
+    joint->bodies[0] = joint->def.a.slot;
+    joint->bodies[1] = joint->def.b.generation != 0 ? joint->def.b.slot : CAIRN_NO_INDEX;
+    for (uint32_t side = 0; side < 2 && joint->bodies[side] != CAIRN_NO_INDEX; side++) {
+        uint32_t *first = &physics->bodies.items[joint->bodies[side]].first_joint;
+        joint->next[side] = *first;
+        *first = slot;
+    }
+    physics->joints.count++;
+    if (joint->bodies[1] != CAIRN_NO_INDEX) {
+        cairn_islands_link(physics, joint->bodies[0], joint->bodies[1]);
+        reclassify_pair(physics, joint);
+    }
+}
+
+static void detach(cairn_physics *physics, uint32_t slot, uint32_t body)
+{
+    uint32_t *link = &physics->bodies.items[body].first_joint;
+    while (*link != slot) {
+        cairn_joint *other = &physics->joints.all.items[*link];
+        link = &other->next[other->bodies[1] == body];
+    }
+    *link = cairn_joint_next(&physics->joints, slot, body);
+}
+
+void cairn_joint_wake_bodies(cairn_physics *physics, const cairn_joint *joint)
+{
+    for (uint32_t side = 0; side < 2 && joint->bodies[side] != CAIRN_NO_INDEX; side++) {
+        cairn_islands_wake(physics, joint->bodies[side]);
+        physics->bodies.items[joint->bodies[side]].timer = (cairn_sleep_timer){0};
+        physics->nodes.items[joint->bodies[side]].flags &= ~(uint32_t)CAIRN_BODY_IS_SLEEPY;
+    }
+}
+
+void cairn_joint_remove(cairn_physics *physics, uint32_t slot)
+{
+    cairn_joint *joint = &physics->joints.all.items[slot];
+    cairn_joint_wake_bodies(physics, joint);
+    detach(physics, slot, joint->bodies[0]);
+    if (joint->bodies[1] != CAIRN_NO_INDEX) {
+        detach(physics, slot, joint->bodies[1]);
+        cairn_islands_unlink(physics, joint->bodies[0], joint->bodies[1]);
+        reclassify_pair(physics, joint);
+    }
+    joint->generation++;
+    physics->joints.count--;
+    cairn_array_push(&physics->joints.free_list, slot);
+}
+
+cairn_event cairn_joint_event(const cairn_physics *physics, const cairn_joint *joint,
+                              cairn_event_type type)
+{
+    const cairn_body *a = &physics->bodies.items[joint->bodies[0]];
+    const cairn_pose pose = cairn_body_pose(a);
+    return (cairn_event){
+        .type = type,
+        .impulse = vec3_length(joint->mean_reaction.linear),
+        .a = a->properties.tag,
+        .b = joint->bodies[1] == CAIRN_NO_INDEX
+                 ? 0
+                 : physics->bodies.items[joint->bodies[1]].properties.tag,
+        .joint = joint->def.tag,
+        .point =
+            position_add(pose.position, quat_rotate(pose.rotation, joint->def.frames.a.position)),
+    };
+}
+
+static cairn_joint_connection strengthen(cairn_joint_connection connection,
+                                         const cairn_joint *joint, uint32_t other)
+{
+    if ((joint->bodies[0] != other && joint->bodies[1] != other) || joint->broken ||
+        connection == CAIRN_JOINTED_UNBREAKABLE) {
+        return connection;
+    }
+    const bool can_break = joint->def.break_force > 0 || joint->def.break_torque > 0;
+    return can_break ? CAIRN_JOINTED_BREAKABLE : CAIRN_JOINTED_UNBREAKABLE;
+}
+
+/* Walks both lists in step, because either body may be the one with thousands of joints. */
+cairn_joint_connection cairn_joints_between(const cairn_physics *physics, uint32_t a, uint32_t b)
+{
+    const cairn_joints *joints = &physics->joints;
+    cairn_joint_connection connection = CAIRN_NOT_JOINTED;
+    if (joints->count == 0) {
+        return connection;
+    }
+    uint32_t of_a = physics->bodies.items[a].first_joint;
+    uint32_t of_b = physics->bodies.items[b].first_joint;
+    while (of_a != CAIRN_NO_INDEX && of_b != CAIRN_NO_INDEX) {
+        connection = strengthen(connection, &joints->all.items[of_a], b);
+        connection = strengthen(connection, &joints->all.items[of_b], a);
+        of_a = cairn_joint_next(joints, of_a, a);
+        of_b = cairn_joint_next(joints, of_b, b);
+    }
+    return connection;
+}
+
+void cairn_joints_wake_from_kinematics(cairn_physics *physics)
+{
+    const cairn_joints *joints = &physics->joints;
+    for (uint32_t i = 0; i < physics->awake.count && joints->count > 0; i++) {
+        const uint32_t body = cairn_awake_slot(physics, i);
+        if (!cairn_is_moving_kinematic(physics, body)) {
+            continue;
+        }
+        for (uint32_t slot = physics->bodies.items[body].first_joint; slot != CAIRN_NO_INDEX;
+             slot = cairn_joint_next(joints, slot, body)) {
+            cairn_joint_wake_bodies(physics, &joints->all.items[slot]);
+        }
+    }
+}
+
+/* A motor that has stalled, against a limit or a load, drives nothing. */
+static bool motor_runs(const cairn_joint *joint)
+{
+    const cairn_joint_motor *motor = &joint->def.motor;
+    return motor->speed != 0 && fabsf(joint->loads.motor) < 0.999f * motor->max_force;
+}
+
+static void gather_joints_of(cairn_physics *physics, uint32_t body)
+{
+    cairn_joints *joints = &physics->joints;
+    cairn_body_node *nodes = physics->nodes.items;
+    for (uint32_t slot = physics->bodies.items[body].first_joint; slot != CAIRN_NO_INDEX;
+         slot = cairn_joint_next(joints, slot, body)) {
+        const cairn_joint *joint = &joints->all.items[slot];
+        if (!cairn_twist_is_zero(joint->reaction)) {
+            nodes[body].flags |= CAIRN_BODY_IS_SUPPORTED | CAIRN_BODY_IS_PRESSED;
+        }
+        if (motor_runs(joint)) {
+            nodes[body].flags |= CAIRN_BODY_IS_DRIVEN;
+        }
+        /* Its first dynamic body lists it. */
+        if (joint->bodies[0] == body || !(nodes[joint->bodies[0]].flags & CAIRN_BODY_IS_DYNAMIC)) {
+            cairn_array_push(&joints->awake, (cairn_sorted_entry){.key = slot, .index = body});
+        }
+    }
+}
+
+void cairn_joints_gather(cairn_physics *physics)
+{
+    cairn_sorted_list_clear(&physics->joints.awake);
+    for (uint32_t i = 0; i < physics->awake.count && physics->joints.count > 0; i++) {
+        const uint32_t body = cairn_awake_slot(physics, i);
+        if (physics->nodes.items[body].flags & CAIRN_BODY_IS_DYNAMIC) {
+            gather_joints_of(physics, body);
+        }
+    }
+    cairn_sorted_list_sort(&physics->joints.awake);
+}
+
+void cairn_joints_break(cairn_physics *physics)
+{
+    for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
+        const cairn_joint *joint = cairn_awake_joint(physics, i);
+        if (joint->broken) {
+            cairn_change_log_add_event(&physics->changes,
+                                       cairn_joint_event(physics, joint, CAIRN_EVENT_JOINT_BROKEN));
+            cairn_joint_remove(physics, (uint32_t)physics->joints.awake.items[i].key);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+/* The settings, bodies and joints. These records are a stored format: add a version to change one.
+ */
+#include "server/physics/bodies/lifecycle.h"
+#include "server/physics/snapshot/sections.h"
+#include "server/physics/state.h"
+
+typedef struct body_record {
+    cairn_body_properties properties;
+    cairn_pose center;
+    cairn_twist velocity;
+    bool asleep;
+} body_record;
+
+static void archive_settings(cairn_archive *archive, cairn_physics_settings *settings,
+                             uint64_t *steps)
+{
+    cairn_archive_bytes(archive, steps, sizeof *steps);
+    CAIRN_ARCHIVE_FLOATS(archive, settings->gravity);
+    cairn_archive_flag(archive, &settings->sleep.enabled);
+    CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.linear);
+    CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.angular);
+    CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.time);
+}
+
+static void archive_body(cairn_archive *archive, body_record *body)
+{
+    cairn_body_properties *properties = &body->properties;
+    CAIRN_ARCHIVE(archive, properties->tag);
+    properties->type = cairn_archive_choice(archive, properties->type, CAIRN_BODY_KINEMATIC + 1);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->mass);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->density);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->friction);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->restitution);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->rolling_resistance);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->linear_damping);
+    CAIRN_ARCHIVE_FLOATS(archive, properties->angular_damping);
+    CAIRN_ARCHIVE(archive, properties->group);
+    CAIRN_ARCHIVE(archive, properties->mask);
+    CAIRN_ARCHIVE(archive, properties->locks);
+    cairn_archive_flag(archive, &properties->sensor);
+    cairn_archive_flag(archive, &properties->can_sleep);
+    CAIRN_ARCHIVE(archive, body->center.position);
+    CAIRN_ARCHIVE_FLOATS(archive, body->center.rotation);
+    CAIRN_ARCHIVE_FLOATS(archive, body->velocity);
+    cairn_archive_flag(archive, &body->asleep);
+}
+
+static void archive_joint(cairn_archive *archive, cairn_joint_def *def)
+{
+    def->type = cairn_archive_choice(archive, def->type, CAIRN_JOINT_GRAB + 1);
+    CAIRN_ARCHIVE(archive, def->tag);
+    CAIRN_ARCHIVE(archive, def->a);
+    CAIRN_ARCHIVE(archive, def->b);
+    CAIRN_ARCHIVE_FLOATS(archive, def->frames.a);
+    CAIRN_ARCHIVE(archive, def->frames.b.position);
+    CAIRN_ARCHIVE_FLOATS(archive, def->frames.b.rotation);
+    CAIRN_ARCHIVE_FLOATS(archive, def->frames.angle);
+    cairn_archive_flag(archive, &def->limits.enabled);
+    CAIRN_ARCHIVE_FLOATS(archive, def->limits.low);
+    CAIRN_ARCHIVE_FLOATS(archive, def->limits.high);
+    CAIRN_ARCHIVE_FLOATS(archive, def->motor);
+    CAIRN_ARCHIVE_FLOATS(archive, def->spring);
+    CAIRN_ARCHIVE_FLOATS(archive, def->rest);
+    CAIRN_ARCHIVE_FLOATS(archive, def->break_force);
+    CAIRN_ARCHIVE_FLOATS(archive, def->break_torque);
+}
+
+static uint32_t archive_word(cairn_archive *archive, uint32_t word)
+{
+    CAIRN_ARCHIVE(archive, word);
+    return word;
+}
+
+static void save_free_list(cairn_archive *archive, const cairn_index_array *free_list)
+{
+    for (uint32_t i = 0; i < free_list->count; i++) {
+        archive_word(archive, free_list->items[i]);
+    }
+}
+
+void cairn_world_state_save(const cairn_physics *physics, cairn_archive *archive)
+{
+    cairn_physics_settings settings = physics->settings;
+    uint64_t steps = physics->steps;
+    archive_settings(archive, &settings, &steps);
+    cairn_archive_count(archive, physics->bodies.count);
+    for (uint32_t slot = 0; slot < physics->bodies.count; slot++) {
+        const cairn_body *body = &physics->bodies.items[slot];
+        if (archive_word(archive, physics->slots.items[slot].generation) % 2 == 1) {
+            archive_body(archive, &(body_record){body->properties,
+                                                 {body->center, body->rotation},
+                                                 body->velocity,
+                                                 cairn_is_asleep(physics, slot)});
+        }
+    }
+    save_free_list(archive, &physics->free_bodies);
+    cairn_archive_count(archive, physics->joints.all.count);
+    for (uint32_t slot = 0; slot < physics->joints.all.count; slot++) {
+        cairn_joint_def def = physics->joints.all.items[slot].def;
+        if (archive_word(archive, physics->joints.all.items[slot].generation) % 2 == 1) {
+            archive_joint(archive, &def);
+        }
+    }
+    save_free_list(archive, &physics->joints.free_list);
+}
+
+static bool is_unit(cairn_quat rotation)
+{
+    return fabsf(quat_dot(rotation, rotation) - 1) < 0.001f;
+}
+
+static bool is_valid_body(const body_record *record)
+{
+    if (!record->properties.shape || !is_unit(record->center.rotation)) {
+        return false;
+    }
+    const cairn_pose pose = cairn_pose_about(record->center.position, record->center.rotation,
+                                             cairn_shape_measure(record->properties.shape));
+    const cairn_body_def def = {
+        record->properties,
+        {pose, record->velocity.linear, record->velocity.angular, record->asleep}};
+    cairn_error ignored;
+    return cairn_body_check(&def, &ignored);
+}
+
+static void restore_body(cairn_physics *physics, uint32_t slot, const body_record *record)
+{
+    cairn_body *body = &physics->bodies.items[slot];
+    cairn_body_assign_properties(body, &record->properties);
+    body->center = record->center.position;
+    body->rotation = record->center.rotation;
+    body->velocity = record->velocity;
+    cairn_body_attach(physics, slot,
+                      body->inverse_mass > 0 ? !record->asleep
+                                             : !cairn_twist_is_zero(body->velocity));
+}
+
+static bool is_valid_joint(const cairn_physics *physics, const cairn_joint_def *def)
+{
+    cairn_error ignored;
+    return cairn_joint_check(def, &ignored) && is_unit(def->frames.a.rotation) &&
+           is_unit(def->frames.b.rotation) && cairn_body_exists(physics, def->a) &&
+           (def->b.generation == 0 ||
+            (cairn_body_exists(physics, def->b) && def->b.slot != def->a.slot));
+}
+
+/* `free_list` holds the unused slots in rising order. They are read in their order of reuse. */
+static void load_free_list(cairn_archive *archive, cairn_index_array *free_list, uint32_t slots)
+{
+    bool *unclaimed = cairn_allocate((size_t)slots + 1, sizeof(bool));
+    for (uint32_t i = 0; i < free_list->count; i++) {
+        unclaimed[free_list->items[i]] = true;
+    }
+    for (uint32_t i = 0; i < free_list->count; i++) {
+        const uint32_t slot = archive_word(archive, 0);
+        if (cairn_archive_require(archive, slot < slots && unclaimed[slot])) {
+            unclaimed[slot] = false;
+            free_list->items[i] = slot;
+        }
+    }
+    free(unclaimed);
+}
+
+static void load_joints(cairn_physics *physics, cairn_archive *archive)
+{
+    cairn_joints *joints = &physics->joints;
+    const uint32_t count = cairn_archive_count(archive, 0);
+    for (uint32_t slot = 0; slot < count && !archive->damaged; slot++) {
+        cairn_array_push(&joints->all, (cairn_joint){.generation = archive_word(archive, 0)});
+        cairn_joint *joint = &joints->all.items[slot];
+        if (!cairn_joint_in_use(joint)) {
+            cairn_array_push(&joints->free_list, slot);
+            continue;
+        }
+        archive_joint(archive, &joint->def);
+        if (cairn_archive_require(archive, is_valid_joint(physics, &joint->def))) {
+            cairn_joint_attach(physics, slot);
+        }
+    }
+    load_free_list(archive, &joints->free_list, joints->all.count);
+}
+
+void cairn_world_state_load(cairn_physics *physics, cairn_archive *archive,
+                            cairn_shape_finder *find_shape, void *context)
+{
+    cairn_error ignored;
+    archive_settings(archive, &physics->settings, &physics->steps);
+    cairn_archive_require(archive, cairn_physics_check_settings(&physics->settings, &ignored));
+    const uint32_t count = cairn_archive_count(archive, 0);
+    for (uint32_t slot = 0; slot < count && !archive->damaged; slot++) {
+        cairn_bodies_add_slot(physics);
+        physics->slots.items[slot].generation = archive_word(archive, 0);
+        if (physics->slots.items[slot].generation % 2 == 0) {
+            cairn_array_push(&physics->free_bodies, slot);
+            continue;
+        }
+        body_record record = {0};
+        archive_body(archive, &record);
+        record.properties.shape = find_shape(context, record.properties.tag);
+        if (!cairn_archive_require(archive, is_valid_body(&record))) {
+            return;
+        }
+        restore_body(physics, slot, &record);
+    }
+    load_free_list(archive, &physics->free_bodies, physics->bodies.count);
+    load_joints(physics, archive);
+}

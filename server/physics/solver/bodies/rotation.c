@@ -1,0 +1,169 @@
+#include "server/physics/solver/bodies/rotation.h"
+
+#include "common/geometry/turn.h"
+#include "server/physics/bodies/inertia.h"
+
+/* Radians in a step. Below the first, a body's precession is lost in rounding. Above the second, it
+ * is worked out again in each sub-step. */
+#define SLOW_TURN 0.002f
+#define FAST_TURN 0.2f
+
+static cairn_vec3 gain_from_precession(const cairn_solver_context *context, const cairn_body *body,
+                                       cairn_quat rotation, cairn_vec3 spin, float seconds)
+{
+    return vec3_scale(
+        cairn_gyroscopic_acceleration(&body->measures->inertia, rotation, spin, seconds),
+        context->substep);
+}
+
+/* For a spin with itself, twice the energy of each kilogram. */
+static float spin_product(const cairn_body *body, cairn_quat rotation, cairn_vec3 a, cairn_vec3 b)
+{
+    return vec3_dot(quat_unrotate(rotation, a),
+                    mat3_apply(body->measures->inertia, quat_unrotate(rotation, b)));
+}
+
+static void add_gyroscopic_energy(cairn_integrator_state *state, const cairn_body *body,
+                                  cairn_vec3 spin, cairn_vec3 gain)
+{
+    state->gyroscopic_energy +=
+        spin_product(body, body->rotation, gain, vec3_add_scaled(gain, spin, 2));
+}
+
+/* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
+static bool is_constrained(const cairn_solver_context *context, uint32_t index,
+                           const cairn_body *body)
+{
+    const cairn_contact_totals *totals = &context->contact_totals.items[index];
+    return (totals->supported_load > 0 && !(totals->flags & CAIRN_CONTACT_IS_IMPACT)) ||
+           body->first_joint != CAIRN_NO_INDEX;
+}
+
+cairn_vec3 cairn_gyroscopic_begin(cairn_solver_context *context, uint32_t index,
+                                  const cairn_body *body)
+{
+    if (!is_constrained(context, index, body) || !cairn_body_precesses(body)) {
+        return (cairn_vec3){0};
+    }
+    cairn_integrator_state *state = &context->integrators[index];
+    const cairn_vec3 spin = body->velocity.angular;
+    const float dt = context->physics->dt;
+    const float turn = vec3_length(spin) * dt;
+    state->spins_fast = turn > (body->first_joint == CAIRN_NO_INDEX ? FAST_TURN : SLOW_TURN);
+    if (turn <= SLOW_TURN || state->spins_fast) {
+        return (cairn_vec3){0};
+    }
+    const cairn_vec3 gain = gain_from_precession(context, body, body->rotation, spin, dt);
+    add_gyroscopic_energy(state, body, spin, vec3_scale(gain, dt / context->substep));
+    return gain;
+}
+
+cairn_quat cairn_bodies_rotation(cairn_solver_context *context, uint32_t index)
+{
+    cairn_integrator_state *state = &context->integrators[index];
+    const cairn_vec3 turn = quad_to_vec3(context->bodies[index].delta_rotation);
+    const cairn_vec3 further = vec3_sub(turn, state->turned);
+    if (!vec3_is_zero(further)) {
+        state->rotation = quat_turn(state->rotation, further);
+        state->turned = turn;
+        state->stale = true;
+    }
+    return state->rotation;
+}
+
+void cairn_bodies_update_inertia(cairn_solver_context *context, uint32_t index)
+{
+    cairn_bodies_rotation(context, index);
+    if (!context->integrators[index].stale) {
+        return;
+    }
+    const cairn_body *body = &context->physics->bodies.items[context->slots.items[index]];
+    if (!body->isotropic && body->inverse_mass > 0) {
+        const cairn_mat3 inverse =
+            cairn_body_inverse_inertia(body, context->integrators[index].rotation);
+        cairn_solver_mass *mass = &context->masses[index];
+        mass->diagonal = (cairn_quad){inverse.x.x, inverse.y.y, inverse.z.z, mass->diagonal[3]};
+        mass->products = (cairn_quad){inverse.x.y, inverse.x.z, inverse.y.z};
+    }
+    context->integrators[index].stale = false;
+}
+
+/* The body then turns about its new spin, which keeps its energy. So this must keep it too. */
+void cairn_gyroscopic_substep(cairn_solver_context *context, uint32_t index)
+{
+    const cairn_body *body = &context->physics->bodies.items[context->slots.items[index]];
+    const cairn_quat rotation = cairn_bodies_rotation(context, index);
+    const cairn_vec3 spin = quad_to_vec3(context->bodies[index].angular_velocity);
+    const cairn_vec3 next =
+        vec3_add(spin, gain_from_precession(context, body, rotation, spin, context->substep));
+    const float ratio = spin_product(body, rotation, spin, spin) /
+                        (spin_product(body, rotation, next, next) + 1e-30f);
+    const cairn_vec3 kept = vec3_scale(next, sqrtf(cairn_max(ratio, 0)));
+    add_gyroscopic_energy(&context->integrators[index], body, spin, vec3_sub(kept, spin));
+    context->bodies[index].angular_velocity = quad_of(kept, 0);
+}
+
+void cairn_bodies_displace(cairn_solver_context *context, uint32_t index, cairn_quad shift,
+                           cairn_quad turn)
+{
+    if (index == CAIRN_SOLVER_GROUND) {
+        return;
+    }
+    cairn_solver_body *body = &context->bodies[index];
+    cairn_integrator_state *state = &context->integrators[index];
+    body->delta_position += shift;
+    body->delta_rotation += turn;
+    if (state->spins_fast) {
+        const cairn_quad carried =
+            quad_of(vec3_cross(quad_to_vec3(turn), quad_to_vec3(body->angular_velocity)), 0);
+        body->angular_velocity += carried;
+        state->warm_angular += carried;
+    }
+}
+
+/* Turns a body in flight. One that was struck keeps to the turn which its contacts saw. */
+static void precess(cairn_solver_context *context, uint32_t index, cairn_body *body,
+                    cairn_vec3 spin_before)
+{
+    const cairn_mat3 *inertia = &body->measures->inertia;
+    const cairn_vec3 half_change = vec3_scale(vec3_sub(body->velocity.angular, spin_before), 0.5f);
+    cairn_vec3 spin = vec3_add(spin_before, half_change);
+    if (!body->constrained || vec3_is_zero(half_change)) {
+        cairn_spin_freely(inertia, &body->rotation, &spin, context->physics->dt);
+        spin = vec3_add(spin, half_change);
+    } else {
+        const cairn_quat turned = cairn_bodies_rotation(context, index);
+        spin = cairn_spin_after_turn(inertia, body->rotation, turned, body->velocity.angular);
+        body->rotation = turned;
+    }
+    body->velocity.angular = vec3_limit(spin, CAIRN_MAX_ANGULAR_SPEED);
+}
+
+/* Contacts see a body's inertia as it lay when the step began. If it has turned far since, the same
+ * spin can stand for much more energy, and a slender body would gain at every hit. */
+static void turn_without_gain(cairn_body *body, cairn_quat rotation, float gyroscopic_energy)
+{
+    const float leeway = 1.001f; /* the error of this reckoning */
+    const cairn_vec3 spin = body->velocity.angular;
+    const float earned =
+        cairn_max(spin_product(body, body->rotation, spin, spin) - gyroscopic_energy, 0);
+    const float energy = spin_product(body, rotation, spin, spin);
+    if (energy > leeway * earned) {
+        body->velocity.angular = vec3_scale(spin, sqrtf(earned / energy));
+    }
+    body->rotation = rotation;
+}
+
+void cairn_rotation_finish(cairn_solver_context *context, uint32_t index, cairn_body *body,
+                           cairn_vec3 spin_before)
+{
+    const float turn = vec3_length(quad_to_vec3(context->bodies[index].delta_rotation));
+    if (cairn_body_precesses(body) && !is_constrained(context, index, body) && turn > SLOW_TURN) {
+        precess(context, index, body, spin_before);
+    } else if (!body->isotropic && body->first_joint == CAIRN_NO_INDEX && turn > FAST_TURN / 4) {
+        turn_without_gain(body, cairn_bodies_rotation(context, index),
+                          context->integrators[index].gyroscopic_energy);
+    } else {
+        body->rotation = cairn_bodies_rotation(context, index);
+    }
+}

@@ -1,0 +1,60 @@
+/* The masses that a manifold's impulses meet. */
+#pragma once
+
+#include "server/physics/solver/contacts/batch.h"
+
+/* The relative turn about each tangent, for a unit torque about each. */
+typedef struct angular_response {
+    lanes xx, xy, yy;
+} angular_response;
+
+/* How the bodies move after a unit impulse along `direction`. */
+CAIRN_INLINE pair_motion response_to_force(const batch *self, lanes3 direction)
+{
+    pair_motion motion = {0};
+    apply_impulse(self, &motion, direction, NULL);
+    return motion;
+}
+
+/* How they turn relative to each other after a unit torque. */
+CAIRN_INLINE lanes3 response_to_torque(const batch *self, lanes3 axis)
+{
+    return lanes3_add(lanes_symmetric_apply(&self->a.inverse_inertia, axis),
+                      lanes_symmetric_apply(&self->b.inverse_inertia, axis));
+}
+
+CAIRN_INLINE angular_response angular_response_of(const batch *self)
+{
+    const planar first = to_plane(self, response_to_torque(self, self->tangent));
+    return (angular_response){
+        first.x, first.y, lanes3_dot(response_to_torque(self, self->bitangent), self->bitangent)};
+}
+
+/* Fills the block, and gives the mass at the centre of friction. */
+CAIRN_INLINE lanes compute_normal_mass(batch *self, int points)
+{
+    const lanes least = CAIRN_MIN_INVERSE_MASS_FRACTION * (self->extras->a.unlocked_inverse_mass +
+                                                           self->extras->b.unlocked_inverse_mass);
+    const pair_motion pushed = response_to_force(self, self->normal);
+    const lanes central = lanes3_dot(relative_linear(self, &pushed), self->normal);
+    const lanes mass = lanes_reciprocal(lanes_max(central, least));
+    if (points == 1) {
+        self->rows[0] = mass;
+        return mass;
+    }
+    const angular_response k = angular_response_of(self);
+    const planar coupling = to_plane(self, relative_angular(&pushed));
+    FOR_POINTS (i, 0, points) {
+        const planar lever = {ROW(self, ACROSS, points)[i], -ROW(self, ALONG, points)[i]};
+        const lanes lift = central + (coupling.x * lever.x + coupling.y * lever.y);
+        const planar tilt = {coupling.x + (k.xx * lever.x + k.xy * lever.y),
+                             coupling.y + (k.xy * lever.x + k.yy * lever.y)};
+        FOR_POINTS (j, 0, i + 1) {
+            const lanes entry = lift + (ROW(self, ACROSS, points)[j] * tilt.x -
+                                        ROW(self, ALONG, points)[j] * tilt.y);
+            self->rows[block_index(i, j)] =
+                i == j ? lanes_max(entry * (1 + CAIRN_BLOCK_REGULARISATION), least) : entry;
+        }
+    }
+    return mass;
+}

@@ -1,0 +1,88 @@
+/* The sweeps of a sub-step. */
+#include "server/physics/solver/contacts/passes.h"
+
+enum {
+    UNCACHED_BATCHES = 4096 / CAIRN_LANES
+};
+
+CAIRN_INLINE void solve_twisting(batch *self, pair_motion *motion, int points)
+{
+    const lanes limit = self->friction * per_point_dot(ROW(self, IMPULSES, points),
+                                                       ROW(self, RADII, points), points);
+    const lanes rate = lanes3_dot(relative_angular(motion), self->normal);
+    const lanes accumulated =
+        lanes_min(lanes_max(self->twist_impulse - self->twist_mass * rate, -limit), limit);
+    const lanes3 torque = lanes3_scale(self->normal, accumulated - self->twist_impulse);
+    self->twist_impulse = accumulated;
+    apply_torques(self, motion, torque, torque);
+}
+
+CAIRN_INLINE void solve_rolling(batch *self, pair_motion *motion, lanes load)
+{
+    const planar rate = to_plane(self, relative_angular(motion));
+    const lanes3 torque =
+        from_plane(self, solve_friction(&self->extras->roll_mass, rate, self->rolling_radius * load,
+                                        &self->extras->roll_impulse));
+    apply_torques(self, motion, torque, torque);
+}
+
+/* Worth it only for a group that does not fit the cache. */
+CAIRN_INLINE void prefetch_next_batch(batch_job job, int points)
+{
+    const cairn_solver_context *context = job.context;
+    if (context->batch_points.count < UNCACHED_BATCHES ||
+        job.index + 2 >= context->batch_points.count) {
+        return;
+    }
+    cairn_prefetch((const char *)job.batch + BATCH_SIZE(points), BATCH_SIZE(1));
+    for (const cairn_contact_ref *ref = job.refs + 2 * CAIRN_LANES;
+         ref < job.refs + 3 * CAIRN_LANES; ref++) {
+        __builtin_prefetch(&context->bodies[ref->a]);
+        __builtin_prefetch(&context->bodies[ref->b]);
+    }
+}
+
+CAIRN_INLINE void solve_batch(batch_job job, int points)
+{
+    batch *self = job.batch;
+    pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
+    prefetch_next_batch(job, points);
+    solve_points(self, &motion, ROW(self, BIAS, points), ROW(self, IMPULSES, points), points);
+    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
+    if (resists_rolling(self)) {
+        solve_rolling(self, &motion, load);
+    }
+    solve_twisting(self, &motion, points);
+    solve_sliding(self, &motion, load, &self->slide_impulse);
+    scatter_motion(job.context, job.refs, VELOCITIES, &motion);
+}
+
+/* A point may close its gap in this sub-step, and no more. An overlap adds no speed. */
+CAIRN_INLINE void first_iteration(batch_job job, int points)
+{
+    batch *self = job.batch;
+    const pair_motion displacement = gather_motion(job.context, job.refs, DISPLACEMENTS);
+    const per_point gaps = gaps_after(self, &displacement, points);
+    FOR_POINTS (i, 0, points) {
+        ROW(self, BIAS, points)[i] = lanes_positive(gaps.at[i]) * (1 / job.context->substep);
+    }
+    solve_batch(job, points);
+}
+
+CAIRN_INLINE void second_iteration(batch_job job, int points)
+{
+    solve_batch(job, points);
+    batch *self = job.batch;
+    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
+    const lanes_mask rebounds = (self->last_load - load > self->rebound_drop) &
+                                (load - 2 * self->usual_load > self->rebound_drop);
+    self->excess = lanes_keep(rebounds, 1 - self->usual_load / load);
+    self->last_load = load;
+    self->total_impulse += load;
+    if (lanes_any(rebounds)) {
+        cairn_set_shared_flag(&job.context->rebounding);
+    }
+}
+
+CAIRN_DEFINE_PASS(cairn_contacts_solve_first, first_iteration)
+CAIRN_DEFINE_PASS(cairn_contacts_solve_second, second_iteration)

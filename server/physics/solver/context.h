@@ -1,0 +1,117 @@
+/* The packed arrays in which one group is solved. They are used again for the next group. */
+#pragma once
+
+#include "server/physics/solver/plan.h"
+#include "server/physics/state.h"
+#include "server/physics/support/lanes.h"
+#include "server/physics/support/scratch.h"
+
+#include <stdatomic.h>
+
+/* What a constraint reads and writes of a body: one cache line. Each quad is a vector and a spare.
+ */
+typedef struct cairn_solver_body {
+    cairn_quad velocity;
+    cairn_quad angular_velocity;
+    cairn_quad delta_position; /* since the step began; its spare is the time until a bounce */
+    cairn_quad delta_rotation;
+} cairn_solver_body;
+
+typedef struct cairn_solver_mass {
+    cairn_quad linear; /* the inverse mass along each axis, and then as if none were locked */
+    /* The inverse inertia's xx, yy and zz, and then the body's give: its own share of the mass that
+     * it bears. Overlaps are undone as if it had all that mass, or a light body would stay crushed.
+     */
+    cairn_quad diagonal;
+    cairn_quad products; /* xy, xz, yz */
+} cairn_solver_mass;
+
+/* A contact and its two solver bodies. One with no contact pads a batch. */
+typedef struct cairn_contact_ref {
+    uint32_t a, b;
+    uint32_t contact;
+} cairn_contact_ref;
+
+/* What a solver body's contacts add up to. */
+typedef struct cairn_contact_totals {
+    uint32_t colours;     /* bits */
+    uint32_t roles;       /* as if it were the `a` of each */
+    float supported_load; /* N: their recent loads */
+
+    uint16_t points;
+    uint16_t flags;  /* of their touches */
+    uint32_t active; /* for a kinematic body, the one that it is here for */
+} cairn_contact_totals;
+
+/* The solver body that stands for everything which does not move. */
+enum {
+    CAIRN_SOLVER_GROUND = 0
+};
+
+typedef struct cairn_solver_context {
+    cairn_physics *physics;
+    const cairn_solver_plan *plan;
+    const cairn_solver_group *group;
+    float substep; /* seconds */
+
+    /* The slot of each solver body: the ground, the group's bodies, and then a kinematic one for
+     * each constraint on it, so that no two constraints share it. */
+    cairn_index_array slots;
+    CAIRN_ARRAY(cairn_contact_totals) contact_totals;
+    cairn_solver_body *bodies;
+    cairn_solver_mass *masses;
+    struct cairn_integrator_state *integrators;
+
+    /* A batch holds one contact in each SIMD lane. No two contacts of a stage share a body. */
+    CAIRN_ARRAY(cairn_contact_ref) refs;  /* by batch, then lane */
+    CAIRN_ARRAY(uint8_t) batch_points;    /* 1, 2 or 4 */
+    CAIRN_ARRAY(cairn_index_span) stages; /* of batches */
+    CAIRN_ARRAY(size_t) batch_offsets;    /* in bytes */
+    char *batches;
+    void *batch_extras;
+
+    atomic_bool has_impact; /* a contact is about to bounce */
+    atomic_bool rebounding; /* one has begun to spring back */
+
+    CAIRN_ARRAY(struct cairn_solver_joint) joints;
+    CAIRN_ARRAY(struct cairn_forest_node) nodes;      /* by solver body */
+    CAIRN_ARRAY(struct cairn_forest_branch) branches; /* each before its parent's */
+
+    CAIRN_ARRAY(struct cairn_coloured_contact) coloured;
+    cairn_aligned_scratch body_memory, mass_memory, integrator_memory, batch_memory, extras_memory;
+} cairn_solver_context;
+
+static inline cairn_quad quad_of(cairn_vec3 v, float free_list)
+{
+    return (cairn_quad){v.x, v.y, v.z, free_list};
+}
+
+static inline cairn_vec3 quad_to_vec3(cairn_quad quad)
+{
+    return (cairn_vec3){quad[0], quad[1], quad[2]};
+}
+
+/* Reads first, so that threads do not fight over the cache line. */
+static inline void cairn_set_shared_flag(atomic_bool *flag)
+{
+    if (!atomic_load_explicit(flag, memory_order_relaxed)) {
+        atomic_store_explicit(flag, true, memory_order_relaxed);
+    }
+}
+
+/* The solver body for one end of a constraint. `active` is a contact's place, or
+ * CAIRN_NO_INDEX for a joint. */
+static inline uint32_t cairn_solver_body_index(cairn_solver_context *context, uint32_t slot,
+                                               uint32_t active)
+{
+    const cairn_body_node *node = &context->physics->nodes.items[slot];
+    if (node->flags & CAIRN_BODY_IS_DYNAMIC) {
+        return node->solver_index;
+    }
+    if (!(node->flags & CAIRN_BODY_IS_AWAKE)) {
+        return CAIRN_SOLVER_GROUND;
+    }
+    cairn_array_push(&context->slots, slot);
+    cairn_array_push(&context->contact_totals, (cairn_contact_totals){.active = active});
+    return context->slots.count - 1;
+}

@@ -1,0 +1,123 @@
+/* The parts of a world, as the engine's own files share them. */
+#pragma once
+
+#include "server/physics/bodies/body.h"
+#include "server/physics/broadphase/broadphase.h"
+#include "server/physics/change_log.h"
+#include "server/physics/contacts/pair.h"
+#include "server/physics/islands/island.h"
+#include "server/physics/joints/joint.h"
+#include "server/physics/support/pool.h"
+#include "server/physics/tuning.h"
+
+typedef enum cairn_active_contact_flag {
+    CAIRN_CONTACT_HAS_RESTITUTION = 1 << 0,
+    CAIRN_CONTACT_A_IMMOVABLE = 1 << 1, /* it is static or kinematic */
+    CAIRN_CONTACT_B_IMMOVABLE = 1 << 2,
+    CAIRN_CONTACT_IS_IMPACT = 1 << 3,    /* its bodies are closing fast */
+    CAIRN_CONTACT_AWAITS_BREAK = 1 << 4, /* it acts only once their joints are torn */
+    CAIRN_CONTACT_ONE_IMMOVABLE = CAIRN_CONTACT_A_IMMOVABLE | CAIRN_CONTACT_B_IMMOVABLE,
+} cairn_active_contact_flag;
+
+/* A contact of a linked pair: what the solver may have to solve in this step. */
+typedef struct cairn_active_contact {
+    uint32_t a, b;
+    uint32_t contact;
+    float leeway; /* metres that the bodies can close before it must be solved */
+    float specific_load;
+    float load;          /* N, of late */
+    uint8_t point_count; /* zero if it is not to be solved */
+    uint8_t flags;
+    uint8_t roles;
+} cairn_active_contact;
+
+typedef CAIRN_ARRAY(cairn_active_contact) cairn_active_contacts;
+
+static inline uint32_t cairn_dynamic_body_of(const cairn_active_contact *active)
+{
+    return active->flags & CAIRN_CONTACT_B_IMMOVABLE ? active->a : active->b;
+}
+
+struct cairn_physics {
+    cairn_physics_settings settings;
+    cairn_physics_stats stats;
+    uint64_t steps;
+    float dt; /* of the step in hand */
+
+    /* By slot. */
+    CAIRN_ARRAY(cairn_body) bodies;
+    CAIRN_ARRAY(cairn_body_motion) motions;
+    CAIRN_ARRAY(cairn_body_node) nodes;
+    CAIRN_ARRAY(cairn_body_slot) slots;
+    cairn_index_array free_bodies;
+
+    cairn_sorted_list awake; /* keyed by slot; between steps, some may have stopped or gone */
+    cairn_index_array
+        motion_resets; /* bodies whose motion must be forgotten once their pairs have seen it */
+    cairn_index_array loaded; /* bodies with a force for the next step */
+    cairn_broadphase broadphase;
+    cairn_pairs pairs;
+    cairn_joints joints;
+    cairn_islands islands;
+    cairn_change_log changes;
+    cairn_active_contacts active_contacts;
+
+    uint32_t threads;
+    cairn_workers *workers;
+    const struct cairn_contact_kernel *kernel;
+    uint32_t peak_awake; /* bodies, since the working memory was last trimmed */
+
+    /* Each phase's working memory. */
+    struct cairn_bounds_workspace *bounds;
+    struct cairn_narrowphase *narrowphase;
+    struct cairn_seams *seams;
+    struct cairn_solver *solver;
+    struct cairn_ccd *ccd;
+};
+
+static inline uint32_t cairn_awake_slot(const cairn_physics *physics, uint32_t place)
+{
+    return (uint32_t)physics->awake.items[place].key;
+}
+
+static inline cairn_joint *cairn_awake_joint(const cairn_physics *physics, uint32_t place)
+{
+    return &physics->joints.all.items[physics->joints.awake.items[place].key];
+}
+
+static inline cairn_island *cairn_island_of(const cairn_physics *physics, uint32_t body)
+{
+    return &physics->islands.all.items[physics->nodes.items[body].island];
+}
+
+static inline bool cairn_is_mesh(const cairn_physics *physics, uint32_t body)
+{
+    return physics->bodies.items[body].measures->volume == 0;
+}
+
+static inline bool cairn_is_dynamic(const cairn_physics *physics, uint32_t body)
+{
+    return (physics->nodes.items[body].flags & CAIRN_BODY_IS_DYNAMIC) != 0;
+}
+
+static inline bool cairn_is_asleep(const cairn_physics *physics, uint32_t body)
+{
+    return (physics->nodes.items[body].flags & CAIRN_BODY_PERSISTENT_FLAGS) ==
+           CAIRN_BODY_IS_DYNAMIC;
+}
+
+/* A kinematic body that is moving. */
+static inline bool cairn_is_moving_kinematic(const cairn_physics *physics, uint32_t body)
+{
+    return (physics->nodes.items[body].flags & CAIRN_BODY_PERSISTENT_FLAGS) == CAIRN_BODY_IS_AWAKE;
+}
+
+/* Tells the caller that a body's pose or sleep may have changed. */
+static inline void cairn_note_change(cairn_physics *physics, uint32_t body)
+{
+    cairn_body_slot *entry = &physics->slots.items[body];
+    if (!entry->in_change_log) {
+        entry->in_change_log = true;
+        cairn_array_push(&physics->changes.changed, (cairn_body_handle){body, entry->generation});
+    }
+}
