@@ -1,0 +1,42 @@
+/* A non-blocking connection behind a table of functions, like Valkey's ConnectionType. The caller
+ * polls `socket`, and reads and writes the protocol's length-prefixed frames whatever the type. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/uio.h>
+
+typedef enum cairn_io_status {
+    CAIRN_IO_OK,     /* a size of 0 means that the call would block */
+    CAIRN_IO_EOF,    /* from `read` only: the peer sends no more */
+    CAIRN_IO_FAILED, /* errno gives the cause */
+} cairn_io_status;
+
+typedef struct cairn_io_result {
+    cairn_io_status status;
+    size_t size; /* of the caller's bytes, not of those on the wire */
+} cairn_io_result;
+
+typedef struct cairn_transport {
+    const struct cairn_transport_type *type;
+    int socket;
+    void *state; /* the type's own, such as a TLS session; NULL at first */
+} cairn_transport;
+
+typedef struct cairn_transport_type {
+    cairn_io_result (*read)(cairn_transport *transport, void *buffer, size_t capacity);
+    /* Takes a prefix of the bytes, and neither changes nor keeps them, so connections can share
+     * them. A type with its own framing gathers its header in place of each length prefix. Pending
+     * output goes first, so a `count` of 0 only flushes. */
+    cairn_io_result (*write)(cairn_transport *transport, struct iovec *pieces, size_t count);
+    /* Whether it holds bytes that the socket has not taken: flush when that is writable. */
+    bool (*has_pending_output)(const cairn_transport *transport);
+    /* Whether `read` has more to give, even if the socket is not readable. */
+    bool (*has_pending_input)(const cairn_transport *transport);
+    /* Ends the output, which may leave a closing message pending. Reading can go on. */
+    void (*shutdown)(cairn_transport *transport);
+    /* Closes the socket and frees `state`. */
+    void (*close)(cairn_transport *transport);
+} cairn_transport_type;
+
+extern const cairn_transport_type CAIRN_TRANSPORT_TCP;
