@@ -1,19 +1,19 @@
 #include "common/text/number.h"
-#include "server/net/commons.h"
+#include "server/net/shared.h"
 
-static void write_clients(const cairn_commons *commons, cairn_buffer *page)
+static void write_clients(const cairn_service_shared *shared, cairn_buffer *page)
 {
     cairn_metrics_gauge(page, "cairn_clients", "Clients that were welcomed and are still served.",
-                        commons->clients);
+                        shared->clients);
     cairn_metrics_gauge(page, "cairn_max_clients", "The most connections that are admitted.",
-                        commons->config.settings.max_clients);
+                        shared->config.settings.max_clients);
     cairn_metrics_family(page, "cairn_tier_clients", "Clients by the states a second they get.",
                          CAIRN_METRIC_GAUGE);
     for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
-        const double rate = commons->tier_rates[tier];
+        const double rate = shared->tier_rates[tier];
         uint32_t count = 0;
         for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
-            count += commons->viewers[cairn_channel_index(tier, encoding)];
+            count += shared->viewers[cairn_channel_index(tier, encoding)];
         }
         if (rate > 0) {
             cairn_metrics_labelled(page, "cairn_tier_clients", "rate",
@@ -24,22 +24,22 @@ static void write_clients(const cairn_commons *commons, cairn_buffer *page)
 
 static void write_refusals(const cairn_service_counters *counters, cairn_buffer *page)
 {
-    static const char *const reasons[CAIRN_DISMISSAL_COUNT] = {
-        [CAIRN_DISMISSAL_MAX_CLIENTS] = "max_clients",
-        [CAIRN_DISMISSAL_HELLO_TIMEOUT] = "hello_timeout",
-        [CAIRN_DISMISSAL_TOKEN] = "token",
-        [CAIRN_DISMISSAL_MALFORMED] = "malformed",
-        [CAIRN_DISMISSAL_MESSAGE_SIZE] = "max_message_size",
-        [CAIRN_DISMISSAL_MESSAGE_DEPTH] = "max_message_depth",
-        [CAIRN_DISMISSAL_MAX_BUFFERED] = "max_buffered",
-        [CAIRN_DISMISSAL_CLIENT_TIMEOUT] = "client_timeout",
-        [CAIRN_DISMISSAL_NO_WORLD] = "no_world",
+    static const char *const reasons[CAIRN_REFUSAL_COUNT] = {
+        [CAIRN_REFUSAL_MAX_CLIENTS] = "max_clients",
+        [CAIRN_REFUSAL_HELLO_TIMEOUT] = "hello_timeout",
+        [CAIRN_REFUSAL_TOKEN] = "token",
+        [CAIRN_REFUSAL_MALFORMED] = "malformed",
+        [CAIRN_REFUSAL_MESSAGE_SIZE] = "max_message_size",
+        [CAIRN_REFUSAL_MESSAGE_DEPTH] = "max_message_depth",
+        [CAIRN_REFUSAL_MAX_BUFFERED] = "max_buffered",
+        [CAIRN_REFUSAL_CLIENT_TIMEOUT] = "client_timeout",
+        [CAIRN_REFUSAL_NO_WORLD] = "no_world",
     };
     cairn_metrics_family(page, "cairn_refusals_total", "Connections closed with an error message.",
                          CAIRN_METRIC_COUNTER);
-    for (cairn_dismissal reason = 0; reason < CAIRN_DISMISSAL_COUNT; reason++) {
+    for (cairn_refusal_reason reason = 0; reason < CAIRN_REFUSAL_COUNT; reason++) {
         cairn_metrics_labelled(page, "cairn_refusals_total", "reason", reasons[reason],
-                               (double)counters->dismissals[reason]);
+                               (double)counters->refusals[reason]);
     }
 }
 
@@ -74,16 +74,16 @@ static void write_counters(const cairn_service_counters *counters, cairn_buffer 
     }
 }
 
-void cairn_commons_write_metrics(const cairn_commons *commons, cairn_buffer *page)
+void cairn_service_shared_write_metrics(const cairn_service_shared *shared, cairn_buffer *page)
 {
-    write_clients(commons, page);
-    write_refusals(&commons->counters, page);
-    write_counters(&commons->counters, page);
+    write_clients(shared, page);
+    write_refusals(&shared->counters, page);
+    write_counters(&shared->counters, page);
     cairn_metrics_gauge(page, "cairn_buffered_bytes", "Commands, replies and events in memory.",
-                        (double)commons->buffered_bytes);
+                        (double)shared->buffered_bytes);
     cairn_metrics_gauge(page, "cairn_shared_state_bytes", "Encoded states in memory.",
-                        (double)commons->state_bytes);
+                        (double)shared->state_bytes);
     cairn_metrics_durations(page, "cairn_encode_seconds",
                             "Time to encode one tick's changes for every tier.",
-                            &commons->counters.encode_time);
+                            &shared->counters.encode_time);
 }

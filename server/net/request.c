@@ -2,7 +2,7 @@
 
 #include "common/os/memory.h"
 
-msgpack_object cairn_request_parse(const cairn_request *request, cairn_message *message)
+msgpack_object cairn_request_parse(const cairn_backend_request *request, cairn_message *message)
 {
     const cairn_bytes payload = {request->message, request->size};
     cairn_error error;

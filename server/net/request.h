@@ -2,20 +2,20 @@
 #pragma once
 
 #include "proto/stream/message.h"
-#include "server/net/actor.h"
+#include "server/net/loop_thread.h"
 
 /* Give each back once, to cairn_service_reply, cairn_service_refuse or cairn_service_drop. One
  * client's commands must be answered in the order they came. */
-typedef struct cairn_request {
-    cairn_letter letter;
+typedef struct cairn_backend_request {
+    cairn_queue_node node;
     cairn_id client;
     uint64_t number; /* the client's `request` */
     bool can_command;
-    bool is_farewell; /* the client's last, with no command. One that sent none has none. */
+    bool is_disconnect; /* the client's last, with no command. One that sent none has none. */
     uint32_t size;
     uint8_t message[]; /* a well-formed `command` message, within the limits */
-} cairn_request;
+} cairn_backend_request;
 
 /* Gives the command without its envelope. That points into `message`, which the caller frees, and
  * its strings into the request. */
-msgpack_object cairn_request_parse(const cairn_request *request, cairn_message *message);
+msgpack_object cairn_request_parse(const cairn_backend_request *request, cairn_message *message);

@@ -1,30 +1,30 @@
 /* Requests that wait for a backend. Each client's stay in order, clients take turns, and each has
- * an allowance per round, so no client can keep the backend from the others. */
+ * an quota per round, so no client can keep the backend from the others. */
 #pragma once
 
 #include "server/net/request.h"
 
-typedef struct cairn_allowance {
+typedef struct cairn_quota {
     uint64_t commands;
     uint64_t work; /* a command may overdraw this, and later rounds then pay it back */
-} cairn_allowance;
+} cairn_quota;
 
 typedef struct cairn_request_queue cairn_request_queue;
 
-/* Neither part of the allowance may be zero. */
-cairn_request_queue *cairn_request_queue_create(cairn_allowance per_round);
+/* Neither part of the quota may be zero. */
+cairn_request_queue *cairn_request_queue_create(cairn_quota per_round);
 
 /* Frees the requests that still wait. Accepts NULL. */
 void cairn_request_queue_destroy(cairn_request_queue *queue);
 
-void cairn_request_queue_push(cairn_request_queue *queue, cairn_request *request);
+void cairn_request_queue_push(cairn_request_queue *queue, cairn_backend_request *request);
 
-/* Renews every client's allowance. */
+/* Renews every client's quota. */
 void cairn_request_queue_next_round(cairn_request_queue *queue);
 
 typedef struct cairn_turn {
-    cairn_request *request; /* NULL if nobody has both a request and some allowance */
-    bool client_left;       /* so no answer can reach it */
+    cairn_backend_request *request; /* NULL if nobody has both a request and some quota */
+    bool client_left;               /* so no answer can reach it */
 } cairn_turn;
 
 /* End each turn that has a request before the next begins, and push nothing in between. */

@@ -1,7 +1,7 @@
 /* Serves a stream of changes to many clients, and carries their commands to a backend. It knows no
  * world: the backend is the world's thread in cairn-server, and the upstream link in cairn-relay.
  *
- *     door: accepts ──> workers: read and write ── requests ──> backend
+ *     acceptor: accepts ──> workers: read and write ── requests ──> backend
  *                          ^          ^                           │ │
  *                          │          └── replies and events ─────┘ │
  *                          └── shared states ── hub: encodes <── changes
@@ -26,9 +26,9 @@ typedef struct cairn_service_config {
     cairn_service_settings settings;
     cairn_access access;
     cairn_log *log;
-    /* Every letter that it gets is a cairn_request. Stop it before the service is destroyed, and
-     * destroy it after. It may simply free() the requests that it is left with. */
-    cairn_actor *backend;
+    /* Every node that it gets is a cairn_backend_request. Stop it before the service is destroyed,
+     * and destroy it after. It may simply free() the requests that it is left with. */
+    cairn_loop_thread *backend;
     /* For the welcome, beside the service's own. The list ends at the first without a name. */
     uint32_t features;
     cairn_named_limit limits[CAIRN_MAX_BACKEND_LIMITS];
@@ -63,13 +63,13 @@ void cairn_service_publish(cairn_service *service, cairn_changes *changes);
 
 /* `result` is one msgpack value. If `is_query`, the command changed nothing, so a large result that
  * there is no room for may be turned into a refusal. */
-void cairn_service_reply(cairn_service *service, cairn_request *request, uint64_t tick,
+void cairn_service_reply(cairn_service *service, cairn_backend_request *request, uint64_t tick,
                          cairn_bytes result, bool is_query);
-void cairn_service_refuse(cairn_service *service, cairn_request *request, uint64_t tick,
+void cairn_service_refuse(cairn_service *service, cairn_backend_request *request, uint64_t tick,
                           const cairn_error *refusal);
 
-/* For a farewell, or a command whose client has left. */
-void cairn_service_drop(cairn_service *service, cairn_request *request);
+/* For a disconnect, or a command whose client has left. */
+void cairn_service_drop(cairn_service *service, cairn_backend_request *request);
 
 /* `items` is `count` msgpack values. They reach the client before any later changes do. */
 void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t tick,
@@ -77,12 +77,12 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
 
 /* ---- For any thread ---- */
 
-typedef struct cairn_service_figures {
+typedef struct cairn_service_stats {
     uint64_t clients; /* that were welcomed and are still served */
     uint64_t bytes_sent;
     uint64_t skips;
-} cairn_service_figures;
+} cairn_service_stats;
 
-cairn_service_figures cairn_service_get_figures(const cairn_service *service);
+cairn_service_stats cairn_service_get_stats(const cairn_service *service);
 
 void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page);

@@ -13,19 +13,19 @@ enum {
 
 void cairn_forwarder_open(cairn_forwarder *forwarder)
 {
-    forwarder->queue = cairn_request_queue_create((cairn_allowance){UINT64_MAX, UINT64_MAX});
+    forwarder->queue = cairn_request_queue_create((cairn_quota){UINT64_MAX, UINT64_MAX});
 }
 
-static cairn_errand *errand_at(cairn_forwarder *forwarder, uint64_t number)
+static cairn_pending_query *query_at(cairn_forwarder *forwarder, uint64_t number)
 {
-    return &forwarder->errands[number % CAIRN_MAX_FORWARDED];
+    return &forwarder->queries[number % CAIRN_MAX_FORWARDED];
 }
 
 void cairn_forwarder_close(cairn_forwarder *forwarder)
 {
     for (; forwarder->ended < forwarder->begun; forwarder->ended++) {
-        free(errand_at(forwarder, forwarder->ended)->request);
-        free(errand_at(forwarder, forwarder->ended)->refusal);
+        free(query_at(forwarder, forwarder->ended)->request);
+        free(query_at(forwarder, forwarder->ended)->refusal);
     }
     cairn_request_queue_destroy(forwarder->queue);
     forwarder->queue = NULL;
@@ -94,28 +94,28 @@ static bool forward(cairn_forwarder *forwarder, const msgpack_object *command, c
     return fits;
 }
 
-static void begin_errand(cairn_forwarder *forwarder, cairn_request *request)
+static void begin_query(cairn_forwarder *forwarder, cairn_backend_request *request)
 {
     cairn_message message;
     const msgpack_object command = cairn_request_parse(request, &message);
-    cairn_errand errand = {.request = request,
-                           .is_status =
-                               cairn_value_is_string(cairn_value_find(&command, "op"), "status")};
+    cairn_pending_query query = {
+        .request = request,
+        .is_status = cairn_value_is_string(cairn_value_find(&command, "op"), "status")};
     cairn_error refusal;
     if (!may_forward(forwarder, &command, &refusal) || !forward(forwarder, &command, &refusal)) {
-        errand.refusal = cairn_duplicate(&refusal, sizeof refusal);
+        query.refusal = cairn_duplicate(&refusal, sizeof refusal);
     }
     cairn_message_free(&message);
-    *errand_at(forwarder, forwarder->begun++) = errand;
+    *query_at(forwarder, forwarder->begun++) = query;
 }
 
 static void send_due_refusals(cairn_forwarder *forwarder)
 {
-    while (forwarder->ended < forwarder->begun && errand_at(forwarder, forwarder->ended)->refusal) {
-        const cairn_errand *errand = errand_at(forwarder, forwarder->ended++);
+    while (forwarder->ended < forwarder->begun && query_at(forwarder, forwarder->ended)->refusal) {
+        const cairn_pending_query *query = query_at(forwarder, forwarder->ended++);
         forwarder->refused++;
-        cairn_service_refuse(forwarder->service, errand->request, forwarder->tick, errand->refusal);
-        free(errand->refusal);
+        cairn_service_refuse(forwarder->service, query->request, forwarder->tick, query->refusal);
+        free(query->refusal);
     }
 }
 
@@ -129,7 +129,7 @@ void cairn_forwarder_proceed(cairn_forwarder *forwarder)
         if (turn.client_left) {
             cairn_service_drop(forwarder->service, turn.request);
         } else {
-            begin_errand(forwarder, turn.request);
+            begin_query(forwarder, turn.request);
             send_due_refusals(forwarder);
         }
     }
@@ -162,7 +162,7 @@ static void write_status(const cairn_forwarder *forwarder, const msgpack_object_
             cairn_write_value(out, &server->ptr[i].val);
         }
     }
-    const cairn_service_figures figures = cairn_service_get_figures(forwarder->service);
+    const cairn_service_stats figures = cairn_service_get_stats(forwarder->service);
     cairn_write_string(out, "relay");
     cairn_write_map(out, 4);
     cairn_write_string(out, "clients");
@@ -175,15 +175,15 @@ static void write_status(const cairn_forwarder *forwarder, const msgpack_object_
     cairn_write_real(out, (double)clock() / CLOCKS_PER_SEC);
 }
 
-static void pass_on(cairn_forwarder *forwarder, const cairn_errand *errand,
+static void pass_on(cairn_forwarder *forwarder, const cairn_pending_query *query,
                     const cairn_reply *reply)
 {
     if (!reply->ok) {
-        cairn_service_refuse(forwarder->service, errand->request, reply->tick, &reply->refusal);
+        cairn_service_refuse(forwarder->service, query->request, reply->tick, &reply->refusal);
         return;
     }
     cairn_buffer result = {0};
-    if (errand->is_status && cairn_value_is(reply->result, MSGPACK_OBJECT_MAP)) {
+    if (query->is_status && cairn_value_is(reply->result, MSGPACK_OBJECT_MAP)) {
         write_status(forwarder, &reply->result->via.map, &result);
     } else {
         cairn_write_value(&result, reply->result);
@@ -191,7 +191,7 @@ static void pass_on(cairn_forwarder *forwarder, const cairn_errand *errand,
     if (result.failed) {
         cairn_out_of_memory();
     }
-    cairn_service_reply(forwarder->service, errand->request, reply->tick,
+    cairn_service_reply(forwarder->service, query->request, reply->tick,
                         cairn_buffer_bytes(&result), true);
     cairn_buffer_free(&result);
 }
@@ -207,7 +207,7 @@ bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message 
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "it sent a reply out of turn");
     }
     forwarder->tick = reply.tick;
-    pass_on(forwarder, errand_at(forwarder, forwarder->ended++), &reply);
+    pass_on(forwarder, query_at(forwarder, forwarder->ended++), &reply);
     cairn_forwarder_proceed(forwarder);
     return true;
 }
@@ -218,9 +218,9 @@ void cairn_forwarder_note_loss(cairn_forwarder *forwarder)
     cairn_error refusal;
     lack_link(&refusal);
     for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {
-        cairn_errand *errand = errand_at(forwarder, number);
-        if (!errand->refusal) {
-            errand->refusal = cairn_duplicate(&refusal, sizeof refusal);
+        cairn_pending_query *query = query_at(forwarder, number);
+        if (!query->refusal) {
+            query->refusal = cairn_duplicate(&refusal, sizeof refusal);
         }
     }
     cairn_forwarder_proceed(forwarder);

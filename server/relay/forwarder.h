@@ -14,17 +14,17 @@ enum {
 };
 
 /* A request whose turn has come. They are answered in this order. */
-typedef struct cairn_errand {
-    cairn_request *request;
+typedef struct cairn_pending_query {
+    cairn_backend_request *request;
     cairn_error *refusal; /* owned; NULL if the server is to answer */
     bool is_status;
-} cairn_errand;
+} cairn_pending_query;
 
 typedef struct cairn_forwarder {
     cairn_service *service;
     cairn_upstream *upstream;
     cairn_request_queue *queue;
-    cairn_errand errands[CAIRN_MAX_FORWARDED]; /* errand n is at n modulo the size */
+    cairn_pending_query queries[CAIRN_MAX_FORWARDED]; /* query n is at n modulo the size */
     uint64_t begun, ended;
     uint64_t tick; /* the newest that is known, for refusals */
 

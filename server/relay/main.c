@@ -103,7 +103,7 @@ static bool start(process *own, const relay_settings *settings, cairn_error *err
         cairn_log_warn(own->log, "the relay has a token for its server but no --view-token-file, "
                                  "so whoever reaches the relay may view the world");
     }
-    service.backend = cairn_relay_actor(own->relay);
+    service.backend = cairn_relay_thread(own->relay);
     return (own->service = cairn_service_start(&own->listener, &service, error)) &&
            start_monitor(own, &settings->service.http, error) &&
            cairn_relay_start(own->relay, own->service, error);
@@ -113,7 +113,7 @@ static bool serve_until_stopped(process *own, cairn_error *error)
 {
     cairn_daemon_announce(own->monitor, &own->listener.address);
     const char *signal_name = cairn_daemon_await_stop();
-    cairn_actor_stop(cairn_relay_actor(own->relay));
+    cairn_loop_thread_stop(cairn_relay_thread(own->relay));
     const cairn_error *failure = cairn_relay_failure(own->relay);
     if (failure) {
         *error = *failure;

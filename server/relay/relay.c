@@ -21,7 +21,7 @@ static const double ACK_INTERVAL = 0.1;
 struct cairn_relay {
     cairn_relay_config config;
     cairn_address_text server;
-    cairn_actor *actor;
+    cairn_loop_thread *thread;
     cairn_service *service;
     cairn_upstream *upstream;
     cairn_decoder *decoder;
@@ -182,10 +182,10 @@ static bool has_room(void *context)
     return cairn_service_wants_changes(relay->service);
 }
 
-static void receive(void *context, cairn_letter *letter)
+static void receive(void *context, cairn_queue_node *node)
 {
     const cairn_relay *relay = context;
-    cairn_request_queue_push(relay->forwarder.queue, (cairn_request *)letter);
+    cairn_request_queue_push(relay->forwarder.queue, (cairn_backend_request *)node);
 }
 
 static void react(void *context)
@@ -200,17 +200,18 @@ static void finish(void *context)
     cairn_upstream_stop(relay->upstream);
 }
 
-static void discard(void *context, cairn_letter *letter)
+static void discard(void *context, cairn_queue_node *node)
 {
     (void)context;
-    free(letter);
+    free(node);
 }
 
 cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *error)
 {
-    static const cairn_actor_role role = {"cairn-upstream", receive, react, finish, discard};
+    static const cairn_loop_callbacks callbacks = {"cairn-upstream", receive, react, finish,
+                                                   discard};
     cairn_relay *relay = cairn_allocate(1, sizeof *relay);
-    if (!(relay->actor = cairn_actor_create(&role, relay, error))) {
+    if (!(relay->thread = cairn_loop_thread_create(&callbacks, relay, error))) {
         free(relay);
         return NULL;
     }
@@ -227,23 +228,23 @@ cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *e
                                         .on_message = on_message,
                                         .on_loss = on_loss,
                                         .has_room = has_room};
-    relay->upstream = cairn_upstream_create(cairn_actor_loop(relay->actor), &link);
+    relay->upstream = cairn_upstream_create(cairn_loop_thread_loop(relay->thread), &link);
     cairn_forwarder_open(&relay->forwarder);
     relay->forwarder.upstream = relay->upstream;
-    uv_timer_init(cairn_actor_loop(relay->actor), &relay->ack_timer);
+    uv_timer_init(cairn_loop_thread_loop(relay->thread), &relay->ack_timer);
     relay->ack_timer.data = relay;
     return relay;
 }
 
-cairn_actor *cairn_relay_actor(cairn_relay *relay)
+cairn_loop_thread *cairn_relay_thread(cairn_relay *relay)
 {
-    return relay->actor;
+    return relay->thread;
 }
 
 bool cairn_relay_start(cairn_relay *relay, cairn_service *service, cairn_error *error)
 {
     relay->service = relay->forwarder.service = service;
-    return cairn_actor_start(relay->actor, error);
+    return cairn_loop_thread_start(relay->thread, error);
 }
 
 const cairn_error *cairn_relay_failure(const cairn_relay *relay)
@@ -254,7 +255,7 @@ const cairn_error *cairn_relay_failure(const cairn_relay *relay)
 void cairn_relay_destroy(cairn_relay *relay)
 {
     if (relay) {
-        cairn_actor_destroy(relay->actor);
+        cairn_loop_thread_destroy(relay->thread);
         cairn_forwarder_close(&relay->forwarder);
         cairn_upstream_destroy(relay->upstream);
         cairn_decoder_destroy(relay->decoder);

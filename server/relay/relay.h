@@ -17,12 +17,12 @@ typedef struct cairn_relay cairn_relay;
 cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *error);
 
 /* The backend for its service. */
-cairn_actor *cairn_relay_actor(cairn_relay *relay);
+cairn_loop_thread *cairn_relay_thread(cairn_relay *relay);
 
 bool cairn_relay_start(cairn_relay *relay, cairn_service *service, cairn_error *error);
 
 /* A server that refuses the token of a relay which has never been let in ends that relay, through
- * cairn_daemon_request_stop. Once the actor has stopped, this gives the reason, or else NULL. */
+ * cairn_daemon_request_stop. Once the thread has stopped, this gives the reason, or else NULL. */
 const cairn_error *cairn_relay_failure(const cairn_relay *relay);
 
 /* Accepts NULL. */

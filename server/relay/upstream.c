@@ -3,7 +3,7 @@
 #include "common/math/random.h"
 #include "common/os/memory.h"
 #include "proto/stream/frame.h"
-#include "server/net/flow/uptime.h"
+#include "server/net/clamped_clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ typedef struct link_write {
 struct cairn_upstream {
     cairn_upstream_config config;
     uv_timer_t watch;
-    cairn_uptime uptime;
+    cairn_clamped_clock uptime;
     cairn_random jitter;
     bool is_stopped;
 
@@ -53,7 +53,7 @@ struct cairn_upstream {
 
 static double read_clock(cairn_upstream *upstream)
 {
-    return cairn_uptime_read(&upstream->uptime, cairn_monotonic_seconds());
+    return cairn_clamped_clock_read(&upstream->uptime, cairn_monotonic_seconds());
 }
 
 static void free_link(uv_handle_t *handle)

@@ -10,8 +10,8 @@ static const double MIN_TIME = 0.002;
 
 cairn_dispatcher cairn_dispatcher_init(cairn_server_context *server)
 {
-    const cairn_allowance allowance = {server->settings.max_commands_per_tick,
-                                       server->settings.max_work_per_tick};
+    const cairn_quota allowance = {server->settings.max_commands_per_tick,
+                                   server->settings.max_work_per_tick};
     cairn_dispatcher dispatcher = {.server = server,
                                    .queue = cairn_request_queue_create(allowance)};
     cairn_dispatcher_begin_tick(&dispatcher);
@@ -40,7 +40,7 @@ static void explain_forbidden(const cairn_server_settings *settings, cairn_error
                         : "a server that is not on loopback needs --control-token-file");
 }
 
-static void send_reply(cairn_dispatcher *dispatcher, cairn_request *request,
+static void send_reply(cairn_dispatcher *dispatcher, cairn_backend_request *request,
                        cairn_command_outcome *outcome, cairn_bytes result, bool is_query)
 {
     cairn_server_context *server = dispatcher->server;
@@ -57,7 +57,7 @@ static void send_reply(cairn_dispatcher *dispatcher, cairn_request *request,
     cairn_service_refuse(server->service, request, tick, &outcome->error);
 }
 
-static void execute(cairn_dispatcher *dispatcher, cairn_request *request,
+static void execute(cairn_dispatcher *dispatcher, cairn_backend_request *request,
                     const msgpack_object *command)
 {
     cairn_world *world = dispatcher->server->world;
@@ -80,7 +80,7 @@ static void execute(cairn_dispatcher *dispatcher, cairn_request *request,
     cairn_buffer_free(&result);
 }
 
-static void drop_request(cairn_dispatcher *dispatcher, cairn_request *request)
+static void drop_request(cairn_dispatcher *dispatcher, cairn_backend_request *request)
 {
     cairn_request_queue_end_turn(dispatcher->queue, 0, true);
     cairn_service_drop(dispatcher->server->service, request);
@@ -88,7 +88,7 @@ static void drop_request(cairn_dispatcher *dispatcher, cairn_request *request)
 
 static void dispatch(cairn_dispatcher *dispatcher, cairn_turn turn)
 {
-    if (turn.request->is_farewell) {
+    if (turn.request->is_disconnect) {
         cairn_world_client_left(dispatcher->server->world, turn.request->client);
         dispatcher->changes += turn.request->can_command;
         drop_request(dispatcher, turn.request);

@@ -21,7 +21,7 @@ static uint32_t write_status(void *context, cairn_buffer *pairs)
     const cairn_server_context *server = context;
     const cairn_service *service = server->service;
     return cairn_stats_write_status(
-        &server->stats, service ? cairn_service_get_figures(service) : (cairn_service_figures){0},
+        &server->stats, service ? cairn_service_get_stats(service) : (cairn_service_stats){0},
         pairs);
 }
 

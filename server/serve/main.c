@@ -117,7 +117,7 @@ static bool serve_until_stopped(process *own)
 {
     cairn_daemon_announce(own->monitor, &own->listener.address);
     const char *signal_name = cairn_daemon_await_stop();
-    cairn_actor_stop(cairn_world_loop_actor(own->loop));
+    cairn_loop_thread_stop(cairn_world_loop_actor(own->loop));
     cairn_log_info(own->context.log, "stopping on %s, at tick %" PRIu64, signal_name,
                    cairn_world_get_figures(own->context.world).tick);
     cairn_error error;

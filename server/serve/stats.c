@@ -95,7 +95,7 @@ static void write_lateness(cairn_buffer *out, const uint64_t counts[CAIRN_LATENE
     }
 }
 
-uint32_t cairn_stats_write_status(const cairn_server_stats *stats, cairn_service_figures service,
+uint32_t cairn_stats_write_status(const cairn_server_stats *stats, cairn_service_stats service,
                                   cairn_buffer *pairs)
 {
     pair_writer own = {pairs, 0};

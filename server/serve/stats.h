@@ -53,7 +53,7 @@ void cairn_stats_record_world(cairn_server_stats *stats, const cairn_world_figur
 void cairn_stats_record_command(cairn_server_stats *stats, const cairn_command_outcome *outcome);
 
 /* Appends the server's keys and values for `status`, and says how many pairs. */
-uint32_t cairn_stats_write_status(const cairn_server_stats *stats, cairn_service_figures service,
+uint32_t cairn_stats_write_status(const cairn_server_stats *stats, cairn_service_stats service,
                                   cairn_buffer *pairs);
 
 void cairn_stats_write_metrics(const cairn_server_stats *stats, cairn_buffer *page);

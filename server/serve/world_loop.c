@@ -8,7 +8,7 @@
 
 struct cairn_world_loop {
     cairn_server_context *server;
-    cairn_actor *actor;
+    cairn_loop_thread *actor;
     uv_timer_t timer;
     cairn_ticker ticker;
     cairn_stall_log stalls;
@@ -70,13 +70,13 @@ static void on_timer(uv_timer_t *timer)
     arm_timer(loop);
 }
 
-static void receive(void *context, cairn_letter *letter)
+static void receive(void *context, cairn_queue_node *letter)
 {
     const cairn_world_loop *loop = context;
-    cairn_request_queue_push(loop->dispatcher.queue, (cairn_request *)letter);
+    cairn_request_queue_push(loop->dispatcher.queue, (cairn_backend_request *)letter);
 }
 
-static void discard(void *context, cairn_letter *letter)
+static void discard(void *context, cairn_queue_node *letter)
 {
     (void)context;
     free(letter);
@@ -84,10 +84,12 @@ static void discard(void *context, cairn_letter *letter)
 
 cairn_world_loop *cairn_world_loop_create(cairn_server_context *server, cairn_error *error)
 {
-    static const cairn_actor_role role = {
-        .name = "cairn-world", .receive = receive, .react = serve_commands, .discard = discard};
+    static const cairn_loop_callbacks role = {.name = "cairn-world",
+                                              .on_message = receive,
+                                              .on_wake = serve_commands,
+                                              .free_message = discard};
     cairn_world_loop *loop = cairn_allocate(1, sizeof *loop);
-    if (!(loop->actor = cairn_actor_create(&role, loop, error))) {
+    if (!(loop->actor = cairn_loop_thread_create(&role, loop, error))) {
         free(loop);
         return NULL;
     }
@@ -96,12 +98,12 @@ cairn_world_loop *cairn_world_loop_create(cairn_server_context *server, cairn_er
         .log = server->log, .stats = &server->stats, .far_move = server->settings.log_move};
     loop->dispatcher = cairn_dispatcher_init(server);
     loop->checkpoints.server = server;
-    uv_timer_init(cairn_actor_loop(loop->actor), &loop->timer);
+    uv_timer_init(cairn_loop_thread_loop(loop->actor), &loop->timer);
     loop->timer.data = loop;
     return loop;
 }
 
-cairn_actor *cairn_world_loop_actor(cairn_world_loop *loop)
+cairn_loop_thread *cairn_world_loop_actor(cairn_world_loop *loop)
 {
     return loop->actor;
 }
@@ -114,13 +116,13 @@ bool cairn_world_loop_start(cairn_world_loop *loop, cairn_error *error)
                                       cairn_monotonic_seconds());
     server->stats.last_due = cairn_ticker_last_due(&loop->ticker);
     arm_timer(loop);
-    return cairn_actor_start(loop->actor, error);
+    return cairn_loop_thread_start(loop->actor, error);
 }
 
 void cairn_world_loop_destroy(cairn_world_loop *loop)
 {
     if (loop) {
-        cairn_actor_destroy(loop->actor);
+        cairn_loop_thread_destroy(loop->actor);
         cairn_dispatcher_free(&loop->dispatcher);
         free(loop);
     }

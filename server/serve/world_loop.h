@@ -10,7 +10,7 @@ typedef struct cairn_world_loop cairn_world_loop;
 cairn_world_loop *cairn_world_loop_create(cairn_server_context *server, cairn_error *error);
 
 /* The network service's backend. Stopping it gives the world back to the caller. */
-cairn_actor *cairn_world_loop_actor(cairn_world_loop *loop);
+cairn_loop_thread *cairn_world_loop_actor(cairn_world_loop *loop);
 
 /* Needs `server->world` and `server->service`. */
 bool cairn_world_loop_start(cairn_world_loop *loop, cairn_error *error);

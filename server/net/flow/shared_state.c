@@ -3,30 +3,30 @@
 #include "proto/stream/frame.h"
 
 cairn_shared_state *cairn_shared_state_create(cairn_buffer *frames, cairn_encoded_state encoded,
-                                              cairn_moment moment, _Atomic uint64_t *tally)
+                                              cairn_world_time time, _Atomic uint64_t *total_bytes)
 {
     cairn_shared_state *state = cairn_allocate(1, sizeof *state);
-    *state = (cairn_shared_state){*frames, encoded, moment, 1, tally};
+    *state = (cairn_shared_state){*frames, encoded, time, 1, total_bytes};
     *frames = (cairn_buffer){0};
     uint8_t *trimmed = realloc(state->frames.data, state->frames.size);
     if (trimmed) {
         state->frames.data = trimmed;
         state->frames.capacity = state->frames.size;
     }
-    *tally += state->frames.size;
+    *total_bytes += state->frames.size;
     return state;
 }
 
-cairn_shared_state *cairn_shared_state_hold(cairn_shared_state *state)
+cairn_shared_state *cairn_shared_state_retain(cairn_shared_state *state)
 {
-    state->holders++;
+    state->references++;
     return state;
 }
 
 void cairn_shared_state_release(cairn_shared_state *state)
 {
-    if (state && --state->holders == 0) {
-        *state->tally -= state->frames.size;
+    if (state && --state->references == 0) {
+        *state->total_bytes -= state->frames.size;
         cairn_buffer_free(&state->frames);
         free(state);
     }

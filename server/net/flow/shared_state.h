@@ -7,14 +7,14 @@
 #include <stdatomic.h>
 
 /* The moment of the world that a state shows. */
-typedef struct cairn_moment {
+typedef struct cairn_world_time {
     uint64_t epoch;
     uint64_t tick;
     bool paused;
-} cairn_moment;
+} cairn_world_time;
 
 /* Whether a client that was shown `before` may be shown `after`. */
-static inline bool cairn_moment_follows(cairn_moment after, cairn_moment before)
+static inline bool cairn_world_time_follows(cairn_world_time after, cairn_world_time before)
 {
     return after.epoch != before.epoch || after.tick > before.tick ||
            (after.tick == before.tick && after.paused);
@@ -23,16 +23,17 @@ static inline bool cairn_moment_follows(cairn_moment after, cairn_moment before)
 typedef struct cairn_shared_state {
     cairn_buffer frames; /* one for each part */
     cairn_encoded_state encoded;
-    cairn_moment moment;
-    _Atomic uint32_t holders;
-    _Atomic uint64_t *tally;
+    cairn_world_time time;
+    _Atomic uint32_t references;
+    _Atomic uint64_t *total_bytes;
 } cairn_shared_state;
 
-/* Takes `frames` over. The caller is the first holder. Its size is in `tally` while it lives. */
+/* Takes `frames` over. The caller is the first holder. Its size is in `total_bytes` while it lives.
+ */
 cairn_shared_state *cairn_shared_state_create(cairn_buffer *frames, cairn_encoded_state encoded,
-                                              cairn_moment moment, _Atomic uint64_t *tally);
+                                              cairn_world_time time, _Atomic uint64_t *total_bytes);
 
-cairn_shared_state *cairn_shared_state_hold(cairn_shared_state *state);
+cairn_shared_state *cairn_shared_state_retain(cairn_shared_state *state);
 
 /* Accepts NULL. */
 void cairn_shared_state_release(cairn_shared_state *state);

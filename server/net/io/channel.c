@@ -22,7 +22,7 @@ void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, 
         channel->full_size = state->frames.size;
         drop_keyframe(channel); /* or a joiner would be shown the last epoch first */
     }
-    cairn_history_push(&channel->history, state, now);
+    cairn_state_history_push(&channel->history, state, now);
     channel->unvisited = channel->member_count;
 }
 
@@ -42,18 +42,18 @@ static bool is_keyframe_newest(const cairn_channel *channel)
 
 static bool is_keyframe_young(const cairn_channel *channel, double grace, double now)
 {
-    return now - channel->keyframe_arrived_at <= channel->keyframe.shelf_life + grace;
+    return now - channel->keyframe_arrived_at <= channel->keyframe.max_age + grace;
 }
 
 void cairn_channel_trim(cairn_channel *channel, double ack_window, double now)
 {
     const uint64_t twice_full = 2 * channel->full_size;
-    const cairn_retention retention = {
+    const cairn_history_retention retention = {
         .min_age = VISIT_TIME,
         .max_age = channel->full_size >= LARGE_FULL_STATE ? LONGEST_JOIN : ack_window,
         .max_bytes = twice_full > LEAST_HISTORY_BYTES ? twice_full : LEAST_HISTORY_BYTES,
     };
-    cairn_history_trim(&channel->history, retention, now);
+    cairn_state_history_trim(&channel->history, retention, now);
     if (!is_keyframe_newest(channel) && !is_keyframe_young(channel, VISIT_TIME, now)) {
         drop_keyframe(channel);
     }
@@ -62,31 +62,32 @@ void cairn_channel_trim(cairn_channel *channel, double ack_window, double now)
 void cairn_channel_clear(cairn_channel *channel)
 {
     drop_keyframe(channel);
-    cairn_history_clear(&channel->history);
+    cairn_state_history_clear(&channel->history);
 }
 
 const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, cairn_joiner joiner,
                                                  double now)
 {
     const cairn_keyframe *keyframe = &channel->keyframe;
-    if (!keyframe->state || !cairn_history_reaches(&channel->history, keyframe->next_state)) {
+    if (!keyframe->state || !cairn_state_history_reaches(&channel->history, keyframe->next_state)) {
         return NULL;
     }
     const bool leads_forward =
         joiner.last_seq == 0 || (keyframe->state->encoded.first_seq > joiner.last_seq &&
-                                 cairn_moment_follows(keyframe->state->moment, joiner.last_moment));
+                                 cairn_world_time_follows(keyframe->state->time, joiner.last_time));
     const bool was_awaited = joiner.awaited > 0 && keyframe->number >= joiner.awaited;
     /* A joiner sets its clock by it, so even at rest an old one will not do. */
     const bool is_current =
-        is_keyframe_newest(channel) && keyframe->state->moment.tick == joiner.world_tick;
+        is_keyframe_newest(channel) && keyframe->state->time.tick == joiner.world_tick;
     const bool is_recent = was_awaited || is_current || is_keyframe_young(channel, 0, now);
     return leads_forward && is_recent ? keyframe : NULL;
 }
 
-bool cairn_channel_favours_replay(const cairn_channel *channel, const cairn_history_entry *next,
-                                  bool is_joining, double now)
+bool cairn_channel_favours_replay(const cairn_channel *channel,
+                                  const cairn_state_history_entry *next, bool is_joining,
+                                  double now)
 {
     return channel->full_size >= LARGE_FULL_STATE &&
-           cairn_history_backlog(&channel->history, next) < channel->full_size &&
+           cairn_state_history_backlog(&channel->history, next) < channel->full_size &&
            (is_joining || now - next->arrived_at <= LONGEST_REPLAY);
 }

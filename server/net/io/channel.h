@@ -2,17 +2,17 @@
  * clients on it. */
 #pragma once
 
-#include "server/net/flow/history.h"
-#include "server/net/io/mail.h"
+#include "server/net/flow/state_history.h"
+#include "server/net/io/worker_message.h"
 #include "server/net/list.h"
 
 /* Zero it, and initialise `members`. */
 typedef struct cairn_channel {
-    cairn_history history;
+    cairn_state_history history;
     cairn_keyframe keyframe; /* its state is NULL once nobody could start from it */
     double keyframe_arrived_at;
     size_t full_size; /* bytes, of the last full state */
-    cairn_link members;
+    cairn_list_node members;
     uint32_t member_count;
     uint32_t unvisited; /* members at the front that have not been offered what is new */
 } cairn_channel;
@@ -30,7 +30,7 @@ void cairn_channel_clear(cairn_channel *channel);
 /* A client that needs a keyframe. */
 typedef struct cairn_joiner {
     uint64_t last_seq; /* 0 if it has had no state */
-    cairn_moment last_moment;
+    cairn_world_time last_time;
     uint64_t awaited;    /* the number of the keyframe that it asked for; 0 if it has not asked */
     uint64_t world_tick; /* the newest that the service has been given */
 } cairn_joiner;
@@ -42,5 +42,6 @@ const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, c
 /* Whether a client that is behind is better off with the states it missed than with a keyframe.
  * That is so only in a large world, where it also lets a client finish joining: otherwise the time
  * spent on each full state would call for the next. */
-bool cairn_channel_favours_replay(const cairn_channel *channel, const cairn_history_entry *next,
-                                  bool is_joining, double now);
+bool cairn_channel_favours_replay(const cairn_channel *channel,
+                                  const cairn_state_history_entry *next, bool is_joining,
+                                  double now);

@@ -2,23 +2,23 @@
 #pragma once
 
 #include "proto/stream/frame.h"
-#include "server/net/flow/window.h"
+#include "server/net/flow/ack_window.h"
 #include "server/net/io/worker.h"
 
 #define CAIRN_NO_STATE UINT64_MAX
 
 typedef enum cairn_connection_phase {
-    CAIRN_PHASE_GREETING, /* no hello yet */
+    CAIRN_PHASE_HANDSHAKE, /* no hello yet */
     CAIRN_PHASE_SERVING,
-    CAIRN_PHASE_LEAVING,   /* it still gets its replies, and then any error message */
+    CAIRN_PHASE_DRAINING,  /* it still gets its replies, and then any error message */
     CAIRN_PHASE_LINGERING, /* all is written. A close with input unread could destroy it. */
     CAIRN_PHASE_CLOSED,    /* its memory lasts until the loop's next turn */
 } cairn_connection_phase;
 
 /* What the write of one state touches comes first. */
 struct cairn_connection {
-    cairn_link membership; /* of a channel, while it is served */
-    cairn_link turn;
+    cairn_list_node membership; /* of a channel, while it is served */
+    cairn_list_node turn;
     cairn_worker *worker;
     int socket;
     cairn_connection_phase phase;
@@ -33,12 +33,12 @@ struct cairn_connection {
     size_t current_offset;
     cairn_buffer queue; /* every message that is not a state */
     size_t queue_offset;
-    cairn_moment last_moment;
-    cairn_window window;
+    cairn_world_time last_time;
+    cairn_ack_window window;
 
     cairn_id client;
     cairn_encoding encoding;
-    cairn_pace pace;
+    cairn_rate_control pace;
     uint64_t awaited_keyframe;
     double progress_at; /* when it last showed some, or had none to show */
     uint64_t events_lost, events_lost_tick;
@@ -50,7 +50,7 @@ struct cairn_connection {
     bool can_command;
     bool has_commanded;
     bool input_ended;
-    cairn_error *last_words; /* owned; NULL unless it is leaving and they are yet to be queued */
+    cairn_error *close_error; /* owned; NULL unless it is leaving and they are yet to be queued */
 
     int watched_events;
     uv_poll_t poll;
@@ -61,8 +61,8 @@ struct cairn_connection {
 void cairn_connection_open(cairn_worker *worker, cairn_id client, int socket);
 
 /* Logs and counts it, and closes the connection once the client has its replies and the error. */
-void cairn_connection_dismiss(cairn_connection *connection, cairn_dismissal reason,
-                              const cairn_error *error);
+void cairn_connection_refuse(cairn_connection *connection, cairn_refusal_reason reason,
+                             const cairn_error *error);
 
 /* The client has no more to say. It still gets the replies that it is owed. */
 void cairn_connection_end_input(cairn_connection *connection);
@@ -75,7 +75,7 @@ void cairn_connection_close(cairn_connection *connection);
 
 /* Call this after its buffers, its pending commands or its phase change. It brings up to date what
  * the socket is watched for, and the service's account of memory. */
-void cairn_connection_settle(cairn_connection *connection);
+void cairn_connection_update(cairn_connection *connection);
 
 /* Applies the time limits. */
 void cairn_connection_review(cairn_connection *connection);
@@ -100,7 +100,7 @@ static inline size_t cairn_connection_queued(const cairn_connection *connection)
 void cairn_connection_request_turn(cairn_connection *connection);
 
 /* May take the answer's frame. */
-void cairn_connection_queue_answer(cairn_connection *connection, cairn_answer *answer);
+void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_reply *answer);
 void cairn_connection_queue_events(cairn_connection *connection, const cairn_event_batch *events);
 
 /* Writes a bounded amount of whatever is due. */

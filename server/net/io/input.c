@@ -14,14 +14,14 @@ enum {
 
 /* A fault of the client's, and what it is counted as. */
 typedef struct fault {
-    cairn_dismissal reason;
+    cairn_refusal_reason reason;
     cairn_error error;
 } fault;
 
 static void write_welcome(cairn_connection *connection, uint32_t version)
 {
     const cairn_worker *worker = connection->worker;
-    const cairn_service_config *config = &worker->commons->config;
+    const cairn_service_config *config = &worker->shared->config;
     cairn_named_limit limits[OWN_LIMITS + CAIRN_MAX_BACKEND_LIMITS] = {
         {"message_size", config->settings.max_message_size},
         {"message_depth", config->settings.max_message_depth},
@@ -40,7 +40,7 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
         .rate = worker->rates.ladder.rates[connection->pace.tier],
         .can_command = connection->can_command,
         .client = connection->client,
-        .epoch = worker->commons->epoch,
+        .epoch = worker->shared->epoch,
         .features = CAIRN_FEATURES_OF_STREAM | config->features,
     };
     cairn_welcome_write(&connection->queue, &welcome, limits, count);
@@ -52,10 +52,10 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
 static bool check_token(cairn_connection *connection, cairn_text token, fault *found)
 {
     cairn_worker *worker = connection->worker;
-    const cairn_access *access = &worker->commons->config.access;
+    const cairn_access *access = &worker->shared->config.access;
     const cairn_rights rights = cairn_access_grant(access, token);
     if (rights == CAIRN_RIGHTS_NONE) {
-        found->reason = CAIRN_DISMISSAL_TOKEN;
+        found->reason = CAIRN_REFUSAL_TOKEN;
         return cairn_fail(&found->error, CAIRN_ERROR_FORBIDDEN, "%s",
                           token.size > 0 ? "the token is not one of this server's"
                                          : "this server needs a token, and the hello has none");
@@ -63,7 +63,7 @@ static bool check_token(cairn_connection *connection, cairn_text token, fault *f
     connection->can_command = rights == CAIRN_RIGHTS_COMMAND;
     if (!connection->can_command && token.size > 0 && access->control.size > 0 &&
         access->view.size == 0) {
-        cairn_log_limited(worker->commons->config.log, &worker->token_lines, worker->now,
+        cairn_log_limited(worker->shared->config.log, &worker->token_lines, worker->now,
                           CAIRN_LOG_WARN,
                           "client %" PRIu64 " at %s gave a wrong token, so it may only view",
                           connection->client, cairn_connection_peer(connection).text);
@@ -85,9 +85,9 @@ static bool take_hello(cairn_connection *connection, const cairn_message *messag
     cairn_worker *worker = connection->worker;
     connection->phase = CAIRN_PHASE_SERVING;
     connection->encoding = hello.encoding;
-    connection->pace = cairn_pace_start(&worker->rates.ladder, hello.rate, worker->now);
+    connection->pace = cairn_rate_control_start(&worker->rates.ladder, hello.rate, worker->now);
     connection->progress_at = worker->now;
-    worker->commons->clients++;
+    worker->shared->clients++;
     write_welcome(connection, hello.version);
     cairn_viewer_join(connection);
     return true;
@@ -95,7 +95,7 @@ static bool take_hello(cairn_connection *connection, const cairn_message *messag
 
 static bool lack_memory(const cairn_connection *connection, fault *found)
 {
-    found->reason = CAIRN_DISMISSAL_MAX_BUFFERED;
+    found->reason = CAIRN_REFUSAL_MAX_BUFFERED;
     return cairn_fail(&found->error, CAIRN_ERROR_LIMIT,
                       "the server holds its limit of %" PRIu64
                       " bytes of messages (--max-buffered): try again later",
@@ -105,7 +105,7 @@ static bool lack_memory(const cairn_connection *connection, fault *found)
 static bool take_command(cairn_connection *connection, cairn_message *message, cairn_bytes payload,
                          fault *found)
 {
-    cairn_commons *commons = connection->worker->commons;
+    cairn_service_shared *shared = connection->worker->shared;
     uint64_t number = 0;
     msgpack_object command;
     if (!cairn_command_message_read(message, &number, &command, &found->error)) {
@@ -113,10 +113,10 @@ static bool take_command(cairn_connection *connection, cairn_message *message, c
     }
     /* Throttling cannot stop clients that come, fill one read with commands, and go. */
     if (connection->pending_commands > 0 &&
-        commons->buffered_bytes / 2 > commons->config.settings.max_buffered) {
+        shared->buffered_bytes / 2 > shared->config.settings.max_buffered) {
         return lack_memory(connection, found);
     }
-    cairn_request *request = cairn_allocate(1, sizeof *request + payload.size);
+    cairn_backend_request *request = cairn_allocate(1, sizeof *request + payload.size);
     request->client = connection->client;
     request->number = number;
     request->can_command = connection->can_command;
@@ -129,8 +129,8 @@ static bool take_command(cairn_connection *connection, cairn_message *message, c
     if (!connection->is_blocked) {
         connection->progress_at = connection->worker->now;
     }
-    commons->buffered_bytes += cairn_request_footprint(request);
-    cairn_actor_post(commons->config.backend, &request->letter);
+    shared->buffered_bytes += cairn_request_footprint(request);
+    cairn_loop_thread_post(shared->config.backend, &request->node);
     return true;
 }
 
@@ -168,11 +168,11 @@ static bool take_message(cairn_connection *connection, cairn_bytes payload, faul
     cairn_message message;
     if (!cairn_message_parse(payload, limits, &message, &found->error)) {
         if (found->error.code == CAIRN_ERROR_LIMIT) {
-            found->reason = CAIRN_DISMISSAL_MESSAGE_DEPTH;
+            found->reason = CAIRN_REFUSAL_MESSAGE_DEPTH;
         }
         return false;
     }
-    const bool is_taken = connection->phase == CAIRN_PHASE_GREETING
+    const bool is_taken = connection->phase == CAIRN_PHASE_HANDSHAKE
                               ? take_hello(connection, &message, found)
                               : take_later_message(connection, &message, payload, found);
     cairn_message_free(&message);
@@ -182,8 +182,8 @@ static bool take_message(cairn_connection *connection, cairn_bytes payload, faul
 static size_t max_message_size(const cairn_connection *connection)
 {
     const uint64_t limit = cairn_worker_settings(connection->worker)->max_message_size;
-    return connection->phase == CAIRN_PHASE_GREETING && limit > MAX_HELLO_SIZE ? MAX_HELLO_SIZE
-                                                                               : limit;
+    return connection->phase == CAIRN_PHASE_HANDSHAKE && limit > MAX_HELLO_SIZE ? MAX_HELLO_SIZE
+                                                                                : limit;
 }
 
 static bool take_input(cairn_connection *connection, cairn_bytes input, fault *found)
@@ -197,11 +197,11 @@ static bool take_input(cairn_connection *connection, cairn_bytes input, fault *f
         }
     }
     if (status == CAIRN_FRAME_FAILED) {
-        found->reason = CAIRN_DISMISSAL_MESSAGE_SIZE;
+        found->reason = CAIRN_REFUSAL_MESSAGE_SIZE;
         return false;
     }
     const bool holds_much = connection->reader.partial.size > CAIRN_READ_SIZE;
-    return !(holds_much && cairn_buffers_are_full(connection->worker->commons)) ||
+    return !(holds_much && cairn_buffers_are_full(connection->worker->shared)) ||
            lack_memory(connection, found);
 }
 
@@ -217,13 +217,13 @@ bool cairn_connection_read(cairn_connection *connection)
     if (size <= 0) {
         return false;
     }
-    worker->commons->counters.bytes_received += (uint64_t)size;
+    worker->shared->counters.bytes_received += (uint64_t)size;
     fault found;
-    found.reason = CAIRN_DISMISSAL_MALFORMED;
-    if (connection->phase < CAIRN_PHASE_LEAVING &&
+    found.reason = CAIRN_REFUSAL_MALFORMED;
+    if (connection->phase < CAIRN_PHASE_DRAINING &&
         !take_input(connection, (cairn_bytes){worker->input, (size_t)size}, &found)) {
         cairn_frame_reader_free(&connection->reader);
-        cairn_connection_dismiss(connection, found.reason, &found.error);
+        cairn_connection_refuse(connection, found.reason, &found.error);
     }
     return true;
 }

@@ -25,33 +25,33 @@ static void request_bulk_turn(cairn_connection *connection)
 }
 
 /* True if the result was refused instead. */
-static bool withhold(cairn_connection *connection, const cairn_answer *answer)
+static bool withhold(cairn_connection *connection, const cairn_encoded_reply *answer)
 {
-    cairn_commons *commons = connection->worker->commons;
+    cairn_service_shared *shared = connection->worker->shared;
     const size_t size = answer->frame.size;
     cairn_error refusal;
     if (size - CAIRN_FRAME_HEADER_SIZE > CAIRN_MAX_SERVER_MESSAGE) {
         cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
                         "the result of %zu bytes is over the protocol's limit of %d", size,
                         CAIRN_MAX_SERVER_MESSAGE);
-    } else if (cairn_connection_queued(connection) / 2 > commons->config.settings.max_queue_size) {
+    } else if (cairn_connection_queued(connection) / 2 > shared->config.settings.max_queue_size) {
         cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
                         "no room for a result of %zu bytes until the earlier replies are read "
                         "(--max-queue-size)",
                         size);
-    } else if (cairn_buffers_are_full(commons)) {
+    } else if (cairn_buffers_are_full(shared)) {
         cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
                         "no room for a result of %zu bytes (--max-buffered): try again later",
                         size);
     } else {
         return false;
     }
-    commons->counters.results_withheld++;
+    shared->counters.results_withheld++;
     cairn_refusal_write(&connection->queue, answer->request, answer->tick, &refusal);
     return true;
 }
 
-void cairn_connection_queue_answer(cairn_connection *connection, cairn_answer *answer)
+void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_reply *answer)
 {
     connection->pending_commands--;
     connection->pending_bytes -= answer->request_footprint;
@@ -64,28 +64,28 @@ void cairn_connection_queue_answer(cairn_connection *connection, cairn_answer *a
         answer->frame = (cairn_buffer){0};
     }
     cairn_connection_request_turn(connection);
-    cairn_connection_settle(connection);
+    cairn_connection_update(connection);
 }
 
 void cairn_connection_queue_events(cairn_connection *connection, const cairn_event_batch *events)
 {
-    cairn_commons *commons = connection->worker->commons;
+    cairn_service_shared *shared = connection->worker->shared;
     const size_t queued = cairn_connection_queued(connection);
     if (connection->phase != CAIRN_PHASE_SERVING) {
         return;
     }
-    if (queued >= commons->config.settings.max_queue_size ||
-        (connection->is_blocked && cairn_buffers_are_full(commons))) {
+    if (queued >= shared->config.settings.max_queue_size ||
+        (connection->is_blocked && cairn_buffers_are_full(shared))) {
         connection->events_lost += events->count;
         connection->events_lost_tick = events->tick;
-        commons->counters.events_lost += events->count;
+        shared->counters.events_lost += events->count;
     } else {
         cairn_events_message_write(&connection->queue, events->tick, connection->events_lost,
                                    cairn_buffer_bytes(&events->items), events->count);
         connection->events_lost = 0;
     }
     cairn_connection_request_turn(connection);
-    cairn_connection_settle(connection);
+    cairn_connection_update(connection);
 }
 
 /* The bytes that the socket took. After a short write the connection is blocked, or closed. */
@@ -103,7 +103,7 @@ static size_t transmit(cairn_connection *connection, struct iovec *pieces, size_
         cairn_connection_fail(connection);
     } else if (taken < size) {
         connection->is_blocked = connection->was_blocked = true;
-        cairn_connection_settle(connection);
+        cairn_connection_update(connection);
     }
     return taken;
 }
@@ -135,14 +135,14 @@ static void release_current(cairn_connection *connection)
 static bool write_current(cairn_connection *connection)
 {
     const cairn_shared_state *state = connection->current;
-    const bool is_leaving = connection->phase != CAIRN_PHASE_SERVING;
-    const size_t end = is_leaving || cairn_connection_queued(connection) > 0
+    const bool is_draining = connection->phase != CAIRN_PHASE_SERVING;
+    const size_t end = is_draining || cairn_connection_queued(connection) > 0
                            ? cairn_shared_state_boundary(state, connection->current_offset)
                            : state->frames.size;
     if (!write_range(connection, &state->frames, &connection->current_offset, end)) {
         return false;
     }
-    if (is_leaving || end == state->frames.size) {
+    if (is_draining || end == state->frames.size) {
         release_current(connection);
     }
     return true;
@@ -167,7 +167,7 @@ void cairn_connection_abandon_state(cairn_connection *connection)
         connection->next_state = CAIRN_NO_STATE;
     }
     release_current(connection);
-    cairn_connection_settle(connection);
+    cairn_connection_update(connection);
 }
 
 /* What a client is told once there is room, or nothing else is left to say. */
@@ -178,10 +178,10 @@ static void queue_notices(cairn_connection *connection)
                                    connection->events_lost, (cairn_bytes){0}, 0);
         connection->events_lost = 0;
     }
-    if (connection->last_words && connection->pending_commands == 0) {
-        cairn_error_message_write(&connection->queue, connection->last_words);
-        free(connection->last_words);
-        connection->last_words = NULL;
+    if (connection->close_error && connection->pending_commands == 0) {
+        cairn_error_message_write(&connection->queue, connection->close_error);
+        free(connection->close_error);
+        connection->close_error = NULL;
         connection->events_lost = 0;
     }
 }
@@ -200,7 +200,7 @@ static bool write_queue(cairn_connection *connection)
             cairn_buffer_consume(queue, connection->queue_offset);
             connection->queue_offset = 0;
         }
-        cairn_connection_settle(connection);
+        cairn_connection_update(connection);
         if (!is_empty) {
             return false;
         }
@@ -209,14 +209,14 @@ static bool write_queue(cairn_connection *connection)
 }
 
 /* Goes through the states that the socket took the start of. */
-static void advance_past(cairn_connection *connection, const cairn_history_entry *entry,
+static void advance_past(cairn_connection *connection, const cairn_state_history_entry *entry,
                          size_t written)
 {
     for (; written > 0; entry++) {
         cairn_viewer_note_state(connection, entry->state);
         connection->next_state++;
         if (written < entry->state->frames.size) {
-            connection->current = cairn_shared_state_hold(entry->state);
+            connection->current = cairn_shared_state_retain(entry->state);
             connection->current_offset = written;
             return;
         }
@@ -227,8 +227,9 @@ static void advance_past(cairn_connection *connection, const cairn_history_entry
 /* One write, however many states are waiting. */
 static void write_states(cairn_connection *connection)
 {
-    const cairn_history *history = &connection->worker->channels[connection->channel].history;
-    const cairn_history_entry *first = cairn_history_find(history, connection->next_state);
+    const cairn_state_history *history = &connection->worker->channels[connection->channel].history;
+    const cairn_state_history_entry *first =
+        cairn_state_history_find(history, connection->next_state);
     const uint64_t waiting = history->end - connection->next_state;
     struct iovec pieces[STATES_PER_WRITE];
     size_t count = 0;
@@ -247,7 +248,7 @@ static void write_states(cairn_connection *connection)
     }
 }
 
-static void finish_leaving(cairn_connection *connection)
+static void finish_draining(cairn_connection *connection)
 {
     if (connection->pending_commands > 0) {
         return;
@@ -266,8 +267,8 @@ void cairn_connection_write(cairn_connection *connection)
     if ((connection->current && !write_current(connection)) || !write_queue(connection)) {
         return;
     }
-    if (connection->phase == CAIRN_PHASE_LEAVING) {
-        finish_leaving(connection);
+    if (connection->phase == CAIRN_PHASE_DRAINING) {
+        finish_draining(connection);
     } else if (connection->phase != CAIRN_PHASE_SERVING) {
         return;
     } else if (!connection->current && cairn_viewer_is_due(connection)) {

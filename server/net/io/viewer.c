@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* Of the window. A client that lags by more is not keeping up well enough for a faster tier. */
-static const double CALM_LAG_SHARE = 0.75;
+static const double STABLE_LAG_SHARE = 0.75;
 
 static cairn_channel *channel_of(const cairn_connection *connection)
 {
@@ -19,15 +19,15 @@ void cairn_viewer_join(cairn_connection *connection)
     connection->awaited_keyframe = 0;
     cairn_list_move_to_back(&channel_of(connection)->members, &connection->membership);
     channel_of(connection)->member_count++;
-    connection->worker->commons->viewers[connection->channel]++;
+    connection->worker->shared->viewers[connection->channel]++;
     cairn_connection_request_turn(connection);
 }
 
 void cairn_viewer_leave(cairn_connection *connection)
 {
-    cairn_link_remove(&connection->membership);
+    cairn_list_remove(&connection->membership);
     channel_of(connection)->member_count--;
-    connection->worker->commons->viewers[connection->channel]--;
+    connection->worker->shared->viewers[connection->channel]--;
 }
 
 static void change_tier(cairn_connection *connection, const char *reason)
@@ -35,7 +35,7 @@ static void change_tier(cairn_connection *connection, const char *reason)
     cairn_worker *worker = connection->worker;
     cairn_viewer_leave(connection);
     cairn_viewer_join(connection);
-    cairn_log_limited(worker->commons->config.log, &worker->pace_lines, worker->now, CAIRN_LOG_INFO,
+    cairn_log_limited(worker->shared->config.log, &worker->pace_lines, worker->now, CAIRN_LOG_INFO,
                       "client %" PRIu64 " %s, so its rate is now %g Hz", connection->client, reason,
                       worker->rates.ladder.rates[connection->pace.tier]);
 }
@@ -44,19 +44,19 @@ static void change_tier(cairn_connection *connection, const char *reason)
 static bool note_behind(cairn_connection *connection, uint32_t strikes)
 {
     connection->was_blocked = false;
-    if (!cairn_pace_note_behind(&connection->pace, strikes, connection->worker->now)) {
+    if (!cairn_rate_control_note_behind(&connection->pace, strikes, connection->worker->now)) {
         return true;
     }
-    connection->worker->commons->counters.demotions++;
+    connection->worker->shared->counters.demotions++;
     change_tier(connection, "keeps falling behind");
     return false;
 }
 
 void cairn_viewer_note_state(cairn_connection *connection, const cairn_shared_state *state)
 {
-    cairn_window_note_sent(&connection->window, state->encoded.last_seq, state->encoded.full,
-                           connection->worker->now);
-    connection->last_moment = state->moment;
+    cairn_ack_window_note_sent(&connection->window, state->encoded.last_seq, state->encoded.full,
+                               connection->worker->now);
+    connection->last_time = state->time;
     connection->is_joining |= state->encoded.full;
     connection->worker->states_sent++;
 }
@@ -64,13 +64,13 @@ void cairn_viewer_note_state(cairn_connection *connection, const cairn_shared_st
 /* All who ask before the next keyframe comes name the same one, so they share it. */
 static void ask_for_keyframe(cairn_connection *connection)
 {
-    cairn_commons *commons = connection->worker->commons;
-    _Atomic uint64_t *wanted = &commons->keyframes_wanted[connection->channel];
+    cairn_service_shared *shared = connection->worker->shared;
+    _Atomic uint64_t *wanted = &shared->keyframes_wanted[connection->channel];
     const uint64_t number = channel_of(connection)->keyframe.number + 1;
     connection->awaited_keyframe = number;
     for (uint64_t seen = *wanted; seen < number;) {
         if (atomic_compare_exchange_weak(wanted, &seen, number)) {
-            cairn_actor_wake(commons->hub);
+            cairn_loop_thread_wake(shared->hub);
             break;
         }
     }
@@ -78,8 +78,8 @@ static void ask_for_keyframe(cairn_connection *connection)
 
 static void start_from_keyframe(cairn_connection *connection)
 {
-    const cairn_joiner joiner = {connection->window.sent, connection->last_moment,
-                                 connection->awaited_keyframe, connection->worker->commons->tick};
+    const cairn_joiner joiner = {connection->window.sent, connection->last_time,
+                                 connection->awaited_keyframe, connection->worker->shared->tick};
     const cairn_keyframe *keyframe =
         cairn_channel_keyframe_for(channel_of(connection), joiner, connection->worker->now);
     if (!keyframe) {
@@ -87,7 +87,7 @@ static void start_from_keyframe(cairn_connection *connection)
         ask_for_keyframe(connection);
         return;
     }
-    connection->current = cairn_shared_state_hold(keyframe->state);
+    connection->current = cairn_shared_state_retain(keyframe->state);
     connection->next_state = keyframe->next_state;
     connection->awaited_keyframe = 0;
     cairn_viewer_note_state(connection, keyframe->state);
@@ -96,18 +96,18 @@ static void start_from_keyframe(cairn_connection *connection)
 /* False if the client must wait. */
 static bool check_window(cairn_connection *connection, bool *was_closed)
 {
-    cairn_window *window = &connection->window;
+    cairn_ack_window *window = &connection->window;
     if (connection->is_throttled) {
         /* Its acknowledgements are among the unread input. A full socket still stops it. */
-        cairn_window_note_ack(window, window->sent, connection->worker->now);
+        cairn_ack_window_note_ack(window, window->sent, connection->worker->now);
     }
-    switch (cairn_window_update(window, connection->worker->now)) {
-    case CAIRN_WINDOW_OPEN:
+    switch (cairn_ack_window_update(window, connection->worker->now)) {
+    case CAIRN_ACK_WINDOW_OPEN:
         return true;
-    case CAIRN_WINDOW_JUST_CLOSED:
-        connection->worker->commons->counters.skips++;
+    case CAIRN_ACK_WINDOW_JUST_CLOSED:
+        connection->worker->shared->counters.skips++;
         return false;
-    case CAIRN_WINDOW_REOPENED:
+    case CAIRN_ACK_WINDOW_REOPENED:
         *was_closed = true;
         return note_behind(connection, 1 + (uint32_t)(window->reading_time / window->length));
     default:
@@ -119,7 +119,8 @@ static bool can_go_on(cairn_connection *connection, bool was_closed)
 {
     const cairn_channel *channel = channel_of(connection);
     const double now = connection->worker->now;
-    const cairn_history_entry *next = cairn_history_find(&channel->history, connection->next_state);
+    const cairn_state_history_entry *next =
+        cairn_state_history_find(&channel->history, connection->next_state);
     if (!next) {
         return false;
     }
@@ -145,7 +146,7 @@ bool cairn_viewer_is_due(cairn_connection *connection)
     }
     /* If its socket had room, it is the server that was slow. */
     if (connection->next_state != CAIRN_NO_STATE && connection->was_blocked) {
-        connection->worker->commons->counters.skips++;
+        connection->worker->shared->counters.skips++;
         if (!note_behind(connection, 1)) {
             return false;
         }
@@ -156,7 +157,7 @@ bool cairn_viewer_is_due(cairn_connection *connection)
 
 void cairn_viewer_note_ack(cairn_connection *connection, uint64_t seq)
 {
-    if (cairn_window_note_ack(&connection->window, seq, connection->worker->now)) {
+    if (cairn_ack_window_note_ack(&connection->window, seq, connection->worker->now)) {
         connection->progress_at = connection->worker->now;
         if (connection->window.closed) {
             cairn_connection_request_turn(connection);
@@ -166,12 +167,12 @@ void cairn_viewer_note_ack(cairn_connection *connection, uint64_t seq)
 
 void cairn_viewer_review(cairn_connection *connection)
 {
-    const cairn_window *window = &connection->window;
+    const cairn_ack_window *window = &connection->window;
     const double now = connection->worker->now;
     const bool keeps_up = !window->closed && !connection->is_blocked &&
-                          cairn_window_lag(window, now) <= CALM_LAG_SHARE * window->length;
-    if (cairn_pace_review(&connection->pace, keeps_up, now)) {
-        connection->worker->commons->counters.promotions++;
+                          cairn_ack_window_lag(window, now) <= STABLE_LAG_SHARE * window->length;
+    if (cairn_rate_control_try_promote(&connection->pace, keeps_up, now)) {
+        connection->worker->shared->counters.promotions++;
         change_tier(connection, "keeps up again");
     } else if (window->closed && window->heard_since_closing) {
         cairn_connection_request_turn(connection);

@@ -3,7 +3,7 @@
 #include "server/net/io/connection.h"
 
 enum {
-    REVIEW_MS = 200, /* within CAIRN_UPTIME_LONGEST_GAP */
+    REVIEW_MS = 200, /* within CAIRN_CLOCK_MAX_GAP */
     /* Effort is counted in small writes, of about ten microseconds. */
     BYTES_PER_EFFORT = 16 * 1024,
     SLICE_EFFORT = 128,
@@ -12,7 +12,7 @@ enum {
 
 void cairn_worker_read_clock(cairn_worker *worker)
 {
-    worker->now = cairn_uptime_read(&worker->uptime, cairn_monotonic_seconds());
+    worker->now = cairn_clamped_clock_read(&worker->clock, cairn_monotonic_seconds());
 }
 
 static uint64_t effort_so_far(const cairn_worker *worker)
@@ -30,24 +30,24 @@ static bool visit_members(cairn_worker *worker, cairn_channel *channel)
             channel->unvisited = 0;
             break;
         }
-        cairn_link *link = channel->members.next;
+        cairn_list_node *link = channel->members.next;
         channel->unvisited--;
         cairn_list_move_to_back(&channel->members, link);
-        cairn_connection *member = CAIRN_ITEM_OF(link, cairn_connection, membership);
-        if (!member->is_blocked && !cairn_link_is_listed(&member->turn)) {
+        cairn_connection *member = CAIRN_CONTAINER_OF(link, cairn_connection, membership);
+        if (!member->is_blocked && !cairn_list_is_linked(&member->turn)) {
             cairn_connection_write(member);
         }
     }
     return channel->unvisited > 0;
 }
 
-static void give_turns(cairn_worker *worker, cairn_link *turns, uint64_t effort)
+static void give_turns(cairn_worker *worker, cairn_list_node *turns, uint64_t effort)
 {
     const uint64_t limit = effort_so_far(worker) + effort;
     while (!cairn_list_is_empty(turns) && effort_so_far(worker) < limit) {
-        cairn_link *link = turns->next;
-        cairn_link_remove(link);
-        cairn_connection_write(CAIRN_ITEM_OF(link, cairn_connection, turn));
+        cairn_list_node *link = turns->next;
+        cairn_list_remove(link);
+        cairn_connection_write(CAIRN_CONTAINER_OF(link, cairn_connection, turn));
     }
 }
 
@@ -62,8 +62,8 @@ static void write_round(uv_idle_t *rounds)
     }
     give_turns(worker, &worker->bulk_turns, BULK_SLICE_EFFORT);
 
-    worker->commons->counters.bytes_sent += worker->bytes_sent;
-    worker->commons->counters.states_sent += worker->states_sent;
+    worker->shared->counters.bytes_sent += worker->bytes_sent;
+    worker->shared->counters.states_sent += worker->states_sent;
     worker->writes = worker->bytes_sent = worker->states_sent = 0;
     if (!has_more && cairn_list_is_empty(&worker->prompt_turns) &&
         cairn_list_is_empty(&worker->bulk_turns)) {
@@ -99,60 +99,61 @@ static void review(uv_timer_t *timer)
 static void end_channel(cairn_channel *channel)
 {
     cairn_channel_clear(channel);
-    for (cairn_link *link = channel->members.next; link != &channel->members; link = link->next) {
-        CAIRN_ITEM_OF(link, cairn_connection, membership)->next_state = CAIRN_NO_STATE;
+    for (cairn_list_node *link = channel->members.next; link != &channel->members;
+         link = link->next) {
+        CAIRN_CONTAINER_OF(link, cairn_connection, membership)->next_state = CAIRN_NO_STATE;
     }
     channel->unvisited = channel->member_count;
 }
 
-static void receive_for_client(cairn_worker *worker, cairn_mail *mail)
+static void receive_for_client(cairn_worker *worker, cairn_worker_message *message)
 {
-    const uint32_t index = cairn_index_map_get(&worker->index_of_client, mail->client);
+    const uint32_t index = cairn_index_map_get(&worker->index_of_client, message->client);
     cairn_connection *connection =
         index == CAIRN_NO_INDEX ? NULL : worker->connections.items[index];
-    if (mail->kind == CAIRN_MAIL_ANSWER) {
+    if (message->kind == CAIRN_WORKER_REPLY) {
         if (connection) {
-            cairn_connection_queue_answer(connection, &mail->answer);
+            cairn_connection_queue_reply(connection, &message->answer);
         }
-        cairn_buffer_free(&mail->answer.frame);
+        cairn_buffer_free(&message->answer.frame);
     } else {
         if (connection) {
-            cairn_connection_queue_events(connection, &mail->events);
+            cairn_connection_queue_events(connection, &message->events);
         }
-        cairn_buffer_free(&mail->events.items);
+        cairn_buffer_free(&message->events.items);
     }
 }
 
-static void receive(void *context, cairn_letter *letter)
+static void receive(void *context, cairn_queue_node *node)
 {
     cairn_worker *worker = context;
-    cairn_mail *mail = (cairn_mail *)letter;
-    cairn_channel *channel = &worker->channels[mail->channel];
+    cairn_worker_message *message = (cairn_worker_message *)node;
+    cairn_channel *channel = &worker->channels[message->channel];
     cairn_worker_read_clock(worker);
-    switch (mail->kind) {
-    case CAIRN_MAIL_ARRIVAL:
-        cairn_connection_open(worker, mail->client, mail->socket);
+    switch (message->kind) {
+    case CAIRN_WORKER_ACCEPTED:
+        cairn_connection_open(worker, message->client, message->socket);
         break;
-    case CAIRN_MAIL_ANSWER:
-    case CAIRN_MAIL_EVENTS:
-        receive_for_client(worker, mail);
+    case CAIRN_WORKER_REPLY:
+    case CAIRN_WORKER_EVENTS:
+        receive_for_client(worker, message);
         break;
-    case CAIRN_MAIL_STATE:
-        cairn_channel_add_state(channel, mail->state, worker->now);
+    case CAIRN_WORKER_STATE:
+        cairn_channel_add_state(channel, message->state, worker->now);
         break;
-    case CAIRN_MAIL_KEYFRAME:
-        cairn_channel_add_keyframe(channel, mail->keyframe, worker->now);
+    case CAIRN_WORKER_KEYFRAME:
+        cairn_channel_add_keyframe(channel, message->keyframe, worker->now);
         break;
-    case CAIRN_MAIL_CHANNEL_ENDED:
+    case CAIRN_WORKER_CHANNEL_ENDED:
         end_channel(channel);
         break;
-    case CAIRN_MAIL_RATES:
-        worker->rates = mail->rates;
+    case CAIRN_WORKER_RATES:
+        worker->rates = message->rates;
         for_each_connection(worker, cairn_connection_note_new_rates);
         break;
     }
     cairn_worker_keep_writing(worker);
-    free(mail);
+    free(message);
 }
 
 static void finish(void *context)
@@ -165,13 +166,14 @@ static void finish(void *context)
     }
 }
 
-cairn_worker *cairn_worker_create(cairn_commons *commons, cairn_error *error)
+cairn_worker *cairn_worker_create(cairn_service_shared *shared, cairn_error *error)
 {
-    /* All who post to a worker stop before it does, so it is left with no letters to discard. */
-    static const cairn_actor_role role = {.name = "cairn-io", .receive = receive, .finish = finish};
+    /* All who post to a worker stop before it does, so it is left with no messages to discard. */
+    static const cairn_loop_callbacks callbacks = {
+        .name = "cairn-io", .on_message = receive, .on_stop = finish};
     cairn_worker *worker = cairn_allocate(1, sizeof *worker);
-    worker->commons = commons;
-    if (!(worker->actor = cairn_actor_create(&role, worker, error))) {
+    worker->shared = shared;
+    if (!(worker->thread = cairn_loop_thread_create(&callbacks, worker, error))) {
         free(worker);
         return NULL;
     }
@@ -180,8 +182,8 @@ cairn_worker *cairn_worker_create(cairn_commons *commons, cairn_error *error)
     }
     cairn_list_init(&worker->prompt_turns);
     cairn_list_init(&worker->bulk_turns);
-    uv_idle_init(cairn_actor_loop(worker->actor), &worker->rounds);
-    uv_timer_init(cairn_actor_loop(worker->actor), &worker->review);
+    uv_idle_init(cairn_loop_thread_loop(worker->thread), &worker->rounds);
+    uv_timer_init(cairn_loop_thread_loop(worker->thread), &worker->review);
     worker->rounds.data = worker->review.data = worker;
     uv_timer_start(&worker->review, review, REVIEW_MS, REVIEW_MS);
     return worker;
@@ -190,7 +192,7 @@ cairn_worker *cairn_worker_create(cairn_commons *commons, cairn_error *error)
 void cairn_worker_destroy(cairn_worker *worker)
 {
     if (worker) {
-        cairn_actor_destroy(worker->actor);
+        cairn_loop_thread_destroy(worker->thread);
         cairn_array_free(&worker->connections);
         cairn_index_map_free(&worker->index_of_client);
         free(worker);

@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-static void push(cairn_request_queue *queue, const cairn_request *request, uint32_t copies)
+static void push(cairn_request_queue *queue, const cairn_backend_request *request, uint32_t copies)
 {
     for (uint32_t i = 0; i < copies; i++) {
         cairn_request_queue_push(queue, cairn_duplicate(request, sizeof *request));
@@ -37,8 +37,8 @@ static uint32_t serve_round(cairn_request_queue *queue, uint64_t work)
 
 Test(request_queue, holds_a_client_to_its_commands_per_round)
 {
-    cairn_request_queue *queue = cairn_request_queue_create((cairn_allowance){4, 1000});
-    push(queue, &(cairn_request){.client = 1}, 10);
+    cairn_request_queue *queue = cairn_request_queue_create((cairn_quota){4, 1000});
+    push(queue, &(cairn_backend_request){.client = 1}, 10);
     cr_assert_eq(serve_round(queue, 1), 4);
     cr_assert_eq(serve_round(queue, 1), 4);
     cr_assert_eq(serve_round(queue, 1), 2);
@@ -48,25 +48,25 @@ Test(request_queue, holds_a_client_to_its_commands_per_round)
 
 Test(request_queue, makes_a_client_pay_back_heavy_work_even_with_an_empty_queue)
 {
-    cairn_request_queue *queue = cairn_request_queue_create((cairn_allowance){100, 10});
-    push(queue, &(cairn_request){.client = 1}, 1);
+    cairn_request_queue *queue = cairn_request_queue_create((cairn_quota){100, 10});
+    push(queue, &(cairn_backend_request){.client = 1}, 1);
     cr_assert_eq(serve_round(queue, 35), 1);
-    push(queue, &(cairn_request){.client = 1}, 1);
+    push(queue, &(cairn_backend_request){.client = 1}, 1);
     cr_assert_eq(serve_round(queue, 1), 0);
     cr_assert_eq(serve_round(queue, 1), 0);
     cr_assert_eq(serve_round(queue, 1), 1);
     cairn_request_queue_destroy(queue);
 }
 
-Test(request_queue, puts_an_occasional_command_before_a_busy_crowd)
+Test(request_queue, puts_an_sparse_command_before_a_busy_crowd)
 {
-    cairn_request_queue *queue = cairn_request_queue_create((cairn_allowance){100, 1000});
+    cairn_request_queue *queue = cairn_request_queue_create((cairn_quota){100, 1000});
     for (cairn_id client = 1; client <= 50; client++) {
-        push(queue, &(cairn_request){.client = client}, 5);
+        push(queue, &(cairn_backend_request){.client = client}, 5);
         serve(queue, 1);
         serve(queue, 1);
     }
-    push(queue, &(cairn_request){.client = 99}, 1);
+    push(queue, &(cairn_backend_request){.client = 99}, 1);
     const cairn_id first = serve(queue, 1);
     cr_assert(first == 99 || serve(queue, 1) == 99);
     cairn_request_queue_destroy(queue);
@@ -74,11 +74,11 @@ Test(request_queue, puts_an_occasional_command_before_a_busy_crowd)
 
 Test(request_queue, tells_that_a_client_has_left)
 {
-    cairn_request_queue *queue = cairn_request_queue_create((cairn_allowance){100, 1000});
-    push(queue, &(cairn_request){.client = 1}, 1);
+    cairn_request_queue *queue = cairn_request_queue_create((cairn_quota){100, 1000});
+    push(queue, &(cairn_backend_request){.client = 1}, 1);
     cr_assert_not(cairn_request_queue_begin_turn(queue).client_left);
     cairn_request_queue_end_turn(queue, 1, false);
-    push(queue, &(cairn_request){.client = 1, .is_farewell = true}, 1);
+    push(queue, &(cairn_backend_request){.client = 1, .is_disconnect = true}, 1);
     cr_assert(cairn_request_queue_begin_turn(queue).client_left);
     cairn_request_queue_end_turn(queue, 1, false);
     cr_assert_eq(serve_round(queue, 1), 2);
@@ -92,17 +92,17 @@ Test(request_queue, keeps_each_clients_order_and_loses_nothing)
         REQUESTS = 3000
     };
     cairn_random random = {42};
-    cairn_request_queue *queue = cairn_request_queue_create((cairn_allowance){3, 20});
+    cairn_request_queue *queue = cairn_request_queue_create((cairn_quota){3, 20});
     uint64_t pushed[CLIENTS + 1] = {0};
     uint64_t finished[CLIENTS + 1] = {0};
     for (uint32_t to_push = REQUESTS, to_finish = REQUESTS, i = 0; to_finish > 0; i++) {
         cr_assert_lt(i, 100 * REQUESTS);
         if (to_push > 0 && cairn_random_below(&random, 2)) {
             const cairn_id client = 1 + cairn_random_below(&random, CLIENTS);
-            push(queue, &(cairn_request){.client = client, .number = pushed[client]++}, 1);
+            push(queue, &(cairn_backend_request){.client = client, .number = pushed[client]++}, 1);
             to_push--;
         }
-        cairn_request *request = cairn_request_queue_begin_turn(queue).request;
+        cairn_backend_request *request = cairn_request_queue_begin_turn(queue).request;
         if (!request) {
             cairn_request_queue_next_round(queue);
             continue;

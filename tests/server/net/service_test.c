@@ -14,68 +14,68 @@ enum {
     MOST_REQUESTS = 4096
 };
 
-typedef struct rig {
+typedef struct fixture {
     cairn_service *service;
-    cairn_actor *backend;
+    cairn_loop_thread *backend;
     uint16_t port;
     cairn_changes next; /* what `tick` publishes */
-    cairn_request *requests[MOST_REQUESTS];
+    cairn_backend_request *requests[MOST_REQUESTS];
     _Atomic uint32_t received;
     uint32_t taken;
-} rig;
+} fixture;
 
-static void keep_request(void *context, cairn_letter *letter)
+static void keep_request(void *context, cairn_queue_node *node)
 {
-    rig *own = context;
-    own->requests[own->received] = (cairn_request *)letter;
+    fixture *own = context;
+    own->requests[own->received] = (cairn_backend_request *)node;
     own->received++;
 }
 
-static void discard_request(void *context, cairn_letter *letter)
+static void discard_request(void *context, cairn_queue_node *node)
 {
     (void)context;
-    free(letter);
+    free(node);
 }
 
-static cairn_request *next_request(rig *own)
+static cairn_backend_request *next_request(fixture *own)
 {
     CAIRN_AWAIT(own->taken < own->received);
     return own->requests[own->taken++];
 }
 
-static rig *start(cairn_service_settings settings)
+static fixture *start(cairn_service_settings settings)
 {
-    static const cairn_actor_role role = {"test", .receive = keep_request,
-                                          .discard = discard_request};
-    rig *own = cairn_allocate(1, sizeof *own);
+    static const cairn_loop_callbacks callbacks = {"test", .on_message = keep_request,
+                                                   .free_message = discard_request};
+    fixture *own = cairn_allocate(1, sizeof *own);
     cairn_error error;
     cairn_listener listener;
     cr_assert(cairn_listener_open(&listener, &(cairn_address){"127.0.0.1", 0}, &error));
     own->port = listener.address.port;
-    own->backend = cairn_actor_create(&role, own, &error);
+    own->backend = cairn_loop_thread_create(&callbacks, own, &error);
     const cairn_service_config config = {.settings = settings, .backend = own->backend};
     own->service = cairn_service_start(&listener, &config, &error);
-    cr_assert(own->service && cairn_actor_start(own->backend, &error));
+    cr_assert(own->service && cairn_loop_thread_start(own->backend, &error));
     return own;
 }
 
-static void stop(rig *own)
+static void stop(fixture *own)
 {
-    cairn_actor_stop(own->backend);
+    cairn_loop_thread_stop(own->backend);
     cairn_service_destroy(own->service);
-    cairn_actor_destroy(own->backend);
+    cairn_loop_thread_destroy(own->backend);
     while (own->taken < own->received) {
         free(own->requests[own->taken++]);
     }
     free(own);
 }
 
-static void place(rig *own, cairn_id id, double x)
+static void place(fixture *own, cairn_id id, double x)
 {
     cairn_array_push(&own->next.rows, (cairn_row){id, {{x, 0, 0}, {0, 0, 0, 1}}, 0});
 }
 
-static void tick(rig *own)
+static void tick(fixture *own)
 {
     const cairn_changes after = {.epoch = own->next.epoch, .tick = own->next.tick + 1};
     cairn_service_publish(own->service, &own->next);
@@ -83,7 +83,7 @@ static void tick(rig *own)
 }
 
 /* A new epoch, with bodies from id 1 on. Each tick is a state. */
-static void begin_world(rig *own, uint32_t bodies, double rate)
+static void begin_world(fixture *own, uint32_t bodies, double rate)
 {
     cairn_service_describe(own->service,
                            (cairn_stream_description){{rate, CAIRN_DEFAULT_PRECISION}, rate});
@@ -99,7 +99,7 @@ static void begin_world(rig *own, uint32_t bodies, double rate)
     tick(own);
 }
 
-static void reply_with_bytes(rig *own, size_t size, bool is_query)
+static void reply_with_bytes(fixture *own, size_t size, bool is_query)
 {
     cairn_buffer result = {0};
     uint8_t *zeros = cairn_allocate(size, 1);
@@ -109,7 +109,7 @@ static void reply_with_bytes(rig *own, size_t size, bool is_query)
     free(zeros);
 }
 
-static double metric(const rig *own, const char *series)
+static double metric(const fixture *own, const char *series)
 {
     cairn_buffer page = {0};
     cairn_service_write_metrics(own->service, &page);
@@ -124,7 +124,7 @@ static double metric(const rig *own, const char *series)
 
 Test(service, keeps_a_client_waiting_until_there_is_a_world)
 {
-    rig *own = start(cairn_service_default_settings());
+    fixture *own = start(cairn_service_default_settings());
     cairn_wire *wire = cairn_wire_open(own->port);
     cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1}");
     CAIRN_AWAIT(metric(own, "cairn_connections_total") == 1);
@@ -145,7 +145,7 @@ Test(service, encodes_each_state_once_for_the_clients_of_all_threads)
     cairn_service_settings settings = cairn_service_default_settings();
     settings.io_threads = 3;
     settings.ack_window = 30;
-    rig *own = start(settings);
+    fixture *own = start(settings);
     begin_world(own, 5, 30);
     cairn_wire *wires[CLIENTS];
     for (uint32_t i = 0; i < CLIENTS; i++) {
@@ -174,7 +174,7 @@ Test(service, sends_a_large_world_in_parts_and_then_what_changed_meanwhile)
     enum {
         BODIES = 30000
     };
-    rig *own = start(cairn_service_default_settings());
+    fixture *own = start(cairn_service_default_settings());
     begin_world(own, BODIES, 30);
     cairn_wire *wire = cairn_wire_join(own->port, NULL);
     for (uint32_t step = 1; step <= 20; step++) {
@@ -197,7 +197,7 @@ Test(service, sends_a_large_world_in_parts_and_then_what_changed_meanwhile)
 
 Test(service, follows_a_new_epoch_but_sends_clients_off_at_new_rates)
 {
-    rig *own = start(cairn_service_default_settings());
+    fixture *own = start(cairn_service_default_settings());
     begin_world(own, 3, 30);
     cairn_wire *wire = cairn_wire_join(own->port, NULL);
     cr_assert_eq(cairn_wire_next_state(wire)->epoch, 1);
@@ -214,7 +214,7 @@ Test(service, stops_reading_commands_while_the_backend_is_behind)
 {
     cairn_service_settings settings = cairn_service_default_settings();
     settings.max_pending_commands = 4;
-    rig *own = start(settings);
+    fixture *own = start(settings);
     begin_world(own, 1, 30);
     cairn_wire *wire = cairn_wire_join(own->port, NULL);
     for (uint32_t i = 0; i < 4; i++) {
@@ -229,9 +229,9 @@ Test(service, stops_reading_commands_while_the_backend_is_behind)
         cr_assert_eq(cairn_wire_number(cairn_wire_await(wire, CAIRN_MESSAGE_REPLY), "request"), i);
     }
     cairn_wire_close(wire);
-    cairn_request *farewell = next_request(own);
-    cr_assert(farewell->is_farewell);
-    cairn_service_drop(own->service, farewell);
+    cairn_backend_request *disconnect = next_request(own);
+    cr_assert(disconnect->is_disconnect);
+    cairn_service_drop(own->service, disconnect);
     CAIRN_AWAIT(metric(own, "cairn_buffered_bytes") == 0);
     stop(own);
 }
@@ -244,7 +244,7 @@ Test(service, refuses_a_query_whose_result_has_no_room_but_skips_no_reply)
     };
     cairn_service_settings settings = cairn_service_default_settings();
     settings.max_queue_size = RESULT_SIZE;
-    rig *own = start(settings);
+    fixture *own = start(settings);
     begin_world(own, 1, 30);
     cairn_wire *wire = cairn_wire_join(own->port, NULL);
     for (uint32_t i = 0; i < COMMANDS; i++) {
@@ -275,7 +275,7 @@ Test(service, tells_a_slow_reader_how_many_events_it_lost)
     };
     cairn_service_settings settings = cairn_service_default_settings();
     settings.max_queue_size = EVENTS;
-    rig *own = start(settings);
+    fixture *own = start(settings);
     begin_world(own, 1, 30);
     cairn_wire *wire = cairn_wire_join(own->port, NULL);
     uint8_t *items = cairn_allocate(EVENTS, 1);
@@ -301,7 +301,7 @@ Test(service, tells_a_slow_reader_how_many_events_it_lost)
 
 Test(service, answers_a_client_that_has_shut_its_sending_side)
 {
-    rig *own = start(cairn_service_default_settings());
+    fixture *own = start(cairn_service_default_settings());
     begin_world(own, 1, 30);
     cairn_wire *wire = cairn_wire_open(own->port);
     cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1}");

@@ -25,8 +25,7 @@ Test(stats, status_has_only_the_recent_step_times)
     }
     cairn_buffer pairs = {0};
     cairn_buffer map = {0};
-    cairn_write_map(&map,
-                    cairn_stats_write_status(stats, (cairn_service_figures){3, 0, 0}, &pairs));
+    cairn_write_map(&map, cairn_stats_write_status(stats, (cairn_service_stats){3, 0, 0}, &pairs));
     cairn_buffer_append(&map, pairs.data, pairs.size);
     cairn_document status;
     cairn_error error;

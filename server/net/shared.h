@@ -1,7 +1,7 @@
 /* What the threads of one service share. Private to server/net. */
 #pragma once
 
-#include "server/net/flow/pace.h"
+#include "server/net/flow/rate_control.h"
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
 
@@ -16,23 +16,23 @@ static inline uint32_t cairn_channel_index(uint32_t tier, cairn_encoding encodin
 }
 
 /* Why a connection was told to go. */
-typedef enum cairn_dismissal {
-    CAIRN_DISMISSAL_MAX_CLIENTS,
-    CAIRN_DISMISSAL_HELLO_TIMEOUT,
-    CAIRN_DISMISSAL_TOKEN,
-    CAIRN_DISMISSAL_MALFORMED,
-    CAIRN_DISMISSAL_MESSAGE_SIZE,
-    CAIRN_DISMISSAL_MESSAGE_DEPTH,
-    CAIRN_DISMISSAL_MAX_BUFFERED,
-    CAIRN_DISMISSAL_CLIENT_TIMEOUT,
-    CAIRN_DISMISSAL_NO_WORLD,
-    CAIRN_DISMISSAL_COUNT,
-} cairn_dismissal;
+typedef enum cairn_refusal_reason {
+    CAIRN_REFUSAL_MAX_CLIENTS,
+    CAIRN_REFUSAL_HELLO_TIMEOUT,
+    CAIRN_REFUSAL_TOKEN,
+    CAIRN_REFUSAL_MALFORMED,
+    CAIRN_REFUSAL_MESSAGE_SIZE,
+    CAIRN_REFUSAL_MESSAGE_DEPTH,
+    CAIRN_REFUSAL_MAX_BUFFERED,
+    CAIRN_REFUSAL_CLIENT_TIMEOUT,
+    CAIRN_REFUSAL_NO_WORLD,
+    CAIRN_REFUSAL_COUNT,
+} cairn_refusal_reason;
 
 /* Since the start. */
 typedef struct cairn_service_counters {
     _Atomic uint64_t connections;
-    _Atomic uint64_t dismissals[CAIRN_DISMISSAL_COUNT];
+    _Atomic uint64_t refusals[CAIRN_REFUSAL_COUNT];
     _Atomic uint64_t bytes_sent, bytes_received;
     _Atomic uint64_t states_sent;
     _Atomic uint64_t states_encoded, keyframes_encoded;
@@ -43,12 +43,12 @@ typedef struct cairn_service_counters {
     cairn_duration_metric encode_time;
 } cairn_service_counters;
 
-typedef struct cairn_commons {
+typedef struct cairn_service_shared {
     /* These do not change once the threads run. */
     cairn_service_config config; /* with settings.max_clients worked out */
     uint32_t max_sockets;        /* max_clients, and a few that are being closed */
-    cairn_actor *hub;
-    cairn_actor *workers[CAIRN_MAX_IO_THREADS];
+    cairn_loop_thread *hub;
+    cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 
     _Atomic uint64_t epoch, tick; /* of the newest changes */
     _Atomic uint32_t unencoded_changes;
@@ -61,22 +61,23 @@ typedef struct cairn_commons {
     _Atomic uint64_t buffered_bytes;                   /* what max_buffered bounds */
     _Atomic uint64_t state_bytes;                      /* of all shared states */
     cairn_service_counters counters;
-} cairn_commons;
+} cairn_service_shared;
 
 /* Ids are dealt to the workers in turn. */
-static inline cairn_actor *cairn_worker_of(const cairn_commons *commons, cairn_id client)
+static inline cairn_loop_thread *cairn_worker_of(const cairn_service_shared *shared,
+                                                 cairn_id client)
 {
-    return commons->workers[client % commons->config.settings.io_threads];
+    return shared->workers[client % shared->config.settings.io_threads];
 }
 
-static inline bool cairn_buffers_are_full(const cairn_commons *commons)
+static inline bool cairn_buffers_are_full(const cairn_service_shared *shared)
 {
-    return commons->buffered_bytes > commons->config.settings.max_buffered;
+    return shared->buffered_bytes > shared->config.settings.max_buffered;
 }
 
-static inline size_t cairn_request_footprint(const cairn_request *request)
+static inline size_t cairn_request_footprint(const cairn_backend_request *request)
 {
     return sizeof *request + request->size;
 }
 
-void cairn_commons_write_metrics(const cairn_commons *commons, cairn_buffer *page);
+void cairn_service_shared_write_metrics(const cairn_service_shared *shared, cairn_buffer *page);

@@ -8,44 +8,45 @@ enum {
     CAIRN_MAX_TIERS = 8
 };
 
-typedef struct cairn_ladder {
+typedef struct cairn_rate_ladder {
     uint32_t count;
     double rates[CAIRN_MAX_TIERS]; /* Hz, falling; each divides the first */
-} cairn_ladder;
+} cairn_rate_ladder;
 
 /* The send rate, its half and third, and its divisors nearest to 30, 15, 10, 5 and 1 Hz. */
-cairn_ladder cairn_ladder_of(double send_rate);
+cairn_rate_ladder cairn_rate_ladder_of(double send_rate);
 
 /* The fastest tier that does not exceed `rate`, or else the slowest. A rate of 0 asks for tier 0.
  */
-uint8_t cairn_ladder_pick(const cairn_ladder *ladder, double rate);
+uint8_t cairn_rate_ladder_pick(const cairn_rate_ladder *ladder, double rate);
 
 enum {
     /* Strikes that cost no tier: a hiccup or two is not a slow client. */
-    CAIRN_PACE_FREE_STRIKES = 2,
+    CAIRN_RATE_FREE_STRIKES = 2,
     /* Seconds of keeping up that wipe out the strikes. */
-    CAIRN_PACE_FORGIVENESS = 10,
+    CAIRN_RATE_STRIKE_EXPIRY = 10,
     /* Seconds of keeping up that earn a faster tier. Each failed try doubles them, up to the
      * second figure, since every move costs a full state. */
-    CAIRN_PACE_FIRST_WAIT = 3,
-    CAIRN_PACE_LONGEST_WAIT = 12,
+    CAIRN_RATE_FIRST_WAIT = 3,
+    CAIRN_RATE_LONGEST_WAIT = 12,
 };
 
-typedef struct cairn_pace {
-    double calm_since; /* it has kept up well since then */
+typedef struct cairn_rate_control {
+    double stable_since; /* it has kept up well since then */
     uint8_t tier;
-    uint8_t home; /* the tier that it asked for */
+    uint8_t requested; /* the tier that it asked for */
     uint8_t slowest;
     uint8_t strikes;
-    uint8_t wait;  /* seconds */
-    bool on_trial; /* its last move was up */
-} cairn_pace;
+    uint8_t wait;    /* seconds */
+    bool is_probing; /* its last move was up */
+} cairn_rate_control;
 
-cairn_pace cairn_pace_start(const cairn_ladder *ladder, double rate, double now);
+cairn_rate_control cairn_rate_control_start(const cairn_rate_ladder *ladder, double rate,
+                                            double now);
 
 /* The client fell behind, and is ready to go on. Give more strikes the slower it was to catch up.
  * True if `tier` changed. */
-bool cairn_pace_note_behind(cairn_pace *pace, uint32_t strikes, double now);
+bool cairn_rate_control_note_behind(cairn_rate_control *control, uint32_t strikes, double now);
 
 /* Call this a few times a second. True if `tier` changed. */
-bool cairn_pace_review(cairn_pace *pace, bool keeps_up, double now);
+bool cairn_rate_control_try_promote(cairn_rate_control *control, bool keeps_up, double now);

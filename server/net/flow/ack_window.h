@@ -8,21 +8,21 @@
 #include <stdint.h>
 
 enum {
-    CAIRN_WINDOW_MARKS = 8 /* so a window closes at most an eighth late */
+    CAIRN_ACK_WINDOW_MARKS = 8 /* so a window closes at most an eighth late */
 };
 
 /* Seconds. A client that acknowledges only as states arrive may never name the last one. So a
  * closed window also reopens this long after an acknowledgement, which is just over the half
  * second that the protocol allows between two. */
-#define CAIRN_WINDOW_ACK_SILENCE 0.6
+#define CAIRN_ACK_WINDOW_ACK_SILENCE 0.6
 
-typedef struct cairn_window_mark {
+typedef struct cairn_ack_window_mark {
     uint64_t seq;
     double sent_at;
-} cairn_window_mark;
+} cairn_ack_window_mark;
 
 /* Zero it and set `length`. Times are in seconds. */
-typedef struct cairn_window {
+typedef struct cairn_ack_window {
     double length;
     uint64_t sent;       /* the newest seq */
     uint64_t acked;      /* never above `sent` */
@@ -33,23 +33,24 @@ typedef struct cairn_window {
     bool closed;
     bool heard_since_closing;
     uint8_t first_mark, mark_count;
-    cairn_window_mark marks[CAIRN_WINDOW_MARKS]; /* a ring: a sample of what is unacknowledged */
-} cairn_window;
+    cairn_ack_window_mark
+        marks[CAIRN_ACK_WINDOW_MARKS]; /* a ring: a sample of what is unacknowledged */
+} cairn_ack_window;
 
-void cairn_window_note_sent(cairn_window *window, uint64_t last_seq, bool full, double now);
+void cairn_ack_window_note_sent(cairn_ack_window *window, uint64_t last_seq, bool full, double now);
 
 /* True if it is news. A seq that was never sent counts as the newest that was. */
-bool cairn_window_note_ack(cairn_window *window, uint64_t seq, double now);
+bool cairn_ack_window_note_ack(cairn_ack_window *window, uint64_t seq, double now);
 
 /* The age of the oldest unacknowledged state. */
-double cairn_window_lag(const cairn_window *window, double now);
+double cairn_ack_window_lag(const cairn_ack_window *window, double now);
 
-typedef enum cairn_window_status {
-    CAIRN_WINDOW_OPEN,
-    CAIRN_WINDOW_JUST_CLOSED,
-    CAIRN_WINDOW_CLOSED,
-    CAIRN_WINDOW_REOPENED,
-} cairn_window_status;
+typedef enum cairn_ack_window_status {
+    CAIRN_ACK_WINDOW_OPEN,
+    CAIRN_ACK_WINDOW_JUST_CLOSED,
+    CAIRN_ACK_WINDOW_CLOSED,
+    CAIRN_ACK_WINDOW_REOPENED,
+} cairn_ack_window_status;
 
 /* Ask before sending a state. Each change is reported once. */
-cairn_window_status cairn_window_update(cairn_window *window, double now);
+cairn_ack_window_status cairn_ack_window_update(cairn_ack_window *window, double now);

@@ -1,24 +1,24 @@
-#include "server/net/flow/window.h"
+#include "server/net/flow/ack_window.h"
 
 /* Of the window: the most that one pause between states counts for. */
 static const double LONGEST_PAUSE_SHARE = 1.0 / 3;
 
-static uint32_t mark_index(const cairn_window *window, uint32_t age_rank)
+static uint32_t mark_index(const cairn_ack_window *window, uint32_t age_rank)
 {
-    return (window->first_mark + age_rank) % CAIRN_WINDOW_MARKS;
+    return (window->first_mark + age_rank) % CAIRN_ACK_WINDOW_MARKS;
 }
 
-static bool wants_mark(const cairn_window *window, double now)
+static bool wants_mark(const cairn_ack_window *window, double now)
 {
     if (window->mark_count == 0) {
         return true;
     }
     const double newest = window->marks[mark_index(window, window->mark_count - 1U)].sent_at;
-    return window->mark_count < CAIRN_WINDOW_MARKS &&
-           now - newest >= window->length / CAIRN_WINDOW_MARKS;
+    return window->mark_count < CAIRN_ACK_WINDOW_MARKS &&
+           now - newest >= window->length / CAIRN_ACK_WINDOW_MARKS;
 }
 
-void cairn_window_note_sent(cairn_window *window, uint64_t last_seq, bool full, double now)
+void cairn_ack_window_note_sent(cairn_ack_window *window, uint64_t last_seq, bool full, double now)
 {
     window->sent = last_seq;
     window->asked_at = now;
@@ -26,12 +26,13 @@ void cairn_window_note_sent(cairn_window *window, uint64_t last_seq, bool full, 
         window->full_seq = last_seq;
     }
     if (wants_mark(window, now)) {
-        window->marks[mark_index(window, window->mark_count)] = (cairn_window_mark){last_seq, now};
+        window->marks[mark_index(window, window->mark_count)] =
+            (cairn_ack_window_mark){last_seq, now};
         window->mark_count++;
     }
 }
 
-bool cairn_window_note_ack(cairn_window *window, uint64_t seq, double now)
+bool cairn_ack_window_note_ack(cairn_ack_window *window, uint64_t seq, double now)
 {
     seq = seq < window->sent ? seq : window->sent;
     if (seq <= window->acked) {
@@ -53,20 +54,20 @@ bool cairn_window_note_ack(cairn_window *window, uint64_t seq, double now)
     return true;
 }
 
-double cairn_window_lag(const cairn_window *window, double now)
+double cairn_ack_window_lag(const cairn_ack_window *window, double now)
 {
     return window->mark_count > 0 ? now - window->marks[window->first_mark].sent_at : 0;
 }
 
-static bool has_read_backlog(const cairn_window *window, double now)
+static bool has_read_backlog(const cairn_ack_window *window, double now)
 {
     return window->acked == window->sent ||
-           (window->heard_since_closing && now - window->heard_at >= CAIRN_WINDOW_ACK_SILENCE);
+           (window->heard_since_closing && now - window->heard_at >= CAIRN_ACK_WINDOW_ACK_SILENCE);
 }
 
 /* A client may acknowledge only as states arrive. A long pause in them, as when a relay's server
  * stalls, would otherwise close its window with nothing left on the way to prompt it. */
-static void discount_pause(cairn_window *window, double now)
+static void discount_pause(cairn_ack_window *window, double now)
 {
     const double excess = now - window->asked_at - LONGEST_PAUSE_SHARE * window->length;
     for (uint32_t i = 0; excess > 0 && i < window->mark_count; i++) {
@@ -75,24 +76,24 @@ static void discount_pause(cairn_window *window, double now)
     window->asked_at = now;
 }
 
-cairn_window_status cairn_window_update(cairn_window *window, double now)
+cairn_ack_window_status cairn_ack_window_update(cairn_ack_window *window, double now)
 {
     discount_pause(window, now);
     if (window->closed) {
         if (!has_read_backlog(window, now)) {
-            return CAIRN_WINDOW_CLOSED;
+            return CAIRN_ACK_WINDOW_CLOSED;
         }
         window->closed = false;
         window->mark_count = 0;
-        return CAIRN_WINDOW_REOPENED;
+        return CAIRN_ACK_WINDOW_REOPENED;
     }
-    if (cairn_window_lag(window, now) <= window->length) {
-        return CAIRN_WINDOW_OPEN;
+    if (cairn_ack_window_lag(window, now) <= window->length) {
+        return CAIRN_ACK_WINDOW_OPEN;
     }
     window->closed = true;
     /* An acknowledgement that ended a silence may come just before anyone asks. */
     window->heard_since_closing =
         window->heard_at - window->marks[window->first_mark].sent_at > window->length;
     window->reading_time = 0;
-    return CAIRN_WINDOW_JUST_CLOSED;
+    return CAIRN_ACK_WINDOW_JUST_CLOSED;
 }

@@ -1,0 +1,13 @@
+/* The thread that accepts connections and deals them to the workers. */
+#pragma once
+
+#include "server/net/shared.h"
+
+typedef struct cairn_acceptor cairn_acceptor;
+
+/* NULL on failure. The listener must outlive it. */
+cairn_acceptor *cairn_acceptor_start(cairn_service_shared *shared, const cairn_listener *listener,
+                                     cairn_error *error);
+
+/* Accepts NULL. */
+void cairn_acceptor_stop(cairn_acceptor *acceptor);
