@@ -1,7 +1,7 @@
 #include "server/physics/solver/colouring.h"
 
 enum {
-    COLOURS = 31, /* a contact that finds none free gets a stage to itself */
+    COLOURS = 31, /* a contact that finds none free overflows into a stage of its own */
     SIZES = 3,    /* of a manifold: one point, two, or up to four */
     BUCKETS = (COLOURS + 1) * SIZES,
 };
@@ -47,7 +47,7 @@ static void choose_colours(cairn_solver_context *context, uint32_t counts[BUCKET
     context->coloured.count = count;
 }
 
-/* Makes the stages, with no batches yet. Gives each colour's. */
+/* Makes an empty stage for each colour in use, and gives their indices in `stage_of`. */
 static void allocate_stages(cairn_solver_context *context, const uint32_t counts[BUCKETS],
                             uint32_t width, uint32_t stage_of[COLOURS])
 {
@@ -76,7 +76,7 @@ static cairn_index_span *add_lone_stage(cairn_solver_context *context, uint32_t 
     return &context->stages.items[context->stages.count - 1];
 }
 
-/* Gives the place of the new batch's first link. */
+/* Adds a batch of padding to the stage. Returns the index of its first lane in `refs`. */
 static uint32_t open_batch(cairn_solver_context *context, cairn_index_span *stage, uint32_t size,
                            uint32_t width)
 {
@@ -89,7 +89,7 @@ static uint32_t open_batch(cairn_solver_context *context, cairn_index_span *stag
 }
 
 /* Batches of all sizes are opened as they are needed. So a stage keeps the order of the bodies, and
- * a thread's share of each stage has much the same bodies. */
+ * a thread meets much the same bodies in each stage, which stay in its cache. */
 void cairn_colour_contacts(cairn_solver_context *context, uint32_t width)
 {
     uint32_t counts[BUCKETS] = {0};

@@ -1,4 +1,4 @@
-/* The packed arrays in which one group is solved. They are used again for the next group. */
+/* The solver context: the packed arrays in which one group is solved. The next group reuses it. */
 #pragma once
 
 #include "server/physics/solver/plan.h"
@@ -8,39 +8,37 @@
 
 #include <stdatomic.h>
 
-/* What a constraint reads and writes of a body: one cache line. Each quad is a vector and a spare.
- */
+/* What a constraint reads and writes of a body: one cache line. A quad is x, y, z and w. */
 typedef struct cairn_solver_body {
     cairn_quad velocity;
     cairn_quad angular_velocity;
-    cairn_quad delta_position; /* since the step began; its spare is the time until a bounce */
+    cairn_quad delta_position; /* since the step began; w is the time of impact, in seconds */
     cairn_quad delta_rotation;
 } cairn_solver_body;
 
 typedef struct cairn_solver_mass {
-    cairn_quad linear; /* the inverse mass along each axis, and then as if none were locked */
-    /* The inverse inertia's xx, yy and zz, and then the body's give: its own share of the mass that
-     * it bears. Overlaps are undone as if it had all that mass, or a light body would stay crushed.
-     */
+    cairn_quad linear; /* the inverse mass along each axis; w ignores axis locks */
+    /* The inverse inertia's xx, yy and zz. w is the mass scale, m / (m + the mass that the body
+     * supports), by which position correction multiplies its inverse mass and inertia. */
     cairn_quad diagonal;
     cairn_quad products; /* xy, xz, yz */
 } cairn_solver_mass;
 
-/* A contact and its two solver bodies. One with no contact pads a batch. */
+/* A contact and its two solver bodies. A contact of CAIRN_NO_INDEX pads a batch. */
 typedef struct cairn_contact_ref {
     uint32_t a, b;
     uint32_t contact;
 } cairn_contact_ref;
 
-/* What a solver body's contacts add up to. */
+/* Sums over a solver body's contacts. */
 typedef struct cairn_contact_totals {
-    uint32_t colours;     /* bits */
-    uint32_t roles;       /* as if it were the `a` of each */
-    float supported_load; /* N: their recent loads */
+    uint32_t colours;     /* a bit for each colour in use */
+    uint32_t roles;       /* cairn_contact_role bits, as if it were the `a` of each */
+    float supported_load; /* N: the sum of their mean loads */
 
     uint16_t points;
-    uint16_t flags;  /* of their touches */
-    uint32_t active; /* for a kinematic body, the one that it is here for */
+    uint16_t flags;  /* cairn_active_contact_flag bits */
+    uint32_t active; /* for a kinematic body's copy, the active contact that it serves */
 } cairn_contact_totals;
 
 /* The solver body that stands for everything which does not move. */
@@ -54,8 +52,8 @@ typedef struct cairn_solver_context {
     const cairn_solver_group *group;
     float substep; /* seconds */
 
-    /* The slot of each solver body: the ground, the group's bodies, and then a kinematic one for
-     * each constraint on it, so that no two constraints share it. */
+    /* The world slot of each solver body: the ground, the group's bodies, and then a copy of a
+     * kinematic body for each constraint on it, so that no two constraints share it. */
     cairn_index_array slots;
     CAIRN_ARRAY(cairn_contact_totals) contact_totals;
     cairn_solver_body *bodies;
@@ -70,8 +68,8 @@ typedef struct cairn_solver_context {
     char *batches;
     void *batch_extras;
 
-    atomic_bool has_impact; /* a contact is about to bounce */
-    atomic_bool rebounding; /* one has begun to spring back */
+    atomic_bool has_impact; /* some contact hits within this sub-step */
+    atomic_bool rebounding; /* some contact has begun to spring back */
 
     CAIRN_ARRAY(struct cairn_solver_joint) joints;
     CAIRN_ARRAY(struct cairn_forest_node) nodes;      /* by solver body */
@@ -81,9 +79,9 @@ typedef struct cairn_solver_context {
     cairn_aligned_scratch body_memory, mass_memory, integrator_memory, batch_memory, extras_memory;
 } cairn_solver_context;
 
-static inline cairn_quad quad_of(cairn_vec3 v, float free_list)
+static inline cairn_quad quad_of(cairn_vec3 v, float w)
 {
-    return (cairn_quad){v.x, v.y, v.z, free_list};
+    return (cairn_quad){v.x, v.y, v.z, w};
 }
 
 static inline cairn_vec3 quad_to_vec3(cairn_quad quad)
@@ -99,8 +97,8 @@ static inline void cairn_set_shared_flag(atomic_bool *flag)
     }
 }
 
-/* The solver body for one end of a constraint. `active` is a contact's place, or
- * CAIRN_NO_INDEX for a joint. */
+/* The solver body for one end of a constraint; a moving kinematic body gets a new copy. `active` is
+ * the active contact's index, or CAIRN_NO_INDEX for a joint. */
 static inline uint32_t cairn_solver_body_index(cairn_solver_context *context, uint32_t slot,
                                                uint32_t active)
 {

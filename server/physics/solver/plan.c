@@ -6,6 +6,7 @@ enum {
     GROUP_BODIES = 512
 };
 
+/* The farthest that any point of the body is expected to move in this step. */
 static float reach_of(const cairn_physics *physics, uint32_t body)
 {
     const cairn_motion_bound next = physics->motions.items[body].next;
@@ -31,7 +32,7 @@ static void scan_bodies(cairn_solver_plan *plan, cairn_physics *physics)
     }
 }
 
-/* A lone body's blows need no more than the usual sweeps. */
+/* Whether inelastic impacts go through the restitution solver too. A lone body does not need it. */
 static bool is_small(const cairn_island *island)
 {
     return island->count > 1 && island->count <= CAIRN_SMALL_GROUP;
@@ -77,6 +78,8 @@ static void scan_joints(cairn_physics *physics)
     }
 }
 
+/* How often the island's sub-steps are doubled. A stack sags in proportion to load × h², so each
+ * fourfold specific load halves h. Jointed islands start one doubling up. */
 static uint32_t count_doublings(const cairn_island *island)
 {
     uint32_t doublings = 0;
@@ -90,6 +93,7 @@ static uint32_t count_doublings(const cairn_island *island)
     return doublings;
 }
 
+/* Islands share a group only if they have the same sub-steps and the same `has_impacts`. */
 static void form_groups(cairn_solver_plan *plan, cairn_physics *physics)
 {
     const uint32_t wanted = (uint32_t)ceilf(physics->dt * CAIRN_SUBSTEP_RATE);
@@ -127,7 +131,7 @@ static void count_constraints(cairn_solver_plan *plan, const cairn_physics *phys
     }
 }
 
-/* Gives a span its place at the end of the list, and empties it for filling. */
+/* Reserves `span->count` items at the end of the list, and empties the span for filling. */
 static void allocate_span(cairn_index_span *span, cairn_index_array *list)
 {
     const uint32_t end = list->count + span->count;

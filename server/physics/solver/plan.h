@@ -15,17 +15,17 @@ typedef struct cairn_solver_group {
     bool has_impacts;
 } cairn_solver_group;
 
-/* A zeroed one is empty. */
+/* A zeroed plan is empty. */
 typedef struct cairn_solver_plan {
     CAIRN_ARRAY(cairn_solver_group) groups;
     cairn_index_array bodies;          /* slots */
-    cairn_index_array active_contacts; /* those that may come under load */
+    cairn_index_array active_contacts; /* indices of those that may come under load */
     cairn_index_array joints;          /* slots */
     cairn_index_array islands;
-    cairn_index_array contact_groups; /* each touch's island, and then its group */
+    cairn_index_array contact_groups; /* each active contact's island, and later its group */
 } cairn_solver_plan;
 
-/* Also numbers each group's bodies from 1, in their seats. */
+/* Also sets each body's `solver_index`, from 1 within its group. */
 void cairn_plan_make(cairn_solver_plan *plan, cairn_physics *physics);
 
 void cairn_plan_free(cairn_solver_plan *plan);

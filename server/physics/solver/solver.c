@@ -1,3 +1,19 @@
+/* The solver's main loop: sequential impulses (projected Gauss–Seidel; Catto, "Iterative Dynamics
+ * with Temporal Coherence", 2005) in small sub-steps (Macklin and others, "Small Steps in Physics
+ * Simulation", 2019).
+ *
+ * Awake islands are packed into groups, which share no dynamic body. A group is copied into a
+ * solver context, a set of packed arrays, and then each sub-step of h seconds does:
+ *
+ *   1. impacts     apply restitution, if the group has any to apply
+ *   2. velocities  v += h M⁻¹ f, plus the impulses of the last sub-step (the warm start)
+ *   3. solve       λ = clamp(λ - (J M⁻¹ Jᵀ)⁻¹ (J v + bias)), v += M⁻¹ Jᵀ Δλ for each constraint
+ *                  with Jacobian J and impulse λ: joints, contacts, contacts again, joints again
+ *   4. positions   x += h v
+ *
+ * After the last one, overlaps and joint errors are corrected in position only, and the results are
+ * stored in the world. Contacts are solved in SIMD batches by the kernel, whose iteration is in
+ * contacts/solve.c. A pass is a function over a range of bodies or batches. */
 #include "server/physics/solver/solver.h"
 
 #include "server/physics/solver/bodies/bodies.h"
@@ -6,6 +22,7 @@
 #include "server/physics/solver/joints/joints.h"
 
 enum {
+    /* Bodies and manifolds that a thread takes at a time. */
     BODY_GRAIN = 64,
     MANIFOLD_GRAIN = 32
 };
@@ -16,7 +33,7 @@ struct cairn_solver {
     cairn_solver_context contexts[]; /* by thread */
 };
 
-/* A group being solved, by all the threads or by one. */
+/* What solving one group needs. `workers` is NULL if the calling thread does it alone. */
 typedef struct group_job {
     cairn_solver_context *context;
     const cairn_contact_kernel *kernel;
@@ -69,11 +86,14 @@ void cairn_solver_destroy(cairn_solver *solver)
     free(solver);
 }
 
+/* Runs a pass over every solver body but the ground, which is body 0. */
 static void for_bodies(const group_job *job, cairn_task *pass)
 {
     cairn_workers_run(job->workers, pass, job->context, job->context->slots.count - 1, BODY_GRAIN);
 }
 
+/* Runs a pass over every contact, a stage at a time. A stage is one colour of the contact graph:
+ * its contacts share no body, so threads can solve them at once. */
 static void iterate(const group_job *job, cairn_task *pass)
 {
     for (uint32_t i = 0; i < job->context->stages.count; i++) {
@@ -83,6 +103,7 @@ static void iterate(const group_job *job, cairn_task *pass)
     }
 }
 
+/* A batch's size depends on how many points its manifolds have. */
 static void allocate_batches(cairn_solver_context *context, const cairn_contact_kernel *kernel)
 {
     const uint32_t count = context->batch_points.count;
@@ -96,6 +117,8 @@ static void allocate_batches(cairn_solver_context *context, const cairn_contact_
     context->batch_extras = cairn_scratch_take(&context->extras_memory, count, kernel->extras_size);
 }
 
+/* Fills the context from the world: lists the bodies, colours and batches the contacts, and loads
+ * the joints. The kernel's `prepare` fills the batches later. */
 static void load_group(const group_job *job)
 {
     cairn_solver_context *context = job->context;
@@ -113,6 +136,7 @@ static void load_group(const group_job *job)
     for_bodies(job, cairn_bodies_load);
 }
 
+/* How often the group's constraints can be solved within `budget` solves, clamped to a range. */
 static uint32_t count_within_budget(const cairn_solver_group *group, uint32_t budget,
                                     uint32_t fewest, uint32_t most)
 {
@@ -120,6 +144,9 @@ static uint32_t count_within_budget(const cairn_solver_group *group, uint32_t bu
     return times < fewest ? fewest : times < most ? times : most;
 }
 
+/* Newton's impact law: a point that hits at speed u leaves at e u. Each round finds the contacts
+ * that hit within this sub-step, moves their bodies to the time of impact, and solves the impulses.
+ * That may cause new impacts, so rounds propagate a shock along a row of bodies. */
 static void solve_restitution(const group_job *job)
 {
     const cairn_solver_group *group = job->context->group;
@@ -145,7 +172,7 @@ static void solve_restitution(const group_job *job)
     }
 }
 
-/* Without bounces, two passes over the same memory can be one. */
+/* Steps 1 and 2. With no impacts, preparing and warm starting a batch are one pass over memory. */
 static void begin_first_substep(const group_job *job)
 {
     const bool has_impacts = job->context->group->has_impacts;
@@ -157,6 +184,8 @@ static void begin_first_substep(const group_job *job)
     iterate(job, has_impacts ? job->kernel->warm_start : job->kernel->prepare_and_warm_start);
 }
 
+/* Step 4 of the sub-step before, then steps 1 and 2. A contact that the last sub-step found
+ * springing back gives up its excess impulse, or the warm start would throw its bodies apart. */
 static void begin_next_substep(const group_job *job)
 {
     if (job->context->group->has_impacts) {
@@ -171,6 +200,7 @@ static void begin_next_substep(const group_job *job)
     }
 }
 
+/* Leaves step 4 of the last sub-step to the caller. */
 static void take_substeps(const group_job *job)
 {
     cairn_solver_context *context = job->context;
@@ -193,7 +223,8 @@ static void solve_group(const group_job *job, cairn_physics *physics,
     context->plan = &physics->solver->plan;
     context->group = group;
     context->substep = physics->dt / (float)group->substeps;
-    /* A joint that breaks must not first stop the blow, so the step is taken again without it. */
+    /* An overloaded joint breaks, and must not first absorb the impact. So the group is solved
+     * again without it. The first half of the tries break only the most overloaded joints. */
     const uint32_t most = count_within_budget(group, CAIRN_BREAKING_BUDGET,
                                               CAIRN_MIN_BREAKING_TRIES, CAIRN_MAX_BREAKING_TRIES);
     for (uint32_t tries = 1; tries <= most; tries++) {
@@ -211,12 +242,14 @@ static void solve_group(const group_job *job, cairn_physics *physics,
     cairn_workers_run(job->workers, cairn_bodies_store, context, group->bodies.count, BODY_GRAIN);
 }
 
-/* A group that is a large part of the work is shared, or the other threads would wait for it. */
+/* Whether all threads solve the group together. They do if it has over half of one thread's share
+ * of the bodies, since they would otherwise wait for it. */
 static bool is_shared(const cairn_solver *solver, const cairn_solver_group *group)
 {
     return (uint64_t)group->bodies.count * solver->threads * 2 > solver->plan.bodies.count;
 }
 
+/* Solves the small groups, each on one thread with that thread's context. */
 static void solve_alone(void *argument, uint32_t begin, uint32_t end, uint32_t worker)
 {
     cairn_physics *physics = argument;

@@ -1,6 +1,9 @@
-/* Takes the bodies through a sub-step. */
+/* Semi-implicit (symplectic) Euler integration: velocities first, then positions from them. */
 #include "server/physics/solver/bodies/rotation.h"
 
+/* v = (v + h M⁻¹ f) / (1 + h c) + Δv, for damping c. Δv is what the constraints added in the last
+ * sub-step. It equals their M⁻¹ Jᵀ λ, so this warm-starts them at a cost per body, not per
+ * contact. */
 static inline void integrate_velocity(cairn_solver_context *context, uint32_t index)
 {
     cairn_solver_body *body = &context->bodies[index];
@@ -19,6 +22,7 @@ static inline void integrate_velocity(cairn_solver_context *context, uint32_t in
     state->warm_angular = spin;
 }
 
+/* x += h v. Also records Δv for the next warm start. */
 static inline void integrate_position(cairn_solver_context *context, uint32_t index)
 {
     cairn_solver_body *body = &context->bodies[index];

@@ -1,4 +1,4 @@
-/* Brings a group's bodies to the desk. */
+/* Copies a group's bodies from the world into the solver context. */
 #include "server/physics/bodies/inertia.h"
 #include "server/physics/solver/bodies/rotation.h"
 
@@ -15,7 +15,7 @@ void cairn_bodies_allocate(cairn_solver_context *context)
         (cairn_integrator_state){.rotation = CAIRN_QUAT_IDENTITY};
 }
 
-/* Axis by axis, since the length of an absurd vector does not fit a float. */
+/* Axis by axis, since the length of a huge vector overflows a float. */
 static cairn_vec3 clamp_each(cairn_vec3 v, float most)
 {
     return vec3_min(vec3_max(v, (cairn_vec3){-most, -most, -most}), (cairn_vec3){most, most, most});
@@ -59,15 +59,15 @@ static cairn_vec3 centripetal(cairn_vec3 spin, cairn_vec3 arm)
     return vec3_cross(spin, vec3_cross(spin, arm));
 }
 
-/* How a turning body's surface accelerates under a contact. Where that is away from the contact, as
- * on a roller, more of the surface takes its place, so it does not count. */
+/* The centripetal acceleration, ω × (ω × r), of a kinematic body's surface at a contact. Any part
+ * away from the contact is dropped: on a roller, more of the surface takes that point's place. */
 static cairn_vec3 surface_acceleration(const cairn_physics *physics,
                                        const cairn_active_contact *active, cairn_vec3 spin)
 {
     const cairn_contact *contact = &physics->pairs.contacts.items[active->contact];
     const bool is_a = active->flags & CAIRN_CONTACT_A_IMMOVABLE;
     const cairn_vec3 outward = is_a ? contact->normal : vec3_negate(contact->normal);
-    /* The rider's arm is frozen too, so what counts is the difference. */
+    /* The dynamic body's arm is fixed for the step too, so only the difference counts. */
     const cairn_vec3 rider_spin =
         physics->bodies.items[is_a ? active->b : active->a].velocity.angular;
     const cairn_vec3 twist = vec3_scale(outward, vec3_dot(rider_spin, outward));
@@ -76,8 +76,9 @@ static cairn_vec3 surface_acceleration(const cairn_physics *physics,
     return vec3_add_scaled(inward, outward, cairn_max(-vec3_dot(inward, outward), 0));
 }
 
-/* A contact's arm is frozen, so a turning surface would seem to go straight for a step and then
- * swerve, and its rider would slip outwards. This bends its path through the step instead. */
+/* A contact's arm is fixed for the step, so a rotating surface would seem to move along its
+ * tangent, and what rides on it would slip outwards. Giving this copy of the body the surface's
+ * acceleration makes it follow the arc. */
 static void load_kinematic(cairn_solver_context *context, uint32_t index, const cairn_body *body)
 {
     const cairn_physics *physics = context->physics;

@@ -16,7 +16,7 @@ static cairn_vec3 gain_from_precession(const cairn_solver_context *context, cons
         context->substep);
 }
 
-/* For a spin with itself, twice the energy of each kilogram. */
+/* aᵀ I b per kilogram, in the world. For a = b = ω it is 2 E / m. */
 static float spin_product(const cairn_body *body, cairn_quat rotation, cairn_vec3 a, cairn_vec3 b)
 {
     return vec3_dot(quat_unrotate(rotation, a),
@@ -30,7 +30,7 @@ static void add_gyroscopic_energy(cairn_integrator_state *state, const cairn_bod
         spin_product(body, body->rotation, gain, vec3_add_scaled(gain, spin, 2));
 }
 
-/* Whether a lasting force acts on the body, so that it must precess during the sub-steps. */
+/* Whether a lasting load acts on the body, so that it must precess during the sub-steps. */
 static bool is_constrained(const cairn_solver_context *context, uint32_t index,
                            const cairn_body *body)
 {
@@ -88,7 +88,7 @@ void cairn_bodies_update_inertia(cairn_solver_context *context, uint32_t index)
     context->integrators[index].stale = false;
 }
 
-/* The body then turns about its new spin, which keeps its energy. So this must keep it too. */
+/* Rescales the new ω to keep ωᵀ I ω. The body then rotates about ω, which keeps that too. */
 void cairn_gyroscopic_substep(cairn_solver_context *context, uint32_t index)
 {
     const cairn_body *body = &context->physics->bodies.items[context->slots.items[index]];
@@ -121,7 +121,8 @@ void cairn_bodies_displace(cairn_solver_context *context, uint32_t index, cairn_
     }
 }
 
-/* Turns a body in flight. One that was struck keeps to the turn which its contacts saw. */
+/* Rotates a body in flight by Strang splitting: half of the step's change in ω, a torque-free
+ * rotation, then the other half. One that was hit keeps the rotation that its contacts saw. */
 static void precess(cairn_solver_context *context, uint32_t index, cairn_body *body,
                     cairn_vec3 spin_before)
 {
@@ -139,11 +140,12 @@ static void precess(cairn_solver_context *context, uint32_t index, cairn_body *b
     body->velocity.angular = vec3_limit(spin, CAIRN_MAX_ANGULAR_SPEED);
 }
 
-/* Contacts see a body's inertia as it lay when the step began. If it has turned far since, the same
- * spin can stand for much more energy, and a slender body would gain at every hit. */
+/* Contacts use the inertia I₀ of the step's start. After a large rotation the same ω can mean much
+ * more energy, and a slender body would gain at every hit. So ω is scaled until ωᵀ I ω is at most
+ * ωᵀ I₀ ω, less what the gyroscopic term added to that. */
 static void turn_without_gain(cairn_body *body, cairn_quat rotation, float gyroscopic_energy)
 {
-    const float leeway = 1.001f; /* the error of this reckoning */
+    const float leeway = 1.001f; /* the error of this estimate */
     const cairn_vec3 spin = body->velocity.angular;
     const float earned =
         cairn_max(spin_product(body, body->rotation, spin, spin) - gyroscopic_energy, 0);

@@ -1,4 +1,4 @@
-/* Takes a group's results back to the world. */
+/* Copies a group's bodies from the solver context back to the world. */
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/islands/sleep.h"
 #include "server/physics/solver/bodies/rotation.h"
@@ -49,10 +49,10 @@ static uint32_t path_flags(const cairn_physics *physics, uint32_t slot,
     const cairn_body_motion *motion = &physics->motions.items[slot];
     const float off_course = vec3_length(vec3_sub(motion->last.shift, motion->next.shift));
     const float overshoot = off_course + cairn_max(motion->last.swing - motion->next.swing, 0);
-    /* A body that whirls as it flies can slip past a contact which seems to be opening. */
+    /* A body that spins as it flies can slip past a contact which seems to be opening. */
     const float shift = vec3_length(motion->last.shift);
     const float spin_sweep = cairn_min(motion->last.swing, shift);
-    /* So can one that skims a surface, if it has sunk where that curves up. */
+    /* So can one that slides fast over a surface, if it has sunk in where that curves up. */
     const float surface_sweep = totals->flags & CAIRN_CONTACT_ONE_IMMOVABLE ? shift / 2 : 0;
     const float unforeseen = cairn_max(off_course, cairn_max(spin_sweep, surface_sweep));
     const bool needs_ccd =

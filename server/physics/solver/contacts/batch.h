@@ -1,4 +1,9 @@
-/* One manifold in each SIMD lane, and how it reads and pushes its bodies. */
+/* A batch of contact constraints: one manifold in each SIMD lane. With normal n from a to b, and
+ * arms r from the centres of mass, a point's gap opens at the rate
+ *
+ *   J v = n · (v_b + ω_b × r_b - v_a - ω_a × r_a)
+ *
+ * and an impulse P on b changes v_b by P / m_b and ω_b by I_b⁻¹ (r_b × P), and a's oppositely. */
 #pragma once
 
 #include "server/physics/solver/contacts/block.h"
@@ -8,7 +13,7 @@
 
 #include <stddef.h>
 
-/* The place of a field, in floats. */
+/* The offset of a field, in floats. */
 #define FLOAT_OFFSET(type, field) ((int)(offsetof(type, field) / sizeof(float)))
 
 typedef struct batch_side {
@@ -23,10 +28,10 @@ typedef struct side_mass {
     lanes mass_scale;
 } side_mass;
 
-/* What most sweeps do not read. It lies apart, since a large island's sweeps wait on memory. */
+/* What most iterations do not read. It is stored apart, since a large island is memory-bound. */
 typedef struct batch_extras {
     side_mass a, b;
-    lanes max_inverse_mass; /* the larger lightness */
+    lanes max_inverse_mass; /* of the two bodies, ignoring axis locks */
     planar center;          /* of friction, from the middle of the points */
     lanes slop;
     friction_mass roll_mass;
@@ -35,7 +40,7 @@ typedef struct batch_extras {
     per_point bounce_impulses;
 } batch_extras;
 
-/* Impulses are those of one sub-step, on b. */
+/* Impulses are those on b, accumulated within one sub-step. */
 typedef struct batch {
     batch_side a, b;
     lanes3 normal, tangent, bitangent;
@@ -48,16 +53,16 @@ typedef struct batch {
     lanes last_load;    /* the points' impulses, summed, after the last sub-step */
     lanes usual_load;   /* the same for their recent means */
     lanes rebound_drop; /* a fall in that sum which means a rebound */
-    lanes excess;       /* the share of all the impulses that a rebound gives up */
+    lanes excess;       /* the fraction of the impulses that a rebound gives up */
     batch_extras *extras;
-    lanes rows[]; /* the block, and then each point_row, for only as many points as it has */
+    lanes rows[]; /* the matrix K of block.h, then each point_row, sized for its points */
 } batch;
 
 typedef enum point_row {
     IMPULSES,
     BIAS,  /* the speed at which each point may close */
     GAPS,  /* at the start of the step */
-    RADII, /* at which each point's friction resists a twist */
+    RADII, /* the lever arm of each point's friction about the normal */
     ALONG, /* from the centre of friction; a single point has neither */
     ACROSS,
     POINT_ROWS,
@@ -96,7 +101,7 @@ CAIRN_INLINE pair_motion gather_motion(const cairn_solver_context *context,
         lanes3_of(lanes_gather(b, offset)), lanes3_of(lanes_gather(b, offset + QUAD))};
 }
 
-/* The ground is shared by threads, so what would go to it goes to a sink. */
+/* Threads share the ground, so writes to it go to a dummy. */
 CAIRN_INLINE void scatter_motion(const cairn_solver_context *context, const cairn_contact_ref *refs,
                                  int offset, const pair_motion *motion)
 {
@@ -137,7 +142,7 @@ CAIRN_INLINE lanes3 from_plane(const batch *self, planar v)
     return lanes3_add_scaled(lanes3_scale(self->tangent, v.x), self->bitangent, v.y);
 }
 
-/* How the motion opens each point's gap. */
+/* J v for each point. Given displacements for velocities, it is the change in each gap. */
 CAIRN_INLINE per_point opening(const batch *self, const pair_motion *motion, int points)
 {
     const lanes central = lanes3_dot(relative_linear(self, motion), self->normal);
@@ -188,8 +193,8 @@ CAIRN_INLINE planar tilt_of(const batch *self, const lanes *impulses, int points
                     -per_point_dot(impulses, ROW(self, ALONG, points), points)};
 }
 
-/* Stops the points from closing faster than `bias` allows. All of them read the same motion, and
- * their result is applied once. */
+/* The non-penetration constraint: J v + bias ≥ 0, λ ≥ 0, and one of the two is zero at each point
+ * (Signorini's condition). The points are solved as a block, and their impulses applied as one. */
 CAIRN_INLINE void solve_points(const batch *self, pair_motion *motion, const lanes *bias,
                                lanes *accumulated, int points)
 {
@@ -210,6 +215,7 @@ CAIRN_INLINE void solve_points(const batch *self, pair_motion *motion, const lan
     }
 }
 
+/* Coulomb friction, |λ_t| ≤ μ Σ λ_n, at one central point of the manifold, as in Box3D. */
 CAIRN_INLINE void solve_sliding(const batch *self, pair_motion *motion, lanes load,
                                 planar *accumulated)
 {

@@ -1,5 +1,9 @@
-/* Solves the points of a manifold together: the impulses, none of them negative, that leave no
- * point closing. The answer is unique, so it does not depend on the order of the points. */
+/* The block solver for a manifold's points: the linear complementarity problem (LCP)
+ *
+ *   w = K Δλ + rates,  w ≥ 0,  λ + Δλ ≥ 0,  w · (λ + Δλ) = 0
+ *
+ * where K = J M⁻¹ Jᵀ and λ is the accumulated impulses. K is regularised to be positive definite,
+ * so the solution is unique and does not depend on the order of the points. */
 #pragma once
 
 #include "common/geometry/collide.h"
@@ -22,8 +26,7 @@ typedef struct point_set {
     lanes_mask has[MAX_POINTS];
 } point_set;
 
-/* A block tells how fast each point opens for a unit impulse at each. It is the lower half of a
- * symmetric matrix, or for a single point the inverse. */
+/* K is stored as its lower triangle, row by row. For a single point it is stored inverted. */
 #define BLOCK_ENTRIES(points) ((points) * ((points) + 1) / 2)
 
 CAIRN_INLINE int block_index(int i, int j)
@@ -54,7 +57,7 @@ CAIRN_INLINE lanes per_point_dot(const lanes *a, const lanes *b, int points)
     return sum;
 }
 
-/* The rates after these further impulses. */
+/* rates + K impulses. */
 CAIRN_INLINE per_point block_apply(const lanes *k, const lanes *rates, const lanes *impulses,
                                    int points)
 {
@@ -68,7 +71,7 @@ CAIRN_INLINE per_point block_apply(const lanes *k, const lanes *rates, const lan
     return after;
 }
 
-/* The impulses at the active points that stop those points, by Gaussian elimination. */
+/* Solves K x = -rates on the active points, with x = 0 on the rest, by LDLᵀ elimination. */
 CAIRN_INLINE per_point block_solve_active(const lanes *block, const point_set *active,
                                           per_point rates, int points)
 {
@@ -99,7 +102,7 @@ CAIRN_INLINE per_point block_solve_active(const lanes *block, const point_set *a
     return impulses;
 }
 
-/* The change of impulses that unloads the other points and stops the active ones. */
+/* The Δλ that makes w zero at the active points, and λ + Δλ zero at the rest. */
 CAIRN_INLINE per_point block_try(const lanes *k, const point_set *active, const lanes *rates,
                                  const lanes *accumulated, int points)
 {
@@ -115,7 +118,8 @@ CAIRN_INLINE per_point block_try(const lanes *k, const point_set *active, const 
     return change;
 }
 
-/* Where no set of points was found, goes only as far towards the last try as loses energy. */
+/* For lanes where pivoting did not converge: projects the last try d onto λ + d ≥ 0, and scales it
+ * by t = -rates · d / (d · K d), within [0, 1], which minimises the kinetic energy along it. */
 CAIRN_INLINE per_point block_line_search(const lanes *k, lanes_mask unsettled, per_point change,
                                          const lanes *rates, const lanes *accumulated, int points)
 {
@@ -132,9 +136,9 @@ CAIRN_INLINE per_point block_line_search(const lanes *k, lanes_mask unsettled, p
     return change;
 }
 
-/* Gives the change to the `accumulated` impulses. It guesses which points bear load, solves for
- * those, and swaps any that were wrong: block principal pivoting. The first guess is nearly always
- * right, and a lane that is right stays as it is while others go on. */
+/* Returns Δλ, by block principal pivoting (Júdice and Pires, 1994): guess the active points, solve
+ * for those, and swap all that break a bound. The first guess is nearly always right, and a lane
+ * that is right stays as it is while others go on. */
 CAIRN_INLINE per_point block_solve(const lanes *k, const lanes *rates, const lanes *accumulated,
                                    int points)
 {

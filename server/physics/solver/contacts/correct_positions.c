@@ -1,8 +1,10 @@
-/* Undoes overlaps. It solves for displacements as the sweeps do for velocities, so it adds no
- * motion. It is the last pass to need the masses, and leaves them changed. */
+/* Position correction by split impulses: solves J Δx ≥ -β (gap + slop) for the displacements Δx
+ * with the block solver, where β is Baumgarte's factor. Velocities are untouched, so it adds no
+ * kinetic energy. It is the last pass to need the masses, and leaves them changed. */
 #include "server/physics/solver/contacts/effective_mass.h"
 #include "server/physics/solver/contacts/passes.h"
 
+/* Makes a body as heavy as all that it supports, or a light one under a load would stay crushed. */
 CAIRN_INLINE void scale_mass(batch_side *side, side_mass *mass)
 {
     const lanes_symmetric *m = &side->inverse_inertia;

@@ -1,14 +1,14 @@
-/* The masses that a manifold's impulses meet. */
+/* A manifold's effective masses, (J M⁻¹ Jᵀ)⁻¹, found as the response to unit impulses. */
 #pragma once
 
 #include "server/physics/solver/contacts/batch.h"
 
-/* The relative turn about each tangent, for a unit torque about each. */
+/* I_a⁻¹ + I_b⁻¹ in the tangent plane. */
 typedef struct angular_response {
     lanes xx, xy, yy;
 } angular_response;
 
-/* How the bodies move after a unit impulse along `direction`. */
+/* The change in velocities from a unit impulse along `direction`, at the centre of friction. */
 CAIRN_INLINE pair_motion response_to_force(const batch *self, lanes3 direction)
 {
     pair_motion motion = {0};
@@ -16,7 +16,7 @@ CAIRN_INLINE pair_motion response_to_force(const batch *self, lanes3 direction)
     return motion;
 }
 
-/* How they turn relative to each other after a unit torque. */
+/* (I_a⁻¹ + I_b⁻¹) axis: the change in relative angular velocity from a unit angular impulse. */
 CAIRN_INLINE lanes3 response_to_torque(const batch *self, lanes3 axis)
 {
     return lanes3_add(lanes_symmetric_apply(&self->a.inverse_inertia, axis),
@@ -30,7 +30,8 @@ CAIRN_INLINE angular_response angular_response_of(const batch *self)
         first.x, first.y, lanes3_dot(response_to_torque(self, self->bitangent), self->bitangent)};
 }
 
-/* Fills the block, and gives the mass at the centre of friction. */
+/* Fills K[i][j] = 1/m_a + 1/m_b + Σ (r_i × n) · I⁻¹ (r_j × n), summed over both bodies. Returns the
+ * effective mass along the normal at the centre of friction. */
 CAIRN_INLINE lanes compute_normal_mass(batch *self, int points)
 {
     const lanes least = CAIRN_MIN_INVERSE_MASS_FRACTION * (self->extras->a.unlocked_inverse_mass +

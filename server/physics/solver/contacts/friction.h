@@ -1,4 +1,4 @@
-/* A resistance in the contact's plane whose size is bounded: friction, or rolling resistance. */
+/* A two-dimensional constraint whose impulse lies in a disc: sliding or rolling friction. */
 #pragma once
 
 #include "server/physics/support/lanes.h"
@@ -10,11 +10,11 @@ typedef struct planar {
 } planar;
 
 typedef struct friction_mass {
-    lanes xx, xy, yy; /* the mass in the plane */
-    lanes least;      /* in its lightest direction */
+    lanes xx, xy, yy; /* the effective mass, a symmetric 2 × 2 matrix */
+    lanes least;      /* its smaller eigenvalue */
 } friction_mass;
 
-/* From the inverse mass in the plane. It is scaled first, to keep its determinant in range. */
+/* Inverts J M⁻¹ Jᵀ, which is first scaled by its trace to keep the determinant in range. */
 CAIRN_INLINE friction_mass friction_mass_of(lanes xx, lanes xy, lanes yy)
 {
     const lanes scale = lanes_reciprocal(xx + yy);
@@ -27,8 +27,9 @@ CAIRN_INLINE friction_mass friction_mass_of(lanes xx, lanes xy, lanes yy)
     return (friction_mass){yy * inverse, -xy * inverse, xx * inverse, scale / largest};
 }
 
-/* Updates the `accumulated` impulse, and gives the change. It stops the slip if it can. If not, it
- * ends up straight against the slip, which shortening the impulse that would have stopped it does
+/* Updates the `accumulated` impulse λ, and returns the change. It sticks, λ - M slip, if that is
+ * within `limit`. Otherwise it is λ - least × slip projected onto the disc. A scalar mass makes
+ * that converge to oppose the slip (maximum dissipation); projecting the sticking impulse would
  * not. */
 CAIRN_INLINE planar solve_friction(const friction_mass *mass, planar slip, lanes limit,
                                    planar *accumulated)

@@ -48,7 +48,7 @@ CAIRN_INLINE void for_each_batch(cairn_solver_context *context, uint32_t begin, 
     }
 }
 
-/* Asks for the contacts of the batch after this one. */
+/* Prefetches the contacts of the next batch. */
 CAIRN_INLINE void prefetch_contacts(batch_job job)
 {
     const cairn_contact_ref *next = job.refs + CAIRN_LANES;

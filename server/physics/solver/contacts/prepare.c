@@ -36,8 +36,8 @@ CAIRN_INLINE void load_masses(batch_job job)
     load_mass(&job.batch->b, &job.batch->extras->b, &b);
 }
 
-/* The middle of the points that touch. To weigh them by their loads would let a spinning body's
- * friction shift the loads, and the loads the friction, until it ran off. */
+/* The centre of friction: the mean of the points that touch. Weighting them by load would feed
+ * back, since a spinning body's friction shifts the loads. */
 CAIRN_INLINE planar find_center(const batch *self, int points)
 {
     lanes deepest = ROW(self, GAPS, points)[0];
@@ -101,6 +101,7 @@ CAIRN_INLINE void load_contacts(batch *self, const rows *contacts,
     const per_point gaps = per_point_of(CONTACT_QUAD(contacts, gaps));
     const per_point loads = per_point_of(CONTACT_QUAD(contacts, loads));
     const per_point means = per_point_of(CONTACT_QUAD(contacts, mean_loads));
+    /* The warm start relaxes towards the mean load, which damps a stack's sway. */
     const float easing = dt / (CAIRN_WARM_START_RELAX_TIME + dt);
     FOR_POINTS (i, 0, points) {
         const lanes eased = loads.at[i] + easing * (means.at[i] - loads.at[i]);

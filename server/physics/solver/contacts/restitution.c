@@ -1,8 +1,9 @@
-/* Restitution. Contacts that are about to be hit are solved together, with whatever stands behind
- * them, before the sub-step's forces. Their impulses are kept apart from the lasting ones. */
+/* Restitution, by Newton's impact law: J v after ≥ -e J v before. Contacts that hit within the
+ * sub-step are solved together with those behind them, before its forces. Their impulses are kept
+ * apart from the lasting ones, so they are not warm-started. */
 #include "server/physics/solver/contacts/passes.h"
 
-/* How fast gravity closes the gap. It does so only if one body cannot fall. */
+/* The rate at which gravity closes the gap. It is zero unless just one of the bodies can fall. */
 CAIRN_INLINE lanes closing_acceleration(batch_job job)
 {
     const batch *self = job.batch;
@@ -34,6 +35,7 @@ CAIRN_INLINE void record_impacts(batch_job job, lanes_mask has_impact, lanes del
     }
 }
 
+/* Finds the points that hit, their time of impact, gap / -rate, and their target velocity. */
 CAIRN_INLINE void prepare_batch(batch_job job, int points)
 {
     batch *self = job.batch;

@@ -1,10 +1,12 @@
-/* The sweeps of a sub-step. */
+/* Where a contact is solved: one Gauss–Seidel iteration over its normal impulses, then its rolling,
+ * twisting and sliding friction. batch.h has the Jacobian, and block.h the LCP. */
 #include "server/physics/solver/contacts/passes.h"
 
 enum {
     UNCACHED_BATCHES = 4096 / CAIRN_LANES
 };
 
+/* Friction about the normal: n · (ω_b - ω_a) = 0, with |λ| ≤ μ Σ λ_i radius_i over the points. */
 CAIRN_INLINE void solve_twisting(batch *self, pair_motion *motion, int points)
 {
     const lanes limit = self->friction * per_point_dot(ROW(self, IMPULSES, points),
@@ -17,6 +19,7 @@ CAIRN_INLINE void solve_twisting(batch *self, pair_motion *motion, int points)
     apply_torques(self, motion, torque, torque);
 }
 
+/* Rolling resistance: ω_b - ω_a = 0 about the tangents, with |λ| ≤ rolling_radius × Σ λ_i. */
 CAIRN_INLINE void solve_rolling(batch *self, pair_motion *motion, lanes load)
 {
     const planar rate = to_plane(self, relative_angular(motion));
@@ -57,7 +60,8 @@ CAIRN_INLINE void solve_batch(batch_job job, int points)
     scatter_motion(job.context, job.refs, VELOCITIES, &motion);
 }
 
-/* A point may close its gap in this sub-step, and no more. An overlap adds no speed. */
+/* A speculative contact: bias = max(gap, 0) / h, so a point may close its gap in this sub-step and
+ * no more. Overlap adds no speed; correct_positions.c removes it. */
 CAIRN_INLINE void first_iteration(batch_job job, int points)
 {
     batch *self = job.batch;
@@ -69,6 +73,7 @@ CAIRN_INLINE void first_iteration(batch_job job, int points)
     solve_batch(job, points);
 }
 
+/* Also detects a rebound: a load that is falling fast while still far above its mean. */
 CAIRN_INLINE void second_iteration(batch_job job, int points)
 {
     solve_batch(job, points);

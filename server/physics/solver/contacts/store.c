@@ -10,7 +10,7 @@ CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
     return lanes_keep(condition, lanes_all((float)role));
 }
 
-/* A contact holds a body only while it is loaded and its two surfaces are at rest on each other. */
+/* A contact supports a body, for sleep, only while it is loaded and its surfaces do not slip. */
 CAIRN_INLINE lanes find_roles(batch_job job, lanes load)
 {
     const batch *self = job.batch;

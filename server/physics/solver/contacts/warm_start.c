@@ -1,4 +1,4 @@
-/* Applies impulses that were found earlier, and takes back those that have gone stale. */
+/* Warm starting: v += M⁻¹ Jᵀ λ, with the impulses λ that the last step ended with. */
 #include "server/physics/solver/contacts/passes.h"
 
 CAIRN_INLINE void apply_accumulated(batch_job job, lanes fraction, int points)
@@ -23,7 +23,8 @@ CAIRN_INLINE void warm_start(batch_job job, int points)
     apply_accumulated(job, lanes_all(1), points);
 }
 
-/* The impulses that stopped a heavy body through a light one would go on to throw it back. */
+/* Takes back the `excess`. Impulses that stopped a heavy body through a light one would otherwise
+ * be warm-started again, and throw it back. */
 CAIRN_INLINE void damp_rebound(batch_job job, int points)
 {
     batch *self = job.batch;
