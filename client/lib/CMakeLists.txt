@@ -1,25 +1,26 @@
 add_library(cairn_client_objects OBJECT
     commands.c lifetime.c status.c traffic.c viewing.c
-    link/connection.c link/lookup.c link/socket.c link/watcher.c
+    link/connection.c link/watcher.c
     messages/command.c messages/events.c messages/feed.c messages/requests.c messages/values.c
     playout/arrivals.c playout/playhead.c playout/playout.c
     recording/bookmarks.c recording/player.c recording/recorder.c recording/tape.c
     replica/curve.c replica/definition.c replica/motion.c replica/picture.c replica/replica.c
     replica/shape.c replica/timeline.c replica/update.c)
 target_include_directories(cairn_client_objects PRIVATE include)
-target_link_libraries(cairn_client_objects PRIVATE cairn_stream PkgConfig::uv)
+target_link_libraries(cairn_client_objects PRIVATE cairn_follower PkgConfig::uv)
 
 set(outside_libraries PkgConfig::uv PkgConfig::msgpack Threads::Threads m)
 
 # The archive holds the project's libraries that it uses, so that it can be installed alone.
 add_library(cairn_client STATIC
-    $<TARGET_OBJECTS:cairn_client_objects> $<TARGET_OBJECTS:cairn_stream>
+    $<TARGET_OBJECTS:cairn_client_objects> $<TARGET_OBJECTS:cairn_follower>
+    $<TARGET_OBJECTS:cairn_stream>
     $<TARGET_OBJECTS:cairn_value> $<TARGET_OBJECTS:cairn_common>)
 target_link_libraries(cairn_client PRIVATE ${outside_libraries})
 
 # Everything is compiled as hidden, so only what cairn/client.h declares is exported.
 add_library(cairn_client_shared SHARED $<TARGET_OBJECTS:cairn_client_objects>)
-target_link_libraries(cairn_client_shared PRIVATE cairn_stream ${outside_libraries})
+target_link_libraries(cairn_client_shared PRIVATE cairn_follower ${outside_libraries})
 set_target_properties(cairn_client_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # This leaves out what only programs call, such as the exit when memory runs out.

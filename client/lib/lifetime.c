@@ -99,7 +99,8 @@ static void on_loop_wake(void *context)
 void cairn_client_update_watcher(cairn_client *client)
 {
     if (client->watcher) {
-        cairn_watcher_follow(client->watcher, &client->connection.socket);
+        cairn_watcher_follow(client->watcher, &client->connection.socket,
+                             &client->connection.follower.output);
     }
 }
 

@@ -17,12 +17,15 @@ cairn_client_state cairn_client_poll(cairn_client *client)
 }
 
 /* Blocks for one beat at most. False if a signal came. */
-static bool block(const cairn_socket *socket, double seconds)
+static bool block(const cairn_connection *connection, double seconds)
 {
+    const cairn_tcp_client *socket = &connection->socket;
     const double beat =
-        socket->phase == CAIRN_SOCKET_LOOKING_UP ? LOOKUP_BEAT : CAIRN_CONNECTION_BEAT;
+        socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP ? LOOKUP_BEAT : CAIRN_CONNECTION_BEAT;
     const struct timespec limit = {.tv_nsec = (long)ceil(fmin(seconds, beat) * 1e9)};
-    struct pollfd wanted = {.fd = socket->descriptor, .events = cairn_socket_interest(socket)};
+    struct pollfd wanted = {.fd = socket->descriptor,
+                            .events =
+                                cairn_tcp_client_interest(socket, &connection->follower.output)};
     return ppoll(&wanted, wanted.events != 0 ? 1 : 0, &limit, NULL) >= 0;
 }
 
@@ -33,8 +36,7 @@ cairn_client_state cairn_client_wait(cairn_client *client, double seconds)
     for (;;) {
         cairn_client_poll(client);
         const double left = deadline - cairn_monotonic_seconds();
-        if (client->connection.news != news || !(left > 0) ||
-            !block(&client->connection.socket, left)) {
+        if (client->connection.news != news || !(left > 0) || !block(&client->connection, left)) {
             return client->verdict.state;
         }
     }

@@ -133,10 +133,10 @@ static void describe_connection(cairn_client_info *info, const cairn_connection 
                                 double now)
 {
     const cairn_feed *feed = connection->feed;
-    const bool is_waiting =
-        info->state == CAIRN_CLIENT_RECONNECTING && connection->socket.phase == CAIRN_SOCKET_CLOSED;
-    info->retry_in = is_waiting ? fmax(connection->retry_at - now, 0) : 0;
-    info->attempts = connection->failures;
+    const bool is_waiting = info->state == CAIRN_CLIENT_RECONNECTING &&
+                            connection->socket.phase == CAIRN_TCP_CLIENT_CLOSED;
+    info->retry_in = is_waiting ? fmax(connection->follower.retry_at - now, 0) : 0;
+    info->attempts = connection->follower.failures;
     info->reconnects = connection->welcomes > 0 ? connection->welcomes - 1 : 0;
     info->restarts = feed->restarts;
     info->can_command = feed->position.welcome.can_command;

@@ -3,6 +3,6 @@ cairn_add_library(cairn_load
             measure/outcome.c measure/schedule.c measure/server.c measure/tally.c measure/verdict.c
             report/json.c report/progress.c report/text.c
             swarm/commander.c swarm/link.c swarm/probe.c swarm/roles.c swarm/swarm.c swarm/viewer.c
-    USES cairn_cli cairn_json cairn_stream PkgConfig::uv)
+    USES cairn_cli cairn_follower cairn_json PkgConfig::uv)
 
 cairn_add_program(cairn-load SOURCES main.c USES cairn_load)

@@ -15,9 +15,6 @@ enum {
     REPEATED_LOSS_INTERVAL = 30, /* seconds between lines that give the same cause */
 };
 
-/* Seconds: well within the half second that the protocol allows. */
-static const double ACK_INTERVAL = 0.1;
-
 struct cairn_relay {
     cairn_relay_config config;
     cairn_address_text server;
@@ -29,8 +26,6 @@ struct cairn_relay {
 
     cairn_welcome welcome; /* of this link; its version is 0 until it comes */
     cairn_changes last;    /* only the fields that are not lists */
-    uv_timer_t ack_timer;
-    uint64_t newest_seq;
 
     cairn_error last_loss;
     double loss_logged_at;
@@ -39,14 +34,6 @@ struct cairn_relay {
     _Atomic bool is_live;
     _Atomic uint64_t links, losses, states, mismatches;
 };
-
-static void send_ack(uv_timer_t *timer)
-{
-    cairn_relay *relay = timer->data;
-    cairn_buffer frame = {0};
-    cairn_ack_write(&frame, relay->newest_seq);
-    cairn_upstream_send(relay->upstream, &frame);
-}
 
 static bool take_welcome(cairn_relay *relay, const cairn_message *message, cairn_error *error)
 {
@@ -99,10 +86,6 @@ static bool take_state(cairn_relay *relay, const cairn_message *message, cairn_e
         relay->mismatches++;
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "a state does not match its hash");
     }
-    relay->newest_seq = state.header.seq;
-    if (!uv_is_active((uv_handle_t *)&relay->ack_timer)) {
-        uv_timer_start(&relay->ack_timer, send_ack, (uint64_t)(ACK_INTERVAL * 1000), 0);
-    }
     if (!state.changes) {
         return true;
     }
@@ -119,12 +102,9 @@ static bool take_state(cairn_relay *relay, const cairn_message *message, cairn_e
 static bool on_message(void *context, const cairn_message *message, cairn_error *error)
 {
     cairn_relay *relay = context;
-    if (relay->welcome.version == 0) {
-        return message->type == CAIRN_MESSAGE_WELCOME
-                   ? take_welcome(relay, message, error)
-                   : cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "it sent no welcome");
-    }
     switch (message->type) {
+    case CAIRN_MESSAGE_WELCOME:
+        return take_welcome(relay, message, error);
     case CAIRN_MESSAGE_STATE:
         return take_state(relay, message, error);
     case CAIRN_MESSAGE_REPLY:
@@ -160,7 +140,6 @@ static void on_loss(void *context, const cairn_error *cause)
     const bool was_live = atomic_exchange(&relay->is_live, false);
     relay->welcome = (cairn_welcome){0};
     relay->losses++;
-    uv_timer_stop(&relay->ack_timer);
     cairn_forwarder_note_loss(&relay->forwarder);
     if (was_live) {
         hold_world(relay);
@@ -231,8 +210,6 @@ cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *e
     relay->upstream = cairn_upstream_create(cairn_loop_thread_loop(relay->thread), &link);
     cairn_forwarder_open(&relay->forwarder);
     relay->forwarder.upstream = relay->upstream;
-    uv_timer_init(cairn_loop_thread_loop(relay->thread), &relay->ack_timer);
-    relay->ack_timer.data = relay;
     return relay;
 }
 

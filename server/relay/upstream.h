@@ -15,7 +15,8 @@ typedef struct cairn_upstream_config {
     double timeout; /* seconds of silence that end a link */
 
     void *context;
-    /* Gets every message but pongs and errors. False ends the link, for the reason in `error`. */
+    /* Gets every message but errors, the welcome first. False ends the link, for the reason in
+     * `error`. States are acknowledged for it. */
     bool (*on_message)(void *context, const cairn_message *message, cairn_error *error);
     /* A link has ended, or an attempt has failed. Another attempt follows. */
     void (*on_loss)(void *context, const cairn_error *cause);

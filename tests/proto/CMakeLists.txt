@@ -1,3 +1,4 @@
+add_subdirectory(follower)
 add_subdirectory(json)
 add_subdirectory(value)
 add_subdirectory(stream)

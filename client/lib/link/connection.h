@@ -1,22 +1,24 @@
-/* The conversation with a server, over as many connections as it takes. */
+/* The library's driver of the follower: moves bytes between it and a socket, hands its messages
+ * on, and reports each failure. */
 #pragma once
 
-#include "client/lib/link/backoff.h"
 #include "client/lib/link/meter.h"
-#include "client/lib/link/socket.h"
 #include "client/lib/messages/feed.h"
 #include "client/lib/messages/requests.h"
 #include "client/lib/recording/recorder.h"
 #include "client/lib/status.h"
 #include "common/os/clock.h"
-#include "proto/stream/frame.h"
+#include "common/transport/tcp_client.h"
+#include "proto/follower/follower.h"
 
 /* Whoever waits on the socket looks up this often, in seconds. A gap of several such beats shows
  * that the client itself was away, and that what it then reads was not late. */
 #define CAIRN_CONNECTION_BEAT 0.05
 
-/* Bytes of commands that may wait for a server that does not read. */
-#define CAIRN_MAX_UNSENT ((size_t)64 << 20)
+/* Seconds between attempts. The first is quick enough to hide a blip, and the longest keeps a crowd
+ * of clients from swamping a server that is starting up. */
+#define CAIRN_FIRST_RETRY_SECONDS 0.2
+#define CAIRN_LONGEST_RETRY_SECONDS 4.0
 
 typedef struct cairn_connection_settings {
     cairn_address address;
@@ -26,32 +28,19 @@ typedef struct cairn_connection_settings {
     cairn_clock clock;
 } cairn_connection_settings;
 
-/* Of the one TCP connection that is current. */
-typedef struct cairn_attempt {
-    cairn_frame_reader frames;
-    bool welcomed;
-    double welcomed_at;
-    double heard;   /* when bytes last came, or the attempt began */
-    double drained; /* when the socket was last found empty */
-    bool ack_owed;
-    double acked;     /* when */
-    uint64_t unacked; /* bytes */
-    double pinged;
-    uint64_t ping; /* the stamp that awaits its pong, or 0 */
-} cairn_attempt;
-
 typedef struct cairn_connection {
-    cairn_connection_settings settings;
+    cairn_address address;
+    bool reconnect;
+    cairn_clock clock;
+    cairn_follower_config config;
+    cairn_follower follower;
     cairn_feed *feed; /* borrowed, as is the next */
     cairn_client_verdict *verdict;
-    cairn_socket socket;
-    cairn_attempt attempt;
+    cairn_tcp_client socket;
+    double drained_at; /* when the socket was last found empty */
     cairn_requests requests;
     cairn_recorder recorder;
-    cairn_backoff backoff;
-    double retry_at;
 
-    uint32_t failures; /* in a row */
     uint32_t welcomes;
     uint64_t news; /* grows when a message arrives or the state changes */
     cairn_meter received;

@@ -53,7 +53,7 @@ static void unwatch(cairn_watcher *watcher)
     }
 }
 
-static void watch(cairn_watcher *watcher, const cairn_socket *socket)
+static void watch(cairn_watcher *watcher, const cairn_tcp_client *socket)
 {
     const int copy = fcntl(socket->descriptor, F_DUPFD_CLOEXEC, 0);
     if (copy < 0) {
@@ -84,9 +84,10 @@ cairn_watcher *cairn_watcher_start(struct uv_loop_s *loop, double beat_seconds,
     return watcher;
 }
 
-void cairn_watcher_follow(cairn_watcher *watcher, const cairn_socket *socket)
+void cairn_watcher_follow(cairn_watcher *watcher, const cairn_tcp_client *socket,
+                          const cairn_buffer *unsent)
 {
-    const short interest = cairn_socket_interest(socket);
+    const short interest = cairn_tcp_client_interest(socket, unsent);
     if (watcher->generation != socket->generation) {
         unwatch(watcher);
     }

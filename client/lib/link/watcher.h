@@ -1,7 +1,7 @@
 /* Makes a caller's libuv loop call back when a socket is ready, and at a steady beat besides. */
 #pragma once
 
-#include "client/lib/link/socket.h"
+#include "common/transport/tcp_client.h"
 
 struct uv_loop_s;
 
@@ -13,7 +13,8 @@ cairn_watcher *cairn_watcher_start(struct uv_loop_s *loop, double beat_seconds,
 
 /* Call it after anything that may have changed the socket or its interest. If the socket cannot be
  * watched, the beat alone serves it. */
-void cairn_watcher_follow(cairn_watcher *watcher, const cairn_socket *socket);
+void cairn_watcher_follow(cairn_watcher *watcher, const cairn_tcp_client *socket,
+                          const cairn_buffer *unsent);
 
 /* Takes NULL. No call follows, and the memory is released when the loop next runs. */
 void cairn_watcher_close(cairn_watcher *watcher);

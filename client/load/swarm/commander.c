@@ -1,6 +1,6 @@
 #include "client/load/swarm/commander.h"
 
-#include "client/load/swarm/viewer.h"
+#include "client/load/swarm/request.h"
 #include "proto/value/writer.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ enum {
 static void write_marker_name(cairn_buffer *out, const cairn_load_viewer *viewer)
 {
     char name[48];
-    snprintf(name, sizeof name, "cairn-load.%" PRIu64, viewer->client);
+    snprintf(name, sizeof name, "cairn-load.%" PRIu64, viewer->link.follower.welcome.client);
     cairn_write_string(out, name);
 }
 
@@ -79,7 +79,7 @@ static void poke(cairn_load_viewer *viewer)
         viewer->commander.has_marker = true;
         command = &own;
     }
-    cairn_load_viewer_command(viewer, CAIRN_LOAD_FOR_COMMANDER, cairn_buffer_bytes(command));
+    cairn_load_request_send(&viewer->link, CAIRN_LOAD_FOR_COMMANDER, cairn_buffer_bytes(command));
     cairn_buffer_free(&own);
     viewer->commander.unanswered++;
 }

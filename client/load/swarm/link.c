@@ -3,16 +3,15 @@
 #include "client/load/limits.h"
 #include "common/os/clock.h"
 #include "common/os/memory.h"
-#include "proto/stream/message.h"
 
+#include <math.h>
 #include <poll.h>
 
 static void on_closed(uv_handle_t *socket)
 {
     cairn_load_link *link = socket->data;
-    cairn_frame_reader_free(&link->reader);
+    cairn_follower_end(&link->follower, 0);
     cairn_buffer_free(&link->backlog);
-    cairn_buffer_free(&link->unsent);
     link->state = CAIRN_LOAD_LINK_CLOSED;
 }
 
@@ -42,22 +41,31 @@ static bool wants_messages(const cairn_load_link *link)
 static void deliver(cairn_load_link *link, cairn_bytes *input, double now)
 {
     while (wants_messages(link)) {
-        cairn_bytes payload;
+        cairn_received received;
         cairn_error error;
-        switch (
-            cairn_frame_next(&link->reader, input, CAIRN_MAX_SERVER_MESSAGE, &payload, &error)) {
-        case CAIRN_FRAME_READY:
-            link->ration -= link->rationed;
-            link->network->on_message(link, payload, now);
+        const cairn_follower_status status =
+            cairn_follower_receive(&link->follower, input, now, &received, &error);
+        if (status == CAIRN_FOLLOWER_WAITING) {
             break;
-        case CAIRN_FRAME_WAITING:
-            return;
-        case CAIRN_FRAME_FAILED:
-            cairn_error_prefix(&error, "it does not speak Cairn's protocol: ");
+        }
+        bool is_taken = false;
+        if (status == CAIRN_FOLLOWER_MESSAGE) {
+            link->ration -= link->rationed;
+            is_taken = link->network->on_message(link, &received, now, &error);
+            cairn_message_free(&received.message);
+        } else {
+            cairn_error_prefix(&error, "%s: ",
+                               status == CAIRN_FOLLOWER_SERVER_ERROR
+                                   ? "the server said"
+                                   : "it does not speak Cairn's protocol");
+        }
+        if (!is_taken) {
             lose(link, error.message);
-            return;
         }
     }
+    /* Under load the timed ticks come late, and the server would skip a client that is reading. */
+    cairn_follower_tick(&link->follower, now);
+    cairn_load_link_flush(link);
 }
 
 static void lend_buffer(uv_handle_t *socket, size_t suggested_size, uv_buf_t *buffer)
@@ -74,9 +82,8 @@ static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *buffer)
         lose(link, cairn_load_explain((int)size));
         return;
     }
-    link->heard_at = cairn_monotonic_seconds();
     cairn_bytes input = {(const uint8_t *)buffer->base, (size_t)size};
-    deliver(link, &input, link->heard_at);
+    deliver(link, &input, cairn_monotonic_seconds());
     if (link->state == CAIRN_LOAD_LINK_OPEN && !wants_messages(link)) {
         cairn_buffer_append(&link->backlog, input.data, input.size);
         uv_read_stop(socket);
@@ -86,7 +93,7 @@ static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *buffer)
 void cairn_load_link_allow(cairn_load_link *link, uint32_t messages, double now)
 {
     if (!wants_messages(link)) {
-        link->heard_at = now;
+        link->follower.heard_at = now;
     }
     link->ration = messages;
     if (link->backlog.failed) {
@@ -112,14 +119,17 @@ static void on_connected(uv_connect_t *connection, int status)
     }
     link->state = CAIRN_LOAD_LINK_OPEN;
     uv_read_start(connection->handle, lend_buffer, on_read);
-    link->network->on_open(link);
+    cairn_load_link_flush(link);
 }
 
 void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, void *owner,
                           double now)
 {
-    *link = (cairn_load_link){
-        .state = CAIRN_LOAD_LINK_CONNECTING, .heard_at = now, .owner = owner, .network = network};
+    *link = (cairn_load_link){.state = CAIRN_LOAD_LINK_CONNECTING,
+                              .owner = owner,
+                              .network = network,
+                              .follower.config = &network->config};
+    cairn_follower_begin(&link->follower, now);
     uv_tcp_init(network->loop, &link->socket);
     link->socket.data = link;
     uv_tcp_nodelay(&link->socket, true);
@@ -130,15 +140,14 @@ void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, vo
     }
 }
 
-void cairn_load_link_send(cairn_load_link *link, cairn_bytes bytes)
+void cairn_load_link_flush(cairn_load_link *link)
 {
-    if (link->state != CAIRN_LOAD_LINK_OPEN) {
-        return;
-    }
-    cairn_buffer *unsent = &link->unsent;
-    cairn_buffer_append(unsent, bytes.data, bytes.size);
+    cairn_buffer *unsent = &link->follower.output;
     if (unsent->failed) {
         cairn_out_of_memory();
+    }
+    if (link->state != CAIRN_LOAD_LINK_OPEN || unsent->size == 0) {
+        return;
     }
     const uv_buf_t chunk = uv_buf_init((char *)unsent->data, (unsigned)unsent->size);
     const int sent = uv_try_write((uv_stream_t *)&link->socket, &chunk, 1);
@@ -146,6 +155,22 @@ void cairn_load_link_send(cairn_load_link *link, cairn_bytes bytes)
     if (sent != UV_EAGAIN) {
         cairn_buffer_consume(unsent, sent >= 0 ? (size_t)sent : unsent->size);
     }
+}
+
+void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since)
+{
+    const bool is_listening = !link->rationed || link->ration > 0;
+    link->follower.heard_at = is_listening ? fmax(link->follower.heard_at, awake_since) : now;
+    if (cairn_follower_tick(&link->follower, now)) {
+        cairn_load_link_flush(link);
+        return;
+    }
+    cairn_error cause;
+    cairn_error_set(&cause, CAIRN_ERROR_IO, "%s for %g s (--timeout)",
+                    link->state == CAIRN_LOAD_LINK_OPEN ? "the server sent nothing"
+                                                        : "the connection was not accepted",
+                    link->network->config.timeout);
+    lose(link, cause.message);
 }
 
 bool cairn_load_link_peer_has_closed(const cairn_load_link *link)

@@ -1,8 +1,8 @@
-/* One TCP connection that carries frames. All links read into one shared buffer, so an idle one
- * holds no memory beyond this struct. */
+/* The load tester's driver of the follower: one TCP connection. All links read into one shared
+ * buffer, so an idle one holds little memory beyond this struct. */
 #pragma once
 
-#include "proto/stream/frame.h"
+#include "proto/follower/follower.h"
 
 #include <uv.h>
 
@@ -12,12 +12,14 @@ enum {
 
 typedef struct cairn_load_link cairn_load_link;
 
-/* What all links share. The callbacks may close their link. */
+/* What all links share. */
 typedef struct cairn_load_network {
     uv_loop_t *loop;
     const struct sockaddr *endpoint;
-    void (*on_open)(cairn_load_link *link);
-    void (*on_message)(cairn_load_link *link, cairn_bytes payload, double now);
+    cairn_follower_config config;
+    /* False loses the link, for the reason in `error`. */
+    bool (*on_message)(cairn_load_link *link, const cairn_received *received, double now,
+                       cairn_error *error);
     void (*on_lost)(cairn_load_link *link, const char *cause); /* it is closing already */
     uint8_t input[CAIRN_LOAD_READ_SIZE];
 } cairn_load_network;
@@ -34,12 +36,10 @@ struct cairn_load_link {
     cairn_load_link_state state;
     bool rationed; /* it delivers only `ration` more messages, then stops reading */
     uint32_t ration;
-    double heard_at; /* when bytes last came, or were last not wanted */
     void *owner;
     cairn_load_network *network;
-    cairn_frame_reader reader;
+    cairn_follower follower;
     cairn_buffer backlog; /* read, but beyond the ration */
-    cairn_buffer unsent;  /* what the kernel had no room for */
     uv_tcp_t socket;
     uv_connect_t connection;
 };
@@ -51,8 +51,12 @@ void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, vo
 /* Resets the connection, so that its port is free at once. Does nothing if it is not in use. */
 void cairn_load_link_close(cairn_load_link *link);
 
-/* Sends what is `unsent`, then the bytes. Whatever does not fit becomes `unsent`. */
-void cairn_load_link_send(cairn_load_link *link, cairn_bytes bytes);
+/* Sends what it can of the follower's output. */
+void cairn_load_link_flush(cairn_load_link *link);
+
+/* Sends what is due, and loses a link that has timed out. Silence before `awake_since` does not
+ * count. */
+void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since);
 
 /* Lets a rationed link deliver this many messages, in place of what was left of its ration. */
 void cairn_load_link_allow(cairn_load_link *link, uint32_t messages, double now);

@@ -1,6 +1,6 @@
 #include "client/load/swarm/probe.h"
 
-#include "client/load/swarm/viewer.h"
+#include "client/load/swarm/request.h"
 #include "proto/value/writer.h"
 
 #include <math.h>
@@ -32,7 +32,8 @@ void cairn_load_probe_ask(cairn_load_swarm *swarm, double now)
     cairn_write_map(&command, 1);
     cairn_write_string(&command, "op");
     cairn_write_string(&command, "status");
-    cairn_load_viewer_command(swarm->viewers, CAIRN_LOAD_FOR_PROBE, cairn_buffer_bytes(&command));
+    cairn_load_request_send(&swarm->viewers[0].link, CAIRN_LOAD_FOR_PROBE,
+                            cairn_buffer_bytes(&command));
     cairn_buffer_free(&command);
     swarm->probe.unanswered++;
     swarm->probe.due = now + ASKING_PERIOD;

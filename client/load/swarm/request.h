@@ -2,7 +2,8 @@
  * back, so a client keeps no table of the commands that it has in flight. */
 #pragma once
 
-#include <stdint.h>
+#include "client/load/swarm/link.h"
+#include "common/os/clock.h"
 
 typedef enum cairn_load_purpose {
     CAIRN_LOAD_FOR_PROBE,
@@ -10,9 +11,13 @@ typedef enum cairn_load_purpose {
     CAIRN_LOAD_PURPOSE_COUNT,
 } cairn_load_purpose;
 
-static inline uint64_t cairn_load_request(cairn_load_purpose purpose, double now)
+static inline void cairn_load_request_send(cairn_load_link *link, cairn_load_purpose purpose,
+                                           cairn_bytes command)
 {
-    return (uint64_t)(now * 1e6) * CAIRN_LOAD_PURPOSE_COUNT + purpose;
+    const uint64_t microseconds = (uint64_t)(cairn_monotonic_seconds() * 1e6);
+    cairn_command_message_write(&link->follower.output,
+                                microseconds * CAIRN_LOAD_PURPOSE_COUNT + purpose, command);
+    cairn_load_link_flush(link);
 }
 
 static inline cairn_load_purpose cairn_load_request_purpose(uint64_t request)

@@ -24,7 +24,14 @@ cairn_load_swarm *cairn_load_swarm_create(const cairn_load_settings *settings, u
     swarm->random.state = (uint64_t)getpid(); /* so that several copies do not move in step */
     swarm->network.loop = loop;
     swarm->network.endpoint = endpoint;
-    swarm->network.on_open = cairn_load_viewer_on_open;
+    swarm->network.config = (cairn_follower_config){.limits = CAIRN_SERVER_MESSAGE_LIMITS,
+                                                    .timeout = settings->timeout,
+                                                    .ack_interval = CAIRN_LOAD_ACK_PERIOD};
+    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION,
+                               settings->encoding,
+                               settings->rate,
+                               {settings->token.text, settings->token.size}};
+    cairn_hello_write(&swarm->network.config.hello, &hello);
     swarm->network.on_message = cairn_load_viewer_on_message;
     swarm->network.on_lost = cairn_load_viewer_on_lost;
     return swarm;
@@ -39,7 +46,7 @@ void cairn_load_swarm_destroy(cairn_load_swarm *swarm)
     uv_run(swarm->network.loop, UV_RUN_DEFAULT);
     cairn_load_status_free(&swarm->probe.latest);
     cairn_array_free(&swarm->commanders);
-    cairn_buffer_free(&swarm->outgoing);
+    cairn_buffer_free(&swarm->network.config.hello);
     free(swarm->viewers);
     free(swarm);
 }

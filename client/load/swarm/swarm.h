@@ -10,6 +10,8 @@
 
 /* Seconds from one visit of a client to the next. */
 #define CAIRN_LOAD_VISIT_PERIOD 0.1
+/* Seconds between acknowledgements: the two a second that the protocol asks for. */
+#define CAIRN_LOAD_ACK_PERIOD 0.5
 
 typedef struct cairn_load_swarm cairn_load_swarm;
 
@@ -24,10 +26,9 @@ typedef struct cairn_load_viewer {
     cairn_load_link link;
     cairn_load_swarm *swarm;
     cairn_load_part part;
-    bool welcomed, joined;
+    bool joined;
     bool has_ever_joined;
     bool will_return; /* it has left on purpose */
-    cairn_id client;
     double opened_at;
     double leaves_at; /* if it is a reconnecting one */
     double ration;    /* if it is a slow one: the fraction of a state that it has not yet read */
@@ -35,8 +36,7 @@ typedef struct cairn_load_viewer {
     cairn_state_header part_header;  /* of the newest message; `full` holds for all its parts */
     cairn_state_header state_header; /* of the newest whole state */
     double state_at;                 /* when that came */
-    uint64_t acked_seq;
-    double ack_due;
+    double check_due;       /* if it is a stopped one: when it next looks for its eviction */
     cairn_decoder *decoder; /* if it verifies */
     cairn_load_commander commander;
 } cairn_load_viewer;
@@ -71,7 +71,6 @@ struct cairn_load_swarm {
     double visits_owed;
     uint32_t next_visit;
     cairn_random random;
-    cairn_buffer outgoing; /* scratch, for one message at a time */
     cairn_load_network network;
 };
 

@@ -2,12 +2,10 @@
 
 #include "client/load/swarm/commander.h"
 #include "client/load/swarm/probe.h"
-#include "common/os/clock.h"
+#include "client/load/swarm/request.h"
 
 #include <math.h>
 
-/* Seconds between acknowledgements: the two a second that the protocol asks for. */
-#define ACK_PERIOD 0.5
 /* Seconds by which a state may trail its interval, or a resting world's one second, before the
  * client counts as starved. */
 #define SILENCE_MARGIN 0.5
@@ -15,39 +13,6 @@
 static bool is_probe(const cairn_load_viewer *viewer)
 {
     return viewer == viewer->swarm->viewers;
-}
-
-static void send_outgoing(cairn_load_viewer *viewer)
-{
-    cairn_buffer *outgoing = &viewer->swarm->outgoing;
-    if (outgoing->failed) {
-        cairn_out_of_memory();
-    }
-    cairn_load_link_send(&viewer->link, cairn_buffer_bytes(outgoing));
-    cairn_buffer_clear(outgoing);
-}
-
-static void acknowledge(cairn_load_viewer *viewer)
-{
-    viewer->acked_seq = viewer->part_header.seq;
-    cairn_ack_write(&viewer->swarm->outgoing, viewer->acked_seq);
-    send_outgoing(viewer);
-}
-
-static void acknowledge_if_due(cairn_load_viewer *viewer, double now)
-{
-    if (now >= viewer->ack_due && viewer->part_header.seq != viewer->acked_seq) {
-        viewer->ack_due = fmax(viewer->ack_due + ACK_PERIOD, now + ACK_PERIOD / 2);
-        acknowledge(viewer);
-    }
-}
-
-void cairn_load_viewer_command(cairn_load_viewer *viewer, cairn_load_purpose purpose,
-                               cairn_bytes command)
-{
-    const uint64_t request = cairn_load_request(purpose, cairn_monotonic_seconds());
-    cairn_command_message_write(&viewer->swarm->outgoing, request, command);
-    send_outgoing(viewer);
 }
 
 /* ---- Coming and going ---- */
@@ -66,18 +31,6 @@ void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
                                   .decoder = viewer->decoder,
                                   .opened_at = cairn_monotonic_seconds()};
     cairn_load_link_open(&viewer->link, &viewer->swarm->network, viewer, now);
-}
-
-void cairn_load_viewer_on_open(cairn_load_link *link)
-{
-    cairn_load_viewer *viewer = link->owner;
-    const cairn_load_settings *settings = viewer->swarm->settings;
-    const cairn_hello hello = {.version = CAIRN_PROTOCOL_VERSION,
-                               .encoding = settings->encoding,
-                               .rate = settings->rate,
-                               .token = {settings->token.text, settings->token.size}};
-    cairn_hello_write(&viewer->swarm->outgoing, &hello);
-    send_outgoing(viewer);
 }
 
 static void leave(cairn_load_viewer *viewer)
@@ -114,7 +67,8 @@ static void join(cairn_load_viewer *viewer, double now)
     }
     swarm->present++;
     viewer->joined = viewer->has_ever_joined = true;
-    viewer->ack_due = now + cairn_random_between(&swarm->random, 0, ACK_PERIOD);
+    viewer->check_due = viewer->link.follower.ack_due =
+        now + cairn_random_between(&swarm->random, 0, CAIRN_LOAD_ACK_PERIOD);
     viewer->leaves_at =
         now + swarm->settings->reconnect_every * cairn_random_between(&swarm->random, 0.5, 1.5);
     viewer->link.rationed =
@@ -171,7 +125,6 @@ static bool verify(cairn_load_viewer *viewer, const cairn_message *message, cair
     }
     viewer->swarm->tally->verified += state.hash != CAIRN_HASH_ABSENT;
     viewer->swarm->tally->mismatches += state.hash == CAIRN_HASH_MISMATCH;
-    viewer->part_header = state.header;
     return true;
 }
 
@@ -180,37 +133,24 @@ static bool read_state(cairn_load_viewer *viewer, const cairn_message *message, 
 {
     cairn_state_header *header = &viewer->part_header;
     const bool continues_full = header->more && header->full;
-    if (viewer->decoder ? !verify(viewer, message, error)
-                        : !cairn_state_header_peek(message, header, error)) {
+    if (viewer->decoder && !verify(viewer, message, error)) {
         cairn_error_prefix(error, "a state could not be read: ");
         return false;
     }
+    *header = viewer->link.follower.header;
     header->full = header->full || continues_full;
-    if (header->more) {
-        acknowledge(viewer); /* the next parts may be waiting for it */
-    } else {
+    if (!header->more) {
         finish_state(viewer, now);
-        /* Under load the visits come late, and the server would skip a client that is reading. */
-        acknowledge_if_due(viewer, now);
     }
     return true;
 }
 
-static bool read_welcome(cairn_load_viewer *viewer, const cairn_message *message, double now,
-                         cairn_error *error)
+static void note_first_welcome(cairn_load_viewer *viewer, double now)
 {
-    cairn_welcome welcome;
-    if (!cairn_welcome_read(message, &welcome, error)) {
-        return false;
-    }
-    viewer->welcomed = true;
-    viewer->client = welcome.client;
-    if (is_probe(viewer)) {
-        viewer->swarm->welcome = welcome;
-        viewer->swarm->probe.schedule.tick_rate = welcome.tick_rate;
-        cairn_load_schedule_see_round_trip(&viewer->swarm->probe.schedule, now - viewer->opened_at);
-    }
-    return true;
+    cairn_load_swarm *swarm = viewer->swarm;
+    swarm->welcome = viewer->link.follower.welcome;
+    swarm->probe.schedule.tick_rate = swarm->welcome.tick_rate;
+    cairn_load_schedule_see_round_trip(&swarm->probe.schedule, now - viewer->opened_at);
 }
 
 /* The probe's replies are this program's overhead, not part of the load: `is_traffic` is cleared.
@@ -231,45 +171,25 @@ static bool read_reply(cairn_load_viewer *viewer, const cairn_message *message, 
     return true;
 }
 
-static bool read_message(cairn_load_viewer *viewer, const cairn_message *message, double now,
-                         bool *is_traffic, cairn_error *error)
-{
-    switch (message->type) {
-    case CAIRN_MESSAGE_WELCOME:
-        return read_welcome(viewer, message, now, error);
-    case CAIRN_MESSAGE_STATE:
-        return viewer->welcomed
-                   ? read_state(viewer, message, now, error)
-                   : cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "a state came before the welcome");
-    case CAIRN_MESSAGE_REPLY:
-        return read_reply(viewer, message, now, is_traffic, error);
-    case CAIRN_MESSAGE_ERROR:
-        cairn_error_message_read(message, error);
-        cairn_error_prefix(error, "the server said: ");
-        return false;
-    default:
-        return true;
-    }
-}
-
-void cairn_load_viewer_on_message(cairn_load_link *link, cairn_bytes payload, double now)
+bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *received, double now,
+                                  cairn_error *error)
 {
     cairn_load_viewer *viewer = link->owner;
-    cairn_message message;
-    cairn_error error;
-    if (!cairn_message_parse(payload, CAIRN_SERVER_MESSAGE_LIMITS, &message, &error)) {
-        cairn_error_prefix(&error, "it does not speak Cairn's protocol: ");
-        cairn_load_viewer_on_lost(link, error.message);
-        return;
-    }
+    const cairn_message *message = &received->message;
     bool is_traffic = true;
-    if (!read_message(viewer, &message, now, &is_traffic, &error)) {
-        cairn_load_viewer_on_lost(link, error.message);
-    } else if (is_traffic) {
-        viewer->swarm->window->traffic[viewer->part.role].bytes +=
-            CAIRN_FRAME_HEADER_SIZE + payload.size;
+    if (message->type == CAIRN_MESSAGE_WELCOME && is_probe(viewer)) {
+        note_first_welcome(viewer, now);
     }
-    cairn_message_free(&message);
+    if ((message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) ||
+        (message->type == CAIRN_MESSAGE_REPLY &&
+         !read_reply(viewer, message, now, &is_traffic, error))) {
+        return false;
+    }
+    if (is_traffic) {
+        viewer->swarm->window->traffic[viewer->part.role].bytes +=
+            CAIRN_FRAME_HEADER_SIZE + received->payload.size;
+    }
+    return true;
 }
 
 void cairn_load_viewer_count_silence(cairn_load_viewer *viewer, double now)
@@ -306,8 +226,8 @@ static bool play_role(cairn_load_viewer *viewer, double now)
         read_slowly(viewer, now);
         break;
     case CAIRN_LOAD_STOPPED:
-        if (now >= viewer->ack_due) {
-            viewer->ack_due = now + ACK_PERIOD;
+        if (now >= viewer->check_due) {
+            viewer->check_due = now + CAIRN_LOAD_ACK_PERIOD;
             if (cairn_load_link_peer_has_closed(&viewer->link)) {
                 viewer->swarm->tally->evicted++;
                 leave(viewer);
@@ -326,14 +246,6 @@ static bool play_role(cairn_load_viewer *viewer, double now)
     return viewer->joined;
 }
 
-static bool has_timed_out(const cairn_load_viewer *viewer, double now)
-{
-    const cairn_load_link *link = &viewer->link;
-    const bool is_listening = !link->rationed || link->ration > 0;
-    const double heard_at = fmax(link->heard_at, viewer->swarm->awake_since);
-    return is_listening && now - heard_at > viewer->swarm->settings->timeout;
-}
-
 void cairn_load_viewer_visit(cairn_load_viewer *viewer, double now)
 {
     cairn_load_link *link = &viewer->link;
@@ -344,16 +256,5 @@ void cairn_load_viewer_visit(cairn_load_viewer *viewer, double now)
         (viewer->joined && !play_role(viewer, now))) {
         return;
     }
-    if (has_timed_out(viewer, now)) {
-        cairn_error cause;
-        cairn_error_set(&cause, CAIRN_ERROR_IO, "%s for %g s (--timeout)",
-                        link->state == CAIRN_LOAD_LINK_OPEN ? "the server sent nothing"
-                                                            : "the connection was not accepted",
-                        viewer->swarm->settings->timeout);
-        cairn_load_viewer_on_lost(link, cause.message);
-    } else if (link->unsent.size > 0) {
-        cairn_load_link_send(link, (cairn_bytes){0});
-    } else {
-        acknowledge_if_due(viewer, now);
-    }
+    cairn_load_link_tick(link, now, viewer->swarm->awake_since);
 }

@@ -1,7 +1,6 @@
 /* One client's life: it joins, reads states, acknowledges them, and plays its role. */
 #pragma once
 
-#include "client/load/swarm/request.h"
 #include "client/load/swarm/swarm.h"
 
 void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now);
@@ -9,13 +8,10 @@ void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now);
 /* Does whatever is due. Call it every CAIRN_LOAD_VISIT_PERIOD. */
 void cairn_load_viewer_visit(cairn_load_viewer *viewer, double now);
 
-void cairn_load_viewer_command(cairn_load_viewer *viewer, cairn_load_purpose purpose,
-                               cairn_bytes command);
-
 /* When the clock stops: a client that is starved would otherwise leave no trace in the figures. */
 void cairn_load_viewer_count_silence(cairn_load_viewer *viewer, double now);
 
 /* For a cairn_load_network. */
-void cairn_load_viewer_on_open(cairn_load_link *link);
-void cairn_load_viewer_on_message(cairn_load_link *link, cairn_bytes payload, double now);
+bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *received, double now,
+                                  cairn_error *error);
 void cairn_load_viewer_on_lost(cairn_load_link *link, const char *cause);

@@ -1,5 +1,5 @@
 /* Connecting, keeping in touch and reconnecting. */
-#include "client/lib/link/backoff.h"
+#include "client/lib/link/connection.h"
 #include "tests/client/lib/model/checks.h"
 #include "tests/client/lib/model/stage.h"
 #include "tests/support/wait.h"

@@ -1,4 +1,4 @@
-#include "client/lib/link/socket.h"
+#include "common/transport/tcp_client.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -23,23 +23,23 @@ static bool would_block(int number)
     return number == EAGAIN || number == EINTR;
 }
 
-static void close_descriptor(cairn_socket *self)
+static void close_descriptor(cairn_tcp_client *self)
 {
-    if (self->phase == CAIRN_SOCKET_DIALLING || self->phase == CAIRN_SOCKET_OPEN) {
+    if (self->phase == CAIRN_TCP_CLIENT_CONNECTING || self->phase == CAIRN_TCP_CLIENT_OPEN) {
         close(self->descriptor);
-        self->phase = CAIRN_SOCKET_LOOKING_UP;
+        self->phase = CAIRN_TCP_CLIENT_LOOKING_UP;
         self->generation++;
     }
 }
 
 /* 0 or an errno. */
-static int dial(cairn_socket *self, const struct addrinfo *endpoint)
+static int dial(cairn_tcp_client *self, const struct addrinfo *endpoint)
 {
     self->descriptor = socket(endpoint->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (self->descriptor < 0) {
         return errno;
     }
-    self->phase = CAIRN_SOCKET_DIALLING;
+    self->phase = CAIRN_TCP_CLIENT_CONNECTING;
     self->generation++;
     const int on = 1;
     setsockopt(self->descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
@@ -48,7 +48,7 @@ static int dial(cairn_socket *self, const struct addrinfo *endpoint)
 }
 
 /* `failure` is the errno of the endpoint before. */
-static bool dial_next(cairn_socket *self, int failure, double now, cairn_error *error)
+static bool dial_next(cairn_tcp_client *self, int failure, double now, cairn_error *error)
 {
     while (self->next_endpoint) {
         const struct addrinfo *endpoint = self->next_endpoint;
@@ -56,18 +56,18 @@ static bool dial_next(cairn_socket *self, int failure, double now, cairn_error *
         close_descriptor(self);
         failure = dial(self, endpoint);
         if (failure == 0) {
-            self->dialled = now;
+            self->dialled_at = now;
             return true;
         }
     }
     return fail_with(failure, error);
 }
 
-static bool finish_dialling(cairn_socket *self, double now, cairn_error *error)
+static bool finish_dialling(cairn_tcp_client *self, double now, cairn_error *error)
 {
     struct pollfd ready = {.fd = self->descriptor, .events = POLLOUT};
     if (poll(&ready, 1, 0) <= 0) {
-        const bool pass_over = self->next_endpoint && now - self->dialled > ENDPOINT_SECONDS;
+        const bool pass_over = self->next_endpoint && now - self->dialled_at > ENDPOINT_SECONDS;
         return !pass_over || dial_next(self, ETIMEDOUT, now, error);
     }
     int failure = 0;
@@ -76,35 +76,35 @@ static bool finish_dialling(cairn_socket *self, double now, cairn_error *error)
     if (failure != 0) {
         return dial_next(self, failure, now, error);
     }
-    self->phase = CAIRN_SOCKET_OPEN;
+    self->phase = CAIRN_TCP_CLIENT_OPEN;
     return true;
 }
 
-bool cairn_socket_open(cairn_socket *socket, const cairn_address *address, cairn_error *error)
+bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address,
+                           cairn_error *error)
 {
     socket->lookup = cairn_lookup_start(address);
-    socket->phase = CAIRN_SOCKET_LOOKING_UP;
+    socket->phase = CAIRN_TCP_CLIENT_LOOKING_UP;
     return socket->lookup || fail_with(ENOMEM, error);
 }
 
-bool cairn_socket_advance(cairn_socket *socket, double now, cairn_error *error)
+bool cairn_tcp_client_advance(cairn_tcp_client *socket, double now, cairn_error *error)
 {
-    if (socket->phase == CAIRN_SOCKET_LOOKING_UP && cairn_lookup_is_done(socket->lookup)) {
+    if (socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP && cairn_lookup_is_done(socket->lookup)) {
         socket->next_endpoint = cairn_lookup_result(socket->lookup, error);
         if (!socket->next_endpoint || !dial_next(socket, 0, now, error)) {
             return false;
         }
     }
-    return socket->phase != CAIRN_SOCKET_DIALLING || finish_dialling(socket, now, error);
+    return socket->phase != CAIRN_TCP_CLIENT_CONNECTING || finish_dialling(socket, now, error);
 }
 
-bool cairn_socket_flush(cairn_socket *socket, cairn_error *error)
+bool cairn_tcp_client_flush(cairn_tcp_client *socket, cairn_buffer *unsent, cairn_error *error)
 {
-    cairn_buffer *unsent = &socket->unsent;
     if (unsent->failed) {
         return fail_with(ENOMEM, error);
     }
-    if (socket->phase != CAIRN_SOCKET_OPEN || unsent->size == 0) {
+    if (socket->phase != CAIRN_TCP_CLIENT_OPEN || unsent->size == 0) {
         return true;
     }
     const ssize_t sent = send(socket->descriptor, unsent->data, unsent->size, MSG_NOSIGNAL);
@@ -115,7 +115,8 @@ bool cairn_socket_flush(cairn_socket *socket, cairn_error *error)
     return true;
 }
 
-bool cairn_socket_read(cairn_socket *socket, uint8_t *into, size_t *size, cairn_error *error)
+bool cairn_tcp_client_read(cairn_tcp_client *socket, uint8_t *into, size_t *size,
+                           cairn_error *error)
 {
     const ssize_t received = recv(socket->descriptor, into, *size, 0);
     *size = received > 0 ? (size_t)received : 0;
@@ -125,18 +126,17 @@ bool cairn_socket_read(cairn_socket *socket, uint8_t *into, size_t *size, cairn_
     return received > 0 || would_block(errno) || fail_with(errno, error);
 }
 
-short cairn_socket_interest(const cairn_socket *socket)
+short cairn_tcp_client_interest(const cairn_tcp_client *socket, const cairn_buffer *unsent)
 {
-    if (socket->phase == CAIRN_SOCKET_OPEN) {
-        return socket->unsent.size > 0 ? POLLIN | POLLOUT : POLLIN;
+    if (socket->phase == CAIRN_TCP_CLIENT_OPEN) {
+        return unsent->size > 0 ? POLLIN | POLLOUT : POLLIN;
     }
-    return socket->phase == CAIRN_SOCKET_DIALLING ? POLLOUT : 0;
+    return socket->phase == CAIRN_TCP_CLIENT_CONNECTING ? POLLOUT : 0;
 }
 
-void cairn_socket_close(cairn_socket *socket)
+void cairn_tcp_client_close(cairn_tcp_client *socket)
 {
     close_descriptor(socket);
     cairn_lookup_release(socket->lookup);
-    cairn_buffer_free(&socket->unsent);
-    *socket = (cairn_socket){.generation = socket->generation};
+    *socket = (cairn_tcp_client){.generation = socket->generation};
 }

@@ -1,4 +1,4 @@
-#include "client/lib/link/lookup.h"
+#include "common/transport/lookup.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>

@@ -1,0 +1,44 @@
+/* An outgoing TCP connection that never blocks. It does not use libuv's streams, whose writes
+ * raise SIGPIPE: a library may not change how its program handles a signal. */
+#pragma once
+
+#include "common/containers/buffer.h"
+#include "common/transport/lookup.h"
+
+typedef enum cairn_tcp_client_phase {
+    CAIRN_TCP_CLIENT_CLOSED,
+    CAIRN_TCP_CLIENT_LOOKING_UP,
+    CAIRN_TCP_CLIENT_CONNECTING,
+    CAIRN_TCP_CLIENT_OPEN,
+} cairn_tcp_client_phase;
+
+/* A zeroed one is closed. */
+typedef struct cairn_tcp_client {
+    cairn_tcp_client_phase phase;
+    int descriptor;      /* while connecting or open */
+    uint64_t generation; /* changes whenever the descriptor does */
+
+    cairn_lookup *lookup;
+    const struct addrinfo *next_endpoint;
+    double dialled_at; /* when the current endpoint was tried */
+} cairn_tcp_client;
+
+/* Each of these that fails leaves the socket to be closed by its caller. */
+
+bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address,
+                           cairn_error *error);
+
+/* Takes the connection as far as it can go now. Fails once every endpoint has. */
+bool cairn_tcp_client_advance(cairn_tcp_client *socket, double now, cairn_error *error);
+
+/* Sends what it can from the front of `unsent`, and consumes that. */
+bool cairn_tcp_client_flush(cairn_tcp_client *socket, cairn_buffer *unsent, cairn_error *error);
+
+/* Sets `*size` to 0 when nothing is waiting. Fails at the end of the stream. */
+bool cairn_tcp_client_read(cairn_tcp_client *socket, uint8_t *into, size_t *size,
+                           cairn_error *error);
+
+/* What to wait for on the descriptor, as POLLIN and POLLOUT; 0 if there is none. */
+short cairn_tcp_client_interest(const cairn_tcp_client *socket, const cairn_buffer *unsent);
+
+void cairn_tcp_client_close(cairn_tcp_client *socket);

@@ -1,0 +1,168 @@
+#include "proto/follower/follower.h"
+
+#include <math.h>
+
+enum {
+    MAX_HANDSHAKE_MESSAGE = 64 * 1024, /* bytes; another protocol's greeting reads as far more */
+    MAX_UNACKED_BYTES = 128 * 1024,    /* a heavy stream is acknowledged sooner than the interval */
+};
+
+void cairn_follower_begin(cairn_follower *follower, double now)
+{
+    const cairn_buffer *hello = &follower->config->hello;
+    follower->phase = CAIRN_FOLLOWER_HANDSHAKE;
+    follower->phase_began = follower->heard_at = now;
+    cairn_buffer_append(&follower->output, hello->data, hello->size);
+}
+
+static bool take_welcome(cairn_follower *follower, const cairn_message *message, double now,
+                         cairn_error *error)
+{
+    if (!cairn_welcome_read(message, &follower->welcome, error)) {
+        return false;
+    }
+    follower->phase = CAIRN_FOLLOWER_STREAMING;
+    follower->phase_began = now;
+    follower->header = (cairn_state_header){0};
+    follower->owes_ack = follower->awaits_pong = false;
+    follower->ack_due = follower->pinged_at = -INFINITY;
+    follower->failures = 0;
+    return true;
+}
+
+static bool take_pong(cairn_follower *follower, cairn_received *received, double now,
+                      cairn_error *error)
+{
+    uint64_t stamp = 0;
+    if (!cairn_stamp_read(&received->message, &stamp, error)) {
+        return false;
+    }
+    if (follower->awaits_pong && stamp == follower->pings) {
+        follower->awaits_pong = false;
+        received->round_trip = now - follower->pinged_at;
+    }
+    return true;
+}
+
+static bool take_message(cairn_follower *follower, cairn_received *received, double now,
+                         cairn_error *error)
+{
+    const cairn_message *message = &received->message;
+    const bool is_welcome = message->type == CAIRN_MESSAGE_WELCOME;
+    if (message->type != CAIRN_MESSAGE_UNKNOWN &&
+        is_welcome == (follower->phase == CAIRN_FOLLOWER_STREAMING)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "a %s came out of turn",
+                          cairn_message_type_name(message->type));
+    }
+    follower->unacked_bytes += received->payload.size;
+    switch (message->type) {
+    case CAIRN_MESSAGE_WELCOME:
+        return take_welcome(follower, message, now, error);
+    case CAIRN_MESSAGE_PONG:
+        return take_pong(follower, received, now, error);
+    case CAIRN_MESSAGE_STATE:
+        follower->owes_ack = true;
+        return cairn_state_header_peek(message, &follower->header, error);
+    default:
+        return true;
+    }
+}
+
+static void read_server_error(const cairn_message *message, cairn_error *error)
+{
+    cairn_error_message_read(message, error);
+    if (!cairn_value_is_string(cairn_value_find(&message->document.root, "code"),
+                               cairn_error_code_name(error->code))) {
+        error->code = CAIRN_ERROR_NONE;
+    }
+}
+
+cairn_follower_status cairn_follower_receive(cairn_follower *follower, cairn_bytes *input,
+                                             double now, cairn_received *received,
+                                             cairn_error *error)
+{
+    const cairn_document_limits limits = follower->config->limits;
+    const size_t max_size =
+        follower->phase == CAIRN_FOLLOWER_STREAMING ? limits.max_size : MAX_HANDSHAKE_MESSAGE;
+    if (input->size > 0) {
+        follower->heard_at = now;
+    }
+    const cairn_frame_status status =
+        cairn_frame_next(&follower->frames, input, max_size, &received->payload, error);
+    if (status == CAIRN_FRAME_WAITING) {
+        return CAIRN_FOLLOWER_WAITING;
+    }
+    if (status == CAIRN_FRAME_FAILED ||
+        !cairn_message_parse(received->payload, limits, &received->message, error)) {
+        return CAIRN_FOLLOWER_BAD_STREAM;
+    }
+    received->round_trip = NAN;
+    const bool is_error = received->message.type == CAIRN_MESSAGE_ERROR;
+    if (is_error) {
+        read_server_error(&received->message, error);
+    } else if (take_message(follower, received, now, error)) {
+        return CAIRN_FOLLOWER_MESSAGE;
+    }
+    cairn_message_free(&received->message);
+    return is_error ? CAIRN_FOLLOWER_SERVER_ERROR : CAIRN_FOLLOWER_BAD_STREAM;
+}
+
+/* A part of a state is acknowledged at once, since the server may hold back the next until then. */
+static void acknowledge(cairn_follower *follower, double now)
+{
+    const double interval = follower->config->ack_interval;
+    const bool is_due = now >= follower->ack_due;
+    if (!follower->owes_ack ||
+        !(is_due || follower->header.more || follower->unacked_bytes >= MAX_UNACKED_BYTES)) {
+        return;
+    }
+    cairn_ack_write(&follower->output, follower->header.seq);
+    follower->owes_ack = false;
+    follower->unacked_bytes = 0;
+    if (is_due) { /* a late tick does not lower the rate, and a long gap brings no burst */
+        follower->ack_due = fmax(follower->ack_due + interval, now + interval / 2);
+    }
+}
+
+static void ping(cairn_follower *follower, double now)
+{
+    const double interval = follower->config->ping_interval;
+    if (interval > 0 && follower->welcome.features & CAIRN_FEATURE_PING && !follower->awaits_pong &&
+        now - follower->pinged_at >= interval) {
+        cairn_ping_write(&follower->output, ++follower->pings);
+        follower->awaits_pong = true;
+        follower->pinged_at = now;
+    }
+}
+
+bool cairn_follower_tick(cairn_follower *follower, double now)
+{
+    if (follower->phase == CAIRN_FOLLOWER_STREAMING &&
+        follower->output.size <= CAIRN_FOLLOWER_MAX_OUTPUT) {
+        acknowledge(follower, now);
+        ping(follower, now);
+    }
+    return follower->phase == CAIRN_FOLLOWER_IDLE ||
+           now - follower->heard_at <= follower->config->timeout;
+}
+
+/* Exponential backoff with "equal jitter" (Brooker, "Exponential Backoff And Jitter", 2015), so
+ * that clients that were dropped together come back apart:
+ *     ceiling = min(first * 2^n, longest),  wait = uniform(ceiling / 2, ceiling) */
+void cairn_follower_end(cairn_follower *follower, double now)
+{
+    const cairn_follower_config *config = follower->config;
+    if (follower->phase == CAIRN_FOLLOWER_IDLE) {
+        return;
+    }
+    const bool was_welcomed = follower->phase == CAIRN_FOLLOWER_STREAMING;
+    const bool was_stable = was_welcomed && now - follower->phase_began >= config->stable_after;
+    const double doubled = was_stable ? 0 : 2 * follower->retry_ceiling;
+    const double ceiling = fmin(fmax(doubled, config->first_retry), config->longest_retry);
+    follower->retry_ceiling = ceiling;
+    follower->retry_at = now + cairn_random_between(&follower->jitter, ceiling / 2, ceiling);
+    follower->failures += !was_welcomed;
+    follower->phase = CAIRN_FOLLOWER_IDLE;
+    cairn_frame_reader_free(&follower->frames);
+    cairn_buffer_free(&follower->output);
+}
