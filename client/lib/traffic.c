@@ -23,7 +23,7 @@ static bool block(const cairn_connection *connection, double seconds)
     const double beat =
         socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP ? LOOKUP_BEAT : CAIRN_CONNECTION_BEAT;
     const struct timespec limit = {.tv_nsec = (long)ceil(fmin(seconds, beat) * 1e9)};
-    struct pollfd wanted = {.fd = socket->descriptor,
+    struct pollfd wanted = {.fd = socket->transport.socket,
                             .events =
                                 cairn_tcp_client_interest(socket, &connection->follower.output)};
     return ppoll(&wanted, wanted.events != 0 ? 1 : 0, &limit, NULL) >= 0;

@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 /* An endpoint that stays silent for this long is passed over if there is another, as when a name
  * has an IPv6 address to which nothing routes. It allows for one lost SYN. */
@@ -18,15 +17,10 @@ static bool fail_with(int number, cairn_error *error)
     return cairn_fail(error, CAIRN_ERROR_IO, "%s", strerror(number));
 }
 
-static bool would_block(int number)
-{
-    return number == EAGAIN || number == EINTR;
-}
-
 static void close_descriptor(cairn_tcp_client *self)
 {
     if (self->phase == CAIRN_TCP_CLIENT_CONNECTING || self->phase == CAIRN_TCP_CLIENT_OPEN) {
-        close(self->descriptor);
+        self->transport.type->close(&self->transport);
         self->phase = CAIRN_TCP_CLIENT_LOOKING_UP;
         self->generation++;
     }
@@ -35,15 +29,18 @@ static void close_descriptor(cairn_tcp_client *self)
 /* 0 or an errno. */
 static int dial(cairn_tcp_client *self, const struct addrinfo *endpoint)
 {
-    self->descriptor = socket(endpoint->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (self->descriptor < 0) {
+    self->transport = (cairn_transport){
+        &CAIRN_TRANSPORT_TCP,
+        .socket = socket(endpoint->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+    if (self->transport.socket < 0) {
         return errno;
     }
     self->phase = CAIRN_TCP_CLIENT_CONNECTING;
     self->generation++;
     const int on = 1;
-    setsockopt(self->descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    const bool begun = connect(self->descriptor, endpoint->ai_addr, endpoint->ai_addrlen) == 0;
+    setsockopt(self->transport.socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    const bool begun =
+        connect(self->transport.socket, endpoint->ai_addr, endpoint->ai_addrlen) == 0;
     return begun || errno == EINPROGRESS ? 0 : errno;
 }
 
@@ -65,14 +62,14 @@ static bool dial_next(cairn_tcp_client *self, int failure, double now, cairn_err
 
 static bool finish_dialling(cairn_tcp_client *self, double now, cairn_error *error)
 {
-    struct pollfd ready = {.fd = self->descriptor, .events = POLLOUT};
+    struct pollfd ready = {.fd = self->transport.socket, .events = POLLOUT};
     if (poll(&ready, 1, 0) <= 0) {
         const bool pass_over = self->next_endpoint && now - self->dialled_at > ENDPOINT_SECONDS;
         return !pass_over || dial_next(self, ETIMEDOUT, now, error);
     }
     int failure = 0;
     socklen_t size = sizeof failure;
-    getsockopt(self->descriptor, SOL_SOCKET, SO_ERROR, &failure, &size);
+    getsockopt(self->transport.socket, SOL_SOCKET, SO_ERROR, &failure, &size);
     if (failure != 0) {
         return dial_next(self, failure, now, error);
     }
@@ -107,23 +104,21 @@ bool cairn_tcp_client_flush(cairn_tcp_client *socket, cairn_buffer *unsent, cair
     if (socket->phase != CAIRN_TCP_CLIENT_OPEN || unsent->size == 0) {
         return true;
     }
-    const ssize_t sent = send(socket->descriptor, unsent->data, unsent->size, MSG_NOSIGNAL);
-    if (sent < 0) {
-        return would_block(errno) || fail_with(errno, error);
-    }
-    cairn_buffer_consume(unsent, (size_t)sent);
-    return true;
+    const cairn_io_result sent = socket->transport.type->write(
+        &socket->transport, &(struct iovec){unsent->data, unsent->size}, 1);
+    cairn_buffer_consume(unsent, sent.size);
+    return sent.status == CAIRN_IO_OK || fail_with(errno, error);
 }
 
 bool cairn_tcp_client_read(cairn_tcp_client *socket, uint8_t *into, size_t *size,
                            cairn_error *error)
 {
-    const ssize_t received = recv(socket->descriptor, into, *size, 0);
-    *size = received > 0 ? (size_t)received : 0;
-    if (received == 0) {
+    const cairn_io_result received = socket->transport.type->read(&socket->transport, into, *size);
+    *size = received.size;
+    if (received.status == CAIRN_IO_EOF) {
         return cairn_fail(error, CAIRN_ERROR_IO, "the server closed the connection");
     }
-    return received > 0 || would_block(errno) || fail_with(errno, error);
+    return received.status == CAIRN_IO_OK || fail_with(errno, error);
 }
 
 short cairn_tcp_client_interest(const cairn_tcp_client *socket, const cairn_buffer *unsent)

@@ -4,6 +4,7 @@
 
 #include "common/containers/buffer.h"
 #include "common/transport/lookup.h"
+#include "common/transport/transport.h"
 
 typedef enum cairn_tcp_client_phase {
     CAIRN_TCP_CLIENT_CLOSED,
@@ -15,8 +16,8 @@ typedef enum cairn_tcp_client_phase {
 /* A zeroed one is closed. */
 typedef struct cairn_tcp_client {
     cairn_tcp_client_phase phase;
-    int descriptor;      /* while connecting or open */
-    uint64_t generation; /* changes whenever the descriptor does */
+    cairn_transport transport; /* while connecting or open */
+    uint64_t generation;       /* changes whenever the descriptor does */
 
     cairn_lookup *lookup;
     const struct addrinfo *next_endpoint;

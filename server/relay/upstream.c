@@ -72,7 +72,8 @@ static bool watch_socket(cairn_upstream *upstream, cairn_error *error)
 {
     if (!upstream->poll) {
         uv_poll_t *poll = cairn_allocate(1, sizeof *poll);
-        const int status = uv_poll_init(upstream->timer.loop, poll, upstream->socket.descriptor);
+        const int status =
+            uv_poll_init(upstream->timer.loop, poll, upstream->socket.transport.socket);
         if (status != 0) {
             free(poll);
             return cairn_fail(error, CAIRN_ERROR_IO, "%s", uv_strerror(status));

@@ -55,7 +55,7 @@ static void unwatch(cairn_watcher *watcher)
 
 static void watch(cairn_watcher *watcher, const cairn_tcp_client *socket)
 {
-    const int copy = fcntl(socket->descriptor, F_DUPFD_CLOEXEC, 0);
+    const int copy = fcntl(socket->transport.socket, F_DUPFD_CLOEXEC, 0);
     if (copy < 0) {
         return;
     }
