@@ -1,7 +1,7 @@
 cairn_add_library(cairn_physics
     SOURCES step.c workspace.c
             api/bodies.c api/body_def.c api/checks.c api/joints.c api/queries.c api/world.c
-            bodies/inertia.c bodies/lifecycle.c
+            bodies/divergence.c bodies/inertia.c bodies/lifecycle.c
             broadphase/bounds.c broadphase/broadphase.c broadphase/tree.c broadphase/tree_build.c
             broadphase/tree_search.c
             contacts/contact.c contacts/continuous.c contacts/generate.c contacts/narrowphase.c

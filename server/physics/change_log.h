@@ -6,7 +6,7 @@
 
 #define CAIRN_EVENTS_ALWAYS_RECORDED                                                               \
     (1U << CAIRN_EVENT_JOINT_BROKEN | 1U << CAIRN_EVENT_JOINT_REMOVED |                            \
-     1U << CAIRN_EVENT_LEFT_WORLD)
+     1U << CAIRN_EVENT_LEFT_WORLD | 1U << CAIRN_EVENT_DIVERGED)
 
 typedef struct cairn_change_log {
     CAIRN_ARRAY(cairn_event) events;

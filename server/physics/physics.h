@@ -84,6 +84,7 @@ typedef struct cairn_physics_stats {
     uint32_t pairs;            /* of bodies whose bounds overlap */
     uint32_t solved_manifolds; /* in the last step */
     uint64_t crowded;          /* times that a body had more neighbours than can be tracked */
+    uint64_t divergences;      /* see CAIRN_EVENT_DIVERGED */
     float farthest_move;       /* of any body's centre in the last step */
     uint64_t farthest_body;    /* that body's `tag` */
     double phase_seconds[CAIRN_PHASE_COUNT]; /* wall time, over all steps */
@@ -314,6 +315,7 @@ typedef enum cairn_event_type {
     CAIRN_EVENT_JOINT_BROKEN,  /* the joint is gone */
     CAIRN_EVENT_JOINT_REMOVED, /* with one of its bodies */
     CAIRN_EVENT_LEFT_WORLD,    /* the body is gone */
+    CAIRN_EVENT_DIVERGED,      /* the solver's result was unsound, so the body was stopped */
 } cairn_event_type;
 
 typedef struct cairn_event {
@@ -335,7 +337,7 @@ typedef struct cairn_physics_changes {
     uint32_t changed_count;
 } cairn_physics_changes;
 
-/* Which events to record, as bits 1 << cairn_event_type. At first, none but the last three, which
+/* Which events to record, as bits 1 << cairn_event_type. At first, none but the last four, which
  * are always recorded. */
 void cairn_physics_select_events(cairn_physics *physics, uint32_t types);
 

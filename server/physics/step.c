@@ -1,6 +1,7 @@
 /* A step, phase by phase. */
 #include "common/geometry/turn.h"
 #include "common/os/clock.h"
+#include "server/physics/bodies/divergence.h"
 #include "server/physics/bodies/lifecycle.h"
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/contacts/continuous.h"
@@ -98,6 +99,9 @@ static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
         cairn_note_change(physics, slot);
+        if (physics->nodes.items[slot].flags & CAIRN_BODY_DIVERGED) {
+            cairn_body_report_divergence(physics, slot);
+        }
         const float square = vec3_length_squared(physics->motions.items[slot].last.shift);
         if (square > farthest) {
             farthest = square;

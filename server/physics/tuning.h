@@ -155,6 +155,17 @@ enum {
 #define CAIRN_GRAB_ACCELERATION 981.0f /* m/s² */
 #define CAIRN_GRAB_SPIN_DAMPING 4.0f   /* per second: a held body would swing for ever */
 
+/* ---- Divergence ---- */
+
+/* Multiples of the speed limits. A faster result is clamped to the limit, but beyond these it is
+ * taken for a diverged solve. An elastic collision at the limit gives three times it. An applied
+ * force may add the limit on each axis in each sub-step. */
+#define CAIRN_RUNAWAY_FACTOR 5.0f
+#define CAIRN_FORCED_RUNAWAY_FACTOR 256.0f
+
+/* How far a sound rotation's squared length may be from 1. */
+#define CAIRN_UNIT_TOLERANCE 0.001f
+
 /* ---- Sleep ---- */
 
 /* A body under the sleep thresholds may still be going somewhere. It is, if its mean speed over the

@@ -76,6 +76,7 @@ typedef enum cairn_body_flag {
     CAIRN_BODY_NEEDS_CCD = 1 << 7,    /* it moved far from the path on which contacts were sought */
     CAIRN_BODY_NEEDS_BOUNDS_CHECK = 1 << 8, /* it may have left its box, or the world */
     CAIRN_BODY_ON_POINT_OR_EDGE = 1 << 9,   /* on only a point or an edge */
+    CAIRN_BODY_DIVERGED = 1 << 10,          /* its result was rejected */
     CAIRN_BODY_PERSISTENT_FLAGS = CAIRN_BODY_IS_DYNAMIC | CAIRN_BODY_IS_AWAKE,
 } cairn_body_flag;
 

@@ -122,3 +122,16 @@ void cairn_contact_scale_warm_start(cairn_contact *contact, float fraction)
     contact->twist *= fraction;
     contact->impulse = contact->roles = 0;
 }
+
+void cairn_contact_clear_results(cairn_contact *contact)
+{
+    for (uint32_t i = 0; i < CAIRN_MAX_MANIFOLD_POINTS; i++) {
+        contact->gaps[i] = CAIRN_NO_GAP;
+        contact->loads[i] = contact->mean_loads[i] = 0;
+    }
+    for (uint32_t i = 0; i < 2; i++) {
+        contact->friction_force[i] = contact->rolling_torque[i] = 0;
+    }
+    contact->specific_load = contact->impulse = contact->roles = contact->twist = 0;
+    contact->solved = false;
+}

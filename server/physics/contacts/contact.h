@@ -95,3 +95,6 @@ void cairn_contact_inherit(cairn_contact *contact, const cairn_contact *old);
 
 /* Keeps only this share of its forces. */
 void cairn_contact_scale_warm_start(cairn_contact *contact, float fraction);
+
+/* Discards all that the solver wrote, which need not be finite. It must then be generated anew. */
+void cairn_contact_clear_results(cairn_contact *contact);

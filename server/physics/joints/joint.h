@@ -41,6 +41,14 @@ static inline cairn_joint_loads cairn_joint_loads_scale(cairn_joint_loads loads,
         loads.high * scale};
 }
 
+/* Discards the forces that the solver wrote, which need not be finite. */
+static inline void cairn_joint_clear_results(cairn_joint *joint)
+{
+    joint->loads = (cairn_joint_loads){0};
+    joint->reaction = joint->mean_reaction = joint->usual_reaction = (cairn_twist){0};
+    joint->specific_load = 0;
+}
+
 static inline bool cairn_joint_in_use(const cairn_joint *joint)
 {
     return joint->generation % 2 == 1;

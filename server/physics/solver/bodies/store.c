@@ -1,4 +1,5 @@
 /* Copies a group's bodies from the solver context back to the world. */
+#include "server/physics/bodies/divergence.h"
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/islands/sleep.h"
 #include "server/physics/solver/bodies/rotation.h"
@@ -7,39 +8,35 @@
 #define MIN_SPEED 1e-12f
 
 /* Also turns -0 into 0, whose sign is the one thing that can vary with the SIMD width. */
-static cairn_vec3 clamp_velocity(cairn_quad speed, float most)
+static cairn_vec3 clamp_velocity(cairn_vec3 velocity, float most)
 {
-    const cairn_vec3 v = vec3_limit(quad_to_vec3(speed), most);
+    const cairn_vec3 v = vec3_limit(velocity, most);
     return (cairn_vec3){fabsf(v.x) > MIN_SPEED ? v.x : 0, fabsf(v.y) > MIN_SPEED ? v.y : 0,
                         fabsf(v.z) > MIN_SPEED ? v.z : 0};
 }
 
-static bool is_sound(const cairn_solver_body *solved)
-{
-    const cairn_quad sum = (solved->velocity + solved->angular_velocity) +
-                           (solved->delta_position + solved->delta_rotation);
-    return isfinite(vec3_length_squared(quad_to_vec3(sum)));
-}
-
-/* Gives the body's shift and turn. One whose numbers have overflowed stops where it was. */
-static cairn_twist place_body(cairn_solver_context *context, uint32_t index, cairn_body *body)
+/* Writes the body's new pose and velocity, and its shift and turn to `travel`. Returns false if the
+ * solve diverged, and then the caller must restore the pose. */
+static bool place_body(cairn_solver_context *context, uint32_t index, cairn_body *body,
+                       cairn_twist *travel)
 {
     const cairn_solver_body *solved = &context->bodies[index];
     const float dt = context->physics->dt;
-    if (!is_sound(solved)) {
-        body->velocity = (cairn_twist){0};
-        return (cairn_twist){0};
+    const cairn_twist velocity = {quad_to_vec3(solved->velocity),
+                                  quad_to_vec3(solved->angular_velocity)};
+    *travel =
+        (cairn_twist){quad_to_vec3(solved->delta_position), quad_to_vec3(solved->delta_rotation)};
+    if (cairn_velocity_is_runaway(body, velocity) ||
+        cairn_velocity_is_runaway(body, cairn_twist_scale(*travel, 1 / dt))) {
+        return false;
     }
-    const cairn_twist travel = {
-        vec3_limit(quad_to_vec3(solved->delta_position), CAIRN_MAX_SPEED * dt),
-        quad_to_vec3(solved->delta_rotation)};
     const cairn_vec3 spin_before = body->velocity.angular;
-    body->velocity =
-        (cairn_twist){clamp_velocity(solved->velocity, CAIRN_MAX_SPEED),
-                      clamp_velocity(solved->angular_velocity, CAIRN_MAX_ANGULAR_SPEED)};
-    body->center = position_add(body->center, travel.linear);
+    travel->linear = vec3_limit(travel->linear, CAIRN_MAX_SPEED * dt);
+    body->velocity = (cairn_twist){clamp_velocity(velocity.linear, CAIRN_MAX_SPEED),
+                                   clamp_velocity(velocity.angular, CAIRN_MAX_ANGULAR_SPEED)};
+    body->center = position_add(body->center, travel->linear);
     cairn_rotation_finish(context, index, body, spin_before);
-    return travel;
+    return cairn_body_is_sound(body);
 }
 
 static uint32_t path_flags(const cairn_physics *physics, uint32_t slot,
@@ -81,7 +78,12 @@ void cairn_bodies_store(void *argument, uint32_t begin, uint32_t end, uint32_t w
         cairn_body *body = &physics->bodies.items[slot];
         cairn_body_node *node = &physics->nodes.items[slot];
         const cairn_contact_totals *totals = &context->contact_totals.items[index];
-        const cairn_twist travel = place_body(context, index, body);
+        const cairn_pose before = {body->center, body->rotation};
+        cairn_twist travel;
+        if (!place_body(context, index, body, &travel)) {
+            cairn_body_reject_motion(physics, slot, before);
+            continue;
+        }
         body->delta_rotation = travel.angular;
         physics->motions.items[slot].last = (cairn_motion_bound){
             travel.linear, vec3_length(travel.angular) * body->measures->turn_radius};
