@@ -1,10 +1,10 @@
 cairn_add_library(cairn_geometry
     SOURCES cast.c collide.c
-            convex/clip.c convex/feature.c convex/gap.c convex/nearest.c convex/path.c
-            convex/polytope.c convex/simplex.c convex/solid.c
-            pairs/box_frame.c pairs/box_round.c pairs/boxes.c pairs/crease.c pairs/gather.c
-            pairs/reduce.c pairs/round.c pairs/solids.c pairs/sweep.c pairs/touch.c
-            pairs/triangle.c
-            shapes/bounds.c shapes/bvh.c shapes/compound.c shapes/hull.c shapes/measures.c
-            shapes/mesh.c shapes/piece.c shapes/shape.c shapes/wrap.c
+            contact/box_capsule.c contact/box_frame.c contact/boxes.c contact/capsules.c
+            contact/convex_pair.c contact/dispatch.c contact/internal_edge.c contact/manifold_set.c
+            contact/reduce.c contact/time_of_impact.c contact/triangle.c
+            convex/clip.c convex/closest_point.c convex/convex.c convex/epa.c convex/feature.c
+            convex/gjk.c convex/linear_cast.c convex/simplex.c
+            shapes/bounds.c shapes/bvh.c shapes/compound.c shapes/convex_hull.c shapes/hull.c
+            shapes/mass_properties.c shapes/mesh.c shapes/piece.c shapes/shape.c
     USES cairn_common)

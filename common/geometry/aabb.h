@@ -26,7 +26,7 @@ static inline cairn_aabb aabb_shift(cairn_aabb box, cairn_vec3 offset)
     return (cairn_aabb){vec3_add(box.low, offset), vec3_add(box.high, offset)};
 }
 
-/* Covers the box all the way as it moves by `offset`. */
+/* The bounds of the box swept along `offset`. */
 static inline cairn_aabb aabb_sweep(cairn_aabb box, cairn_vec3 offset)
 {
     return aabb_union(box, aabb_shift(box, offset));

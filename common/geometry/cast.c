@@ -1,10 +1,9 @@
 #include "common/geometry/cast.h"
 
-#include "common/geometry/convex/gap.h"
-#include "common/geometry/convex/path.h"
+#include "common/geometry/convex/gjk.h"
+#include "common/geometry/convex/linear_cast.h"
 
-/* Metres. No two shapes in the world are farther apart, and the walk's floats need a finite path.
- */
+/* Metres. No two shapes are farther apart, and the BVH traversal needs a finite length. */
 static const float LONGEST_CAST = 1e6f;
 
 /* Metres. Shapes that are this near overlap, so that those which just touch always do. */
@@ -13,94 +12,98 @@ static const double TOUCHING = 1e-7;
 /* Metres. The least by which a core stops short. */
 static const float CORE_CLEARANCE = 5e-4f;
 
-/* One convex piece, or a point, on its way along a ray. */
-typedef struct cast {
+/* A cast in progress, of one convex piece or a point. */
+typedef struct cast_state {
     const cairn_ray *ray;
-    cairn_solid solid; /* from the ray's origin */
+    cairn_convex convex; /* relative to the ray's origin */
     bool is_point;
     bool skips_overlaps;
     bool found;
-    cairn_path_end nearest; /* its distance is how far is still worth going */
-} cast;
+    cairn_linear_hit nearest; /* its distance bounds the rest of the search */
+} cast_state;
 
 static float length_of(const cairn_ray *ray)
 {
     return cairn_min(ray->distance, LONGEST_CAST);
 }
 
-static void cast_through(cast *path, const cairn_placed_shape *target, cairn_region region)
+static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
+                         cairn_swept_bounds region)
 {
-    const float length = length_of(path->ray);
-    const cairn_dvec3 direction = dvec3_from(path->ray->direction);
-    region.shift = vec3_scale(path->ray->direction, length);
-    cairn_piece_walk walk;
-    cairn_piece_walk_start(&walk, target->shape, target->pose, &region);
-    for (cairn_piece piece; cairn_piece_walk_next(&walk, &piece);) {
-        cairn_solid obstacle;
-        cairn_solid_place(&obstacle, &piece, path->ray->origin);
-        const double limit = path->nearest.distance;
-        cairn_path_end end;
-        const bool met = path->is_point
-                             ? cairn_path_of_point(&obstacle, direction, limit, &end)
-                             : cairn_path_of_solid(&obstacle, &path->solid, direction, limit, &end);
-        if (met && !(end.overlapped && path->skips_overlaps) &&
-            (!path->found || end.distance < limit)) {
-            path->found = true;
-            path->nearest = end;
-            walk.tree.fraction = length > 0 ? (float)(end.distance / length) : 1;
+    const float length = length_of(sweep->ray);
+    const cairn_dvec3 direction = dvec3_from(sweep->ray->direction);
+    region.translation = vec3_scale(sweep->ray->direction, length);
+    cairn_piece_iterator iterator;
+    cairn_piece_iterator_start(&iterator, target->shape, target->pose, &region);
+    for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
+        cairn_convex obstacle;
+        cairn_convex_place(&obstacle, &piece, sweep->ray->origin);
+        const double limit = sweep->nearest.distance;
+        cairn_linear_hit candidate;
+        const bool was_hit =
+            sweep->is_point
+                ? cairn_linear_cast_point(&obstacle, direction, limit, &candidate)
+                : cairn_linear_cast(&obstacle, &sweep->convex, direction, limit, &candidate);
+        if (was_hit && !(candidate.overlapped && sweep->skips_overlaps) &&
+            (!sweep->found || candidate.distance < limit)) {
+            sweep->found = true;
+            sweep->nearest = candidate;
+            iterator.tree.fraction = length > 0 ? (float)(candidate.distance / length) : 1;
         }
     }
 }
 
-static bool report(const cast *path, cairn_cast_hit *hit)
+static bool write_hit(const cast_state *sweep, cairn_cast_hit *hit)
 {
-    if (path->found) {
-        *hit = (cairn_cast_hit){(float)path->nearest.distance,
-                                dvec3_add(path->ray->origin, path->nearest.point),
-                                dvec3_round(path->nearest.normal)};
+    if (sweep->found) {
+        *hit = (cairn_cast_hit){(float)sweep->nearest.distance,
+                                dvec3_add(sweep->ray->origin, sweep->nearest.point),
+                                dvec3_round(sweep->nearest.normal)};
     }
-    return path->found;
+    return sweep->found;
 }
 
 bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, float radius,
                     cairn_cast_hit *hit)
 {
-    cast path = {.ray = ray,
-                 .solid = {.type = CAIRN_SHAPE_SPHERE, .rounding = radius},
-                 .is_point = radius == 0,
-                 .skips_overlaps = true,
-                 .nearest.distance = length_of(ray)};
-    cast_through(&path, target,
-                 (cairn_region){.pose = {ray->origin, CAIRN_QUAT_IDENTITY}, .padding = radius});
-    return report(&path, hit);
+    cast_state sweep = {.ray = ray,
+                        .convex = {.type = CAIRN_SHAPE_SPHERE, .convex_radius = radius},
+                        .is_point = radius == 0,
+                        .skips_overlaps = true,
+                        .nearest.distance = length_of(ray)};
+    cast_against(
+        &sweep, target,
+        (cairn_swept_bounds){.pose = {ray->origin, CAIRN_QUAT_IDENTITY}, .padding = radius});
+    return write_hit(&sweep, hit);
 }
 
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
                       cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit)
 {
-    cast path = {.ray = ray, .nearest.distance = length_of(ray)};
-    const cairn_region region = {target->shape, target->pose,
-                                 vec3_scale(ray->direction, -length_of(ray))};
-    cairn_piece_walk walk;
-    cairn_piece_walk_start(&walk, shape, (cairn_pose){ray->origin, rotation}, &region);
-    for (cairn_piece piece; cairn_piece_walk_next(&walk, &piece);) {
-        cairn_solid_place(&path.solid, &piece, ray->origin);
-        cast_through(&path, target, (cairn_region){piece.shape, piece.pose});
+    cast_state sweep = {.ray = ray, .nearest.distance = length_of(ray)};
+    const cairn_swept_bounds region = {target->shape, target->pose,
+                                       vec3_scale(ray->direction, -length_of(ray))};
+    cairn_piece_iterator iterator;
+    cairn_piece_iterator_start(&iterator, shape, (cairn_pose){ray->origin, rotation}, &region);
+    for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
+        cairn_convex_place(&sweep.convex, &piece, ray->origin);
+        cast_against(&sweep, target, (cairn_swept_bounds){piece.shape, piece.pose});
     }
-    return report(&path, hit);
+    return write_hit(&sweep, hit);
 }
 
 /* `arm` goes from the ray's origin to the core. */
 static float cast_one_core(const cairn_placed_shape *target, const cairn_ray *ray, cairn_vec3 arm,
                            float radius)
 {
-    const cairn_ray path = {position_add(ray->origin, arm), ray->direction, ray->distance};
+    const cairn_ray from_core = {position_add(ray->origin, arm), ray->direction, ray->distance};
     cairn_cast_hit hit;
     /* Where even the core starts in the target, its centre must still not cross it. */
-    if (!cairn_cast_ray(target, &path, radius, &hit) && !cairn_cast_ray(target, &path, 0, &hit)) {
+    if (!cairn_cast_ray(target, &from_core, radius, &hit) &&
+        !cairn_cast_ray(target, &from_core, 0, &hit)) {
         return ray->distance;
     }
-    /* A part that starts across a surface from the rest of its shape is only coming back. */
+    /* The part starts behind a surface and is returning to the side that its shape is on. */
     if (vec3_dot(position_sub(ray->origin, hit.point), hit.normal) < 0) {
         return ray->distance;
     }
@@ -116,7 +119,7 @@ float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape
     }
     float distance = ray->distance;
     for (uint32_t i = 0; i < shape->compound->part_count; i++) {
-        const cairn_part *part = &shape->compound->parts[i];
+        const cairn_compound_part *part = &shape->compound->parts[i];
         const cairn_shape_measures *own = &part->shape->measures;
         const cairn_vec3 center = transform_point(part->placement, own->center);
         const cairn_vec3 arm = quat_rotate(rotation, vec3_sub(center, whole->center));
@@ -127,15 +130,15 @@ float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape
 
 static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *piece)
 {
-    cairn_solid solid;
-    cairn_solid_place(&solid, piece, piece->pose.position);
-    cairn_piece_walk walk;
-    cairn_piece_walk_start(&walk, target->shape, target->pose,
-                           &(cairn_region){piece->shape, piece->pose});
-    for (cairn_piece other; cairn_piece_walk_next(&walk, &other);) {
-        cairn_solid obstacle;
-        cairn_solid_place(&obstacle, &other, piece->pose.position);
-        if (cairn_gap_find(&obstacle, &solid, (cairn_dvec3){0}, TOUCHING).separation <= TOUCHING) {
+    cairn_convex convex;
+    cairn_convex_place(&convex, piece, piece->pose.position);
+    cairn_piece_iterator iterator;
+    cairn_piece_iterator_start(&iterator, target->shape, target->pose,
+                               &(cairn_swept_bounds){piece->shape, piece->pose});
+    for (cairn_piece other; cairn_piece_iterator_next(&iterator, &other);) {
+        cairn_convex obstacle;
+        cairn_convex_place(&obstacle, &other, piece->pose.position);
+        if (cairn_gjk(&obstacle, &convex, (cairn_dvec3){0}, TOUCHING).separation <= TOUCHING) {
             return true;
         }
     }
@@ -146,10 +149,10 @@ bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape 
 {
     const cairn_placed_shape *target = b->shape->type == CAIRN_SHAPE_MESH ? b : a;
     const cairn_placed_shape *other = target == a ? b : a;
-    cairn_piece_walk walk;
-    cairn_piece_walk_start(&walk, other->shape, other->pose,
-                           &(cairn_region){target->shape, target->pose});
-    for (cairn_piece piece; cairn_piece_walk_next(&walk, &piece);) {
+    cairn_piece_iterator iterator;
+    cairn_piece_iterator_start(&iterator, other->shape, other->pose,
+                               &(cairn_swept_bounds){target->shape, target->pose});
+    for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
         if (overlaps_piece(target, &piece)) {
             return true;
         }

@@ -1,4 +1,4 @@
-/* Rays, sweeps and overlaps against one shape. Thread-safe, and they allocate nothing. */
+/* Ray casts, shape casts and overlap tests against one shape. Thread-safe; nothing is allocated. */
 #pragma once
 
 #include "common/geometry/shape.h"
@@ -20,8 +20,8 @@ typedef struct cairn_cast_hit {
     cairn_vec3 normal; /* out of the target */
 } cairn_cast_hit;
 
-/* Casts a ball of `radius`, or with zero a ray. It ignores a convex piece or a triangle that it
- * starts in. Triangles are hit from either side. */
+/* Casts a sphere of `radius`, or with zero a ray. A convex piece or a triangle that it starts in is
+ * ignored. Triangles are two-sided. */
 bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, float radius,
                     cairn_cast_hit *hit);
 
@@ -30,9 +30,10 @@ bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, floa
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
                       cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit);
 
-/* How far a shape's core, a ball of half its inner radius, can go along the ray that its centre of
- * mass follows, and stay that radius short of the target. Surfaces that the shape only slides along
- * do not stop it. A hollow compound has a core in each part. */
+/* The fallback of continuous collision: casts the shape's core, a sphere of half its inner radius,
+ * along the path of its centre of mass. Gives the distance at which the core is one radius short of
+ * the target, so a surface that the shape only slides along does not stop it. A compound whose
+ * centre is in none of its parts has a core in each part. */
 float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape,
                       cairn_quat rotation, const cairn_ray *ray);
 

@@ -1,5 +1,5 @@
-/* The narrow phase: where two shapes touch, or will within a step. Thread-safe, and it allocates
- * nothing. */
+/* The narrow phase: the contact manifolds of two shapes, now or at their time of impact within a
+ * step. Thread-safe; nothing is allocated. */
 #pragma once
 
 #include "common/geometry/aabb.h"
@@ -15,9 +15,9 @@ enum {
 /* A shape in the world, and how it is expected to move during the step. */
 typedef struct cairn_collider {
     const cairn_shape *shape;
-    cairn_pose pose;  /* of the shape's origin */
-    cairn_vec3 shift; /* of its centre of mass */
-    cairn_vec3 turn;  /* about its centre of mass: a world axis times radians */
+    cairn_pose pose;            /* of the shape's origin */
+    cairn_vec3 translation;     /* of its centre of mass */
+    cairn_vec3 rotation_vector; /* about its centre of mass: a world axis times radians */
 } cairn_collider;
 
 typedef struct cairn_manifold_point {
@@ -25,20 +25,20 @@ typedef struct cairn_manifold_point {
     float separation;  /* of a's surface from it, along the normal; negative in an overlap */
 } cairn_manifold_point;
 
-/* Points that share a normal. Those of a flat patch span as much of it as four points can. */
+/* Contact points that share a normal, chosen to span the largest area. */
 typedef struct cairn_manifold {
     cairn_vec3 normal; /* unit, from a to b, along the world's axes */
     uint32_t point_count;
     cairn_manifold_point points[CAIRN_MAX_MANIFOLD_POINTS];
     uint16_t part_a, part_b; /* which convex piece of a compound; otherwise zero */
-    /* Zero, or for a manifold found by sweeping, the fraction of the step at which the pieces meet.
-     * Its normal and offsets are then those of that moment, and its separations are those of that
-     * moment plus the distance by which each point closes along the normal until then. */
-    float arrival;
+    /* Zero for pieces already in contact, or else the fraction of the step at which they meet. The
+     * normal and offsets are those at that time. Each separation is that at that time, plus the
+     * distance that the point closes along the normal until then. */
+    float time_of_impact;
 } cairn_manifold;
 
 /* The least separation of its points. */
-static inline float cairn_manifold_gap(const cairn_manifold *manifold)
+static inline float cairn_manifold_separation(const cairn_manifold *manifold)
 {
     float least = INFINITY;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
@@ -47,15 +47,15 @@ static inline float cairn_manifold_gap(const cairn_manifold *manifold)
     return least;
 }
 
-/* Kept by the caller for each pair, to start the next call from the last answer. Zeroed at first.
- * Any value is safe. */
+/* Kept by the caller for each pair, to warm-start GJK from the last normal. Zeroed at first. Any
+ * value is safe. */
 typedef struct cairn_collide_hint {
     uint32_t bits;
 } cairn_collide_hint;
 
 typedef struct cairn_collision {
     uint32_t count;
-    float distance; /* with no manifold: a lower bound on the gap between the shapes as they are */
+    float distance; /* with no manifold: a lower bound on the present distance */
     cairn_manifold manifolds[CAIRN_MAX_MANIFOLDS];
 } cairn_collision;
 
@@ -65,5 +65,5 @@ typedef struct cairn_collision {
 void cairn_collide(const cairn_collider *a, const cairn_collider *b, float margin,
                    cairn_collide_hint *hint, cairn_collision *result);
 
-/* The bounds of a turned shape, relative to its origin. */
+/* The bounds of a rotated shape, relative to its origin. */
 cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation);

@@ -49,14 +49,14 @@ typedef struct cairn_shape_def {
     uint32_t child_count;
 } cairn_shape_def;
 
-/* What dynamics needs to know of a shape, in the shape's own frame. */
+/* A shape's mass properties and bounding radii, in its own frame. */
 typedef struct cairn_shape_measures {
     float volume;         /* zero for a mesh */
     cairn_vec3 center;    /* of mass; for a mesh, its origin */
     cairn_mat3 inertia;   /* about `center`, for a mass of 1 kg */
     float outer_radius;   /* no point is farther from `center` */
-    float turn_radius;    /* a turn about `center` shifts the outline by at most this per radian */
-    float inner_radius;   /* of a ball about `center` that fits inside; zero if there is none */
+    float sweep_radius;   /* rotation about `center` moves the surface at most this per radian */
+    float inner_radius;   /* of a sphere about `center` that fits inside; zero if there is none */
     float rolling_radius; /* of a sphere, capsule or cylinder, or a compound's largest; else zero */
 } cairn_shape_measures;
 

@@ -289,7 +289,7 @@ typedef struct cairn_query_result {
 } cairn_query_result;
 
 /* The caller checks that the ray is finite, and the direction and rotation are of unit length. The
- * shape is any but a mesh. See collision/cast.h for casts that start inside something. */
+ * shape is any but a mesh. See geometry/cast.h for casts that start inside something. */
 cairn_query_result cairn_physics_cast_ray(const cairn_physics *physics, const cairn_ray *ray,
                                           const cairn_query_filter *filter);
 cairn_query_result cairn_physics_cast_shape(const cairn_physics *physics, const cairn_shape *shape,

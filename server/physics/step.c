@@ -1,5 +1,5 @@
 /* A step, phase by phase. */
-#include "common/geometry/turn.h"
+#include "common/math/rotation_vector.h"
 #include "common/os/clock.h"
 #include "server/physics/bodies/divergence.h"
 #include "server/physics/bodies/lifecycle.h"
@@ -71,7 +71,7 @@ static void move_kinematic(cairn_physics *physics, uint32_t slot, double dt)
     const cairn_vec3 turn = vec3_scale(body->velocity.angular, physics->dt);
     const uint32_t steps = 1 + (uint32_t)cairn_min(least_turn / (vec3_length(turn) + 1e-30f), 1e9f);
     if ((physics->steps + steps / 2) % steps == 0 && !vec3_is_zero(turn)) {
-        body->rotation = quat_turn(body->rotation, vec3_scale(turn, (float)steps));
+        body->rotation = quat_integrate(body->rotation, vec3_scale(turn, (float)steps));
     }
     body->delta_rotation = turn;
     physics->motions.items[slot].last = physics->motions.items[slot].next;

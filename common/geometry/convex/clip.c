@@ -15,9 +15,10 @@ static const double BORDER = 1e-7;
 static const double BESIDE = 1e-3;
 static const double BESIDE_SHARE = 0.2;
 
-/* One pass of Sutherland and Hodgman's clipping. Keeps what is behind the plane. */
-static uint32_t cut(const cairn_dvec3 *points, uint32_t count, cairn_dvec3 outward, double offset,
-                    cairn_dvec3 *kept)
+/* One pass of Sutherland-Hodgman clipping ("Reentrant polygon clipping", 1974). Keeps the points
+ * with h = p·outward - offset ≤ 0, and cuts each crossing edge at t = h0 / (h0 - h1). */
+static uint32_t clip_to_plane(const cairn_dvec3 *points, uint32_t count, cairn_dvec3 outward,
+                              double offset, cairn_dvec3 *kept)
 {
     uint32_t size = 0;
     cairn_dvec3 last = points[count - 1];
@@ -49,51 +50,56 @@ static void clip_to_polygon(const cairn_feature *polygon, const cairn_feature *s
     for (uint32_t i = 0; i < polygon->count && count > 0; i++) {
         const cairn_dvec3 outward = dvec3_cross(dvec3_sub(polygon->corners[i], last), direction);
         const double border = BORDER * (fabs(outward.x) + fabs(outward.y) + fabs(outward.z));
-        count = cut(points, count, outward, dvec3_dot(outward, last) + border, buffers[i % 2]);
+        count = clip_to_plane(points, count, outward, dvec3_dot(outward, last) + border,
+                              buffers[i % 2]);
         points = buffers[i % 2];
         last = polygon->corners[i];
     }
     clip->count = count;
     for (uint32_t i = 0; i < count; i++) {
         clip->on_b[i] = points[i];
-        clip->gaps[i] = dvec3_dot(dvec3_sub(points[i], last), polygon->normal) / alignment;
+        clip->separations[i] = dvec3_dot(dvec3_sub(points[i], last), polygon->normal) / alignment;
     }
 }
 
-/* Gives the ends of the stretch along which two segments run together. False if they cross. */
+/* Gives the ends of the interval over which two near-parallel segments overlap. False if they
+ * cross. A lateral offset x on a surface of radius r adds the sagitta x² / 2r to the separation. */
 static bool clip_segments(const cairn_feature *a, const cairn_feature *b, cairn_dvec3 normal,
                           cairn_clip *clip)
 {
     const cairn_dvec3 along_a = dvec3_sub(a->corners[1], a->corners[0]);
     const cairn_dvec3 along_b = dvec3_sub(b->corners[1], b->corners[0]);
-    const cairn_dvec3 level = dvec3_reject(along_a, normal);
-    const double square = dvec3_length_squared(level);
-    const double run = dvec3_dot(along_b, level);
-    if (run * run <=
+    const cairn_dvec3 tangent = dvec3_reject(along_a, normal);
+    const double square = dvec3_length_squared(tangent);
+    const double projection = dvec3_dot(along_b, tangent);
+    if (projection * projection <=
         PARALLEL * PARALLEL * dvec3_length_squared(along_a) * dvec3_length_squared(along_b)) {
         return false;
     }
-    const double start = dvec3_dot(dvec3_sub(b->corners[0], a->corners[0]), level);
+    const double start = dvec3_dot(dvec3_sub(b->corners[0], a->corners[0]), tangent);
     const double radius = a->radius + b->radius;
-    const double low = cairn_dmax(cairn_dmin(-start / run, (square - start) / run), 0);
-    const double high = cairn_dmin(cairn_dmax(-start / run, (square - start) / run), 1);
+    const double low =
+        cairn_dmax(cairn_dmin(-start / projection, (square - start) / projection), 0);
+    const double high =
+        cairn_dmin(cairn_dmax(-start / projection, (square - start) / projection), 1);
     for (uint32_t i = 0; i < 2 && low <= high; i++) {
-        const double share = i == 0 ? low : high;
-        const cairn_dvec3 on_b = dvec3_add_scaled(b->corners[0], along_b, share);
+        const double fraction = i == 0 ? low : high;
+        const cairn_dvec3 on_b = dvec3_add_scaled(b->corners[0], along_b, fraction);
         const cairn_dvec3 on_a =
-            dvec3_add_scaled(a->corners[0], along_a, (start + share * run) / square);
+            dvec3_add_scaled(a->corners[0], along_a, (start + fraction * projection) / square);
         const cairn_dvec3 offset = dvec3_sub(on_b, on_a);
-        const double aside = dvec3_length(dvec3_reject(offset, normal));
-        if (aside < BESIDE + BESIDE_SHARE * radius) {
-            const double falling_away = radius > 0 ? aside * aside / (2 * radius) : 0;
+        const double lateral = dvec3_length(dvec3_reject(offset, normal));
+        if (lateral < BESIDE + BESIDE_SHARE * radius) {
+            const double sagitta = radius > 0 ? lateral * lateral / (2 * radius) : 0;
             clip->on_b[clip->count] = on_b;
-            clip->gaps[clip->count++] = dvec3_dot(offset, normal) + falling_away;
+            clip->separations[clip->count++] = dvec3_dot(offset, normal) + sagitta;
         }
     }
     return clip->count > 0;
 }
 
-/* A segment that lies along a polygon's edge would be cut anywhere by that edge's own plane. */
+/* Clips a segment that lies along a polygon's edge against that edge, since its intersection with
+ * the edge's side plane would be ill-conditioned. */
 static bool clip_along_edge(const cairn_feature *polygon, const cairn_feature *subject,
                             cairn_dvec3 direction, cairn_clip *clip)
 {
@@ -115,6 +121,7 @@ static void clip_to(const cairn_feature *polygon, const cairn_feature *subject,
     }
 }
 
+/* The polygon that is more nearly perpendicular to the normal is the reference face. */
 void cairn_clip_features(const cairn_feature *a, const cairn_feature *b, cairn_dvec3 normal,
                          cairn_clip *clip)
 {
@@ -126,7 +133,7 @@ void cairn_clip_features(const cairn_feature *a, const cairn_feature *b, cairn_d
     } else if (b->count > 2) {
         clip_to(b, a, dvec3_negate(normal), clip);
         for (uint32_t i = 0; i < clip->count; i++) {
-            clip->on_b[i] = dvec3_add_scaled(clip->on_b[i], normal, clip->gaps[i]);
+            clip->on_b[i] = dvec3_add_scaled(clip->on_b[i], normal, clip->separations[i]);
         }
     } else if (a->count == 2 && b->count == 2) {
         clip_segments(a, b, normal, clip);

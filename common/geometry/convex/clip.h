@@ -1,4 +1,4 @@
-/* Where two features cover each other, as seen along a normal. */
+/* Clips two supporting features against each other, along a contact normal. */
 #pragma once
 
 #include "common/geometry/convex/feature.h"
@@ -11,7 +11,7 @@ enum {
 typedef struct cairn_clip {
     uint32_t count;
     cairn_dvec3 on_b[CAIRN_MAX_CLIP_POINTS];
-    double gaps[CAIRN_MAX_CLIP_POINTS]; /* from a's feature, along the normal */
+    double separations[CAIRN_MAX_CLIP_POINTS]; /* from a's feature, along the normal */
 } cairn_clip;
 
 /* Gives no points unless the features share a line or an area, or one is a point over a polygon. */

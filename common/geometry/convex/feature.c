@@ -1,8 +1,9 @@
 #include "common/geometry/convex/feature.h"
 
+/* Vertices in each quadrant of the 12-gon that approximates a cylinder's cap. */
 enum {
-    CAP_QUARTER = 3
-}; /* corners in each quarter of the polygon that stands for a cap */
+    CAP_QUADRANT = 3
+};
 
 /* Metres. While a cap's rim is level to within this, its corners stay fixed to the cylinder, since
  * the lowest point would wander with every rounding error. */
@@ -19,7 +20,7 @@ static void set_segment(cairn_feature *feature, cairn_dvec3 middle, cairn_dvec3 
     feature->corners[1] = dvec3_add(middle, half);
 }
 
-static void box_feature(const cairn_solid *box, cairn_dvec3 direction, cairn_feature *feature)
+static void box_feature(const cairn_convex *box, cairn_dvec3 direction, cairn_feature *feature)
 {
     const cairn_dvec3 axes[3] = {box->axes.x, box->axes.y, box->axes.z};
     const double half[3] = {box->half.x, box->half.y, box->half.z};
@@ -39,16 +40,16 @@ static void box_feature(const cairn_solid *box, cairn_dvec3 direction, cairn_fea
     feature->corners[3] = dvec3_add(middle, dvec3_sub(u, v));
 }
 
-static void cylinder_feature(const cairn_solid *cylinder, cairn_dvec3 direction,
+static void cylinder_feature(const cairn_convex *cylinder, cairn_dvec3 direction,
                              cairn_feature *feature)
 {
-    static const double COSINES[CAP_QUARTER + 1] = {1, 0.8660254037844386, 0.5, 0};
+    static const double COSINES[CAP_QUADRANT + 1] = {1, 0.8660254037844386, 0.5, 0};
     const double radius = cylinder->half.x;
     const cairn_dvec3 axis = dvec3_facing(cylinder->axes.y, direction);
     const cairn_dvec3 to_cap = dvec3_scale(axis, cylinder->half.y);
-    const cairn_dvec3 lean = dvec3_reject(direction, axis);
-    const double sine = dvec3_length(lean);
-    cairn_dvec3 u = sine * radius > LEVEL_RIM ? dvec3_scale(lean, radius / sine)
+    const cairn_dvec3 radial = dvec3_reject(direction, axis);
+    const double sine = dvec3_length(radial);
+    cairn_dvec3 u = sine * radius > LEVEL_RIM ? dvec3_scale(radial, radius / sine)
                                               : dvec3_scale(cylinder->axes.x, radius);
     if (sine * sine > 0.5) {
         set_segment(feature, dvec3_add(cylinder->origin, u), to_cap, radius);
@@ -59,24 +60,24 @@ static void cylinder_feature(const cairn_solid *cylinder, cairn_dvec3 direction,
     feature->normal = axis;
     for (uint32_t quarter = 0; quarter < 4; quarter++) {
         const cairn_dvec3 v = dvec3_cross(axis, u);
-        for (uint32_t i = 0; i < CAP_QUARTER; i++) {
+        for (uint32_t i = 0; i < CAP_QUADRANT; i++) {
             feature->corners[feature->count++] = dvec3_add_scaled(
-                dvec3_add_scaled(middle, u, COSINES[i]), v, COSINES[CAP_QUARTER - i]);
+                dvec3_add_scaled(middle, u, COSINES[i]), v, COSINES[CAP_QUADRANT - i]);
         }
         u = v;
     }
 }
 
-/* Of the faces that reach the farthest point, the one most square to the direction. */
-static const cairn_hull_face *facing_side(const cairn_hull *hull, cairn_dvec3 direction)
+/* Of the faces that contain the support point, the one whose normal is closest to the direction. */
+static const cairn_hull_face *supporting_face(const cairn_hull *hull, cairn_dvec3 direction)
 {
-    const cairn_vec3 tip = hull->points[cairn_hull_support(hull, direction)];
+    const cairn_vec3 support = hull->points[cairn_hull_support(hull, direction)];
     const cairn_vec3 toward = dvec3_round(direction);
     const cairn_hull_face *best = &hull->faces[0];
     float most = -INFINITY;
     for (uint32_t i = 0; i < hull->face_count; i++) {
         const cairn_hull_face *face = &hull->faces[i];
-        const bool reaches = face->offset - vec3_dot(face->normal, tip) <= 4 * hull->flatness;
+        const bool reaches = face->offset - vec3_dot(face->normal, support) <= 4 * hull->flatness;
         const float score = vec3_dot(face->normal, toward) + (reaches ? 2.0f : 0.0f);
         best = score > most ? face : best;
         most = cairn_max(score, most);
@@ -84,25 +85,25 @@ static const cairn_hull_face *facing_side(const cairn_hull *hull, cairn_dvec3 di
     return best;
 }
 
-static void hull_feature(const cairn_solid *solid, cairn_dvec3 direction, cairn_feature *feature)
+static void hull_feature(const cairn_convex *convex, cairn_dvec3 direction, cairn_feature *feature)
 {
-    const cairn_hull *hull = solid->hull;
+    const cairn_hull *hull = convex->hull;
     const cairn_hull_face *face =
-        facing_side(hull, dmat3_apply_transposed(&solid->axes, direction));
+        supporting_face(hull, dmat3_apply_transposed(&convex->axes, direction));
     feature->count =
         face->count < CAIRN_MAX_FEATURE_CORNERS ? face->count : CAIRN_MAX_FEATURE_CORNERS;
     feature->normal =
-        dvec3_normalize_or(dmat3_apply(&solid->axes, dvec3_from(face->normal)), direction);
+        dvec3_normalize_or(dmat3_apply(&convex->axes, dvec3_from(face->normal)), direction);
     for (uint32_t i = 0; i < feature->count; i++) {
         const uint32_t corner = hull->face_corners[face->first + i * face->count / feature->count];
-        feature->corners[i] = cairn_solid_point(solid, dvec3_from(hull->points[corner]));
+        feature->corners[i] = cairn_convex_point(convex, dvec3_from(hull->points[corner]));
     }
 }
 
-static void triangle_feature(const cairn_solid *triangle, cairn_dvec3 direction,
+static void triangle_feature(const cairn_convex *triangle, cairn_dvec3 direction,
                              cairn_feature *feature)
 {
-    const cairn_dvec3 normal = cairn_solid_triangle_normal(triangle);
+    const cairn_dvec3 normal = cairn_convex_triangle_normal(triangle);
     const double alignment = dvec3_dot(normal, direction);
     feature->count = 3;
     feature->normal = dvec3_facing(normal, direction);
@@ -115,28 +116,28 @@ static void triangle_feature(const cairn_solid *triangle, cairn_dvec3 direction,
     }
 }
 
-void cairn_feature_find(const cairn_solid *solid, cairn_dvec3 direction, cairn_feature *feature)
+void cairn_feature_find(const cairn_convex *convex, cairn_dvec3 direction, cairn_feature *feature)
 {
-    switch (solid->type) {
+    switch (convex->type) {
     case CAIRN_SHAPE_SPHERE:
         feature->count = 1;
-        feature->corners[0] = solid->origin;
+        feature->corners[0] = convex->origin;
         break;
     case CAIRN_SHAPE_CAPSULE:
-        set_segment(feature, solid->origin, dvec3_scale(solid->axes.y, solid->half.y),
-                    solid->rounding);
+        set_segment(feature, convex->origin, dvec3_scale(convex->axes.y, convex->half.y),
+                    convex->convex_radius);
         break;
     case CAIRN_SHAPE_BOX:
-        box_feature(solid, direction, feature);
+        box_feature(convex, direction, feature);
         break;
     case CAIRN_SHAPE_CYLINDER:
-        cylinder_feature(solid, direction, feature);
+        cylinder_feature(convex, direction, feature);
         break;
     case CAIRN_SHAPE_HULL:
-        hull_feature(solid, direction, feature);
+        hull_feature(convex, direction, feature);
         break;
     default:
-        triangle_feature(solid, direction, feature);
+        triangle_feature(convex, direction, feature);
         break;
     }
 }

@@ -1,7 +1,7 @@
-/* The flat part of a core that faces some way: a polygon, a segment or a point. */
+/* The supporting feature of a convex shape's core in a direction: a face, an edge or a vertex. */
 #pragma once
 
-#include "common/geometry/convex/solid.h"
+#include "common/geometry/convex/convex.h"
 
 enum {
     CAIRN_MAX_FEATURE_CORNERS = 32
@@ -14,8 +14,8 @@ typedef struct cairn_feature {
     cairn_dvec3 corners[CAIRN_MAX_FEATURE_CORNERS];
 } cairn_feature;
 
-/* The feature holds the solid's farthest point along the unit direction, or comes close to it. */
-void cairn_feature_find(const cairn_solid *solid, cairn_dvec3 direction, cairn_feature *feature);
+/* The feature contains the support point in the unit direction, or comes close to it. */
+void cairn_feature_find(const cairn_convex *convex, cairn_dvec3 direction, cairn_feature *feature);
 
-/* Makes a polygon into the edge of it that is farthest along the direction. */
+/* Reduces a polygon to its supporting edge in the direction. */
 void cairn_feature_keep_edge(cairn_feature *feature, cairn_dvec3 direction);

@@ -16,23 +16,27 @@ static void keep_nearer(nearest *best, const nearest *other)
     }
 }
 
+/* The closest point is a + t e, with t = -a·e / e·e clamped to [0, 1]. */
 static void try_segment(const cairn_simplex *simplex, uint32_t i, uint32_t j, nearest *best)
 {
     const cairn_dvec3 start = simplex->vertices[i].point;
     const cairn_dvec3 edge = dvec3_sub(simplex->vertices[j].point, start);
     const double square = dvec3_length_squared(edge);
-    const double share = square > 0 ? cairn_dclamp(-dvec3_dot(start, edge) / square, 0, 1) : 0;
-    nearest found = {dvec3_add_scaled(start, edge, share)};
-    if (share > 0 && share < 1) {
+    const double fraction = square > 0 ? cairn_dclamp(-dvec3_dot(start, edge) / square, 0, 1) : 0;
+    nearest found = {dvec3_add_scaled(start, edge, fraction)};
+    if (fraction > 0 && fraction < 1) {
         /* A long edge leaves rounding along itself, which would tilt a short result. */
         found.point = dvec3_add_scaled(found.point, edge, -dvec3_dot(found.point, edge) / square);
     }
     found.square = dvec3_length_squared(found.point);
-    found.weights[i] = 1 - share;
-    found.weights[j] = share;
+    found.weights[i] = 1 - fraction;
+    found.weights[j] = fraction;
     keep_nearer(best, &found);
 }
 
+/* The origin projects to n (n·a) / n·n, whose barycentric weights are ratios of signed areas. If
+ * one is negative, the closest point is on an edge (Ericson, "Real-Time Collision Detection",
+ * 5.1). */
 static void try_triangle(const cairn_simplex *simplex, uint32_t i, uint32_t j, uint32_t k,
                          nearest *best)
 {
@@ -42,9 +46,9 @@ static void try_triangle(const cairn_simplex *simplex, uint32_t i, uint32_t j, u
     const cairn_dvec3 normal = dvec3_cross(ab, ac);
     const double square = dvec3_length_squared(normal);
     const bool flat = square <= FLAT * dvec3_length_squared(ab) * dvec3_length_squared(ac);
-    const cairn_dvec3 turned = dvec3_cross(normal, a);
-    const double of_b = -dvec3_dot(turned, ac);
-    const double of_c = dvec3_dot(turned, ab);
+    const cairn_dvec3 moment = dvec3_cross(normal, a);
+    const double of_b = -dvec3_dot(moment, ac);
+    const double of_c = dvec3_dot(moment, ab);
     const double of_a = square - of_b - of_c;
     if (!flat && of_a >= 0 && of_b >= 0 && of_c >= 0) {
         const double inverse = 1 / square;

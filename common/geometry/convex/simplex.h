@@ -1,8 +1,8 @@
-/* Up to four points of the difference of two cores, b - a. The cores overlap if that set holds the
- * origin, and otherwise its point nearest the origin is the gap between them. */
+/* GJK's simplex: up to four points of the Minkowski difference B - A of two cores. They overlap if
+ * that set contains the origin. Otherwise its point nearest the origin gives their distance. */
 #pragma once
 
-#include "common/geometry/convex/solid.h"
+#include "common/geometry/convex/convex.h"
 
 typedef struct cairn_simplex_vertex {
     cairn_dvec3 point;
@@ -12,21 +12,21 @@ typedef struct cairn_simplex_vertex {
 typedef struct cairn_simplex {
     uint32_t count;
     cairn_simplex_vertex vertices[4];
-    double weights[4]; /* of the point nearest the origin */
+    double weights[4]; /* barycentric, of the point nearest the origin */
 } cairn_simplex;
 
-/* The point of the difference that is least far along a unit direction. That far is the gap
- * between the cores along it. */
+/* The support point of B - A against a unit direction n. Its dot product with n is the separation
+ * of the cores along n. */
 static inline cairn_simplex_vertex
-cairn_difference_lowest(const cairn_solid *a, const cairn_solid *b, cairn_dvec3 direction)
+cairn_minkowski_support(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 direction)
 {
-    const cairn_dvec3 on_b = cairn_solid_support(b, dvec3_negate(direction));
-    return (cairn_simplex_vertex){dvec3_sub(on_b, cairn_solid_support(a, direction)), on_b};
+    const cairn_dvec3 on_b = cairn_convex_support(b, dvec3_negate(direction));
+    return (cairn_simplex_vertex){dvec3_sub(on_b, cairn_convex_support(a, direction)), on_b};
 }
 
-/* Gives the point nearest the origin, and drops the vertices that have no share in it. All four
+/* Gives the point nearest the origin, and drops the vertices whose weight in it is zero. All four
  * stay only if they enclose the origin. */
 cairn_dvec3 cairn_simplex_reduce(cairn_simplex *simplex);
 
-/* The point of b's core that the nearest point comes from. */
+/* The witness point on b's core. */
 cairn_dvec3 cairn_simplex_witness(const cairn_simplex *simplex);

@@ -124,7 +124,7 @@ static inline cairn_dvec3 dvec3_triangle_normal(cairn_dvec3 a, cairn_dvec3 b, ca
     return dvec3_cross(dvec3_sub(b, a), dvec3_sub(c, a));
 }
 
-/* Orthonormal to double precision, though the quaternion is only a float's worth of a unit. */
+/* Orthonormal to double precision, though the quaternion is normalised only to single. */
 static inline cairn_dmat3 dmat3_from_quat(cairn_quat q)
 {
     const cairn_dvec3 v = dvec3_from(quat_vector(q));

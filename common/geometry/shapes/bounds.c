@@ -7,37 +7,37 @@ enum {
     HIERARCHY_LEVELS = 3,
 };
 
-static cairn_aabb centered(cairn_quad extent)
+static cairn_aabb centered(cairn_simd4 extent)
 {
-    return (cairn_aabb){quad_to_vec3(-extent), quad_to_vec3(extent)};
+    return (cairn_aabb){simd4_to_vec3(-extent), simd4_to_vec3(extent)};
 }
 
-static cairn_quad box_extent(const cairn_quad_matrix *axes, cairn_vec3 half)
+static cairn_simd4 box_extent(const cairn_simd_mat3 *axes, cairn_vec3 half)
 {
-    const cairn_quad_matrix spread = quad_matrix_abs(axes);
-    return quad_matrix_apply(&spread, quad_from(half));
+    const cairn_simd_mat3 spread = simd_mat3_abs(axes);
+    return simd_mat3_apply(&spread, simd4_from(half));
 }
 
-static cairn_aabb cylinder_bounds(cairn_vec3 half, const cairn_quad_matrix *axes)
+static cairn_aabb cylinder_bounds(cairn_vec3 half, const cairn_simd_mat3 *axes)
 {
-    const cairn_quad *axis = axes->column;
-    const cairn_quad rim = quad_sqrt(axis[0] * axis[0] + axis[2] * axis[2]);
-    return centered(rim * half.x + quad_abs(axis[1]) * half.y);
+    const cairn_simd4 *axis = axes->column;
+    const cairn_simd4 rim = simd4_sqrt(axis[0] * axis[0] + axis[2] * axis[2]);
+    return centered(rim * half.x + simd4_abs(axis[1]) * half.y);
 }
 
-static cairn_aabb hull_bounds(const cairn_hull *hull, const cairn_quad_matrix *axes)
+static cairn_aabb hull_bounds(const cairn_hull *hull, const cairn_simd_mat3 *axes)
 {
-    cairn_quad low = quad_all(INFINITY);
-    cairn_quad high = -low;
+    cairn_simd4 low = simd4_splat(INFINITY);
+    cairn_simd4 high = -low;
     for (uint32_t i = 0; i < hull->point_count; i++) {
-        const cairn_quad point = quad_matrix_apply(axes, quad_from(hull->points[i]));
-        low = quad_min(low, point);
-        high = quad_max(high, point);
+        const cairn_simd4 point = simd_mat3_apply(axes, simd4_from(hull->points[i]));
+        low = simd4_min(low, point);
+        high = simd4_max(high, point);
     }
-    return (cairn_aabb){quad_to_vec3(low), quad_to_vec3(high)};
+    return (cairn_aabb){simd4_to_vec3(low), simd4_to_vec3(high)};
 }
 
-static cairn_aabb node_bounds(const cairn_bvh *bvh, uint32_t index, const cairn_quad_matrix *axes,
+static cairn_aabb node_bounds(const cairn_bvh *bvh, uint32_t index, const cairn_simd_mat3 *axes,
                               uint32_t levels)
 {
     const cairn_bvh_node *node = &bvh->nodes[index];
@@ -46,16 +46,16 @@ static cairn_aabb node_bounds(const cairn_bvh *bvh, uint32_t index, const cairn_
                           node_bounds(bvh, node->first + 1, axes, levels - 1));
     }
     const cairn_aabb box = {node->low, node->high};
-    const cairn_quad center = quad_matrix_apply(axes, quad_from(aabb_center(box)));
+    const cairn_simd4 center = simd_mat3_apply(axes, simd4_from(aabb_center(box)));
     return aabb_shift(centered(box_extent(axes, vec3_scale(aabb_size(box), 0.5f))),
-                      quad_to_vec3(center));
+                      simd4_to_vec3(center));
 }
 
 static cairn_aabb parts_bounds(const cairn_compound *compound, cairn_quat rotation)
 {
     cairn_aabb all = CAIRN_AABB_EMPTY;
     for (uint32_t i = 0; i < compound->part_count; i++) {
-        const cairn_part *part = &compound->parts[i];
+        const cairn_compound_part *part = &compound->parts[i];
         const cairn_aabb own =
             cairn_shape_bounds(part->shape, quat_mul(rotation, part->placement.rotation));
         all = aabb_union(all, aabb_shift(own, quat_rotate(rotation, part->placement.position)));
@@ -65,9 +65,9 @@ static cairn_aabb parts_bounds(const cairn_compound *compound, cairn_quat rotati
 
 cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation)
 {
-    const cairn_quad_matrix axes = quad_matrix_from_quat(rotation);
+    const cairn_simd_mat3 axes = simd_mat3_from_quat(rotation);
     if (shape->type <= CAIRN_SHAPE_BOX) {
-        return centered(box_extent(&axes, shape->half) + shape->rounding);
+        return centered(box_extent(&axes, shape->half) + shape->convex_radius);
     }
     switch (shape->type) {
     case CAIRN_SHAPE_CYLINDER:

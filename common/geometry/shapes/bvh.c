@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    PLACE_SPLIT_DEPTH = CAIRN_BVH_MAX_DEPTH - 32
+    MIDPOINT_SPLIT_DEPTH = CAIRN_BVH_MAX_DEPTH - 32
 };
 
 /* The walk is in floats, so it allows for their rounding at the size of its coordinates. */
@@ -27,15 +27,15 @@ typedef struct builder {
  * size. */
 static uint32_t partition(entry *entries, uint32_t count)
 {
-    cairn_quad low = quad_all(INFINITY);
-    cairn_quad high = -low;
+    cairn_simd4 low = simd4_splat(INFINITY);
+    cairn_simd4 high = -low;
     for (uint32_t i = 0; i < count; i++) {
-        const cairn_quad center = {entries[i].center[0], entries[i].center[1],
-                                   entries[i].center[2]};
-        low = quad_min(low, center);
-        high = quad_max(high, center);
+        const cairn_simd4 center = {entries[i].center[0], entries[i].center[1],
+                                    entries[i].center[2]};
+        low = simd4_min(low, center);
+        high = simd4_max(high, center);
     }
-    const uint32_t axis = quad_greatest3(high - low);
+    const uint32_t axis = simd4_argmax3(high - low);
     const float middle = 0.5f * (low[axis] + high[axis]);
     uint32_t below = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -59,7 +59,7 @@ static cairn_aabb build_node(builder *tree, uint32_t node, uint32_t first, uint3
         return box;
     }
     const uint32_t half =
-        depth < PLACE_SPLIT_DEPTH ? partition(tree->entries + first, count) : count / 2;
+        depth < MIDPOINT_SPLIT_DEPTH ? partition(tree->entries + first, count) : count / 2;
     const uint32_t child = tree->nodes.count;
     cairn_array_resize(&tree->nodes, child + 2);
     box = build_node(tree, child, first, half, depth + 1);
@@ -95,94 +95,98 @@ void cairn_bvh_free(cairn_bvh *bvh)
     free(bvh->items);
 }
 
-void cairn_bvh_walk_start(cairn_bvh_walk *walk, const cairn_bvh *bvh, cairn_aabb box,
-                          cairn_vec3 shift, float padding)
+void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh, cairn_aabb box,
+                              cairn_vec3 translation, float padding)
 {
-    const cairn_quad move = quad_from(shift);
-    const cairn_quad low = quad_from(box.low);
-    const cairn_quad high = quad_from(box.high);
-    const cairn_quad rounding = (quad_abs(low) + quad_abs(high) + quad_abs(move)) * ROUNDING;
-    walk->fraction = 1;
-    walk->clearance = INFINITY;
-    walk->low = low - rounding;
-    walk->high = high + rounding;
-    walk->padding = quad_all(padding + 1e-6f);
-    walk->inverse_shift = 1 / quad_times_sign(quad_max(quad_abs(move), quad_all(1e-20f)), move);
-    walk->bvh = bvh;
-    walk->next_item = walk->end_item = 0;
-    walk->depth = 1;
-    walk->stack[0] = 0;
+    const cairn_simd4 move = simd4_from(translation);
+    const cairn_simd4 low = simd4_from(box.low);
+    const cairn_simd4 high = simd4_from(box.high);
+    const cairn_simd4 rounding = (simd4_abs(low) + simd4_abs(high) + simd4_abs(move)) * ROUNDING;
+    iterator->fraction = 1;
+    iterator->clearance = INFINITY;
+    iterator->low = low - rounding;
+    iterator->high = high + rounding;
+    iterator->padding = simd4_splat(padding + 1e-6f);
+    iterator->inverse_translation =
+        1 / simd4_times_sign(simd4_max(simd4_abs(move), simd4_splat(1e-20f)), move);
+    iterator->bvh = bvh;
+    iterator->next_item = iterator->end_item = 0;
+    iterator->depth = 1;
+    iterator->stack[0] = 0;
 }
 
 /* Loads a corner with the index that follows it, and clears that lane. */
-static inline cairn_quad load_corner(const cairn_bvh_node *node, size_t offset)
+static inline cairn_simd4 load_corner(const cairn_bvh_node *node, size_t offset)
 {
-    cairn_quad_mask bits;
+    cairn_mask4 bits;
     memcpy(&bits, (const char *)node + offset, sizeof bits);
-    return (cairn_quad)(bits & (cairn_quad_mask){-1, -1, -1, 0});
+    return (cairn_simd4)(bits & (cairn_mask4){-1, -1, -1, 0});
 }
 
-/* The fraction of the shift at which the box reaches another, or infinity. */
-static inline float reach_box(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high)
+/* The slab test (Kay and Kajiya, "Ray tracing complex scenes", 1986) on the Minkowski sum of two
+ * boxes: the sweep enters at the latest of its three entries, if that is before its earliest exit.
+ * Gives that fraction, or infinity. */
+static inline float sweep_to_box(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high)
 {
-    const cairn_quad ahead = low - walk->high;
-    const cairn_quad behind = high - walk->low;
-    const cairn_quad one = (ahead - walk->padding) * walk->inverse_shift;
-    const cairn_quad other = (behind + walk->padding) * walk->inverse_shift;
-    const float enter = cairn_max(quad_max3(quad_min(one, other))[0], 0);
-    const float leave = cairn_min(quad_min3(quad_max(one, other))[0], walk->fraction);
+    const cairn_simd4 ahead = low - iterator->high;
+    const cairn_simd4 behind = high - iterator->low;
+    const cairn_simd4 one = (ahead - iterator->padding) * iterator->inverse_translation;
+    const cairn_simd4 other = (behind + iterator->padding) * iterator->inverse_translation;
+    const float enter = cairn_max(simd4_max3(simd4_min(one, other))[0], 0);
+    const float leave = cairn_min(simd4_min3(simd4_max(one, other))[0], iterator->fraction);
     if (enter <= leave) {
         return enter;
     }
-    walk->clearance = cairn_min(walk->clearance, quad_max3(quad_max(ahead, -behind))[0]);
+    iterator->clearance = cairn_min(iterator->clearance, simd4_max3(simd4_max(ahead, -behind))[0]);
     return INFINITY;
 }
 
-static inline float reach_node(cairn_bvh_walk *walk, const cairn_bvh_node *node)
+static inline float sweep_to_node(cairn_bvh_iterator *iterator, const cairn_bvh_node *node)
 {
-    return reach_box(walk, load_corner(node, offsetof(cairn_bvh_node, low)),
-                     load_corner(node, offsetof(cairn_bvh_node, high)));
+    return sweep_to_box(iterator, load_corner(node, offsetof(cairn_bvh_node, low)),
+                        load_corner(node, offsetof(cairn_bvh_node, high)));
 }
 
-bool cairn_bvh_walk_reaches(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high)
+bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high)
 {
-    return reach_box(walk, low, high) < INFINITY;
+    return sweep_to_box(iterator, low, high) < INFINITY;
 }
 
 /* Goes down from a node to a leaf, and stacks the farther children. NULL if it reaches none. */
-static const cairn_bvh_node *descend(cairn_bvh_walk *walk, const cairn_bvh_node *node)
+static const cairn_bvh_node *descend(cairn_bvh_iterator *iterator, const cairn_bvh_node *node)
 {
-    const cairn_bvh_node *nodes = walk->bvh->nodes;
-    if (reach_node(walk, node) == INFINITY) {
+    const cairn_bvh_node *nodes = iterator->bvh->nodes;
+    if (sweep_to_node(iterator, node) == INFINITY) {
         return NULL;
     }
     while (node->count == 0) {
-        const float first = reach_node(walk, &nodes[node->first]);
-        const float second = reach_node(walk, &nodes[node->first + 1]);
+        const float first = sweep_to_node(iterator, &nodes[node->first]);
+        const float second = sweep_to_node(iterator, &nodes[node->first + 1]);
         if (cairn_min(first, second) == INFINITY) {
             return NULL;
         }
         const uint32_t nearer = second < first;
         if (cairn_max(first, second) < INFINITY) {
-            walk->stack[walk->depth++] = node->first + 1 - nearer;
+            iterator->stack[iterator->depth++] = node->first + 1 - nearer;
         }
         node = &nodes[node->first + nearer];
     }
     return node;
 }
 
-bool cairn_bvh_walk_next(cairn_bvh_walk *walk, uint32_t *item)
+bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
 {
-    while (walk->next_item == walk->end_item) {
-        if (walk->depth == 0) {
+    while (iterator->next_item == iterator->end_item) {
+        if (iterator->depth == 0) {
             return false;
         }
-        const cairn_bvh_node *leaf = descend(walk, &walk->bvh->nodes[walk->stack[--walk->depth]]);
+        const cairn_bvh_node *leaf =
+            descend(iterator, &iterator->bvh->nodes[iterator->stack[--iterator->depth]]);
         if (leaf) {
-            walk->next_item = leaf->first;
-            walk->end_item = leaf->first + leaf->count;
+            iterator->next_item = leaf->first;
+            iterator->end_item = leaf->first + leaf->count;
         }
     }
-    *item = walk->bvh->items[walk->next_item++];
+    *item = iterator->bvh->items[iterator->next_item++];
     return true;
 }

@@ -1,11 +1,11 @@
-/* A fixed hierarchy of bounding boxes, over a mesh's triangles or a compound's parts. */
+/* A static bounding volume hierarchy (BVH), over a mesh's triangles or a compound's parts. */
 #pragma once
 
 #include "common/geometry/aabb.h"
-#include "common/geometry/math/quad.h"
+#include "common/geometry/math/simd4.h"
 
 enum {
-    CAIRN_BVH_MAX_DEPTH = 72 /* 40 levels split by place, then at most 32 split by count */
+    CAIRN_BVH_MAX_DEPTH = 72 /* 40 levels of midpoint splits, then at most 32 of halving */
 };
 
 typedef struct cairn_bvh_node {
@@ -29,22 +29,22 @@ static inline cairn_aabb cairn_bvh_bounds(const cairn_bvh *bvh)
     return (cairn_aabb){bvh->nodes[0].low, bvh->nodes[0].high};
 }
 
-/* Finds the items that a box may come within `padding` of as it moves by `shift`. */
-typedef struct cairn_bvh_walk {
-    float fraction;  /* of the shift that still matters; the caller may lower it */
-    float clearance; /* the box, where it starts, is at least this far from all that was left out */
-    cairn_quad low, high, padding, inverse_shift;
+/* Finds the items that a box may come within `padding` of as it moves by `translation`. */
+typedef struct cairn_bvh_iterator {
+    float fraction;  /* of the sweep to search; the caller may lower it */
+    float clearance; /* a lower bound on the unmoved box's distance from all that was culled */
+    cairn_simd4 low, high, padding, inverse_translation;
     const cairn_bvh *bvh;
     uint32_t next_item, end_item;
     uint32_t depth;
     uint32_t stack[CAIRN_BVH_MAX_DEPTH + 1];
-} cairn_bvh_walk;
+} cairn_bvh_iterator;
 
-void cairn_bvh_walk_start(cairn_bvh_walk *walk, const cairn_bvh *bvh, cairn_aabb box,
-                          cairn_vec3 shift, float padding);
+void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh, cairn_aabb box,
+                              cairn_vec3 translation, float padding);
 
 /* Gives nearer items first, roughly. False when there are no more. */
-bool cairn_bvh_walk_next(cairn_bvh_walk *walk, uint32_t *item);
+bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item);
 
 /* Tests one item's own bounds, since a leaf may hold several. */
-bool cairn_bvh_walk_reaches(cairn_bvh_walk *walk, cairn_quad low, cairn_quad high);
+bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high);

@@ -1,6 +1,6 @@
 #include "common/geometry/collide.h"
 #include "common/geometry/ranges.h"
-#include "common/geometry/shapes/measures.h"
+#include "common/geometry/shapes/mass_properties.h"
 #include "common/os/memory.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static bool check_child(const cairn_shape_child *child, uint32_t index, cairn_er
 }
 
 /* Checks the children, and finds the counts and the depth. */
-static bool survey(cairn_compound *compound, const cairn_shape_def *def, cairn_error *error)
+static bool check_children(cairn_compound *compound, const cairn_shape_def *def, cairn_error *error)
 {
     if (def->child_count == 0) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "children: must have at least one shape");
@@ -55,30 +55,30 @@ static bool survey(cairn_compound *compound, const cairn_shape_def *def, cairn_e
 
 static void flatten(cairn_compound *compound)
 {
-    cairn_part *part = compound->parts;
+    cairn_compound_part *part = compound->parts;
     for (uint32_t i = 0; i < compound->child_count; i++) {
         const cairn_shape *child = compound->children[i].shape;
         cairn_transform outer = compound->children[i].placement;
         outer.rotation = quat_normalize(outer.rotation);
         if (child->type != CAIRN_SHAPE_COMPOUND) {
-            *part++ = (cairn_part){child, outer};
+            *part++ = (cairn_compound_part){child, outer};
             continue;
         }
         for (uint32_t k = 0; k < child->compound->part_count; k++) {
-            const cairn_part *inner = &child->compound->parts[k];
-            *part++ = (cairn_part){inner->shape, transform_mul(outer, inner->placement)};
+            const cairn_compound_part *inner = &child->compound->parts[k];
+            *part++ = (cairn_compound_part){inner->shape, transform_mul(outer, inner->placement)};
         }
     }
 }
 
-static void index_parts(cairn_compound *compound, cairn_vec3 center)
+static void build_bvh(cairn_compound *compound, cairn_vec3 center)
 {
     cairn_aabb *boxes = cairn_allocate(compound->part_count, sizeof *boxes);
     for (uint32_t i = 0; i < compound->part_count; i++) {
-        cairn_part *part = &compound->parts[i];
+        cairn_compound_part *part = &compound->parts[i];
         const cairn_shape_measures *own = &part->shape->measures;
         const cairn_vec3 arm = vec3_sub(transform_point(part->placement, own->center), center);
-        part->turn_radius = vec3_length(arm) + own->turn_radius;
+        part->sweep_radius = vec3_length(arm) + own->sweep_radius;
         boxes[i] = aabb_shift(cairn_shape_bounds(part->shape, part->placement.rotation),
                               part->placement.position);
     }
@@ -89,7 +89,7 @@ static void index_parts(cairn_compound *compound, cairn_vec3 center)
 bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
 {
     cairn_compound compound;
-    if (!survey(&compound, def, error)) {
+    if (!check_children(&compound, def, error)) {
         return false;
     }
     compound.children = cairn_duplicate(def->children, def->child_count * sizeof *def->children);
@@ -99,7 +99,7 @@ bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_e
     compound.parts = cairn_allocate(compound.part_count, sizeof *compound.parts);
     flatten(&compound);
     shape->measures = cairn_measure_parts(compound.parts, compound.part_count);
-    index_parts(&compound, shape->measures.center);
+    build_bvh(&compound, shape->measures.center);
     shape->compound = cairn_duplicate(&compound, sizeof compound);
     return true;
 }

@@ -1,8 +1,8 @@
-/* Makes a hull: wraps the points in triangles, then joins those of one plane into a face. */
+/* Builds a hull shape: triangulates the convex hull, then merges coplanar triangles into faces. */
 #include "common/geometry/math/dvec3.h"
 #include "common/geometry/ranges.h"
-#include "common/geometry/shapes/measures.h"
-#include "common/geometry/shapes/wrap.h"
+#include "common/geometry/shapes/convex_hull.h"
+#include "common/geometry/shapes/mass_properties.h"
 
 #include <string.h>
 
@@ -59,7 +59,7 @@ static bool drop_unused_points(builder *hull)
 }
 
 /* Notes each triangle's area and corners, and gives the least width across any of them. */
-static double survey_triangles(builder *hull)
+static double measure_triangles(builder *hull)
 {
     double width = INFINITY;
     memset(hull->used, 0, hull->points.count);
@@ -89,7 +89,8 @@ static uint32_t farthest_in_plane(const builder *hull, cairn_dvec3 from)
     return farthest;
 }
 
-/* Appends the face's corners from `from` up to, but without, `to`. */
+/* Quickhull in the face's plane (Barber, Dobkin and Huhdanpaa, 1996): splits the chord at the point
+ * farthest outside it. Appends the corners from `from` up to, but without, `to`. */
 static void trace_outline(builder *hull, cairn_dvec3 normal, uint32_t from, uint32_t to)
 {
     const cairn_dvec3 start = point_at(hull, from);
@@ -118,7 +119,7 @@ static void trace_outline(builder *hull, cairn_dvec3 normal, uint32_t from, uint
 }
 
 /* Lists the points that lie in the plane, and takes the triangles among them off the list. */
-static void gather_plane(builder *hull, cairn_dvec3 normal, double offset)
+static void collect_coplanar(builder *hull, cairn_dvec3 normal, double offset)
 {
     bool inside[CAIRN_MAX_HULL_POINTS] = {0};
     hull->in_plane.count = 0;
@@ -141,7 +142,7 @@ static void add_face(builder *hull, uint32_t seed)
     const cairn_dvec3 normal = dvec3_scale(triangle_normal(hull, seed), 1 / hull->areas[seed]);
     const double offset = extent_along(hull, normal);
     hull->areas[seed] = 0;
-    gather_plane(hull, normal, offset);
+    collect_coplanar(hull, normal, offset);
 
     const uint32_t first = hull->face_corners.count;
     const uint32_t one = farthest_in_plane(hull, point_at(hull, hull->triangles.items[seed].a));
@@ -181,7 +182,7 @@ static double largest_coordinate(const builder *hull)
 {
     float largest = 0;
     for (uint32_t i = 0; i < hull->points.count; i++) {
-        largest = cairn_max(largest, quad_max3(quad_abs(quad_from(hull->points.items[i])))[0]);
+        largest = cairn_max(largest, simd4_max3(simd4_abs(simd4_from(hull->points.items[i])))[0]);
     }
     return largest;
 }
@@ -190,8 +191,8 @@ static double largest_coordinate(const builder *hull)
  * alone, and its own description gives it back bit for bit. False if it is flat. */
 static bool build(builder *hull)
 {
-    while (cairn_wrap_points(hull->points.items, hull->points.count, &hull->triangles)) {
-        const double width = survey_triangles(hull);
+    while (cairn_convex_hull(hull->points.items, hull->points.count, &hull->triangles)) {
+        const double width = measure_triangles(hull);
         if (drop_unused_points(hull)) {
             continue;
         }
@@ -236,8 +237,8 @@ bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     builder hull = {0};
     cairn_array_resize(&hull.points, def->point_count);
     memcpy(hull.points.items, def->points, def->point_count * sizeof *def->points);
-    const bool solid = build(&hull);
-    if (solid) {
+    const bool has_volume = build(&hull);
+    if (has_volume) {
         shape->hull = finish(&hull);
         shape->measures = cairn_measure_hull(shape->hull);
     }
@@ -246,7 +247,7 @@ bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     cairn_array_free(&hull.faces);
     cairn_array_free(&hull.face_corners);
     cairn_array_free(&hull.in_plane);
-    return solid ||
+    return has_volume ||
            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                       "points: they lie in one plane, but a hull must be at least %g m thick",
                       CAIRN_MIN_SHAPE_SIZE);

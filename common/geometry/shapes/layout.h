@@ -1,4 +1,4 @@
-/* What is inside a shape. Private to the collision library. */
+/* A shape's representation. Private to common/geometry. */
 #pragma once
 
 #include "common/geometry/shape.h"
@@ -21,15 +21,15 @@ typedef struct cairn_hull {
 } cairn_hull;
 
 /* A convex shape within a compound. */
-typedef struct cairn_part {
+typedef struct cairn_compound_part {
     const cairn_shape *shape;
     cairn_transform placement;
-    float turn_radius; /* about the compound's centre of mass */
-} cairn_part;
+    float sweep_radius; /* about the compound's centre of mass */
+} cairn_compound_part;
 
 typedef struct cairn_compound {
     cairn_shape_child *children; /* as given; these hold the references */
-    cairn_part *parts;           /* the children, with nested compounds flattened */
+    cairn_compound_part *parts;  /* the children, with nested compounds flattened */
     uint32_t child_count, part_count;
     uint32_t depth; /* 1 if no child is a compound */
     cairn_bvh bvh;
@@ -38,7 +38,7 @@ typedef struct cairn_compound {
 typedef struct cairn_mesh {
     cairn_vec3 *vertices;
     cairn_triangle *given;     /* as given */
-    cairn_triangle *triangles; /* those that have an area, with one vertex for each place */
+    cairn_triangle *triangles; /* with welded vertices, and without the degenerate ones */
     uint32_t vertex_count, given_count, triangle_count;
     /* The triangles around vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]]. */
     uint32_t *fan_starts, *fans;
@@ -47,8 +47,8 @@ typedef struct cairn_mesh {
 
 struct cairn_shape {
     cairn_shape_type type;
-    /* A sphere is a point, and a capsule a segment, grown by this. Zero for the others. */
-    float rounding;
+    /* A sphere is a point, and a capsule a segment, inflated by this. Zero for the others. */
+    float convex_radius;
     cairn_vec3 half; /* half the size of a box or cylinder, or of a capsule's segment */
     uint32_t references;
     union {

@@ -86,7 +86,7 @@ static void keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
     free(welded);
 }
 
-static void link_fans(cairn_mesh *mesh)
+static void build_adjacency(cairn_mesh *mesh)
 {
     uint32_t *starts = cairn_allocate((size_t)mesh->vertex_count + 1, sizeof *starts);
     mesh->fans = cairn_allocate(3 * (size_t)mesh->triangle_count, sizeof *mesh->fans);
@@ -107,7 +107,7 @@ static void link_fans(cairn_mesh *mesh)
     mesh->fan_starts = starts;
 }
 
-static void index_triangles(cairn_mesh *mesh)
+static void build_bvh(cairn_mesh *mesh)
 {
     cairn_aabb *boxes = cairn_allocate(mesh->triangle_count, sizeof *boxes);
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
@@ -126,7 +126,7 @@ static cairn_shape_measures measure(const cairn_mesh *mesh)
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         square = cairn_max(square, vec3_length_squared(mesh->vertices[v]));
     }
-    return (cairn_shape_measures){.outer_radius = sqrtf(square), .turn_radius = sqrtf(square)};
+    return (cairn_shape_measures){.outer_radius = sqrtf(square), .sweep_radius = sqrtf(square)};
 }
 
 bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
@@ -145,8 +145,8 @@ bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     }
     mesh.vertices = cairn_duplicate(def->points, def->point_count * sizeof *def->points);
     mesh.given = cairn_duplicate(def->triangles, def->triangle_count * sizeof *def->triangles);
-    link_fans(&mesh);
-    index_triangles(&mesh);
+    build_adjacency(&mesh);
+    build_bvh(&mesh);
     shape->measures = measure(&mesh);
     shape->mesh = cairn_duplicate(&mesh, sizeof mesh);
     return true;

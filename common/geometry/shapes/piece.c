@@ -2,69 +2,70 @@
 
 #include "common/geometry/collide.h"
 
-void cairn_piece_walk_start(cairn_piece_walk *walk, const cairn_shape *shape, cairn_pose pose,
-                            const cairn_region *region)
+void cairn_piece_iterator_start(cairn_piece_iterator *iterator, const cairn_shape *shape,
+                                cairn_pose pose, const cairn_swept_bounds *region)
 {
-    walk->whole = (cairn_piece){shape, pose};
-    walk->finished = false;
+    iterator->whole = (cairn_piece){shape, pose};
+    iterator->finished = false;
     if (cairn_shape_is_convex(shape)) {
-        walk->tree.fraction = 1;
-        walk->tree.clearance = INFINITY;
+        iterator->tree.fraction = 1;
+        iterator->tree.clearance = INFINITY;
         return;
     }
-    walk->axes = dmat3_from_quat(pose.rotation);
+    iterator->axes = dmat3_from_quat(pose.rotation);
     const cairn_dvec3 place =
-        dmat3_apply_transposed(&walk->axes, dvec3_sub(region->pose.position, pose.position));
-    const cairn_dvec3 shift = dmat3_apply_transposed(&walk->axes, dvec3_from(region->shift));
+        dmat3_apply_transposed(&iterator->axes, dvec3_sub(region->pose.position, pose.position));
+    const cairn_dvec3 translation =
+        dmat3_apply_transposed(&iterator->axes, dvec3_from(region->translation));
     const cairn_quat rotation = quat_mul(quat_inverse(pose.rotation), region->pose.rotation);
     const cairn_aabb box =
         region->shape ? cairn_shape_bounds(region->shape, rotation) : (cairn_aabb){0};
     const cairn_bvh *bvh =
         shape->type == CAIRN_SHAPE_MESH ? &shape->mesh->bvh : &shape->compound->bvh;
-    cairn_bvh_walk_start(&walk->tree, bvh, aabb_shift(box, dvec3_round(place)), dvec3_round(shift),
-                         region->padding);
+    cairn_bvh_iterator_start(&iterator->tree, bvh, aabb_shift(box, dvec3_round(place)),
+                             dvec3_round(translation), region->padding);
 }
 
-static bool next_part(cairn_piece_walk *walk, cairn_piece *piece)
+static bool next_part(cairn_piece_iterator *iterator, cairn_piece *piece)
 {
-    if (!cairn_bvh_walk_next(&walk->tree, &piece->index)) {
+    if (!cairn_bvh_iterator_next(&iterator->tree, &piece->index)) {
         return false;
     }
-    const cairn_part *part = &walk->whole.shape->compound->parts[piece->index];
-    const cairn_dvec3 offset = dmat3_apply(&walk->axes, dvec3_from(part->placement.position));
+    const cairn_compound_part *part = &iterator->whole.shape->compound->parts[piece->index];
+    const cairn_dvec3 offset = dmat3_apply(&iterator->axes, dvec3_from(part->placement.position));
     piece->shape = part->shape;
-    piece->pose = (cairn_pose){dvec3_add(walk->whole.pose.position, offset),
-                               quat_mul(walk->whole.pose.rotation, part->placement.rotation)};
+    piece->pose = (cairn_pose){dvec3_add(iterator->whole.pose.position, offset),
+                               quat_mul(iterator->whole.pose.rotation, part->placement.rotation)};
     return true;
 }
 
-static bool next_triangle(cairn_piece_walk *walk, cairn_piece *piece)
+static bool next_triangle(cairn_piece_iterator *iterator, cairn_piece *piece)
 {
-    const cairn_mesh *mesh = walk->whole.shape->mesh;
-    *piece = walk->whole;
-    while (cairn_bvh_walk_next(&walk->tree, &piece->index)) {
+    const cairn_mesh *mesh = iterator->whole.shape->mesh;
+    *piece = iterator->whole;
+    while (cairn_bvh_iterator_next(&iterator->tree, &piece->index)) {
         const cairn_triangle triangle = mesh->triangles[piece->index];
-        const cairn_quad a = quad_from(mesh->vertices[triangle.a]);
-        const cairn_quad b = quad_from(mesh->vertices[triangle.b]);
-        const cairn_quad c = quad_from(mesh->vertices[triangle.c]);
-        if (cairn_bvh_walk_reaches(&walk->tree, quad_min(a, quad_min(b, c)),
-                                   quad_max(a, quad_max(b, c)))) {
+        const cairn_simd4 a = simd4_from(mesh->vertices[triangle.a]);
+        const cairn_simd4 b = simd4_from(mesh->vertices[triangle.b]);
+        const cairn_simd4 c = simd4_from(mesh->vertices[triangle.c]);
+        if (cairn_bvh_iterator_overlaps(&iterator->tree, simd4_min(a, simd4_min(b, c)),
+                                        simd4_max(a, simd4_max(b, c)))) {
             return true;
         }
     }
     return false;
 }
 
-bool cairn_piece_walk_next(cairn_piece_walk *walk, cairn_piece *piece)
+bool cairn_piece_iterator_next(cairn_piece_iterator *iterator, cairn_piece *piece)
 {
-    if (walk->whole.shape->type == CAIRN_SHAPE_MESH) {
-        return next_triangle(walk, piece);
+    if (iterator->whole.shape->type == CAIRN_SHAPE_MESH) {
+        return next_triangle(iterator, piece);
     }
-    if (walk->whole.shape->type == CAIRN_SHAPE_COMPOUND) {
-        return next_part(walk, piece);
+    if (iterator->whole.shape->type == CAIRN_SHAPE_COMPOUND) {
+        return next_part(iterator, piece);
     }
-    const bool first = !walk->finished;
-    walk->finished = true;
-    *piece = walk->whole;
+    const bool first = !iterator->finished;
+    iterator->finished = true;
+    *piece = iterator->whole;
     return first;
 }

@@ -10,24 +10,24 @@ typedef struct cairn_piece {
     uint32_t index; /* of the part or the triangle */
 } cairn_piece;
 
-/* The space that a shape's bounds cover as it moves by `shift`, grown by `padding`. */
-typedef struct cairn_region {
+/* The space that a shape's bounds cover as it moves by `translation`, grown by `padding`. */
+typedef struct cairn_swept_bounds {
     const cairn_shape *shape; /* NULL for a point */
     cairn_pose pose;
-    cairn_vec3 shift;
+    cairn_vec3 translation;
     float padding;
-} cairn_region;
+} cairn_swept_bounds;
 
 /* Finds the pieces of a shape that may be in a region. */
-typedef struct cairn_piece_walk {
+typedef struct cairn_piece_iterator {
     cairn_piece whole;
     bool finished;
     cairn_dmat3 axes;
-    cairn_bvh_walk tree; /* its `fraction` and `clearance` hold for a convex shape too */
-} cairn_piece_walk;
+    cairn_bvh_iterator tree; /* its `fraction` and `clearance` hold for a convex shape too */
+} cairn_piece_iterator;
 
-void cairn_piece_walk_start(cairn_piece_walk *walk, const cairn_shape *shape, cairn_pose pose,
-                            const cairn_region *region);
+void cairn_piece_iterator_start(cairn_piece_iterator *iterator, const cairn_shape *shape,
+                                cairn_pose pose, const cairn_swept_bounds *region);
 
 /* False when there are no more. */
-bool cairn_piece_walk_next(cairn_piece_walk *walk, cairn_piece *piece);
+bool cairn_piece_iterator_next(cairn_piece_iterator *iterator, cairn_piece *piece);

@@ -1,7 +1,7 @@
 #include "common/geometry/shape.h"
 
 #include "common/geometry/ranges.h"
-#include "common/geometry/shapes/measures.h"
+#include "common/geometry/shapes/mass_properties.h"
 #include "common/os/memory.h"
 
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static bool init_capsule(cairn_shape *shape, float radius, float length, cairn_e
     if (!check_length("radius", radius, CAIRN_MIN_SHAPE_SIZE, error)) {
         return false;
     }
-    shape->rounding = radius;
+    shape->convex_radius = radius;
     shape->half.y = length / 2;
     shape->measures = cairn_measure_capsule(radius, shape->half.y);
     return true;

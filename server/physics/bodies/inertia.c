@@ -1,6 +1,6 @@
 #include "server/physics/bodies/inertia.h"
 
-#include "common/geometry/turn.h"
+#include "common/math/rotation_vector.h"
 
 /* Radians: the turn over which the midpoint iteration converges in MIDPOINT_ROUNDS. */
 #define LONGEST_TURN 0.2f
@@ -84,8 +84,8 @@ static cairn_vec3 tumble(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_
     const float piece = seconds / (float)pieces;
     for (int i = 0; i < pieces; i++) {
         const cairn_vec3 next = advance_spin(inertia, &inverse, spin, piece);
-        *rotation =
-            quat_mul(*rotation, quat_from_turn(vec3_scale(vec3_add(spin, next), piece / 2)));
+        *rotation = quat_mul(
+            *rotation, quat_from_rotation_vector(vec3_scale(vec3_add(spin, next), piece / 2)));
         spin = next;
     }
     return spin;
@@ -110,7 +110,7 @@ void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_ve
     const cairn_vec3 next = tumble(inertia, rotation, own_spin, seconds);
     /* The rotation's small error shows as a swing of the momentum, which is turned back. */
     const cairn_vec3 swung = quat_rotate(*rotation, mat3_apply(*inertia, next));
-    *rotation = quat_turn(
+    *rotation = quat_integrate(
         *rotation, vec3_cross(vec3_normalize_or(swung, none), vec3_normalize_or(momentum, none)));
     *spin = quat_rotate(*rotation, next);
 }

@@ -75,7 +75,7 @@ static cairn_motion_bound predict_motion(const cairn_physics *physics, const cai
     const float widest_swing = 2; /* radians: no point gets farther than the diameter */
     const float turn = cairn_min(vec3_length(velocity.angular) * dt, widest_swing);
     return (cairn_motion_bound){vec3_scale(velocity.linear, dt),
-                                turn * body->measures->turn_radius};
+                                turn * body->measures->sweep_radius};
 }
 
 static void predict_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)

@@ -31,14 +31,14 @@ void cairn_contact_from_manifold(cairn_contact *contact, const cairn_manifold *m
         .part_a = manifold->part_a,
         .part_b = manifold->part_b,
         .point_count = (uint8_t)manifold->point_count,
-        .swept = manifold->arrival > 0,
+        .swept = manifold->time_of_impact > 0,
         .normal = manifold->normal,
         .tangent = vec3_perpendicular(manifold->normal),
     };
     const cairn_manifold_point middle =
         manifold->point_count > 1 ? spread_points(contact, manifold) : manifold->points[0];
     /* Each arm ends on its own body's surface, where friction will act once they meet. */
-    const cairn_vec3 a_to_b = contact->swept ? vec3_scale(shift, -manifold->arrival)
+    const cairn_vec3 a_to_b = contact->swept ? vec3_scale(shift, -manifold->time_of_impact)
                                              : vec3_scale(manifold->normal, middle.separation);
     contact->arm_a = vec3_sub(vec3_sub(middle.offset, a_to_b), centers.a);
     contact->arm_b = vec3_sub(middle.offset, centers.b);

@@ -1,6 +1,6 @@
 #include "server/physics/contacts/continuous.h"
 
-#include "common/geometry/turn.h"
+#include "common/math/rotation_vector.h"
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/state.h"
 
@@ -71,7 +71,7 @@ static float time_of_impact_with(const cairn_physics *physics, uint32_t slot, ui
     }
     const cairn_vec3 end = position_sub(body->center, obstacle->center);
     const cairn_vec3 start =
-        quat_rotate(quat_from_turn(obstacle->delta_rotation), vec3_sub(end, shift));
+        quat_rotate(quat_from_rotation_vector(obstacle->delta_rotation), vec3_sub(end, shift));
     return time_of_impact(body, vec3_sub(end, start), obstacle) < 1 ? fraction : 1;
 }
 

@@ -1,6 +1,6 @@
 #include "server/physics/contacts/generate.h"
 
-#include "common/geometry/turn.h"
+#include "common/math/rotation_vector.h"
 #include "server/physics/state.h"
 
 /* The cosine of the most that a contact's normal can turn while it stays the same contact. */
@@ -27,7 +27,7 @@ static side place_side(const cairn_physics *physics, uint32_t slot, float fracti
         placed.lead = (cairn_twist){vec3_scale(shift, fraction), vec3_scale(turn, fraction)};
         placed.center = position_add(body->center, placed.lead.linear);
         if (physics->motions.items[slot].next.swing > 0) {
-            rotation = quat_mul(quat_from_turn(placed.lead.angular), rotation);
+            rotation = quat_mul(quat_from_rotation_vector(placed.lead.angular), rotation);
         }
     }
     placed.collider = (cairn_collider){
@@ -52,7 +52,7 @@ static float relative_reach(const cairn_physics *physics, const cairn_pair *pair
         a->velocity.linear, vec3_cross(a->velocity.angular, position_sub(b->center, a->center)));
     const float spin = vec3_length(vec3_sub(b->velocity.angular, a->velocity.angular));
     return physics->dt *
-           (vec3_length(vec3_sub(b->velocity.linear, carried)) + spin * b->measures->turn_radius);
+           (vec3_length(vec3_sub(b->velocity.linear, carried)) + spin * b->measures->sweep_radius);
 }
 
 /* A contact's geometry is frozen for the step. Taken at the start, it would lag the motion and feed
@@ -133,7 +133,7 @@ void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair
     const cairn_body *body_a = &physics->bodies.items[pair->bodies[0]];
     const cairn_body *body_b = &physics->bodies.items[pair->bodies[1]];
     const cairn_contact_centers centers = centers_of(&a, &b);
-    const cairn_vec3 shift = vec3_sub(b.collider.shift, a.collider.shift);
+    const cairn_vec3 shift = vec3_sub(b.collider.translation, a.collider.translation);
     for (uint32_t i = 0; i < collision.count; i++) {
         cairn_contact_from_manifold(&fresh->contacts[i], &collision.manifolds[i], centers, shift);
         set_material(&fresh->contacts[i], body_a, body_b);
@@ -210,7 +210,7 @@ static float least_separation(const cairn_collision *collision)
 /* Whether b, going straight, meets a in this step and is out again by its end. */
 static bool passes_through(const cairn_collider *a, const cairn_collider *b)
 {
-    const cairn_vec3 shift = vec3_sub(b->shift, a->shift);
+    const cairn_vec3 shift = vec3_sub(b->translation, a->translation);
     const float distance = vec3_length(shift);
     if (distance < CAIRN_CONTACT_MARGIN ||
         cairn_shape_describe(b->shape).type == CAIRN_SHAPE_MESH) {

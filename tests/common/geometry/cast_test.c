@@ -52,15 +52,16 @@ static void check_hit(const cairn_collider *a, cairn_collider b, const cairn_ray
                       const cairn_cast_hit *hit, uint32_t trial)
 {
     b.pose.position = along_ray(ray, hit->distance);
-    cr_assert(fabs(reference_gap_along(a, &b, dvec3_from(hit->normal))) < 1e-4, "trial %u", trial);
+    cr_assert(fabs(reference_separation_along(a, &b, dvec3_from(hit->normal))) < 1e-4, "trial %u",
+              trial);
     cr_assert(vec3_dot(hit->normal, ray->direction) < 0, "trial %u", trial);
     cr_assert(fabs(reference_height(a, hit->point)) < 1e-4, "trial %u: %g", trial,
               reference_height(a, hit->point));
     cr_assert(fabs(reference_height(&b, hit->point)) < 1e-4, "trial %u", trial);
 }
 
-/* A plane that touches both at a shared point, and that b is closing on, proves a first touch. */
-Test(cast, shapes_stop_at_their_first_touch)
+/* A plane that touches both at a shared point, and that b is closing on, proves a first contact. */
+Test(cast, shapes_stop_at_their_first_contact)
 {
     cairn_random random = {32};
     uint32_t hits = 0;
@@ -99,12 +100,13 @@ Test(cast, overlaps_match_the_reference)
             random_shape(&random, (cairn_shape_type)(i / CONVEX_TYPES % CONVEX_TYPES));
         const cairn_collider a = {first, {FAR_AWAY, random_rotation(&random)}};
         cairn_collider b = {second, {random_ray(&random, 0).origin, random_rotation(&random)}};
-        place_at_gap(&a, &b, i % 2 == 0 ? 0.002 : -0.002);
+        place_at_separation(&a, &b, i % 2 == 0 ? 0.002 : -0.002);
         cairn_dvec3 direction;
-        const double gap = reference_gap(&a, &b, &direction);
+        const double separation = reference_separation(&a, &b, &direction);
         const bool overlap = cairn_shapes_overlap(&(cairn_placed_shape){first, a.pose},
                                                   &(cairn_placed_shape){second, b.pose});
-        cr_assert(overlap == (gap < 0) || fabs(gap) < 1e-4, "trial %u: a gap of %g", i, gap);
+        cr_assert(overlap == (separation < 0) || fabs(separation) < 1e-4,
+                  "trial %u: a separation of %g", i, separation);
         cairn_shape_release(first);
         cairn_shape_release(second);
     }

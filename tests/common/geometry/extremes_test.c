@@ -65,8 +65,8 @@ static cairn_collider extreme_collider(cairn_random *random, const cairn_shape *
     collider.pose.position = dvec3_from(extreme_vector(random, 10000));
     collider.pose.rotation =
         cairn_random_below(random, 2) ? random_rotation(random) : random_square_rotation(random);
-    collider.shift = extreme_vector(random, 66);
-    collider.turn = extreme_vector(random, 33);
+    collider.translation = extreme_vector(random, 66);
+    collider.rotation_vector = extreme_vector(random, 33);
     return collider;
 }
 
@@ -100,8 +100,8 @@ static void take_answers(uint64_t *hash, const cairn_collider *a, const cairn_co
         }
     }
     const cairn_placed_shape target = {a->shape, a->pose};
-    const cairn_ray ray = {b->pose.position, vec3_normalize_or(b->shift, (cairn_vec3){1, 0, 0}),
-                           1e5f};
+    const cairn_ray ray = {b->pose.position,
+                           vec3_normalize_or(b->translation, (cairn_vec3){1, 0, 0}), 1e5f};
     cairn_cast_hit hit;
     if (cairn_cast_ray(&target, &ray, 0, &hit) ||
         cairn_cast_shape(&target, b->shape, b->pose.rotation, &ray, &hit)) {

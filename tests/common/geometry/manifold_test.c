@@ -48,25 +48,28 @@ static void check_points(const trial *pair, const cairn_manifold *manifold, doub
     }
 }
 
-static void check_pair(const trial *pair, double gap, cairn_collide_hint *hint)
+static void check_pair(const trial *pair, double separation, cairn_collide_hint *hint)
 {
     cairn_collision collision;
     cairn_collide(&pair->a, &pair->b, MARGIN, hint, &collision);
     if (collision.count == 0) {
-        cr_assert(gap > MARGIN - TOLERANCE, "%s: no manifold at a gap of %g", pair->name, gap);
-        cr_assert(collision.distance > MARGIN && collision.distance < gap + TOLERANCE,
-                  "%s: distance %g at a gap of %g", pair->name, collision.distance, gap);
+        cr_assert(separation > MARGIN - TOLERANCE, "%s: no manifold at a separation of %g",
+                  pair->name, separation);
+        cr_assert(collision.distance > MARGIN && collision.distance < separation + TOLERANCE,
+                  "%s: distance %g at a separation of %g", pair->name, collision.distance,
+                  separation);
         return;
     }
     const cairn_manifold *manifold = &collision.manifolds[0];
-    const double along = reference_gap_along(&pair->a, &pair->b, dvec3_from(manifold->normal));
+    const double along =
+        reference_separation_along(&pair->a, &pair->b, dvec3_from(manifold->normal));
     const double least = least_separation(&collision);
     /* Boxes that are apart take the best of fifteen axes, which a corner's is not among. */
-    const double tolerance = TOLERANCE + (gap > 0 ? 0.7 * gap : -0.05 * gap);
+    const double tolerance = TOLERANCE + (separation > 0 ? 0.7 * separation : -0.05 * separation);
     cr_assert(collision.count == 1 && manifold->point_count >= 1 && manifold->point_count <= 4);
     cr_assert(fabsf(vec3_length(manifold->normal) - 1) < 1e-5f, "%s: no unit normal", pair->name);
-    cr_assert(along > gap - tolerance, "%s: the normal parts them by %g, not %g", pair->name, along,
-              gap);
+    cr_assert(along > separation - tolerance, "%s: the normal parts them by %g, not %g", pair->name,
+              along, separation);
     cr_assert(fabs(least - along) < tolerance, "%s: separation %g, not %g", pair->name, least,
               along);
     check_points(pair, manifold, tolerance);
@@ -84,11 +87,11 @@ static void try_all_pairs(uint64_t seed, void (*arrange)(cairn_random *, trial *
         snprintf(pair.name, sizeof pair.name, "types %u and %u, trial %u", type_a, type_b, i);
         arrange(&random, &pair);
         cairn_dvec3 direction;
-        const double gap = reference_gap(&pair.a, &pair.b, &direction);
+        const double separation = reference_separation(&pair.a, &pair.b, &direction);
         /* First from any hint at all, then from the one that the answer leaves. */
         cairn_collide_hint hint = {i % 2 == 0 ? 0 : (uint32_t)cairn_random_next(&random)};
-        check_pair(&pair, gap, &hint);
-        check_pair(&pair, gap, &hint);
+        check_pair(&pair, separation, &hint);
+        check_pair(&pair, separation, &hint);
         cairn_shape_release(a);
         cairn_shape_release(b);
     }
@@ -103,10 +106,10 @@ static void arrange_anyhow(cairn_random *random, trial *pair)
         position_add(pair->b.pose.position, vec3_scale(random_direction(random), distance));
 }
 
-static void arrange_in_touch(cairn_random *random, trial *pair)
+static void arrange_in_contact(cairn_random *random, trial *pair)
 {
     arrange_anyhow(random, pair);
-    place_at_gap(&pair->a, &pair->b, cairn_random_between(random, -0.005, 0.005));
+    place_at_separation(&pair->a, &pair->b, cairn_random_between(random, -0.005, 0.005));
 }
 
 /* Coincident centres, parallel axes and flush faces. */
@@ -124,7 +127,7 @@ static void arrange_nearly_squarely(cairn_random *random, trial *pair)
     const float angle = powf(10, (float)cairn_random_between(random, -7, -1));
     const cairn_quat tilt = quat_from_axis_angle(random_direction(random), angle);
     pair->b.pose.rotation = quat_mul(tilt, pair->b.pose.rotation);
-    place_at_gap(&pair->a, &pair->b, cairn_random_between(random, -0.001, 0));
+    place_at_separation(&pair->a, &pair->b, cairn_random_between(random, -0.001, 0));
 }
 
 Test(manifold, matches_the_reference_at_any_depth)
@@ -132,9 +135,9 @@ Test(manifold, matches_the_reference_at_any_depth)
     try_all_pairs(1, arrange_anyhow);
 }
 
-Test(manifold, matches_the_reference_in_touch)
+Test(manifold, matches_the_reference_in_contact)
 {
-    try_all_pairs(2, arrange_in_touch);
+    try_all_pairs(2, arrange_in_contact);
 }
 
 Test(manifold, matches_the_reference_in_degenerate_poses)

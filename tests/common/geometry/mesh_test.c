@@ -30,9 +30,10 @@ Test(mesh, inner_edges_of_a_floor_give_only_its_normal)
         cairn_collider b = collider_at(shape, 0.25 * cairn_random_below(&random, 4), 0, 0);
         b.pose.position.z = i % 3 == 0 ? 0 : cairn_random_between(&random, -1, 1);
         b.pose.rotation = i % 2 == 0 ? random_rotation(&random) : random_square_rotation(&random);
-        b.shift = vec3_mul(random_direction(&random), (cairn_vec3){(float)(i % 4) / 2, 0, 0.1f});
+        b.translation =
+            vec3_mul(random_direction(&random), (cairn_vec3){(float)(i % 4) / 2, 0, 0.1f});
         const double depth = cairn_random_between(&random, 0, i % 7 == 0 ? 0.05 : 0.001);
-        b.pose.position.y -= depth + reference_gap_along(&a, &b, UP);
+        b.pose.position.y -= depth + reference_separation_along(&a, &b, UP);
         const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
         cr_assert(collision.count == 1, "trial %u: %u manifolds", i, collision.count);
         const cairn_vec3 normal = collision.manifolds[0].normal;
@@ -75,13 +76,13 @@ Test(mesh, a_closed_one_touches_like_the_solid_it_bounds)
             shape,
             {dvec3_from(vec3_scale(random_direction(&random), 3)), random_rotation(&random)}};
         b.pose.rotation = i % 3 == 0 ? a.pose.rotation : b.pose.rotation;
-        place_at_gap(&a, &b, cairn_random_between(&random, -0.002, 0.002));
+        place_at_separation(&a, &b, cairn_random_between(&random, -0.002, 0.002));
         cairn_dvec3 direction;
-        const double gap = reference_gap(&a, &b, &direction);
+        const double separation = reference_separation(&a, &b, &direction);
         const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
         const cairn_collision flipped = collide_afresh(&b, &a, MARGIN);
-        cr_assert(fabs(least_separation(&collision) - gap) < 1.2e-3, "trial %u: %g, not %g", i,
-                  least_separation(&collision), gap);
+        cr_assert(fabs(least_separation(&collision) - separation) < 1.2e-3, "trial %u: %g, not %g",
+                  i, least_separation(&collision), separation);
         cr_assert(flipped.count == collision.count, "trial %u", i);
         cr_assert(fabsf(least_separation(&flipped) - least_separation(&collision)) < 2e-4f,
                   "trial %u", i);
@@ -101,7 +102,7 @@ Test(mesh, a_slope_is_met_before_it_is_entered)
     for (uint32_t i = 0; i < 300; i++) {
         cairn_collider b =
             collider_at(shapes[i % 3], (i % 3 == 0 ? -0.07 : -0.501) - i * 0.001, 0.4995, 0.3);
-        b.shift.x = 0.5f;
+        b.translation.x = 0.5f;
         const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
         uint32_t on_slope = 0;
         for (uint32_t k = 0; k < collision.count; k++) {
@@ -124,7 +125,7 @@ Test(mesh, a_crate_slides_off_a_table_without_catching_on_its_side)
     const cairn_collider a = collider_at(table, 0, -1, 0);
     for (uint32_t i = 0; i < 800; i++) {
         cairn_collider b = collider_at(shapes[i % 2], 0.44 + i * 1e-4, 0.4995, 0.4 * (i % 5) - 0.8);
-        b.shift.x = 0.05f;
+        b.translation.x = 0.05f;
         const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
         cr_assert(collision.count == 1 && collision.manifolds[0].normal.y > 0.99999f, "trial %u",
                   i);
@@ -163,7 +164,8 @@ Test(mesh, the_distance_given_is_never_too_great)
             shape, {{0, cairn_random_between(&random, 1.2, 5), 0}, random_rotation(&random)}};
         const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
         cr_assert_eq(collision.count, 0);
-        cr_assert_float_eq(collision.distance, reference_gap_along(&a, &b, UP) - 5e-4, 5.1e-4);
+        cr_assert_float_eq(collision.distance, reference_separation_along(&a, &b, UP) - 5e-4,
+                           5.1e-4);
     }
     cairn_shape_release(floor);
     cairn_shape_release(shape);

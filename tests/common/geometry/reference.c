@@ -170,7 +170,8 @@ static double extent(const cairn_collider *collider, cairn_dvec3 direction)
     return most;
 }
 
-double reference_gap_along(const cairn_collider *a, const cairn_collider *b, cairn_dvec3 direction)
+double reference_separation_along(const cairn_collider *a, const cairn_collider *b,
+                                  cairn_dvec3 direction)
 {
     return dvec3_dot(dvec3_sub(b->pose.position, a->pose.position), direction) -
            extent(a, direction) - extent(b, dvec3_negate(direction));
@@ -186,12 +187,12 @@ typedef struct search {
 static double try_direction(search *best, cairn_dvec3 toward)
 {
     const cairn_dvec3 direction = dvec3_scale(toward, 1 / dvec3_length(toward));
-    const double gap = reference_gap_along(best->a, best->b, direction);
-    if (gap > best->widest) {
-        best->widest = gap;
+    const double separation = reference_separation_along(best->a, best->b, direction);
+    if (separation > best->widest) {
+        best->widest = separation;
         best->direction = direction;
     }
-    return gap;
+    return separation;
 }
 
 /* A golden-section search inside another, which follows a sharp ridge where climbing stalls. */
@@ -207,11 +208,12 @@ static double narrow(search *best, cairn_dvec3 around, uint32_t levels)
     double most = narrow(best, dvec3_add_scaled(around, sideways, kept), levels - 1);
     for (uint32_t i = 0; i < NARROWINGS; i++) {
         const double tried = kept + 0.382 * (near - kept);
-        const double gap = narrow(best, dvec3_add_scaled(around, sideways, tried), levels - 1);
-        if (gap > most) {
+        const double separation =
+            narrow(best, dvec3_add_scaled(around, sideways, tried), levels - 1);
+        if (separation > most) {
             far = kept;
             kept = tried;
-            most = gap;
+            most = separation;
         } else {
             near = far;
             far = tried;
@@ -220,7 +222,8 @@ static double narrow(search *best, cairn_dvec3 around, uint32_t levels)
     return most;
 }
 
-double reference_gap(const cairn_collider *a, const cairn_collider *b, cairn_dvec3 *direction)
+double reference_separation(const cairn_collider *a, const cairn_collider *b,
+                            cairn_dvec3 *direction)
 {
     cairn_random random = {1};
     search best = {a, b, .widest = -INFINITY};
@@ -238,11 +241,11 @@ double reference_gap(const cairn_collider *a, const cairn_collider *b, cairn_dve
     return best.widest;
 }
 
-void place_at_gap(const cairn_collider *a, cairn_collider *b, double gap)
+void place_at_separation(const cairn_collider *a, cairn_collider *b, double separation)
 {
     cairn_dvec3 direction = {0};
-    const double now = reference_gap(a, b, &direction);
-    b->pose.position = dvec3_add_scaled(b->pose.position, direction, gap - now);
+    const double now = reference_separation(a, b, &direction);
+    b->pose.position = dvec3_add_scaled(b->pose.position, direction, separation - now);
 }
 
 double reference_height(const cairn_collider *collider, cairn_position point)

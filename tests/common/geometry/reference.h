@@ -33,14 +33,17 @@ cairn_collider collider_at(const cairn_shape *shape, double x, double y, double 
 cairn_collision collide_afresh(const cairn_collider *a, const cairn_collider *b, float margin);
 float least_separation(const cairn_collision *collision);
 
-/* The gap between two convex shapes along a direction from a to b. A mesh counts as its hull. */
-double reference_gap_along(const cairn_collider *a, const cairn_collider *b, cairn_dvec3 direction);
+/* The separation between two convex shapes along a direction from a to b. A mesh counts as its
+ * hull. */
+double reference_separation_along(const cairn_collider *a, const cairn_collider *b,
+                                  cairn_dvec3 direction);
 
-/* The widest such gap that a search of directions finds: never above the true one. */
-double reference_gap(const cairn_collider *a, const cairn_collider *b, cairn_dvec3 *direction);
+/* The widest such separation that a search of directions finds: never above the true one. */
+double reference_separation(const cairn_collider *a, const cairn_collider *b,
+                            cairn_dvec3 *direction);
 
-/* Moves b along its way out of a, or into it, until their gap is `gap`. */
-void place_at_gap(const cairn_collider *a, cairn_collider *b, double gap);
+/* Moves b along its way out of a, or into it, until their separation is `separation`. */
+void place_at_separation(const cairn_collider *a, cairn_collider *b, double separation);
 
 /* Zero on the surface of a convex shape, negative inside, and never more than the distance. */
 double reference_height(const cairn_collider *collider, cairn_position point);

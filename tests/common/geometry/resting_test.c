@@ -1,5 +1,5 @@
 /* The manifolds of bodies at rest, which a solver needs to be full and steady. */
-#include "common/geometry/turn.h"
+#include "common/math/rotation_vector.h"
 #include "tests/common/geometry/reference.h"
 
 #include <criterion/criterion.h>
@@ -30,7 +30,8 @@ static void check_rest(cairn_shape *lower, cairn_quat lower_rotation, cairn_shap
         cairn_collider b = collider_at(upper, 5000, height - DEPTH, -9000);
         b.pose.position =
             position_add(b.pose.position, vec3_scale(random_direction(&random), 1e-5f));
-        b.pose.rotation = quat_turn(upper_rotation, vec3_scale(random_direction(&random), 1e-5f));
+        b.pose.rotation =
+            quat_integrate(upper_rotation, vec3_scale(random_direction(&random), 1e-5f));
         cairn_collision collision;
         cairn_collide(&a, &b, MARGIN, &hint, &collision);
         const cairn_manifold *manifold = &collision.manifolds[0];
@@ -63,7 +64,7 @@ Test(resting, equal_boxes)
 Test(resting, twisted_boxes)
 {
     check_rest(make_box(1, 1, 1), CAIRN_QUAT_IDENTITY, make_box(1, 1, 1),
-               quat_from_turn((cairn_vec3){0, 0.5f, 0}), 1, 4);
+               quat_from_rotation_vector((cairn_vec3){0, 0.5f, 0}), 1, 4);
 }
 
 Test(resting, crossed_planks)
@@ -124,7 +125,7 @@ Test(resting, parallel_cylinders)
 
 Test(resting, cylinder_along_an_edge)
 {
-    const cairn_quat on_edge = quat_from_turn((cairn_vec3){0, 0, (float)CAIRN_PI / 4});
+    const cairn_quat on_edge = quat_from_rotation_vector((cairn_vec3){0, 0, (float)CAIRN_PI / 4});
     check_rest(make_box(1, 1, 3), on_edge, make_cylinder(0.5f, 1), LYING, sqrt(0.5) + 0.5, 2);
     check_rest(make_box(1, 1, 3), on_edge, make_capsule(0.5f, 1), LYING, sqrt(0.5) + 0.5, 2);
 }
@@ -136,7 +137,7 @@ Test(resting, a_rolling_cylinder_touches_right_under_its_axis)
     const cairn_collider a = collider_at(floor, 0, -1, 0);
     for (uint32_t i = 0; i < 700; i++) {
         cairn_collider b = collider_at(drum, i * 0.005, 0.5, 0);
-        b.pose.rotation = quat_turn(LYING, (cairn_vec3){0, 0, (float)i * -0.01f});
+        b.pose.rotation = quat_integrate(LYING, (cairn_vec3){0, 0, (float)i * -0.01f});
         const cairn_collision collision = collide_afresh(&a, &b, MARGIN);
         cr_assert_eq(collision.manifolds[0].point_count, 2);
         for (uint32_t k = 0; k < 2; k++) {
@@ -158,8 +159,8 @@ Test(resting, the_far_end_of_a_huge_tilted_floor_is_as_exact_as_its_middle)
         const cairn_dmat3 axes = dmat3_from_quat(a.pose.rotation);
         cairn_collider b = {
             shape, {dmat3_apply(&axes, (cairn_dvec3){9000, 0, -8000}), random_rotation(&random)}};
-        b.pose.position =
-            dvec3_add_scaled(b.pose.position, axes.y, -DEPTH - reference_gap_along(&a, &b, axes.y));
+        b.pose.position = dvec3_add_scaled(b.pose.position, axes.y,
+                                           -DEPTH - reference_separation_along(&a, &b, axes.y));
         const cairn_collision one_way = collide_afresh(&a, &b, MARGIN);
         const cairn_collision other_way = collide_afresh(&b, &a, MARGIN);
         cr_assert_float_eq(least_separation(&one_way), -DEPTH, 2e-6);

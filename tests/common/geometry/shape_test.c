@@ -110,10 +110,11 @@ Test(shape, bounds_and_radii_hold_the_shape)
         const cairn_collider solid = {shape, {{0}, random_rotation(&random)}};
         const cairn_aabb box = cairn_shape_bounds(shape, solid.pose.rotation);
         cr_assert_float_eq(
-            box.low.x, reference_gap_along(&origin, &solid, (cairn_dvec3){1, 0, 0}) + 0.001, 1e-5);
-        cr_assert_float_eq(-box.high.y,
-                           reference_gap_along(&origin, &solid, (cairn_dvec3){0, -1, 0}) + 0.001,
-                           1e-5);
+            box.low.x, reference_separation_along(&origin, &solid, (cairn_dvec3){1, 0, 0}) + 0.001,
+            1e-5);
+        cr_assert_float_eq(
+            -box.high.y,
+            reference_separation_along(&origin, &solid, (cairn_dvec3){0, -1, 0}) + 0.001, 1e-5);
         const cairn_shape_measures *measures = cairn_shape_measure(shape);
         const cairn_position center =
             dvec3_from(quat_rotate(solid.pose.rotation, measures->center));

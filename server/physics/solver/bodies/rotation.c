@@ -1,6 +1,6 @@
 #include "server/physics/solver/bodies/rotation.h"
 
-#include "common/geometry/turn.h"
+#include "common/math/rotation_vector.h"
 #include "server/physics/bodies/inertia.h"
 
 /* Radians in a step. Below the first, a body's precession is lost in rounding. Above the second, it
@@ -64,7 +64,7 @@ cairn_quat cairn_bodies_rotation(cairn_solver_context *context, uint32_t index)
     const cairn_vec3 turn = quad_to_vec3(context->bodies[index].delta_rotation);
     const cairn_vec3 further = vec3_sub(turn, state->turned);
     if (!vec3_is_zero(further)) {
-        state->rotation = quat_turn(state->rotation, further);
+        state->rotation = quat_integrate(state->rotation, further);
         state->turned = turn;
         state->stale = true;
     }

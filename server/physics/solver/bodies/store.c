@@ -86,7 +86,7 @@ void cairn_bodies_store(void *argument, uint32_t begin, uint32_t end, uint32_t w
         }
         body->delta_rotation = travel.angular;
         physics->motions.items[slot].last = (cairn_motion_bound){
-            travel.linear, vec3_length(travel.angular) * body->measures->turn_radius};
+            travel.linear, vec3_length(travel.angular) * body->measures->sweep_radius};
         node->flags |= path_flags(physics, slot, totals) | support_flags(totals, body);
         if (physics->settings.sleep.enabled && cairn_sleep_update_timer(physics, slot, travel)) {
             node->flags |= CAIRN_BODY_IS_SLEEPY;

@@ -1,0 +1,135 @@
+#include "common/geometry/contact/internal_edge.h"
+
+/* Metres. A point this near a corner is at it. */
+static const double AT_CORNER = 1e-5;
+
+/* A neighbour shelters these metres of a triangle. At a vertex, the sine of its slope must be
+ * above the second. */
+static const double SHELTERED = 0.01;
+static const double SHELTERING = 0.5;
+
+/* The support vertex along the normal, or an edge from it that is perpendicular to the normal and
+ * contains the point. */
+cairn_mesh_feature cairn_mesh_feature_find(const cairn_triangle_side *side, cairn_dvec3 normal,
+                                           cairn_dvec3 point)
+{
+    const cairn_convex *triangle = side->triangle;
+    const uint32_t vertices[3] = {side->indices.a, side->indices.b, side->indices.c};
+    const cairn_dvec3 *corners = triangle->corners;
+    uint32_t top = 0;
+    for (uint32_t i = 1; i < 3; i++) {
+        top = dvec3_dot(dvec3_sub(corners[i], corners[top]), normal) > 0 ? i : top;
+    }
+    const cairn_dvec3 offset = dvec3_sub(dvec3_sub(point, triangle->origin), corners[top]);
+    cairn_mesh_feature found = {vertices[top], vertices[top]};
+    double least = dvec3_length(offset) - AT_CORNER;
+    for (uint32_t i = 1; i < 3; i++) {
+        const uint32_t other = (top + i) % 3;
+        const cairn_dvec3 edge = dvec3_sub(corners[other], corners[top]);
+        const cairn_dvec3 along = dvec3_normalize_or(edge, normal);
+        const double lateral = dvec3_length(dvec3_reject(offset, along));
+        if (dvec3_dot(along, normal) > -CAIRN_CREASE_LEVEL && lateral < least) {
+            const bool at_end = dvec3_length(dvec3_sub(offset, edge)) < AT_CORNER;
+            least = lateral;
+            found = (cairn_mesh_feature){vertices[at_end ? other : top], vertices[other]};
+        }
+    }
+    return found;
+}
+
+/* The state of a scan over a feature's adjacent triangles, in the mesh's frame. */
+typedef struct adjacency_scan {
+    const cairn_vec3 *vertices;
+    cairn_mesh_feature feature;
+    cairn_dvec3 start, along; /* of the edge; a vertex has no direction */
+    cairn_dvec3 normal, face;
+    cairn_dvec3 triangle, body; /* their centres, from `start` */
+    cairn_adjacency adjacency;
+} adjacency_scan;
+
+static bool is_between(const adjacency_scan *scan, cairn_triangle neighbour)
+{
+    const cairn_dvec3 normal = dvec3_triangle_normal(dvec3_from(scan->vertices[neighbour.a]),
+                                                     dvec3_from(scan->vertices[neighbour.b]),
+                                                     dvec3_from(scan->vertices[neighbour.c]));
+    return dvec3_dot(normal, scan->triangle) * dvec3_dot(normal, scan->body) < 0;
+}
+
+static void scan_vertex(adjacency_scan *scan, cairn_triangle neighbour, uint32_t vertex)
+{
+    if (vertex == scan->feature.from || vertex == scan->feature.to) {
+        return;
+    }
+    const cairn_dvec3 offset = dvec3_sub(dvec3_from(scan->vertices[vertex]), scan->start);
+    const cairn_dvec3 away = dvec3_normalize_or(dvec3_reject(offset, scan->along), scan->along);
+    if (dvec3_dot(away, scan->normal) > scan->adjacency.rise) {
+        scan->adjacency.rise = dvec3_dot(away, scan->normal);
+        scan->adjacency.steepest = away;
+    }
+    const double slope = dvec3_dot(away, scan->face);
+    scan->adjacency.convex |= slope < -CAIRN_CREASE_LEVEL;
+    scan->adjacency.concave |= slope > CAIRN_CREASE_LEVEL;
+    if (slope > cairn_dmax(scan->adjacency.occlusion, CAIRN_CREASE_LEVEL) &&
+        is_between(scan, neighbour)) {
+        scan->adjacency.occlusion = slope;
+    }
+}
+
+cairn_adjacency cairn_mesh_feature_adjacency(const cairn_triangle_side *side,
+                                             cairn_mesh_feature feature, cairn_dvec3 normal)
+{
+    const cairn_mesh *mesh = side->mesh;
+    const cairn_dmat3 *axes = &side->triangle->axes;
+    const cairn_dvec3 start = dvec3_from(mesh->vertices[feature.from]);
+    const cairn_dvec3 edge = dvec3_sub(dvec3_from(mesh->vertices[feature.to]), start);
+    const cairn_dvec3 place = cairn_convex_point(side->triangle, start);
+    adjacency_scan scan = {.vertices = mesh->vertices,
+                           .feature = feature,
+                           .start = start,
+                           .along = dvec3_normalize_or(edge, (cairn_dvec3){0}),
+                           .normal = dmat3_apply_transposed(axes, normal),
+                           .face = dmat3_apply_transposed(axes, side->face),
+                           .triangle = dmat3_apply_transposed(
+                               axes, dvec3_sub(cairn_convex_center(side->triangle), place)),
+                           .body = dmat3_apply_transposed(axes, dvec3_sub(side->from, place))};
+    for (uint32_t i = mesh->fan_starts[feature.from]; i < mesh->fan_starts[feature.from + 1]; i++) {
+        const cairn_triangle neighbour = mesh->triangles[mesh->fans[i]];
+        if (neighbour.a == feature.to || neighbour.b == feature.to || neighbour.c == feature.to) {
+            scan_vertex(&scan, neighbour, neighbour.a);
+            scan_vertex(&scan, neighbour, neighbour.b);
+            scan_vertex(&scan, neighbour, neighbour.c);
+        }
+    }
+    scan.adjacency.steepest = dmat3_apply(axes, scan.adjacency.steepest);
+    return scan.adjacency;
+}
+
+static double occlusion_at(const cairn_triangle_side *side, uint32_t from, uint32_t to)
+{
+    return cairn_mesh_feature_adjacency(side, (cairn_mesh_feature){from, to}, side->face).occlusion;
+}
+
+bool cairn_triangle_is_occluded(const cairn_triangle_side *side, cairn_dvec3 point)
+{
+    const uint32_t vertices[3] = {side->indices.a, side->indices.b, side->indices.c};
+    const cairn_dvec3 *corners = side->triangle->corners;
+    const cairn_dvec3 local = dvec3_sub(point, side->triangle->origin);
+    /* At a vertex, the concave foot of a pillar has the same slopes. Only the winding tells the two
+     * cases apart. */
+    const bool from_behind =
+        dvec3_dot(dvec3_triangle_normal(corners[0], corners[1], corners[2]), side->face) < 0;
+    for (uint32_t i = 0; i < 3; i++) {
+        const uint32_t next = (i + 1) % 3;
+        const cairn_dvec3 offset = dvec3_sub(local, corners[i]);
+        const cairn_dvec3 edge = dvec3_sub(corners[next], corners[i]);
+        const bool by_corner = dvec3_length_squared(offset) < SHELTERED * SHELTERED;
+        const bool by_edge = dvec3_length_squared(dvec3_cross(offset, edge)) <
+                             SHELTERED * SHELTERED * dvec3_length_squared(edge);
+        if ((by_edge && occlusion_at(side, vertices[i], vertices[next]) > 0) ||
+            (by_corner && from_behind &&
+             occlusion_at(side, vertices[i], vertices[i]) > SHELTERING)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,31 @@
+/* Quaternions from rotation vectors, without libm, whose last bit varies between machines. */
+#pragma once
+
+#include "common/math/quat.h"
+
+/* The exponential map: q = (sin(θ/2) v/θ, cos(θ/2)) with θ = |v|, by Taylor series. */
+static inline cairn_quat quat_from_rotation_vector(cairn_vec3 rotation_vector)
+{
+    /* Halve the angle until the series is exact to a float, then square the result back. */
+    float square = 0.25f * vec3_length_squared(rotation_vector);
+    float scale = 0.5f;
+    int halvings = 0;
+    for (; square > 0.1f && halvings < 64; halvings++) {
+        square *= 0.25f;
+        scale *= 0.5f;
+    }
+    const float sinc = 1 - square * (1.0f / 6 - square * (1.0f / 120 - square * (1.0f / 5040)));
+    const float cosine = 1 - square * (0.5f - square * (1.0f / 24 - square * (1.0f / 720)));
+    const cairn_vec3 v = vec3_scale(rotation_vector, scale * sinc);
+    cairn_quat q = {v.x, v.y, v.z, cosine};
+    for (; halvings > 0; halvings--) {
+        q = quat_mul(q, q);
+    }
+    return q;
+}
+
+/* `rotation`, followed by a rotation vector along the world's axes. */
+static inline cairn_quat quat_integrate(cairn_quat rotation, cairn_vec3 rotation_vector)
+{
+    return quat_normalize(quat_mul(quat_from_rotation_vector(rotation_vector), rotation));
+}
