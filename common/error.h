@@ -33,8 +33,7 @@ void cairn_error_set(cairn_error *error, cairn_error_code code, const char *form
 /* Puts text, such as the place of the fault, in front of the message. */
 void cairn_error_prefix(cairn_error *error, const char *format, ...) CAIRN_PRINTF(2, 3);
 
-/* Sets the error and is false, for `return cairn_fail(...)`. A macro, so analysers see the false.
- */
+/* Sets the error and is false, for `return cairn_fail(...)`. A macro, so analysers see that. */
 #define cairn_fail(error, code, ...) (cairn_error_set(error, code, __VA_ARGS__), false)
 
 /* The code's name on the wire, such as "bad_request". */

@@ -15,7 +15,7 @@ typedef struct cairn_buffer {
     bool failed;
 } cairn_buffer;
 
-/* Bytes that belong to someone else. */
+/* A borrowed view of bytes. */
 typedef struct cairn_bytes {
     const uint8_t *data;
     size_t size;

@@ -4,8 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Spreads every bit over the whole word. The constants are those of Sebastiano Vigna's SplitMix64.
- */
+/* The finaliser of Sebastiano Vigna's SplitMix64: each input bit affects every output bit. */
 static inline uint64_t cairn_hash_mix(uint64_t word)
 {
     word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9U;

@@ -1,5 +1,4 @@
-/* Open addressing with linear probing. Removal shifts later keys back, so there are no tombstones.
- */
+/* Open addressing with linear probing. Backward-shift deletion, so there are no tombstones. */
 #include "common/containers/index_map.h"
 
 #include "common/containers/hash.h"

@@ -32,7 +32,7 @@ struct cairn_log {
 
     pthread_mutex_t lock; /* guards what follows */
     cairn_buffer lines;
-    uint64_t reported; /* how many of the dropped lines the log has told of */
+    uint64_t reported; /* dropped lines that a notice has already counted */
 };
 
 cairn_log *cairn_log_create(cairn_log_settings settings, cairn_error *error)
@@ -124,7 +124,7 @@ static void emit(cairn_log *log, cairn_log_level level, const char *message)
 }
 
 CAIRN_PRINTF(4, 0)
-static void format_and_emit(cairn_log *log, cairn_log_level level, uint64_t left_out,
+static void format_and_emit(cairn_log *log, cairn_log_level level, uint64_t suppressed,
                             const char *format, va_list arguments)
 {
     char message[CAIRN_LOG_MESSAGE_SIZE + 64] = ""; /* with room for the endings below */
@@ -134,9 +134,9 @@ static void format_and_emit(cairn_log *log, cairn_log_level level, uint64_t left
         size = cairn_utf8_fit(message, size, CAIRN_LOG_MESSAGE_SIZE);
         size += (size_t)snprintf(message + size, sizeof message - size, "...");
     }
-    if (left_out > 0) {
+    if (suppressed > 0) {
         snprintf(message + size, sizeof message - size, " (%" PRIu64 " like this were left out)",
-                 left_out);
+                 suppressed);
     }
     emit(log, level, message);
 }
@@ -162,15 +162,15 @@ void cairn_log_limited(cairn_log *log, cairn_log_limiter *limiter, double now,
     if (!wants(log, level)) {
         return;
     }
-    if (limiter->paid_until - now > CAIRN_LOG_BURST - 1) {
-        limiter->left_out++;
+    if (limiter->empty_at - now > CAIRN_LOG_BURST - 1) {
+        limiter->suppressed++;
         return;
     }
     va_list arguments;
     va_start(arguments, format);
-    format_and_emit(log, level, limiter->left_out, format, arguments);
+    format_and_emit(log, level, limiter->suppressed, format, arguments);
     va_end(arguments);
-    *limiter = (cairn_log_limiter){.paid_until = fmax(limiter->paid_until, now) + 1};
+    *limiter = (cairn_log_limiter){.empty_at = fmax(limiter->empty_at, now) + 1};
 }
 
 uint64_t cairn_log_dropped_lines(cairn_log *log)

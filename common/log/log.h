@@ -62,11 +62,11 @@ void cairn_log_write(cairn_log *log, cairn_log_level level, const char *format, 
 
 uint64_t cairn_log_dropped_lines(cairn_log *log);
 
-/* Holds one kind of line to a burst, and then to one a second. A zeroed one is ready. It belongs
- * to one thread at a time. */
+/* A leaky-bucket rate limit for one kind of line: a burst, and then one a second. A zeroed one is
+ * ready. Not thread-safe. */
 typedef struct cairn_log_limiter {
-    double paid_until; /* seconds; each line moves it on by one */
-    uint64_t left_out;
+    double empty_at; /* when the bucket will have drained; each line adds a second */
+    uint64_t suppressed;
 } cairn_log_limiter;
 
 /* `now` is in seconds on any monotonic clock. The next line that passes says how many did not. */

@@ -83,7 +83,7 @@ typedef struct cairn_subcommand {
     const void *action;          /* the caller's, for running it */
 } cairn_subcommand;
 
-/* Closes the help, with examples or keys. Its lines are shown as they are. */
+/* Text at the end of the help, such as examples. Its lines are shown as they are. */
 typedef struct cairn_help_section {
     const char *title;
     const char *text;
@@ -92,7 +92,7 @@ typedef struct cairn_help_section {
 typedef struct cairn_program {
     const char *name;
     const char *summary;     /* a phrase, such as "run and serve a world" */
-    const char *description; /* wrapped when shown; "\n" parts paragraphs; may be NULL */
+    const char *description; /* wrapped when shown; "\n" ends a paragraph; may be NULL */
     cairn_operand_rule operands;
     const cairn_option_group *groups;    /* may be NULL */
     const cairn_subcommand *subcommands; /* may be NULL; if not, the first operand must name one */

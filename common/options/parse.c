@@ -176,8 +176,8 @@ static bool take_environment(parser *p)
     return !p->subcommand || take_variables(p, p->subcommand->options, 0);
 }
 
-/* Prints the help or the version, if either is asked for. */
-static bool answer_question(const parser *p)
+/* False if neither was asked for. */
+static bool print_help_or_version(const parser *p)
 {
     cairn_buffer text = {0};
     if (has_flag(p, "--", "help=man")) {
@@ -198,8 +198,8 @@ bool cairn_options_parse(const cairn_program *program, int argc, char *const arg
                          cairn_arguments *arguments)
 {
     parser p = {.program = program, .words = argv, .count = argc, .settings = settings};
-    take_words(&p); /* its faults come up again below */
-    if (answer_question(&p)) {
+    take_words(&p); /* the second pass reports any error */
+    if (print_help_or_version(&p)) {
         const bool printed = fflush(stdout) == 0 && !ferror(stdout);
         *arguments = (cairn_arguments){.exit_status = printed ? EXIT_SUCCESS : EXIT_FAILURE};
         return false;
@@ -212,7 +212,7 @@ bool cairn_options_parse(const cairn_program *program, int argc, char *const arg
     return parsed;
 }
 
-static void complain(const cairn_program *program, const char *message, bool point_to_help)
+static void print_error(const cairn_program *program, const char *message, bool point_to_help)
 {
     cairn_buffer line = {0};
     cairn_text_append_printable(&line, message, strlen(message));
@@ -231,12 +231,12 @@ int cairn_usage_error(const cairn_program *program, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    complain(program, message, true);
+    print_error(program, message, true);
     return CAIRN_EXIT_USAGE;
 }
 
 int cairn_program_fail(const cairn_program *program, const cairn_error *error)
 {
-    complain(program, error->message, false);
+    print_error(program, error->message, false);
     return EXIT_FAILURE;
 }

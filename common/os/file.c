@@ -11,20 +11,20 @@
 
 enum {
     READ_SIZE = 16 * 1024,
-    MOST_LINKS = 40, /* in a row, as in Linux */
+    MAX_LINKS = 40, /* in a row, as in Linux */
     /* Linux's default ceiling, for systems that call the hard limit infinite. */
-    MOST_DESCRIPTORS = 1024 * 1024,
+    MAX_DESCRIPTORS = 1024 * 1024,
 };
 
 /* Zero, or an errno. Only a regular file tells its size beforehand. */
 static int read_to_end(int descriptor, size_t max_size, cairn_buffer *content)
 {
-    struct stat facts;
-    if (fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode)) {
-        if ((uint64_t)facts.st_size > max_size) {
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        if ((uint64_t)status.st_size > max_size) {
             return EFBIG;
         }
-        cairn_buffer_reserve(content, (size_t)facts.st_size + READ_SIZE);
+        cairn_buffer_reserve(content, (size_t)status.st_size + READ_SIZE);
     }
     while (content->size <= max_size) {
         if (!cairn_buffer_reserve(content, READ_SIZE)) {
@@ -81,7 +81,7 @@ void cairn_path_follow_links(cairn_buffer *target, const char *path)
 {
     cairn_buffer_clear(target);
     cairn_buffer_append_text(target, path);
-    for (int i = 0; i < MOST_LINKS; i++) {
+    for (int i = 0; i < MAX_LINKS; i++) {
         char link[PATH_MAX];
         const char *text = cairn_buffer_text(target);
         const ssize_t size = readlink(text, link, sizeof link - 1);
@@ -132,7 +132,7 @@ uint32_t cairn_raise_descriptor_limit(void)
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     const struct rlimit raised = {
-        limit.rlim_max < MOST_DESCRIPTORS ? limit.rlim_max : MOST_DESCRIPTORS, limit.rlim_max};
+        limit.rlim_max < MAX_DESCRIPTORS ? limit.rlim_max : MAX_DESCRIPTORS, limit.rlim_max};
     if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0) {
         limit = raised;
     }

@@ -16,7 +16,7 @@ bool cairn_descriptor_read(int descriptor, const char *name, size_t max_size, ca
 void cairn_path_follow_links(cairn_buffer *target, const char *path);
 
 /* Whether `path` is a regular file with content that does not begin with `signature`, or that
- * cannot be read. Ask before replacing a file, so that a slip of the user's loses nothing. */
+ * cannot be read. Ask before replacing a file, so that a mistyped path destroys nothing. */
 bool cairn_file_is_foreign(const char *path, const char *signature);
 
 /* Goes on through short writes and signals. On failure errno has the cause. */

@@ -2,10 +2,8 @@
 
 #include "common/os/clock.h"
 
-enum {
-    /* Bodies and joints from which a fork is quicker than a copy. */
-    LARGE_WORLD = 5000
-};
+/* Bodies and joints from which a fork is quicker than a copy. */
+static const uint32_t LARGE_WORLD = 5000;
 
 /* Seconds. A capture that takes longer shows that the world is large in some other way. */
 static const double LONG_CAPTURE = 0.01;

@@ -10,10 +10,9 @@ static const double MIN_TIME = 0.002;
 
 cairn_dispatcher cairn_dispatcher_init(cairn_server_context *server)
 {
-    const cairn_quota allowance = {server->settings.max_commands_per_tick,
-                                   server->settings.max_work_per_tick};
-    cairn_dispatcher dispatcher = {.server = server,
-                                   .queue = cairn_request_queue_create(allowance)};
+    const cairn_server_settings *settings = &server->settings;
+    const cairn_quota quota = {settings->max_commands_per_tick, settings->max_work_per_tick};
+    cairn_dispatcher dispatcher = {.server = server, .queue = cairn_request_queue_create(quota)};
     cairn_dispatcher_begin_tick(&dispatcher);
     return dispatcher;
 }
@@ -21,7 +20,6 @@ cairn_dispatcher cairn_dispatcher_init(cairn_server_context *server)
 void cairn_dispatcher_free(cairn_dispatcher *dispatcher)
 {
     cairn_request_queue_destroy(dispatcher->queue);
-    dispatcher->queue = NULL;
 }
 
 void cairn_dispatcher_begin_tick(cairn_dispatcher *dispatcher)

@@ -49,7 +49,7 @@ static const cairn_option STREAM_OPTIONS[] = {
     {0},
 };
 
-static const cairn_option ALLOWANCE_OPTIONS[] = {
+static const cairn_option QUOTA_OPTIONS[] = {
     {"max-commands-per-tick", "N", "One client's further commands wait for the next tick.",
      FIELD(max_commands_per_tick), .min = 1},
     {"max-work-per-tick", "UNITS",
@@ -72,7 +72,7 @@ static const cairn_option_group GROUPS[] = {
     {"The stream and its commands", STREAM_OPTIONS, 0},
     {"Limits on connections", CAIRN_SERVICE_LIMIT_OPTIONS,
      offsetof(cairn_server_settings, service)},
-    {"Limits on each client's commands", ALLOWANCE_OPTIONS, 0},
+    {"Limits on each client's commands", QUOTA_OPTIONS, 0},
     {"Limits on the world", CAIRN_WORLD_LIMIT_OPTIONS,
      offsetof(cairn_server_settings, world_limits)},
     {"Watching", WATCH_OPTIONS, 0},

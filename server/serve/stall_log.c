@@ -3,9 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-    OVERLOAD_LINE_INTERVAL = 5 /* seconds: an overload lasts, and drops a little at every wake */
-};
+/* Seconds. An overload drops a little time at every wakeup, so its lines are summaries. */
+static const double OVERLOAD_LINE_INTERVAL = 5;
 
 static void log_stall(cairn_stall_log *stalls, const cairn_ticker *ticker, cairn_wakeup wake,
                       cairn_world_move farthest)

@@ -6,9 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum {
-    RECENT_SECONDS = 2 /* `status` covers from one to two times this */
-};
+static const double RECENT_SECONDS = 2; /* `status` covers from one to two times this */
 
 static uint32_t lateness_bucket(double seconds)
 {

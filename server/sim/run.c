@@ -81,7 +81,7 @@ static void step_to_the_end(run *sim)
     }
 }
 
-/* As a running one, since any number of servers may go on from copies of it. */
+/* Not marked final, so that each server that resumes from it starts its own epoch. */
 static void save_state(run *sim)
 {
     cairn_checkpoint *checkpoint = cairn_checkpoint_capture(sim->world, CAIRN_CHECKPOINT_RUNNING);

@@ -15,7 +15,7 @@ typedef struct cairn_sim_settings {
     cairn_world_config world;
 } cairn_sim_settings;
 
-/* Prints results to stdout and faults, in the name of `program`, to stderr. Gives the exit status.
+/* Prints results to stdout, and errors to stderr under `program`'s name. Returns the exit status.
  */
 int cairn_sim_run(const cairn_program *program, const char *scene,
                   const cairn_sim_settings *settings);

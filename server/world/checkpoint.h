@@ -1,4 +1,5 @@
-/* Checkpoints: a world in a file, from which it goes on bit for bit as if never stopped. */
+/* Checkpoints: a world saved to a file, from which it resumes bit for bit. In checkpoint/,
+ * capture.c serialises a world, file.c writes it to disk, and restore.c reads it back. */
 #pragma once
 
 #include "server/world/world.h"
@@ -11,8 +12,8 @@ typedef enum cairn_checkpoint_kind {
     CAIRN_CHECKPOINT_FINAL,   /* nothing follows, so restoring this keeps the epoch */
 } cairn_checkpoint_kind;
 
-/* Takes time as the size of the world. It and the writer use no threads or locks, so a forked child
- * may call them. */
+/* O(size of the world). Like the writer, it uses no thread or lock, so a forked child may call it.
+ */
 cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_checkpoint_kind kind);
 
 /* Writes `path`.tmp, syncs it, and renames it to `path`. On failure `path` is as it was. A
@@ -25,13 +26,12 @@ bool cairn_checkpoint_may_replace(const char *path, cairn_error *error);
 
 void cairn_checkpoint_free(cairn_checkpoint *checkpoint);
 
-/* Restores the world in `path`. Its clients count as having left. NULL on failure: the code is
- * `not_found` if there is no such file. With any other, such as for a damaged or a newer file, the
- * caller must not write to `path`. A final checkpoint is rewritten as a running one, so that a
- * crash after this cannot bring its epoch back. */
+/* Restores the world in `path`, without its clients. NULL on failure: `not_found` if there is no
+ * such file. After any other error, such as a damaged or newer file, the caller must not write
+ * there. */
 cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
                                      cairn_error *error);
 
-/* Restores from a checkpoint file's contents, which need not be trusted. */
+/* Restores from a file's content, which need not be trusted. The caller decides on a new epoch. */
 cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config *config,
                                       cairn_error *error);

@@ -17,7 +17,7 @@ static int open_locked(const char *path, int *descriptor)
         if (*descriptor < 0) {
             return errno;
         }
-        /* A file system that has no locks fails in other ways, and is let be. */
+        /* Any other error means that the file system has no locks: go on without one. */
         if (flock(*descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
             close(*descriptor);
             return EWOULDBLOCK;
@@ -26,7 +26,7 @@ static int open_locked(const char *path, int *descriptor)
         if (fstat(*descriptor, &file) != 0 || file.st_nlink > 0) {
             return 0;
         }
-        close(*descriptor); /* its last holder removed it just then */
+        close(*descriptor); /* its holder unlinked it between our open and flock: try again */
     }
 }
 

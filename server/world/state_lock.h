@@ -1,5 +1,5 @@
-/* Keeps two processes from taking turns at overwriting one checkpoint. The lock is on FILE.lock,
- * since each checkpoint replaces the file itself. The system releases it if the server is killed.
+/* An advisory lock (flock) that keeps two processes from writing one checkpoint. It is on
+ * FILE.lock, since each checkpoint replaces FILE. The kernel releases it if the process is killed.
  */
 #pragma once
 

@@ -53,10 +53,9 @@ void cairn_fuzz_one(cairn_bytes input)
 {
     restore(input);
     cairn_buffer file = framed(input);
-    cairn_checkpoint_kind kind;
     cairn_bytes payload;
     cairn_error error;
-    CAIRN_FUZZ_REQUIRE(cairn_checkpoint_unwrap(cairn_buffer_bytes(&file), &kind, &payload, &error));
+    CAIRN_FUZZ_REQUIRE(cairn_checkpoint_unwrap(cairn_buffer_bytes(&file), &payload, &error));
     restore(cairn_buffer_bytes(&file));
     cairn_buffer_free(&file);
 }

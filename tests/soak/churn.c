@@ -48,8 +48,8 @@ void cairn_churn_round(cairn_churn *churn, cairn_fleet *fleet)
     churn->resets += resets;
     cairn_sleep_seconds(1);
 
-    const bool freeze_visitor = cairn_random_below(&churn->random, 4) == 0;
-    cairn_test_freeze(freeze_visitor ? &spawners : &any->process,
+    const bool freeze_client = cairn_random_below(&churn->random, 4) == 0;
+    cairn_test_freeze(freeze_client ? &spawners : &any->process,
                       cairn_random_between(&churn->random, 0.3, 2));
     churn->freezes++;
     cairn_sleep_seconds(0.3);
@@ -57,7 +57,7 @@ void cairn_churn_round(cairn_churn *churn, cairn_fleet *fleet)
     const uint32_t bodies = command(any, "{\"op\": \"status\"}");
     churn->most_bodies = bodies > churn->most_bodies ? bodies : churn->most_bodies;
     if (!cairn_test_poll(&spawners) || !cairn_test_poll(&viewers)) {
-        cairn_test_abort("a visitor ended by itself:\n%s%s", spawners.err, viewers.err);
+        cairn_test_abort("a short-lived client ended by itself:\n%s%s", spawners.err, viewers.err);
     }
     cairn_test_process_free(&spawners);
     cairn_test_process_free(&viewers);

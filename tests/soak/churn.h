@@ -10,6 +10,6 @@ typedef struct cairn_churn {
     uint32_t most_bodies;
 } cairn_churn;
 
-/* Takes two or three seconds. Visitors join and spawn bodies, the crates are blown apart, one
- * process is frozen, and then the visitors are killed. */
+/* Takes two or three seconds. Short-lived clients join and spawn bodies, the crates are blown
+ * apart, one process is frozen, and then those clients are killed. */
 void cairn_churn_round(cairn_churn *churn, cairn_fleet *fleet);

@@ -71,7 +71,7 @@ void cairn_fleet_start(cairn_fleet *fleet, uint32_t clients_each, double seconds
     for (int i = 0; i < CAIRN_FLEET_SIZE; i++) {
         cairn_fleet_member *member = &fleet->members[i];
         member->idle_descriptors = lasting_descriptors(member);
-        member->audience = cairn_test_start(
+        member->load = cairn_test_start(
             CAIRN_ARGV("cairn-load", "--server", member->process.address.text, "--json",
                        "--clients", clients.text, "--seconds", duration.text, "--verify=20",
                        "--slow=10", "--reconnecting=30", "--reconnect-every=3", "--timeout=50"));
@@ -111,7 +111,7 @@ static double mean_of_quarter(const cairn_fleet_member *member, uint32_t quarter
 /* NaN if the report lacks it. */
 static double reported(const cairn_fleet_member *member, const char *key)
 {
-    const char *text = member->audience.out;
+    const char *text = member->load.out;
     cairn_json json = {0};
     cairn_error error;
     const bool parsed =
@@ -131,7 +131,7 @@ static bool require(bool holds, const cairn_fleet_member *member, const char *fa
     return holds;
 }
 
-static bool judge(cairn_fleet_member *member, bool judge_memory)
+static bool check_member(cairn_fleet_member *member, bool check_memory)
 {
     const double deadline = cairn_monotonic_seconds() + CAIRN_TEST_PATIENCE_SECONDS;
     uint32_t descriptors = 0;
@@ -146,32 +146,33 @@ static bool judge(cairn_fleet_member *member, bool judge_memory)
            cairn_test_metric(member->process.http_port, "cairn_connections_total"),
            reported(member, "frames"), verified, mismatches, early, late, member->idle_descriptors,
            descriptors);
-    bool held = require(member->audience.status == 0, member, "cairn-load failed") &&
-                require(verified > 0 && mismatches == 0, member, "the hashes did not verify");
-    if (!held) {
-        fprintf(stderr, "%s%s", member->audience.out, member->audience.err);
+    bool passed = require(member->load.status == 0, member, "cairn-load failed") &&
+                  require(verified > 0 && mismatches == 0, member, "the hashes did not verify");
+    if (!passed) {
+        fprintf(stderr, "%s%s", member->load.out, member->load.err);
     }
-    held &= require(descriptors <= member->idle_descriptors, member, "descriptors leaked");
-    held &= require(!judge_memory || late - early <= MAX_GROWTH_MIB, member, "memory grew");
-    return held & require(is_ready(member), member, "it is not ready");
+    passed &= require(descriptors <= member->idle_descriptors, member, "descriptors leaked");
+    passed &= require(!check_memory || late - early <= MAX_GROWTH_MIB, member, "memory grew");
+    return passed & require(is_ready(member), member, "it is not ready");
 }
 
-bool cairn_fleet_finish(cairn_fleet *fleet, bool judge_memory)
+bool cairn_fleet_finish(cairn_fleet *fleet, bool check_memory)
 {
     printf("%-8s %11s %10s %9s %10s %15s %13s\n", "", "connections", "frames", "verified",
            "mismatches", "memory (MiB)", "descriptors");
-    bool held = true;
+    bool passed = true;
     for (int i = 0; i < CAIRN_FLEET_SIZE; i++) {
-        cairn_test_wait(&fleet->members[i].audience);
-        held &= judge(&fleet->members[i], judge_memory);
+        cairn_test_wait(&fleet->members[i].load);
+        passed &= check_member(&fleet->members[i], check_memory);
     }
     for (int i = CAIRN_FLEET_SIZE - 1; i >= 0; i--) {
         cairn_fleet_member *member = &fleet->members[i];
-        held &= require(cairn_test_stop(&member->process) == 0, member, "it did not stop cleanly");
-        cairn_test_process_free(&member->audience);
+        passed &=
+            require(cairn_test_stop(&member->process) == 0, member, "it did not stop cleanly");
+        cairn_test_process_free(&member->load);
         cairn_test_process_free(&member->process);
         cairn_array_free(&member->resident);
     }
     cairn_scratch_free(&fleet->scratch);
-    return held;
+    return passed;
 }

@@ -1,4 +1,4 @@
-/* A server and two levels of relays, each with an audience that stays for the whole run. */
+/* A server and two levels of relays, each with a cairn-load that stays for the whole run. */
 #pragma once
 
 #include "common/containers/array.h"
@@ -12,8 +12,8 @@ enum {
 typedef struct cairn_fleet_member {
     const char *name;
     cairn_test_process process;
-    cairn_test_process audience;  /* a cairn-load */
-    uint32_t idle_descriptors;    /* before any audience came */
+    cairn_test_process load;      /* cairn-load, with the lasting clients */
+    uint32_t idle_descriptors;    /* before any client came */
     CAIRN_ARRAY(double) resident; /* MiB, sampled as the run goes */
 } cairn_fleet_member;
 
@@ -30,5 +30,5 @@ void cairn_fleet_require_running(cairn_fleet_member *member);
 /* Notes each member's memory. */
 void cairn_fleet_sample(cairn_fleet *fleet);
 
-/* Waits for the audiences, prints a table, and stops and frees the fleet. True if all held. */
-bool cairn_fleet_finish(cairn_fleet *fleet, bool judge_memory);
+/* Waits for the load testers, prints a table, and stops and frees the fleet. True if all held. */
+bool cairn_fleet_finish(cairn_fleet *fleet, bool check_memory);

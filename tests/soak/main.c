@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Memory is still rising to its working size for the first minutes. */
-#define SECONDS_TO_JUDGE_MEMORY 300
+#define SECONDS_TO_CHECK_MEMORY 300
 
 typedef struct settings {
     double seconds;
@@ -55,7 +55,7 @@ int main(int argc, char *argv[])
     }
     printf("%u rounds, %u freezes, %u resets, up to %u bodies\n", churn.rounds, churn.freezes,
            churn.resets, churn.most_bodies);
-    const bool held = cairn_fleet_finish(&fleet, chosen.seconds >= SECONDS_TO_JUDGE_MEMORY);
-    puts(held ? "the soak held" : "the soak FAILED");
-    return held ? EXIT_SUCCESS : EXIT_FAILURE;
+    const bool passed = cairn_fleet_finish(&fleet, chosen.seconds >= SECONDS_TO_CHECK_MEMORY);
+    puts(passed ? "the soak held" : "the soak FAILED");
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -128,7 +128,7 @@ cairn_test_process cairn_test_run(const char *const argv[])
     return cairn_test_run_with((cairn_test_launch){.argv = argv});
 }
 
-static const char *catch_up(struct cairn_test_capture *capture)
+static const char *read_new_output(struct cairn_test_capture *capture)
 {
     cairn_buffer *text = &capture->text;
     char chunk[16 * 1024];
@@ -147,8 +147,8 @@ bool cairn_test_poll(cairn_test_process *process)
         process->ended = true;
         process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     }
-    process->out = catch_up(&process->captures[0]);
-    process->err = catch_up(&process->captures[1]);
+    process->out = read_new_output(&process->captures[0]);
+    process->err = read_new_output(&process->captures[1]);
     return !process->ended;
 }
 

@@ -41,7 +41,7 @@ static void write_metadata(cairn_buffer *out, const cairn_metadata *metadata, in
     cairn_map_close(&map);
 }
 
-/* `bodies` is a flat list, of an id, a label and a number for each. */
+/* `bodies` is a flat list, of an id, an index into `labels` and a number for each. */
 static void write_bodies(cairn_map_writer *map, const cairn_simulation *sim)
 {
     intern_table metadata_list = {0};
@@ -109,7 +109,7 @@ static void write_grabs(cairn_buffer *out, const cairn_simulation *sim)
     }
 }
 
-/* A flat list, of an entry and its runs for each cue. */
+/* A flat list: for each pending script entry, its index and how often it has run. */
 static void write_schedule(cairn_buffer *out, const cairn_script_schedule *schedule)
 {
     cairn_write_array(out, 2 * schedule->count);

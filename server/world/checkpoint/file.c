@@ -1,3 +1,4 @@
+/* Writes checkpoint files to disk, and checks the header and checksum of one that was read. */
 #include "server/world/checkpoint/format.h"
 
 #include "common/containers/hash.h"
@@ -7,15 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define MAGIC "CAIRNCKP"
-
-/* Bytes: many times the largest world that the limits allow. */
-#define MAX_FILE_SIZE (SIZE_MAX > UINT32_MAX ? (size_t)16 << 30 : SIZE_MAX / 2)
 
 enum {
     VERSION_OFFSET = sizeof MAGIC - 1,
@@ -46,8 +45,12 @@ static uint64_t checksum_of(const uint8_t *header, cairn_bytes payload)
     return cairn_hash_bytes(cairn_hash_bytes(0, header, HEADER_SIZE), payload.data, payload.size);
 }
 
-bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_checkpoint_kind *kind, cairn_bytes *payload,
-                             cairn_error *error)
+static cairn_bytes payload_of(cairn_bytes file)
+{
+    return (cairn_bytes){file.data + HEADER_SIZE, file.size - HEADER_SIZE - CHECKSUM_SIZE};
+}
+
+bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_bytes *payload, cairn_error *error)
 {
     if (file.size < VERSION_OFFSET || memcmp(file.data, MAGIC, VERSION_OFFSET) != 0) {
         return cairn_refuse(error, "this is not a checkpoint, or it is damaged: %s",
@@ -63,14 +66,12 @@ bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_checkpoint_kind *kind, cair
                           ", newer than the %d that this release reads",
                           version, CAIRN_CHECKPOINT_VERSION);
     }
-    *payload = (cairn_bytes){file.data + HEADER_SIZE, file.size - HEADER_SIZE - CHECKSUM_SIZE};
+    *payload = payload_of(file);
     const uint64_t size = get_integer(file.data + SIZE_OFFSET, 8);
     if (size != payload->size) {
         return cairn_refuse(error, "the checkpoint is damaged: it holds %zu bytes of %" PRIu64,
                             payload->size, size);
     }
-    *kind = get_integer(file.data + KIND_OFFSET, 4) == 1 ? CAIRN_CHECKPOINT_FINAL
-                                                         : CAIRN_CHECKPOINT_RUNNING;
     return get_integer(payload->data + size, CHECKSUM_SIZE) == checksum_of(file.data, *payload) ||
            cairn_refuse(error, "the checkpoint is damaged: its checksum does not match");
 }
@@ -98,15 +99,10 @@ static bool write_synced(const char *path, cairn_checkpoint_kind kind, cairn_byt
     return written && closed;
 }
 
-/* Makes the rename outlast a power cut. Some file systems cannot, and the file is whole either way,
- * so a failure is no error. */
+/* Makes the rename durable. Not every file system can, so a failure is ignored. Changes `path`. */
 static void sync_folder(char *path)
 {
-    char *slash = strrchr(path, '/');
-    if (slash) {
-        slash[1] = '\0';
-    }
-    const int folder = open(slash ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
         close(folder);
@@ -118,13 +114,11 @@ static bool replace_file(const char *path, cairn_checkpoint_kind kind, cairn_byt
 {
     cairn_buffer followed = {0};
     cairn_path_follow_links(&followed, path);
-    if (followed.failed) {
+    const char *target = cairn_buffer_text(&followed);
+    char *temporary = NULL;
+    if (followed.failed || asprintf(&temporary, "%s.tmp", target) < 0) {
         cairn_out_of_memory();
     }
-    const char *target = cairn_buffer_text(&followed);
-    const size_t size = strlen(target) + sizeof ".tmp";
-    char *temporary = cairn_allocate(size, 1);
-    snprintf(temporary, size, "%s.tmp", target);
     const bool replaced = write_synced(temporary, kind, payload) && rename(temporary, target) == 0;
     if (replaced) {
         sync_folder(temporary);
@@ -153,25 +147,9 @@ bool cairn_checkpoint_may_replace(const char *path, cairn_error *error)
                       "%s: it is not a checkpoint, so it will not be replaced", path);
 }
 
-cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
-                                     cairn_error *error)
+bool cairn_checkpoint_claim_epoch(const char *path, cairn_bytes file)
 {
-    cairn_buffer file = {0};
-    if (!cairn_file_read(path, MAX_FILE_SIZE, &file, error)) {
-        return NULL;
-    }
-    const cairn_bytes bytes = cairn_buffer_bytes(&file);
-    cairn_world *world = cairn_checkpoint_restore(bytes, config, error);
-    if (!world) {
-        cairn_error_prefix(error, "%s: ", path);
-    } else if (get_integer(bytes.data + KIND_OFFSET, 4) == 1) {
-        const cairn_bytes payload = {bytes.data + HEADER_SIZE,
-                                     bytes.size - HEADER_SIZE - CHECKSUM_SIZE};
-        cairn_error ignored;
-        if (!replace_file(path, CAIRN_CHECKPOINT_RUNNING, payload, &ignored)) {
-            cairn_world_leave_epoch(world);
-        }
-    }
-    cairn_buffer_free(&file);
-    return world;
+    cairn_error ignored;
+    return get_integer(file.data + KIND_OFFSET, 4) == 1 &&
+           replace_file(path, CAIRN_CHECKPOINT_RUNNING, payload_of(file), &ignored);
 }

@@ -19,6 +19,9 @@ struct cairn_checkpoint {
     cairn_buffer payload;
 };
 
-/* Checks the frame. `payload` points into `file`. */
-bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_checkpoint_kind *kind, cairn_bytes *payload,
-                             cairn_error *error);
+/* Checks the header and the checksum. `payload` points into `file`. */
+bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_bytes *payload, cairn_error *error);
+
+/* Whether the epoch in `file`, the checked content of `path`, may go on. Only a final checkpoint's
+ * may, and only once: it is rewritten as a running one, so that a crash starts a new epoch. */
+bool cairn_checkpoint_claim_epoch(const char *path, cairn_bytes file);

@@ -2,13 +2,16 @@
  * everything is checked again. */
 #include "server/world/checkpoint/format.h"
 
+#include "common/os/file.h"
 #include "proto/value/document.h"
 #include "server/world/state.h"
 
-/* Ticks, ids and epochs stay where every client's numbers are exact. */
+/* Ticks, ids and epochs stay exact in a double, which some clients use for every number. */
 #define MAX_COUNTER ((uint64_t)1 << 53)
+/* Bytes: many times the largest world that the limits allow. */
+#define MAX_FILE_SIZE (SIZE_MAX > UINT32_MAX ? (size_t)16 << 30 : SIZE_MAX / 2)
 
-typedef struct restoration {
+typedef struct restore_context {
     cairn_world *world;
     cairn_fields in;
     CAIRN_ARRAY(cairn_shared_shape *) shapes;    /* owned */
@@ -16,11 +19,11 @@ typedef struct restoration {
     CAIRN_ARRAY(cairn_identity) identities;
     cairn_index_map identities_by_id;
     cairn_index_map joint_handles_by_id;  /* into `joint_handles` */
-    cairn_index_map grab_handles_by_slot; /* likewise, by one more than the slot */
+    cairn_index_map grab_handles_by_slot; /* likewise; the key is slot + 1, since 0 is no key */
     CAIRN_ARRAY(cairn_joint_handle) joint_handles;
-} restoration;
+} restore_context;
 
-static bool refuse_inconsistent(const restoration *job, const char *key)
+static bool refuse_inconsistent(const restore_context *job, const char *key)
 {
     return cairn_refuse(job->in.error, "%s: do not fit the rest", key);
 }
@@ -39,7 +42,7 @@ static bool item_below(const msgpack_object *list, uint32_t index, uint64_t boun
     return cairn_value_to_uint(cairn_value_at(list, index), item) && *item < bound;
 }
 
-static bool restore_scene(restoration *job)
+static bool restore_scene(restore_context *job)
 {
     cairn_scene *scene = &job->world->scene;
     const msgpack_object *files = cairn_field(job->in, "files");
@@ -62,7 +65,8 @@ static bool restore_scene(restoration *job)
            cairn_fault_within(job->in.error, "scene");
 }
 
-static bool restore_metadata(restoration *job, cairn_fields in, const cairn_parse_context *context)
+static bool restore_metadata(restore_context *job, cairn_fields in,
+                             const cairn_parse_context *context)
 {
     uint64_t shape = 0;
     if (!cairn_fields_check(in, (cairn_keys){"form", "name color data transient", NULL}) ||
@@ -78,7 +82,7 @@ static bool restore_metadata(restoration *job, cairn_fields in, const cairn_pars
     return metadata != NULL;
 }
 
-static bool restore_metadata_list(restoration *job)
+static bool restore_metadata_list(restore_context *job)
 {
     cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
     const cairn_parse_context context = {&job->world->config.limits, &job->world->shape_cache, NULL,
@@ -100,7 +104,7 @@ static bool restore_metadata_list(restoration *job)
     return true;
 }
 
-static bool restore_identities(restoration *job)
+static bool restore_identities(restore_context *job)
 {
     const msgpack_object *list = cairn_field(job->in, "bodies");
     for (uint32_t i = 0; i < cairn_value_length(list); i += 3) {
@@ -121,12 +125,12 @@ static bool restore_identities(restoration *job)
 
 static cairn_shape *find_shape(void *context, uint64_t id)
 {
-    const restoration *job = context;
+    const restore_context *job = context;
     const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
     return index != CAIRN_NO_INDEX ? job->identities.items[index].metadata->shape->geometry : NULL;
 }
 
-static bool restore_simulation(restoration *job, cairn_bytes snapshot)
+static bool restore_simulation(restore_context *job, cairn_bytes snapshot)
 {
     cairn_world *world = job->world;
     cairn_physics *physics =
@@ -141,7 +145,7 @@ static bool restore_simulation(restoration *job, cairn_bytes snapshot)
            cairn_read_whole(job->in, "last_joint", 0, MAX_COUNTER, &sim->last_joint);
 }
 
-static bool restore_bodies(restoration *job)
+static bool restore_bodies(restore_context *job)
 {
     cairn_simulation *sim = job->world->sim;
     for (cairn_body_handle body = {0}; cairn_physics_next_body(sim->physics, &body);) {
@@ -157,7 +161,7 @@ static bool restore_bodies(restoration *job)
     return sim->bodies_by_id.count == job->identities.count || refuse_inconsistent(job, "bodies");
 }
 
-static void list_joint_handles(restoration *job)
+static void list_joint_handles(restore_context *job)
 {
     const cairn_physics *physics = job->world->sim->physics;
     for (cairn_joint_handle joint = {0}; cairn_physics_next_joint(physics, &joint);) {
@@ -172,8 +176,8 @@ static void list_joint_handles(restoration *job)
     }
 }
 
-/* Each handle can be claimed once. */
-static bool claim_handle(restoration *job, cairn_index_map *map, uint64_t key,
+/* Removes the handle from `map`, so that two entries cannot name one joint. */
+static bool claim_handle(restore_context *job, cairn_index_map *map, uint64_t key,
                          cairn_joint_handle *handle)
 {
     const uint32_t index = cairn_index_map_get(map, key);
@@ -185,7 +189,7 @@ static bool claim_handle(restoration *job, cairn_index_map *map, uint64_t key,
     return true;
 }
 
-static bool restore_joints(restoration *job)
+static bool restore_joints(restore_context *job)
 {
     cairn_simulation *sim = job->world->sim;
     const cairn_fields list = cairn_fields_at(job->in, "joints");
@@ -218,7 +222,7 @@ static bool read_owner(cairn_fields in, cairn_id *client)
     return read;
 }
 
-static bool restore_grabs(restoration *job)
+static bool restore_grabs(restore_context *job)
 {
     cairn_simulation *sim = job->world->sim;
     const cairn_fields list = cairn_fields_at(job->in, "grabs");
@@ -237,7 +241,7 @@ static bool restore_grabs(restoration *job)
            refuse_inconsistent(job, "joints");
 }
 
-static bool restore_forces(restoration *job)
+static bool restore_forces(restore_context *job)
 {
     const cairn_fields list = cairn_fields_at(job->in, "pushes");
     for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
@@ -256,8 +260,8 @@ static bool restore_forces(restoration *job)
     return true;
 }
 
-/* `time` is the world's. No cue can be long overdue, which also bounds the catching up. */
-static bool restore_schedule(restoration *job, double time)
+/* `time` is the world's. Refuses a long overdue script entry, which bounds the catching up. */
+static bool restore_schedule(restore_context *job, double time)
 {
     enum {
         MAX_OVERDUE = 600 /* seconds: while a scripted export of the largest world holds it back */
@@ -270,15 +274,15 @@ static bool restore_schedule(restoration *job, double time)
         uint64_t runs = 0;
         if (!item_below(list, i, world->scene.script.count, &entry) ||
             !item_below(list, i + 1, MAX_COUNTER, &runs)) {
-            return refuse_inconsistent(job, "cues");
+            return refuse_inconsistent(job, "schedule");
         }
         cairn_script_schedule_add(&world->schedule, &world->scene.script, (uint32_t)entry, runs);
     }
     return !cairn_script_schedule_is_due(&world->schedule, time - MAX_OVERDUE) ||
-           refuse_inconsistent(job, "cues");
+           refuse_inconsistent(job, "schedule");
 }
 
-static bool restore_clock(restoration *job, cairn_checkpoint_kind kind)
+static bool restore_clock(restore_context *job)
 {
     cairn_world *world = job->world;
     double rate = world->config.tick_rate;
@@ -291,8 +295,6 @@ static bool restore_clock(restoration *job, cairn_checkpoint_kind kind)
     const double time = (double)world->sim->tick / rate;
     if (rate != world->config.tick_rate) {
         world->sim->tick = (uint64_t)round(time * world->config.tick_rate);
-    }
-    if (rate != world->config.tick_rate || kind != CAIRN_CHECKPOINT_FINAL) {
         cairn_world_leave_epoch(world);
     }
     return restore_schedule(job, time);
@@ -310,7 +312,7 @@ static void disconnect_clients(cairn_simulation *sim)
     cairn_simulation_sync(sim);
 }
 
-static void free_restoration(restoration *job)
+static void free_restore_context(restore_context *job)
 {
     for (uint32_t i = 0; i < job->metadata_list.count; i++) {
         cairn_metadata_release(job->metadata_list.items[i]);
@@ -327,8 +329,7 @@ static void free_restoration(restoration *job)
     cairn_index_map_free(&job->grab_handles_by_slot);
 }
 
-static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_checkpoint_kind kind,
-                            cairn_error *error)
+static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_error *error)
 {
     cairn_bytes map;
     cairn_document document;
@@ -338,12 +339,12 @@ static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_check
     if (!cairn_document_parse(map, CAIRN_DOCUMENT_ANY_SIZE, &document, error)) {
         return false;
     }
-    restoration job = {.world = world, .in = {&document.root, error}};
+    restore_context job = {.world = world, .in = {&document.root, error}};
     const bool restored = restore_scene(&job) && restore_metadata_list(&job) &&
                           restore_identities(&job) && restore_simulation(&job, payload) &&
                           restore_bodies(&job) && restore_joints(&job) && restore_grabs(&job) &&
-                          restore_forces(&job) && restore_clock(&job, kind);
-    free_restoration(&job);
+                          restore_forces(&job) && restore_clock(&job);
+    free_restore_context(&job);
     cairn_document_free(&document);
     return restored;
 }
@@ -351,13 +352,12 @@ static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_check
 cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config *config,
                                       cairn_error *error)
 {
-    cairn_checkpoint_kind kind = CAIRN_CHECKPOINT_RUNNING;
     cairn_bytes payload;
-    cairn_world *world = cairn_checkpoint_unwrap(file, &kind, &payload, error)
+    cairn_world *world = cairn_checkpoint_unwrap(file, &payload, error)
                              ? cairn_world_create_bare(config, error)
                              : NULL;
-    if (world && !restore_payload(world, payload, kind, error)) {
-        /* `not_found` is kept for a file that is not there, which may be written. */
+    if (world && !restore_payload(world, payload, error)) {
+        /* Callers take `not_found` for a missing file, and would overwrite this one. */
         error->code = error->code == CAIRN_ERROR_NOT_FOUND ? CAIRN_ERROR_BAD_REQUEST : error->code;
         cairn_error_prefix(error, "cannot restore the checkpoint: ");
         cairn_world_destroy(world);
@@ -366,5 +366,22 @@ cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config
     if (world) {
         disconnect_clients(world->sim);
     }
+    return world;
+}
+
+cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
+                                     cairn_error *error)
+{
+    cairn_buffer file = {0};
+    if (!cairn_file_read(path, MAX_FILE_SIZE, &file, error)) {
+        return NULL;
+    }
+    cairn_world *world = cairn_checkpoint_restore(cairn_buffer_bytes(&file), config, error);
+    if (!world) {
+        cairn_error_prefix(error, "%s: ", path);
+    } else if (!cairn_checkpoint_claim_epoch(path, cairn_buffer_bytes(&file))) {
+        cairn_world_leave_epoch(world);
+    }
+    cairn_buffer_free(&file);
     return world;
 }
