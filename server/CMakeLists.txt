@@ -1,6 +1,7 @@
 add_subdirectory(physics)
 add_subdirectory(scenes)
 add_subdirectory(world)
+add_subdirectory(replication)
 add_subdirectory(net)
 add_subdirectory(ops)
 add_subdirectory(sim)

@@ -1,17 +1,20 @@
-/* The thread that encodes. It turns changes into one shared state for each channel that has
- * viewers, and makes the keyframes that workers ask for. */
+/* The thread that runs the replicator, and posts its updates to the workers. */
 #pragma once
 
 #include "server/net/shared.h"
 
+/* What is posted to it. Owns its changes. */
+typedef struct cairn_encoder_message {
+    cairn_queue_node node;
+    bool is_description;
+    cairn_stream_description description;
+    cairn_changes changes;
+} cairn_encoder_message;
+
 typedef struct cairn_encoder_thread cairn_encoder_thread;
 
-/* Sets shared->hub, which the caller starts and stops. NULL on failure. */
+/* Sets up shared->stream and shared->encoder, which the caller starts. NULL on failure. */
 cairn_encoder_thread *cairn_encoder_thread_create(cairn_service_shared *shared, cairn_error *error);
 
 /* Accepts NULL. */
-void cairn_encoder_thread_destroy(cairn_encoder_thread *hub);
-
-/* As the service's functions of the same names. */
-void cairn_encoder_thread_describe(cairn_encoder_thread *hub, cairn_stream_description description);
-void cairn_encoder_thread_publish(cairn_encoder_thread *hub, cairn_changes *changes);
+void cairn_encoder_thread_destroy(cairn_encoder_thread *encoder);

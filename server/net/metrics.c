@@ -10,10 +10,10 @@ static void write_clients(const cairn_service_shared *shared, cairn_buffer *page
     cairn_metrics_family(page, "cairn_tier_clients", "Clients by the states a second they get.",
                          CAIRN_METRIC_GAUGE);
     for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
-        const double rate = shared->tier_rates[tier];
+        const double rate = shared->stream.tier_rates[tier];
         uint32_t count = 0;
         for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
-            count += shared->viewers[cairn_channel_index(tier, encoding)];
+            count += shared->stream.viewers[cairn_channel_index(tier, encoding)];
         }
         if (rate > 0) {
             cairn_metrics_labelled(page, "cairn_tier_clients", "rate",
@@ -43,7 +43,8 @@ static void write_refusals(const cairn_service_counters *counters, cairn_buffer 
     }
 }
 
-static void write_counters(const cairn_service_counters *counters, cairn_buffer *page)
+static void write_counters(const cairn_service_counters *counters, const cairn_world_stream *stream,
+                           cairn_buffer *page)
 {
     const struct {
         const char *name, *help;
@@ -54,14 +55,13 @@ static void write_counters(const cairn_service_counters *counters, cairn_buffer 
         {"cairn_received_bytes_total", "Bytes received from clients.", counters->bytes_received},
         {"cairn_states_sent_total", "States sent, over all clients.", counters->states_sent},
         {"cairn_states_encoded_total", "States encoded, each for all clients of a tier.",
-         counters->states_encoded},
+         stream->states_encoded},
         {"cairn_full_states_encoded_total", "Full states encoded for clients to start from.",
-         counters->keyframes_encoded},
+         stream->keyframes_encoded},
         {"cairn_skips_total", "Times that a client fell behind and its states stopped.",
-         counters->skips},
-        {"cairn_demotions_total", "Moves of a client to a slower tier.", counters->demotions},
-        {"cairn_promotions_total", "Moves of a client back to a faster tier.",
-         counters->promotions},
+         stream->skips},
+        {"cairn_demotions_total", "Moves of a client to a slower tier.", stream->demotions},
+        {"cairn_promotions_total", "Moves of a client back to a faster tier.", stream->promotions},
         {"cairn_throttles_total", "Times that a client's input was left unread until it had room.",
          counters->throttles},
         {"cairn_results_withheld_total", "Queries refused for lack of room for their results.",
@@ -78,11 +78,11 @@ void cairn_service_shared_write_metrics(const cairn_service_shared *shared, cair
 {
     write_clients(shared, page);
     write_refusals(&shared->counters, page);
-    write_counters(&shared->counters, page);
+    write_counters(&shared->counters, &shared->stream, page);
     cairn_metrics_gauge(page, "cairn_buffered_bytes", "Commands, replies and events in memory.",
                         (double)shared->buffered_bytes);
     cairn_metrics_gauge(page, "cairn_shared_state_bytes", "Encoded states in memory.",
-                        (double)shared->state_bytes);
+                        (double)shared->stream.state_bytes);
     cairn_metrics_durations(page, "cairn_encode_seconds",
                             "Time to encode one tick's changes for every tier.",
                             &shared->counters.encode_time);

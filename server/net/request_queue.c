@@ -2,7 +2,7 @@
 
 #include "common/containers/array.h"
 #include "common/containers/index_map.h"
-#include "server/net/list.h"
+#include "common/containers/list.h"
 
 /* One client's requests. It lasts until the disconnect, so that a debt outlives an empty queue. */
 typedef struct client_queue {

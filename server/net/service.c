@@ -4,6 +4,7 @@
 #include "server/net/acceptor.h"
 #include "server/net/encoder_thread.h"
 #include "server/net/io/worker.h"
+#include "server/net/io/worker_message.h"
 #include "server/ops/monitor.h"
 
 enum {
@@ -23,7 +24,7 @@ struct cairn_service {
     cairn_service_shared shared;
     cairn_listener listener;
     cairn_acceptor *acceptor;
-    cairn_encoder_thread *hub;
+    cairn_encoder_thread *encoder;
     cairn_worker *workers[CAIRN_MAX_IO_THREADS];
 };
 
@@ -58,19 +59,16 @@ static bool fit_max_clients(cairn_service_shared *shared, cairn_error *error)
 static bool start_threads(cairn_service *service, cairn_error *error)
 {
     cairn_service_shared *shared = &service->shared;
-    if (!(service->hub = cairn_encoder_thread_create(shared, error))) {
+    if (!(service->encoder = cairn_encoder_thread_create(shared, error))) {
         return false;
     }
     for (uint32_t i = 0; i < shared->config.settings.io_threads; i++) {
-        if (!(service->workers[i] = cairn_worker_create(shared, error))) {
-            return false;
-        }
-        shared->workers[i] = service->workers[i]->thread;
-        if (!cairn_loop_thread_start(shared->workers[i], error)) {
+        if (!(service->workers[i] = cairn_worker_create(shared, i, error)) ||
+            !cairn_loop_thread_start(shared->workers[i], error)) {
             return false;
         }
     }
-    return cairn_loop_thread_start(shared->hub, error) &&
+    return cairn_loop_thread_start(shared->encoder, error) &&
            (service->acceptor = cairn_acceptor_start(shared, &service->listener, error));
 }
 
@@ -95,17 +93,18 @@ void cairn_service_destroy(cairn_service *service)
     }
     cairn_acceptor_stop(service->acceptor);
     cairn_listener_close(&service->listener);
-    cairn_loop_thread_stop(service->shared.hub);
+    cairn_loop_thread_stop(service->shared.encoder);
     for (uint32_t i = 0; i < CAIRN_MAX_IO_THREADS; i++) {
         cairn_worker_destroy(service->workers[i]);
     }
-    cairn_encoder_thread_destroy(service->hub);
+    cairn_encoder_thread_destroy(service->encoder);
     free(service);
 }
 
 void cairn_service_describe(cairn_service *service, cairn_stream_description description)
 {
-    cairn_encoder_thread_describe(service->hub, description);
+    const cairn_encoder_message message = {.is_description = true, .description = description};
+    cairn_loop_thread_post(service->shared.encoder, cairn_duplicate(&message, sizeof message));
 }
 
 bool cairn_service_wants_changes(const cairn_service *service)
@@ -115,7 +114,12 @@ bool cairn_service_wants_changes(const cairn_service *service)
 
 void cairn_service_publish(cairn_service *service, cairn_changes *changes)
 {
-    cairn_encoder_thread_publish(service->hub, changes);
+    const cairn_encoder_message message = {.changes = *changes};
+    *changes = (cairn_changes){0};
+    service->shared.stream.epoch = message.changes.epoch;
+    service->shared.stream.tick = message.changes.tick;
+    service->shared.unencoded_changes++;
+    cairn_loop_thread_post(service->shared.encoder, cairn_duplicate(&message, sizeof message));
 }
 
 void cairn_service_drop(cairn_service *service, cairn_backend_request *request)
@@ -125,15 +129,15 @@ void cairn_service_drop(cairn_service *service, cairn_backend_request *request)
 }
 
 static void post_reply(cairn_service *service, cairn_backend_request *request,
-                       cairn_encoded_reply answer)
+                       cairn_encoded_reply reply)
 {
-    if (answer.frame.failed) {
+    if (reply.frame.failed) {
         cairn_out_of_memory();
     }
-    answer.request = request->number;
-    answer.request_footprint = cairn_request_footprint(request);
+    reply.request = request->number;
+    reply.request_footprint = cairn_request_footprint(request);
     const cairn_worker_message message = {
-        .kind = CAIRN_WORKER_REPLY, .client = request->client, .answer = answer};
+        .kind = CAIRN_WORKER_REPLY, .client = request->client, .reply = reply};
     cairn_service_drop(service, request);
     cairn_worker_message_post(cairn_worker_of(&service->shared, message.client), &message);
 }
@@ -141,17 +145,17 @@ static void post_reply(cairn_service *service, cairn_backend_request *request,
 void cairn_service_reply(cairn_service *service, cairn_backend_request *request, uint64_t tick,
                          cairn_bytes result, bool is_query)
 {
-    cairn_encoded_reply answer = {.tick = tick, .may_withhold = is_query};
-    cairn_reply_write(&answer.frame, request->number, tick, result);
-    post_reply(service, request, answer);
+    cairn_encoded_reply reply = {.tick = tick, .may_withhold = is_query};
+    cairn_reply_write(&reply.frame, request->number, tick, result);
+    post_reply(service, request, reply);
 }
 
 void cairn_service_refuse(cairn_service *service, cairn_backend_request *request, uint64_t tick,
                           const cairn_error *refusal)
 {
-    cairn_encoded_reply answer = {.tick = tick};
-    cairn_refusal_write(&answer.frame, request->number, tick, refusal);
-    post_reply(service, request, answer);
+    cairn_encoded_reply reply = {.tick = tick};
+    cairn_refusal_write(&reply.frame, request->number, tick, refusal);
+    post_reply(service, request, reply);
 }
 
 void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t tick,
@@ -170,7 +174,7 @@ cairn_service_stats cairn_service_get_stats(const cairn_service *service)
 {
     const cairn_service_shared *shared = &service->shared;
     return (cairn_service_stats){shared->clients, shared->counters.bytes_sent,
-                                 shared->counters.skips};
+                                 shared->stream.skips};
 }
 
 void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page)

@@ -9,14 +9,11 @@
  * Each is a thread. No function here blocks, except to start and stop. */
 #pragma once
 
-#include "common/log/log.h"
-#include "proto/stream/changes.h"
-#include "proto/stream/message.h"
-#include "proto/stream/precision.h"
+#include "common/transport/listener.h"
 #include "server/net/access.h"
-#include "server/net/listener.h"
 #include "server/net/request.h"
 #include "server/net/settings.h"
+#include "server/replication/stream.h"
 
 enum {
     CAIRN_MAX_BACKEND_LIMITS = 24
@@ -45,11 +42,6 @@ cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service
 void cairn_service_destroy(cairn_service *service);
 
 /* ---- For the backend's thread ---- */
-
-typedef struct cairn_stream_description {
-    cairn_stream_format format;
-    double send_rate; /* Hz, of the fastest tier */
-} cairn_stream_description;
 
 /* Full changes must follow. If the rates differ from the last ones, clients are told to reconnect.
  */

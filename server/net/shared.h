@@ -1,19 +1,8 @@
 /* What the threads of one service share. Private to server/net. */
 #pragma once
 
-#include "server/net/flow/rate_control.h"
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
-
-/* A channel is one tier in one encoding: the clients that get the same bytes. */
-enum {
-    CAIRN_CHANNELS = CAIRN_MAX_TIERS * CAIRN_ENCODING_COUNT
-};
-
-static inline uint32_t cairn_channel_index(uint32_t tier, cairn_encoding encoding)
-{
-    return tier * CAIRN_ENCODING_COUNT + encoding;
-}
 
 /* Why a connection was told to go. */
 typedef enum cairn_refusal_reason {
@@ -35,8 +24,6 @@ typedef struct cairn_service_counters {
     _Atomic uint64_t refusals[CAIRN_REFUSAL_COUNT];
     _Atomic uint64_t bytes_sent, bytes_received;
     _Atomic uint64_t states_sent;
-    _Atomic uint64_t states_encoded, keyframes_encoded;
-    _Atomic uint64_t skips, demotions, promotions;
     _Atomic uint64_t throttles;
     _Atomic uint64_t results_withheld;
     _Atomic uint64_t events_lost;
@@ -47,19 +34,15 @@ typedef struct cairn_service_shared {
     /* These do not change once the threads run. */
     cairn_service_config config; /* with settings.max_clients worked out */
     uint32_t max_sockets;        /* max_clients, and a few that are being closed */
-    cairn_loop_thread *hub;
+    cairn_loop_thread *encoder;
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 
-    _Atomic uint64_t epoch, tick; /* of the newest changes */
+    cairn_world_stream stream;
     _Atomic uint32_t unencoded_changes;
-    _Atomic uint32_t sockets;  /* accepted, and not yet closed */
-    _Atomic uint32_t admitted; /* those that count toward max_clients */
-    _Atomic uint32_t clients;  /* those that were welcomed, too */
-    _Atomic uint32_t viewers[CAIRN_CHANNELS];
-    _Atomic uint64_t keyframes_wanted[CAIRN_CHANNELS]; /* the number of the one that is awaited */
-    _Atomic double tier_rates[CAIRN_MAX_TIERS];        /* 0 for a tier that does not exist */
-    _Atomic uint64_t buffered_bytes;                   /* what max_buffered bounds */
-    _Atomic uint64_t state_bytes;                      /* of all shared states */
+    _Atomic uint32_t sockets;        /* accepted, and not yet closed */
+    _Atomic uint32_t admitted;       /* those that count toward max_clients */
+    _Atomic uint32_t clients;        /* those that were welcomed, too */
+    _Atomic uint64_t buffered_bytes; /* what max_buffered bounds */
     cairn_service_counters counters;
 } cairn_service_shared;
 

@@ -5,11 +5,11 @@
 #include "common/os/clock.h"
 #include "common/os/memory.h"
 #include "common/os/usage.h"
+#include "common/transport/listener.h"
 #include "server/ops/metrics.h"
 
 #include <errno.h>
 #include <microhttpd.h>
-#include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -157,61 +157,21 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     monitor->connections[monitor->connection_count++] = socket;
 }
 
-/* -1, with errno, on failure. */
-static int listen_at(const struct addrinfo *endpoint, cairn_address *bound)
-{
-    const int listener = socket(endpoint->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener < 0) {
-        return -1;
-    }
-    struct sockaddr_storage name = {0};
-    socklen_t size = sizeof name;
-    if (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(listener, endpoint->ai_addr, endpoint->ai_addrlen) != 0 ||
-        listen(listener, SOMAXCONN) != 0 ||
-        getsockname(listener, (struct sockaddr *)&name, &size) != 0) {
-        const int cause = errno;
-        close(listener);
-        errno = cause;
-        return -1;
-    }
-    *bound = cairn_address_of((const struct sockaddr *)&name);
-    return listener;
-}
-
-/* A taken port is final: going on to the name's next address would split one name in two. */
-static int open_listener(const cairn_address *address, cairn_address *bound, cairn_error *error)
-{
-    struct addrinfo *endpoints = NULL;
-    if (!cairn_address_resolve(address, &endpoints, error)) {
-        return -1;
-    }
-    int listener = -1;
-    int cause = 0;
-    for (const struct addrinfo *each = endpoints; each && listener < 0 && cause != EADDRINUSE;
-         each = each->ai_next) {
-        listener = listen_at(each, bound);
-        cause = errno;
-    }
-    freeaddrinfo(endpoints);
-    if (listener < 0) {
-        cairn_error_set(error, CAIRN_ERROR_IO, "cannot serve HTTP on %s: %s",
-                        cairn_address_format(address).text, strerror(cause));
-    }
-    return listener;
-}
-
 cairn_monitor *cairn_monitor_start(const cairn_address *address, cairn_monitor_source source,
                                    cairn_log *log, cairn_error *error)
 {
-    cairn_address bound;
-    const int listener = open_listener(address, &bound, error);
-    if (listener < 0) {
+    cairn_listener bound;
+    if (!cairn_listener_open(&bound, address, error)) {
+        cairn_error_prefix(error, "cannot serve HTTP: ");
         return NULL;
     }
+    while (bound.socket_count > 1) { /* libmicrohttpd takes one socket */
+        close(bound.sockets[--bound.socket_count]);
+    }
+    const int listener = bound.sockets[0];
     cairn_monitor *monitor = cairn_allocate(1, sizeof *monitor);
     *monitor = (cairn_monitor){
-        .address = bound, .source = source, .log = log, .started = cairn_unix_seconds()};
+        .address = bound.address, .source = source, .log = log, .started = cairn_unix_seconds()};
     /* clang-format off */
     monitor->daemon = MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, on_request, monitor,

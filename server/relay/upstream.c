@@ -1,9 +1,9 @@
 #include "server/relay/upstream.h"
 
+#include "common/os/clamped_clock.h"
 #include "common/os/memory.h"
 #include "common/transport/tcp_client.h"
 #include "proto/follower/follower.h"
-#include "server/net/clamped_clock.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 add_subdirectory(physics)
 add_subdirectory(world)
+add_subdirectory(replication)
 add_subdirectory(net)
 add_subdirectory(ops)
 add_subdirectory(serve)

@@ -1,7 +1,5 @@
-/* What a client says: its hello, acknowledgements, pings and commands. */
-#include "server/net/io/connection.h"
+#include "server/net/io/input.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,18 +8,19 @@ enum {
      */
     MAX_HELLO_SIZE = 16 * 1024,
     OWN_LIMITS = 5,
+    LAST_READS = 64, /* from a broken connection: enough for a message of the default limit */
 };
 
 /* A fault of the client's, and what it is counted as. */
-typedef struct fault {
+typedef struct violation {
     cairn_refusal_reason reason;
     cairn_error error;
-} fault;
+} violation;
 
 static void write_welcome(cairn_connection *connection, uint32_t version)
 {
-    const cairn_worker *worker = connection->worker;
-    const cairn_service_config *config = &worker->shared->config;
+    const cairn_io_context *io = connection->io;
+    const cairn_service_config *config = &io->shared->config;
     cairn_named_limit limits[OWN_LIMITS + CAIRN_MAX_BACKEND_LIMITS] = {
         {"message_size", config->settings.max_message_size},
         {"message_depth", config->settings.max_message_depth},
@@ -35,12 +34,12 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
     }
     const cairn_welcome welcome = {
         .version = version,
-        .encoding = connection->encoding,
-        .tick_rate = worker->rates.tick_rate,
-        .rate = worker->rates.ladder.rates[connection->pace.tier],
+        .encoding = connection->flow.encoding,
+        .tick_rate = io->fanout.rates.tick_rate,
+        .rate = io->fanout.rates.ladder.rates[connection->flow.rate.tier],
         .can_command = connection->can_command,
         .client = connection->client,
-        .epoch = worker->shared->epoch,
+        .epoch = io->shared->stream.epoch,
         .features = CAIRN_FEATURES_OF_STREAM | config->features,
     };
     cairn_welcome_write(&connection->queue, &welcome, limits, count);
@@ -49,72 +48,77 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
                     welcome.can_command ? "may command" : "view-only");
 }
 
-static bool check_token(cairn_connection *connection, cairn_text token, fault *found)
+static bool check_token(cairn_connection *connection, cairn_text token, violation *fault)
 {
-    cairn_worker *worker = connection->worker;
-    const cairn_access *access = &worker->shared->config.access;
+    cairn_io_context *io = connection->io;
+    const cairn_access *access = &io->shared->config.access;
     const cairn_rights rights = cairn_access_grant(access, token);
     if (rights == CAIRN_RIGHTS_NONE) {
-        found->reason = CAIRN_REFUSAL_TOKEN;
-        return cairn_fail(&found->error, CAIRN_ERROR_FORBIDDEN, "%s",
+        fault->reason = CAIRN_REFUSAL_TOKEN;
+        return cairn_fail(&fault->error, CAIRN_ERROR_FORBIDDEN, "%s",
                           token.size > 0 ? "the token is not one of this server's"
                                          : "this server needs a token, and the hello has none");
     }
     connection->can_command = rights == CAIRN_RIGHTS_COMMAND;
     if (!connection->can_command && token.size > 0 && access->control.size > 0 &&
         access->view.size == 0) {
-        cairn_log_limited(worker->shared->config.log, &worker->token_lines, worker->now,
-                          CAIRN_LOG_WARN,
+        cairn_log_limited(io->shared->config.log, &io->token_lines, io->now, CAIRN_LOG_WARN,
                           "client %" PRIu64 " at %s gave a wrong token, so it may only view",
                           connection->client, cairn_connection_peer(connection).text);
     }
     return true;
 }
 
-static bool take_hello(cairn_connection *connection, const cairn_message *message, fault *found)
+static bool handle_hello(cairn_connection *connection, const cairn_message *message,
+                         violation *fault)
 {
     if (message->type != CAIRN_MESSAGE_HELLO) {
-        return cairn_fail(&found->error, CAIRN_ERROR_BAD_REQUEST,
+        return cairn_fail(&fault->error, CAIRN_ERROR_BAD_REQUEST,
                           "the first message must be of the type \"hello\"");
     }
     cairn_hello hello;
-    if (!cairn_hello_read(message, &hello, &found->error) ||
-        !check_token(connection, hello.token, found)) {
+    if (!cairn_hello_read(message, &hello, &fault->error) ||
+        !check_token(connection, hello.token, fault)) {
         return false;
     }
-    cairn_worker *worker = connection->worker;
+    cairn_io_context *io = connection->io;
     connection->phase = CAIRN_PHASE_SERVING;
-    connection->encoding = hello.encoding;
-    connection->pace = cairn_rate_control_start(&worker->rates.ladder, hello.rate, worker->now);
-    connection->progress_at = worker->now;
-    worker->shared->clients++;
+    connection->flow = (cairn_flow){
+        .fanout = &io->fanout,
+        .client = connection->client,
+        .encoding = hello.encoding,
+        .window.length = io->settings->ack_window,
+        .rate = cairn_rate_control_start(&io->fanout.rates.ladder, hello.rate, io->now)};
+    connection->progress_at = io->now;
+    io->shared->clients++;
     write_welcome(connection, hello.version);
-    cairn_viewer_join(connection);
+    cairn_flow_join(&connection->flow);
+    cairn_connection_schedule_write(connection);
     return true;
 }
 
-static bool lack_memory(const cairn_connection *connection, fault *found)
+static bool fail_for_memory(const cairn_connection *connection, violation *fault)
 {
-    found->reason = CAIRN_REFUSAL_MAX_BUFFERED;
-    return cairn_fail(&found->error, CAIRN_ERROR_LIMIT,
+    fault->reason = CAIRN_REFUSAL_MAX_BUFFERED;
+    return cairn_fail(&fault->error, CAIRN_ERROR_LIMIT,
                       "the server holds its limit of %" PRIu64
                       " bytes of messages (--max-buffered): try again later",
-                      cairn_worker_settings(connection->worker)->max_buffered);
+                      connection->io->settings->max_buffered);
 }
 
-static bool take_command(cairn_connection *connection, cairn_message *message, cairn_bytes payload,
-                         fault *found)
+static bool handle_command(cairn_connection *connection, cairn_message *message,
+                           cairn_bytes payload, violation *fault)
 {
-    cairn_service_shared *shared = connection->worker->shared;
+    cairn_service_shared *shared = connection->io->shared;
     uint64_t number = 0;
     msgpack_object command;
-    if (!cairn_command_message_read(message, &number, &command, &found->error)) {
+    if (!cairn_command_message_read(message, &number, &command, &fault->error)) {
         return false;
     }
     /* Throttling cannot stop clients that come, fill one read with commands, and go. */
     if (connection->pending_commands > 0 &&
         shared->buffered_bytes / 2 > shared->config.settings.max_buffered) {
-        return lack_memory(connection, found);
+        return fail_for_memory(connection, fault);
     }
     cairn_backend_request *request = cairn_allocate(1, sizeof *request + payload.size);
     request->client = connection->client;
@@ -127,103 +131,119 @@ static bool take_command(cairn_connection *connection, cairn_message *message, c
     connection->pending_commands++;
     connection->pending_bytes += cairn_request_footprint(request);
     if (!connection->is_blocked) {
-        connection->progress_at = connection->worker->now;
+        connection->progress_at = connection->io->now;
     }
     shared->buffered_bytes += cairn_request_footprint(request);
     cairn_loop_thread_post(shared->config.backend, &request->node);
     return true;
 }
 
-static bool take_later_message(cairn_connection *connection, cairn_message *message,
-                               cairn_bytes payload, fault *found)
+static bool handle_later_message(cairn_connection *connection, cairn_message *message,
+                                 cairn_bytes payload, violation *fault)
 {
     uint64_t number = 0;
     switch (message->type) {
     case CAIRN_MESSAGE_ACK:
-        if (!cairn_ack_read(message, &number, &found->error)) {
+        if (!cairn_ack_read(message, &number, &fault->error)) {
             return false;
         }
-        cairn_viewer_note_ack(connection, number);
+        if (cairn_ack_window_note_ack(&connection->flow.window, number, connection->io->now)) {
+            connection->progress_at = connection->io->now;
+            if (connection->flow.window.closed) {
+                cairn_connection_schedule_write(connection);
+            }
+        }
         return true;
     case CAIRN_MESSAGE_PING:
-        if (!cairn_stamp_read(message, &number, &found->error)) {
+        if (!cairn_stamp_read(message, &number, &fault->error)) {
             return false;
         }
         cairn_pong_write(&connection->queue, number);
-        cairn_connection_request_turn(connection);
+        cairn_connection_schedule_write(connection);
         return true;
     case CAIRN_MESSAGE_COMMAND:
-        return take_command(connection, message, payload, found);
+        return handle_command(connection, message, payload, fault);
     default:
-        return cairn_fail(&found->error, CAIRN_ERROR_BAD_REQUEST,
+        return cairn_fail(&fault->error, CAIRN_ERROR_BAD_REQUEST,
                           "after its hello, a client may send only messages of the types \"ack\", "
                           "\"command\" and \"ping\"");
     }
 }
 
-static bool take_message(cairn_connection *connection, cairn_bytes payload, fault *found)
+static bool handle_message(cairn_connection *connection, cairn_bytes payload, violation *fault)
 {
-    const cairn_document_limits limits = {
-        SIZE_MAX, cairn_worker_settings(connection->worker)->max_message_depth, SIZE_MAX};
+    const cairn_document_limits limits = {SIZE_MAX, connection->io->settings->max_message_depth,
+                                          SIZE_MAX};
     cairn_message message;
-    if (!cairn_message_parse(payload, limits, &message, &found->error)) {
-        if (found->error.code == CAIRN_ERROR_LIMIT) {
-            found->reason = CAIRN_REFUSAL_MESSAGE_DEPTH;
+    if (!cairn_message_parse(payload, limits, &message, &fault->error)) {
+        if (fault->error.code == CAIRN_ERROR_LIMIT) {
+            fault->reason = CAIRN_REFUSAL_MESSAGE_DEPTH;
         }
         return false;
     }
-    const bool is_taken = connection->phase == CAIRN_PHASE_HANDSHAKE
-                              ? take_hello(connection, &message, found)
-                              : take_later_message(connection, &message, payload, found);
+    const bool is_ok = connection->phase == CAIRN_PHASE_HANDSHAKE
+                           ? handle_hello(connection, &message, fault)
+                           : handle_later_message(connection, &message, payload, fault);
     cairn_message_free(&message);
-    return is_taken;
+    return is_ok;
 }
 
 static size_t max_message_size(const cairn_connection *connection)
 {
-    const uint64_t limit = cairn_worker_settings(connection->worker)->max_message_size;
+    const uint64_t limit = connection->io->settings->max_message_size;
     return connection->phase == CAIRN_PHASE_HANDSHAKE && limit > MAX_HELLO_SIZE ? MAX_HELLO_SIZE
                                                                                 : limit;
 }
 
-static bool take_input(cairn_connection *connection, cairn_bytes input, fault *found)
+static bool handle_input(cairn_connection *connection, cairn_bytes input, violation *fault)
 {
     cairn_bytes payload;
     cairn_frame_status status;
     while ((status = cairn_frame_next(&connection->reader, &input, max_message_size(connection),
-                                      &payload, &found->error)) == CAIRN_FRAME_READY) {
-        if (!take_message(connection, payload, found)) {
+                                      &payload, &fault->error)) == CAIRN_FRAME_READY) {
+        if (!handle_message(connection, payload, fault)) {
             return false;
         }
     }
     if (status == CAIRN_FRAME_FAILED) {
-        found->reason = CAIRN_REFUSAL_MESSAGE_SIZE;
+        fault->reason = CAIRN_REFUSAL_MESSAGE_SIZE;
         return false;
     }
     const bool holds_much = connection->reader.partial.size > CAIRN_READ_SIZE;
-    return !(holds_much && cairn_buffers_are_full(connection->worker->shared)) ||
-           lack_memory(connection, found);
+    return !(holds_much && cairn_buffers_are_full(connection->io->shared)) ||
+           fail_for_memory(connection, fault);
 }
 
 bool cairn_connection_read(cairn_connection *connection)
 {
-    cairn_worker *worker = connection->worker;
-    const ssize_t size = recv(connection->socket, worker->input, sizeof worker->input, 0);
-    if (size == 0) {
+    cairn_io_context *io = connection->io;
+    cairn_transport *transport = &connection->transport;
+    const cairn_io_result got = transport->type->read(transport, io->input, sizeof io->input);
+    if (got.status == CAIRN_IO_EOF) {
         cairn_connection_end_input(connection);
-    } else if (size < 0 && errno != EAGAIN && errno != EINTR) {
+    } else if (got.status == CAIRN_IO_FAILED) {
         cairn_connection_close(connection);
     }
-    if (size <= 0) {
+    if (got.size == 0) {
         return false;
     }
-    worker->shared->counters.bytes_received += (uint64_t)size;
-    fault found;
-    found.reason = CAIRN_REFUSAL_MALFORMED;
+    io->shared->counters.bytes_received += got.size;
+    violation fault;
+    fault.reason = CAIRN_REFUSAL_MALFORMED;
     if (connection->phase < CAIRN_PHASE_DRAINING &&
-        !take_input(connection, (cairn_bytes){worker->input, (size_t)size}, &found)) {
+        !handle_input(connection, (cairn_bytes){io->input, got.size}, &fault)) {
         cairn_frame_reader_free(&connection->reader);
-        cairn_connection_refuse(connection, found.reason, &found.error);
+        cairn_connection_refuse(connection, fault.reason, &fault.error);
     }
     return true;
+}
+
+void cairn_connection_fail(cairn_connection *connection)
+{
+    uint32_t reads = 0;
+    while (connection->phase < CAIRN_PHASE_DRAINING && connection->io->fanout.rates.tick_rate > 0 &&
+           reads < LAST_READS && cairn_connection_read(connection)) {
+        reads++;
+    }
+    cairn_connection_close(connection);
 }

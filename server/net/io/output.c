@@ -1,34 +1,23 @@
-/* What a client is sent. States go straight from their shared bytes. All else waits in the
- * connection's queue, which goes first, and may come between two parts of a state. */
-#include "server/net/io/connection.h"
+#include "server/net/io/output.h"
 
-#include <errno.h>
-#include <sys/socket.h>
+#include "server/net/io/input.h"
 
 enum {
-    BYTES_PER_TURN = 256 * 1024,
+    BYTES_PER_WRITE = 256 * 1024,
     STATES_PER_WRITE = 32,
     SMALL_RESULT = 4096, /* bytes: never withheld, since its refusal would save little */
 };
 
-void cairn_connection_request_turn(cairn_connection *connection)
+static void schedule_bulk_write(cairn_connection *connection)
 {
-    if (!connection->is_blocked) {
-        cairn_list_move_to_back(&connection->worker->prompt_turns, &connection->turn);
-        cairn_worker_keep_writing(connection->worker);
-    }
-}
-
-static void request_bulk_turn(cairn_connection *connection)
-{
-    cairn_list_move_to_back(&connection->worker->bulk_turns, &connection->turn);
+    cairn_list_move_to_back(&connection->io->bulk_writes, &connection->write_node);
 }
 
 /* True if the result was refused instead. */
-static bool withhold(cairn_connection *connection, const cairn_encoded_reply *answer)
+static bool withhold(cairn_connection *connection, const cairn_encoded_reply *reply)
 {
-    cairn_service_shared *shared = connection->worker->shared;
-    const size_t size = answer->frame.size;
+    cairn_service_shared *shared = connection->io->shared;
+    const size_t size = reply->frame.size;
     cairn_error refusal;
     if (size - CAIRN_FRAME_HEADER_SIZE > CAIRN_MAX_SERVER_MESSAGE) {
         cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
@@ -47,29 +36,29 @@ static bool withhold(cairn_connection *connection, const cairn_encoded_reply *an
         return false;
     }
     shared->counters.results_withheld++;
-    cairn_refusal_write(&connection->queue, answer->request, answer->tick, &refusal);
+    cairn_refusal_write(&connection->queue, reply->request, reply->tick, &refusal);
     return true;
 }
 
-void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_reply *answer)
+void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_reply *reply)
 {
     connection->pending_commands--;
-    connection->pending_bytes -= answer->request_footprint;
-    if (answer->may_withhold && answer->frame.size > SMALL_RESULT && withhold(connection, answer)) {
+    connection->pending_bytes -= reply->request_footprint;
+    if (reply->may_withhold && reply->frame.size > SMALL_RESULT && withhold(connection, reply)) {
         /* The refusal stands in its place. */
     } else if (connection->queue.data) {
-        cairn_buffer_append(&connection->queue, answer->frame.data, answer->frame.size);
+        cairn_buffer_append(&connection->queue, reply->frame.data, reply->frame.size);
     } else {
-        connection->queue = answer->frame;
-        answer->frame = (cairn_buffer){0};
+        connection->queue = reply->frame;
+        reply->frame = (cairn_buffer){0};
     }
-    cairn_connection_request_turn(connection);
+    cairn_connection_schedule_write(connection);
     cairn_connection_update(connection);
 }
 
 void cairn_connection_queue_events(cairn_connection *connection, const cairn_event_batch *events)
 {
-    cairn_service_shared *shared = connection->worker->shared;
+    cairn_service_shared *shared = connection->io->shared;
     const size_t queued = cairn_connection_queued(connection);
     if (connection->phase != CAIRN_PHASE_SERVING) {
         return;
@@ -84,41 +73,47 @@ void cairn_connection_queue_events(cairn_connection *connection, const cairn_eve
                                    cairn_buffer_bytes(&events->items), events->count);
         connection->events_lost = 0;
     }
-    cairn_connection_request_turn(connection);
+    cairn_connection_schedule_write(connection);
     cairn_connection_update(connection);
 }
 
-/* The bytes that the socket took. After a short write the connection is blocked, or closed. */
+/* Gives the bytes that were taken. After a short write the connection is blocked, or closed. */
 static size_t transmit(cairn_connection *connection, struct iovec *pieces, size_t count,
                        size_t size)
 {
-    const struct msghdr message = {.msg_iov = pieces, .msg_iovlen = count};
-    const ssize_t result = count == 1
-                               ? send(connection->socket, pieces->iov_base, size, MSG_NOSIGNAL)
-                               : sendmsg(connection->socket, &message, MSG_NOSIGNAL);
-    const size_t taken = result > 0 ? (size_t)result : 0;
-    connection->worker->writes++;
-    connection->worker->bytes_sent += taken;
-    if (result < 0 && errno != EAGAIN && errno != EINTR) {
+    cairn_transport *transport = &connection->transport;
+    const cairn_io_result sent = transport->type->write(transport, pieces, count);
+    connection->io->writes++;
+    connection->io->bytes_sent += sent.size;
+    if (sent.status != CAIRN_IO_OK) {
         cairn_connection_fail(connection);
-    } else if (taken < size) {
-        connection->is_blocked = connection->was_blocked = true;
+    } else if (sent.size < size || transport->type->has_pending_output(transport)) {
+        connection->is_blocked = connection->flow.was_blocked = true;
         cairn_connection_update(connection);
     }
-    return taken;
+    return sent.size;
+}
+
+/* True if the transport holds no more output of its own. */
+static bool flush(cairn_connection *connection)
+{
+    if (connection->transport.type->has_pending_output(&connection->transport)) {
+        transmit(connection, NULL, 0, 0);
+    }
+    return !connection->is_blocked && connection->phase != CAIRN_PHASE_CLOSED;
 }
 
 /* True if all up to `end` is written. Otherwise the connection will have another turn. */
 static bool write_range(cairn_connection *connection, const cairn_buffer *bytes, size_t *offset,
                         size_t end)
 {
-    const size_t size = end - *offset < BYTES_PER_TURN ? end - *offset : BYTES_PER_TURN;
+    const size_t size = end - *offset < BYTES_PER_WRITE ? end - *offset : BYTES_PER_WRITE;
     if (size > 0) {
         const size_t taken =
             transmit(connection, &(struct iovec){bytes->data + *offset, size}, 1, size);
         *offset += taken;
         if (taken == size && *offset < end) {
-            request_bulk_turn(connection);
+            schedule_bulk_write(connection);
         }
     }
     return *offset == end;
@@ -164,7 +159,7 @@ void cairn_connection_abandon_state(cairn_connection *connection)
     connection->queue = queue;
     connection->queue_offset = 0;
     if (boundary < state->frames.size) {
-        connection->next_state = CAIRN_NO_STATE;
+        connection->flow.next_state = CAIRN_NO_STATE;
     }
     release_current(connection);
     cairn_connection_update(connection);
@@ -213,8 +208,9 @@ static void advance_past(cairn_connection *connection, const cairn_state_history
                          size_t written)
 {
     for (; written > 0; entry++) {
-        cairn_viewer_note_state(connection, entry->state);
-        connection->next_state++;
+        cairn_flow_note_sent(&connection->flow, entry->state, connection->io->now);
+        connection->io->states_sent++;
+        connection->flow.next_state++;
         if (written < entry->state->frames.size) {
             connection->current = cairn_shared_state_retain(entry->state);
             connection->current_offset = written;
@@ -225,55 +221,72 @@ static void advance_past(cairn_connection *connection, const cairn_state_history
 }
 
 /* One write, however many states are waiting. */
-static void write_states(cairn_connection *connection)
+static void write_states(cairn_connection *connection, const cairn_state_history_entry *first)
 {
-    const cairn_state_history *history = &connection->worker->channels[connection->channel].history;
-    const cairn_state_history_entry *first =
-        cairn_state_history_find(history, connection->next_state);
-    const uint64_t waiting = history->end - connection->next_state;
+    const cairn_state_history *history = &connection->flow.channel->history;
+    const uint64_t waiting = history->end - connection->flow.next_state;
     struct iovec pieces[STATES_PER_WRITE];
     size_t count = 0;
     size_t size = 0;
     do {
         const cairn_buffer *frames = &first[count].state->frames;
-        const size_t room = BYTES_PER_TURN - size;
+        const size_t room = BYTES_PER_WRITE - size;
         pieces[count] = (struct iovec){frames->data, frames->size < room ? frames->size : room};
         size += pieces[count++].iov_len;
-    } while (count < waiting && count < STATES_PER_WRITE && size < BYTES_PER_TURN);
+    } while (count < waiting && count < STATES_PER_WRITE && size < BYTES_PER_WRITE);
 
     const size_t written = transmit(connection, pieces, count, size);
     advance_past(connection, first, written);
-    if (written == size && (connection->current || connection->next_state < history->end)) {
-        request_bulk_turn(connection);
+    if (written == size && (connection->current || connection->flow.next_state < history->end)) {
+        schedule_bulk_write(connection);
     }
 }
 
 static void finish_draining(cairn_connection *connection)
 {
-    if (connection->pending_commands > 0) {
+    if (connection->pending_commands > 0 || connection->is_blocked) {
         return;
     }
     if (connection->input_ended) {
         cairn_connection_close(connection);
     } else {
-        shutdown(connection->socket, SHUT_WR);
+        connection->transport.type->shutdown(&connection->transport);
         connection->phase = CAIRN_PHASE_LINGERING;
-        connection->progress_at = connection->worker->now;
+        connection->progress_at = connection->io->now;
+        flush(connection);
+    }
+}
+
+static void write_stream(cairn_connection *connection)
+{
+    cairn_flow *flow = &connection->flow;
+    const double now = connection->io->now;
+    if (connection->is_throttled) {
+        /* Its acknowledgements are among the unread input, so only a full socket stops it. */
+        cairn_ack_window_note_ack(&flow->window, flow->window.sent, now);
+    }
+    const cairn_flow_step step = cairn_flow_next(flow, now);
+    if (step.states) {
+        write_states(connection, step.states);
+    } else if (step.keyframe) {
+        connection->current = cairn_shared_state_retain(step.keyframe);
+        connection->io->states_sent++;
+        cairn_flow_note_sent(flow, step.keyframe, now);
+        schedule_bulk_write(connection);
     }
 }
 
 void cairn_connection_write(cairn_connection *connection)
 {
-    if ((connection->current && !write_current(connection)) || !write_queue(connection)) {
+    if (!flush(connection) || (connection->current && !write_current(connection)) ||
+        !write_queue(connection)) {
         return;
     }
     if (connection->phase == CAIRN_PHASE_DRAINING) {
         finish_draining(connection);
-    } else if (connection->phase != CAIRN_PHASE_SERVING) {
-        return;
-    } else if (!connection->current && cairn_viewer_is_due(connection)) {
-        write_states(connection);
-    } else if (connection->current) {
-        request_bulk_turn(connection);
+    } else if (connection->phase == CAIRN_PHASE_SERVING && connection->current) {
+        schedule_bulk_write(connection);
+    } else if (connection->phase == CAIRN_PHASE_SERVING) {
+        write_stream(connection);
     }
 }

@@ -1,191 +1,205 @@
 #include "server/net/io/worker.h"
 
-#include "server/net/io/connection.h"
+#include "common/os/clamped_clock.h"
+#include "server/net/io/input.h"
+#include "server/net/io/output.h"
+#include "server/net/io/timeouts.h"
 
 enum {
-    REVIEW_MS = 200, /* within CAIRN_CLOCK_MAX_GAP */
-    /* Effort is counted in small writes, of about ten microseconds. */
-    BYTES_PER_EFFORT = 16 * 1024,
-    SLICE_EFFORT = 128,
-    BULK_SLICE_EFFORT = 64,
+    TIMER_MS = 200, /* under CAIRN_CLOCK_MAX_GAP */
+    /* The unit of cost is one small write, of about ten microseconds, or this many bytes. */
+    BYTES_PER_COST = 16 * 1024,
+    SLICE_COST = 128,
+    BULK_SLICE_COST = 64,
 };
 
-void cairn_worker_read_clock(cairn_worker *worker)
+struct cairn_worker {
+    cairn_loop_thread *thread;
+    uv_idle_t rounds; /* active while there may be something to write */
+    uv_timer_t timer;
+    cairn_clamped_clock clock;
+    cairn_io_context io;
+};
+
+static uint64_t cost_so_far(const cairn_io_context *io)
 {
-    worker->now = cairn_clamped_clock_read(&worker->clock, cairn_monotonic_seconds());
+    return io->writes + io->bytes_sent / BYTES_PER_COST;
 }
 
-static uint64_t effort_so_far(const cairn_worker *worker)
+/* True if members are left to visit. The list rotates, so when a new state arrives in the middle of
+ * a pass, those who missed the last one are first. */
+static bool visit_members(cairn_io_context *io, cairn_channel *channel)
 {
-    return worker->writes + worker->bytes_sent / BYTES_PER_EFFORT;
-}
-
-/* True if it has members left to visit. They go round in a circle, so when a new state cuts a
- * visit short, those who missed the last one are first. */
-static bool visit_members(cairn_worker *worker, cairn_channel *channel)
-{
-    const uint64_t limit = effort_so_far(worker) + SLICE_EFFORT;
-    while (channel->unvisited > 0 && effort_so_far(worker) < limit) {
+    const uint64_t limit = cost_so_far(io) + SLICE_COST;
+    while (channel->unvisited > 0 && cost_so_far(io) < limit) {
         if (cairn_list_is_empty(&channel->members)) {
             channel->unvisited = 0;
             break;
         }
-        cairn_list_node *link = channel->members.next;
+        cairn_list_node *node = channel->members.next;
         channel->unvisited--;
-        cairn_list_move_to_back(&channel->members, link);
-        cairn_connection *member = CAIRN_CONTAINER_OF(link, cairn_connection, membership);
-        if (!member->is_blocked && !cairn_list_is_linked(&member->turn)) {
+        cairn_list_move_to_back(&channel->members, node);
+        cairn_connection *member = CAIRN_CONTAINER_OF(node, cairn_connection, flow.membership);
+        if (!member->is_blocked && !cairn_list_is_linked(&member->write_node)) {
             cairn_connection_write(member);
         }
     }
     return channel->unvisited > 0;
 }
 
-static void give_turns(cairn_worker *worker, cairn_list_node *turns, uint64_t effort)
+static void run_write_queue(cairn_io_context *io, cairn_list_node *queue, uint64_t cost)
 {
-    const uint64_t limit = effort_so_far(worker) + effort;
-    while (!cairn_list_is_empty(turns) && effort_so_far(worker) < limit) {
-        cairn_list_node *link = turns->next;
-        cairn_list_remove(link);
-        cairn_connection_write(CAIRN_CONTAINER_OF(link, cairn_connection, turn));
+    const uint64_t limit = cost_so_far(io) + cost;
+    while (!cairn_list_is_empty(queue) && cost_so_far(io) < limit) {
+        cairn_list_node *node = queue->next;
+        cairn_list_remove(node);
+        cairn_connection_write(CAIRN_CONTAINER_OF(node, cairn_connection, write_node));
     }
 }
 
 static void write_round(uv_idle_t *rounds)
 {
     cairn_worker *worker = rounds->data;
-    cairn_worker_read_clock(worker);
-    give_turns(worker, &worker->prompt_turns, SLICE_EFFORT);
+    cairn_io_context *io = &worker->io;
+    io->now = cairn_clamped_clock_read(&worker->clock, cairn_monotonic_seconds());
+    run_write_queue(io, &io->priority_writes, SLICE_COST);
     bool has_more = false;
     for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        has_more |= visit_members(worker, &worker->channels[i]);
+        has_more |= visit_members(io, &io->fanout.channels[i]);
     }
-    give_turns(worker, &worker->bulk_turns, BULK_SLICE_EFFORT);
+    run_write_queue(io, &io->bulk_writes, BULK_SLICE_COST);
 
-    worker->shared->counters.bytes_sent += worker->bytes_sent;
-    worker->shared->counters.states_sent += worker->states_sent;
-    worker->writes = worker->bytes_sent = worker->states_sent = 0;
-    if (!has_more && cairn_list_is_empty(&worker->prompt_turns) &&
-        cairn_list_is_empty(&worker->bulk_turns)) {
+    io->shared->counters.bytes_sent += io->bytes_sent;
+    io->shared->counters.states_sent += io->states_sent;
+    io->writes = io->bytes_sent = io->states_sent = 0;
+    if (!has_more && cairn_list_is_empty(&io->priority_writes) &&
+        cairn_list_is_empty(&io->bulk_writes)) {
         uv_idle_stop(rounds);
     }
 }
 
-void cairn_worker_keep_writing(cairn_worker *worker)
+/* Begins each callback: reads the clock, and makes sure that a round of writes follows. */
+static cairn_io_context *enter(cairn_worker *worker)
 {
+    worker->io.now = cairn_clamped_clock_read(&worker->clock, cairn_monotonic_seconds());
     uv_idle_start(&worker->rounds, write_round);
+    return &worker->io;
+}
+
+static void on_socket(uv_poll_t *poll, int status, int events)
+{
+    cairn_connection *connection = poll->data;
+    cairn_io_context *io = enter(CAIRN_CONTAINER_OF(connection->io, cairn_worker, io));
+    if (status < 0) {
+        cairn_connection_fail(connection);
+        return;
+    }
+    if (events & UV_WRITABLE) {
+        connection->is_blocked = false;
+        connection->progress_at = io->now;
+        cairn_list_move_to_back(&io->bulk_writes, &connection->write_node);
+    }
+    for (bool has_input = events & UV_READABLE; has_input;) {
+        has_input = cairn_connection_read(connection) &&
+                    connection->transport.type->has_pending_input(&connection->transport);
+    }
+    cairn_connection_update(connection);
 }
 
 /* From the last to the first, so that `visit` may close the connection. */
-static void for_each_connection(cairn_worker *worker, void (*visit)(cairn_connection *))
+static void for_each_connection(cairn_io_context *io, void (*visit)(cairn_connection *))
 {
-    for (uint32_t i = worker->connections.count; i-- > 0;) {
-        visit(worker->connections.items[i]);
+    for (uint32_t i = io->connections.count; i-- > 0;) {
+        visit(io->connections.items[i]);
     }
 }
 
-static void review(uv_timer_t *timer)
+static void on_timer(uv_timer_t *timer)
 {
-    cairn_worker *worker = timer->data;
-    cairn_worker_read_clock(worker);
-    for_each_connection(worker, cairn_connection_review);
+    cairn_io_context *io = enter(timer->data);
+    for_each_connection(io, cairn_connection_check_timeouts);
     for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        cairn_channel_trim(&worker->channels[i], cairn_worker_settings(worker)->ack_window,
-                           worker->now);
+        cairn_channel_trim(&io->fanout.channels[i], io->settings->ack_window, io->now);
     }
 }
 
-/* The hub saw no viewers. Any who came just then need a keyframe of the next tier. */
-static void end_channel(cairn_channel *channel)
+static void note_new_rates(cairn_connection *connection)
 {
-    cairn_channel_clear(channel);
-    for (cairn_list_node *link = channel->members.next; link != &channel->members;
-         link = link->next) {
-        CAIRN_CONTAINER_OF(link, cairn_connection, membership)->next_state = CAIRN_NO_STATE;
+    if (connection->phase == CAIRN_PHASE_SERVING) {
+        cairn_error error;
+        cairn_error_set(&error, CAIRN_ERROR_IO, "the world now runs at other rates: connect again");
+        cairn_connection_refuse(connection, CAIRN_REFUSAL_NO_WORLD, &error);
+    } else if (connection->phase == CAIRN_PHASE_HANDSHAKE) {
+        connection->progress_at = connection->io->now;
     }
-    channel->unvisited = channel->member_count;
+    cairn_connection_update(connection);
 }
 
-static void receive_for_client(cairn_worker *worker, cairn_worker_message *message)
+static void on_message(void *context, cairn_queue_node *node)
 {
-    const uint32_t index = cairn_index_map_get(&worker->index_of_client, message->client);
-    cairn_connection *connection =
-        index == CAIRN_NO_INDEX ? NULL : worker->connections.items[index];
-    if (message->kind == CAIRN_WORKER_REPLY) {
-        if (connection) {
-            cairn_connection_queue_reply(connection, &message->answer);
-        }
-        cairn_buffer_free(&message->answer.frame);
-    } else {
-        if (connection) {
-            cairn_connection_queue_events(connection, &message->events);
-        }
-        cairn_buffer_free(&message->events.items);
-    }
-}
-
-static void receive(void *context, cairn_queue_node *node)
-{
-    cairn_worker *worker = context;
+    cairn_io_context *io = enter(context);
     cairn_worker_message *message = (cairn_worker_message *)node;
-    cairn_channel *channel = &worker->channels[message->channel];
-    cairn_worker_read_clock(worker);
+    const uint32_t index = message->kind == CAIRN_WORKER_UPDATE
+                               ? CAIRN_NO_INDEX
+                               : cairn_index_map_get(&io->index_of_client, message->client);
     switch (message->kind) {
     case CAIRN_WORKER_ACCEPTED:
-        cairn_connection_open(worker, message->client, message->socket);
+        cairn_connection_open(io, message->client, message->socket);
         break;
     case CAIRN_WORKER_REPLY:
+        if (index != CAIRN_NO_INDEX) {
+            cairn_connection_queue_reply(io->connections.items[index], &message->reply);
+        }
+        cairn_buffer_free(&message->reply.frame);
+        break;
     case CAIRN_WORKER_EVENTS:
-        receive_for_client(worker, message);
+        if (index != CAIRN_NO_INDEX) {
+            cairn_connection_queue_events(io->connections.items[index], &message->events);
+        }
+        cairn_buffer_free(&message->events.items);
         break;
-    case CAIRN_WORKER_STATE:
-        cairn_channel_add_state(channel, message->state, worker->now);
-        break;
-    case CAIRN_WORKER_KEYFRAME:
-        cairn_channel_add_keyframe(channel, message->keyframe, worker->now);
-        break;
-    case CAIRN_WORKER_CHANNEL_ENDED:
-        end_channel(channel);
-        break;
-    case CAIRN_WORKER_RATES:
-        worker->rates = message->rates;
-        for_each_connection(worker, cairn_connection_note_new_rates);
+    case CAIRN_WORKER_UPDATE:
+        cairn_fanout_apply(&io->fanout, &message->update, io->now);
+        if (message->update.kind == CAIRN_UPDATE_RATES) {
+            for_each_connection(io, note_new_rates);
+        }
         break;
     }
-    cairn_worker_keep_writing(worker);
     free(message);
 }
 
-static void finish(void *context)
+static void on_stop(void *context)
 {
-    cairn_worker *worker = context;
-    give_turns(worker, &worker->prompt_turns, UINT32_MAX);
-    for_each_connection(worker, cairn_connection_close);
+    cairn_io_context *io = &((cairn_worker *)context)->io;
+    run_write_queue(io, &io->priority_writes, UINT32_MAX);
+    for_each_connection(io, cairn_connection_close);
     for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        cairn_channel_clear(&worker->channels[i]);
+        cairn_channel_clear(&io->fanout.channels[i]);
     }
 }
 
-cairn_worker *cairn_worker_create(cairn_service_shared *shared, cairn_error *error)
+cairn_worker *cairn_worker_create(cairn_service_shared *shared, uint32_t index, cairn_error *error)
 {
-    /* All who post to a worker stop before it does, so it is left with no messages to discard. */
-    static const cairn_loop_callbacks callbacks = {
-        .name = "cairn-io", .on_message = receive, .on_stop = finish};
+    /* Every thread that posts to a worker stops before it, so no message is left to free. */
+    static const cairn_loop_callbacks callbacks = {"cairn-io", on_message, .on_stop = on_stop};
     cairn_worker *worker = cairn_allocate(1, sizeof *worker);
-    worker->shared = shared;
     if (!(worker->thread = cairn_loop_thread_create(&callbacks, worker, error))) {
         free(worker);
         return NULL;
     }
-    for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        cairn_list_init(&worker->channels[i].members);
-    }
-    cairn_list_init(&worker->prompt_turns);
-    cairn_list_init(&worker->bulk_turns);
-    uv_idle_init(cairn_loop_thread_loop(worker->thread), &worker->rounds);
-    uv_timer_init(cairn_loop_thread_loop(worker->thread), &worker->review);
-    worker->rounds.data = worker->review.data = worker;
-    uv_timer_start(&worker->review, review, REVIEW_MS, REVIEW_MS);
+    shared->workers[index] = worker->thread;
+    cairn_io_context *io = &worker->io;
+    io->shared = shared;
+    io->settings = &shared->config.settings;
+    io->loop = cairn_loop_thread_loop(worker->thread);
+    io->on_socket = on_socket;
+    cairn_fanout_init(&io->fanout, &shared->stream);
+    cairn_list_init(&io->priority_writes);
+    cairn_list_init(&io->bulk_writes);
+    uv_idle_init(io->loop, &worker->rounds);
+    uv_timer_init(io->loop, &worker->timer);
+    worker->rounds.data = worker->timer.data = worker;
+    uv_timer_start(&worker->timer, on_timer, TIMER_MS, TIMER_MS);
     return worker;
 }
 
@@ -193,8 +207,8 @@ void cairn_worker_destroy(cairn_worker *worker)
 {
     if (worker) {
         cairn_loop_thread_destroy(worker->thread);
-        cairn_array_free(&worker->connections);
-        cairn_index_map_free(&worker->index_of_client);
+        cairn_array_free(&worker->io.connections);
+        cairn_index_map_free(&worker->io.index_of_client);
         free(worker);
     }
 }

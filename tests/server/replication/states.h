@@ -1,7 +1,7 @@
 /* Shared states for tests that never decode them. */
 #pragma once
 
-#include "server/net/flow/shared_state.h"
+#include "server/replication/shared_state.h"
 
 /* `size` zero bytes, that show tick `seq`. */
 static inline cairn_shared_state *blank_state(uint64_t seq, size_t size,

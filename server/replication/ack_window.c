@@ -1,4 +1,4 @@
-#include "server/net/flow/ack_window.h"
+#include "server/replication/ack_window.h"
 
 /* Of the window: the most that one pause between states counts for. */
 static const double LONGEST_PAUSE_SHARE = 1.0 / 3;

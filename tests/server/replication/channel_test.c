@@ -1,6 +1,6 @@
-#include "server/net/io/channel.h"
+#include "server/replication/channel.h"
 
-#include "tests/server/net/flow/states.h"
+#include "tests/server/replication/states.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
-#include "server/net/flow/state_history.h"
+#include "server/replication/state_history.h"
 
-#include "tests/server/net/flow/states.h"
+#include "tests/server/replication/states.h"
 
 #include <criterion/criterion.h>
 

@@ -1,4 +1,4 @@
-#include "server/net/flow/rate_control.h"
+#include "server/replication/rate_control.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

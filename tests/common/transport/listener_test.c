@@ -1,4 +1,4 @@
-#include "server/net/listener.h"
+#include "common/transport/listener.h"
 
 #include "tests/support/http.h"
 

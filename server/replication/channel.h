@@ -2,9 +2,9 @@
  * clients on it. */
 #pragma once
 
-#include "server/net/flow/state_history.h"
-#include "server/net/io/worker_message.h"
-#include "server/net/list.h"
+#include "common/containers/list.h"
+#include "server/replication/state_history.h"
+#include "server/replication/stream.h"
 
 /* Zero it, and initialise `members`. */
 typedef struct cairn_channel {

@@ -1,7 +1,7 @@
-#include "server/net/flow/ack_window.h"
+#include "server/replication/ack_window.h"
 
 #include "common/math/random.h"
-#include "server/net/clamped_clock.h"
+#include "common/os/clamped_clock.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "server/net/io/channel.h"
+#include "server/replication/channel.h"
 
 enum {
     LARGE_FULL_STATE = 256 * 1024,     /* bytes: a quarter of a second on a modest link */

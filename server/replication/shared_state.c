@@ -1,4 +1,4 @@
-#include "server/net/flow/shared_state.h"
+#include "server/replication/shared_state.h"
 
 #include "proto/stream/frame.h"
 

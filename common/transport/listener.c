@@ -1,4 +1,4 @@
-#include "server/net/listener.h"
+#include "common/transport/listener.h"
 
 #include <errno.h>
 #include <netdb.h>

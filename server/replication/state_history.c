@@ -1,4 +1,4 @@
-#include "server/net/flow/state_history.h"
+#include "server/replication/state_history.h"
 
 #include <string.h>
 

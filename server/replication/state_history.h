@@ -2,7 +2,7 @@
  * own is the number of the next one, so no client has a queue of states. */
 #pragma once
 
-#include "server/net/flow/shared_state.h"
+#include "server/replication/shared_state.h"
 
 typedef struct cairn_state_history_entry {
     cairn_shared_state *state;

@@ -1,0 +1,68 @@
+#include "server/net/io/timeouts.h"
+
+#include "server/net/io/output.h"
+
+enum {
+    /* Seconds without progress that a leaving client gets to read its last messages. */
+    DRAIN_TIMEOUT = 2,
+    /* Bytes of shared states beyond which clients that stopped within one may no longer pin it. */
+    PINNED_STATE_LIMIT = 64 * 1024 * 1024,
+};
+
+static void check_handshake(cairn_connection *connection, double waited)
+{
+    const double limit = connection->io->settings->hello_timeout;
+    if (waited <= limit) {
+        return;
+    }
+    cairn_error error;
+    if (connection->io->fanout.rates.tick_rate == 0) {
+        cairn_error_set(&error, CAIRN_ERROR_IO, "there is no world to serve yet: try again later");
+        cairn_connection_refuse(connection, CAIRN_REFUSAL_NO_WORLD, &error);
+    } else {
+        cairn_error_set(&error, CAIRN_ERROR_LIMIT, "no hello came within %g s (--hello-timeout)",
+                        limit);
+        cairn_connection_refuse(connection, CAIRN_REFUSAL_HELLO_TIMEOUT, &error);
+    }
+}
+
+static void check_progress(cairn_connection *connection, double waited)
+{
+    const cairn_io_context *io = connection->io;
+    const cairn_service_settings *settings = io->settings;
+    const bool is_all_acked = connection->flow.window.acked == connection->flow.window.sent;
+    if (!connection->is_blocked && (is_all_acked || connection->is_throttled)) {
+        connection->progress_at = io->now;
+    } else if (waited > settings->client_timeout) {
+        cairn_error error;
+        cairn_error_set(&error, CAIRN_ERROR_LIMIT,
+                        "too slow: no progress in reading and acknowledging for %g s "
+                        "(--client-timeout)",
+                        settings->client_timeout);
+        cairn_connection_refuse(connection, CAIRN_REFUSAL_CLIENT_TIMEOUT, &error);
+        return;
+    } else if (connection->is_blocked && connection->current && waited > settings->ack_window &&
+               io->shared->stream.state_bytes > PINNED_STATE_LIMIT) {
+        cairn_connection_abandon_state(connection);
+    }
+    if (cairn_flow_poll(&connection->flow, connection->is_blocked, io->now)) {
+        cairn_connection_schedule_write(connection);
+    }
+}
+
+void cairn_connection_check_timeouts(cairn_connection *connection)
+{
+    const double waited = connection->io->now - connection->progress_at;
+    if (connection->phase == CAIRN_PHASE_HANDSHAKE) {
+        check_handshake(connection, waited);
+    } else if (connection->phase == CAIRN_PHASE_SERVING) {
+        check_progress(connection, waited);
+    } else if (connection->pending_commands > 0 && !connection->is_blocked) {
+        connection->progress_at = connection->io->now; /* it is the backend that takes long */
+    } else if (waited > DRAIN_TIMEOUT) {
+        cairn_connection_close(connection);
+    }
+    if (connection->is_throttled || connection->phase != CAIRN_PHASE_SERVING) {
+        cairn_connection_update(connection);
+    }
+}
