@@ -1,5 +1,5 @@
-/* A clock that all but stands still while its thread does, so that a stall of the server is never
- * held against a client. */
+/* A clock that clamps each gap between readings, so that a stall of its own thread does not make
+ * peers time out. */
 #pragma once
 
 #include "common/os/clock.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    BACKLOG = 65535 /* for a crowd that comes at once; the kernel lowers it to its own limit */
+    BACKLOG = 65535 /* for a burst of connections; the kernel lowers it to its own limit */
 };
 
 typedef union endpoint {

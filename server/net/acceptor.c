@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    ACCEPTS_AT_ONCE = 256, /* then the listener's other sockets have their turn */
-    PAUSE_MS = 20,         /* while no descriptor is free; newcomers wait in the backlog */
+    ACCEPTS_AT_ONCE = 256, /* from one socket, before the others are polled */
+    PAUSE_MS = 20, /* while no descriptor is free; the listen backlog holds new connections */
 };
 
 struct cairn_acceptor {
@@ -31,7 +31,7 @@ static void hand_to_worker(cairn_acceptor *acceptor, int socket)
     cairn_worker_message_post(cairn_worker_of(shared, message.client), &message);
 }
 
-/* False if no more can be taken for now. */
+/* False if accepting must pause. */
 static bool accept_some(cairn_acceptor *acceptor, int listening)
 {
     for (uint32_t i = 0; i < ACCEPTS_AT_ONCE; i++) {

@@ -1,4 +1,4 @@
-/* The thread that accepts connections and deals them to the workers. */
+/* The thread that accepts connections and hands them to the workers, round-robin. */
 #pragma once
 
 #include "server/net/shared.h"

@@ -17,7 +17,7 @@ struct cairn_loop_thread {
     pthread_mutex_t lock; /* guards the rest */
     cairn_queue_node *first;
     cairn_queue_node **end;
-    bool stopping; /* the async may be closed, so nobody rings it */
+    bool stopping; /* `async` may be closed, so it must not be signalled */
 };
 
 static void close_handle(uv_handle_t *handle, void *unused)

@@ -1,27 +1,24 @@
-/* A thread with a libuv loop and a mailbox. Threads of a service share nothing but messages,
- * immutable states and a few atomic counters. */
+/* A thread with a libuv loop and a message queue. The callbacks run on that thread. */
 #pragma once
 
 #include "common/error.h"
 
 #include <uv.h>
 
-/* The first member of whatever is posted. */
+/* The first member of every message. */
 typedef struct cairn_queue_node {
     struct cairn_queue_node *next;
 } cairn_queue_node;
 
 typedef struct cairn_loop_callbacks {
     const char *name; /* of the thread: at most 15 characters */
-    /* On the thread's thread, in the order of posting. Takes the node over. May be NULL for an
-     * thread that gets none, and then so may `discard`. */
+    /* In the order of posting. Takes the message over. May be NULL if none is ever posted. */
     void (*on_message)(void *context, cairn_queue_node *node);
-    /* On the thread's thread, after each batch of messages and each wake. May be NULL. */
+    /* After each batch of messages, and each wake. May be NULL. */
     void (*on_wake)(void *context);
-    /* On the thread's thread, last of all. Handles that it leaves open are closed for it, with no
-     * callback. May be NULL. */
+    /* Last of all. Handles that it leaves open are closed with no callback. May be NULL. */
     void (*on_stop)(void *context);
-    /* Releases a node that was never received. */
+    /* Frees a message that was never delivered. Runs on the thread that destroys this one. */
     void (*free_message)(void *context, cairn_queue_node *node);
 } cairn_loop_callbacks;
 
@@ -39,8 +36,7 @@ bool cairn_loop_thread_start(cairn_loop_thread *thread, cairn_error *error);
 void cairn_loop_thread_post(cairn_loop_thread *thread, cairn_queue_node *node);
 void cairn_loop_thread_wake(cairn_loop_thread *thread);
 
-/* Lets it receive what was posted so far, and waits for its end. Accepts NULL, and an thread that
- * never started or has stopped already. */
+/* Delivers what was posted so far, and joins. Accepts NULL, and a thread that is not running. */
 void cairn_loop_thread_stop(cairn_loop_thread *thread);
 
 /* Stops it first. No thread may post to it any more. Accepts NULL. */

@@ -8,7 +8,7 @@ msgpack_object cairn_request_parse(const cairn_backend_request *request, cairn_m
     cairn_error error;
     uint64_t number = 0;
     msgpack_object command;
-    /* Both have succeeded on these bytes before. */
+    /* The worker parsed these bytes before, so only memory can be lacking. */
     if (!cairn_message_parse(payload, CAIRN_DOCUMENT_ANY_SIZE, message, &error) ||
         !cairn_command_message_read(message, &number, &command, &error)) {
         cairn_out_of_memory();

@@ -1,4 +1,4 @@
-/* What a service posts to its backend: a client's command, or word that the client has left. */
+/* What a service posts to its backend: a client's command, or notice of its disconnection. */
 #pragma once
 
 #include "proto/stream/message.h"
@@ -11,11 +11,11 @@ typedef struct cairn_backend_request {
     cairn_id client;
     uint64_t number; /* the client's `request` */
     bool can_command;
-    bool is_disconnect; /* the client's last, with no command. One that sent none has none. */
+    bool is_disconnect; /* holds no command; follows the last one of a client that sent any */
     uint32_t size;
     uint8_t message[]; /* a well-formed `command` message, within the limits */
 } cairn_backend_request;
 
-/* Gives the command without its envelope. That points into `message`, which the caller frees, and
- * its strings into the request. */
+/* Gives the command without `type` and `request`. It points into `message`, which the caller
+ * frees, and into the request. */
 msgpack_object cairn_request_parse(const cairn_backend_request *request, cairn_message *message);

@@ -4,9 +4,9 @@
 #include "common/containers/index_map.h"
 #include "common/containers/list.h"
 
-/* One client's requests. It lasts until the disconnect, so that a debt outlives an empty queue. */
+/* One client's requests. It lasts until the disconnect, so overdrawn work is remembered. */
 typedef struct client_queue {
-    cairn_list_node link; /* in one of the queue's lists while it has requests */
+    cairn_list_node node; /* in one of the queue's lists while it has requests */
     cairn_id client;
     cairn_queue_node *first, *last;
     uint64_t round;
@@ -18,8 +18,8 @@ struct cairn_request_queue {
     cairn_quota quota;
     CAIRN_ARRAY(client_queue *) clients;
     cairn_index_map index_of_client;
-    /* Turns alternate between these two, so an sparse command is not kept behind every one of
-     * a crowd of busy clients. */
+    /* Turns alternate between clients that were idle and busy ones, like the sparse flows of
+     * FQ-CoDel. */
     cairn_list_node sparse, busy;
     bool sparse_had_turn;
     cairn_list_node deferred; /* out of quota */
@@ -95,11 +95,11 @@ static void schedule(cairn_request_queue *queue, client_queue *own, bool was_idl
     const cairn_quota spent = own->spent;
     if (spent.commands >= queue->quota.commands || spent.work >= queue->quota.work) {
         queue->deferrals++;
-        cairn_list_move_to_back(&queue->deferred, &own->link);
+        cairn_list_move_to_back(&queue->deferred, &own->node);
     } else if (was_idle && spent.commands == 0 && spent.work == 0) {
-        cairn_list_move_to_back(&queue->sparse, &own->link);
+        cairn_list_move_to_back(&queue->sparse, &own->node);
     } else {
-        cairn_list_move_to_back(&queue->busy, &own->link);
+        cairn_list_move_to_back(&queue->busy, &own->node);
     }
 }
 
@@ -119,13 +119,13 @@ void cairn_request_queue_push(cairn_request_queue *queue, cairn_backend_request 
 void cairn_request_queue_next_round(cairn_request_queue *queue)
 {
     queue->round++;
-    for (cairn_list_node *link = queue->deferred.next, *next; link != &queue->deferred;
-         link = next) {
-        next = link->next;
-        client_queue *own = CAIRN_CONTAINER_OF(link, client_queue, link);
+    for (cairn_list_node *node = queue->deferred.next, *next; node != &queue->deferred;
+         node = next) {
+        next = node->next;
+        client_queue *own = CAIRN_CONTAINER_OF(node, client_queue, node);
         renew_quota(queue, own);
         if (own->spent.work < queue->quota.work) {
-            cairn_list_move_to_back(&queue->busy, link);
+            cairn_list_move_to_back(&queue->busy, node);
         }
     }
 }
@@ -138,9 +138,9 @@ cairn_turn cairn_request_queue_begin_turn(cairn_request_queue *queue)
         return (cairn_turn){0};
     }
     queue->sparse_had_turn = has_sparse && !(has_busy && queue->sparse_had_turn);
-    cairn_list_node *link = queue->sparse_had_turn ? queue->sparse.next : queue->busy.next;
-    cairn_list_remove(link);
-    queue->current = CAIRN_CONTAINER_OF(link, client_queue, link);
+    cairn_list_node *node = queue->sparse_had_turn ? queue->sparse.next : queue->busy.next;
+    cairn_list_remove(node);
+    queue->current = CAIRN_CONTAINER_OF(node, client_queue, node);
     return (cairn_turn){(cairn_backend_request *)queue->current->first,
                         queue->current->client_left};
 }

@@ -1,5 +1,5 @@
-/* Requests that wait for a backend. Each client's stay in order, clients take turns, and each has
- * an quota per round, so no client can keep the backend from the others. */
+/* A fair queue of requests for a backend. Each client's stay in order, clients are served
+ * round-robin, and each has a quota per round. */
 #pragma once
 
 #include "server/net/request.h"

@@ -8,14 +8,13 @@
 #include "server/ops/monitor.h"
 
 enum {
-    /* More than a wake ever publishes, so only an encoder that is really behind holds changes up.
-     */
+    /* More than the world publishes in one wake, so only a lagging encoder reaches it. */
     MAX_UNENCODED_CHANGES = 16,
     /* Descriptors left free: for the standard streams, the listener, a checkpoint, an upstream
      * link and the three other loops; and for each worker's loop. */
     PROGRAM_DESCRIPTORS = 28,
     WORKER_DESCRIPTORS = 4,
-    /* Sockets beyond max_clients, for connections that are being told why they must go. */
+    /* Sockets beyond max_clients, for connections that are being refused. */
     MOST_SPARE_SOCKETS = 256,
     SPARE_SOCKET_DIVISOR = 16,
 };

@@ -1,10 +1,10 @@
 /* Serves a stream of changes to many clients, and carries their commands to a backend. It knows no
  * world: the backend is the world's thread in cairn-server, and the upstream link in cairn-relay.
  *
- *     acceptor: accepts ──> workers: read and write ── requests ──> backend
- *                          ^          ^                           │ │
- *                          │          └── replies and events ─────┘ │
- *                          └── shared states ── hub: encodes <── changes
+ *     acceptor ──> workers: read and write ──── requests ────> backend
+ *                     ^         ^                               │   │
+ *                     │         └────── replies and events ─────┘   │
+ *                     └── shared states ── encoder <── changes ─────┘
  *
  * Each is a thread. No function here blocks, except to start and stop. */
 #pragma once
@@ -23,8 +23,8 @@ typedef struct cairn_service_config {
     cairn_service_settings settings;
     cairn_access access;
     cairn_log *log;
-    /* Every node that it gets is a cairn_backend_request. Stop it before the service is destroyed,
-     * and destroy it after. It may simply free() the requests that it is left with. */
+    /* Every message that it gets is a cairn_backend_request. Stop it before the service is
+     * destroyed, and destroy it after. It may simply free() the requests that it is left with. */
     cairn_loop_thread *backend;
     /* For the welcome, beside the service's own. The list ends at the first without a name. */
     uint32_t features;
@@ -47,7 +47,7 @@ void cairn_service_destroy(cairn_service *service);
  */
 void cairn_service_describe(cairn_service *service, cairn_stream_description description);
 
-/* False while the encoder is behind. Let changes gather then, rather than publish them. */
+/* False while the encoder is behind. Accumulate changes then, and publish them later. */
 bool cairn_service_wants_changes(const cairn_service *service);
 
 /* Takes the changes over, and leaves `changes` zeroed. */

@@ -4,7 +4,7 @@
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
 
-/* Why a connection was told to go. */
+/* Why a connection was closed with an error. */
 typedef enum cairn_refusal_reason {
     CAIRN_REFUSAL_MAX_CLIENTS,
     CAIRN_REFUSAL_HELLO_TIMEOUT,
@@ -32,7 +32,7 @@ typedef struct cairn_service_counters {
 
 typedef struct cairn_service_shared {
     /* These do not change once the threads run. */
-    cairn_service_config config; /* with settings.max_clients worked out */
+    cairn_service_config config; /* with settings.max_clients fitted to the descriptor limit */
     uint32_t max_sockets;        /* max_clients, and a few that are being closed */
     cairn_loop_thread *encoder;
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
@@ -41,12 +41,12 @@ typedef struct cairn_service_shared {
     _Atomic uint32_t unencoded_changes;
     _Atomic uint32_t sockets;        /* accepted, and not yet closed */
     _Atomic uint32_t admitted;       /* those that count toward max_clients */
-    _Atomic uint32_t clients;        /* those that were welcomed, too */
+    _Atomic uint32_t clients;        /* admitted and welcomed */
     _Atomic uint64_t buffered_bytes; /* what max_buffered bounds */
     cairn_service_counters counters;
 } cairn_service_shared;
 
-/* Ids are dealt to the workers in turn. */
+/* Clients are assigned to workers round-robin, by id. */
 static inline cairn_loop_thread *cairn_worker_of(const cairn_service_shared *shared,
                                                  cairn_id client)
 {

@@ -55,7 +55,7 @@ static void append_own_metrics(cairn_monitor *monitor, cairn_buffer *page)
                           (double)monitor->evictions);
 }
 
-static unsigned write_verdict(cairn_buffer *page, const char *fault)
+static unsigned write_probe_result(cairn_buffer *page, const char *fault)
 {
     cairn_buffer_printf(page, "%s\n", fault ? fault : "ok");
     return fault ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
@@ -72,10 +72,10 @@ static unsigned write_page(cairn_monitor *monitor, const char *path)
         return MHD_HTTP_OK;
     }
     if (strcmp(path, "/healthz") == 0) {
-        return write_verdict(page, source->why_unhealthy(source->context));
+        return write_probe_result(page, source->why_unhealthy(source->context));
     }
     if (strcmp(path, "/readyz") == 0) {
-        return write_verdict(page, source->why_unready(source->context));
+        return write_probe_result(page, source->why_unready(source->context));
     }
     cairn_buffer_append_text(page, "not found: the pages are /metrics, /healthz and /readyz\n");
     return MHD_HTTP_NOT_FOUND;
@@ -129,7 +129,7 @@ static void forget_connection(cairn_monitor *monitor, int socket)
     monitor->connection_count = kept;
 }
 
-/* The library sees the socket end, and closes it. */
+/* libmicrohttpd sees the shutdown, and closes the socket. */
 static void evict_oldest(cairn_monitor *monitor)
 {
     shutdown(monitor->connections[0], SHUT_RDWR);

@@ -31,7 +31,7 @@ void cairn_forwarder_close(cairn_forwarder *forwarder)
     forwarder->queue = NULL;
 }
 
-static bool lack_link(cairn_error *error)
+static bool fail_unlinked(cairn_error *error)
 {
     return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
                       "this relay has no link to its server just now: try again later");
@@ -68,7 +68,7 @@ static bool may_forward(const cairn_forwarder *forwarder, const msgpack_object *
         return cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
                           "a relay takes only queries: send commands to the server itself");
     }
-    return forwarder->is_linked || lack_link(error);
+    return forwarder->is_linked || fail_unlinked(error);
 }
 
 static bool forward(cairn_forwarder *forwarder, const msgpack_object *command, cairn_error *error)
@@ -175,8 +175,8 @@ static void write_status(const cairn_forwarder *forwarder, const msgpack_object_
     cairn_write_real(out, (double)clock() / CLOCKS_PER_SEC);
 }
 
-static void pass_on(cairn_forwarder *forwarder, const cairn_pending_query *query,
-                    const cairn_reply *reply)
+static void relay_reply(cairn_forwarder *forwarder, const cairn_pending_query *query,
+                        const cairn_reply *reply)
 {
     if (!reply->ok) {
         cairn_service_refuse(forwarder->service, query->request, reply->tick, &reply->refusal);
@@ -207,7 +207,7 @@ bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message 
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "it sent a reply out of turn");
     }
     forwarder->tick = reply.tick;
-    pass_on(forwarder, query_at(forwarder, forwarder->ended++), &reply);
+    relay_reply(forwarder, query_at(forwarder, forwarder->ended++), &reply);
     cairn_forwarder_proceed(forwarder);
     return true;
 }
@@ -216,7 +216,7 @@ void cairn_forwarder_note_loss(cairn_forwarder *forwarder)
 {
     forwarder->is_linked = false;
     cairn_error refusal;
-    lack_link(&refusal);
+    fail_unlinked(&refusal);
     for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {
         cairn_pending_query *query = query_at(forwarder, number);
         if (!query->refusal) {

@@ -1,6 +1,6 @@
-/* What becomes of viewers' commands at a relay. Queries go to the server, and their replies come
- * back. All else is refused here: the server sees one client, so it would give every viewer the
- * relay's rights, and mix up their grabs, forces and subscriptions. */
+/* Forwards viewers' queries to the server, and its replies back. Other commands are refused: the
+ * server sees one client, so it would give every viewer the relay's rights, and mix up their grabs,
+ * forces and subscriptions. */
 #pragma once
 
 #include "server/net/request_queue.h"
@@ -8,12 +8,12 @@
 #include "server/relay/upstream.h"
 
 enum {
-    /* Under way at once. Fewer than a server takes before it stops reading, so the relay's
-     * acknowledgements are never stuck behind them. */
+    /* Queries in flight. It is below the server's default --max-pending-commands, so the server
+     * keeps reading the relay's acknowledgements. */
     CAIRN_MAX_FORWARDED = 128
 };
 
-/* A request whose turn has come. They are answered in this order. */
+/* A request that has left the queue. They are answered in this order. */
 typedef struct cairn_pending_query {
     cairn_backend_request *request;
     cairn_error *refusal; /* owned; NULL if the server is to answer */

@@ -115,7 +115,7 @@ static bool on_message(void *context, const cairn_message *message, cairn_error 
 }
 
 /* Viewers see the world paused. That keeps their links alive, and tells them why nothing moves. */
-static void hold_world(cairn_relay *relay)
+static void publish_pause(cairn_relay *relay)
 {
     cairn_changes held = relay->last;
     held.paused = true;
@@ -142,7 +142,7 @@ static void on_loss(void *context, const cairn_error *cause)
     relay->losses++;
     cairn_forwarder_note_loss(&relay->forwarder);
     if (was_live) {
-        hold_world(relay);
+        publish_pause(relay);
     }
     if (cause->code != CAIRN_ERROR_FORBIDDEN || relay->links > 0) {
         log_loss(relay, cause, was_live);
@@ -161,25 +161,25 @@ static bool has_room(void *context)
     return cairn_service_wants_changes(relay->service);
 }
 
-static void receive(void *context, cairn_queue_node *node)
+static void on_request(void *context, cairn_queue_node *node)
 {
     const cairn_relay *relay = context;
     cairn_request_queue_push(relay->forwarder.queue, (cairn_backend_request *)node);
 }
 
-static void react(void *context)
+static void on_wake(void *context)
 {
     cairn_relay *relay = context;
     cairn_forwarder_proceed(&relay->forwarder);
 }
 
-static void finish(void *context)
+static void on_stop(void *context)
 {
     const cairn_relay *relay = context;
     cairn_upstream_stop(relay->upstream);
 }
 
-static void discard(void *context, cairn_queue_node *node)
+static void free_request(void *context, cairn_queue_node *node)
 {
     (void)context;
     free(node);
@@ -187,8 +187,8 @@ static void discard(void *context, cairn_queue_node *node)
 
 cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *error)
 {
-    static const cairn_loop_callbacks callbacks = {"cairn-upstream", receive, react, finish,
-                                                   discard};
+    static const cairn_loop_callbacks callbacks = {"cairn-upstream", on_request, on_wake, on_stop,
+                                                   free_request};
     cairn_relay *relay = cairn_allocate(1, sizeof *relay);
     if (!(relay->thread = cairn_loop_thread_create(&callbacks, relay, error))) {
         free(relay);

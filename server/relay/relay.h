@@ -21,8 +21,8 @@ cairn_loop_thread *cairn_relay_thread(cairn_relay *relay);
 
 bool cairn_relay_start(cairn_relay *relay, cairn_service *service, cairn_error *error);
 
-/* A server that refuses the token of a relay which has never been let in ends that relay, through
- * cairn_daemon_request_stop. Once the thread has stopped, this gives the reason, or else NULL. */
+/* If the server refuses the token before any link went live, the relay calls
+ * cairn_daemon_request_stop. Once its thread has stopped, this gives that reason, or else NULL. */
 const cairn_error *cairn_relay_failure(const cairn_relay *relay);
 
 /* Accepts NULL. */

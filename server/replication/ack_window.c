@@ -1,6 +1,6 @@
 #include "server/replication/ack_window.h"
 
-/* Of the window: the most that one pause between states counts for. */
+/* The share of the window that one pause between states can count for. */
 static const double LONGEST_PAUSE_SHARE = 1.0 / 3;
 
 static uint32_t mark_index(const cairn_ack_window *window, uint32_t age_rank)
@@ -21,7 +21,7 @@ static bool wants_mark(const cairn_ack_window *window, double now)
 void cairn_ack_window_note_sent(cairn_ack_window *window, uint64_t last_seq, bool full, double now)
 {
     window->sent = last_seq;
-    window->asked_at = now;
+    window->offered_at = now;
     if (full) {
         window->full_seq = last_seq;
     }
@@ -39,14 +39,14 @@ bool cairn_ack_window_note_ack(cairn_ack_window *window, uint64_t seq, double no
         return false;
     }
     if (window->closed) {
-        /* A large full state takes long to read whatever the client's rate. */
-        if (window->heard_since_closing && window->acked >= window->full_seq) {
-            window->reading_time += now - window->heard_at;
+        /* Time spent on a full state says nothing about the rate that the client can take. */
+        if (window->acked_since_closing && window->acked >= window->full_seq) {
+            window->reading_time += now - window->acked_at;
         }
-        window->heard_since_closing = true;
+        window->acked_since_closing = true;
     }
     window->acked = seq;
-    window->heard_at = now;
+    window->acked_at = now;
     while (window->mark_count > 0 && window->marks[window->first_mark].seq <= seq) {
         window->first_mark = (uint8_t)mark_index(window, 1);
         window->mark_count--;
@@ -62,18 +62,18 @@ double cairn_ack_window_lag(const cairn_ack_window *window, double now)
 static bool has_read_backlog(const cairn_ack_window *window, double now)
 {
     return window->acked == window->sent ||
-           (window->heard_since_closing && now - window->heard_at >= CAIRN_ACK_WINDOW_ACK_SILENCE);
+           (window->acked_since_closing && now - window->acked_at >= CAIRN_ACK_WINDOW_ACK_SILENCE);
 }
 
-/* A client may acknowledge only as states arrive. A long pause in them, as when a relay's server
- * stalls, would otherwise close its window with nothing left on the way to prompt it. */
+/* A client may ack only on arrival. A long pause in states, as when a relay's server stalls,
+ * would then close its window with no state in flight to prompt an ack. */
 static void discount_pause(cairn_ack_window *window, double now)
 {
-    const double excess = now - window->asked_at - LONGEST_PAUSE_SHARE * window->length;
+    const double excess = now - window->offered_at - LONGEST_PAUSE_SHARE * window->length;
     for (uint32_t i = 0; excess > 0 && i < window->mark_count; i++) {
         window->marks[mark_index(window, i)].sent_at += excess;
     }
-    window->asked_at = now;
+    window->offered_at = now;
 }
 
 cairn_ack_window_status cairn_ack_window_update(cairn_ack_window *window, double now)
@@ -91,9 +91,9 @@ cairn_ack_window_status cairn_ack_window_update(cairn_ack_window *window, double
         return CAIRN_ACK_WINDOW_OPEN;
     }
     window->closed = true;
-    /* An acknowledgement that ended a silence may come just before anyone asks. */
-    window->heard_since_closing =
-        window->heard_at - window->marks[window->first_mark].sent_at > window->length;
+    /* An ack may have arrived after the deadline, but before this call noticed it. */
+    window->acked_since_closing =
+        window->acked_at - window->marks[window->first_mark].sent_at > window->length;
     window->reading_time = 0;
     return CAIRN_ACK_WINDOW_JUST_CLOSED;
 }

@@ -20,7 +20,7 @@ void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, 
 {
     if (state->encoded.full) {
         channel->full_size = state->frames.size;
-        drop_keyframe(channel); /* or a joiner would be shown the last epoch first */
+        drop_keyframe(channel); /* it shows the previous epoch */
     }
     cairn_state_history_push(&channel->history, state, now);
     channel->unvisited = channel->member_count;
@@ -76,7 +76,7 @@ const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, c
         joiner.last_seq == 0 || (keyframe->state->encoded.first_seq > joiner.last_seq &&
                                  cairn_world_time_follows(keyframe->state->time, joiner.last_time));
     const bool was_awaited = joiner.awaited > 0 && keyframe->number >= joiner.awaited;
-    /* A joiner sets its clock by it, so even at rest an old one will not do. */
+    /* A joiner sets its clock by the tick, so even a resting world needs a current keyframe. */
     const bool is_current =
         is_keyframe_newest(channel) && keyframe->state->time.tick == joiner.world_tick;
     const bool is_recent = was_awaited || is_current || is_keyframe_young(channel, 0, now);

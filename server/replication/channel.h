@@ -1,5 +1,4 @@
-/* One worker's side of a channel: its recent states, its newest keyframe, and the worker's own
- * clients on it. */
+/* One I/O thread's copy of a channel: its recent states, its newest keyframe and its viewers. */
 #pragma once
 
 #include "common/containers/list.h"
@@ -14,17 +13,17 @@ typedef struct cairn_channel {
     size_t full_size; /* bytes, of the last full state */
     cairn_list_node members;
     uint32_t member_count;
-    uint32_t unvisited; /* members at the front that have not been offered what is new */
+    uint32_t unvisited; /* members at the front that have not been offered the newest state */
 } cairn_channel;
 
-/* Both take over the hold on the state. */
+/* Both take over one reference to the state. */
 void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now);
 void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe, double now);
 
-/* Lets go of what no client could use any more. */
+/* Releases what no viewer could use any more. */
 void cairn_channel_trim(cairn_channel *channel, double ack_window, double now);
 
-/* Lets go of every state. */
+/* Releases every state. */
 void cairn_channel_clear(cairn_channel *channel);
 
 /* A client that needs a keyframe. */
@@ -32,7 +31,7 @@ typedef struct cairn_joiner {
     uint64_t last_seq; /* 0 if it has had no state */
     cairn_world_time last_time;
     uint64_t awaited;    /* the number of the keyframe that it asked for; 0 if it has not asked */
-    uint64_t world_tick; /* the newest that the service has been given */
+    uint64_t world_tick; /* the newest that the world has published */
 } cairn_joiner;
 
 /* NULL if the joiner needs a newer one. */

@@ -138,5 +138,5 @@ bool cairn_flow_poll(cairn_flow *flow, bool is_blocked, double now)
         change_tier(flow, "keeps up again", now);
         return true;
     }
-    return window->closed && window->heard_since_closing;
+    return window->closed && window->acked_since_closing;
 }

@@ -1,4 +1,5 @@
-/* The rates on offer, and which of them one client gets. Tier 0 is the fastest. */
+/* Adaptive rate control: the ladder of tiers, and which of them one client gets. 0 is the fastest.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -21,24 +22,24 @@ cairn_rate_ladder cairn_rate_ladder_of(double send_rate);
 uint8_t cairn_rate_ladder_pick(const cairn_rate_ladder *ladder, double rate);
 
 enum {
-    /* Strikes that cost no tier: a hiccup or two is not a slow client. */
+    /* A strike is one fall behind. This many are allowed before a demotion. */
     CAIRN_RATE_FREE_STRIKES = 2,
-    /* Seconds of keeping up that wipe out the strikes. */
+    /* Seconds of keeping up after which the strikes expire. */
     CAIRN_RATE_STRIKE_EXPIRY = 10,
-    /* Seconds of keeping up that earn a faster tier. Each failed try doubles them, up to the
-     * second figure, since every move costs a full state. */
+    /* Seconds of keeping up before a promotion. Every move costs a full state, so each failed one
+     * doubles the wait. */
     CAIRN_RATE_FIRST_WAIT = 3,
     CAIRN_RATE_LONGEST_WAIT = 12,
 };
 
 typedef struct cairn_rate_control {
-    double stable_since; /* it has kept up well since then */
+    double stable_since; /* it has kept up since then */
     uint8_t tier;
     uint8_t requested; /* the tier that it asked for */
     uint8_t slowest;
     uint8_t strikes;
     uint8_t wait;    /* seconds */
-    bool is_probing; /* its last move was up */
+    bool is_probing; /* its last move was a promotion, which may yet fail */
 } cairn_rate_control;
 
 cairn_rate_control cairn_rate_control_start(const cairn_rate_ladder *ladder, double rate,

@@ -1,12 +1,11 @@
-/* An encoded state that every client of a channel is sent from. It never changes, and any thread
- * may hold and release it. */
+/* An encoded state, shared by all viewers of a channel. It is immutable and reference-counted. */
 #pragma once
 
 #include "proto/stream/encoder.h"
 
 #include <stdatomic.h>
 
-/* The moment of the world that a state shows. */
+/* The point in a world's time that a state shows. */
 typedef struct cairn_world_time {
     uint64_t epoch;
     uint64_t tick;
@@ -28,8 +27,7 @@ typedef struct cairn_shared_state {
     _Atomic uint64_t *total_bytes;
 } cairn_shared_state;
 
-/* Takes `frames` over. The caller is the first holder. Its size is in `total_bytes` while it lives.
- */
+/* Takes `frames` over, and gives one reference. Its size counts in `total_bytes` while it lives. */
 cairn_shared_state *cairn_shared_state_create(cairn_buffer *frames, cairn_encoded_state encoded,
                                               cairn_world_time time, _Atomic uint64_t *total_bytes);
 
@@ -38,5 +36,5 @@ cairn_shared_state *cairn_shared_state_retain(cairn_shared_state *state);
 /* Accepts NULL. */
 void cairn_shared_state_release(cairn_shared_state *state);
 
-/* The first place at or after `offset` where another message may come between two parts. */
+/* The first frame boundary at or after `offset`: another message may be inserted there. */
 size_t cairn_shared_state_boundary(const cairn_shared_state *state, size_t offset);

@@ -1,5 +1,5 @@
-/* The recent states of one channel. They are numbered from 0, and all that a client needs of its
- * own is the number of the next one, so no client has a queue of states. */
+/* The recent states of one channel, numbered from 0. A viewer holds only the number of its next
+ * state, so none needs a queue of its own. */
 #pragma once
 
 #include "server/replication/shared_state.h"
@@ -18,7 +18,7 @@ typedef struct cairn_state_history {
     uint64_t bytes;   /* in all states so far */
 } cairn_state_history;
 
-/* Takes over one hold on the state. */
+/* Takes over one reference to the state. */
 void cairn_state_history_push(cairn_state_history *history, cairn_shared_state *state, double now);
 
 /* NULL if that state is dropped, or yet to come. Valid until the history changes. */
@@ -44,5 +44,5 @@ typedef struct cairn_history_retention {
 void cairn_state_history_trim(cairn_state_history *history, cairn_history_retention retention,
                               double now);
 
-/* Forgets every state and frees the memory. The numbering goes on. */
+/* Releases every state and frees the memory. The numbering goes on. */
 void cairn_state_history_clear(cairn_state_history *history);

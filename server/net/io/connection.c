@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 enum {
-    /* Bytes that may wait in the kernel without being on their way. By default that is megabytes
-     * for each client that stops reading. */
+    /* TCP_NOTSENT_LOWAT, in bytes. Without it the kernel holds megabytes for each stopped reader.
+     */
     UNSENT_LIMIT = 128 * 1024,
 };
 
@@ -35,7 +35,7 @@ void cairn_connection_schedule_write(cairn_connection *connection)
     }
 }
 
-/* Back-pressure. A client resumes at half of a limit, so that it is not switched at every reply. */
+/* Back-pressure, with hysteresis: a throttled client resumes at half of each limit. */
 static bool needs_throttle(const cairn_connection *connection)
 {
     const cairn_service_settings *settings = connection->io->settings;
@@ -82,7 +82,7 @@ void cairn_connection_update(cairn_connection *connection)
     }
 }
 
-/* Here rather than at the acceptor, so that a client which has just left is seen to have left. */
+/* The worker counts, not the acceptor, so that it has seen any close that came before. */
 static bool take_client_slot(cairn_service_shared *shared)
 {
     uint32_t taken = shared->admitted;
@@ -131,7 +131,7 @@ void cairn_connection_open(cairn_io_context *io, cairn_id client, int socket)
     cairn_connection_update(connection);
 }
 
-/* From here on it takes no client's place. */
+/* Frees its client slot and leaves the stream. */
 static void stop_serving(cairn_connection *connection)
 {
     cairn_service_shared *shared = connection->io->shared;
@@ -157,7 +157,7 @@ void cairn_connection_refuse(cairn_connection *connection, cairn_refusal_reason 
                       cairn_connection_peer(connection).text, error->message);
     stop_serving(connection);
     connection->close_error = cairn_duplicate(error, sizeof *error);
-    /* The kernel then takes the last messages even of a client that is not reading just now. */
+    /* Lets the kernel buffer the last messages, even if the client is not reading. */
     set_tcp_option(connection, TCP_NOTSENT_LOWAT, INT_MAX);
     connection->is_blocked = false;
     cairn_connection_schedule_write(connection);

@@ -4,14 +4,13 @@
 #include <string.h>
 
 enum {
-    /* Bytes: room for the longest token and much else, yet little for a stranger to make us hold.
-     */
+    /* Bytes: enough for the longest token, yet little to hold before authentication. */
     MAX_HELLO_SIZE = 16 * 1024,
     OWN_LIMITS = 5,
     LAST_READS = 64, /* from a broken connection: enough for a message of the default limit */
 };
 
-/* A fault of the client's, and what it is counted as. */
+/* A client's breach of the protocol or of a limit. */
 typedef struct violation {
     cairn_refusal_reason reason;
     cairn_error error;
@@ -115,7 +114,7 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
     if (!cairn_command_message_read(message, &number, &command, &fault->error)) {
         return false;
     }
-    /* Throttling cannot stop clients that come, fill one read with commands, and go. */
+    /* Throttling alone cannot bound clients that connect, send one burst and close. */
     if (connection->pending_commands > 0 &&
         shared->buffered_bytes / 2 > shared->config.settings.max_buffered) {
         return fail_for_memory(connection, fault);

@@ -103,7 +103,7 @@ static bool flush(cairn_connection *connection)
     return !connection->is_blocked && connection->phase != CAIRN_PHASE_CLOSED;
 }
 
-/* True if all up to `end` is written. Otherwise the connection will have another turn. */
+/* True if all up to `end` is written. Otherwise it is blocked, closed or scheduled again. */
 static bool write_range(cairn_connection *connection, const cairn_buffer *bytes, size_t *offset,
                         size_t end)
 {
@@ -126,7 +126,8 @@ static void release_current(cairn_connection *connection)
     connection->current_offset = 0;
 }
 
-/* True if the queue may follow. */
+/* Writes the current state, or only to the end of a part if the queue waits. True if it got there.
+ */
 static bool write_current(cairn_connection *connection)
 {
     const cairn_shared_state *state = connection->current;
@@ -148,7 +149,7 @@ void cairn_connection_abandon_state(cairn_connection *connection)
     const cairn_shared_state *state = connection->current;
     const size_t offset = connection->current_offset;
     const size_t boundary = cairn_shared_state_boundary(state, offset);
-    /* If a part is begun, the queue is not. So the rest of the part goes in front of it. */
+    /* Half a part and half a queued message are never both on the wire, so this order is safe. */
     cairn_buffer queue = {0};
     cairn_buffer_append(&queue, state->frames.data + offset, boundary - offset);
     if (cairn_connection_queued(connection) > 0) {
@@ -165,7 +166,8 @@ void cairn_connection_abandon_state(cairn_connection *connection)
     cairn_connection_update(connection);
 }
 
-/* What a client is told once there is room, or nothing else is left to say. */
+/* Queues the count of lost events once there is room, and the closing error after the last reply.
+ */
 static void queue_notices(cairn_connection *connection)
 {
     if (connection->events_lost > 0 && cairn_connection_queued(connection) == 0) {
@@ -203,7 +205,7 @@ static bool write_queue(cairn_connection *connection)
     return true;
 }
 
-/* Goes through the states that the socket took the start of. */
+/* Accounts for `written` bytes of states from `entry` on. One that is cut short becomes current. */
 static void advance_past(cairn_connection *connection, const cairn_state_history_entry *entry,
                          size_t written)
 {
@@ -220,7 +222,7 @@ static void advance_past(cairn_connection *connection, const cairn_state_history
     }
 }
 
-/* One write, however many states are waiting. */
+/* Gathers the waiting states into one write. */
 static void write_states(cairn_connection *connection, const cairn_state_history_entry *first)
 {
     const cairn_state_history *history = &connection->flow.channel->history;

@@ -3,9 +3,9 @@
 #include "server/net/io/output.h"
 
 enum {
-    /* Seconds without progress that a leaving client gets to read its last messages. */
+    /* Seconds without progress after which a draining connection is closed. */
     DRAIN_TIMEOUT = 2,
-    /* Bytes of shared states beyond which clients that stopped within one may no longer pin it. */
+    /* Above this many bytes of shared states, a stalled client must release its half-sent one. */
     PINNED_STATE_LIMIT = 64 * 1024 * 1024,
 };
 
@@ -58,7 +58,7 @@ void cairn_connection_check_timeouts(cairn_connection *connection)
     } else if (connection->phase == CAIRN_PHASE_SERVING) {
         check_progress(connection, waited);
     } else if (connection->pending_commands > 0 && !connection->is_blocked) {
-        connection->progress_at = connection->io->now; /* it is the backend that takes long */
+        connection->progress_at = connection->io->now; /* it waits for the backend */
     } else if (waited > DRAIN_TIMEOUT) {
         cairn_connection_close(connection);
     }

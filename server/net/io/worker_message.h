@@ -24,7 +24,7 @@ typedef enum cairn_worker_message_kind {
     CAIRN_WORKER_UPDATE, /* from the encoder thread; the others are for `client` */
 } cairn_worker_message_kind;
 
-/* Owns its socket, its buffer or a hold on its state. */
+/* Owns its socket, its buffer or a reference to its state. */
 typedef struct cairn_worker_message {
     cairn_queue_node node;
     cairn_worker_message_kind kind;

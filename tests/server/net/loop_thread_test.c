@@ -10,29 +10,29 @@ enum {
     MESSAGES_EACH = 5000,
 };
 
-typedef struct note {
+typedef struct test_message {
     cairn_queue_node node;
     uint32_t sender, number;
-} note;
+} test_message;
 
-typedef struct inbox {
+typedef struct receiver {
     cairn_loop_thread *thread;
     _Atomic uint32_t senders;
     uint32_t in_order[SENDERS];
     uint32_t discarded;
-} inbox;
+} receiver;
 
 static void receive(void *context, cairn_queue_node *node)
 {
-    const note *received = (note *)node;
-    uint32_t *expected = &((inbox *)context)->in_order[received->sender];
+    const test_message *received = (test_message *)node;
+    uint32_t *expected = &((receiver *)context)->in_order[received->sender];
     *expected += received->number == *expected;
     free(node);
 }
 
 static void discard(void *context, cairn_queue_node *node)
 {
-    ((inbox *)context)->discarded++;
+    ((receiver *)context)->discarded++;
     free(node);
 }
 
@@ -41,41 +41,42 @@ static const cairn_loop_callbacks CALLBACKS = {
 
 static void *post_all(void *context)
 {
-    inbox *box = context;
-    const uint32_t sender = box->senders++;
+    receiver *own = context;
+    const uint32_t sender = own->senders++;
     for (uint32_t i = 0; i < MESSAGES_EACH; i++) {
         cairn_loop_thread_post(
-            box->thread, cairn_duplicate(&(note){.sender = sender, .number = i}, sizeof(note)));
+            own->thread,
+            cairn_duplicate(&(test_message){.sender = sender, .number = i}, sizeof(test_message)));
     }
     return NULL;
 }
 
 Test(loop_thread, receives_every_senders_messages_in_order_before_it_stops)
 {
-    inbox box = {0};
+    receiver own = {0};
     cairn_error error;
-    box.thread = cairn_loop_thread_create(&CALLBACKS, &box, &error);
-    cr_assert(cairn_loop_thread_start(box.thread, &error));
+    own.thread = cairn_loop_thread_create(&CALLBACKS, &own, &error);
+    cr_assert(cairn_loop_thread_start(own.thread, &error));
     pthread_t threads[SENDERS];
     for (uint32_t i = 0; i < SENDERS; i++) {
-        pthread_create(&threads[i], NULL, post_all, &box);
+        pthread_create(&threads[i], NULL, post_all, &own);
     }
     for (uint32_t i = 0; i < SENDERS; i++) {
         pthread_join(threads[i], NULL);
     }
-    cairn_loop_thread_destroy(box.thread);
+    cairn_loop_thread_destroy(own.thread);
     for (uint32_t i = 0; i < SENDERS; i++) {
-        cr_assert_eq(box.in_order[i], MESSAGES_EACH);
+        cr_assert_eq(own.in_order[i], MESSAGES_EACH);
     }
 }
 
 Test(loop_thread, discards_what_comes_after_it_stopped)
 {
-    inbox box = {0};
+    receiver own = {0};
     cairn_error error;
-    box.thread = cairn_loop_thread_create(&CALLBACKS, &box, &error);
-    cairn_loop_thread_stop(box.thread);
-    post_all(&box);
-    cairn_loop_thread_destroy(box.thread);
-    cr_assert_eq(box.discarded, MESSAGES_EACH);
+    own.thread = cairn_loop_thread_create(&CALLBACKS, &own, &error);
+    cairn_loop_thread_stop(own.thread);
+    post_all(&own);
+    cairn_loop_thread_destroy(own.thread);
+    cr_assert_eq(own.discarded, MESSAGES_EACH);
 }

@@ -58,7 +58,7 @@ Test(request_queue, makes_a_client_pay_back_heavy_work_even_with_an_empty_queue)
     cairn_request_queue_destroy(queue);
 }
 
-Test(request_queue, puts_an_sparse_command_before_a_busy_crowd)
+Test(request_queue, puts_a_sparse_command_before_a_busy_clients)
 {
     cairn_request_queue *queue = cairn_request_queue_create((cairn_quota){100, 1000});
     for (cairn_id client = 1; client <= 50; client++) {

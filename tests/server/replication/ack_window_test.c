@@ -117,7 +117,7 @@ Test(ack_window, takes_no_old_or_future_ack_for_progress)
     cr_assert_lt(fabs(fill(&window, 1) - 2), 0.04);
 }
 
-Test(uptime, all_but_ignores_a_stall)
+Test(clamped_clock, nearly_ignores_a_stall)
 {
     cairn_clamped_clock clock = {.read_at = 100};
     cr_assert_float_eq(cairn_clamped_clock_read(&clock, 100.2), 0.2, 1e-9);

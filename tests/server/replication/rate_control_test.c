@@ -50,7 +50,7 @@ Test(ladder, gives_no_more_than_was_asked_for)
     cr_assert_eq(cairn_rate_ladder_pick(&thirds, 8.33), 2);
 }
 
-Test(rate_control, forgives_hiccups_but_not_a_habit)
+Test(rate_control, demotes_only_after_repeated_strikes)
 {
     const cairn_rate_ladder ladder = cairn_rate_ladder_of(30);
     cairn_rate_control control = cairn_rate_control_start(&ladder, 0, 0);

@@ -42,7 +42,7 @@ Test(state_history, stays_small_however_long_it_runs)
     cairn_state_history_clear(&history);
 }
 
-Test(shared_state, lives_until_its_last_holder_lets_go)
+Test(shared_state, lives_until_its_last_reference_is_released)
 {
     _Atomic uint64_t total_bytes = 0;
     cairn_shared_state *state = blank_state(1, 64, &total_bytes);
