@@ -6,8 +6,8 @@ cairn_add_library(cairn_physics
             broadphase/tree_search.c
             contacts/contact.c contacts/continuous.c contacts/generate.c contacts/narrowphase.c
             contacts/pair.c contacts/pair_update.c contacts/seam.c
-            islands/island.c islands/sleep.c
-            joints/joint.c joints/joint_pose.c
+            islands/awake_set.c islands/island.c islands/sleep.c
+            joints/connection.c joints/joint.c joints/joint_pose.c
             snapshot/caches.c snapshot/snapshot.c snapshot/world_state.c
             solver/colouring.c solver/plan.c solver/solver.c
             solver/bodies/integrate.c solver/bodies/load.c solver/bodies/rotation.c

@@ -7,6 +7,7 @@
 #include "server/physics/contacts/continuous.h"
 #include "server/physics/contacts/narrowphase.h"
 #include "server/physics/contacts/seam.h"
+#include "server/physics/islands/awake_set.h"
 #include "server/physics/islands/sleep.h"
 #include "server/physics/solver/solver.h"
 #include "server/physics/state.h"
@@ -14,26 +15,9 @@
 
 #include <assert.h>
 
-/* Drops the bodies that have stopped or gone since the last step. */
-static void compact_awake_set(cairn_physics *physics)
-{
-    bool any_dropped = false;
-    for (uint32_t i = 0; i < physics->awake.count; i++) {
-        const uint32_t slot = cairn_awake_slot(physics, i);
-        if (!(physics->nodes.items[slot].flags & CAIRN_BODY_IS_AWAKE)) {
-            physics->slots.items[slot].in_awake_set = false;
-            physics->awake.items[i].key = CAIRN_DROPPED_KEY;
-            any_dropped = true;
-        }
-    }
-    if (any_dropped) {
-        cairn_sorted_list_compact(&physics->awake);
-    }
-}
-
 static void find_pairs(cairn_physics *physics)
 {
-    compact_awake_set(physics);
+    cairn_awake_set_compact(physics);
     cairn_joints_wake_from_kinematics(physics);
     cairn_sorted_list_sort(&physics->awake);
     cairn_bounds_update(physics);

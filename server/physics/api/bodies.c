@@ -3,6 +3,7 @@
 #include "server/physics/bodies/inertia.h"
 #include "server/physics/bodies/lifecycle.h"
 #include "server/physics/broadphase/bounds.h"
+#include "server/physics/islands/awake_set.h"
 #include "server/physics/state.h"
 
 #include <assert.h>

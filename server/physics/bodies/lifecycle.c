@@ -1,6 +1,7 @@
 #include "server/physics/bodies/lifecycle.h"
 
 #include "server/physics/bodies/inertia.h"
+#include "server/physics/islands/awake_set.h"
 #include "server/physics/state.h"
 
 void cairn_bodies_add_slot(cairn_physics *physics)

@@ -1,6 +1,7 @@
 #include "server/physics/contacts/narrowphase.h"
 
 #include "server/physics/contacts/pair_update.h"
+#include "server/physics/islands/awake_set.h"
 
 #include <string.h>
 

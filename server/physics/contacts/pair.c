@@ -1,16 +1,7 @@
 #include "server/physics/contacts/pair.h"
 
+#include "server/physics/islands/awake_set.h"
 #include "server/physics/state.h"
-
-static void activate(cairn_pairs *pairs, uint32_t index)
-{
-    cairn_pair *pair = &pairs->all.items[index];
-    if (!(pair->flags & CAIRN_PAIR_ACTIVE)) {
-        pair->flags |= CAIRN_PAIR_ACTIVE;
-        const uint64_t key = cairn_pair_key(pair->bodies[0], pair->bodies[1]);
-        cairn_array_push(&pairs->active, (cairn_sorted_entry){.key = key, .index = index});
-    }
-}
 
 uint32_t cairn_pair_add(cairn_physics *physics, uint32_t a, uint32_t b, uint32_t flags)
 {
@@ -52,7 +43,7 @@ void cairn_pair_create(cairn_physics *physics, uint32_t first, uint32_t second)
                                  physics->bodies.items[second].measures->outer_radius;
     const uint32_t a = first_is_larger ? first : second;
     const uint32_t b = first_is_larger ? second : first;
-    activate(&physics->pairs, cairn_pair_add(physics, a, b, classify(physics, a, b)));
+    cairn_pair_activate(&physics->pairs, cairn_pair_add(physics, a, b, classify(physics, a, b)));
 }
 
 static void unlink_side(cairn_physics *physics, const cairn_pair *pair, uint32_t side)
@@ -95,15 +86,6 @@ void cairn_pair_destroy(cairn_physics *physics, uint32_t index)
     }
 }
 
-void cairn_pair_deactivate(cairn_physics *physics, uint32_t index)
-{
-    cairn_pair *pair = &physics->pairs.all.items[index];
-    pair->flags &= ~(uint32_t)CAIRN_PAIR_ACTIVE;
-    if (pair->flags & CAIRN_PAIR_DEAD) {
-        cairn_array_push(&physics->pairs.free_list, index);
-    }
-}
-
 /* Walks both lists in step, because either body may be the one with thousands of pairs. */
 uint32_t cairn_pair_find(const cairn_physics *physics, uint32_t first, uint32_t second)
 {
@@ -123,14 +105,6 @@ uint32_t cairn_pair_find(const cairn_physics *physics, uint32_t first, uint32_t 
     return CAIRN_NO_INDEX;
 }
 
-void cairn_pairs_activate_all_of(cairn_physics *physics, uint32_t body)
-{
-    for (uint32_t index = physics->bodies.items[body].first_pair; index != CAIRN_NO_INDEX;
-         index = cairn_pair_next(&physics->pairs, index, body)) {
-        activate(&physics->pairs, index);
-    }
-}
-
 void cairn_pair_reclassify(cairn_physics *physics, uint32_t index)
 {
     const uint32_t kinds = CAIRN_PAIR_JOINTED | CAIRN_PAIR_BREAKABLE | CAIRN_PAIR_SENSOR;
@@ -142,7 +116,7 @@ void cairn_pair_reclassify(cairn_physics *physics, uint32_t index)
             separate(physics, pair);
         }
         pair->flags = (pair->flags & ~kinds) | kind;
-        activate(&physics->pairs, index);
+        cairn_pair_activate(&physics->pairs, index);
     }
 }
 

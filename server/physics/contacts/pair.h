@@ -65,13 +65,8 @@ void cairn_pair_create(cairn_physics *physics, uint32_t first, uint32_t second);
 /* Ends its touch and frees its contacts. A listed pair stays, dead, until the next step. */
 void cairn_pair_destroy(cairn_physics *physics, uint32_t index);
 
-/* Takes a pair off the roster's books. The caller drops its entry. */
-void cairn_pair_deactivate(cairn_physics *physics, uint32_t index);
-
 /* CAIRN_NO_INDEX if there is none. */
 uint32_t cairn_pair_find(const cairn_physics *physics, uint32_t first, uint32_t second);
-
-void cairn_pairs_activate_all_of(cairn_physics *physics, uint32_t body);
 
 /* Looks again at whether the pair is jointed or sensing, after either may have changed. */
 void cairn_pair_reclassify(cairn_physics *physics, uint32_t index);

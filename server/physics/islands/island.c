@@ -1,5 +1,6 @@
 #include "server/physics/islands/island.h"
 
+#include "server/physics/islands/awake_set.h"
 #include "server/physics/state.h"
 
 void cairn_islands_add(cairn_physics *physics, uint32_t body)
@@ -105,17 +106,6 @@ void cairn_islands_split(cairn_physics *physics)
             cairn_islands_link(physics, joint->bodies[0], joint->bodies[1]);
         }
     }
-}
-
-void cairn_awake_set_add(cairn_physics *physics, uint32_t body)
-{
-    cairn_body_slot *entry = &physics->slots.items[body];
-    physics->nodes.items[body].flags |= CAIRN_BODY_IS_AWAKE;
-    if (!entry->in_awake_set) {
-        entry->in_awake_set = true;
-        cairn_array_push(&physics->awake, (cairn_sorted_entry){.key = body});
-    }
-    cairn_pairs_activate_all_of(physics, body);
 }
 
 void cairn_islands_wake(cairn_physics *physics, uint32_t body)

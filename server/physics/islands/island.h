@@ -41,6 +41,3 @@ void cairn_islands_split(cairn_physics *physics);
 
 /* Wakes the island of a dynamic body. Does nothing for any other. */
 void cairn_islands_wake(cairn_physics *physics, uint32_t body);
-
-/* Marks one body as awake, so that steps look at it and its pairs. */
-void cairn_awake_set_add(cairn_physics *physics, uint32_t body);

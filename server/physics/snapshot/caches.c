@@ -1,5 +1,6 @@
 /* All that a step remembers of the ones before. Raise CAIRN_CACHES_VERSION to change a record. */
 #include "server/physics/broadphase/bounds.h"
+#include "server/physics/islands/awake_set.h"
 #include "server/physics/snapshot/sections.h"
 #include "server/physics/state.h"
 
