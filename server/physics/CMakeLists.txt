@@ -15,6 +15,8 @@ cairn_add_library(cairn_physics
             solver/joints/forest.c solver/joints/prepare.c solver/joints/rows.c
             solver/joints/solve.c solver/joints/springs.c solver/joints/transfer.c
             support/sorted_list.c support/workers.c
+            validate/bodies.c validate/broadphase.c validate/contacts.c validate/islands.c
+            validate/joints.c validate/validate.c
     USES cairn_geometry Threads::Threads)
 
 # Compiles the contact solver at one SIMD width, with any further compiler options.

@@ -67,6 +67,11 @@ void cairn_physics_step(cairn_physics *physics, double dt);
 /* Of every body's pose, velocity and sleep. Walks them all. */
 uint64_t cairn_physics_hash(const cairn_physics *physics);
 
+/* Checks the invariants of the bodies, joints, contacts, islands and broad phase, and names the
+ * first that is broken, which is a bug in the engine. For tests: it costs about as much as a step
+ * with every body awake. Any time between calls will do. */
+bool cairn_physics_validate(const cairn_physics *physics, cairn_error *error);
+
 typedef enum cairn_phase {
     CAIRN_PHASE_BROAD,
     CAIRN_PHASE_NARROW,

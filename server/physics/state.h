@@ -95,6 +95,11 @@ static inline bool cairn_is_mesh(const cairn_physics *physics, uint32_t body)
     return physics->bodies.items[body].measures->volume == 0;
 }
 
+static inline bool cairn_body_is_live(const cairn_physics *physics, uint32_t slot)
+{
+    return slot < physics->bodies.count && cairn_body_in_use(&physics->bodies.items[slot]);
+}
+
 static inline bool cairn_is_dynamic(const cairn_physics *physics, uint32_t body)
 {
     return (physics->nodes.items[body].flags & CAIRN_BODY_IS_DYNAMIC) != 0;

@@ -137,11 +137,6 @@ void cairn_caches_save(const cairn_physics *physics, cairn_archive *archive)
     }
 }
 
-static bool is_live(const cairn_physics *physics, uint32_t slot)
-{
-    return slot < physics->bodies.count && cairn_body_in_use(&physics->bodies.items[slot]);
-}
-
 static bool is_valid_box(cairn_aabb box)
 {
     const cairn_vec3 size = aabb_size(box);
@@ -155,7 +150,7 @@ static void load_body(cairn_physics *physics, uint32_t slot, cairn_archive *arch
     body_cache cache = {.proxy = cairn_bounds_make_proxy(body)};
     archive_body(archive, &cache);
     if (!cairn_archive_require(archive, is_valid_box(cache.proxy.box) &&
-                                            is_live(physics, cache.island_root))) {
+                                            cairn_body_is_live(physics, cache.island_root))) {
         return;
     }
     body->timer = cache.timer;
@@ -174,7 +169,8 @@ static bool is_valid_pair(const cairn_physics *physics, const pair_cache *cache)
     const uint32_t a = cache->pair.bodies[0];
     const uint32_t b = cache->pair.bodies[1];
     const uint32_t flags = cache->pair.flags;
-    if (!is_live(physics, a) || !is_live(physics, b) || a == b || (flags & CAIRN_PAIR_DEAD)) {
+    if (!cairn_body_is_live(physics, a) || !cairn_body_is_live(physics, b) || a == b ||
+        (flags & CAIRN_PAIR_DEAD)) {
         return false;
     }
     if (cache->contact_count == 0) {

@@ -56,7 +56,10 @@ Test(allocation, a_steady_step_makes_none)
     const int at_start = count_allocations(0);
     fixture_run(&fixture, 3);
     const int once_warm = count_allocations(0);
-    fixture_run(&fixture, 3);
+    /* Not through the fixture, whose validation allocates. */
+    for (int step = 0; step < 180; step++) {
+        cairn_physics_step(fixture.physics, fixture.dt);
+    }
     cr_assert_gt(once_warm, at_start);
     cr_assert_eq(count_allocations(0), once_warm);
     fixture_close(&fixture);

@@ -1,5 +1,9 @@
 #include "tests/server/physics/fixture.h"
 
+enum {
+    MAX_VALIDATED_BODIES = 500
+};
+
 void fixture_assert_within(double value, double expected, double tolerance, const char *text,
                            const char *file, int line)
 {
@@ -36,6 +40,7 @@ physics_fixture fixture_open_grounded(void)
 
 void fixture_close(physics_fixture *fixture)
 {
+    fixture_validate(fixture);
     cairn_physics_destroy(fixture->physics);
     for (uint32_t i = 0; i < fixture->shapes.count; i++) {
         cairn_shape_release(fixture->shapes.items[i]);
@@ -253,10 +258,21 @@ void fixture_teleport(physics_fixture *fixture, cairn_body_handle body, cairn_po
     cr_assert(cairn_body_teleport(fixture->physics, body, pose, &error), "%s", error.message);
 }
 
+void fixture_validate(const physics_fixture *fixture)
+{
+    cairn_error error;
+    if (!cairn_physics_validate(fixture->physics, &error)) {
+        cr_assert_fail("%s", error.message);
+    }
+}
+
 bool fixture_step_if(physics_fixture *fixture, bool condition)
 {
     if (condition) {
         cairn_physics_step(fixture->physics, fixture->dt);
+        if (fixture->bodies.count <= MAX_VALIDATED_BODIES) {
+            fixture_validate(fixture);
+        }
     }
     return condition;
 }

@@ -84,6 +84,10 @@ void fixture_teleport(physics_fixture *fixture, cairn_body_handle body, cairn_po
     fixture_step_if(fixture, steps_left > 0);                                                      \
     steps_left--
 
+/* Fails the test if an invariant is broken. Closing does this, and so does each step of a small
+ * world. */
+void fixture_validate(const physics_fixture *fixture);
+
 bool fixture_step_if(physics_fixture *fixture, bool condition);
 void fixture_run(physics_fixture *fixture, double seconds);
 
