@@ -1,22 +1,23 @@
 /* The questions that the benchmark answers, each with a table. */
 #pragma once
 
-#include "tests/bench/engine/measure/race.h"
+#include "tests/bench/engine/measure/summary.h"
 
 enum {
     BENCH_MAX_ENGINES = 8
 };
 
 /* A mode's whole run. Ratios are to the first engine. */
-typedef struct bench_session {
+typedef struct bench_suite {
     const bench_engine *engines[BENCH_MAX_ENGINES];
     uint32_t engine_count;
-    bench_rules rules;
+    bench_timing timing; /* for the scene in hand, as is the setup */
     bench_setup setup;
+    bench_summary summary;
     /* For comparing a scene with the one before. */
     const char *last_scene;
     double last_seconds_a_body[BENCH_MAX_ENGINES];
-} bench_session;
+} bench_suite;
 
 typedef struct bench_mode {
     const char *title;
@@ -25,11 +26,11 @@ typedef struct bench_mode {
     /* The defaults. */
     const char *scenes;
     const char *engines; /* of which those that are not installed are passed over */
-    uint32_t steps;
+    uint32_t steps;      /* unless the scene has its own count */
     uint32_t threads;
-    bool sleep;
+    bool sleep; /* unless the scene says */
     /* Runs a scene and prints its rows. */
-    bool (*run)(bench_session *session, const bench_scene *scene, cairn_error *error);
+    bool (*run)(bench_suite *suite, const bench_scene *scene, cairn_error *error);
 } bench_mode;
 
 /* Both are in the same order, and the names end with NULL. */

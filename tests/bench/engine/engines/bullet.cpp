@@ -1,5 +1,6 @@
 #include <btBulletDynamicsCommon.h>
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <vector>
@@ -10,7 +11,7 @@ namespace
 {
 
 // Bullet only measures a kinematic body's motion. Its owner moves it.
-struct Driven {
+struct Kinematic {
     btRigidBody *body;
     btVector3 velocity;
     btVector3 angular_velocity;
@@ -20,7 +21,7 @@ struct Driven {
 struct Simulation {
     std::vector<std::unique_ptr<btCollisionShape>> shapes;
     std::vector<std::unique_ptr<btRigidBody>> bodies;
-    std::vector<Driven> driven;
+    std::vector<Kinematic> kinematic;
     btDefaultCollisionConfiguration configuration;
     btCollisionDispatcher dispatcher{&configuration};
     btDbvtBroadphase broadphase;
@@ -45,23 +46,23 @@ btCollisionShape *keep(Simulation &world, btCollisionShape *shape)
 
 btCollisionShape *create_part(Simulation &world, const bench_part &part)
 {
-    if (part.shape == BENCH_BOX) {
+    if (part.type == BENCH_BOX) {
         return keep(world, new btBoxShape(convert(part.half_size)));
     }
-    if (part.shape == BENCH_SPHERE) {
+    if (part.type == BENCH_SPHERE) {
         return keep(world, new btSphereShape(part.radius));
     }
     return keep(world, new btCapsuleShape(part.radius, 2 * part.half_size.y));
 }
 
-btCollisionShape *create_shape(Simulation &world, const bench_form &form)
+btCollisionShape *create_shape(Simulation &world, const bench_shape &shape)
 {
-    if (!form.is_compound) {
-        return create_part(world, form.parts[0]);
+    if (!shape.is_compound) {
+        return create_part(world, shape.parts[0]);
     }
     auto *compound = new btCompoundShape;
-    for (uint32_t i = 0; i < form.part_count; i++) {
-        const bench_part &part = form.parts[i];
+    for (uint32_t i = 0; i < shape.part_count; i++) {
+        const bench_part &part = shape.parts[i];
         compound->addChildShape(convert(part.placement.position, part.placement.rotation),
                                 create_part(world, part));
     }
@@ -85,7 +86,7 @@ void add_body(Simulation &world, const bench_body &body, btCollisionShape *shape
     added->setAngularVelocity(convert(body.angular_velocity));
     if (body.motion == BENCH_KINEMATIC) {
         added->setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
-        world.driven.push_back({added, convert(body.velocity), convert(body.angular_velocity)});
+        world.kinematic.push_back({added, convert(body.velocity), convert(body.angular_velocity)});
     }
     if (body.motion == BENCH_KINEMATIC || (mass > 0 && !(sleep && body.can_sleep))) {
         added->setActivationState(DISABLE_DEACTIVATION);
@@ -93,19 +94,38 @@ void add_body(Simulation &world, const bench_body &body, btCollisionShape *shape
     world.dynamics.addRigidBody(added);
 }
 
-void *create(const bench_scene *scene, bench_setup setup, cairn_error *)
+bool is_supported(const bench_scene &scene, const bench_body &body)
 {
+    const bench_shape &shape = scene.shapes[body.shape];
+    const auto is_primitive = [](const bench_part &part) { return part.point_count == 0; };
+    return std::all_of(shape.parts, shape.parts + shape.part_count, is_primitive) &&
+           !(shape.is_compound && body.motion == BENCH_DYNAMIC) && body.rolling_resistance == 0 &&
+           body.linear_damping == 0 && body.angular_damping == 0 && body.filter.group == 1 &&
+           body.filter.mask == UINT32_MAX;
+}
+
+void *create(const bench_scene *scene, bench_setup setup, cairn_error *error)
+{
+    if (scene->joint_count > 0 || scene->traits.needs_ccd ||
+        !std::all_of(scene->bodies, scene->bodies + scene->body_count,
+                     [=](const bench_body &body) { return is_supported(*scene, body); })) {
+        cairn_error_set(
+            error, CAIRN_ERROR_UNSUPPORTED,
+            "its adapter builds only plain boxes, spheres and capsules, without joints");
+        return nullptr;
+    }
     auto *world = new Simulation;
     world->dynamics.setGravity(convert(scene->gravity));
     world->dynamics.setForceUpdateAllAabbs(false);
     std::vector<btCollisionShape *> shapes;
-    for (uint32_t i = 0; i < scene->form_count; i++) {
-        shapes.push_back(create_shape(*world, scene->forms[i]));
+    for (uint32_t i = 0; i < scene->shape_count; i++) {
+        shapes.push_back(create_shape(*world, scene->shapes[i]));
     }
     for (uint32_t i = 0; i < scene->body_count; i++) {
         const bench_body &body = scene->bodies[i];
-        const float mass = body.density * bench_form_volume(&scene->forms[body.form]);
-        add_body(*world, body, shapes[body.form], body.motion == BENCH_DYNAMIC ? mass : 0,
+        const float mass =
+            body.density * cairn_shape_measure(scene->shapes[body.shape].geometry)->volume;
+        add_body(*world, body, shapes[body.shape], body.motion == BENCH_DYNAMIC ? mass : 0,
                  setup.sleep);
     }
     return world;
@@ -127,11 +147,11 @@ bool step(void *context)
 {
     auto *world = static_cast<Simulation *>(context);
     const auto dt = btScalar(BENCH_STEP_SECONDS);
-    for (const Driven &driven : world->driven) {
+    for (const Kinematic &kinematic : world->kinematic) {
         btTransform next;
-        btTransformUtil::integrateTransform(driven.body->getWorldTransform(), driven.velocity,
-                                            driven.angular_velocity, dt, next);
-        driven.body->setWorldTransform(next);
+        btTransformUtil::integrateTransform(kinematic.body->getWorldTransform(), kinematic.velocity,
+                                            kinematic.angular_velocity, dt, next);
+        kinematic.body->setWorldTransform(next);
     }
     world->dynamics.stepSimulation(dt, 0);
     return true;
@@ -149,4 +169,5 @@ void read_poses(void *context, cairn_pose *poses)
 
 } // namespace
 
-const bench_engine BENCH_BULLET = {"bullet", false, create, destroy, step, read_poses};
+const bench_engine BENCH_BULLET = {"bullet", true,       false,   create, destroy,
+                                   step,     read_poses, nullptr, nullptr};

@@ -3,46 +3,15 @@
 #include "common/os/memory.h"
 #include "server/physics/physics.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct simulation {
     cairn_physics *physics;
     cairn_body_handle *bodies;
     uint32_t body_count;
+    cairn_joint_handle *joints;
 } simulation;
-
-static cairn_shape *create_part(const bench_part *part, cairn_error *error)
-{
-    static const cairn_shape_type TYPES[] = {[BENCH_BOX] = CAIRN_SHAPE_BOX,
-                                             [BENCH_SPHERE] = CAIRN_SHAPE_SPHERE,
-                                             [BENCH_CAPSULE] = CAIRN_SHAPE_CAPSULE};
-    const cairn_vec3 size = vec3_scale(part->half_size, 2);
-    const cairn_shape_def def = {
-        .type = TYPES[part->shape], .radius = part->radius, .length = size.y, .size = size};
-    return cairn_shape_create(&def, error);
-}
-
-static cairn_shape *create_shape(const bench_form *form, cairn_error *error)
-{
-    if (!form->is_compound) {
-        return create_part(form->parts, error);
-    }
-    cairn_shape_child *children = cairn_allocate(form->part_count, sizeof *children);
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < form->part_count; i++) {
-        children[i].shape = create_part(&form->parts[i], error);
-        children[i].placement = form->parts[i].placement;
-        ok = children[i].shape != NULL;
-    }
-    const cairn_shape_def def = {
-        .type = CAIRN_SHAPE_COMPOUND, .children = children, .child_count = form->part_count};
-    cairn_shape *shape = ok ? cairn_shape_create(&def, error) : NULL;
-    for (uint32_t i = 0; i < form->part_count; i++) {
-        cairn_shape_release(children[i].shape);
-    }
-    free(children);
-    return shape;
-}
 
 static cairn_body_def define_body(const bench_body *body, cairn_shape *shape, uint64_t tag)
 {
@@ -56,6 +25,11 @@ static cairn_body_def define_body(const bench_body *body, cairn_shape *shape, ui
     def.properties.density = body->density;
     def.properties.friction = body->friction;
     def.properties.restitution = body->restitution;
+    def.properties.rolling_resistance = body->rolling_resistance;
+    def.properties.linear_damping = body->linear_damping;
+    def.properties.angular_damping = body->angular_damping;
+    def.properties.group = body->filter.group;
+    def.properties.mask = body->filter.mask;
     def.properties.can_sleep = body->can_sleep;
     def.state = (cairn_body_state){body->pose, body->velocity, body->angular_velocity, false};
     return def;
@@ -63,22 +37,49 @@ static cairn_body_def define_body(const bench_body *body, cairn_shape *shape, ui
 
 static bool add_bodies(simulation *world, const bench_scene *scene, cairn_error *error)
 {
-    cairn_shape **shapes = cairn_allocate(scene->form_count, sizeof *shapes);
+    cairn_shape **shapes = cairn_allocate(scene->shape_count, sizeof *shapes);
     bool ok = true;
-    for (uint32_t i = 0; ok && i < scene->form_count; i++) {
-        shapes[i] = create_shape(&scene->forms[i], error);
+    for (uint32_t i = 0; ok && i < scene->shape_count; i++) {
+        shapes[i] = bench_shape_create(&scene->shapes[i], error);
         ok = shapes[i] != NULL;
     }
     for (uint32_t i = 0; ok && i < scene->body_count; i++) {
         const bench_body *body = &scene->bodies[i];
-        const cairn_body_def def = define_body(body, shapes[body->form], i + 1);
+        const cairn_body_def def = define_body(body, shapes[body->shape], i + 1);
         ok = cairn_body_create(world->physics, &def, &world->bodies[i], error);
     }
-    for (uint32_t i = 0; i < scene->form_count; i++) {
+    for (uint32_t i = 0; i < scene->shape_count; i++) {
         cairn_shape_release(shapes[i]);
     }
     free(shapes);
     return ok;
+}
+
+static bool add_joint(simulation *world, const bench_scene *scene, uint32_t index,
+                      cairn_error *error)
+{
+    static const cairn_joint_type TYPES[] = {[BENCH_FIXED] = CAIRN_JOINT_FIXED,
+                                             [BENCH_BALL] = CAIRN_JOINT_BALL,
+                                             [BENCH_HINGE] = CAIRN_JOINT_HINGE,
+                                             [BENCH_SLIDER] = CAIRN_JOINT_SLIDER};
+    const bench_joint *joint = &scene->joints[index];
+    if (joint->type == BENCH_WHEEL || joint->twist.enabled) {
+        return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED, "it has no wheel joints or twist limits");
+    }
+    const bool has_b = joint->b != BENCH_WORLD;
+    cairn_joint_def def = {
+        .type = TYPES[joint->type],
+        .tag = index + 1,
+        .a = world->bodies[joint->a],
+        .b = has_b ? world->bodies[joint->b] : (cairn_body_handle){0},
+        .limits = {joint->limits.enabled, joint->limits.low, joint->limits.high},
+        .motor = {.speed = joint->motor.speed, .max_force = joint->motor.max_force},
+        .spring = {.frequency = joint->spring.frequency, .damping = joint->spring.damping},
+    };
+    return cairn_joint_make_frames(&scene->bodies[joint->a].pose,
+                                   has_b ? &scene->bodies[joint->b].pose : NULL, joint->anchor,
+                                   joint->anchor, joint->axis, &def.frames, error) &&
+           cairn_joint_create(world->physics, &def, &world->joints[index], error);
 }
 
 static void destroy(void *context)
@@ -86,6 +87,7 @@ static void destroy(void *context)
     simulation *world = context;
     cairn_physics_destroy(world->physics);
     free(world->bodies);
+    free(world->joints);
     free(world);
 }
 
@@ -98,14 +100,19 @@ static void *create(const bench_scene *scene, bench_setup setup, cairn_error *er
         return NULL;
     }
     simulation *world = cairn_allocate(1, sizeof *world);
-    *world = (simulation){physics, cairn_allocate(scene->body_count, sizeof *world->bodies),
-                          scene->body_count};
+    *world =
+        (simulation){physics, cairn_allocate(scene->body_count, sizeof *world->bodies),
+                     scene->body_count, cairn_allocate(scene->joint_count, sizeof *world->joints)};
 
     cairn_physics_settings settings = cairn_physics_default_settings();
     settings.gravity = scene->gravity;
     settings.sleep.enabled = setup.sleep;
-    if (!cairn_physics_set_settings(physics, &settings, error) ||
-        !add_bodies(world, scene, error)) {
+    bool ok =
+        cairn_physics_set_settings(physics, &settings, error) && add_bodies(world, scene, error);
+    for (uint32_t i = 0; ok && i < scene->joint_count; i++) {
+        ok = add_joint(world, scene, i, error);
+    }
+    if (!ok) {
         destroy(world);
         return NULL;
     }
@@ -130,9 +137,44 @@ static void read_poses(void *context, cairn_pose *poses)
     }
 }
 
+static void apply(void *context, const bench_command *command)
+{
+    simulation *world = context;
+    const cairn_joint_handle joint = world->joints[command->joint];
+    if (!cairn_joint_exists(world->physics, joint)) {
+        return; /* it went with a body that left the world, which counts as lost */
+    }
+    cairn_joint_def def = cairn_joint_get_def(world->physics, joint);
+    if (command->input == BENCH_MOTOR_SPEED) {
+        def.motor.speed = command->value;
+    }
+    cairn_error error;
+    if (!cairn_joint_set_def(world->physics, joint, &def, &error)) {
+        fprintf(stderr, "cairn refused a command: %s\n", error.message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static float cast_ray(void *context, const cairn_ray *ray)
+{
+    const simulation *world = context;
+    const cairn_query_filter everything = {.mask = UINT32_MAX};
+    const cairn_query_result result = cairn_physics_cast_ray(world->physics, ray, &everything);
+    return result.hit ? result.at.distance : INFINITY;
+}
+
 const cairn_physics *bench_cairn_physics(const void *world)
 {
     return ((const simulation *)world)->physics;
 }
 
-const bench_engine BENCH_CAIRN = {"cairn", true, create, destroy, step, read_poses};
+const bench_engine BENCH_CAIRN = {
+    .name = "cairn",
+    .has_threads = true,
+    .create = create,
+    .destroy = destroy,
+    .step = step,
+    .read_poses = read_poses,
+    .apply = apply,
+    .cast_ray = cast_ray,
+};

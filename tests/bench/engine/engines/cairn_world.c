@@ -32,4 +32,11 @@ static void read_poses(void *world, cairn_pose *poses)
     cairn_world_visit_bodies(world, read_pose, poses);
 }
 
-const bench_engine BENCH_CAIRN_WORLD = {"cairn-world", true, create, destroy, step, read_poses};
+const bench_engine BENCH_CAIRN_WORLD = {
+    .name = "cairn-world",
+    .has_threads = true,
+    .create = create,
+    .destroy = destroy,
+    .step = step,
+    .read_poses = read_poses,
+};

@@ -17,9 +17,9 @@ enable_language(CXX)
 # A peer must not be able to break `all`.
 set_target_properties(cairn-bench-engine PROPERTIES EXCLUDE_FROM_ALL ON)
 
-# A library each, so that a peer's compiler flags reach nothing else.
+# A library each, so that a peer's compiler flags reach nothing else. Sources follow the package.
 function(cairn_add_peer name package)
-    add_library(cairn_peer_${name} STATIC EXCLUDE_FROM_ALL engines/${name}.cpp)
+    add_library(cairn_peer_${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
     target_compile_features(cairn_peer_${name} PRIVATE cxx_std_17)
     target_include_directories(cairn_peer_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(cairn_peer_${name} PRIVATE ${package} cairn_bench_scenes)
@@ -29,7 +29,7 @@ function(cairn_add_peer name package)
 endfunction()
 
 if(box3d_FOUND)
-    cairn_add_peer(box3d box3d::box3d)
+    cairn_add_peer(box3d box3d::box3d engines/box3d/world.cpp engines/box3d/joints.cpp)
 endif()
 
 if(Jolt_FOUND)
@@ -41,10 +41,11 @@ if(Jolt_FOUND)
         set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS
                                                     "${definitions};NDEBUG")
     endif()
-    cairn_add_peer(jolt Jolt::Jolt)
+    cairn_add_peer(jolt Jolt::Jolt
+        engines/jolt/world.cpp engines/jolt/shapes.cpp engines/jolt/joints.cpp)
     target_compile_options(cairn_peer_jolt PRIVATE -fno-rtti)
 endif()
 
 if(bullet_FOUND)
-    cairn_add_peer(bullet PkgConfig::bullet)
+    cairn_add_peer(bullet PkgConfig::bullet engines/bullet.cpp)
 endif()
