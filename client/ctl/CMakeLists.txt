@@ -1,5 +1,5 @@
 cairn_add_library(cairn_ctl
-    SOURCES command.c commands.c draft.c events.c export.c frames.c joints.c list.c readable.c
+    SOURCES command.c compose.c builder.c events.c export.c frames.c joints.c list.c readable.c
             record.c results.c session.c top.c watch.c
     USES cairn_cli cairn_client cairn_json cairn_value)
 

@@ -46,7 +46,7 @@ typedef struct cairn_ctl_call {
     bool misused; /* the error is in the command line */
 } cairn_ctl_call;
 
-struct cairn_ctl_draft;
+struct cairn_ctl_builder;
 
 /* What a cairn_subcommand's `action` points to. */
 typedef struct cairn_ctl_action {
@@ -54,7 +54,8 @@ typedef struct cairn_ctl_action {
 
     /* The rest is for cairn_ctl_run_command and cairn_ctl_compose. */
     const char *op;
-    void (*add_keys)(struct cairn_ctl_draft *draft, const cairn_ctl_call *call); /* may be NULL */
+    void (*add_keys)(struct cairn_ctl_builder *builder,
+                     const cairn_ctl_call *call); /* may be NULL */
     const char *done; /* such as "removed", to confirm a command that changes the world */
     /* The result as text. NULL: a table, or nothing after `done`. */
     void (*write_result)(cairn_buffer *out, const msgpack_object *result);

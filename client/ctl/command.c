@@ -1,6 +1,6 @@
 /* The subcommands that send one command and print its result. */
 #include "client/cli/typed_command.h"
-#include "client/ctl/commands.h"
+#include "client/ctl/compose.h"
 #include "client/ctl/readable.h"
 #include "client/ctl/session.h"
 #include "common/os/file.h"

@@ -1,9 +1,8 @@
 /* Prints events as they happen. */
-#include "client/ctl/events.h"
 
 #include "client/cli/output.h"
 #include "client/cli/stop.h"
-#include "client/ctl/commands.h"
+#include "client/ctl/compose.h"
 #include "client/ctl/readable.h"
 #include "client/ctl/session.h"
 #include "proto/json/json.h"

@@ -1,6 +1,5 @@
 /* Turns a recording into JSON lines or CSV. */
 #include "client/cli/output.h"
-#include "client/ctl/events.h"
 #include "client/ctl/frames.h"
 #include "client/ctl/session.h"
 #include "common/text/number.h"

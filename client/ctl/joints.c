@@ -53,12 +53,12 @@ static uint64_t write_page(cairn_ctl_call *call, const msgpack_object *page)
 
 static bool fetch_page(cairn_ctl_session *session, uint64_t after, cairn_document *page)
 {
-    cairn_ctl_draft draft = {0};
-    cairn_ctl_draft_text(&draft, "op", "joints");
+    cairn_ctl_builder builder = {0};
+    cairn_ctl_builder_text(&builder, "op", "joints");
     if (after > 0) {
-        cairn_write_uint(cairn_ctl_draft_key(&draft, "after"), after);
+        cairn_write_uint(cairn_ctl_builder_key(&builder, "after"), after);
     }
-    const cairn_client_reply *reply = cairn_ctl_session_ask_draft(session, &draft);
+    const cairn_client_reply *reply = cairn_ctl_session_ask_builder(session, &builder);
     return reply && cairn_document_parse((cairn_bytes){reply->result.data, reply->result.size},
                                          CAIRN_DOCUMENT_ANY_SIZE, page, &session->call->error);
 }

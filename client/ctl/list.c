@@ -73,15 +73,15 @@ static void write_table(cairn_buffer *out, const cairn_ctl_selection *selection)
 
 static bool ask_tick(cairn_ctl_session *session, uint64_t *tick)
 {
-    cairn_ctl_draft draft = {0};
-    cairn_ctl_draft_text(&draft, "op", "status");
-    const cairn_client_reply *reply = cairn_ctl_session_ask_draft(session, &draft);
+    cairn_ctl_builder builder = {0};
+    cairn_ctl_builder_text(&builder, "op", "status");
+    const cairn_client_reply *reply = cairn_ctl_session_ask_builder(session, &builder);
     *tick = reply ? reply->tick : 0;
     return reply;
 }
 
 /* The first state may be one that the server had at hand, from before the user's last command. So
- * wait for a later one, or until the server has passed up its turn to send one. */
+ * wait for a later one, or until the server has let an interval pass without one. */
 static bool catch_up(cairn_ctl_session *session)
 {
     uint64_t present = 0;

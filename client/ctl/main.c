@@ -1,6 +1,6 @@
 /* cairn-ctl: its command line. */
 #include "client/cli/output.h"
-#include "client/ctl/commands.h"
+#include "client/ctl/compose.h"
 #include "client/ctl/results.h"
 
 #include <stdlib.h>

@@ -28,9 +28,9 @@ static bool check_path(cairn_ctl_call *call, const char *path)
 
 static bool subscribe(cairn_ctl_session *session)
 {
-    cairn_ctl_draft draft = {0};
-    cairn_ctl_draft_text(&draft, "op", "subscribe");
-    return cairn_ctl_session_ask_draft(session, &draft) != NULL;
+    cairn_ctl_builder builder = {0};
+    cairn_ctl_builder_text(&builder, "op", "subscribe");
+    return cairn_ctl_session_ask_builder(session, &builder) != NULL;
 }
 
 /* On a connection of its own, so that a refusal comes before the file is touched. */

@@ -1,4 +1,4 @@
-/* The results that a plain table would not do justice to, as text for people. Keys that a later
+/* The results that need more than a plain table, as text for people. Keys that a later
  * server adds are still shown. */
 #pragma once
 

@@ -113,12 +113,12 @@ const cairn_client_reply *cairn_ctl_session_ask(cairn_ctl_session *session, cair
     return NULL;
 }
 
-const cairn_client_reply *cairn_ctl_session_ask_draft(cairn_ctl_session *session,
-                                                      cairn_ctl_draft *draft)
+const cairn_client_reply *cairn_ctl_session_ask_builder(cairn_ctl_session *session,
+                                                        cairn_ctl_builder *builder)
 {
     cairn_buffer command = {0};
     const cairn_client_reply *reply =
-        cairn_ctl_draft_finish(draft, &command, &session->call->error)
+        cairn_ctl_builder_finish(builder, &command, &session->call->error)
             ? cairn_ctl_session_ask(session, cairn_buffer_bytes(&command))
             : NULL;
     cairn_buffer_free(&command);

@@ -1,8 +1,8 @@
 /* A subcommand's connection. Failures are put in the call's `error`. */
 #pragma once
 
+#include "client/ctl/builder.h"
 #include "client/ctl/call.h"
-#include "client/ctl/draft.h"
 
 #include <cairn/client.h>
 
@@ -31,9 +31,9 @@ void cairn_ctl_session_close(cairn_ctl_session *session);
  * never answered. The reply lasts until the next one is taken. */
 const cairn_client_reply *cairn_ctl_session_ask(cairn_ctl_session *session, cairn_bytes command);
 
-/* The same for a draft, which it frees. */
-const cairn_client_reply *cairn_ctl_session_ask_draft(cairn_ctl_session *session,
-                                                      cairn_ctl_draft *draft);
+/* The same for a builder, which it frees. */
+const cairn_client_reply *cairn_ctl_session_ask_builder(cairn_ctl_session *session,
+                                                        cairn_ctl_builder *builder);
 
 /* For subcommands that follow the world. */
 
@@ -44,8 +44,11 @@ bool cairn_ctl_session_goes_on(const cairn_ctl_session *session);
  * that is lost or regained gets a line on stderr. False if the client has failed for good. */
 bool cairn_ctl_session_wait(cairn_ctl_session *session, double deadline);
 
-/* The verdict once it no longer goes on: false if the time ran out with the server gone. */
+/* The result once it has stopped: false if the time ran out with the server gone. */
 bool cairn_ctl_session_ended_well(cairn_ctl_session *session);
 
 /* Prints "cairn-ctl: message" to stderr. */
 void cairn_ctl_note(const cairn_ctl_call *call, const char *format, ...) CAIRN_PRINTF(2, 3);
+
+/* Adds one line to the call's output. False with the call's `error` set. */
+bool cairn_ctl_print_event(cairn_ctl_call *call, const cairn_client_event *event);

@@ -27,11 +27,11 @@ static bool print_frame(cairn_ctl_session *session, cairn_ctl_selection *selecti
  */
 static void note_if_absent(cairn_ctl_session *session, const char *body)
 {
-    cairn_ctl_draft draft = {0};
-    cairn_ctl_draft_text(&draft, "op", "get");
-    cairn_ctl_draft_key(&draft, "body");
-    cairn_ctl_draft_write_body(&draft, body);
-    if (!cairn_ctl_session_ask_draft(session, &draft)) {
+    cairn_ctl_builder builder = {0};
+    cairn_ctl_builder_text(&builder, "op", "get");
+    cairn_ctl_builder_key(&builder, "body");
+    cairn_ctl_builder_write_body(&builder, body);
+    if (!cairn_ctl_session_ask_builder(session, &builder)) {
         cairn_ctl_note(session->call, "cannot find \"%s\" yet; watching for it", body);
     }
 }

@@ -1,11 +1,11 @@
 add_library(cairn_client_objects OBJECT
-    commands.c lifetime.c status.c traffic.c viewing.c
-    link/connection.c link/watcher.c
-    messages/command.c messages/events.c messages/feed.c messages/requests.c messages/values.c
+    commands.c lifetime.c status.c messaging.c sampling.c
+    link/connection.c link/poller.c
+    messages/command.c messages/events.c messages/receiver.c messages/requests.c messages/values.c
     playout/arrivals.c playout/playhead.c playout/playout.c
-    recording/bookmarks.c recording/player.c recording/recorder.c recording/tape.c
-    replica/curve.c replica/definition.c replica/motion.c replica/picture.c replica/replica.c
-    replica/shape.c replica/timeline.c replica/update.c)
+    recording/keyframes.c recording/player.c recording/recorder.c recording/reader.c
+    replica/curve.c replica/definition.c replica/motion.c replica/display.c replica/replica.c
+    replica/shape.c replica/timeline.c)
 target_include_directories(cairn_client_objects PRIVATE include)
 target_link_libraries(cairn_client_objects PRIVATE cairn_follower PkgConfig::uv)
 

@@ -11,7 +11,7 @@
 typedef struct cairn_budget {
     cairn_document_limits message;
     cairn_decoder_limits decoder;
-    size_t definitions; /* bytes, of the live bodies; the picture may hold as much again */
+    size_t definitions; /* bytes, of the live bodies; the display may hold as much again */
     size_t backlog;     /* bytes of states that wait to be shown */
     size_t replies;     /* bytes, unread */
     size_t events;      /* bytes, unread */
@@ -19,7 +19,7 @@ typedef struct cairn_budget {
 
 static inline cairn_budget cairn_budget_of(size_t limit)
 {
-    const size_t bytes_per_body = 1024; /* with room to spare, in decoder, replica and picture */
+    const size_t bytes_per_body = 1024; /* with room to spare, in decoder, replica and display */
     const size_t bodies = limit / bytes_per_body;
     const size_t eighth = limit / 8;
     return (cairn_budget){

@@ -3,23 +3,23 @@
 #include "client/lib/messages/events.h"
 
 /* `out` is a zeroed buffer, which `finish` frees. */
-static cairn_open_map begin(cairn_buffer *out, const char *op)
+static cairn_map_writer begin(cairn_buffer *out, const char *op)
 {
-    cairn_open_map map = cairn_open_map_begin(out);
-    cairn_write_string(cairn_open_map_key(&map, "op"), op);
+    cairn_map_writer map = cairn_map_writer_begin(out);
+    cairn_write_string(cairn_map_writer_key(&map, "op"), op);
     return map;
 }
 
-static cairn_open_map begin_on(cairn_buffer *out, const char *op, const char *key, uint64_t id)
+static cairn_map_writer begin_on(cairn_buffer *out, const char *op, const char *key, uint64_t id)
 {
-    cairn_open_map map = begin(out, op);
-    cairn_write_uint(cairn_open_map_key(&map, key), id);
+    cairn_map_writer map = begin(out, op);
+    cairn_write_uint(cairn_map_writer_key(&map, key), id);
     return map;
 }
 
-static cairn_client_code finish(cairn_client *client, cairn_open_map map, uint64_t *request)
+static cairn_client_code finish(cairn_client *client, cairn_map_writer map, uint64_t *request)
 {
-    cairn_open_map_end(&map);
+    cairn_map_writer_end(&map);
     const cairn_client_value command = {map.out->data, map.out->size};
     const cairn_client_code code =
         map.out->failed ? CAIRN_CLIENT_NO_MEMORY : cairn_client_send(client, command, request);
@@ -27,7 +27,7 @@ static cairn_client_code finish(cairn_client *client, cairn_open_map map, uint64
     return code;
 }
 
-static cairn_client_code refuse(cairn_open_map map, uint64_t *request)
+static cairn_client_code refuse(cairn_map_writer map, uint64_t *request)
 {
     if (request) {
         *request = 0;
@@ -36,16 +36,16 @@ static cairn_client_code refuse(cairn_open_map map, uint64_t *request)
     return CAIRN_CLIENT_BAD_REQUEST;
 }
 
-static void put_real(cairn_open_map *map, const char *key, double value)
+static void put_real(cairn_map_writer *map, const char *key, double value)
 {
-    cairn_write_real(cairn_open_map_key(map, key), value);
+    cairn_write_real(cairn_map_writer_key(map, key), value);
 }
 
 cairn_client_code cairn_client_spawn(cairn_client *client, const cairn_client_new_body *body,
                                      uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "spawn");
-    return cairn_write_new_body(cairn_open_map_key(&map, "body"), body)
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "spawn");
+    return cairn_write_new_body(cairn_map_writer_key(&map, "body"), body)
                ? finish(client, map, request)
                : refuse(map, request);
 }
@@ -64,9 +64,9 @@ cairn_client_code cairn_client_teleport(cairn_client *client, uint64_t body,
                                         const cairn_client_vector *position,
                                         const cairn_client_rotation *rotation, uint64_t *request)
 {
-    cairn_open_map map = begin_on(&(cairn_buffer){0}, "teleport", "body", body);
-    cairn_open_map_vector(&map, "position", position);
-    cairn_open_map_rotation(&map, "rotation", rotation);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "teleport", "body", body);
+    cairn_map_writer_vector(&map, "position", position);
+    cairn_map_writer_rotation(&map, "rotation", rotation);
     return finish(client, map, request);
 }
 
@@ -75,9 +75,9 @@ cairn_client_code cairn_client_set_velocity(cairn_client *client, uint64_t body,
                                             const cairn_client_vector *angular_velocity,
                                             uint64_t *request)
 {
-    cairn_open_map map = begin_on(&(cairn_buffer){0}, "set_velocity", "body", body);
-    cairn_open_map_vector(&map, "velocity", velocity);
-    cairn_open_map_vector(&map, "angular_velocity", angular_velocity);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "set_velocity", "body", body);
+    cairn_map_writer_vector(&map, "velocity", velocity);
+    cairn_map_writer_vector(&map, "angular_velocity", angular_velocity);
     return finish(client, map, request);
 }
 
@@ -85,9 +85,9 @@ cairn_client_code cairn_client_impulse(cairn_client *client, uint64_t body,
                                        cairn_client_vector impulse,
                                        const cairn_client_vector *point, uint64_t *request)
 {
-    cairn_open_map map = begin_on(&(cairn_buffer){0}, "impulse", "body", body);
-    cairn_open_map_vector(&map, "impulse", &impulse);
-    cairn_open_map_vector(&map, "point", point);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "impulse", "body", body);
+    cairn_map_writer_vector(&map, "impulse", &impulse);
+    cairn_map_writer_vector(&map, "point", point);
     return finish(client, map, request);
 }
 
@@ -96,9 +96,9 @@ cairn_client_code cairn_client_force(cairn_client *client, uint64_t body,
                                      const cairn_client_vector *torque, double seconds,
                                      uint64_t *request)
 {
-    cairn_open_map map = begin_on(&(cairn_buffer){0}, "force", "body", body);
-    cairn_open_map_vector(&map, "force", force);
-    cairn_open_map_vector(&map, "torque", torque);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "force", "body", body);
+    cairn_map_writer_vector(&map, "force", force);
+    cairn_map_writer_vector(&map, "torque", torque);
     put_real(&map, "seconds", seconds);
     return finish(client, map, request);
 }
@@ -106,16 +106,16 @@ cairn_client_code cairn_client_force(cairn_client *client, uint64_t body,
 cairn_client_code cairn_client_set_gravity(cairn_client *client, cairn_client_vector gravity,
                                            uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "set_gravity");
-    cairn_open_map_vector(&map, "gravity", &gravity);
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "set_gravity");
+    cairn_map_writer_vector(&map, "gravity", &gravity);
     return finish(client, map, request);
 }
 
 cairn_client_code cairn_client_explode(cairn_client *client, cairn_client_vector position,
                                        double radius, double speed, uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "explode");
-    cairn_open_map_vector(&map, "position", &position);
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "explode");
+    cairn_map_writer_vector(&map, "position", &position);
     put_real(&map, "radius", radius);
     put_real(&map, "speed", speed);
     return finish(client, map, request);
@@ -124,8 +124,8 @@ cairn_client_code cairn_client_explode(cairn_client *client, cairn_client_vector
 cairn_client_code cairn_client_add_joint(cairn_client *client, const cairn_client_new_joint *joint,
                                          uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "add_joint");
-    return cairn_write_new_joint(cairn_open_map_key(&map, "joint"), joint)
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "add_joint");
+    return cairn_write_new_joint(cairn_map_writer_key(&map, "joint"), joint)
                ? finish(client, map, request)
                : refuse(map, request);
 }
@@ -138,7 +138,7 @@ cairn_client_code cairn_client_remove_joint(cairn_client *client, uint64_t joint
 cairn_client_code cairn_client_set_motor(cairn_client *client, uint64_t joint, double speed,
                                          double max_force, uint64_t *request)
 {
-    cairn_open_map map = begin_on(&(cairn_buffer){0}, "set_motor", "joint", joint);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "set_motor", "joint", joint);
     put_real(&map, "speed", speed);
     put_real(&map, "max_force", max_force);
     return finish(client, map, request);
@@ -147,16 +147,16 @@ cairn_client_code cairn_client_set_motor(cairn_client *client, uint64_t joint, d
 cairn_client_code cairn_client_grab(cairn_client *client, uint64_t body, cairn_client_vector point,
                                     uint64_t *request)
 {
-    cairn_open_map map = begin_on(&(cairn_buffer){0}, "grab", "body", body);
-    cairn_open_map_vector(&map, "point", &point);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "grab", "body", body);
+    cairn_map_writer_vector(&map, "point", &point);
     return finish(client, map, request);
 }
 
 cairn_client_code cairn_client_drag(cairn_client *client, cairn_client_vector target,
                                     uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "drag");
-    cairn_open_map_vector(&map, "target", &target);
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "drag");
+    cairn_map_writer_vector(&map, "target", &target);
     return finish(client, map, request);
 }
 
@@ -192,11 +192,11 @@ cairn_client_code cairn_client_get(cairn_client *client, uint64_t body, uint64_t
 
 cairn_client_code cairn_client_get_named(cairn_client *client, const char *name, uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "get");
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "get");
     if (!name) {
         return refuse(map, request);
     }
-    cairn_write_string(cairn_open_map_key(&map, "body"), name);
+    cairn_write_string(cairn_map_writer_key(&map, "body"), name);
     return finish(client, map, request);
 }
 
@@ -204,9 +204,9 @@ cairn_client_code cairn_client_raycast(cairn_client *client, cairn_client_vector
                                        cairn_client_vector direction, double distance,
                                        uint64_t *request)
 {
-    cairn_open_map map = begin(&(cairn_buffer){0}, "raycast");
-    cairn_open_map_vector(&map, "origin", &origin);
-    cairn_open_map_vector(&map, "direction", &direction);
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "raycast");
+    cairn_map_writer_vector(&map, "origin", &origin);
+    cairn_map_writer_vector(&map, "direction", &direction);
     put_real(&map, "distance", distance);
     return finish(client, map, request);
 }
@@ -219,9 +219,10 @@ cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request)
 cairn_client_code cairn_client_subscribe(cairn_client *client, uint32_t types, uint64_t *request)
 {
     types &= CAIRN_CLIENT_EVENT_ALL;
-    cairn_open_map map = begin(&(cairn_buffer){0}, types == 0 ? "unsubscribe" : "subscribe");
+    cairn_map_writer map = begin(&(cairn_buffer){0}, types == 0 ? "unsubscribe" : "subscribe");
     if (types != 0) {
-        cairn_write_array(cairn_open_map_key(&map, "events"), (uint32_t)__builtin_popcount(types));
+        cairn_write_array(cairn_map_writer_key(&map, "events"),
+                          (uint32_t)__builtin_popcount(types));
     }
     for (uint32_t bit = 0; types >> bit != 0; bit++) {
         if (types >> bit & 1) {

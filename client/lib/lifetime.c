@@ -1,4 +1,4 @@
-/* Making and ending a client. */
+/* Creating and destroying a client. */
 #include "client/lib/instance.h"
 #include "client/lib/messages/values.h"
 #include "common/text/text.h"
@@ -13,8 +13,8 @@
 
 static bool refuse(cairn_client *client, const char *reason)
 {
-    cairn_client_verdict_set(&client->verdict, CAIRN_CLIENT_FAILED, CAIRN_CLIENT_BAD_REQUEST, "%s",
-                             reason);
+    cairn_client_health_set(&client->health, CAIRN_CLIENT_FAILED, CAIRN_CLIENT_BAD_REQUEST, "%s",
+                            reason);
     return false;
 }
 
@@ -44,7 +44,7 @@ static cairn_client *create(const cairn_client_options *given, cairn_client_opti
     const cairn_address_text usual = cairn_address_format(&CAIRN_DEFAULT_ADDRESS);
     client->source_name = strdup(path ? path : options->server ? options->server : usual.text);
     const size_t limit = options->memory_limit ? options->memory_limit : CAIRN_DEFAULT_MEMORY_LIMIT;
-    if (!cairn_feed_init(&client->feed, limit, path || !options->no_states) ||
+    if (!cairn_receiver_init(&client->receiver, limit, path || !options->no_states) ||
         !client->source_name) {
         cairn_client_destroy(client);
         return NULL;
@@ -52,16 +52,18 @@ static cairn_client *create(const cairn_client_options *given, cairn_client_opti
     return client;
 }
 
-static bool read_settings(cairn_client *client, const cairn_client_options *options,
-                          cairn_connection_settings *settings)
+static bool configure(cairn_client *client, const cairn_client_options *options)
 {
-    *settings = (cairn_connection_settings){
-        .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
+    cairn_client_connection *connection = &client->connection;
+    *connection = (cairn_client_connection){
         .reconnect = !options->no_reconnect,
         .clock = client->clock,
+        .receiver = &client->receiver,
+        .health = &client->health,
+        .config.timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
     };
     cairn_error error;
-    if (!cairn_address_parse(client->source_name, &settings->address, &error)) {
+    if (!cairn_address_parse(client->source_name, &connection->address, &error)) {
         cairn_error_prefix(&error, "bad server address: ");
         return refuse(client, error.message);
     }
@@ -76,7 +78,7 @@ static bool read_settings(cairn_client *client, const cairn_client_options *opti
     const cairn_hello hello = {CAIRN_PROTOCOL_VERSION,
                                options->plain ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED,
                                idle ? IDLE_RATE : options->rate, token};
-    cairn_hello_write(&settings->hello, &hello);
+    cairn_hello_write(&connection->config.hello, &hello);
     return true;
 }
 
@@ -85,22 +87,14 @@ static void on_loop_wake(void *context)
 {
     cairn_client *client = context;
     cairn_client_poll(client);
-    const bool has_news = client->notified != client->connection.news;
-    client->notified = client->connection.news;
-    if (cairn_client_verdict_is_final(&client->verdict)) {
-        cairn_watcher_close(client->watcher);
-        client->watcher = NULL;
+    const bool has_changed = client->notified != client->connection.change_count;
+    client->notified = client->connection.change_count;
+    if (cairn_client_health_is_final(&client->health)) {
+        cairn_poller_close(client->poller);
+        client->poller = NULL;
     }
-    if (client->notify && (has_news || !client->watcher)) {
+    if (client->notify && (has_changed || !client->poller)) {
         client->notify(client, client->user);
-    }
-}
-
-void cairn_client_update_watcher(cairn_client *client)
-{
-    if (client->watcher) {
-        cairn_watcher_follow(client->watcher, &client->connection.socket,
-                             &client->connection.follower.output);
     }
 }
 
@@ -110,22 +104,20 @@ static bool start(cairn_client *client, const cairn_client_options *options)
     client->notify = options->notify;
     client->user = options->user;
     if (options->loop) {
-        client->watcher =
-            cairn_watcher_start(options->loop, CAIRN_CONNECTION_BEAT, on_loop_wake, client);
-        if (!client->watcher) {
+        client->poller =
+            cairn_poller_start(options->loop, CAIRN_POLL_INTERVAL, on_loop_wake, client);
+        if (!client->poller) {
             return false;
         }
     }
-    cairn_connection_settings settings;
-    if (cairn_client_verdict_is_final(&client->verdict) ||
-        !read_settings(client, options, &settings)) {
+    if (cairn_client_health_is_final(&client->health) || !configure(client, options)) {
         return true;
     }
     client->source = CAIRN_SOURCE_SERVER;
-    cairn_connection_start(&client->connection, settings, &client->feed, &client->verdict);
+    cairn_client_connection_start(&client->connection);
     cairn_recorder *recorder = &client->connection.recorder;
     recorder->path = options->record_path ? strdup(options->record_path) : NULL;
-    return !settings.hello.failed && (recorder->path || !options->record_path);
+    return !client->connection.config.hello.failed && (recorder->path || !options->record_path);
 }
 
 cairn_client *cairn_client_connect(const cairn_client_options *options)
@@ -158,17 +150,16 @@ cairn_client *cairn_client_open(const char *path, const cairn_client_options *op
 {
     cairn_client_options own;
     cairn_client *client = create(options, &own, path ? path : "");
-    if (!client || cairn_client_verdict_is_final(&client->verdict)) {
+    if (!client || cairn_client_health_is_final(&client->health)) {
         return client;
     }
     cairn_error error;
-    if (cairn_player_open(&client->player, &client->feed, client->source_name, &error)) {
+    if (cairn_player_open(&client->player, &client->receiver, client->source_name, &error)) {
         client->source = CAIRN_SOURCE_FILE;
-        client->verdict.state = CAIRN_CLIENT_PLAYING;
+        client->health.state = CAIRN_CLIENT_PLAYING;
     } else {
-        cairn_client_verdict_set(&client->verdict, CAIRN_CLIENT_FAILED,
-                                 code_of_bad_file(error.code), "cannot play %s: %s",
-                                 client->source_name, error.message);
+        cairn_client_health_set(&client->health, CAIRN_CLIENT_FAILED, code_of_bad_file(error.code),
+                                "cannot play %s: %s", client->source_name, error.message);
     }
     return client;
 }
@@ -176,10 +167,10 @@ cairn_client *cairn_client_open(const char *path, const cairn_client_options *op
 void cairn_client_destroy(cairn_client *client)
 {
     if (client) {
-        cairn_watcher_close(client->watcher);
-        cairn_connection_free(&client->connection);
+        cairn_poller_close(client->poller);
+        cairn_client_connection_free(&client->connection);
         cairn_player_close(&client->player);
-        cairn_feed_free(&client->feed);
+        cairn_receiver_free(&client->receiver);
         free(client->source_name);
         free(client);
     }

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-void cairn_client_verdict_set(cairn_client_verdict *verdict, cairn_client_state state,
-                              cairn_client_code code, const char *format, ...)
+void cairn_client_health_set(cairn_client_health *health, cairn_client_state state,
+                             cairn_client_code code, const char *format, ...)
 {
     char raw[2 * CAIRN_ERROR_MESSAGE_SIZE];
     va_list arguments;
@@ -18,9 +18,9 @@ void cairn_client_verdict_set(cairn_client_verdict *verdict, cairn_client_state 
 
     cairn_buffer printable = {0};
     cairn_text_append_printable(&printable, raw, strlen(raw));
-    verdict->state = state;
-    verdict->code = code;
-    cairn_error_set(&verdict->reason, CAIRN_ERROR_NONE, "%s",
+    health->state = state;
+    health->code = code;
+    cairn_error_set(&health->reason, CAIRN_ERROR_NONE, "%s",
                     printable.failed ? "out of memory" : cairn_buffer_text(&printable));
     cairn_buffer_free(&printable);
 }

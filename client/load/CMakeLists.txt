@@ -1,8 +1,8 @@
 cairn_add_library(cairn_load
     SOURCES capacity.c limits.c run.c trial.c
-            measure/outcome.c measure/schedule.c measure/server.c measure/tally.c measure/verdict.c
+            measure/outcome.c measure/schedule.c measure/server.c measure/stats.c measure/verdict.c
             report/json.c report/progress.c report/text.c
-            swarm/commander.c swarm/link.c swarm/probe.c swarm/roles.c swarm/swarm.c swarm/viewer.c
+            clients/commander.c clients/link.c clients/probe.c clients/roles.c clients/pool.c clients/viewer.c
     USES cairn_cli cairn_follower cairn_json PkgConfig::uv)
 
 cairn_add_program(cairn-load SOURCES main.c USES cairn_load)

@@ -22,7 +22,7 @@ const cairn_load_step *cairn_load_search_record(cairn_load_search *search,
                                                 const cairn_load_outcome *outcome,
                                                 const cairn_load_verdict *verdict)
 {
-    const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_window *window = &outcome->stats.window;
     const cairn_load_server_figures *server = &outcome->server;
     cairn_load_step step = {
         .clients = outcome->clients,
@@ -37,9 +37,9 @@ const cairn_load_step *cairn_load_search_record(cairn_load_search *search,
         search->held = step.clients;
         search->bound = search->broke == 0 ? CAIRN_LOAD_BOUND_CEILING : search->bound;
     } else {
-        const cairn_load_tally *tally = &outcome->tally;
+        const cairn_load_stats *stats = &outcome->stats;
         snprintf(step.problem, sizeof step.problem, "%.120s%s%s", verdict->problems.lines[0],
-                 tally->cause_count > 0 ? ": " : "", tally->causes[0].text);
+                 stats->cause_count > 0 ? ": " : "", stats->causes[0].text);
         search->broke = step.clients;
         search->bound = verdict->self_limited ? CAIRN_LOAD_BOUND_TESTER : CAIRN_LOAD_BOUND_SERVER;
     }

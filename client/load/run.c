@@ -40,7 +40,7 @@ static void try_clients(job *work, uint32_t clients)
 /* A wrong hash or a vanished server is a fault, not a matter of capacity. */
 static bool ends_search(const cairn_load_outcome *outcome)
 {
-    return outcome->fault.code != CAIRN_ERROR_NONE || outcome->tally.mismatches > 0;
+    return outcome->fault.code != CAIRN_ERROR_NONE || outcome->stats.mismatches > 0;
 }
 
 static bool search_capacity(job *work, cairn_error *error)
@@ -91,12 +91,12 @@ static bool print_report(job *work, cairn_error *error)
 
 static bool check_verdict(const finding *found, cairn_error *error)
 {
-    const cairn_load_tally *tally = &found->outcome.tally;
-    const bool has_cause = tally->cause_count > 0 && tally->mismatches == 0 &&
+    const cairn_load_stats *stats = &found->outcome.stats;
+    const bool has_cause = stats->cause_count > 0 && stats->mismatches == 0 &&
                            found->outcome.fault.code == CAIRN_ERROR_NONE;
     return found->verdict.problems.count == 0 ||
            cairn_fail(error, CAIRN_ERROR_LIMIT, "%s%s%s", found->verdict.problems.lines[0],
-                      has_cause ? ": " : "", has_cause ? tally->causes[0].text : "");
+                      has_cause ? ": " : "", has_cause ? stats->causes[0].text : "");
 }
 
 bool cairn_load_run(const cairn_load_settings *settings, cairn_error *error)

@@ -13,54 +13,55 @@ enum {
 #define ACK_INTERVAL 0.2
 #define PING_INTERVAL 1.0
 #define STABLE_SECONDS 5.0
-#define AWAY_SECONDS (3 * CAIRN_CONNECTION_BEAT)
+#define AWAY_SECONDS (3 * CAIRN_POLL_INTERVAL)
 
-/* Seconds after which a poll leaves the rest for the next, since few bytes can be much work. */
+/* Seconds after which a poll leaves the rest for the next, since decoding can be slow. */
 #define LONGEST_POLL 0.1
 
-/* The weight of each new round trip in their running mean. */
+/* The gain of the smoothed round trip, as in RFC 6298: srtt += gain * (sample - srtt). */
 #define ROUND_TRIP_GAIN 0.25
 
-static double now_of(const cairn_connection *connection)
+static double now_of(const cairn_client_connection *connection)
 {
     return cairn_clock_now(connection->clock);
 }
 
-static bool is_welcomed(const cairn_connection *connection)
+static bool is_welcomed(const cairn_client_connection *connection)
 {
     return connection->follower.phase == CAIRN_FOLLOWER_STREAMING;
 }
 
-static void hang_up(cairn_connection *connection)
+static void disconnect(cairn_client_connection *connection)
 {
-    cairn_requests_abandon(&connection->requests, connection->verdict->reason.message);
+    cairn_requests_abandon(&connection->requests, connection->health->reason.message);
     if (is_welcomed(connection) && connection->requests.subscription.size > 0) {
-        cairn_event_queue_miss(&connection->feed->events, 0);
+        cairn_event_queue_miss(&connection->receiver->events, 0);
     }
     cairn_tcp_client_close(&connection->socket);
     cairn_follower_end(&connection->follower, now_of(connection));
-    connection->news++;
+    connection->change_count++;
 }
 
-void cairn_connection_fail(cairn_connection *connection, cairn_client_code code, const char *reason)
+void cairn_client_connection_fail(cairn_client_connection *connection, cairn_client_code code,
+                                  const char *reason)
 {
-    cairn_client_verdict_set(connection->verdict, CAIRN_CLIENT_FAILED, code, "%s", reason);
-    hang_up(connection);
+    cairn_client_health_set(connection->health, CAIRN_CLIENT_FAILED, code, "%s", reason);
+    disconnect(connection);
 }
 
 /* The reason reads "<lead> <address>: <cause>". Always false. */
-static bool lose(cairn_connection *connection, cairn_client_code code, const char *lead,
+static bool lose(cairn_client_connection *connection, cairn_client_code code, const char *lead,
                  const char *cause)
 {
-    cairn_client_verdict_set(
-        connection->verdict,
-        connection->reconnect ? CAIRN_CLIENT_RECONNECTING : CAIRN_CLIENT_FAILED, code, "%s %s: %s",
-        lead, cairn_address_format(&connection->address).text, cause);
-    hang_up(connection);
+    cairn_client_health_set(
+        connection->health, connection->reconnect ? CAIRN_CLIENT_RECONNECTING : CAIRN_CLIENT_FAILED,
+        code, "%s %s: %s", lead, cairn_address_format(&connection->address).text, cause);
+    disconnect(connection);
     return false;
 }
 
-static bool lose_link(cairn_connection *connection, cairn_client_code code, const char *cause)
+static bool lose_link(cairn_client_connection *connection, cairn_client_code code,
+                      const char *cause)
 {
     if (is_welcomed(connection)) {
         return lose(connection, code, "lost the connection to", cause);
@@ -69,9 +70,9 @@ static bool lose_link(cairn_connection *connection, cairn_client_code code, cons
                 "cannot connect to", cause);
 }
 
-static bool lose_stream(cairn_connection *connection, const cairn_error *error)
+static bool lose_stream(cairn_client_connection *connection, const cairn_error *error)
 {
-    if (connection->verdict->state != CAIRN_CLIENT_CONNECTED &&
+    if (connection->health->state != CAIRN_CLIENT_CONNECTED &&
         error->code != CAIRN_ERROR_UNSUPPORTED) {
         return lose(connection, CAIRN_CLIENT_BAD_STREAM, "cannot connect to",
                     "what answers there is not a Cairn server");
@@ -83,19 +84,19 @@ static bool lose_stream(cairn_connection *connection, const cairn_error *error)
 }
 
 /* Asking again can help with a server that is full, but not with a wrong token or version. */
-static bool take_error(cairn_connection *connection, const cairn_error *cause)
+static bool take_error(cairn_client_connection *connection, const cairn_error *cause)
 {
     const cairn_client_code code = cairn_client_code_of(cause->code);
     const bool in_handshake = !is_welcomed(connection);
     lose(connection, code, in_handshake ? "refused by" : "disconnected by", cause->message);
     if (in_handshake && (code == CAIRN_CLIENT_FORBIDDEN || code == CAIRN_CLIENT_UNSUPPORTED ||
                          code == CAIRN_CLIENT_BAD_REQUEST)) {
-        connection->verdict->state = CAIRN_CLIENT_REFUSED;
+        connection->health->state = CAIRN_CLIENT_REFUSED;
     }
     return false;
 }
 
-static cairn_client_code queue_command(cairn_connection *connection, cairn_bytes command,
+static cairn_client_code queue_command(cairn_client_connection *connection, cairn_bytes command,
                                        uint64_t *request)
 {
     cairn_buffer *unsent = &connection->follower.output;
@@ -118,16 +119,16 @@ static cairn_client_code queue_command(cairn_connection *connection, cairn_bytes
     return code;
 }
 
-static void note_welcome(cairn_connection *connection)
+static void note_welcome(cairn_client_connection *connection)
 {
     connection->welcomes++;
-    *connection->verdict = (cairn_client_verdict){.state = CAIRN_CLIENT_CONNECTED};
+    *connection->health = (cairn_client_health){.state = CAIRN_CLIENT_CONNECTED};
     if (connection->requests.subscription.size > 0) {
         queue_command(connection, cairn_buffer_bytes(&connection->requests.subscription), NULL);
     }
 }
 
-static bool take_message(cairn_connection *connection, const cairn_received *received,
+static bool take_message(cairn_client_connection *connection, const cairn_received *received,
                          cairn_arrival arrival, cairn_error *error)
 {
     const cairn_message *message = &received->message;
@@ -138,11 +139,11 @@ static bool take_message(cairn_connection *connection, const cairn_received *rec
         }
         return true;
     }
-    connection->news++;
+    connection->change_count++;
     if (message->type == CAIRN_MESSAGE_REPLY) {
         return cairn_requests_answer(&connection->requests, message, received->payload, error);
     }
-    if (!cairn_feed_take(connection->feed, message, received->payload, arrival, error)) {
+    if (!cairn_receiver_take(connection->receiver, message, received->payload, arrival, error)) {
         return false;
     }
     if (message->type == CAIRN_MESSAGE_WELCOME) {
@@ -155,7 +156,8 @@ static bool take_message(cairn_connection *connection, const cairn_received *rec
 }
 
 /* False once the connection is gone. */
-static bool take_bytes(cairn_connection *connection, cairn_bytes input, cairn_arrival arrival)
+static bool take_bytes(cairn_client_connection *connection, cairn_bytes input,
+                       cairn_arrival arrival)
 {
     cairn_meter_add(&connection->received, input.size, arrival.wall);
     cairn_received received;
@@ -175,7 +177,7 @@ static bool take_bytes(cairn_connection *connection, cairn_bytes input, cairn_ar
 }
 
 /* The clock is read after each read, in case the process was frozen just before it. */
-static bool receive(cairn_connection *connection, double began)
+static bool receive(cairn_client_connection *connection, double began)
 {
     for (int i = 0; i < READS_PER_POLL; i++) {
         uint8_t bytes[READ_SIZE];
@@ -200,7 +202,7 @@ static bool receive(cairn_connection *connection, double began)
     return true;
 }
 
-static void converse(cairn_connection *connection, double now)
+static void exchange(cairn_client_connection *connection, double now)
 {
     cairn_error error;
     if (!cairn_tcp_client_advance(&connection->socket, now, &error)) {
@@ -221,7 +223,7 @@ static void converse(cairn_connection *connection, double now)
     }
 }
 
-static void begin_attempt(cairn_connection *connection, double now)
+static void begin_attempt(cairn_client_connection *connection, double now)
 {
     cairn_follower_begin(&connection->follower, now);
     connection->drained_at = now;
@@ -231,47 +233,45 @@ static void begin_attempt(cairn_connection *connection, double now)
     }
 }
 
-void cairn_connection_start(cairn_connection *connection, cairn_connection_settings settings,
-                            cairn_feed *feed, cairn_client_verdict *verdict)
+void cairn_client_connection_start(cairn_client_connection *connection)
 {
+    cairn_follower_config *config = &connection->config;
+    *config = (cairn_follower_config){config->hello,
+                                      connection->receiver->budget.message,
+                                      config->timeout,
+                                      ACK_INTERVAL,
+                                      PING_INTERVAL,
+                                      CAIRN_FIRST_RETRY_SECONDS,
+                                      CAIRN_LONGEST_RETRY_SECONDS,
+                                      STABLE_SECONDS};
     const uint64_t moment = (uint64_t)(cairn_monotonic_seconds() * 1e9);
-    *connection = (cairn_connection){
-        .address = settings.address,
-        .reconnect = settings.reconnect,
-        .clock = settings.clock,
-        .config = {settings.hello, feed->budget.message, settings.timeout, ACK_INTERVAL,
-                   PING_INTERVAL, CAIRN_FIRST_RETRY_SECONDS, CAIRN_LONGEST_RETRY_SECONDS,
-                   STABLE_SECONDS},
-        .follower.config = &connection->config,
-        .feed = feed,
-        .verdict = verdict,
-        .requests.limit = feed->budget.replies,
-        .follower.jitter = {cairn_hash_word(moment ^ (uintptr_t)connection, (uint64_t)getpid())},
-    };
-    *verdict = (cairn_client_verdict){.state = CAIRN_CLIENT_CONNECTING};
+    connection->follower.config = config;
+    connection->follower.jitter.state =
+        cairn_hash_word(moment ^ (uintptr_t)connection, (uint64_t)getpid());
+    connection->requests.limit = connection->receiver->budget.replies;
     begin_attempt(connection, now_of(connection));
 }
 
-void cairn_connection_poll(cairn_connection *connection)
+void cairn_client_connection_poll(cairn_client_connection *connection)
 {
     const double now = now_of(connection);
-    if (connection->verdict->state == CAIRN_CLIENT_RECONNECTING &&
+    if (connection->health->state == CAIRN_CLIENT_RECONNECTING &&
         cairn_follower_should_connect(&connection->follower, now)) {
         begin_attempt(connection, now);
     }
     if (connection->socket.phase != CAIRN_TCP_CLIENT_CLOSED) {
-        converse(connection, now);
+        exchange(connection, now);
     }
     cairn_error error;
     if (!cairn_recorder_flush(&connection->recorder, &error)) {
-        cairn_connection_fail(connection, CAIRN_CLIENT_IO, error.message);
+        cairn_client_connection_fail(connection, CAIRN_CLIENT_IO, error.message);
     }
 }
 
-cairn_client_code cairn_connection_send(cairn_connection *connection, cairn_bytes command,
-                                        uint64_t *request)
+cairn_client_code cairn_client_connection_send(cairn_client_connection *connection,
+                                               cairn_bytes command, uint64_t *request)
 {
-    const cairn_client_state state = connection->verdict->state;
+    const cairn_client_state state = connection->health->state;
     if (state != CAIRN_CLIENT_CONNECTING && state != CAIRN_CLIENT_CONNECTED) {
         return CAIRN_CLIENT_DISCONNECTED;
     }
@@ -281,7 +281,7 @@ cairn_client_code cairn_connection_send(cairn_connection *connection, cairn_byte
     return code;
 }
 
-void cairn_connection_free(cairn_connection *connection)
+void cairn_client_connection_free(cairn_client_connection *connection)
 {
     cairn_error error;
     cairn_recorder_finish(&connection->recorder, &error);

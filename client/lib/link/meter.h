@@ -11,7 +11,7 @@ typedef struct cairn_meter {
     double updated;
 } cairn_meter;
 
-/* Each byte's weight fades by e every second, so that the weights add up to one second. */
+/* An exponential moving average: rate = sum of bytes_i * exp(-(now - t_i) / 1 s) / 1 s. */
 static inline double cairn_meter_rate(const cairn_meter *meter, double now)
 {
     return meter->rate * exp(fmin(meter->updated - now, 0));

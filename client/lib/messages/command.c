@@ -11,69 +11,70 @@ enum {
     MAX_COLOR = 0xffffff
 };
 
-cairn_open_map cairn_open_map_begin(cairn_buffer *out)
+cairn_map_writer cairn_map_writer_begin(cairn_buffer *out)
 {
-    const cairn_open_map map = {out, out->size, 0};
+    const cairn_map_writer map = {out, out->size, 0};
     cairn_buffer_append(out, (const uint8_t[]){MAP32, 0, 0, 0, 0}, 5);
     return map;
 }
 
-void cairn_open_map_end(const cairn_open_map *map)
+void cairn_map_writer_end(const cairn_map_writer *map)
 {
     for (size_t i = 0; i < 4 && !map->out->failed; i++) {
         map->out->data[map->start + 1 + i] = (uint8_t)(map->count >> (24 - 8 * i));
     }
 }
 
-cairn_buffer *cairn_open_map_key(cairn_open_map *map, const char *key)
+cairn_buffer *cairn_map_writer_key(cairn_map_writer *map, const char *key)
 {
     map->count++;
     cairn_write_string(map->out, key);
     return map->out;
 }
 
-void cairn_open_map_vector(cairn_open_map *map, const char *key, const cairn_client_vector *vector)
+void cairn_map_writer_vector(cairn_map_writer *map, const char *key,
+                             const cairn_client_vector *vector)
 {
     if (vector) {
-        cairn_write_position(cairn_open_map_key(map, key),
+        cairn_write_position(cairn_map_writer_key(map, key),
                              (cairn_position){vector->x, vector->y, vector->z});
     }
 }
 
-void cairn_open_map_rotation(cairn_open_map *map, const char *key,
-                             const cairn_client_rotation *rotation)
+void cairn_map_writer_rotation(cairn_map_writer *map, const char *key,
+                               const cairn_client_rotation *rotation)
 {
     if (rotation) {
-        cairn_write_quat(cairn_open_map_key(map, key),
+        cairn_write_quat(cairn_map_writer_key(map, key),
                          (cairn_quat){rotation->x, rotation->y, rotation->z, rotation->w});
     }
 }
 
 /* A default is left out, since a server refuses some keys for some kinds of body. */
-static void put_real(cairn_open_map *map, const char *key, double value, double usual)
+static void put_real(cairn_map_writer *map, const char *key, double value, double usual)
 {
     if (value != usual) {
-        cairn_write_real(cairn_open_map_key(map, key), value);
+        cairn_write_real(cairn_map_writer_key(map, key), value);
     }
 }
 
-static void put_bool(cairn_open_map *map, const char *key, bool value, bool usual)
+static void put_bool(cairn_map_writer *map, const char *key, bool value, bool usual)
 {
     if (value != usual) {
-        cairn_write_bool(cairn_open_map_key(map, key), value);
+        cairn_write_bool(cairn_map_writer_key(map, key), value);
     }
 }
 
-static void put_nonzero(cairn_open_map *map, const char *key, const cairn_client_vector *vector)
+static void put_nonzero(cairn_map_writer *map, const char *key, const cairn_client_vector *vector)
 {
     const bool is_zero = vector->x == 0 && vector->y == 0 && vector->z == 0;
-    cairn_open_map_vector(map, key, is_zero ? NULL : vector);
+    cairn_map_writer_vector(map, key, is_zero ? NULL : vector);
 }
 
-static void put_text(cairn_open_map *map, const char *key, const char *text)
+static void put_text(cairn_map_writer *map, const char *key, const char *text)
 {
     if (text) {
-        cairn_write_string(cairn_open_map_key(map, key), text);
+        cairn_write_string(cairn_map_writer_key(map, key), text);
     }
 }
 
@@ -84,7 +85,7 @@ static bool is_one_value(cairn_client_value value)
            cairn_document_check(cairn_bytes_of_value(value), CAIRN_DOCUMENT_ANY_SIZE, &error);
 }
 
-static bool finish_with(cairn_open_map *map, cairn_client_value extra)
+static bool finish_with(cairn_map_writer *map, cairn_client_value extra)
 {
     cairn_bytes pairs = cairn_bytes_of_value(extra);
     uint32_t count = 0;
@@ -95,16 +96,16 @@ static bool finish_with(cairn_open_map *map, cairn_client_value extra)
         cairn_buffer_append(map->out, pairs.data, pairs.size);
     }
     map->count += count;
-    cairn_open_map_end(map);
+    cairn_map_writer_end(map);
     return true;
 }
 
-static bool put_vertices(cairn_open_map *map, const char *key, const cairn_client_shape *shape)
+static bool put_vertices(cairn_map_writer *map, const char *key, const cairn_client_shape *shape)
 {
     if (!shape->vertices || shape->vertex_count > UINT32_MAX) {
         return false;
     }
-    cairn_write_array(cairn_open_map_key(map, key), (uint32_t)shape->vertex_count);
+    cairn_write_array(cairn_map_writer_key(map, key), (uint32_t)shape->vertex_count);
     for (size_t i = 0; i < shape->vertex_count; i++) {
         const float *vertex = &shape->vertices[3 * i];
         cairn_write_vec3(map->out, (cairn_vec3){vertex[0], vertex[1], vertex[2]});
@@ -112,12 +113,12 @@ static bool put_vertices(cairn_open_map *map, const char *key, const cairn_clien
     return true;
 }
 
-static bool put_triangles(cairn_open_map *map, const cairn_client_shape *shape)
+static bool put_triangles(cairn_map_writer *map, const cairn_client_shape *shape)
 {
     if (!shape->triangles || shape->triangle_count > UINT32_MAX) {
         return false;
     }
-    cairn_write_array(cairn_open_map_key(map, "triangles"), (uint32_t)shape->triangle_count);
+    cairn_write_array(cairn_map_writer_key(map, "triangles"), (uint32_t)shape->triangle_count);
     for (size_t i = 0; i < shape->triangle_count; i++) {
         cairn_write_array(map->out, 3);
         for (size_t corner = 0; corner < 3; corner++) {
@@ -129,37 +130,37 @@ static bool put_triangles(cairn_open_map *map, const cairn_client_shape *shape)
 
 static bool write_shape(cairn_buffer *out, const cairn_client_shape *given, int depth);
 
-static bool put_children(cairn_open_map *map, const cairn_client_shape *shape, int depth)
+static bool put_children(cairn_map_writer *map, const cairn_client_shape *shape, int depth)
 {
     if (!shape->children || shape->child_count > UINT32_MAX || depth == CAIRN_CLIENT_MAX_NESTING) {
         return false;
     }
-    cairn_write_array(cairn_open_map_key(map, "children"), (uint32_t)shape->child_count);
+    cairn_write_array(cairn_map_writer_key(map, "children"), (uint32_t)shape->child_count);
     for (size_t i = 0; i < shape->child_count; i++) {
         const cairn_client_child *child = &shape->children[i];
-        cairn_open_map entry = cairn_open_map_begin(map->out);
-        cairn_open_map_vector(&entry, "position", &child->position);
-        cairn_open_map_rotation(&entry, "rotation", &child->rotation);
-        if (!write_shape(cairn_open_map_key(&entry, "shape"), child->shape, depth + 1)) {
+        cairn_map_writer entry = cairn_map_writer_begin(map->out);
+        cairn_map_writer_vector(&entry, "position", &child->position);
+        cairn_map_writer_rotation(&entry, "rotation", &child->rotation);
+        if (!write_shape(cairn_map_writer_key(&entry, "shape"), child->shape, depth + 1)) {
             return false;
         }
-        cairn_open_map_end(&entry);
+        cairn_map_writer_end(&entry);
     }
     return true;
 }
 
-static bool put_dimensions(cairn_open_map *map, const cairn_client_shape *shape, int depth)
+static bool put_dimensions(cairn_map_writer *map, const cairn_client_shape *shape, int depth)
 {
     switch (shape->type) {
     case CAIRN_CLIENT_SHAPE_CAPSULE:
     case CAIRN_CLIENT_SHAPE_CYLINDER:
-        cairn_write_real(cairn_open_map_key(map, "length"), shape->length);
+        cairn_write_real(cairn_map_writer_key(map, "length"), shape->length);
         /* fall through */
     case CAIRN_CLIENT_SHAPE_SPHERE:
-        cairn_write_real(cairn_open_map_key(map, "radius"), shape->radius);
+        cairn_write_real(cairn_map_writer_key(map, "radius"), shape->radius);
         return true;
     case CAIRN_CLIENT_SHAPE_BOX:
-        cairn_open_map_vector(map, "size", &shape->size);
+        cairn_map_writer_vector(map, "size", &shape->size);
         return true;
     case CAIRN_CLIENT_SHAPE_HULL:
         return put_vertices(map, "points", shape);
@@ -178,12 +179,12 @@ static bool write_shape(cairn_buffer *out, const cairn_client_shape *given, int 
     if (!cairn_copy_sized(&shape, sizeof shape, given)) {
         return false;
     }
-    cairn_open_map map = cairn_open_map_begin(out);
+    cairn_map_writer map = cairn_map_writer_begin(out);
     put_text(&map, "type", cairn_client_shape_name(shape.type));
     return put_dimensions(&map, &shape, depth) && finish_with(&map, (cairn_client_value){0});
 }
 
-static void put_properties(cairn_open_map *map, const cairn_client_new_body *body)
+static void put_properties(cairn_map_writer *map, const cairn_client_new_body *body)
 {
     const cairn_client_new_body usual = CAIRN_CLIENT_NEW_BODY_INIT;
     put_real(map, "density", body->density, usual.density);
@@ -203,7 +204,7 @@ static void put_properties(cairn_open_map *map, const cairn_client_new_body *bod
         put_text(map, "color", color);
     }
     if (body->data.size > 0) {
-        cairn_buffer_append(cairn_open_map_key(map, "data"), body->data.data, body->data.size);
+        cairn_buffer_append(cairn_map_writer_key(map, "data"), body->data.data, body->data.size);
     }
 }
 
@@ -215,31 +216,31 @@ bool cairn_write_new_body(cairn_buffer *out, const cairn_client_new_body *given)
         (body.data.size > 0 && !is_one_value(body.data))) {
         return false;
     }
-    cairn_open_map map = cairn_open_map_begin(out);
+    cairn_map_writer map = cairn_map_writer_begin(out);
     put_text(&map, "name", body.name);
     put_text(&map, "type", cairn_client_body_type_name(body.type));
-    cairn_open_map_vector(&map, "position", &body.position);
-    cairn_open_map_rotation(&map, "rotation", &body.rotation);
+    cairn_map_writer_vector(&map, "position", &body.position);
+    cairn_map_writer_rotation(&map, "rotation", &body.rotation);
     put_nonzero(&map, "velocity", &body.velocity);
     put_nonzero(&map, "angular_velocity", &body.angular_velocity);
     put_properties(&map, &body);
-    return write_shape(cairn_open_map_key(&map, "shape"), body.shape, 0) &&
+    return write_shape(cairn_map_writer_key(&map, "shape"), body.shape, 0) &&
            finish_with(&map, body.extra);
 }
 
-static void put_freedom(cairn_open_map *map, const cairn_client_new_joint *joint)
+static void put_freedom(cairn_map_writer *map, const cairn_client_new_joint *joint)
 {
-    cairn_open_map_vector(map, "axis", &joint->axis);
+    cairn_map_writer_vector(map, "axis", &joint->axis);
     if (joint->limited) {
-        cairn_write_array(cairn_open_map_key(map, "limits"), 2);
+        cairn_write_array(cairn_map_writer_key(map, "limits"), 2);
         cairn_write_real(map->out, joint->low);
         cairn_write_real(map->out, joint->high);
     }
     if (joint->motor_max_force != 0) {
-        cairn_open_map motor = cairn_open_map_begin(cairn_open_map_key(map, "motor"));
-        cairn_write_real(cairn_open_map_key(&motor, "speed"), joint->motor_speed);
-        cairn_write_real(cairn_open_map_key(&motor, "max_force"), joint->motor_max_force);
-        cairn_open_map_end(&motor);
+        cairn_map_writer motor = cairn_map_writer_begin(cairn_map_writer_key(map, "motor"));
+        cairn_write_real(cairn_map_writer_key(&motor, "speed"), joint->motor_speed);
+        cairn_write_real(cairn_map_writer_key(&motor, "max_force"), joint->motor_max_force);
+        cairn_map_writer_end(&motor);
     }
 }
 
@@ -251,16 +252,16 @@ bool cairn_write_new_joint(cairn_buffer *out, const cairn_client_new_joint *give
         (size_t)joint.type >= CAIRN_COUNT_OF(type_names)) {
         return false;
     }
-    cairn_open_map map = cairn_open_map_begin(out);
+    cairn_map_writer map = cairn_map_writer_begin(out);
     put_text(&map, "type", type_names[joint.type]);
     put_text(&map, "name", joint.name);
-    cairn_write_uint(cairn_open_map_key(&map, "a"), joint.a);
+    cairn_write_uint(cairn_map_writer_key(&map, "a"), joint.a);
     if (joint.b != 0) {
-        cairn_write_uint(cairn_open_map_key(&map, "b"), joint.b);
+        cairn_write_uint(cairn_map_writer_key(&map, "b"), joint.b);
     }
     const bool is_distance = joint.type == CAIRN_CLIENT_JOINT_DISTANCE;
-    cairn_open_map_vector(&map, is_distance ? "anchor_a" : "anchor", &joint.anchor);
-    cairn_open_map_vector(&map, "anchor_b", is_distance ? &joint.anchor_b : NULL);
+    cairn_map_writer_vector(&map, is_distance ? "anchor_a" : "anchor", &joint.anchor);
+    cairn_map_writer_vector(&map, "anchor_b", is_distance ? &joint.anchor_b : NULL);
     if (joint.type == CAIRN_CLIENT_JOINT_HINGE || joint.type == CAIRN_CLIENT_JOINT_SLIDER) {
         put_freedom(&map, &joint);
     }

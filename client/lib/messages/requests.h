@@ -1,4 +1,4 @@
-/* Commands that await their replies, and replies that await their reader. */
+/* Commands in flight, and unread replies. */
 #pragma once
 
 #include "proto/stream/message.h"

@@ -6,10 +6,10 @@
 /* Short, so that a jittery link is recognised within half a second. */
 #define PERIOD_SECONDS 0.25
 
-/* Seconds without a state that count as time passed, so that an outage does not wipe the memory. */
+/* Seconds without a state that count as time passed, so an outage does not empty the windows. */
 #define LONGEST_SILENCE 0.75
 
-/* Lateness that no buffer would hide, so that it is better cut over than waited for. */
+/* Lateness that no buffer would hide, so it is left out of the jitter. */
 #define OUTAGE_SECONDS 0.6
 
 /* A world counts as slow, rather than as having stalled, when it drops time this often within this
@@ -45,8 +45,8 @@ static void find_offset(cairn_arrivals *arrivals)
     }
 }
 
-/* The second worst period. The states held up by one mishap all arrive together, in one period,
- * and one mishap says nothing of the next. */
+/* The second worst period. The states held up by one delay spike all arrive in one period, and
+ * a single spike does not predict another. */
 static void find_jitter(cairn_arrivals *arrivals)
 {
     double worst = 0;
@@ -61,25 +61,26 @@ static void find_jitter(cairn_arrivals *arrivals)
     arrivals->jitter = fmin(second, CAIRN_MAX_JITTER);
 }
 
-static void note_offset(cairn_arrivals *arrivals, const cairn_beat *beat, cairn_arrival arrival)
+static void note_offset(cairn_arrivals *arrivals, const cairn_state_timing *timing,
+                        cairn_arrival arrival)
 {
     if (arrival.wall >= arrivals->period_end) {
         begin_period(arrivals, arrival.wall);
     }
-    const double offset = arrival.wall - beat->at;
+    const double offset = arrival.wall - timing->at;
     double *least = &arrivals->least_offsets[arrivals->period % CAIRN_OFFSET_PERIODS];
     *least = fmin(*least, offset);
     find_offset(arrivals);
 
     /* A full state is late by its size, which the states after it will not be. */
-    if (arrival.prompt && !beat->full) {
+    if (arrival.prompt && !timing->full) {
         double *worst = &arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS];
         *worst = fmax(*worst, offset - arrivals->offset);
     }
     find_jitter(arrivals);
 }
 
-/* The median of three, which a stall's one long span leaves alone. */
+/* The median of three, which rejects the one long span of a stall. */
 static void note_span(cairn_arrivals *arrivals, double span)
 {
     double *spans = arrivals->spans;
@@ -89,46 +90,48 @@ static void note_span(cairn_arrivals *arrivals, double span)
     arrivals->interval = fmax(fmin(spans[0], spans[1]), fmin(fmax(spans[0], spans[1]), spans[2]));
 }
 
-/* The longest drop counts as the second longest, so a stall in a slow world is still a stall. */
-static double find_pace(const struct cairn_stride strides[CAIRN_PACE_STRIDES])
+/* time_scale = simulated / (simulated + dropped). The longest drop is clipped to the second
+ * longest, so that one stall does not skew it. */
+static double find_time_scale(const struct cairn_span_sample samples[CAIRN_TIME_SCALE_SAMPLES])
 {
     double span = 0;
     double dropped = 0;
     double longest = 0;
     double second = 0;
     int drops = 0;
-    for (int i = 0; i < CAIRN_PACE_STRIDES && span + strides[i].span <= SLOW_WORLD_SECONDS; i++) {
-        span += strides[i].span;
-        dropped += strides[i].dropped;
-        drops += strides[i].dropped > 0;
-        second = fmax(second, fmin(longest, strides[i].dropped));
-        longest = fmax(longest, strides[i].dropped);
+    for (int i = 0; i < CAIRN_TIME_SCALE_SAMPLES && span + samples[i].span <= SLOW_WORLD_SECONDS;
+         i++) {
+        span += samples[i].span;
+        dropped += samples[i].dropped;
+        drops += samples[i].dropped > 0;
+        second = fmax(second, fmin(longest, samples[i].dropped));
+        longest = fmax(longest, samples[i].dropped);
     }
     return drops >= SLOW_WORLD_DROPS ? span / (span + (dropped - longest) + second) : 1;
 }
 
-static void note_progress(cairn_arrivals *arrivals, const cairn_beat *beat)
+static void note_progress(cairn_arrivals *arrivals, const cairn_state_timing *timing)
 {
-    const cairn_beat *before = &arrivals->newest;
-    const double span = beat->at - before->at;
-    if (before->moving && beat->moving && !beat->full && beat->since <= before->at) {
+    const cairn_state_timing *before = &arrivals->newest;
+    const double span = timing->at - before->at;
+    if (before->moving && timing->moving && !timing->full && timing->since <= before->at) {
         note_span(arrivals, span);
     }
-    memmove(&arrivals->strides[1], &arrivals->strides[0],
-            sizeof arrivals->strides - sizeof arrivals->strides[0]);
-    arrivals->strides[0] = (struct cairn_stride){span, beat->dropped};
-    arrivals->pace = find_pace(arrivals->strides);
+    memmove(&arrivals->samples[1], &arrivals->samples[0],
+            sizeof arrivals->samples - sizeof arrivals->samples[0]);
+    arrivals->samples[0] = (struct cairn_span_sample){span, timing->dropped};
+    arrivals->time_scale = find_time_scale(arrivals->samples);
 }
 
-/* A stall that strikes between a step and its sending makes that state late, and is told of only in
- * the next. Such lateness is not the link's. */
+/* A stall that strikes between a step and its sending makes that state late, and is reported only
+ * in the next. Such lateness is not the link's. */
 static void note_drop(cairn_arrivals *arrivals, double dropped)
 {
     for (int i = 0; i < CAIRN_OFFSET_PERIODS; i++) {
         arrivals->least_offsets[i] += dropped;
     }
     find_offset(arrivals);
-    if (arrivals->pace == 1) {
+    if (arrivals->time_scale == 1) {
         double *worst = &arrivals->worst_lateness[arrivals->period % CAIRN_LATENESS_PERIODS];
         *worst = fmax(*worst - dropped, 0);
     }
@@ -139,30 +142,32 @@ void cairn_arrivals_expect(cairn_arrivals *arrivals, double interval)
     for (int i = 0; i < CAIRN_INTERVAL_SPANS; i++) {
         note_span(arrivals, interval);
     }
-    memset(arrivals->strides, 0, sizeof arrivals->strides);
-    arrivals->pace = 1;
+    memset(arrivals->samples, 0, sizeof arrivals->samples);
+    arrivals->time_scale = 1;
 }
 
-void cairn_arrivals_note(cairn_arrivals *arrivals, const cairn_beat *beat, cairn_arrival arrival)
+void cairn_arrivals_note(cairn_arrivals *arrivals, const cairn_state_timing *timing,
+                         cairn_arrival arrival)
 {
-    if (beat->restart || beat->paused || arrivals->newest.paused) {
+    if (timing->restart || timing->paused || arrivals->newest.paused) {
         forget_offset(arrivals);
-        note_offset(arrivals, beat, arrival);
+        note_offset(arrivals, timing, arrival);
     } else {
-        note_drop(arrivals, beat->dropped);
-        if (beat->at > arrivals->newest.at) {
-            note_progress(arrivals, beat);
-            note_offset(arrivals, beat, arrival);
+        note_drop(arrivals, timing->dropped);
+        if (timing->at > arrivals->newest.at) {
+            note_progress(arrivals, timing);
+            note_offset(arrivals, timing, arrival);
         }
     }
-    arrivals->newest = *beat;
+    arrivals->newest = *timing;
 }
 
-/* A stretch between two states can be shown once the second is here: one interval. Its curve is
- * best if the third is here too: two. Jitter eats into that second interval before it adds more. */
+/* delay = max(2 T + min(jitter, T / 2), 1.25 T + jitter), for a send interval T. Interpolation
+ * needs the next state, and its tangents the one after, but jitter may use up most of that second
+ * T. */
 double cairn_arrivals_delay(const cairn_arrivals *arrivals)
 {
-    const double interval = arrivals->interval / arrivals->pace;
+    const double interval = arrivals->interval / arrivals->time_scale;
     const double comfortable = 2 * interval + fmin(arrivals->jitter, interval / 2);
     const double safe = 1.25 * interval + arrivals->jitter;
     return fmax(comfortable, safe);
@@ -170,10 +175,10 @@ double cairn_arrivals_delay(const cairn_arrivals *arrivals)
 
 double cairn_arrivals_target(const cairn_arrivals *arrivals, double wall)
 {
-    const cairn_beat *newest = &arrivals->newest;
+    const cairn_state_timing *newest = &arrivals->newest;
     if (newest->paused) {
         return newest->at;
     }
     const double due = newest->at + arrivals->offset + cairn_arrivals_delay(arrivals);
-    return newest->at + (wall - due) * arrivals->pace;
+    return newest->at + (wall - due) * arrivals->time_scale;
 }

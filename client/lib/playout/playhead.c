@@ -14,57 +14,60 @@
 /* Seconds in which slewing would close a small error. */
 #define SLEW_SECONDS 1.0
 
-/* Over a still stretch, errors up to this are slewed away too, to keep shown time even. */
+/* While nothing moves, errors up to this are slewed away too, to keep shown time even. */
 #define STILL_SLACK_SECONDS 0.1
 
-/* While nothing changes, the playhead can move unseen. That puts it right after it has run on into
+/* While nothing changes, the playhead can jump invisibly. That corrects it after it has run into
  * time that a stalled server never simulated, or has waited for a state that was not due. */
-static void realign_while_still(cairn_playhead *playhead, const cairn_beat *beat, double wall)
+static void realign_while_still(cairn_playhead *playhead, const cairn_state_timing *timing,
+                                double wall)
 {
-    const double still_until = beat->changed ? beat->since : beat->at;
+    const double still_until = timing->changed ? timing->since : timing->at;
     const double target = cairn_arrivals_target(&playhead->arrivals, wall);
     const double best = fmax(playhead->last_change, fmin(target, still_until));
     if (playhead->at > still_until || playhead->at > best + STILL_SLACK_SECONDS) {
         playhead->at = best;
         playhead->waiting = true;
-    } else if (playhead->at < best - STILL_SLACK_SECONDS && !beat->paused) {
+    } else if (playhead->at < best - STILL_SLACK_SECONDS && !timing->paused) {
         playhead->at = best;
         playhead->jumped = true;
     }
 }
 
-void cairn_playhead_note(cairn_playhead *playhead, const cairn_beat *beat, cairn_arrival arrival)
+void cairn_playhead_note(cairn_playhead *playhead, const cairn_state_timing *timing,
+                         cairn_arrival arrival)
 {
-    cairn_arrivals_note(&playhead->arrivals, beat, arrival);
-    if (beat->restart) {
-        playhead->at = beat->at;
+    cairn_arrivals_note(&playhead->arrivals, timing, arrival);
+    if (timing->restart) {
+        playhead->at = timing->at;
         playhead->starting = playhead->waiting = playhead->jumped = true;
     } else if (playhead->at >= playhead->last_change) {
-        realign_while_still(playhead, beat, arrival.wall);
+        realign_while_still(playhead, timing, arrival.wall);
     }
-    if (beat->changed || beat->restart) {
-        playhead->last_change = beat->at;
+    if (timing->changed || timing->restart) {
+        playhead->last_change = timing->at;
     }
 }
 
-/* The last moment whose picture is known. */
-static double limit_of(const cairn_beat *newest)
+/* The last moment whose display is known. */
+static double limit_of(const cairn_state_timing *newest)
 {
     return newest->moving || newest->paused ? newest->at : newest->at + REST_SECONDS;
 }
 
-static void run(cairn_playhead *playhead, double target, double elapsed)
+static void slew_towards(cairn_playhead *playhead, double target, double elapsed)
 {
     const cairn_arrivals *arrivals = &playhead->arrivals;
     if (arrivals->newest.paused) {
         playhead->at += elapsed;
         return;
     }
-    /* A slow world is uneven too, and the speed that it lacks is room to steer in. */
-    const double room = fmax(CAIRN_MAX_SLEW, fmin(1 - arrivals->pace, arrivals->pace) / 2);
-    const double error = target - (playhead->at + elapsed * arrivals->pace);
+    /* An overloaded world runs unevenly, so it gets a wider slew limit. */
+    const double room =
+        fmax(CAIRN_MAX_SLEW, fmin(1 - arrivals->time_scale, arrivals->time_scale) / 2);
+    const double error = target - (playhead->at + elapsed * arrivals->time_scale);
     const double slew = fmax(-room, fmin(error / SLEW_SECONDS, room));
-    playhead->at += elapsed * fmax(arrivals->pace + slew, 0);
+    playhead->at += elapsed * fmax(arrivals->time_scale + slew, 0);
 }
 
 static bool is_far_behind(const cairn_playhead *playhead, double target)
@@ -92,7 +95,7 @@ static void move(cairn_playhead *playhead, double wall, double elapsed)
         playhead->jumped |= target - playhead->at > fmin(elapsed, FROZEN_SECONDS) * 1.1;
         playhead->at = target;
     } else {
-        run(playhead, target, elapsed);
+        slew_towards(playhead, target, elapsed);
     }
     playhead->starting = playhead->waiting = false;
 }
@@ -107,7 +110,7 @@ cairn_playhead_step cairn_playhead_advance(cairn_playhead *playhead, double wall
     }
     move(playhead, wall, elapsed);
 
-    const cairn_beat *newest = &playhead->arrivals.newest;
+    const cairn_state_timing *newest = &playhead->arrivals.newest;
     if (playhead->at >= limit_of(newest)) {
         playhead->at = limit_of(newest);
         playhead->waiting = true;

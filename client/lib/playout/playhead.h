@@ -1,6 +1,7 @@
 /* The playout clock: the moment on the timeline that a live viewer shows. It follows the target
- * that the arrivals give by running a little fast or slow. Where that will not do it holds, or
- * cuts. It moves back only over a stretch in which nothing changed. */
+ * that the arrivals give by slewing, as NTP does (RFC 5905), with a clamped proportional term:
+ *     speed = time_scale + clamp((target - at) / 1 s, -CAIRN_MAX_SLEW, CAIRN_MAX_SLEW)
+ * Otherwise it holds, or cuts. It moves back only over time in which nothing changed. */
 #pragma once
 
 #include "client/lib/playout/arrivals.h"
@@ -17,7 +18,7 @@
 typedef struct cairn_playhead {
     cairn_arrivals arrivals;
     double at;
-    double last_change; /* the newest state that altered the picture */
+    double last_change; /* the newest state that altered the display */
     double advanced;    /* wall time of the last frame */
     double give_up;     /* wall time at which a recovery stops waiting for fresh states */
     bool starting;      /* it has not moved since a restart */
@@ -32,7 +33,8 @@ typedef struct cairn_playhead_step {
     bool cut;
 } cairn_playhead_step;
 
-void cairn_playhead_note(cairn_playhead *playhead, const cairn_beat *beat, cairn_arrival arrival);
+void cairn_playhead_note(cairn_playhead *playhead, const cairn_state_timing *timing,
+                         cairn_arrival arrival);
 
 /* Moves on to the frame at this wall time. */
 cairn_playhead_step cairn_playhead_advance(cairn_playhead *playhead, double wall);

@@ -1,29 +1,29 @@
-/* From states as they arrive to frames as they are drawn. It knows no socket and reads no clock. */
+/* Turns arriving states into interpolated frames. It does no I/O and reads no clock. */
 #pragma once
 
 #include "client/lib/playout/playhead.h"
-#include "client/lib/replica/picture.h"
+#include "client/lib/replica/display.h"
 
 /* A zeroed one, given its timeline's budget, is ready. */
 typedef struct cairn_playout {
     cairn_timeline timeline;
-    cairn_picture picture;
+    cairn_display display;
     cairn_playhead playhead;
     cairn_client_interpolation mode;
     double state_rate; /* the one that the playhead was told to expect */
     double shown;      /* the last frame's moment on the timeline */
     uint64_t held_frames;
     uint64_t cuts;
-    bool out_of_memory; /* the picture could not grow, and stands still */
+    bool out_of_memory; /* the display could not grow, and stands still */
 } cairn_playout;
 
 bool cairn_playout_add(cairn_playout *playout, const cairn_changes *changes,
-                       cairn_stream_rates rates, cairn_arrival arrival, cairn_error *error);
+                       cairn_playout_rates rates, cairn_arrival arrival, cairn_error *error);
 
 /* The frame for this wall time, on the playout clock. */
 const cairn_client_frame *cairn_playout_sample(cairn_playout *playout, double wall);
 
-/* Ends a frame that was begun on the picture, at a moment of the caller's choosing. */
+/* Ends a frame that was begun on the display, at a moment of the caller's choosing. */
 const cairn_client_frame *cairn_playout_show(cairn_playout *playout, double at);
 
 /* The oldest state that waits, exactly; NULL if there is none. */

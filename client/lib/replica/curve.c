@@ -3,9 +3,9 @@
 /* Two accelerations within this factor of each other belong to one smooth motion. */
 #define SMOOTH_RATIO 2.0f
 
-typedef struct pulls {
+typedef struct tangents {
     float early, late;
-} pulls;
+} tangents;
 
 cairn_curve cairn_curve_straight(const cairn_pose *from, const cairn_pose *to)
 {
@@ -14,40 +14,42 @@ cairn_curve cairn_curve_straight(const cairn_pose *from, const cairn_pose *to)
     const float gap = 1 - fabsf(cosine);
     return (cairn_curve){
         .to = to->position,
-        .stride = position_sub(to->position, from->position),
+        .displacement = position_sub(to->position, from->position),
         .from_rotation = cosine < 0 ? (cairn_quat){-q.x, -q.y, -q.z, -q.w} : q,
         .to_rotation = to->rotation,
-        /* The first term is exact for small turns, and the second is fitted to large ones. */
-        .turn_easing = gap * (2.0f / 3 + 0.25f * gap),
+        /* k: the first term is exact for small angles, and the second is fitted to large ones. */
+        .slerp_correction = gap * (2.0f / 3 + 0.25f * gap),
     };
 }
 
-/* Tangents between zero and three strides keep a cubic from turning back between its ends. */
-static pulls keep_between_ends(pulls pull, float stride)
+/* The cubic is monotone if 0 <= m / d <= 3 at both ends (Fritsch and Carlson, "Monotone piecewise
+ * cubic interpolation", 1980). */
+static tangents make_monotone(tangents tangent, float displacement)
 {
-    const float low = cairn_min(0, 3 * stride);
-    const float high = cairn_max(0, 3 * stride);
-    return (pulls){cairn_clamp(stride + pull.early, low, high) - stride,
-                   stride - cairn_clamp(stride - pull.late, low, high)};
+    const float low = cairn_min(0, 3 * displacement);
+    const float high = cairn_max(0, 3 * displacement);
+    return (tangents){cairn_clamp(displacement + tangent.early, low, high) - displacement,
+                      displacement - cairn_clamp(displacement - tangent.late, low, high)};
 }
 
-/* An impact shows as a large acceleration at one end, and then only the gentler one is believed.
- * The path may leave the range of its ends just at the top of a flight, where nothing was hit. */
-static pulls bend_axis(float stride, float before, float after, float scale, bool vertical)
+/* An impact shows as a large acceleration at one end, and then only the smaller one is used.
+ * The path may overshoot its ends only at the apex of a free flight. */
+static tangents bend_axis(float displacement, float before, float after, float scale, bool vertical)
 {
     const float gentler = fabsf(before) < fabsf(after) ? before : after;
     const bool smooth = before * after > 0 &&
                         cairn_max(fabsf(before), fabsf(after)) <= SMOOTH_RATIO * fabsf(gentler);
-    const pulls pull = {(smooth ? before : gentler) * scale, (smooth ? after : gentler) * scale};
-    return smooth && vertical && gentler < 0 ? pull : keep_between_ends(pull, stride);
+    const tangents tangent = {(smooth ? before : gentler) * scale,
+                              (smooth ? after : gentler) * scale};
+    return smooth && vertical && gentler < 0 ? tangent : make_monotone(tangent, displacement);
 }
 
 void cairn_curve_bend(cairn_curve *curve, cairn_vec3 before, cairn_vec3 after, float seconds)
 {
     const float scale = -seconds * seconds / 2;
-    const pulls x = bend_axis(curve->stride.x, before.x, after.x, scale, false);
-    const pulls y = bend_axis(curve->stride.y, before.y, after.y, scale, true);
-    const pulls z = bend_axis(curve->stride.z, before.z, after.z, scale, false);
-    curve->early_pull = (cairn_vec3){x.early, y.early, z.early};
-    curve->late_pull = (cairn_vec3){x.late, y.late, z.late};
+    const tangents x = bend_axis(curve->displacement.x, before.x, after.x, scale, false);
+    const tangents y = bend_axis(curve->displacement.y, before.y, after.y, scale, true);
+    const tangents z = bend_axis(curve->displacement.z, before.z, after.z, scale, false);
+    curve->early_tangent = (cairn_vec3){x.early, y.early, z.early};
+    curve->late_tangent = (cairn_vec3){x.late, y.late, z.late};
 }

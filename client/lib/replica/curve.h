@@ -1,28 +1,29 @@
-/* A body's path from one state to the next: a cubic that keeps to smooth motion and never swings
- * past an impact, and a turn at an even rate the short way round. */
+/* A body's path from one state to the next. Position is a cubic Hermite spline in u, from 0 to 1,
+ * with displacement d and end tangents m0 and m1:
+ *     p(u) = p1 - (1 - u) d + u (1 - u) ((1 - u) (m0 - d) + u (d - m1)) */
 #pragma once
 
 #include "common/math/quat.h"
 
 typedef struct cairn_curve {
     cairn_position to;
-    cairn_vec3 stride; /* from the start to `to` */
-    /* How far the tangents at the start and at the end pull the path off the straight line. */
-    cairn_vec3 early_pull, late_pull;
-    cairn_quat from_rotation; /* on the same side of the sphere as the next */
+    cairn_vec3 displacement;                /* d */
+    cairn_vec3 early_tangent, late_tangent; /* m0 - d and d - m1; zero for a straight line */
+    cairn_quat from_rotation;               /* in the same hemisphere as the next: the short way */
     cairn_quat to_rotation;
-    float turn_easing;
+    float slerp_correction;
 } cairn_curve;
 
 cairn_curve cairn_curve_straight(const cairn_pose *from, const cairn_pose *to);
 
-/* Bends it by the body's accelerations around the two ends of its `seconds`. */
+/* Sets the tangents from the accelerations a0 and a1 around the ends of its T `seconds`, by Taylor
+ * expansion: m0 = d - a0 T^2 / 2, m1 = d + a1 T^2 / 2. */
 void cairn_curve_bend(cairn_curve *curve, cairn_vec3 before, cairn_vec3 after, float seconds);
 
-/* Makes it start from rest, and gain speed evenly. */
+/* Constant acceleration from rest: m0 = 0, m1 = 2 d. */
 static inline void cairn_curve_ease_in(cairn_curve *curve)
 {
-    curve->early_pull = curve->late_pull = vec3_scale(curve->stride, -1);
+    curve->early_tangent = curve->late_tangent = vec3_scale(curve->displacement, -1);
 }
 
 /* `bend` is 1 for the cubic, or 0 for the straight line. */
@@ -31,16 +32,18 @@ static inline cairn_position cairn_curve_position(const cairn_curve *curve, floa
 {
     const float rest = 1 - fraction;
     const float bulge = fraction * rest * bend;
-    cairn_vec3 offset = vec3_scale(curve->stride, -rest);
-    offset = vec3_add_scaled(offset, curve->early_pull, bulge * rest);
-    offset = vec3_add_scaled(offset, curve->late_pull, bulge * fraction);
+    cairn_vec3 offset = vec3_scale(curve->displacement, -rest);
+    offset = vec3_add_scaled(offset, curve->early_tangent, bulge * rest);
+    offset = vec3_add_scaled(offset, curve->late_tangent, bulge * fraction);
     return position_add(curve->to, offset);
 }
 
-/* A normalised blend turns fastest midway. Easing the fraction evens that out without a sine. */
+/* Normalised lerp, with the fraction corrected to approximate slerp without a sine (Kapoulkine,
+ * "Approximating slerp", 2015): u' = u + k u (u - 1/2) (u - 1). */
 static inline cairn_quat cairn_curve_rotation(const cairn_curve *curve, float fraction)
 {
-    const float b = fraction + curve->turn_easing * fraction * (fraction - 0.5f) * (fraction - 1);
+    const float b =
+        fraction + curve->slerp_correction * fraction * (fraction - 0.5f) * (fraction - 1);
     const float a = 1 - b;
     const cairn_quat from = curve->from_rotation;
     const cairn_quat to = curve->to_rotation;

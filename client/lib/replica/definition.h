@@ -1,4 +1,4 @@
-/* Parsed definitions. The replica, the states that wait and the picture share each by a count. */
+/* Parsed definitions. The replica, the states that wait and the display share each by a count. */
 #pragma once
 
 #include "client/lib/budget.h"

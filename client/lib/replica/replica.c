@@ -7,23 +7,23 @@
 /* Metres. Far beyond any world, and small enough that no curve can overflow a float. */
 #define MAX_COORDINATE 1e9
 
-/* Taking in one state. Glides name bodies by their places before any removal, so the rows of known
+/* Applying one state. Segments name bodies by their places before any removal, so the rows of known
  * bodies come first, then removals, then additions, then the rows of those. */
-typedef struct intake {
+typedef struct apply_context {
     cairn_client_replica *replica;
     const cairn_changes *changes;
     const cairn_budget *budget;
     cairn_update *update;
-    cairn_stretch stretch;
+    cairn_state_interval interval;
     cairn_error *error;
-} intake;
+} apply_context;
 
-static bool out_of_memory(const intake *in)
+static bool out_of_memory(const apply_context *in)
 {
     return cairn_fail(in->error, CAIRN_ERROR_NO_MEMORY, "out of memory");
 }
 
-static bool add_edit(const intake *in, cairn_edit edit)
+static bool add_edit(const apply_context *in, cairn_edit edit)
 {
     if (!cairn_array_try_push(&in->update->edits, edit)) {
         return out_of_memory(in);
@@ -42,7 +42,7 @@ static bool is_same_pose(const cairn_pose *a, const cairn_pose *b)
            a->rotation.w == b->rotation.w;
 }
 
-static bool check_row(const intake *in, const cairn_row *row)
+static bool check_row(const apply_context *in, const cairn_row *row)
 {
     const cairn_position p = row->pose.position;
     return (fabs(p.x) + fabs(p.y) + fabs(p.z) <= MAX_COORDINATE &&
@@ -51,35 +51,36 @@ static bool check_row(const intake *in, const cairn_row *row)
                       row->id);
 }
 
-static void store_row(const intake *in, cairn_known_body *body, const cairn_row *row)
+static void store_row(const apply_context *in, cairn_known_body *body, const cairn_row *row)
 {
     body->pose = row->pose;
     body->asleep = row->flags & CAIRN_ROW_ASLEEP;
-    body->listed = in->stretch.state;
-    in->update->beat.moving |= !body->asleep && !body->fixed;
+    body->listed = in->interval.state;
+    in->update->timing.moving |= !body->asleep && !body->fixed;
 }
 
-static bool is_jump(const intake *in, const cairn_known_body *body, const cairn_row *row)
+static bool is_jump(const apply_context *in, const cairn_known_body *body, const cairn_row *row)
 {
-    if (row->flags & CAIRN_ROW_TELEPORTED || in->stretch.seconds == 0) {
+    if (row->flags & CAIRN_ROW_TELEPORTED || in->interval.seconds == 0) {
         return true;
     }
-    const cairn_vec3 stride = position_sub(row->pose.position, body->pose.position);
-    return in->changes->full && !cairn_motion_is_plausible(&body->motion, &in->stretch, stride);
+    const cairn_vec3 displacement = position_sub(row->pose.position, body->pose.position);
+    return in->changes->full &&
+           !cairn_motion_is_plausible(&body->motion, &in->interval, displacement);
 }
 
-static bool move_body(const intake *in, uint32_t index, const cairn_row *row)
+static bool move_body(const apply_context *in, uint32_t index, const cairn_row *row)
 {
     cairn_known_body *body = &in->replica->bodies.items[index];
     const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
     const bool moved = row->flags & CAIRN_ROW_TELEPORTED || !is_same_pose(&body->pose, &row->pose);
     if (moved && !is_jump(in, body, row)) {
         const cairn_curve curve = cairn_curve_straight(&body->pose, &row->pose);
-        cairn_motion_glide(&body->motion, &in->stretch,
-                           (cairn_glide){.curve = curve, .index = index, .asleep = asleep});
+        cairn_motion_add_segment(&body->motion, &in->interval,
+                                 (cairn_segment){.curve = curve, .index = index, .asleep = asleep});
     } else if (moved || asleep != body->asleep) {
         if (moved) {
-            cairn_motion_break(&body->motion, &in->stretch);
+            cairn_motion_break(&body->motion, &in->interval);
         }
         if (!add_edit(in, (cairn_edit){CAIRN_EDIT_PLACE, index, .pose = row->pose, .asleep = asleep,
                                        .teleported = moved})) {
@@ -90,11 +91,11 @@ static bool move_body(const intake *in, uint32_t index, const cairn_row *row)
     return true;
 }
 
-static bool move_known_bodies(intake *in)
+static bool move_known_bodies(apply_context *in)
 {
     const uint32_t rows = in->changes->rows.count;
     const uint32_t known = in->replica->bodies.count;
-    if (known > 0 && !cairn_array_try_reserve(&in->update->glides, rows)) {
+    if (known > 0 && !cairn_array_try_reserve(&in->update->segments, rows)) {
         return out_of_memory(in);
     }
     for (uint32_t i = 0; i < rows; i++) {
@@ -113,7 +114,7 @@ static void drop_definition(cairn_client_replica *replica, const cairn_known_bod
     cairn_definition_release(body->definition);
 }
 
-static bool remove_body(const intake *in, uint32_t index)
+static bool remove_body(const apply_context *in, uint32_t index)
 {
     cairn_client_replica *replica = in->replica;
     cairn_known_body *body = &replica->bodies.items[index];
@@ -121,14 +122,14 @@ static bool remove_body(const intake *in, uint32_t index)
     if (!cairn_index_map_try_put(&replica->indices, last, index)) {
         return out_of_memory(in);
     }
-    cairn_motion_break(&body->motion, &in->stretch);
+    cairn_motion_break(&body->motion, &in->interval);
     cairn_index_map_remove(&replica->indices, body->id);
     drop_definition(replica, body);
     cairn_array_swap_remove(&replica->bodies, index);
     return add_edit(in, (cairn_edit){.kind = CAIRN_EDIT_REMOVE, .index = index});
 }
 
-static bool remove_bodies(const intake *in)
+static bool remove_bodies(const apply_context *in)
 {
     const cairn_client_replica *replica = in->replica;
     for (uint32_t i = 0; i < in->changes->removed.count; i++) {
@@ -139,7 +140,7 @@ static bool remove_bodies(const intake *in)
         }
     }
     for (uint32_t i = in->changes->full ? replica->bodies.count : 0; i-- > 0;) {
-        if (replica->bodies.items[i].listed != in->stretch.state && !remove_body(in, i)) {
+        if (replica->bodies.items[i].listed != in->interval.state && !remove_body(in, i)) {
             return false;
         }
     }
@@ -147,7 +148,7 @@ static bool remove_bodies(const intake *in)
 }
 
 /* NULL if memory ran out. The body has no definition yet. */
-static cairn_known_body *append_body(const intake *in, cairn_id id)
+static cairn_known_body *append_body(const apply_context *in, cairn_id id)
 {
     cairn_client_replica *replica = in->replica;
     const uint32_t index = replica->bodies.count;
@@ -158,13 +159,13 @@ static cairn_known_body *append_body(const intake *in, cairn_id id)
     replica->bodies.items[replica->bodies.count++] = (cairn_known_body){
         .id = id,
         .pose.rotation = CAIRN_QUAT_IDENTITY,
-        /* Until its row is read, `glide` is the index of its edit. */
-        .motion = {.state = in->stretch.state, .glide = in->update->edits.count},
+        /* Until its row is read, `segment` is the index of its edit. */
+        .motion = {.state = in->interval.state, .segment = in->update->edits.count},
     };
     return &replica->bodies.items[index];
 }
 
-static bool define_body(const intake *in, cairn_id id, cairn_bytes encoded)
+static bool define_body(const apply_context *in, cairn_id id, cairn_bytes encoded)
 {
     cairn_client_replica *replica = in->replica;
     const uint32_t index = cairn_index_map_get(&replica->indices, id);
@@ -196,7 +197,7 @@ static bool define_body(const intake *in, cairn_id id, cairn_bytes encoded)
                                      body->pose, .definition = definition});
 }
 
-static bool add_bodies(const intake *in)
+static bool add_bodies(const apply_context *in)
 {
     const cairn_changes *changes = in->changes;
     for (uint32_t i = 0; i < changes->added.count; i++) {
@@ -207,7 +208,7 @@ static bool add_bodies(const intake *in)
     return true;
 }
 
-static void place_new_bodies(const intake *in, uint32_t first_new)
+static void place_new_bodies(const apply_context *in, uint32_t first_new)
 {
     const cairn_client_replica *replica = in->replica;
     for (uint32_t i = 0; i < in->changes->rows.count && first_new < replica->bodies.count; i++) {
@@ -216,7 +217,7 @@ static void place_new_bodies(const intake *in, uint32_t first_new)
         if (index != CAIRN_NO_INDEX && index >= first_new) {
             cairn_known_body *body = &replica->bodies.items[index];
             store_row(in, body, row);
-            cairn_edit *edit = &in->update->edits.items[body->motion.glide];
+            cairn_edit *edit = &in->update->edits.items[body->motion.segment];
             edit->pose = body->pose;
             edit->asleep = body->asleep;
         }
@@ -239,16 +240,16 @@ bool cairn_client_replica_apply(cairn_client_replica *replica, const cairn_chang
     if (update->clear) {
         forget_bodies(replica);
     }
-    const cairn_beat *before = &replica->newest;
-    const cairn_stretch stretch = {
+    const cairn_state_timing *before = &replica->newest;
+    const cairn_state_interval interval = {
         .state = ++replica->states,
-        .seconds = (float)(update->beat.at - update->beat.since),
+        .seconds = (float)(update->timing.at - update->timing.since),
         .previous_seconds = (float)(before->at - before->since),
-        .adjoins = update->beat.since <= before->at,
+        .adjoins = update->timing.since <= before->at,
         .update = update,
         .previous = update->clear ? NULL : previous,
     };
-    intake in = {replica, changes, budget, update, stretch, .error = error};
+    apply_context in = {replica, changes, budget, update, interval, .error = error};
     if (!move_known_bodies(&in) || !remove_bodies(&in)) {
         return false;
     }
@@ -257,12 +258,12 @@ bool cairn_client_replica_apply(cairn_client_replica *replica, const cairn_chang
         return false;
     }
     place_new_bodies(&in, first_new);
-    cairn_motion_settle(&stretch);
-    update->beat.changed = update->clear || update->glides.count > 0 || update->edits.count > 0;
+    cairn_motion_settle(&interval);
+    update->timing.changed = update->clear || update->segments.count > 0 || update->edits.count > 0;
     /* A full state also lists bodies that are awake but still, and no state need follow for them.
      */
-    update->beat.moving &= !changes->full || update->glides.count > 0;
-    replica->newest = update->beat;
+    update->timing.moving &= !changes->full || update->segments.count > 0;
+    replica->newest = update->timing;
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The world as of the newest state. Taking in a state gives the update that will show it. */
+/* The world as of the newest state. Applying a state gives the update that will show it. */
 #pragma once
 
 #include "client/lib/budget.h"
@@ -12,7 +12,7 @@ typedef struct cairn_known_body {
     cairn_motion motion;
     uint64_t listed; /* the last state with a row for it */
     bool asleep;
-    bool fixed; /* static, so that a row for it promises no more */
+    bool fixed; /* static, so its row does not mean that more states will follow */
 } cairn_known_body;
 
 /* A zeroed one is empty. */
@@ -20,11 +20,11 @@ typedef struct cairn_client_replica {
     CAIRN_ARRAY(cairn_known_body) bodies;
     cairn_index_map indices;
     size_t definition_bytes;
-    uint64_t states; /* taken in so far, which numbers them */
-    cairn_beat newest;
+    uint64_t states; /* applied so far, which numbers them */
+    cairn_state_timing newest;
 } cairn_client_replica;
 
-/* Fills the update, whose `beat` has its times, and sets `changed` and `moving` in it. `previous`
+/* Fills the update, whose `timing` has its times, and sets `changed` and `moving` in it. `previous`
  * is the update before, whose curves get reshaped, or NULL if it is too late for that. A full state
  * is compared with what is known, unless the update is `clear`. Only such a one may follow a
  * failure. */

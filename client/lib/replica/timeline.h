@@ -1,4 +1,4 @@
-/* The states that have arrived and are not yet shown, in order, on one line of time. */
+/* The jitter buffer: the states that have arrived and are not yet shown, in order. */
 #pragma once
 
 #include "client/lib/replica/replica.h"
@@ -12,7 +12,7 @@ typedef struct cairn_timebase {
     double origin; /* where this epoch's tick 0 lies */
 } cairn_timebase;
 
-/* Moves on to a state. True if that begins an epoch. Ticks that fall or change pace begin one too,
+/* Moves on to a state. True if that begins an epoch. Ticks that fall or change rate begin one too,
  * whatever the server says. */
 bool cairn_timebase_advance(cairn_timebase *timebase, uint64_t epoch, uint64_t tick,
                             double tick_rate);
@@ -22,18 +22,18 @@ static inline double cairn_timebase_at(const cairn_timebase *timebase, uint64_t 
     return timebase->started ? timebase->origin + (double)tick / timebase->tick_rate : 0;
 }
 
-/* When nobody takes the states, they are merged into one once there are more than the most, or more
- * than the fewest that span more than the longest time. No delay or frame time comes near that. */
+/* Unsampled states are merged into one when there are more than MOST, or more than FEWEST that span
+ * more than LONGEST_SECONDS. No playout delay or frame time comes near that. */
 enum {
     CAIRN_BACKLOG_MOST = 4096,
     CAIRN_BACKLOG_FEWEST = 16,
     CAIRN_BACKLOG_LONGEST_SECONDS = 10
 };
 
-typedef struct cairn_stream_rates {
+typedef struct cairn_playout_rates {
     double ticks;  /* a second */
     double states; /* a second, while bodies move */
-} cairn_stream_rates;
+} cairn_playout_rates;
 
 /* A zeroed one, given a budget, is empty. */
 typedef struct cairn_timeline {
@@ -49,9 +49,9 @@ typedef struct cairn_timeline {
     size_t bytes; /* of all but the first */
 } cairn_timeline;
 
-/* Queues a state, and gives its beat. The first must be full, and so must one after a failure. */
+/* Queues a state, and gives its timing. The first must be full, and so must one after a failure. */
 bool cairn_timeline_add(cairn_timeline *timeline, const cairn_changes *changes,
-                        cairn_stream_rates rates, cairn_beat *beat, cairn_error *error);
+                        cairn_playout_rates rates, cairn_state_timing *timing, cairn_error *error);
 
 /* Destroys the first update. */
 void cairn_timeline_pop(cairn_timeline *timeline);

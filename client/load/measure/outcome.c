@@ -14,15 +14,15 @@ void cairn_load_outcome_reset(cairn_load_outcome *outcome, uint32_t clients)
 
 uint64_t cairn_load_outcome_failed(const cairn_load_outcome *outcome)
 {
-    return outcome->fault.code != CAIRN_ERROR_NONE ? outcome->clients - outcome->tally.connected
-                                                   : outcome->tally.failed;
+    return outcome->fault.code != CAIRN_ERROR_NONE ? outcome->clients - outcome->stats.connected
+                                                   : outcome->stats.failed;
 }
 
 double cairn_load_outcome_bytes_per_client(const cairn_load_outcome *outcome)
 {
-    const cairn_load_tally *tally = &outcome->tally;
-    const double client_seconds = outcome->seconds * tally->steady_connected;
+    const cairn_load_stats *stats = &outcome->stats;
+    const double client_seconds = outcome->seconds * stats->steady_connected;
     return client_seconds > 0
-               ? (double)tally->window.traffic[CAIRN_LOAD_STEADY].bytes / client_seconds
+               ? (double)stats->window.traffic[CAIRN_LOAD_STEADY].bytes / client_seconds
                : NAN;
 }

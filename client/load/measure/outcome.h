@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/load/measure/server.h"
-#include "client/load/measure/tally.h"
+#include "client/load/measure/stats.h"
 
 typedef struct cairn_load_outcome {
     uint32_t clients;       /* that were asked for */
@@ -12,7 +12,7 @@ typedef struct cairn_load_outcome {
     double own_cpu_percent; /* of one core, which is all that this program can use */
     bool interrupted;       /* the user stopped it */
     cairn_error fault;      /* why no load could be made at all, if its code is set */
-    cairn_load_tally tally;
+    cairn_load_stats stats;
     cairn_load_server_figures server;
 } cairn_load_outcome;
 

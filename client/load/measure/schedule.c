@@ -58,7 +58,7 @@ void cairn_load_schedule_see_status(cairn_load_schedule *schedule, cairn_load_mo
     narrow(schedule, moment, asked - answered, arrived - answered);
 }
 
-/* The tightest upper bound still holds the way back from the server: half a round trip. */
+/* Cristian's algorithm (1989): the tightest upper bound, less half the shortest round trip. */
 static double origin(const cairn_load_schedule *schedule)
 {
     return fmax(schedule->latest - schedule->round_trip / 2, schedule->earliest);

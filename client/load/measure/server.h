@@ -1,4 +1,4 @@
-/* The server's own account of a trial, from two answers to `status`. */
+/* The server's own figures for a trial, from two answers to `status`. */
 #pragma once
 
 #include "common/containers/array.h"

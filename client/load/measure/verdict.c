@@ -67,7 +67,7 @@ static void check_thresholds(const cairn_load_settings *settings, const cairn_lo
                              cairn_load_verdict *verdict)
 {
     const cairn_load_thresholds *given = &settings->thresholds;
-    const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_window *window = &outcome->stats.window;
     const double none = CAIRN_LOAD_UNSET;
     const threshold rules[] = {
         {"the share of frames delivered", "%", cairn_load_window_delivered_percent(window),
@@ -76,7 +76,7 @@ static void check_thresholds(const cairn_load_settings *settings, const cairn_lo
         {"the world's speed", "%", outcome->server.speed_percent, given->speed_percent,
          CAIRN_LOAD_USUAL_SPEED_PERCENT, true},
         {"p99 gap", "ms", p99(&window->gap), given->gap_ms, none, false},
-        {"p99 join time", "ms", p99(&outcome->tally.join), given->join_ms, none, false},
+        {"p99 join time", "ms", p99(&outcome->stats.join), given->join_ms, none, false},
         {"p99 command latency", "ms", p99(&window->command_latency), given->command_ms, none,
          false},
         {"p99 tick lateness", "ms", p99(&outcome->server.lateness), given->lateness_ms, none,
@@ -89,8 +89,8 @@ static void check_thresholds(const cairn_load_settings *settings, const cairn_lo
 
 static void check_self(const cairn_load_outcome *outcome, cairn_load_verdict *verdict)
 {
-    const double lag = p99(&outcome->tally.window.own_lag);
-    const double age = p99(&outcome->tally.window.age);
+    const double lag = p99(&outcome->stats.window.own_lag);
+    const double age = p99(&outcome->stats.window.age);
     if (outcome->own_cpu_percent > BUSY_CPU_PERCENT) {
         remark(&verdict->notes,
                "cairn-load is itself the bottleneck: it used %.0f %% of the one core it runs on. "
@@ -108,7 +108,7 @@ static void check_self(const cairn_load_outcome *outcome, cairn_load_verdict *ve
 
 static void add_notes(const cairn_load_outcome *outcome, cairn_load_verdict *verdict)
 {
-    const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_window *window = &outcome->stats.window;
     check_self(outcome, verdict);
     const double delivered = cairn_load_window_delivered_percent(window);
     if (delivered < CAIRN_LOAD_USUAL_DELIVERED_PERCENT && verdict->problems.count == 0) {
@@ -124,7 +124,7 @@ static void add_notes(const cairn_load_outcome *outcome, cairn_load_verdict *ver
     }
     if (window->refusals > 0 && window->refusals < window->commands) {
         remark(&verdict->notes, "The server refused %s of the commands. The first: %s",
-               cairn_figure_count(window->refusals).text, outcome->tally.first_refusal.message);
+               cairn_figure_count(window->refusals).text, outcome->stats.first_refusal.message);
     }
     if (outcome->interrupted) {
         remark(&verdict->notes, "Stopped early, after %.1f s.", outcome->seconds);
@@ -139,13 +139,13 @@ void cairn_load_judge(const cairn_load_settings *settings, const cairn_load_outc
         remark(&verdict->problems, "%s", outcome->fault.message);
         return;
     }
-    const cairn_load_tally *tally = &outcome->tally;
-    count_against(verdict, tally->mismatches, "state hash did not match",
+    const cairn_load_stats *stats = &outcome->stats;
+    count_against(verdict, stats->mismatches, "state hash did not match",
                   "state hashes did not match");
-    count_against(verdict, tally->failed, "client failed to join", "clients failed to join");
-    count_against(verdict, tally->dropped, "client was dropped", "clients were dropped");
-    if (tally->window.refusals > 0 && tally->window.refusals == tally->window.commands) {
-        remark(&verdict->problems, "every command was refused: %s", tally->first_refusal.message);
+    count_against(verdict, stats->failed, "client failed to join", "clients failed to join");
+    count_against(verdict, stats->dropped, "client was dropped", "clients were dropped");
+    if (stats->window.refusals > 0 && stats->window.refusals == stats->window.commands) {
+        remark(&verdict->problems, "every command was refused: %s", stats->first_refusal.message);
     }
     if (outcome->seconds > 0) {
         check_thresholds(settings, outcome, verdict);

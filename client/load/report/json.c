@@ -68,27 +68,27 @@ static void put_remarks(cairn_buffer *out, const char *key, const cairn_load_rem
 
 static void put_clients(cairn_buffer *out, const cairn_load_outcome *outcome)
 {
-    const cairn_load_tally *tally = &outcome->tally;
+    const cairn_load_stats *stats = &outcome->stats;
     put_count(out, "clients", outcome->clients);
-    put_count(out, "connected", tally->connected);
+    put_count(out, "connected", stats->connected);
     put_count(out, "failed", cairn_load_outcome_failed(outcome));
-    put_count(out, "dropped", tally->dropped);
+    put_count(out, "dropped", stats->dropped);
     put_word(out, "causes", "[");
-    for (uint32_t i = 0; i < tally->cause_count; i++) {
+    for (uint32_t i = 0; i < stats->cause_count; i++) {
         put_word(out, NULL, "{");
-        put_text(out, "cause", tally->causes[i].text);
-        put_count(out, "count", tally->causes[i].count);
+        put_text(out, "cause", stats->causes[i].text);
+        put_count(out, "count", stats->causes[i].count);
         cairn_buffer_printf(out, "}");
     }
     cairn_buffer_printf(out, "]");
-    put_count(out, "verifiers", tally->verifiers);
-    put_count(out, "verified", tally->verified);
-    put_count(out, "mismatches", tally->mismatches);
+    put_count(out, "verifiers", stats->verifiers);
+    put_count(out, "verified", stats->verified);
+    put_count(out, "mismatches", stats->mismatches);
 }
 
 static void put_traffic(cairn_buffer *out, const cairn_load_outcome *outcome)
 {
-    const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_window *window = &outcome->stats.window;
     const cairn_load_traffic total = cairn_load_window_traffic(window);
     put_real(out, "seconds", outcome->seconds);
     put_real(out, "rate", outcome->rate);
@@ -100,29 +100,29 @@ static void put_traffic(cairn_buffer *out, const cairn_load_outcome *outcome)
     put_times(out, "frame_age_ms", &window->age);
     put_real(out, "frame_age_error_ms", outcome->age_error_ms);
     put_times(out, "gap_ms", &window->gap);
-    put_times(out, "join_ms", &outcome->tally.join);
+    put_times(out, "join_ms", &outcome->stats.join);
     put_times(out, "command_ms", &window->command_latency);
 }
 
-static void put_roles(cairn_buffer *out, const cairn_load_tally *tally)
+static void put_roles(cairn_buffer *out, const cairn_load_stats *stats)
 {
     static const char *const NAMES[CAIRN_LOAD_ROLE_COUNT] = {"steady", "slow", "stopped",
                                                              "reconnecting"};
     put_word(out, "roles", "{");
     for (int role = 0; role < CAIRN_LOAD_ROLE_COUNT; role++) {
         put_word(out, NAMES[role], "{");
-        put_count(out, "clients", tally->roles[role]);
-        put_count(out, "frames", tally->window.traffic[role].frames);
-        put_count(out, "bytes", tally->window.traffic[role].bytes);
-        put_count(out, "catch_ups", tally->window.traffic[role].catch_ups);
+        put_count(out, "clients", stats->roles[role]);
+        put_count(out, "frames", stats->window.traffic[role].frames);
+        put_count(out, "bytes", stats->window.traffic[role].bytes);
+        put_count(out, "catch_ups", stats->window.traffic[role].catch_ups);
         cairn_buffer_printf(out, "}");
     }
     cairn_buffer_printf(out, "}");
-    put_count(out, "evicted", tally->evicted);
-    put_count(out, "rejoins", tally->window.rejoins);
-    put_count(out, "commanders", tally->commanders);
-    put_count(out, "commands", tally->window.commands);
-    put_count(out, "refusals", tally->window.refusals);
+    put_count(out, "evicted", stats->evicted);
+    put_count(out, "rejoins", stats->window.rejoins);
+    put_count(out, "commanders", stats->commanders);
+    put_count(out, "commands", stats->window.commands);
+    put_count(out, "refusals", stats->window.refusals);
 }
 
 static void put_machines(cairn_buffer *out, cairn_load_report report)
@@ -146,7 +146,7 @@ static void put_machines(cairn_buffer *out, cairn_load_report report)
 
     put_word(out, "tester", "{");
     put_real(out, "cpu_percent", report.outcome->own_cpu_percent);
-    put_times(out, "lag_ms", &report.outcome->tally.window.own_lag);
+    put_times(out, "lag_ms", &report.outcome->stats.window.own_lag);
     put_bool(out, "bottleneck", report.verdict->self_limited);
     cairn_buffer_printf(out, "}");
 }
@@ -183,7 +183,7 @@ void cairn_load_write_json(cairn_buffer *out, cairn_load_report report)
     put_bool(out, "passed", report.verdict->problems.count == 0);
     put_clients(out, report.outcome);
     put_traffic(out, report.outcome);
-    put_roles(out, &report.outcome->tally);
+    put_roles(out, &report.outcome->stats);
     put_machines(out, report);
     if (report.search) {
         put_search(out, report.search);

@@ -49,11 +49,11 @@ static void write_times(cairn_buffer *lines, const char *label, const cairn_hist
     }
 }
 
-static void write_clients(cairn_buffer *lines, uint32_t present, const cairn_load_tally *tally)
+static void write_clients(cairn_buffer *lines, uint32_t present, const cairn_load_stats *stats)
 {
     cairn_buffer_printf(lines, "%-10s %s connected, %s failed, %s dropped\n", "clients",
-                        cairn_figure_count(present).text, cairn_figure_count(tally->failed).text,
-                        cairn_figure_count(tally->dropped).text);
+                        cairn_figure_count(present).text, cairn_figure_count(stats->failed).text,
+                        cairn_figure_count(stats->dropped).text);
 }
 
 void cairn_load_progress_joining(cairn_load_progress *progress, const cairn_load_outcome *so_far,
@@ -62,12 +62,12 @@ void cairn_load_progress_joining(cairn_load_progress *progress, const cairn_load
     if (!is_due(progress, now)) {
         return;
     }
-    const cairn_load_tally *tally = &so_far->tally;
+    const cairn_load_stats *stats = &so_far->stats;
     cairn_buffer lines = {0};
-    write_bar(&lines, "joining", (double)(tally->connected + tally->failed) / so_far->clients);
+    write_bar(&lines, "joining", (double)(stats->connected + stats->failed) / so_far->clients);
     cairn_buffer_printf(&lines, "%s clients\n", cairn_figure_count(so_far->clients).text);
-    write_clients(&lines, tally->connected, tally);
-    write_times(&lines, "join time", &tally->join);
+    write_clients(&lines, stats->connected, stats);
+    write_times(&lines, "join time", &stats->join);
     draw(progress, &lines);
 }
 
@@ -77,12 +77,12 @@ void cairn_load_progress_measuring(cairn_load_progress *progress, const cairn_lo
     if (!is_due(progress, now)) {
         return;
     }
-    const cairn_load_window *window = &so_far->tally.window;
+    const cairn_load_window *window = &so_far->stats.window;
     const cairn_load_traffic traffic = cairn_load_window_traffic(window);
     cairn_buffer lines = {0};
     write_bar(&lines, "measuring", so_far->seconds / progress->seconds);
     cairn_buffer_printf(&lines, "%.0f of %g s\n", so_far->seconds, progress->seconds);
-    write_clients(&lines, present, &so_far->tally);
+    write_clients(&lines, present, &so_far->stats);
     cairn_buffer_printf(&lines, "%-10s %s a second, %s %% delivered, %s/s\n", "frames",
                         cairn_figure_real((double)traffic.frames / so_far->seconds).text,
                         cairn_figure_real(cairn_load_window_delivered_percent(window)).text,

@@ -35,29 +35,29 @@ static void write_paragraph(cairn_buffer *out, const char *label, const char *te
     cairn_buffer_printf(out, "\n");
 }
 
-static void write_clients(cairn_buffer *out, const cairn_load_tally *tally)
+static void write_clients(cairn_buffer *out, const cairn_load_stats *stats)
 {
     write_label(out, "Clients");
     cairn_buffer_printf(
-        out, "%s connected, %s failed, %s dropped\n", cairn_figure_count(tally->connected).text,
-        cairn_figure_count(tally->failed).text, cairn_figure_count(tally->dropped).text);
-    for (uint32_t i = 0; i < tally->cause_count; i++) {
+        out, "%s connected, %s failed, %s dropped\n", cairn_figure_count(stats->connected).text,
+        cairn_figure_count(stats->failed).text, cairn_figure_count(stats->dropped).text);
+    for (uint32_t i = 0; i < stats->cause_count; i++) {
         cairn_buffer line = {0};
-        cairn_buffer_printf(&line, "%s x %s", cairn_figure_count(tally->causes[i].count).text,
-                            tally->causes[i].text);
+        cairn_buffer_printf(&line, "%s x %s", cairn_figure_count(stats->causes[i].count).text,
+                            stats->causes[i].text);
         write_paragraph(out, "", line.failed ? "" : (const char *)line.data);
         cairn_buffer_free(&line);
     }
     write_label(out, "Hashes");
     cairn_buffer_printf(out, "%s checked by %s of the clients, %s wrong\n",
-                        cairn_figure_count(tally->verified).text,
-                        cairn_figure_count(tally->verifiers).text,
-                        cairn_figure_count(tally->mismatches).text);
+                        cairn_figure_count(stats->verified).text,
+                        cairn_figure_count(stats->verifiers).text,
+                        cairn_figure_count(stats->mismatches).text);
 }
 
 static void write_traffic(cairn_buffer *out, const cairn_load_outcome *outcome)
 {
-    const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_window *window = &outcome->stats.window;
     const cairn_load_traffic total = cairn_load_window_traffic(window);
     write_label(out, "Frames");
     if (total.frames == 0) {
@@ -78,9 +78,9 @@ static void write_traffic(cairn_buffer *out, const cairn_load_outcome *outcome)
 
 static void write_roles(cairn_buffer *out, const cairn_load_outcome *outcome)
 {
-    const cairn_load_tally *tally = &outcome->tally;
-    const cairn_load_window *window = &tally->window;
-    const uint32_t *roles = tally->roles;
+    const cairn_load_stats *stats = &outcome->stats;
+    const cairn_load_window *window = &stats->window;
+    const uint32_t *roles = stats->roles;
     if (roles[CAIRN_LOAD_SLOW] > 0) {
         const cairn_load_traffic *slow = &window->traffic[CAIRN_LOAD_SLOW];
         write_label(out, "Slow");
@@ -95,7 +95,7 @@ static void write_roles(cairn_buffer *out, const cairn_load_outcome *outcome)
         write_label(out, "Stopped");
         cairn_buffer_printf(out, "%s, of which the server closed %s\n",
                             cairn_figure_count(roles[CAIRN_LOAD_STOPPED]).text,
-                            cairn_figure_count(tally->evicted).text);
+                            cairn_figure_count(stats->evicted).text);
     }
     if (roles[CAIRN_LOAD_RECONNECTING] > 0) {
         write_label(out, "Returning");
@@ -103,10 +103,10 @@ static void write_roles(cairn_buffer *out, const cairn_load_outcome *outcome)
                             cairn_figure_count(roles[CAIRN_LOAD_RECONNECTING]).text,
                             cairn_figure_count(window->rejoins).text);
     }
-    if (tally->commanders > 0) {
+    if (stats->commanders > 0) {
         write_label(out, "Commanding");
         cairn_buffer_printf(out, "%s, with %s commands answered, %s of them refused\n",
-                            cairn_figure_count(tally->commanders).text,
+                            cairn_figure_count(stats->commanders).text,
                             cairn_figure_count(window->commands).text,
                             cairn_figure_count(window->refusals).text);
     }
@@ -148,12 +148,12 @@ static void write_times(cairn_buffer *out, const char *label, const cairn_histog
 
 static void write_table(cairn_buffer *out, const cairn_load_outcome *outcome)
 {
-    const cairn_load_window *window = &outcome->tally.window;
+    const cairn_load_window *window = &outcome->stats.window;
     cairn_buffer_printf(out, "\n%-22s %8s %8s %8s %8s %8s\n", "Milliseconds", "p50", "p90", "p99",
                         "p99.9", "max");
     write_times(out, "frame age", &window->age);
     write_times(out, "gap between frames", &window->gap);
-    write_times(out, "join time", &outcome->tally.join);
+    write_times(out, "join time", &outcome->stats.join);
     write_times(out, "command latency", &window->command_latency);
     write_times(out, "server's tick lateness", &outcome->server.lateness);
     write_times(out, "cairn-load's own lag", &window->own_lag);
@@ -194,7 +194,7 @@ void cairn_load_write_text(cairn_buffer *out, cairn_load_report report)
                         outcome->clients == 1 ? "" : "s",
                         cairn_address_format(&report.settings->target.server).text, outcome->rate,
                         cairn_encoding_name(report.settings->encoding), outcome->seconds);
-    write_clients(out, &outcome->tally);
+    write_clients(out, &outcome->stats);
     if (outcome->seconds > 0) {
         write_traffic(out, outcome);
         write_roles(out, outcome);

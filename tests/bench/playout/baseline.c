@@ -13,9 +13,9 @@ void cairn_baseline_note(void *context, const cairn_trial *trial)
     cairn_baseline *baseline = context;
     const double gain = fmax(1.0 / (double)(baseline->received + 1), OFFSET_GAIN);
     struct cairn_baseline_state *state = state_at(baseline, baseline->received++);
-    state->time = (double)trial->feed.position.header.tick / trial->world.tick_rate;
+    state->time = (double)trial->receiver.position.header.tick / trial->world.tick_rate;
     for (uint32_t i = 0; i < CAIRN_BASELINE_BODIES; i++) {
-        state->positions[i] = cairn_decoder_find(trial->feed.decoder, i + 1)->pose.position;
+        state->positions[i] = cairn_decoder_find(trial->receiver.decoder, i + 1)->pose.position;
     }
     baseline->offset += gain * (trial->wall - state->time - baseline->offset);
 }

@@ -43,19 +43,19 @@ static void measure(const workload *load, timings *taken)
 {
     cairn_trial trial = {.world = {.path = load->path, .count = load->bodies}};
     cairn_trial_start(&trial);
-    trial.feed.playout.mode = load->mode;
+    trial.receiver.playout.mode = load->mode;
     for (int i = 0; i < WARM_UP_FRAMES; i++) {
         cairn_trial_frame(&trial);
     }
     for (int i = 0; i < FRAMES; i++) {
         cairn_trial_freeze(&trial, 1 / trial.frame_rate);
-        const uint64_t states = trial.feed.states;
+        const uint64_t states = trial.receiver.states;
         const double start = cpu_seconds();
         cairn_trial_poll(&trial);
         const double polled = cpu_seconds();
-        cairn_playout_sample(&trial.feed.playout, trial.wall);
+        cairn_playout_sample(&trial.receiver.playout, trial.wall);
         cairn_histogram_add(&taken->sample, 1000 * (cpu_seconds() - polled));
-        if (trial.feed.states > states) {
+        if (trial.receiver.states > states) {
             cairn_histogram_add(&taken->state, 1000 * (polled - start));
         }
     }

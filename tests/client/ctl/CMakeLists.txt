@@ -1,1 +1,1 @@
-cairn_add_test(ctl_test SOURCES commands_test.c frames_test.c readable_test.c USES cairn_ctl)
+cairn_add_test(ctl_test SOURCES compose_test.c frames_test.c readable_test.c USES cairn_ctl)

@@ -1,10 +1,10 @@
 # A simulated server and link, which the playout benchmark uses too.
 cairn_add_library(cairn_client_model
-    SOURCES model/stage.c model/trial.c model/world.c
+    SOURCES model/mock.c model/trial.c model/world.c
     USES cairn_client cairn_json cairn_stream cairn_test_support PkgConfig::uv)
 
 cairn_add_test(client_lib_test
-    SOURCES link/connection_test.c link/distrust_test.c link/watcher_test.c
+    SOURCES link/connection_test.c link/bad_server_test.c link/poller_test.c
             messages/events_test.c messages/requests_test.c messages/values_test.c
             playout/link_test.c playout/server_test.c playout/watching.c
             recording/fixture_test.c recording/recording_test.c
@@ -13,6 +13,6 @@ cairn_add_test(client_lib_test
 
 # A sanitizer brings globals and output of its own.
 if(NOT CAIRN_SANITIZE)
-    add_test(NAME client_lib_manners COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manners.sh
+    add_test(NAME client_lib_shared_library COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shared_library.sh
         $<TARGET_FILE:cairn_client_shared> ${PROJECT_SOURCE_DIR}/client/lib/include/cairn/client.h)
 endif()

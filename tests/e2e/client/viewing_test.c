@@ -97,7 +97,7 @@ Test(viewing, a_token_decides_between_refused_and_view_only)
     const cairn_client_options options = {sizeof options, live.server.address.text, "wrong"};
     cairn_client *stranger = cairn_client_connect(&options);
     cairn_client_wait_ready(stranger, CAIRN_TEST_PATIENCE_SECONDS);
-    cairn_assert_verdict(stranger, CAIRN_CLIENT_REFUSED, CAIRN_CLIENT_FORBIDDEN, "token");
+    cairn_assert_state(stranger, CAIRN_CLIENT_REFUSED, CAIRN_CLIENT_FORBIDDEN, "token");
     cairn_client_destroy(stranger);
     cairn_live_stop(&live);
 }

@@ -134,7 +134,7 @@ void cairn_client_destroy(cairn_client *client);
 typedef enum cairn_client_state {
     CAIRN_CLIENT_CONNECTING,   /* the first attempt is under way */
     CAIRN_CLIENT_CONNECTED,    /* the server has let the client in */
-    CAIRN_CLIENT_RECONNECTING, /* an attempt failed or the link was lost; the picture holds */
+    CAIRN_CLIENT_RECONNECTING, /* an attempt failed or the link was lost; the display holds */
     CAIRN_CLIENT_REFUSED,      /* final: the server will not have this token or version */
     CAIRN_CLIENT_FAILED,       /* final: any other failure that is not retried */
     CAIRN_CLIENT_PLAYING,      /* a recording is open */
@@ -183,7 +183,7 @@ typedef struct cairn_client_info {
     double bytes_per_second; /* over about the last second */
     double round_trip;       /* seconds; 0 until it is known */
 
-    double delay;    /* seconds by which the picture trails the fastest possible arrival */
+    double delay;    /* seconds by which the display trails the fastest possible arrival */
     double jitter;   /* seconds by which recent states came later than the fastest */
     double buffered; /* seconds of the world that have arrived and are not yet shown */
     uint64_t held_frames;
@@ -298,7 +298,7 @@ typedef struct cairn_client_frame {
 
     bool ready;  /* false until the first state has come, and then there are no bodies */
     bool paused; /* the world is */
-    bool held;   /* the picture waits for a state that is late */
+    bool held;   /* the display waits for a state that is late */
     bool cut;    /* it does not follow smoothly from the previous frame */
 } cairn_client_frame;
 

@@ -1,65 +1,65 @@
 #include "tests/client/lib/model/checks.h"
-#include "tests/client/lib/model/stage.h"
+#include "tests/client/lib/model/mock.h"
 
-static void say_events(cairn_stage *stage, const char *items)
+static void say_events(cairn_mock *mock, const char *items)
 {
-    cairn_stage_say(stage, "{'type': 'events', 'tick': 0, 'events': [%s]}", items);
+    cairn_mock_send(mock, "{'type': 'events', 'tick': 0, 'events': [%s]}", items);
 }
 
 Test(events, each_kind_is_read_into_its_fields)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
-    say_events(&stage,
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
+    say_events(&mock,
                "{'type': 'contact_begin', 'tick': 30, 'a': 1, 'b': 2, 'b_name': 'floor',"
                " 'point': [1, 2, 3], 'normal': [0, -1, 0], 'impulse': 4.5},"
                "{'type': 'sensor_enter', 'tick': 31, 'sensor': 5, 'body': 6, 'body_name': 'ball'},"
                "{'type': 'joint_broken', 'tick': 32, 'joint': 3, 'a': 4},"
                "{'type': 'overflow', 'lost': 12}, {'type': 'splash', 'tick': 33, 'depth': 2}");
-    const cairn_client_event *event = cairn_client_next_event(stage.client);
+    const cairn_client_event *event = cairn_client_next_event(mock.client);
     cr_assert_eq(event->type, CAIRN_CLIENT_EVENT_CONTACT_BEGIN);
     cr_assert(event->tick == 30 && event->time == 0.5 && event->body == 1 && event->other == 2);
     cr_assert(event->point.z == 3 && event->normal.y == -1 && event->impulse == 4.5);
     cr_assert_str_eq(event->body_name, "");
     cr_assert_str_eq(event->other_name, "floor");
 
-    event = cairn_client_next_event(stage.client);
+    event = cairn_client_next_event(mock.client);
     cr_assert(event->type == CAIRN_CLIENT_EVENT_SENSOR_ENTER && event->body == 6 &&
               event->other == 5);
     cr_assert_str_eq(event->body_name, "ball");
-    event = cairn_client_next_event(stage.client);
+    event = cairn_client_next_event(mock.client);
     cr_assert(event->type == CAIRN_CLIENT_EVENT_JOINT_BROKEN && event->joint == 3);
-    event = cairn_client_next_event(stage.client);
+    event = cairn_client_next_event(mock.client);
     cr_assert(event->type == CAIRN_CLIENT_EVENT_LOST && event->lost_count == 12);
-    event = cairn_client_next_event(stage.client);
+    event = cairn_client_next_event(mock.client);
     cr_assert_eq(event->type, CAIRN_CLIENT_EVENT_UNKNOWN);
     cr_assert_eq(cairn_client_value_number(cairn_client_value_get(event->encoded, "depth"), 0), 2);
-    cr_assert_null(cairn_client_next_event(stage.client));
-    cairn_stage_close(&stage);
+    cr_assert_null(cairn_client_next_event(mock.client));
+    cairn_mock_close(&mock);
 }
 
 Test(events, a_shown_event_comes_with_the_first_frame_at_its_tick)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
     cairn_model_world world = {.tick = 600};
     cairn_model_world_start(&world);
-    cairn_model_world_join(&world, &stage.out);
+    cairn_model_world_join(&world, &mock.out);
     uint64_t shown_at = 0;
     while (shown_at == 0 && world.tick < 700) {
-        stage.now += 1 / 60.0;
-        cairn_model_world_step(&world, 1, stage.now, &stage.out);
-        cairn_stage_deliver(&stage);
+        mock.now += 1 / 60.0;
+        cairn_model_world_step(&world, 1, mock.now, &mock.out);
+        cairn_mock_deliver(&mock);
         if (world.tick == 631) {
-            say_events(&stage, "{'type': 'wake', 'tick': 631, 'body': 1}");
+            say_events(&mock, "{'type': 'wake', 'tick': 631, 'body': 1}");
         }
-        const uint64_t tick = cairn_client_sample(stage.client)->tick;
-        shown_at = cairn_client_next_shown_event(stage.client) ? tick : 0;
+        const uint64_t tick = cairn_client_sample(mock.client)->tick;
+        shown_at = cairn_client_next_shown_event(mock.client) ? tick : 0;
     }
     cr_assert_eq(shown_at, 631);
     cr_assert_geq(world.tick, 634);
     cairn_model_world_free(&world);
-    cairn_stage_close(&stage);
+    cairn_mock_close(&mock);
 }
 
 Test(events, unread_ones_are_bounded_and_the_rest_are_counted)
@@ -67,18 +67,18 @@ Test(events, unread_ones_are_bounded_and_the_rest_are_counted)
     enum {
         SENT = 500
     };
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){.memory_limit = 1 << 20});
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){.memory_limit = 1 << 20});
     for (int i = 0; i < SENT; i++) {
-        say_events(&stage, "{'type': 'wake', 'tick': 1, 'body': 1}");
+        say_events(&mock, "{'type': 'wake', 'tick': 1, 'body': 1}");
     }
     uint64_t kept = 0;
     const cairn_client_event *event = NULL;
-    while ((event = cairn_client_next_event(stage.client)) &&
+    while ((event = cairn_client_next_event(mock.client)) &&
            event->type == CAIRN_CLIENT_EVENT_WAKE) {
         kept++;
     }
     cr_assert(event && event->type == CAIRN_CLIENT_EVENT_LOST);
     cr_assert(kept > 0 && kept + event->lost_count == SENT);
-    cairn_stage_close(&stage);
+    cairn_mock_close(&mock);
 }

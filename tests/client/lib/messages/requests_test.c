@@ -1,16 +1,16 @@
 /* Commands and their replies. What the server makes of each typed call is in tests/e2e/client. */
 #include "tests/client/lib/model/checks.h"
-#include "tests/client/lib/model/stage.h"
+#include "tests/client/lib/model/mock.h"
 
-static void answer(cairn_stage *stage, uint64_t request, const char *result)
+static void answer(cairn_mock *mock, uint64_t request, const char *result)
 {
-    cairn_stage_say(stage, "{'type': 'reply', 'request': %d, 'ok': true, 'tick': 9, 'result': %s}",
+    cairn_mock_send(mock, "{'type': 'reply', 'request': %d, 'ok': true, 'tick': 9, 'result': %s}",
                     (int)request, result);
 }
 
-static void refuse(cairn_stage *stage, uint64_t request, const char *code)
+static void refuse(cairn_mock *mock, uint64_t request, const char *code)
 {
-    cairn_stage_say(stage,
+    cairn_mock_send(mock,
                     "{'type': 'reply', 'request': %d, 'ok': false, 'tick': 9,"
                     " 'error': {'code': '%s', 'message': 'no such thing'}}",
                     (int)request, code);
@@ -18,117 +18,117 @@ static void refuse(cairn_stage *stage, uint64_t request, const char *code)
 
 Test(requests, a_command_may_precede_the_welcome)
 {
-    cairn_stage stage;
-    cairn_stage_open(&stage, (cairn_client_options){0});
+    cairn_mock mock;
+    cairn_mock_open(&mock, (cairn_client_options){0});
     uint64_t request = 0;
-    cr_assert_eq(cairn_client_remove(stage.client, 4, &request), CAIRN_CLIENT_OK);
-    cairn_stage_accept(&stage);
-    cairn_assert_has(cairn_stage_hear(&stage, "command"), "'op': 'remove', 'body': 4");
-    cairn_stage_welcome(&stage);
-    cr_assert_null(cairn_client_wait_reply(stage.client, request, 0));
-    answer(&stage, request, "{}");
-    const cairn_client_reply *reply = cairn_client_next_reply(stage.client);
+    cr_assert_eq(cairn_client_remove(mock.client, 4, &request), CAIRN_CLIENT_OK);
+    cairn_mock_accept(&mock);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'op': 'remove', 'body': 4");
+    cairn_mock_welcome(&mock);
+    cr_assert_null(cairn_client_wait_reply(mock.client, request, 0));
+    answer(&mock, request, "{}");
+    const cairn_client_reply *reply = cairn_client_next_reply(mock.client);
     cr_assert(reply->request == request && reply->tick == 9 && reply->code == CAIRN_CLIENT_OK);
     cr_assert(!reply->ids && !reply->motion && !reply->hit && !reply->status);
-    cr_assert_null(cairn_client_next_reply(stage.client));
-    cairn_stage_close(&stage);
+    cr_assert_null(cairn_client_next_reply(mock.client));
+    cairn_mock_close(&mock);
 }
 
 Test(requests, waiting_for_one_reply_leaves_the_others)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
     uint64_t requests[3];
     for (int i = 0; i < 3; i++) {
-        cairn_client_pause(stage.client, &requests[i]);
-        answer(&stage, requests[i], "{}");
+        cairn_client_pause(mock.client, &requests[i]);
+        answer(&mock, requests[i], "{}");
     }
-    cr_assert_eq(cairn_client_wait_reply(stage.client, requests[1], 60)->request, requests[1]);
-    cr_assert_null(cairn_client_wait_reply(stage.client, requests[1], 60), "it was taken");
-    cr_assert_eq(cairn_client_next_reply(stage.client)->request, requests[0]);
-    cr_assert_eq(cairn_client_next_reply(stage.client)->request, requests[2]);
-    cairn_stage_close(&stage);
+    cr_assert_eq(cairn_client_wait_reply(mock.client, requests[1], 60)->request, requests[1]);
+    cr_assert_null(cairn_client_wait_reply(mock.client, requests[1], 60), "it was taken");
+    cr_assert_eq(cairn_client_next_reply(mock.client)->request, requests[0]);
+    cr_assert_eq(cairn_client_next_reply(mock.client)->request, requests[2]);
+    cairn_mock_close(&mock);
 }
 
 Test(requests, a_command_that_asks_for_no_reply_gets_only_a_refusal)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
     for (int i = 0; i < 3; i++) {
-        cairn_client_wake(stage.client, 1, NULL);
+        cairn_client_wake(mock.client, 1, NULL);
     }
-    answer(&stage, 1, "{}");
-    refuse(&stage, 2, "not_found");
-    refuse(&stage, 3, "a_later_code");
-    const cairn_client_reply *reply = cairn_client_next_reply(stage.client);
+    answer(&mock, 1, "{}");
+    refuse(&mock, 2, "not_found");
+    refuse(&mock, 3, "a_later_code");
+    const cairn_client_reply *reply = cairn_client_next_reply(mock.client);
     cr_assert_eq(reply->code, CAIRN_CLIENT_NOT_FOUND);
     cr_assert_str_eq(reply->message, "no such thing");
-    cr_assert_eq(cairn_client_next_reply(stage.client)->code, CAIRN_CLIENT_SERVER_ERROR);
-    cr_assert_null(cairn_client_next_reply(stage.client));
-    cairn_stage_close(&stage);
+    cr_assert_eq(cairn_client_next_reply(mock.client)->code, CAIRN_CLIENT_SERVER_ERROR);
+    cr_assert_null(cairn_client_next_reply(mock.client));
+    cairn_mock_close(&mock);
 }
 
 Test(requests, a_lost_link_answers_every_command_and_repeats_none)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
     uint64_t request = 0;
-    cairn_client_reset(stage.client, &request);
-    cairn_stage_hang_up(&stage);
-    const cairn_client_reply *reply = cairn_client_wait_reply(stage.client, request, 60);
+    cairn_client_reset(mock.client, &request);
+    cairn_mock_hang_up(&mock);
+    const cairn_client_reply *reply = cairn_client_wait_reply(mock.client, request, 60);
     cr_assert_eq(reply->code, CAIRN_CLIENT_DISCONNECTED);
     cairn_assert_has(reply->message, "lost the connection");
-    cr_assert_eq(cairn_client_resume(stage.client, &request), CAIRN_CLIENT_DISCONNECTED);
+    cr_assert_eq(cairn_client_resume(mock.client, &request), CAIRN_CLIENT_DISCONNECTED);
     cr_assert_eq(request, 0);
 
-    cairn_stage_accept_retry(&stage);
-    cairn_stage_welcome(&stage);
-    cairn_client_pause(stage.client, NULL);
-    cairn_assert_has(cairn_stage_hear(&stage, "command"), "'op': 'pause'");
-    cairn_stage_close(&stage);
+    cairn_mock_accept_retry(&mock);
+    cairn_mock_welcome(&mock);
+    cairn_client_pause(mock.client, NULL);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'op': 'pause'");
+    cairn_mock_close(&mock);
 }
 
 Test(requests, the_last_accepted_subscription_is_renewed)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
-    cairn_client_subscribe(stage.client, CAIRN_CLIENT_EVENT_SLEEP | CAIRN_CLIENT_EVENT_WAKE, NULL);
-    answer(&stage, 1, "{}");
-    cairn_client_subscribe(stage.client, CAIRN_CLIENT_EVENT_LEFT_WORLD, NULL);
-    refuse(&stage, 2, "limit");
-    cairn_stage_hang_up(&stage);
-    cr_assert_eq(cairn_client_next_event(stage.client)->type, CAIRN_CLIENT_EVENT_LOST);
-    cairn_stage_accept_retry(&stage);
-    cairn_stage_welcome(&stage);
-    cairn_assert_has(cairn_stage_hear(&stage, "command"), "'events': ['sleep', 'wake']");
-    cairn_stage_close(&stage);
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
+    cairn_client_subscribe(mock.client, CAIRN_CLIENT_EVENT_SLEEP | CAIRN_CLIENT_EVENT_WAKE, NULL);
+    answer(&mock, 1, "{}");
+    cairn_client_subscribe(mock.client, CAIRN_CLIENT_EVENT_LEFT_WORLD, NULL);
+    refuse(&mock, 2, "limit");
+    cairn_mock_hang_up(&mock);
+    cr_assert_eq(cairn_client_next_event(mock.client)->type, CAIRN_CLIENT_EVENT_LOST);
+    cairn_mock_accept_retry(&mock);
+    cairn_mock_welcome(&mock);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'events': ['sleep', 'wake']");
+    cairn_mock_close(&mock);
 }
 
 Test(requests, what_cannot_be_a_command_is_not_sent)
 {
-    cairn_stage stage;
-    cairn_stage_open_welcomed(&stage, (cairn_client_options){0});
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
     const char *const commands[] = {"[1]", "{'op': 'pause', 'type': 'ack'}", "{'request': 1}"};
     for (size_t i = 0; i < CAIRN_COUNT_OF(commands); i++) {
         cairn_buffer packed = {0};
-        cairn_stage_pack(commands[i], &packed);
+        cairn_mock_pack(commands[i], &packed);
         cr_assert_eq(
-            cairn_client_send(stage.client, (cairn_client_value){packed.data, packed.size}, NULL),
+            cairn_client_send(mock.client, (cairn_client_value){packed.data, packed.size}, NULL),
             CAIRN_CLIENT_BAD_REQUEST);
         cairn_buffer_free(&packed);
     }
     cairn_client_new_body body = CAIRN_CLIENT_NEW_BODY_INIT;
-    cr_assert_eq(cairn_client_spawn(stage.client, &body, NULL), CAIRN_CLIENT_BAD_REQUEST);
+    cr_assert_eq(cairn_client_spawn(mock.client, &body, NULL), CAIRN_CLIENT_BAD_REQUEST);
     cairn_client_shape endless = CAIRN_CLIENT_SHAPE_INIT(CAIRN_CLIENT_SHAPE_COMPOUND);
     const cairn_client_child itself = {.shape = &endless};
     endless.children = &itself;
     endless.child_count = 1;
     body.shape = &endless;
-    cr_assert_eq(cairn_client_spawn(stage.client, &body, NULL), CAIRN_CLIENT_BAD_REQUEST);
-    cr_assert_eq(cairn_client_add_joint(stage.client, NULL, NULL), CAIRN_CLIENT_BAD_REQUEST);
-    cr_assert_eq(cairn_client_get_named(stage.client, "\xff", NULL), CAIRN_CLIENT_BAD_REQUEST);
+    cr_assert_eq(cairn_client_spawn(mock.client, &body, NULL), CAIRN_CLIENT_BAD_REQUEST);
+    cr_assert_eq(cairn_client_add_joint(mock.client, NULL, NULL), CAIRN_CLIENT_BAD_REQUEST);
+    cr_assert_eq(cairn_client_get_named(mock.client, "\xff", NULL), CAIRN_CLIENT_BAD_REQUEST);
 
-    cairn_client_pause(stage.client, NULL);
-    cairn_assert_has(cairn_stage_hear(&stage, "command"), "'request': 1, 'op': 'pause'");
-    cairn_stage_close(&stage);
+    cairn_client_pause(mock.client, NULL);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'request': 1, 'op': 'pause'");
+    cairn_mock_close(&mock);
 }

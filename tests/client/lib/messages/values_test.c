@@ -1,5 +1,5 @@
 #include "tests/client/lib/model/checks.h"
-#include "tests/client/lib/model/stage.h"
+#include "tests/client/lib/model/mock.h"
 
 static const char document[] =
     "{'list': [0, 127, 200, 70000, 5000000000, -1, -100, -200, -70000, -5000000000, 0.5, 0.1,"
@@ -10,7 +10,7 @@ static const double listed[] = {0, 127, 200, 7e4, 5e9, -1, -100, -200, -7e4, -5e
 Test(values, every_kind_is_read_in_place)
 {
     cairn_buffer packed = {0};
-    cairn_stage_pack(document, &packed);
+    cairn_mock_pack(document, &packed);
     const cairn_client_value map = {packed.data, packed.size};
     const cairn_client_value list = cairn_client_value_get(map, "list");
     cr_assert_eq(cairn_client_value_count(list), 17);
@@ -36,7 +36,7 @@ Test(values, every_kind_is_read_in_place)
 Test(values, one_that_is_cut_short_gives_the_fallback)
 {
     cairn_buffer packed = {0};
-    cairn_stage_pack(document, &packed);
+    cairn_mock_pack(document, &packed);
     for (size_t size = 0; size < packed.size; size++) {
         const cairn_client_value map = {packed.data, size};
         cr_assert_eq(cairn_client_value_get(map, "inner").size, 0);

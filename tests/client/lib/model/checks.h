@@ -19,8 +19,8 @@ static inline void cairn_assert_has(const char *text, const char *part)
     } while (false)
 
 /* `cause` is a part of the reason. */
-static inline void cairn_assert_verdict(cairn_client *client, cairn_client_state state,
-                                        cairn_client_code code, const char *cause)
+static inline void cairn_assert_state(cairn_client *client, cairn_client_state state,
+                                      cairn_client_code code, const char *cause)
 {
     const cairn_client_info *info = cairn_client_get_info(client);
     cr_assert(info->state == state && info->code == code, "expected \"%s\", got %s, %s: %s", cause,

@@ -74,7 +74,7 @@ static void take_frames(cairn_trial *trial, cairn_bytes input, cairn_arrival arr
     while (cairn_frame_next(&reader, &input, SIZE_MAX, &payload, &error) == CAIRN_FRAME_READY) {
         cairn_message message;
         if (!cairn_message_parse(payload, CAIRN_SERVER_MESSAGE_LIMITS, &message, &error) ||
-            !cairn_feed_take(&trial->feed, &message, payload, arrival, &error)) {
+            !cairn_receiver_take(&trial->receiver, &message, payload, arrival, &error)) {
             cairn_test_abort("the viewer refused a message: %s", error.message);
         }
         cairn_message_free(&message);
@@ -102,7 +102,7 @@ void cairn_trial_poll(cairn_trial *trial)
 void cairn_trial_start(cairn_trial *trial)
 {
     cairn_model_world_start(&trial->world);
-    if (!cairn_feed_init(&trial->feed, CAIRN_DEFAULT_MEMORY_LIMIT, true)) {
+    if (!cairn_receiver_init(&trial->receiver, CAIRN_DEFAULT_MEMORY_LIMIT, true)) {
         cairn_out_of_memory();
     }
     trial->frame_rate = trial->frame_rate > 0 ? trial->frame_rate : 60;
@@ -123,7 +123,7 @@ void cairn_trial_free(cairn_trial *trial)
         cairn_buffer_free(&trial->packets.items[i].bytes);
     }
     cairn_array_free(&trial->packets);
-    cairn_feed_free(&trial->feed);
+    cairn_receiver_free(&trial->receiver);
     cairn_model_world_free(&trial->world);
 }
 
@@ -139,7 +139,7 @@ const cairn_client_frame *cairn_trial_frame(cairn_trial *trial)
 {
     cairn_trial_freeze(trial, 1 / trial->frame_rate);
     cairn_trial_poll(trial);
-    return cairn_playout_sample(&trial->feed.playout, trial->wall);
+    return cairn_playout_sample(&trial->receiver.playout, trial->wall);
 }
 
 void cairn_trial_stall(cairn_trial *trial, double seconds)

@@ -1,7 +1,7 @@
 /* A server, a link and a viewer that polls once a frame, all on a simulated clock. */
 #pragma once
 
-#include "client/lib/messages/feed.h"
+#include "client/lib/messages/receiver.h"
 #include "common/math/random.h"
 #include "tests/client/lib/model/world.h"
 
@@ -25,7 +25,7 @@ typedef struct cairn_trial {
     void *context;
 
     double wall;
-    cairn_feed feed;
+    cairn_receiver receiver;
 
     /* The server. */
     double woke, next_wake;

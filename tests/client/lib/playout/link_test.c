@@ -75,7 +75,7 @@ Test(playout_link, recurring_retransmissions_are_ridden_out_and_then_forgotten)
     cairn_trial_free(&trial);
 }
 
-Test(playout_link, one_retransmission_holds_the_picture_and_leaves_no_lasting_delay)
+Test(playout_link, one_retransmission_holds_the_display_and_leaves_no_lasting_delay)
 {
     cairn_trial trial = {0};
     cairn_trial_start(&trial);

@@ -6,7 +6,7 @@
 #define FRAME (1.0 / 60)
 #define FASTEST (1 + CAIRN_MAX_SLEW + 1e-6)
 
-Test(playout_server, a_stall_holds_the_picture_with_no_jump_and_no_rush)
+Test(playout_server, a_stall_holds_the_display_with_no_jump_and_no_rush)
 {
     const double stalls[] = {0.05, 0.09, 0.15, 0.31, 1.84, 4.7, 0.31, 0.31, 0.31, 9};
     const double rates[] = {60, 30, 10, 5};
@@ -27,8 +27,8 @@ Test(playout_server, a_stall_holds_the_picture_with_no_jump_and_no_rush)
             cr_assert_leq(after.fastest, FASTEST);
             cr_assert_leq(after.most_delay, 2 / rates[r] + 0.1);
         }
-        cr_assert_eq(trial.feed.stalls, 8);
-        cr_assert_float_eq(trial.feed.dropped_seconds, trial.world.dropped_seconds, 0.01);
+        cr_assert_eq(trial.receiver.stalls, 8);
+        cr_assert_float_eq(trial.receiver.dropped_seconds, trial.world.dropped_seconds, 0.01);
         cairn_trial_free(&trial);
     }
 }
@@ -80,7 +80,7 @@ Test(playout_server, a_pause_stops_on_its_tick_and_resumes_without_a_jump)
     for (size_t i = 0; i < CAIRN_COUNT_OF(pauses); i++) {
         trial.world.paused = true;
         const cairn_seen paused = cairn_watch(&trial, pauses[i]);
-        const cairn_client_frame *frame = &trial.feed.playout.picture.frame;
+        const cairn_client_frame *frame = &trial.receiver.playout.display.frame;
         if (pauses[i] > 0.2) {
             cr_assert(frame->paused && !frame->held);
             cr_assert_eq(frame->tick, trial.world.tick);
@@ -106,7 +106,7 @@ Test(playout_server, steps_of_a_paused_world_are_shown_promptly)
     for (size_t i = 0; i < CAIRN_COUNT_OF(steps); i++) {
         trial.world.tick += steps[i];
         const cairn_seen seen = cairn_watch(&trial, 0.3);
-        cr_assert_eq(trial.feed.playout.picture.frame.tick, trial.world.tick);
+        cr_assert_eq(trial.receiver.playout.display.frame.tick, trial.world.tick);
         cr_assert_eq(seen.cuts, steps[i] == 600);
         cr_assert_leq(seen.fastest, FASTEST);
     }
@@ -122,8 +122,8 @@ Test(playout_server, a_reset_is_one_cut_to_the_new_epoch)
     const cairn_seen seen = cairn_watch(&trial, 0.2);
     cr_assert_eq(seen.cuts, 1);
     cr_assert_leq(seen.error, 0.001);
-    cr_assert_eq(trial.feed.playout.picture.frame.epoch, 2);
-    cr_assert_eq(trial.feed.restarts, 1);
+    cr_assert_eq(trial.receiver.playout.display.frame.epoch, 2);
+    cr_assert_eq(trial.receiver.restarts, 1);
     const cairn_seen after = cairn_watch(&trial, 2);
     cr_assert_eq(after.held + after.cuts, 0);
     cr_assert_leq(after.most_delay, 0.1);
@@ -151,7 +151,7 @@ Test(playout_server, time_runs_on_evenly_while_the_world_rests_and_wakes)
         cr_assert_leq(seen.fastest, FASTEST);
         cr_assert_leq(seen.most_delay, 0.03 + 2 / rates[i] + 2 * FRAME);
         cr_assert_leq(seen.error, 0.002, "%g Hz: %g", rates[i], seen.error);
-        cr_assert_lt((double)trial.feed.states, 12 + 3 * rates[i], "the world did not rest");
+        cr_assert_lt((double)trial.receiver.states, 12 + 3 * rates[i], "the world did not rest");
         cairn_trial_free(&trial);
     }
 }
@@ -197,7 +197,7 @@ Test(playout_server, a_pause_at_rest_shows_its_own_tick)
     cairn_watch(&trial, 2.4);
     trial.world.paused = true;
     cr_assert_eq(cairn_watch(&trial, 3).cuts, 0);
-    cr_assert_eq(trial.feed.playout.picture.frame.tick, trial.world.tick);
+    cr_assert_eq(trial.receiver.playout.display.frame.tick, trial.world.tick);
     trial.world.paused = false;
     const cairn_seen seen = cairn_watch(&trial, 3);
     cr_assert_eq(seen.cuts, 0);
@@ -211,13 +211,13 @@ Test(playout_server, without_interpolation_each_state_is_shown_as_it_comes)
     cairn_trial trial = {.world.send_rate = 10};
     cairn_trial_start(&trial);
     cairn_watch(&trial, 1);
-    trial.feed.playout.mode = CAIRN_CLIENT_NEWEST;
+    trial.receiver.playout.mode = CAIRN_CLIENT_NEWEST;
     for (int i = 0; i < 60; i++) {
         const cairn_client_frame *frame = cairn_trial_frame(&trial);
-        cr_assert_eq(frame->tick, trial.feed.position.header.tick);
+        cr_assert_eq(frame->tick, trial.receiver.position.header.tick);
         cr_assert_float_eq(frame->bodies[0].position.x, (double)frame->tick / 60, 0.001);
     }
-    trial.feed.playout.mode = CAIRN_CLIENT_CUBIC;
+    trial.receiver.playout.mode = CAIRN_CLIENT_CUBIC;
     const cairn_seen back = cairn_watch(&trial, 0.3);
     cr_assert(!back.went_back && back.cuts == 0);
     cr_assert_geq(cairn_watch(&trial, 1).slowest, 0.949);

@@ -9,7 +9,7 @@ cairn_seen cairn_watch(cairn_trial *trial, double seconds)
 {
     cairn_seen seen = {.slowest = INFINITY, .least_delay = INFINITY};
     for (const double end = trial->wall + seconds - 1e-9; trial->wall < end;) {
-        const cairn_client_frame before = trial->feed.playout.picture.frame;
+        const cairn_client_frame before = trial->receiver.playout.display.frame;
         const double x = first_x(&before);
         const cairn_client_frame *frame = cairn_trial_frame(trial);
         if (!before.ready) {

@@ -10,7 +10,7 @@ static cairn_client *open_fixture(void)
 {
     cairn_client *player =
         cairn_client_open(CAIRN_SOURCE_DIR "/tests/client/lib/recording/format-1.cairn", NULL);
-    cairn_assert_verdict(player, CAIRN_CLIENT_PLAYING, CAIRN_CLIENT_OK, "");
+    cairn_assert_state(player, CAIRN_CLIENT_PLAYING, CAIRN_CLIENT_OK, "");
     return player;
 }
 

@@ -3,7 +3,7 @@
 #include "common/math/random.h"
 #include "common/os/file.h"
 #include "tests/client/lib/model/checks.h"
-#include "tests/client/lib/model/stage.h"
+#include "tests/client/lib/model/mock.h"
 #include "tests/support/scratch.h"
 
 #include <unistd.h>
@@ -21,37 +21,37 @@ static void wander(uint32_t index, double time, cairn_model_body *body)
     body->absent = index > 0 && fmod(time + 0.1 * index + 0.01, 7) > 6;
 }
 
-static void play_world(cairn_stage *stage, cairn_model_world *world, int seconds)
+static void play_world(cairn_mock *mock, cairn_model_world *world, int seconds)
 {
-    cairn_model_world_join(world, &stage->out);
+    cairn_model_world_join(world, &mock->out);
     for (int i = 1; i <= 30 * seconds; i++) {
-        cairn_model_world_step(world, 2, i / 30.0, &stage->out);
+        cairn_model_world_step(world, 2, i / 30.0, &mock->out);
     }
-    cairn_stage_deliver(stage);
+    cairn_mock_deliver(mock);
 }
 
-static void begin_recording(studio *self, cairn_stage *stage)
+static void begin_recording(studio *self, cairn_mock *mock)
 {
     self->path = cairn_scratch_path(&self->scratch, "world.cairn");
-    cairn_stage_open_welcomed(stage,
-                              (cairn_client_options){.record_path = self->path, .no_states = true});
+    cairn_mock_open_welcomed(mock,
+                             (cairn_client_options){.record_path = self->path, .no_states = true});
 }
 
 /* From world time 10, with one event at 10.5. */
 static void record(studio *self, uint32_t bodies, int seconds)
 {
-    cairn_stage stage;
-    begin_recording(self, &stage);
+    cairn_mock mock;
+    begin_recording(self, &mock);
     cairn_model_world world = {.path = wander, .count = bodies, .tick = 600};
     cairn_model_world_start(&world);
-    play_world(&stage, &world, 0);
-    cairn_stage_say(&stage,
+    play_world(&mock, &world, 0);
+    cairn_mock_send(&mock,
                     "{'type': 'events', 'tick': 630, 'events': [{'type': 'wake', 'tick': 630}]}");
-    play_world(&stage, &world, seconds);
-    cr_assert_eq(cairn_client_finish_recording(stage.client), CAIRN_CLIENT_OK);
-    cr_assert_not(cairn_stage_info(&stage)->recording);
+    play_world(&mock, &world, seconds);
+    cr_assert_eq(cairn_client_finish_recording(mock.client), CAIRN_CLIENT_OK);
+    cr_assert_not(cairn_mock_info(&mock)->recording);
     cairn_model_world_free(&world);
-    cairn_stage_close(&stage);
+    cairn_mock_close(&mock);
 }
 
 static double read_clock(void *self)
@@ -117,7 +117,7 @@ Test(recording, it_plays_pauses_changes_speed_and_stops_at_its_end)
     cairn_scratch_free(&self.scratch);
 }
 
-/* Under the smaller limit, the bookmarks have to be thinned out. */
+/* Under the smaller limit, the keyframes have to be thinned out. */
 Test(recording, a_seek_in_either_direction_shows_the_true_world)
 {
     enum {
@@ -199,19 +199,19 @@ Test(recording, after_a_seek_the_next_state_is_the_one_at_that_position)
 Test(recording, a_reconnection_and_a_reset_lie_on_one_timeline)
 {
     studio self = {0};
-    cairn_stage stage;
-    begin_recording(&self, &stage);
+    cairn_mock mock;
+    begin_recording(&self, &mock);
     cairn_model_world world = {.tick = 600};
     cairn_model_world_start(&world);
-    play_world(&stage, &world, 2);
-    cairn_stage_hang_up(&stage);
-    cairn_stage_accept_retry(&stage);
-    cairn_stage_welcome(&stage);
+    play_world(&mock, &world, 2);
+    cairn_mock_hang_up(&mock);
+    cairn_mock_accept_retry(&mock);
+    cairn_mock_welcome(&mock);
     cairn_model_world_reset(&world);
-    cairn_model_world_step(&world, 0, 0, &stage.out);
-    play_world(&stage, &world, 2);
+    cairn_model_world_step(&world, 0, 0, &mock.out);
+    play_world(&mock, &world, 2);
     cairn_model_world_free(&world);
-    cairn_stage_close(&stage);
+    cairn_mock_close(&mock);
 
     cairn_client *player = open_file(&self, self.path, 0);
     CAIRN_ASSERT_NEAR(cairn_client_get_info(player)->duration, 4 + 1 / 60.0, 1e-9);
@@ -230,7 +230,7 @@ Test(recording, a_reconnection_and_a_reset_lie_on_one_timeline)
 static void assert_refused(const char *path, cairn_client_code code, const char *cause)
 {
     cairn_client *player = cairn_client_open(path, NULL);
-    cairn_assert_verdict(player, CAIRN_CLIENT_FAILED, code, cause);
+    cairn_assert_state(player, CAIRN_CLIENT_FAILED, code, cause);
     cairn_assert_has(cairn_client_get_info(player)->reason, path);
     cr_assert_not(cairn_client_sample(player)->ready);
     cairn_client_destroy(player);
@@ -255,11 +255,11 @@ Test(recording, a_file_that_cannot_be_written_fails_the_client)
     const char *const cases[][2] = {{"/dev/full", "No space left"},
                                     {cairn_scratch_path(&scratch, "no/folder"), "No such file"}};
     for (size_t i = 0; i < CAIRN_COUNT_OF(cases); i++) {
-        cairn_stage stage;
-        cairn_stage_open_welcomed(&stage, (cairn_client_options){.record_path = cases[i][0]});
-        cairn_assert_verdict(stage.client, CAIRN_CLIENT_FAILED, CAIRN_CLIENT_IO, cases[i][1]);
-        cr_assert_eq(cairn_client_finish_recording(stage.client), CAIRN_CLIENT_IO);
-        cairn_stage_close(&stage);
+        cairn_mock mock;
+        cairn_mock_open_welcomed(&mock, (cairn_client_options){.record_path = cases[i][0]});
+        cairn_assert_state(mock.client, CAIRN_CLIENT_FAILED, CAIRN_CLIENT_IO, cases[i][1]);
+        cr_assert_eq(cairn_client_finish_recording(mock.client), CAIRN_CLIENT_IO);
+        cairn_mock_close(&mock);
     }
     cairn_scratch_free(&scratch);
 }
@@ -268,11 +268,11 @@ Test(recording, a_refused_client_leaves_an_older_file_alone)
 {
     cairn_scratch scratch = {0};
     const char *path = cairn_scratch_text(&scratch, "older", "precious");
-    cairn_stage stage;
-    cairn_stage_open(&stage, (cairn_client_options){.record_path = path});
-    cairn_stage_accept(&stage);
-    cairn_stage_say(&stage, "{'type': 'error', 'code': 'forbidden', 'message': 'no'}");
-    cairn_stage_close(&stage);
+    cairn_mock mock;
+    cairn_mock_open(&mock, (cairn_client_options){.record_path = path});
+    cairn_mock_accept(&mock);
+    cairn_mock_send(&mock, "{'type': 'error', 'code': 'forbidden', 'message': 'no'}");
+    cairn_mock_close(&mock);
     cairn_buffer content = {0};
     cairn_error error;
     cr_assert(cairn_file_read(path, 100, &content, &error));

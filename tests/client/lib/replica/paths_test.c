@@ -32,7 +32,7 @@ Test(paths, free_flight_is_exact_over_its_top_too)
         cubic = fmax(cubic, frame->time > 0.1 ? cairn_trial_error(&trial, frame) : 0);
     }
     double linear = 0;
-    trial.feed.playout.mode = CAIRN_CLIENT_LINEAR;
+    trial.receiver.playout.mode = CAIRN_CLIENT_LINEAR;
     EACH_FRAME(frame, &trial, 4)
     {
         linear = fmax(linear, cairn_trial_error(&trial, frame));
@@ -278,7 +278,7 @@ Test(paths, a_catch_up_misses_no_removal_and_smears_no_teleport)
                 cr_assert(x < 5 || x > 100, "drawn at %g", x);
             }
         }
-        cr_assert_eq(trial.feed.playout.picture.frame.body_count, 0);
+        cr_assert_eq(trial.receiver.playout.display.frame.body_count, 0);
         cairn_trial_free(&trial);
     }
 }

@@ -18,7 +18,7 @@ static trial *trial_aged(double age_ms)
     cairn_load_outcome_reset(&it->outcome, 1);
     it->outcome.seconds = 1;
     it->outcome.own_cpu_percent = 10;
-    cairn_load_window *window = &it->outcome.tally.window;
+    cairn_load_window *window = &it->outcome.stats.window;
     window->traffic[CAIRN_LOAD_STEADY].frames = 1;
     cairn_histogram_add(&window->age, age_ms);
     cairn_histogram_add(&window->gap, 33);
@@ -41,7 +41,7 @@ Test(verdict, a_threshold_counts_only_if_given_or_in_a_search)
     assert_problem(it, "p99 frame age is 150 ms, over 100 ms");
     it->settings.thresholds.age_ms = 200;
     assert_problem(it, NULL);
-    it->outcome.tally.window.missed = 1;
+    it->outcome.stats.window.missed = 1;
     assert_problem(it, "the share of frames delivered is 50.0 %, under 97 %");
     free(it);
 }
@@ -49,11 +49,11 @@ Test(verdict, a_threshold_counts_only_if_given_or_in_a_search)
 Test(verdict, refusals_are_a_failure_only_if_no_command_was_taken)
 {
     trial *it = trial_aged(10);
-    it->outcome.tally.window.commands = 2;
-    it->outcome.tally.window.refusals = 1;
-    cairn_error_set(&it->outcome.tally.first_refusal, CAIRN_ERROR_BAD_REQUEST, "unknown op");
+    it->outcome.stats.window.commands = 2;
+    it->outcome.stats.window.refusals = 1;
+    cairn_error_set(&it->outcome.stats.first_refusal, CAIRN_ERROR_BAD_REQUEST, "unknown op");
     assert_problem(it, NULL);
-    it->outcome.tally.window.refusals = 2;
+    it->outcome.stats.window.refusals = 2;
     assert_problem(it, "every command was refused: unknown op");
     free(it);
 }
@@ -69,14 +69,14 @@ Test(verdict, a_threshold_on_what_was_not_measured_breaks)
 Test(verdict, a_failure_a_drop_or_a_mismatch_always_fails)
 {
     trial *it = trial_aged(1);
-    cairn_load_tally *tally = &it->outcome.tally;
-    tally->failed = 2000;
+    cairn_load_stats *stats = &it->outcome.stats;
+    stats->failed = 2000;
     assert_problem(it, "2,000 clients failed to join");
-    tally->failed = 0;
-    tally->dropped = 1;
+    stats->failed = 0;
+    stats->dropped = 1;
     assert_problem(it, "1 client was dropped");
-    tally->dropped = 0;
-    tally->mismatches = 1;
+    stats->dropped = 0;
+    stats->mismatches = 1;
     assert_problem(it, "1 state hash did not match");
     free(it);
 }
@@ -84,11 +84,11 @@ Test(verdict, a_failure_a_drop_or_a_mismatch_always_fails)
 Test(verdict, the_tester_owns_up_only_if_it_explains_the_figures)
 {
     trial *it = trial_aged(500);
-    cairn_histogram_add(&it->outcome.tally.window.own_lag, 40);
+    cairn_histogram_add(&it->outcome.stats.window.own_lag, 40);
     assert_problem(it, NULL);
     cr_assert_not(it->verdict.self_limited);
 
-    cairn_histogram_add(&it->outcome.tally.window.own_lag, 400);
+    cairn_histogram_add(&it->outcome.stats.window.own_lag, 400);
     assert_problem(it, NULL);
     cr_assert(it->verdict.self_limited);
     free(it);

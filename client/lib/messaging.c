@@ -1,0 +1,139 @@
+/* The calls that send, receive and wait. */
+#include "client/lib/instance.h"
+#include "client/lib/messages/values.h"
+
+#include <poll.h>
+
+/* Seconds between looks at a name look-up, which has no descriptor to wait on. */
+#define LOOKUP_POLL_INTERVAL 0.002
+
+cairn_client_state cairn_client_poll(cairn_client *client)
+{
+    if (client->source == CAIRN_SOURCE_SERVER) {
+        cairn_client_connection_poll(&client->connection);
+        cairn_client_update_poller(client);
+    }
+    return client->health.state;
+}
+
+/* Blocks for one poll interval at most. False if a signal came. */
+static bool block(const cairn_client_connection *connection, double seconds)
+{
+    const cairn_tcp_client *socket = &connection->socket;
+    const double period =
+        socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP ? LOOKUP_POLL_INTERVAL : CAIRN_POLL_INTERVAL;
+    const struct timespec limit = {.tv_nsec = (long)ceil(fmin(seconds, period) * 1e9)};
+    struct pollfd wanted = {.fd = socket->transport.socket,
+                            .events =
+                                cairn_tcp_client_interest(socket, &connection->follower.output)};
+    return ppoll(&wanted, wanted.events != 0 ? 1 : 0, &limit, NULL) >= 0;
+}
+
+cairn_client_state cairn_client_wait(cairn_client *client, double seconds)
+{
+    const double deadline = cairn_monotonic_seconds() + seconds;
+    const uint64_t seen = client->connection.change_count;
+    for (;;) {
+        cairn_client_poll(client);
+        const double left = deadline - cairn_monotonic_seconds();
+        if (client->connection.change_count != seen || !(left > 0) ||
+            !block(&client->connection, left)) {
+            return client->health.state;
+        }
+    }
+}
+
+static bool is_ready(const cairn_client *client)
+{
+    const cairn_receiver *receiver = &client->receiver;
+    return client->health.state == CAIRN_CLIENT_PLAYING ||
+           (client->health.state == CAIRN_CLIENT_CONNECTED &&
+            (receiver->position.has_state || !receiver->decoder));
+}
+
+/* Waits a little, with one poll at least. False once the deadline has passed. */
+static bool wait_before(cairn_client *client, double deadline)
+{
+    const double left = deadline - cairn_monotonic_seconds();
+    cairn_client_wait(client, left);
+    return left > 0;
+}
+
+cairn_client_code cairn_client_wait_ready(cairn_client *client, double seconds)
+{
+    const double deadline = cairn_monotonic_seconds() + seconds;
+    for (bool in_time = true; !is_ready(client); in_time = wait_before(client, deadline)) {
+        if (cairn_client_health_is_final(&client->health)) {
+            return client->health.code;
+        }
+        if (!in_time) {
+            return CAIRN_CLIENT_TIMED_OUT;
+        }
+    }
+    return CAIRN_CLIENT_OK;
+}
+
+static bool is_command(cairn_client_value command)
+{
+    cairn_error error;
+    return command.data &&
+           cairn_document_check(cairn_bytes_of_value(command), CAIRN_DOCUMENT_ANY_SIZE, &error) &&
+           cairn_bytes_take_map(&(cairn_bytes){command.data, command.size}, &(uint32_t){0}) &&
+           !cairn_encoded_has(command, "request");
+}
+
+cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value command,
+                                    uint64_t *request)
+{
+    if (request) {
+        *request = 0;
+    }
+    if (client->source != CAIRN_SOURCE_SERVER) {
+        return client->source == CAIRN_SOURCE_FILE ? CAIRN_CLIENT_UNSUPPORTED
+                                                   : CAIRN_CLIENT_DISCONNECTED;
+    }
+    if (!is_command(command) || cairn_encoded_has(command, "type")) {
+        return CAIRN_CLIENT_BAD_REQUEST;
+    }
+    const cairn_client_code code =
+        cairn_client_connection_send(&client->connection, cairn_bytes_of_value(command), request);
+    cairn_client_update_poller(client);
+    return code;
+}
+
+const cairn_client_reply *cairn_client_next_reply(cairn_client *client)
+{
+    return cairn_requests_take(&client->connection.requests, 0);
+}
+
+const cairn_client_reply *cairn_client_wait_reply(cairn_client *client, uint64_t request,
+                                                  double seconds)
+{
+    cairn_requests *requests = &client->connection.requests;
+    const double deadline = cairn_monotonic_seconds() + seconds;
+    while (cairn_requests_is_pending(requests, request) && wait_before(client, deadline)) {
+    }
+    return request == 0 ? NULL : cairn_requests_take(requests, request);
+}
+
+const cairn_client_event *cairn_client_next_event(cairn_client *client)
+{
+    return cairn_event_queue_next(&client->receiver.events, INFINITY);
+}
+
+const cairn_client_event *cairn_client_next_shown_event(cairn_client *client)
+{
+    const cairn_playout *playout = &client->receiver.playout;
+    return cairn_event_queue_next(&client->receiver.events,
+                                  playout->display.frame.ready ? playout->shown : -INFINITY);
+}
+
+cairn_client_code cairn_client_finish_recording(cairn_client *client)
+{
+    cairn_error error;
+    if (!cairn_recorder_finish(&client->connection.recorder, &error)) {
+        cairn_client_connection_fail(&client->connection, CAIRN_CLIENT_IO, error.message);
+        cairn_client_update_poller(client);
+    }
+    return client->health.code == CAIRN_CLIENT_IO ? CAIRN_CLIENT_IO : CAIRN_CLIENT_OK;
+}
