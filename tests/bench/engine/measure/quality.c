@@ -124,7 +124,7 @@ static float overlap_of(const placed_body *a, const placed_body *b)
                   a_is_larger ? &b->collider : &a->collider, 0, &hint, &collision);
     float deepest = 0;
     for (uint32_t i = 0; i < collision.count; i++) {
-        deepest = fmaxf(deepest, -cairn_manifold_gap(&collision.manifolds[i]));
+        deepest = fmaxf(deepest, -cairn_manifold_separation(&collision.manifolds[i]));
     }
     return deepest;
 }
