@@ -86,12 +86,13 @@ typedef struct cairn_physics_stats {
     uint32_t dynamic_bodies;
     uint32_t awake_bodies; /* of the dynamic ones */
     uint32_t joints;
-    uint32_t pairs;            /* of bodies whose bounds overlap */
-    uint32_t solved_manifolds; /* in the last step */
-    uint64_t crowded;          /* times that a body had more neighbours than can be tracked */
-    uint64_t divergences;      /* see CAIRN_EVENT_DIVERGED */
-    float farthest_move;       /* of any body's centre in the last step */
-    uint64_t farthest_body;    /* that body's `tag` */
+    uint32_t pairs;              /* of bodies whose bounds overlap */
+    uint32_t solved_manifolds;   /* in the last step */
+    uint64_t crowded;            /* times that a body had more neighbours than can be tracked */
+    uint64_t divergences;        /* see CAIRN_EVENT_DIVERGED */
+    uint64_t last_diverged_body; /* its `tag` */
+    float farthest_move;         /* of any body's centre in the last step */
+    uint64_t farthest_body;      /* that body's `tag` */
     double phase_seconds[CAIRN_PHASE_COUNT]; /* wall time, over all steps */
 } cairn_physics_stats;
 
@@ -358,8 +359,8 @@ void cairn_physics_save(const cairn_physics *physics, cairn_buffer *snapshot);
 /* Lends the shape of the body with this tag, or gives NULL if it knows no such body. */
 typedef cairn_shape *cairn_shape_finder(void *context, uint64_t tag);
 
-/* A world that goes on bit for bit as the saved one would, or NULL for a damaged or newer
- * snapshot. */
+/* A world that goes on bit for bit as the saved one would, or NULL for a damaged or newer snapshot.
+ * A body that was saved with an unsound rotation or velocity is stopped, as a divergence. */
 cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine machine,
                                   cairn_shape_finder *find_shape, void *context,
                                   cairn_error *error);

@@ -47,3 +47,15 @@ void cairn_stall_log_record(cairn_stall_log *stalls, const cairn_ticker *ticker,
                           farthest.body, ticker->steps_this_wake * ticker->period, farthest.metres);
     }
 }
+
+void cairn_stall_log_divergences(cairn_stall_log *stalls, const cairn_world_figures *figures,
+                                 double now)
+{
+    if (figures->divergences > stalls->divergences_logged) {
+        stalls->divergences_logged = figures->divergences;
+        cairn_log_limited(stalls->log, &stalls->divergence_lines, now, CAIRN_LOG_WARN,
+                          "the solver diverged, so body %" PRIu64 " was stopped (%" PRIu64
+                          " in all)",
+                          figures->last_diverged_body, figures->divergences);
+    }
+}

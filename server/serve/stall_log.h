@@ -1,4 +1,4 @@
-/* Counts and logs stalls, overload, and bodies that moved far within one timer wakeup. */
+/* Counts and logs stalls, overload, and bodies that diverged or moved far in one timer wakeup. */
 #pragma once
 
 #include "server/serve/stats.h"
@@ -11,9 +11,14 @@ typedef struct cairn_stall_log {
     double far_move; /* metres */
     double overload; /* seconds dropped since overload was last logged */
     double overload_logged_at;
-    cairn_log_limiter stall_lines, move_lines;
+    uint64_t divergences_logged;
+    cairn_log_limiter stall_lines, move_lines, divergence_lines;
 } cairn_stall_log;
 
 /* Call this after a wakeup's steps. */
 void cairn_stall_log_record(cairn_stall_log *stalls, const cairn_ticker *ticker, cairn_wakeup wake,
                             cairn_world_move farthest);
+
+/* Logs the divergences since the last call, if any. `now` is on the monotonic clock. */
+void cairn_stall_log_divergences(cairn_stall_log *stalls, const cairn_world_figures *figures,
+                                 double now);

@@ -38,6 +38,7 @@ void cairn_stats_record_world(cairn_server_stats *stats, const cairn_world_figur
     stats->asleep = figures->asleep;
     stats->joints = figures->joints;
     stats->events_lost = figures->events_lost;
+    stats->divergences = figures->divergences;
 }
 
 void cairn_stats_record_command(cairn_server_stats *stats, const cairn_command_outcome *outcome)
@@ -140,6 +141,9 @@ static void write_world_metrics(const cairn_server_stats *stats, cairn_buffer *p
     cairn_metrics_labelled(page, "cairn_bodies", "state", "driven",
                            fmax(0, stats->bodies - awake - asleep));
     cairn_metrics_gauge(page, "cairn_joints", "Joints.", stats->joints);
+    cairn_metrics_counter(page, "cairn_divergences_total",
+                          "Times that a body was stopped because the solver diverged.",
+                          (double)stats->divergences);
     cairn_metrics_counter(page, "cairn_world_events_lost_total",
                           "Events beyond what one subscriber may get in a tick.",
                           (double)stats->events_lost);

@@ -7,6 +7,7 @@
 #include "server/world/state_lock.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -92,6 +93,17 @@ static void save_state(run *sim)
     cairn_checkpoint_free(checkpoint);
 }
 
+static void warn_of_divergences(const run *sim)
+{
+    const cairn_world_figures figures = cairn_world_get_figures(sim->world);
+    if (figures.divergences > 0) {
+        fprintf(stderr,
+                "%s: warning: the solver diverged, and stopped body %" PRIu64 " (%" PRIu64
+                " in all)\n",
+                sim->program->name, figures.last_diverged_body, figures.divergences);
+    }
+}
+
 static void run_loaded(run *sim)
 {
     cairn_buffer result = {0};
@@ -100,6 +112,7 @@ static void run_loaded(run *sim)
         cairn_buffer_clear(&result);
     }
     step_to_the_end(sim);
+    warn_of_divergences(sim);
     if (sim->settings->save_state && !ferror(stdout)) {
         save_state(sim);
     }

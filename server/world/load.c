@@ -32,6 +32,7 @@ void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
 {
     if (world->sim) {
         sim->joints_revision = world->sim->joints_revision + 1;
+        world->earlier_divergences += cairn_physics_get_stats(world->sim->physics).divergences;
         cairn_world_leave_epoch(world);
     }
     cairn_simulation_destroy(world->sim);

@@ -219,7 +219,9 @@ cairn_world_figures cairn_world_get_figures(const cairn_world *world)
                                  .asleep = stats.dynamic_bodies - stats.awake_bodies,
                                  .joints = world->sim->joint_count,
                                  .subscribers = world->events.subscribers.count,
-                                 .events_lost = world->events.lost};
+                                 .events_lost = world->events.lost,
+                                 .divergences = world->earlier_divergences + stats.divergences,
+                                 .last_diverged_body = stats.last_diverged_body};
 }
 
 uint64_t cairn_world_hash(const cairn_world *world)

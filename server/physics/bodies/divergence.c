@@ -32,6 +32,7 @@ void cairn_body_report_divergence(cairn_physics *physics, uint32_t slot)
     }
     cairn_body_invalidate_contacts(physics, slot);
     physics->stats.divergences++;
+    physics->stats.last_diverged_body = body->properties.tag;
     cairn_change_log_add_event(&physics->changes,
                                (cairn_event){.type = CAIRN_EVENT_DIVERGED,
                                              .a = body->properties.tag,

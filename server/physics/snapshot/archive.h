@@ -14,6 +14,7 @@ typedef struct cairn_archive {
     cairn_buffer *out; /* NULL when loading */
     cairn_bytes in;    /* what is left to load */
     bool damaged;
+    bool zeroes_non_finite; /* such a float loads as zero, and is no damage */
 } cairn_archive;
 
 /* Gives `condition`, and whether all was well until now. */
@@ -49,7 +50,10 @@ static inline void cairn_archive_floats(cairn_archive *archive, void *values, si
     for (size_t offset = 0; !archive->out && offset < size; offset += sizeof(float)) {
         float value = 0;
         memcpy(&value, (const char *)values + offset, sizeof value);
-        cairn_archive_require(archive, isfinite(value));
+        if (!isfinite(value)) {
+            memset((char *)values + offset, 0, sizeof value);
+            cairn_archive_require(archive, archive->zeroes_non_finite);
+        }
     }
 }
 

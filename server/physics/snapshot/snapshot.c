@@ -32,7 +32,10 @@ cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine ma
     }
     cairn_archive_require(&archive, version > 0);
     cairn_world_state_load(physics, &archive, find_shape, context);
-    if (archive_version(&archive, 0) == CAIRN_CACHES_VERSION) {
+    /* Caches that were computed from an unsound pose are of no use. */
+    if (archive_version(&archive, 0) == CAIRN_CACHES_VERSION &&
+        cairn_physics_get_stats(physics).divergences == 0) {
+        archive.zeroes_non_finite = true;
         cairn_caches_load(physics, &archive);
         cairn_archive_require(&archive, archive.in.size == 0);
     } else if (!archive.damaged) {

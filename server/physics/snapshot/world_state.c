@@ -1,5 +1,6 @@
 /* The settings, bodies and joints. These records are a stored format: add a version to change one.
  */
+#include "server/physics/bodies/divergence.h"
 #include "server/physics/bodies/lifecycle.h"
 #include "server/physics/snapshot/sections.h"
 #include "server/physics/state.h"
@@ -40,8 +41,8 @@ static void archive_body(cairn_archive *archive, body_record *body)
     cairn_archive_flag(archive, &properties->sensor);
     cairn_archive_flag(archive, &properties->can_sleep);
     CAIRN_ARCHIVE(archive, body->center.position);
-    CAIRN_ARCHIVE_FLOATS(archive, body->center.rotation);
-    CAIRN_ARCHIVE_FLOATS(archive, body->velocity);
+    CAIRN_ARCHIVE(archive, body->center.rotation);
+    CAIRN_ARCHIVE(archive, body->velocity);
     cairn_archive_flag(archive, &body->asleep);
 }
 
@@ -106,12 +107,24 @@ void cairn_world_state_save(const cairn_physics *physics, cairn_archive *archive
 
 static bool is_unit(cairn_quat rotation)
 {
-    return fabsf(quat_dot(rotation, rotation) - 1) < 0.001f;
+    return fabsf(quat_dot(rotation, rotation) - 1) < CAIRN_UNIT_TOLERANCE;
+}
+
+/* The first release could save what a diverged solve had left. Returns whether this was such. */
+static bool repair_body(body_record *record)
+{
+    const cairn_body body = {record->center.position, record->center.rotation, record->velocity};
+    if (cairn_body_is_sound(&body)) {
+        return false;
+    }
+    record->velocity = (cairn_twist){0};
+    record->center.rotation = is_unit(body.rotation) ? body.rotation : CAIRN_QUAT_IDENTITY;
+    return true;
 }
 
 static bool is_valid_body(const body_record *record)
 {
-    if (!record->properties.shape || !is_unit(record->center.rotation)) {
+    if (!record->properties.shape) {
         return false;
     }
     const cairn_pose pose = cairn_pose_about(record->center.position, record->center.rotation,
@@ -197,10 +210,14 @@ void cairn_world_state_load(cairn_physics *physics, cairn_archive *archive,
         body_record record = {0};
         archive_body(archive, &record);
         record.properties.shape = find_shape(context, record.properties.tag);
+        const bool repaired = repair_body(&record);
         if (!cairn_archive_require(archive, is_valid_body(&record))) {
             return;
         }
         restore_body(physics, slot, &record);
+        if (repaired) {
+            cairn_body_report_divergence(physics, slot);
+        }
     }
     load_free_list(archive, &physics->free_bodies, physics->bodies.count);
     load_joints(physics, archive);

@@ -4,9 +4,9 @@ enum {
     KEPT_CAPACITY = 64 * 1024 /* bytes: a queue that a burst made larger is given back */
 };
 
-const char *const CAIRN_EVENT_NAMES[] = {"contact_begin", "contact_end", "sensor_enter",
-                                         "sensor_leave",  "sleep",       "wake",
-                                         "joint_broken",  "left_world",  NULL};
+const char *const CAIRN_EVENT_NAMES[] = {
+    "contact_begin", "contact_end",  "sensor_enter", "sensor_leave", "sleep",
+    "wake",          "joint_broken", "left_world",   "diverged",     NULL};
 
 /* The keys of a body's id and of its name. */
 typedef struct body_keys {
@@ -28,6 +28,7 @@ static const event_layout LAYOUTS[] = {
     {CAIRN_EVENT_WAKE, {"body", "body_name"}, {NULL, NULL}},
     {CAIRN_EVENT_JOINT_BROKEN, {"a", "a_name"}, {"b", "b_name"}},
     {CAIRN_EVENT_LEFT_WORLD, {"body", "body_name"}, {NULL, NULL}},
+    {CAIRN_EVENT_DIVERGED, {"body", "body_name"}, {NULL, NULL}},
 };
 
 static void write_body(cairn_map_writer *map, const cairn_simulation *sim, body_keys keys,
@@ -57,7 +58,7 @@ static void write_event(cairn_buffer *out, const cairn_simulation *sim, size_t k
         cairn_write_uint(cairn_map_key(&map, "joint"), event->joint);
         cairn_map_put_name(&map, "joint_name", cairn_text_of(joint ? joint->name : NULL));
         cairn_write_float(cairn_map_key(&map, "force"), event->impulse);
-    } else if (event->type == CAIRN_EVENT_LEFT_WORLD) {
+    } else if (event->type == CAIRN_EVENT_LEFT_WORLD || event->type == CAIRN_EVENT_DIVERGED) {
         cairn_write_position(cairn_map_key(&map, "point"), event->point);
     }
     cairn_map_close(&map);

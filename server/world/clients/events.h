@@ -7,6 +7,9 @@
 /* The types that users can subscribe to, then NULL. */
 extern const char *const CAIRN_EVENT_NAMES[];
 
+/* The first eight, which a subscription that names none gets. Its client may know no others. */
+#define CAIRN_DEFAULT_EVENT_TYPES 0xffU
+
 typedef struct cairn_subscription {
     uint32_t types; /* bits, by place in CAIRN_EVENT_NAMES */
     float min_impulse;

@@ -16,7 +16,7 @@ static bool read_subscribe(void *arguments, cairn_fields in, const cairn_parse_c
 {
     subscribe_args *args = arguments;
     double min_impulse = 0;
-    args->subscription.types = UINT32_MAX;
+    args->subscription.types = CAIRN_DEFAULT_EVENT_TYPES;
     args->subscription.has_bodies = cairn_field(in, "bodies") != NULL;
     const bool read =
         cairn_read_choices(in, "events", CAIRN_EVENT_NAMES, &args->subscription.types) &&

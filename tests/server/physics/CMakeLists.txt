@@ -1,6 +1,7 @@
 cairn_add_test(physics_test
     SOURCES fixture.c
             api/bodies_test.c api/changes_test.c api/queries_test.c
+            bodies/divergence_test.c
             broadphase/broadphase_test.c broadphase/tree_build_test.c
             contacts/continuous_test.c contacts/seam_test.c
             islands/sleep_test.c
@@ -9,6 +10,7 @@ cairn_add_test(physics_test
             solver/energy_test.c solver/friction_test.c solver/joints_test.c
             solver/restitution_test.c solver/stacking_test.c
             support/support_test.c
+            validate/validate_test.c
     USES cairn_physics)
 
 cairn_add_test(physics_allocation_test SOURCES allocation_test.c fixture.c USES cairn_physics)

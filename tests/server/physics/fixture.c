@@ -258,6 +258,29 @@ void fixture_teleport(physics_fixture *fixture, cairn_body_handle body, cairn_po
     cr_assert(cairn_body_teleport(fixture->physics, body, pose, &error), "%s", error.message);
 }
 
+static cairn_shape *find_shape(void *context, uint64_t tag)
+{
+    const physics_fixture *fixture = context;
+    return tag - 1 < fixture->shapes.count ? fixture->shapes.items[tag - 1] : NULL;
+}
+
+cairn_physics *fixture_load(physics_fixture *fixture, cairn_bytes snapshot, cairn_error *error)
+{
+    return cairn_physics_load(snapshot, (cairn_physics_machine){0}, find_shape, fixture, error);
+}
+
+void fixture_reload(physics_fixture *fixture)
+{
+    cairn_error error;
+    cairn_buffer snapshot = {0};
+    cairn_physics_save(fixture->physics, &snapshot);
+    cairn_physics_destroy(fixture->physics);
+    fixture->physics = fixture_load(fixture, cairn_buffer_bytes(&snapshot), &error);
+    cr_assert(fixture->physics, "%s", error.message);
+    cairn_buffer_free(&snapshot);
+    fixture_validate(fixture);
+}
+
 void fixture_validate(const physics_fixture *fixture)
 {
     cairn_error error;

@@ -44,6 +44,11 @@ physics_fixture fixture_open_weightless(void);
 physics_fixture fixture_open_grounded(void);
 void fixture_close(physics_fixture *fixture);
 
+/* A new world from a snapshot of this one, or NULL. */
+cairn_physics *fixture_load(physics_fixture *fixture, cairn_bytes snapshot, cairn_error *error);
+/* Replaces the world by what saving and loading it gives. */
+void fixture_reload(physics_fixture *fixture);
+
 void fixture_set_gravity(physics_fixture *fixture, cairn_vec3 gravity);
 /* Turns gravity so that the ground runs downhill along +x. */
 void fixture_slope(physics_fixture *fixture, double degrees);

@@ -6,9 +6,10 @@
 
 typedef struct wakes {
     uint32_t count;
-    double gap;          /* seconds between two */
-    double step_seconds; /* that a step takes */
-    double metres;       /* that body 7 moves in each */
+    double gap;           /* seconds between two */
+    double step_seconds;  /* that a step takes */
+    double metres;        /* that body 7 moves in each */
+    uint64_t divergences; /* of body 7 in each */
 } wakes;
 
 typedef struct outcome {
@@ -28,6 +29,9 @@ static void note_all(cairn_stall_log *log, wakes plan)
             now += plan.step_seconds;
         }
         cairn_stall_log_record(log, &ticker, wake, (cairn_world_move){7, plan.metres});
+        const cairn_world_figures figures = {.divergences = (i + 1) * plan.divergences,
+                                             .last_diverged_body = 7};
+        cairn_stall_log_divergences(log, &figures, now);
     }
 }
 
@@ -89,4 +93,11 @@ Test(stall_log, calls_an_overload_by_its_name)
     const outcome log = log_of((wakes){300, 0.001, 0.04, 0});
     cr_assert(log.stalls == 0 && log.lines == 3);
     cr_assert_not_null(strstr(log.text, "overloaded"));
+}
+
+Test(stall_log, names_a_diverged_body_and_limits_the_lines)
+{
+    const outcome log = log_of((wakes){40, 0.02, .divergences = 2});
+    cr_assert_eq(log.lines, CAIRN_LOG_BURST);
+    cr_assert_not_null(strstr(log.text, "body 7 was stopped (2 in all)"));
 }

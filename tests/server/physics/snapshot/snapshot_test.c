@@ -1,16 +1,5 @@
 #include "tests/server/physics/fixture.h"
 
-static cairn_shape *find_shape(void *context, uint64_t tag)
-{
-    const physics_fixture *fixture = context;
-    return tag - 1 < fixture->shapes.count ? fixture->shapes.items[tag - 1] : NULL;
-}
-
-static cairn_physics *load(physics_fixture *fixture, cairn_bytes snapshot, cairn_error *error)
-{
-    return cairn_physics_load(snapshot, (cairn_physics_machine){0}, find_shape, fixture, error);
-}
-
 static physics_fixture open_busy_world(uint64_t seed)
 {
     physics_fixture fixture = fixture_open_grounded();
@@ -50,7 +39,6 @@ static void meddle(cairn_physics *physics, cairn_body_handle body, uint32_t way)
 Test(snapshot, a_world_that_is_loaded_again_and_again_goes_on_bit_for_bit)
 {
     for (uint64_t seed = 0; seed < 3; seed++) {
-        cairn_error error;
         cairn_random random = {seed};
         physics_fixture fixture = open_busy_world(seed);
         physics_fixture twin = open_busy_world(seed);
@@ -60,12 +48,7 @@ Test(snapshot, a_world_that_is_loaded_again_and_again_goes_on_bit_for_bit)
             const uint32_t way = cairn_random_below(&random, 12);
             meddle(fixture.physics, body, way);
             meddle(twin.physics, body, way);
-            cairn_buffer snapshot = {0};
-            cairn_physics_save(twin.physics, &snapshot);
-            cairn_physics_destroy(twin.physics);
-            twin.physics = load(&twin, cairn_buffer_bytes(&snapshot), &error);
-            cr_assert(twin.physics, "%s", error.message);
-            cairn_buffer_free(&snapshot);
+            fixture_reload(&twin);
             fixture_run(&fixture, 7.0 / 60);
             fixture_run(&twin, 7.0 / 60);
             cr_assert_eq(cairn_physics_hash(twin.physics), cairn_physics_hash(fixture.physics),
@@ -88,9 +71,9 @@ Test(snapshot, a_damaged_one_is_refused_or_else_safe_to_step)
     for (int trial = 0; trial < 400; trial++) {
         const uint32_t place = cairn_random_below(&random, (uint32_t)snapshot.size);
         const uint8_t before = snapshot.data[place];
-        cr_assert_null(load(&fixture, (cairn_bytes){snapshot.data, place}, &error));
+        cr_assert_null(fixture_load(&fixture, (cairn_bytes){snapshot.data, place}, &error));
         snapshot.data[place] = (uint8_t)cairn_random_next(&random);
-        cairn_physics *loaded = load(&fixture, cairn_buffer_bytes(&snapshot), &error);
+        cairn_physics *loaded = fixture_load(&fixture, cairn_buffer_bytes(&snapshot), &error);
         snapshot.data[place] = before;
         refused += !loaded;
         for (int step = 0; loaded && step < 2; step++) {
@@ -100,7 +83,7 @@ Test(snapshot, a_damaged_one_is_refused_or_else_safe_to_step)
     }
     cr_assert_gt(refused, 0);
     snapshot.data[0]++;
-    cr_assert_null(load(&fixture, cairn_buffer_bytes(&snapshot), &error));
+    cr_assert_null(fixture_load(&fixture, cairn_buffer_bytes(&snapshot), &error));
     cr_assert_eq(error.code, CAIRN_ERROR_UNSUPPORTED);
     cairn_buffer_free(&snapshot);
     fixture_close(&fixture);

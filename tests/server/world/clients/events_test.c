@@ -1,3 +1,5 @@
+#include "server/physics/state.h"
+#include "server/world/state.h"
 #include "tests/server/world/rig.h"
 
 #define DROP                                                                                       \
@@ -71,6 +73,28 @@ Test(events, tell_of_leaving_the_engines_own_range)
     rig_do(&test, "{'op': 'subscribe'}");
     rig_expect_json(rig_at(await_event(&test, "'left_world'"), "body_name"), "'shot'");
     rig_expect_refusal(&test, "{'op': 'get', 'body': 'shot'}", CAIRN_ERROR_NOT_FOUND, "'shot'");
+    rig_close(&test);
+}
+
+static void diverge(rig *test)
+{
+    test->world->sim->physics->bodies.items[0].velocity.linear.x = 1e30f;
+    rig_step(test, 1);
+}
+
+Test(events, tell_of_a_divergence_only_on_request_and_status_counts_it)
+{
+    rig test = rig_open("{'bodies': [{'name': 'ball', " BALL "}]}");
+    rig_do(&test, "{'op': 'subscribe'}");
+    diverge(&test);
+    cr_assert_eq(rig_events(&test)->via.array.size, 0);
+    rig_do(&test, "{'op': 'reset'}");
+    rig_do(&test, "{'op': 'subscribe', 'events': ['diverged']}");
+    diverge(&test);
+    rig_expect_json(
+        rig_events(&test),
+        "[{'type': 'diverged', 'tick': 1, 'body': 1, 'body_name': 'ball', 'point': [0, 0, 0]}]");
+    cr_assert_eq(rig_number(rig_do(&test, "{'op': 'status'}"), "divergences"), 2);
     rig_close(&test);
 }
 
