@@ -34,7 +34,7 @@ typedef enum cairn_json_layout {
 /* The writers below append to `text`, and report a lack of memory through its `failed`. They add
  * no line end, and leave an uncounted NUL. */
 
-/* What JSON lacks is bent to fit: NaN and infinity become null, binary data a string of hex digits,
+/* What JSON lacks is converted: NaN and infinity become null, binary data a string of hex digits,
  * and a key that is a number or the like a string. */
 void cairn_json_write(cairn_buffer *text, const msgpack_object *value, cairn_json_layout layout);
 

@@ -12,8 +12,8 @@ struct cairn_tier {
     cairn_tier *next;
     cairn_send_schedule schedule;
     cairn_dirty_list dirty;
-    uint64_t since;             /* the tick before the first unsent move, or NOTHING_MOVED */
-    bool needs_full;            /* the mirror was replaced, so the journal is of no use */
+    uint64_t since;  /* the tick before the first unsent move, or NOTHING_MOVED */
+    bool needs_full; /* the quantised world was replaced, so the dirty list is of no use */
     cairn_motion_model *motion; /* NULL in the plain encoding */
 };
 

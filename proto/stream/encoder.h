@@ -1,6 +1,7 @@
-/* Turns a world's changes into state messages. An encoder mirrors the world, at a cost that follows
- * the changed bodies. Each of its tiers is one stream, at one rate and in one encoding, whose bytes
- * suit all of its clients. An encoder and its tiers belong to one thread at a time.
+/* Turns a world's changes into state messages. An encoder keeps a quantised copy of the world, at a
+ * cost that follows the changed bodies. Each of its tiers is one stream, at one rate and in one
+ * encoding, whose bytes suit all of its clients. An encoder and its tiers belong to one thread at a
+ * time.
  *
  * A client of a tier needs one of its full states, then every state that cairn_tier_advance gives
  * after that one was encoded. So a full state can be kept, with the states that follow, for later
@@ -24,16 +25,16 @@ void cairn_encoder_destroy(cairn_encoder *encoder);
 /* Takes effect with the next full changes. For a relay, which follows cairn_decoder_format. */
 void cairn_encoder_set_format(cairn_encoder *encoder, cairn_stream_format format);
 
-/* Brings the mirror up to date. Call it at every tick, or wake, even if nothing changed. Removals
- * and rows of unknown bodies are ignored. Fails if memory runs out or a definition is not a map,
- * and then only full changes make the mirror right again. */
+/* Brings the quantised world up to date. Call it at every tick, or wake, even if nothing changed.
+ * Removals and rows of unknown bodies are ignored. Fails if memory runs out or a definition is not
+ * a map, and then only full changes make the quantised world right again. */
 bool cairn_encoder_apply(cairn_encoder *encoder, const cairn_changes *changes, cairn_error *error);
 
 uint32_t cairn_encoder_body_count(const cairn_encoder *encoder);
 
-/* Starts from the mirror as it is, in constant time, and holds memory only for bodies that move.
- * Make a tier for its first client and destroy it after its last. `rate` is in Hz, and `now` is
- * monotonic time in seconds. NULL if memory ran out. */
+/* Starts from the quantised world as it is, in constant time, and holds memory only for bodies that
+ * move. Make a tier for its first client and destroy it after its last. `rate` is in Hz, and `now`
+ * is monotonic time in seconds. NULL if memory ran out. */
 cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encoding encoding,
                               double now);
 
@@ -62,8 +63,8 @@ typedef struct cairn_encoded_state {
 bool cairn_tier_advance(cairn_tier *tier, double now, cairn_buffer *out, cairn_encoded_state *state,
                         cairn_error *error);
 
-/* Whether the tier's clients hold just what the mirror does. True of a new tier, after each state,
- * and at rest, so a joiner waits for one interval at most. */
+/* Whether the tier's clients hold just what the quantised world does. True of a new tier, after
+ * each state, and at rest, so a joiner waits for one interval at most. */
 bool cairn_tier_can_join(const cairn_tier *tier);
 
 /* Appends a full state for joiners, without disturbing the tier's stream. Needs

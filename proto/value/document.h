@@ -1,6 +1,6 @@
-/* Reading msgpack that nobody vouches for. msgpack-c reserves whatever a header asks for, so the
- * bytes are checked first: size, depth, counts against the bytes present, and UTF-8. Numbers are
- * not judged here: a NaN reaches the reader that knows which request to refuse. */
+/* Reading untrusted msgpack. msgpack-c reserves whatever a header asks for, so the bytes are
+ * checked first: size, depth, counts against the bytes present, and UTF-8. Numbers are not checked
+ * here: a NaN reaches the reader that knows which request to refuse. */
 #pragma once
 
 #include "common/containers/buffer.h"

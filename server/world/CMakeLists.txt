@@ -1,5 +1,5 @@
 cairn_add_library(cairn_world
-    SOURCES limits.c load.c state_lock.c world.c
+    SOURCES limits.c load.c state.c state_lock.c world.c
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
             commands/body_list.c commands/body_ops.c commands/command.c commands/event_ops.c
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
@@ -7,7 +7,7 @@ cairn_add_library(cairn_world
             definition/shared_shape_read.c definition/joint.c definition/keys.c definition/metadata.c
             definition/map_writer.c definition/obj.c definition/polygon.c definition/parse_context.c
             definition/settings.c
-            scene/scene.c scene/script.c
+            scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c
     USES cairn_common cairn_json cairn_physics cairn_scenes cairn_stream cairn_value)

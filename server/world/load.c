@@ -10,60 +10,6 @@
 #include <malloc.h>
 #endif
 
-static cairn_world_settings first_settings(const cairn_world *world)
-{
-    cairn_world_settings settings = world->scene.settings;
-    settings.physics.sleep.enabled = settings.physics.sleep.enabled && !world->config.no_sleep;
-    return settings;
-}
-
-static bool begin_simulation(cairn_world *world, cairn_error *error)
-{
-    const cairn_world_settings settings = first_settings(world);
-    cairn_physics *physics = cairn_physics_create(cairn_world_machine(world), error);
-    if (!physics) {
-        return false;
-    }
-    world->next.sim = cairn_simulation_create(physics, settings.bounds);
-    return cairn_physics_set_settings(physics, &settings.physics, error);
-}
-
-void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
-{
-    if (world->sim) {
-        sim->joints_revision = world->sim->joints_revision + 1;
-        world->earlier_divergences += cairn_physics_get_stats(world->sim->physics).divergences;
-        cairn_world_leave_epoch(world);
-    }
-    cairn_simulation_destroy(world->sim);
-    world->sim = sim;
-    world->granted_steps = 0;
-    cairn_script_schedule_rewind(&world->schedule, &world->scene.script);
-    cairn_event_bus_attach(&world->events, sim);
-    /* The old ids now mean other bodies. */
-    world->abandoned.count = 0;
-    for (uint32_t i = 0; i < world->clients.list.count; i++) {
-        world->clients.list.items[i].transients.count = 0;
-    }
-}
-
-cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error)
-{
-    cairn_scene_build *build = &world->next;
-    if ((!build->sim && !begin_simulation(world, error)) ||
-        !cairn_scene_build_slice(build, &world->scene, &world->config.limits, work, error)) {
-        cairn_simulation_destroy(build->sim);
-        *build = (cairn_scene_build){0};
-        return CAIRN_COMMAND_REFUSED;
-    }
-    if (!cairn_scene_build_is_whole(build, &world->scene)) {
-        return CAIRN_COMMAND_UNFINISHED;
-    }
-    cairn_world_install_simulation(world, build->sim);
-    *build = (cairn_scene_build){0};
-    return CAIRN_COMMAND_DONE;
-}
-
 cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_budget *budget)
 {
     return (cairn_parse_context){&world->config.limits, &world->shape_cache, &world->scene.assets,

@@ -30,7 +30,7 @@ struct cairn_world {
     float farthest_step; /* the longest single step within `farthest` */
 };
 
-/* A world with no scene and no stage yet. NULL if the configuration is bad. */
+/* A world with no scene and no simulation yet. NULL if the configuration is bad. */
 cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_error *error);
 
 /* Starts an epoch that no earlier process can have used. */
@@ -42,7 +42,7 @@ cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_bud
 /* Takes over `sim` in the place of the present one, and rewinds the script. */
 void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim);
 
-/* Builds a slice of the next stage, and installs it once it is whole. */
+/* Builds a slice of the next simulation, and installs it once it is whole. */
 cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error);
 
 static inline cairn_physics_machine cairn_world_machine(const cairn_world *world)

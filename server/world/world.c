@@ -41,11 +41,6 @@ void cairn_world_destroy(cairn_world *world)
     free(world);
 }
 
-void cairn_world_leave_epoch(cairn_world *world)
-{
-    world->epoch = world->config.epoch > world->epoch ? world->config.epoch : world->epoch + 1;
-}
-
 /* ---- Time ---- */
 
 static cairn_command_status run_entry(cairn_world *world, uint32_t index)
@@ -158,6 +153,9 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
         cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &context)) {
         outcome.status = cairn_command_run(&parsed, &call);
     }
+    if (call.takes_step) {
+        cairn_world_force_step(world);
+    }
     if (outcome.status == CAIRN_COMMAND_REFUSED) {
         cairn_fault_finish(&outcome.error, parsed.op ? parsed.op->name : "the command");
         outcome.limit = cairn_limit_behind(&outcome.error);
@@ -207,22 +205,6 @@ void cairn_world_take_events(cairn_world *world, cairn_event_sink *sink, void *c
 }
 
 /* ---- Looking ---- */
-
-cairn_world_figures cairn_world_get_figures(const cairn_world *world)
-{
-    const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
-    return (cairn_world_figures){.tick = world->sim->tick,
-                                 .epoch = world->epoch,
-                                 .paused = world->paused,
-                                 .bodies = stats.bodies,
-                                 .awake = stats.awake_bodies,
-                                 .asleep = stats.dynamic_bodies - stats.awake_bodies,
-                                 .joints = world->sim->joint_count,
-                                 .subscribers = world->events.subscribers.count,
-                                 .events_lost = world->events.lost,
-                                 .divergences = world->earlier_divergences + stats.divergences,
-                                 .last_diverged_body = stats.last_diverged_body};
-}
 
 uint64_t cairn_world_hash(const cairn_world *world)
 {

@@ -1,5 +1,5 @@
-/* What one tier's clients have not heard yet. For each body that has changed since the tier's last
- * state, it keeps what they still hold. For all the rest, they hold what the mirror does. */
+/* The bodies that have changed since a tier's last state, each with the pose that its clients still
+ * hold. For every other body they hold what the quantised world does. */
 #pragma once
 
 #include "proto/stream/model/quantised_world.h"
@@ -13,7 +13,7 @@ typedef struct cairn_listing {
     uint32_t flags;
 } cairn_listing;
 
-/* A state's bodies, in order of id. It points into the mirror and the journal. */
+/* A state's bodies, in order of id. It points into the quantised world and the dirty list. */
 typedef struct cairn_state_content {
     cairn_id_array removed;
     CAIRN_ARRAY(cairn_listing) listings;
@@ -28,15 +28,15 @@ typedef struct cairn_dirty_entry {
 
 /* A zeroed one is empty. */
 typedef struct cairn_dirty_list {
-    cairn_revision revision; /* the mirror's, at the last state */
+    cairn_revision revision; /* the quantised world's, at the last state */
     CAIRN_ARRAY(cairn_dirty_entry) entries;
-    /* Their last row had the teleport flag. Another row clears it, or else clients that heard of
-     * the jump would hold other flags than those that joined later. */
+    /* Bodies whose last row had the teleport flag. Each gets another row that clears it, so that
+     * old clients and later joiners hold the same flags. */
     cairn_id_array flagged;
     bool failed; /* memory ran out */
 } cairn_dirty_list;
 
-/* Call before the mirror changes or removes a body, and after it has added one. */
+/* Call before the quantised world changes or removes a body, and after it has added one. */
 static inline void cairn_dirty_list_add(cairn_dirty_list *dirty, const cairn_quantised_body *body)
 {
     if (body->changed_at <= dirty->revision) {
@@ -46,7 +46,7 @@ static inline void cairn_dirty_list_add(cairn_dirty_list *dirty, const cairn_qua
 }
 
 /* Fills an empty content with the difference, and starts anew. The content lasts until the next
- * call on the journal or the mirror. False if memory ran out, now or before. */
+ * call on the dirty list or the quantised world. False if memory ran out, now or before. */
 bool cairn_dirty_list_take(cairn_dirty_list *dirty, const cairn_quantised_world *world,
                            cairn_state_content *content);
 

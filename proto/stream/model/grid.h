@@ -12,9 +12,15 @@ enum {
     CAIRN_GRID_MAX_POSITION = 1 << 30, /* steps from the origin */
 };
 
-/* A rotation is the stereographic projection of its quaternion, about the largest component. That
- * keeps cells nearly equal cubes, where dropping the component would stretch some to twice the
- * length of others, and it needs no square root to undo. A zeroed pose is the identity. */
+/* A position is quantised as round(x * 2^position_bits). A rotation is the stereographic projection
+ * of its unit quaternion about its largest component p (the modified Rodrigues parameters; Shuster,
+ * "A survey of attitude representations", 1993). For each other component i:
+ *
+ *     s[i] = sign(q[p]) * q[i] / (1 + |q[p]|),  quantised as round(s[i] * 2^rotation_bits)
+ *     q[i] = 2 s[i] / (1 + s . s),  q[p] = (1 - s . s) / (1 + s . s)
+ *
+ * Cells stay nearly equal cubes, where "smallest three" would stretch some to twice the length of
+ * others, and the inverse needs no square root. A zeroed pose is the identity. */
 typedef struct cairn_grid_pose {
     int32_t axes[CAIRN_GRID_AXES];
     uint32_t pole; /* the largest component: 0 to 3 for w, x, y, z */

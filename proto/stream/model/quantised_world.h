@@ -5,7 +5,8 @@
 #include "proto/stream/model/grid.h"
 #include "proto/stream/model/templates.h"
 
-/* Counts the changes that a mirror has taken. Ticks cannot: they stand still in a pause. */
+/* Counts the changes that a quantised world has taken. Ticks cannot: they stand still in a pause.
+ */
 typedef uint64_t cairn_revision;
 
 typedef struct cairn_quantised_body {
@@ -48,7 +49,7 @@ void cairn_quantised_world_place(cairn_quantised_world *world, cairn_quantised_b
                                  const cairn_grid_pose *pose, bool asleep);
 void cairn_quantised_world_remove(cairn_quantised_world *world, cairn_quantised_body *body);
 
-/* Removes every body and releases all memory. The mirror can be used again. */
+/* Removes every body and releases all memory. The quantised world can be used again. */
 void cairn_quantised_world_clear(cairn_quantised_world *world);
 
 static inline cairn_definition_parts

@@ -5,7 +5,8 @@ static const double rest_seconds = 1;
 /* Under the time between states at rest, so that each of those has one. */
 static const double hash_seconds = 0.9;
 
-/* Intervals for which news waits for its tick. A relay hears no ticks once its world is at rest. */
+/* How long changes wait for their interval's last tick. A relay gets no ticks from a world at rest.
+ */
 static const double max_wait_intervals = 1.5;
 
 cairn_send_schedule cairn_send_schedule_start(double rate, const cairn_quantised_world *world,
@@ -79,7 +80,7 @@ bool cairn_send_schedule_send(cairn_send_schedule *schedule, const cairn_quantis
 
 void cairn_send_schedule_join(cairn_send_schedule *schedule, const cairn_quantised_world *world)
 {
-    /* The joiners know better than the others, which must not hide news from either. */
+    /* The joiners got a pause or a tick that the others lack, so one more state is owed. */
     schedule->owes_state |= world->paused != schedule->sent_paused ||
                             (world->paused && world->tick != schedule->sent_tick);
     schedule->sent_tick = world->tick;

@@ -11,7 +11,7 @@ typedef struct cairn_send_schedule {
     uint64_t sent_tick; /* the newest that any client of the tier has */
     double sent_at;
     double hashed_at;
-    double waiting_since; /* when the unsent news was first seen, or infinity */
+    double waiting_since; /* when unsent changes were first seen, or infinity */
     double sent_dropped_seconds;
     bool sent_paused;
     bool owes_state; /* clients should get another, though it may be empty */
@@ -20,7 +20,7 @@ typedef struct cairn_send_schedule {
 cairn_send_schedule cairn_send_schedule_start(double rate, const cairn_quantised_world *world,
                                               double now);
 
-/* Looks at the mirror, and remembers what it saw. */
+/* Looks at the quantised world, and remembers what it saw. */
 bool cairn_send_schedule_poll(cairn_send_schedule *schedule, const cairn_quantised_world *world,
                               bool bodies_changed, double now);
 

@@ -1,4 +1,5 @@
-/* A copy of a mirror's bodies that another thread can read while the mirror goes on. */
+/* A copy of a quantised world's bodies that another thread can read while the quantised world goes
+ * on. */
 #pragma once
 
 #include "proto/stream/model/dirty_list.h"

@@ -31,6 +31,6 @@ void cairn_templates_release(cairn_templates *templates, cairn_template *templat
 /* Every template must have been released. */
 void cairn_templates_free(cairn_templates *templates);
 
-/* Keeps a template's bytes past their last user. Any thread may let go. */
+/* Keeps a template's bytes past their last user. Any thread may drop the reference. */
 void cairn_template_ref(cairn_template *template);
 void cairn_template_unref(cairn_template *template);

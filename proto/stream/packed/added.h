@@ -1,5 +1,5 @@
-/* Coding the bodies that a state adds: each one's name, template and first pose, mostly as "like
- * the one before". Nothing here outlasts a state. */
+/* Codes the bodies that a state adds: each name, template and first pose as a difference from the
+ * previous body's. The coder lasts for one state. */
 #pragma once
 
 #include "common/containers/index_map.h"

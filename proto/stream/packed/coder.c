@@ -97,7 +97,7 @@ static uint32_t model_index(uint32_t length)
     return length < CAIRN_NUMBER_MODEL_LENGTHS ? length : CAIRN_NUMBER_MODEL_LENGTHS - 1;
 }
 
-/* Inlined into each of its three forms, since most of a state's time is spent here. */
+/* Inlined into its three callers, since most of a state's time is spent here. */
 static inline __attribute__((always_inline)) uint64_t
 code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number)
 {

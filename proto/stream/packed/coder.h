@@ -1,5 +1,15 @@
-/* An adaptive binary range coder that runs either way. Each call takes the value to write and gives
- * back the value read, so one description of a layout serves both ends. */
+/* An adaptive binary range coder (G. N. N. Martin, "Range encoding", 1979). The code is a point in
+ * the interval [low, low + range). A bit whose chance of being 0 is p, in 65536ths, narrows it:
+ *
+ *     split = (range >> 16) * p
+ *     0:  range = split                        p += (65536 - p) >> shift
+ *     1:  low += split,  range -= split        p -= p >> shift
+ *
+ * The shift grows from 1 to 7 as a model sees more bits, so it adapts fast and then settles. A byte
+ * moves in or out whenever range < 2^24.
+ *
+ * Each call takes the value to write and returns the value read, so one description of a layout
+ * serves both the encoder and the decoder. */
 #pragma once
 
 #include "common/containers/buffer.h"
@@ -16,7 +26,7 @@ typedef struct cairn_bit_model {
     uint16_t seen;
 } cairn_bit_model;
 
-/* A number is its length in bits, counted up one decision at a time, then its lower bits. */
+/* An Elias gamma code with adaptive bits: the bit length in unary, then the lower bits. */
 typedef struct cairn_number_model {
     cairn_bit_model is_longer[CAIRN_NUMBER_MODEL_LENGTHS];
     cairn_bit_model second_bit[CAIRN_NUMBER_MODEL_LENGTHS];
@@ -91,6 +101,6 @@ int64_t cairn_code_near(cairn_coder *coder, cairn_number_model *model, int64_t v
 /* 0 to 3: the high bit, then the low one with a model chosen by it. */
 uint32_t cairn_code_two_bits(cairn_coder *coder, cairn_bit_model models[3], uint32_t value);
 
-/* Codes the models themselves, as they stand, with the help of one more. */
+/* Codes the models' own state, for a joiner. `seen_model` codes their counts. */
 void cairn_code_models(cairn_coder *coder, cairn_number_model *seen_model, cairn_bit_model *models,
                        size_t count);

@@ -1,4 +1,4 @@
-/* How one body has moved of late, on each axis of the grid. */
+/* How one body has moved recently, on each axis of the grid. */
 #pragma once
 
 #include "proto/stream/model/grid.h"
@@ -14,7 +14,7 @@ enum {
 typedef struct cairn_axis_history {
     int32_t step;     /* from the state before last to the last one */
     int32_t accel;    /* that step, less the one before it */
-    int32_t residual; /* a running mean of the forecasts' errors, in 32nds of the grid */
+    int32_t residual; /* a running mean of the predictions' errors, in 32nds of the grid */
 } cairn_axis_history;
 
 /* A zeroed one has always kept still. */
@@ -39,7 +39,7 @@ static inline void cairn_track_history_record(cairn_axis_history *axis, int64_t 
 /* Records a state in which the body was not listed. */
 void cairn_track_history_hold(cairn_track_history *history);
 
-/* From 0, for all but still, up to CAIRN_HISTORY_ACTIVITIES - 1. */
+/* How fast it has moved: from 0, for nearly still, to CAIRN_HISTORY_ACTIVITIES - 1. */
 uint32_t cairn_track_history_activity(const cairn_track_history *history);
 
 /* For when states come at another interval. `old_span` is not 0. */
@@ -53,6 +53,6 @@ typedef struct cairn_track_history_models {
     cairn_number_model step, accel, residual;
 } cairn_track_history_models;
 
-/* For a joiner. */
+/* Codes the whole history, for a full state. */
 void cairn_track_history_code(cairn_track_history *history, cairn_coder *coder,
                               cairn_track_history_models *models);

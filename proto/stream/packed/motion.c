@@ -151,7 +151,7 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
     cairn_predictor_code(&motion->predictor, pass->coder, pass->precision, &track->history,
                          &pass->neighbour, &from, &move->pose);
     if (move->flags != 0) {
-        track->listed = 0; /* after a sleep or a jump, the past says nothing */
+        track->listed = 0; /* drop the history after a sleep or a teleport */
     }
 }
 

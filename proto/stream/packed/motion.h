@@ -1,5 +1,5 @@
-/* What both ends of a packed stream know of how its bodies move. It changes by integer arithmetic
- * alone, from what the stream has carried, so the two never drift apart. */
+/* The motion model that the encoder and decoder of a packed stream both keep. It changes by integer
+ * arithmetic alone, from what the stream has carried, so the two never drift apart. */
 #pragma once
 
 #include "proto/stream/model/dirty_list.h"
@@ -10,7 +10,7 @@ enum {
     CAIRN_LISTED_CONTEXTS = 8 * CAIRN_HISTORY_ACTIVITIES,
 };
 
-/* A body that has moved of late. */
+/* A body that has moved recently. */
 typedef struct cairn_track {
     cairn_id id;
     uint8_t listed; /* a bit for each of the last 8 states, the newest lowest. 0 if it is new. */
@@ -67,5 +67,5 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
 /* Drops the tracks of bodies that have fallen asleep or kept still. */
 void cairn_motion_end(cairn_motion_model *motion);
 
-/* All of it, for a joiner. Writing changes nothing. Reading needs it reset. */
+/* Codes the whole model, for a full state. Writing changes nothing. Reading needs it reset. */
 void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder, uint32_t most_tracks);

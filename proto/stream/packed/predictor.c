@@ -3,9 +3,9 @@
 _Static_assert(-3 >> 1 == -2, "a right shift must round down");
 
 enum {
-    FINE_BITS = 5, /* clues, forecasts and errors are in 32nds of the grid */
+    FINE_BITS = 5, /* features, predictions and errors are in 32nds of the grid */
     FINE = 1 << FINE_BITS,
-    WEIGHT_BITS = 12, /* a weight of 4096 takes a clue at its face value */
+    WEIGHT_BITS = 12, /* a weight of 4096 is 1.0 */
     MAX_WEIGHT = 1 << 16,
     MAX_FEATURE = 1 << 20,
     LEARNING_RATE = 192,  /* the most by which one error moves a set of weights, in sum */
@@ -14,10 +14,10 @@ enum {
     UP_AXIS = 1,
 };
 
-/* What the axes coded so far say of this step of the body. A body that speeds up or slows down
- * along its way, as when it topples, does so on every axis at once. */
+/* Sums over the axes of this body that are coded so far. A body that speeds up along its path, as
+ * when it topples, does so on every axis: a = step * (a . step) / (step . step). */
 typedef struct axis_sums {
-    int64_t accel_dot_step; /* the sum of new surge times old step */
+    int64_t accel_dot_step; /* the sum of new acceleration times old step */
     int64_t step_squared;   /* the sum of old step squared, on top of some rounding noise */
     int32_t residual_sum;
     int32_t mean_residual; /* their mean; before the first axis, that of the body's history */
@@ -84,7 +84,11 @@ static void predict(prediction *next, cairn_predictor *predictor, uint32_t axis,
     next->step = FINE * past->step + (correction >> WEIGHT_BITS);
 }
 
-/* An impact teaches no more than an error of the expected size, or it would wreck the weights. */
+/* Normalised least mean squares (Haykin, "Adaptive Filter Theory"), with an L1 norm:
+ *
+ *     w[i] += rate * clamp(error / tolerance, -1, 1) * x[i] / (1 + sum of |x|)
+ *
+ * The error is clamped so that one impact cannot wreck the weights. */
 static void update_weights(const prediction *made, int64_t error)
 {
     const int32_t tolerance = made->spread + 4;
@@ -100,7 +104,7 @@ static void update_weights(const prediction *made, int64_t error)
     }
 }
 
-/* Mirrored if the forecast was rounded up, so that the likelier error always has the same sign. */
+/* Negated if the prediction was rounded up, so that the likelier residual always has one sign. */
 static int32_t code_axis(cairn_coder *coder, const prediction *made, int32_t from, int32_t to,
                          int32_t reach)
 {

@@ -1,8 +1,10 @@
-/* Foretelling a body's next step on each axis, and coding what the forecast missed.
+/* Linear prediction of a body's next step on each axis. Only the residual is coded.
  *
- * The forecast is the last step, corrected by a few clues. How far to trust each clue is learnt as
- * the stream goes, by normalised least mean squares, so it suits any rate, gravity and precision.
- * The error is coded with the odds of earlier errors that were expected to be about as large. */
+ *     prediction = last step + sum of w[i] * x[i]
+ *     residual   = step - prediction
+ *
+ * The six features x are listed in gather_features. The weights w adapt as the stream goes, so they
+ * suit any rate, gravity and precision. The residual's model is chosen by its expected size. */
 #pragma once
 
 #include "proto/stream/packed/history.h"
@@ -33,6 +35,6 @@ void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_
                           cairn_track_history *history, cairn_neighbour *neighbour,
                           const cairn_grid_pose *from, cairn_grid_pose *to);
 
-/* For a joiner. */
+/* Codes all weights and models, for a full state. */
 void cairn_predictor_code_all(cairn_predictor *predictor, cairn_coder *coder,
                               cairn_number_model *seen_model);

@@ -3,7 +3,7 @@
 
 #include "server/world/state.h"
 
-/* Numbers things by their address, in the order that they are first met. */
+/* Gives each distinct pointer an index, in order of first use. */
 typedef struct intern_table {
     cairn_index_map numbers;
     CAIRN_ARRAY(const void *) members;

@@ -52,7 +52,8 @@ void cairn_world_clients_free(cairn_world_clients *clients)
 void cairn_world_client_add_transient(cairn_world_client *entry, const cairn_simulation *sim,
                                       cairn_id body)
 {
-    /* Weeding only a full list, and leaving it half empty, takes constant time on average. */
+    /* Drops dead ids only when the list is full, and leaves it half empty: amortised constant time.
+     */
     if (entry->transients.count == entry->transients.capacity) {
         uint32_t kept = 0;
         for (uint32_t i = 0; i < entry->transients.count; i++) {

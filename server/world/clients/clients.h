@@ -1,4 +1,4 @@
-/* What a world remembers of a client. Most clients only watch, and have no session. */
+/* A world's state for each client that has any. One that only watches has no entry. */
 #pragma once
 
 #include "server/world/simulation/simulation.h"
@@ -13,7 +13,7 @@ typedef struct cairn_world_client {
     struct cairn_export *export;      /* owned, while an `export` is unfinished */
 } cairn_world_client;
 
-/* A zeroed one is empty. A pointer to a session is good until the next is opened or closed. */
+/* A zeroed one is empty. A pointer to a entry is good until the next is opened or closed. */
 typedef struct cairn_world_clients {
     CAIRN_ARRAY(cairn_world_client) list;
     cairn_index_map by_client;

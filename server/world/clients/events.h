@@ -43,7 +43,8 @@ void cairn_event_bus_subscribe(cairn_event_bus *bus, cairn_id client,
 /* Forgets the client, with the events that wait for it. */
 void cairn_event_bus_remove(cairn_event_bus *bus, cairn_id client);
 
-/* Has the stage report just the events that someone wants. Call it when either changes. */
+/* Selects in the engine the events that someone wants. Call it when a subscription changes, or the
+ * simulation is replaced. */
 void cairn_event_bus_attach(cairn_event_bus *bus, cairn_simulation *sim);
 
 void cairn_event_bus_deliver(cairn_event_bus *bus, uint64_t tick, cairn_event_sink *sink,

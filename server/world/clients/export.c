@@ -17,7 +17,7 @@ typedef struct named_joint {
 } named_joint;
 
 struct cairn_export {
-    CAIRN_ARRAY(cairn_body_record) bodies; /* by rising id; they own their labels */
+    CAIRN_ARRAY(cairn_body_record) bodies; /* by rising id; they own their metadata */
     CAIRN_ARRAY(named_joint) joints;
     uint32_t bodies_done, joints_done;
     bool began_joints;

@@ -1,5 +1,5 @@
-/* Writes a stage as a scene. It copies the stage at once, and then encodes the copy in slices, so
- * the result shows one tick while the world goes on. */
+/* Writes a simulation as a scene. It copies the simulation at once, and then encodes the copy in
+ * slices, so the result shows one tick while the world goes on. */
 #pragma once
 
 #include "server/world/simulation/simulation.h"

@@ -81,7 +81,7 @@ static cairn_transaction_body *find_body(body_args *body, cairn_call *call)
     return found;
 }
 
-/* The engine passes a change on to all that touch the body or are joined to it. */
+/* Charges for each contact and joint, since the engine wakes the body's neighbours. */
 static cairn_transaction_body *find_to_change(body_args *body, cairn_call *call)
 {
     const cairn_simulation *sim = call->world->sim;
@@ -130,7 +130,8 @@ static bool check_get(void *arguments, cairn_call *call)
            cairn_budget_spend(&call->budget, WORK_PER_GET, "body", call->error);
 }
 
-/* As the doubles that a reader of cairn-sim's output gets, so the two compare equal. */
+/* Widens each float through its shortest decimal, so that `get` and cairn-sim give equal numbers.
+ */
 static void write_as_printed(cairn_buffer *out, const float *values, uint32_t count)
 {
     cairn_write_array(out, count);

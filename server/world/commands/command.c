@@ -85,7 +85,7 @@ static void release_batch(void *arguments)
     cairn_array_free(commands);
 }
 
-/* By itself it changes nothing. Its commands are judged one by one. */
+/* `view_only` is for the batch itself. The right to each of its commands is checked apart. */
 static const cairn_op BATCH[] = {
     {"batch", "commands", .view_only = true, .size = sizeof(batch), .read = read_batch,
      .check = check_batch, .perform = perform_batch, .release = release_batch},
@@ -152,7 +152,7 @@ bool cairn_command_is_view_only(const msgpack_object *command)
     return cairn_command_check_view_right((cairn_fields){command, &ignored});
 }
 
-/* The envelope's `type` would otherwise swallow one that was meant for a body. */
+/* Without this, a `type` meant for a body would pass as the envelope's, and be ignored. */
 static bool check_envelope_type(cairn_fields in)
 {
     const msgpack_object *type = cairn_field(in, "type");
@@ -208,23 +208,4 @@ void cairn_command_free(cairn_command *command)
     }
     free(command->arguments);
     *command = (cairn_command){0};
-}
-
-bool cairn_call_charge(cairn_call *call, cairn_work work, const char *key)
-{
-    const cairn_work most = call->budget.limit / 4;
-    call->extra_work += work > most ? work - most : 0;
-    return cairn_budget_spend(&call->budget, work > most ? most : work, key, call->error);
-}
-
-cairn_transaction_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference)
-{
-    cairn_transaction_body *body =
-        cairn_transaction_find_body(&call->txn, "body", reference, call->error);
-    if (body && body->record.def.properties.type != CAIRN_BODY_DYNAMIC) {
-        cairn_error_set(call->error, CAIRN_ERROR_BAD_REQUEST, "body: must be dynamic, not %s",
-                        CAIRN_BODY_TYPE_NAMES[body->record.def.properties.type]);
-        return NULL;
-    }
-    return body;
 }

@@ -1,6 +1,6 @@
-/* A command goes through three stages. It is read, which needs no world, so a script is read once,
- * with its scene. It is checked against a draft of the world. Then it is performed, which cannot
- * fail. A batch checks all of its commands before it performs the first. */
+/* A command has three phases. `read` parses it and needs no world, so a script is parsed once, with
+ * its scene. `check` tries it on a transaction. `perform` applies it, and cannot fail. A batch
+ * checks all of its commands before it performs the first. */
 #pragma once
 
 #include "server/world/simulation/transaction.h"
@@ -18,7 +18,8 @@ typedef struct cairn_call {
     cairn_work_budget budget;
     cairn_work extra_work; /* done in performing, where nothing can be refused any more */
     cairn_transaction txn;
-    bool changes_world; /* some command that has been checked does */
+    bool changes_world; /* a command checked so far changes the world */
+    bool takes_step;    /* the caller must now step the world once, for `step` */
     cairn_buffer *result;
     cairn_error *error;
 } cairn_call;
@@ -73,9 +74,11 @@ cairn_command_status cairn_command_run(const cairn_command *command, cairn_call 
 
 void cairn_command_free(cairn_command *command);
 
-/* For work that follows the size of the world, not of the command. No world is so large that the
- * command is refused, but a batch can hold only a few such. */
-bool cairn_call_charge(cairn_call *call, cairn_work work, const char *key);
-
-/* For ops whose `body` must be dynamic. NULL on failure. */
-cairn_transaction_body *cairn_call_find_dynamic(cairn_call *call, cairn_reference reference);
+/* Charges work that grows with the world, not with the command. At most a quarter of the budget is
+ * charged, so one such command always fits, but a batch can hold only a few. */
+static inline bool cairn_call_charge(cairn_call *call, cairn_work work, const char *key)
+{
+    const cairn_work most = call->budget.limit / 4;
+    call->extra_work += work > most ? work - most : 0;
+    return cairn_budget_spend(&call->budget, work > most ? most : work, key, call->error);
+}

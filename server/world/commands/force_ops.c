@@ -20,6 +20,18 @@ static bool charge_search(cairn_call *call)
     return cairn_budget_spend(&call->budget, count / FORCES_PER_WORK, "body", call->error);
 }
 
+static cairn_transaction_body *find_dynamic(cairn_call *call, cairn_reference reference)
+{
+    cairn_transaction_body *body =
+        cairn_transaction_find_body(&call->txn, "body", reference, call->error);
+    if (body && body->record.def.properties.type != CAIRN_BODY_DYNAMIC) {
+        cairn_error_set(call->error, CAIRN_ERROR_BAD_REQUEST, "body: must be dynamic, not %s",
+                        CAIRN_BODY_TYPE_NAMES[body->record.def.properties.type]);
+        return NULL;
+    }
+    return body;
+}
+
 /* ---- impulse ---- */
 
 typedef struct impulse_args {
@@ -44,7 +56,7 @@ static bool read_impulse(void *arguments, cairn_fields in, const cairn_parse_con
 static bool check_impulse(void *arguments, cairn_call *call)
 {
     impulse_args *args = arguments;
-    cairn_transaction_body *body = cairn_call_find_dynamic(call, args->body);
+    cairn_transaction_body *body = find_dynamic(call, args->body);
     if (!body) {
         return false;
     }
@@ -64,8 +76,8 @@ static void perform_impulse(void *arguments, cairn_call *call)
     const impulse_args *args = arguments;
     cairn_physics *physics = call->world->sim->physics;
     const cairn_body_handle body = cairn_simulation_handle_of(call->world->sim, args->id);
-    /* A draft does not foresee an explosion earlier in the batch. If the two together are too fast,
-     * the impulse alone counts. */
+    /* A transaction does not foresee an explosion earlier in the batch. If the two together are too
+     * fast, the impulse alone counts. */
     cairn_was_checked(cairn_body_apply_impulse(physics, body, args->impulse,
                                                args->has_point ? &args->point : NULL,
                                                call->error) ||
@@ -96,7 +108,7 @@ static bool read_force(void *arguments, cairn_fields in, const cairn_parse_conte
 static bool check_force(void *arguments, cairn_call *call)
 {
     force_args *args = arguments;
-    const cairn_transaction_body *body = cairn_call_find_dynamic(call, args->body);
+    const cairn_transaction_body *body = find_dynamic(call, args->body);
     if (!body || !charge_search(call)) {
         return false;
     }
@@ -140,8 +152,8 @@ static bool read_grab(void *arguments, cairn_fields in, const cairn_parse_contex
     return read;
 }
 
-/* A viewer picks from a picture that is a little old, so its point may have missed a fast body. One
- * that is out of the body's reach is drawn in, rather than made a long lever. */
+/* A viewer picks from a delayed picture, so its point may have missed a fast body. A point outside
+ * the bounding sphere is moved onto it, or it would act as a long lever. */
 static cairn_position grab_point(const grab_args *grab, const cairn_body_def *body)
 {
     const cairn_shape_measures *measures = cairn_shape_measure(body->properties.shape);
@@ -158,7 +170,7 @@ static cairn_position grab_point(const grab_args *grab, const cairn_body_def *bo
                : position_add(center, vec3_scale(offset, measures->outer_radius / distance));
 }
 
-/* Its place in the draft's `held`, or CAIRN_NO_INDEX. */
+/* Its place in the transaction's `held`, or CAIRN_NO_INDEX. */
 static uint32_t place_held(const cairn_transaction *txn, cairn_id body)
 {
     for (uint32_t i = 0; i < txn->held.count; i++) {
@@ -183,7 +195,7 @@ static bool list_held(cairn_call *call)
 static bool check_grab(void *arguments, cairn_call *call)
 {
     grab_args *grab = arguments;
-    const cairn_transaction_body *body = cairn_call_find_dynamic(call, grab->body);
+    const cairn_transaction_body *body = find_dynamic(call, grab->body);
     if (!body || !list_held(call)) {
         return false;
     }

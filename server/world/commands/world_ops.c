@@ -123,7 +123,7 @@ static cairn_command_status proceed_step(void *arguments, cairn_call *call)
     entry->steps_left = left;
     call->extra_work +=
         WORK_PER_STEP + (cairn_work)cairn_world_get_figures(world).awake * WORK_PER_AWAKE_BODY;
-    cairn_world_force_step(world);
+    call->takes_step = true;
     return left > 0 ? CAIRN_COMMAND_UNFINISHED : CAIRN_COMMAND_DONE;
 }
 

@@ -13,7 +13,7 @@
 /* By cairn_body_type, then NULL. */
 extern const char *const CAIRN_BODY_TYPE_NAMES[];
 
-/* All that there is to say of one body. Who owns `identity.label` is up to the holder. */
+/* A complete copy of one body's definition and state. Its holder says who owns the metadata. */
 typedef struct cairn_body_record {
     cairn_identity identity;
     cairn_body_def def; /* its tag is the body's id */
@@ -32,14 +32,14 @@ typedef struct cairn_body_spec {
 bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in,
                           const cairn_parse_context *context);
 
-/* It borrows the label, and has no id. */
+/* It borrows the metadata, and has no id. */
 cairn_body_record cairn_body_spec_copy(const cairn_body_spec *spec, uint32_t index);
 
 void cairn_body_spec_release(cairn_body_spec *spec);
 
 /* The keys of a `set`. */
 typedef struct cairn_body_patch {
-    cairn_metadata *metadata; /* owned; its form may be NULL */
+    cairn_metadata *metadata; /* owned; its shape may be NULL */
     cairn_body_properties properties;
     uint32_t given; /* a bit for each property */
     bool has_name, has_color, has_data;
@@ -49,7 +49,7 @@ typedef struct cairn_body_patch {
 bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
                            const cairn_parse_context *context);
 
-/* The body as it would be, unchecked. The caller owns a reference to its label. */
+/* The body as it would be, unchecked. The caller owns a reference to its metadata. */
 cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_body_record body);
 
 void cairn_body_patch_release(cairn_body_patch *patch);

@@ -1,5 +1,5 @@
-/* A label is what a body has that the engine does not know. It never changes, so the copies that
- * `repeat` makes share one, and tell their names apart by a number. */
+/* A body's shape, name, colour and data. It is immutable, so the copies that `repeat` makes share
+ * one, and add a number to its name. */
 #pragma once
 
 #include "server/world/definition/shared_shape.h"
@@ -19,7 +19,7 @@ typedef struct cairn_metadata {
     cairn_bytes data; /* msgpack */
 } cairn_metadata;
 
-/* A body's own label, and its number among the copies or else CAIRN_UNNUMBERED. */
+/* A body's own metadata, and its number among the copies or else CAIRN_UNNUMBERED. */
 typedef struct cairn_identity {
     cairn_metadata *metadata;
     uint32_t number;
@@ -29,7 +29,7 @@ typedef struct cairn_name {
     char text[CAIRN_MAX_NAME_SIZE + sizeof ".4294967295"];
 } cairn_name;
 
-/* A copy of `model`, which takes its own reference to the form. The caller owns one reference. */
+/* A copy of `model`, which takes its own reference to the shape. The caller owns one reference. */
 cairn_metadata *cairn_metadata_create(const cairn_metadata *model);
 
 /* Reads `shape`, `name`, `color`, `data` and `transient`, any of which may be absent. NULL on
@@ -47,8 +47,8 @@ uint64_t cairn_metadata_size(const cairn_metadata *metadata);
 /* Writes the full name, ended by a NUL, to `storage`. It is empty if the body has none. */
 cairn_text cairn_identity_name(cairn_identity identity, cairn_name *storage);
 
-/* Names are told apart by this hash alone, which saves keeping them. It is zero for no name. Two of
- * a million names share one with a chance of 10^-7, and then the second is refused as taken. It
- * differs from run to run, so no client can make two collide. */
+/* Names are indexed by this hash alone, so that numbered names need not be stored. It is zero for
+ * no name. Two of a million names collide with a chance of 10^-7, and then the second is refused
+ * as taken. The seed differs from run to run, so no client can force a collision. */
 uint64_t cairn_name_key(cairn_text name);
 uint64_t cairn_identity_key(cairn_identity identity);

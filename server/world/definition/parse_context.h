@@ -1,4 +1,4 @@
-/* What reading a definition or a command draws on. */
+/* The limits, caches and work budget under which a definition or a command is parsed. */
 #pragma once
 
 #include "server/world/limits.h"

@@ -2,23 +2,24 @@
 
 #include <string.h>
 
-typedef struct outline {
+typedef struct oriented_polygon {
     const cairn_vec3 *vertices;
     cairn_index_array *polygon;
     cairn_vec3 normal; /* of any length */
-} outline;
+} oriented_polygon;
 
-static uint32_t index_at(const outline *shape, uint32_t corner)
+static uint32_t index_at(const oriented_polygon *shape, uint32_t corner)
 {
     return shape->polygon->items[corner % shape->polygon->count];
 }
 
-static cairn_vec3 point_at(const outline *shape, uint32_t corner)
+static cairn_vec3 point_at(const oriented_polygon *shape, uint32_t corner)
 {
     return shape->vertices[index_at(shape, corner)];
 }
 
-static cairn_vec3 area_normal(const outline *shape)
+/* Twice the vector area: n = sum of (p[i] - p[0]) x (p[i+1] - p[0]), which is Newell's normal. */
+static cairn_vec3 area_normal(const oriented_polygon *shape)
 {
     const cairn_vec3 first = point_at(shape, 0);
     cairn_vec3 sum = {0};
@@ -29,8 +30,8 @@ static cairn_vec3 area_normal(const outline *shape)
     return sum;
 }
 
-/* Positive if `point` is to the left of the line from `a` to `b`. */
-static float side(const outline *shape, cairn_vec3 a, cairn_vec3 b, cairn_vec3 point)
+/* n . ((b - a) x (point - a)): positive if `point` is to the left of the line from `a` to `b`. */
+static float side(const oriented_polygon *shape, cairn_vec3 a, cairn_vec3 b, cairn_vec3 point)
 {
     return vec3_dot(shape->normal, vec3_cross(vec3_sub(b, a), vec3_sub(point, a)));
 }
@@ -41,7 +42,7 @@ static bool coincide(cairn_vec3 a, cairn_vec3 b)
 }
 
 /* An ear is three corners in a row, from `first`, that turn left and hold no other corner. */
-static bool is_ear(const outline *shape, uint32_t first)
+static bool is_ear(const oriented_polygon *shape, uint32_t first)
 {
     const cairn_vec3 a = point_at(shape, first);
     const cairn_vec3 b = point_at(shape, first + 1);
@@ -62,7 +63,7 @@ static bool is_ear(const outline *shape, uint32_t first)
 void cairn_polygon_triangulate(const cairn_vec3 *vertices, cairn_index_array *polygon,
                                cairn_index_array *corners)
 {
-    outline shape = {vertices, polygon, {0, 0, 0}};
+    oriented_polygon shape = {vertices, polygon, {0, 0, 0}};
     shape.normal = area_normal(&shape);
     bool is_simple = true; /* one that crosses itself may have no ear, and is cut as a fan */
     for (uint32_t first = 0; polygon->count >= 3; polygon->count--) {

@@ -1,4 +1,5 @@
-/* Cuts a polygon into triangles. */
+/* Triangulation by ear clipping. Every simple polygon of over three corners has two ears (Meisters,
+ * "Polygons have ears", 1975), and cutting one off leaves a simple polygon. */
 #pragma once
 
 #include "common/containers/array.h"

@@ -4,7 +4,7 @@
 #include "server/physics/physics.h"
 #include "server/world/definition/fields.h"
 
-/* A box, inside the engine's own, that a body leaves the world by leaving. */
+/* A body that moves out of this box is removed. It lies within the engine's own range. */
 typedef struct cairn_world_bounds {
     bool enabled;
     cairn_position min, max;

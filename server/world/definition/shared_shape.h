@@ -1,5 +1,5 @@
-/* A form is an engine shape together with its descriptions. Bodies whose shapes were written alike
- * share one, through a catalog. */
+/* A collision shape with its msgpack definitions. Bodies whose shapes were written alike share one,
+ * through a cache. */
 #pragma once
 
 #include "common/containers/array.h"
@@ -21,10 +21,10 @@ typedef struct cairn_shared_shape {
     cairn_bytes streamed; /* msgpack for viewers, where a hull has its triangles */
 
     struct cairn_shape_cache *shape_cache;
-    uint64_t key; /* in the catalog; zero if another form has the same hash */
+    uint64_t key; /* in the cache; zero if another shape has the same hash */
 } cairn_shared_shape;
 
-/* It lists forms without holding them, and must outlive them. A zeroed one is empty. */
+/* It holds no references, and must outlive its shapes. A zeroed one is empty. */
 typedef struct cairn_shape_cache {
     CAIRN_ARRAY(cairn_shared_shape *) shapes;
     cairn_index_map by_key;
@@ -33,7 +33,7 @@ typedef struct cairn_shape_cache {
 /* Reads a shape's definition. The caller owns a reference. NULL on failure. */
 cairn_shared_shape *cairn_shared_shape_read(cairn_fields in, const cairn_parse_context *context);
 
-/* A new reference, or NULL if no form has this source. */
+/* A new reference, or NULL if no shape has this source. */
 cairn_shared_shape *cairn_shared_shape_find(const cairn_shape_cache *shape_cache,
                                             cairn_bytes source);
 

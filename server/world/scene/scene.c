@@ -2,13 +2,12 @@
 
 #include "proto/value/document.h"
 #include "server/world/scene/version.h"
-#include "server/world/simulation/transaction.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum {
-    SLICE_WORK = 2000
-};
+/* Seconds: bounds the runs of a script entry in one step. */
+#define MIN_EVERY 1e-3
 
 /* Before the keys are checked, since a newer scene will have keys that are unknown here. */
 static bool check_version(cairn_fields in)
@@ -59,6 +58,42 @@ static bool read_joints(cairn_scene *scene, cairn_fields in, const cairn_parse_c
     return true;
 }
 
+static bool read_entry(cairn_script_entry *entry, cairn_fields in,
+                       const cairn_parse_context *context)
+{
+    if (!cairn_command_read(&entry->command, in, CAIRN_FROM_SCRIPT, context) ||
+        !cairn_read_real(in, "at", 0, CAIRN_MAX_NUMBER, &entry->at) ||
+        !cairn_read_real(in, "every", MIN_EVERY, CAIRN_MAX_NUMBER, &entry->every) ||
+        !cairn_read_real(in, "until", entry->at, CAIRN_MAX_NUMBER, &entry->until)) {
+        return false;
+    }
+    if (!cairn_field(in, "at")) {
+        return cairn_refuse(in.error, "at: missing");
+    }
+    if (cairn_field(in, "until") && !cairn_field(in, "every")) {
+        return cairn_refuse(in.error, "until: means nothing without every");
+    }
+    return entry->at > CAIRN_SCRIPT_TOLERANCE || strcmp(entry->command.op->name, "reset") != 0 ||
+           cairn_refuse(in.error, "at: a reset at 0 would never let the world start");
+}
+
+static bool read_script(cairn_script *script, cairn_fields scene,
+                        const cairn_parse_context *context)
+{
+    const cairn_fields list = cairn_fields_at(scene, "script");
+    uint32_t count = 0;
+    if (!cairn_read_list(scene, "script", &count)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_array_push(script, (cairn_script_entry){.until = INFINITY});
+        if (!read_entry(&script->items[i], cairn_fields_item(list, i), context)) {
+            return cairn_fault_within(scene.error, "script[%u]", i);
+        }
+    }
+    return true;
+}
+
 static bool read_document(cairn_scene *scene, cairn_fields in, const cairn_parse_context *context)
 {
     return check_version(in) &&
@@ -66,7 +101,7 @@ static bool read_document(cairn_scene *scene, cairn_fields in, const cairn_parse
            (cairn_world_settings_read(&scene->settings, cairn_fields_at(in, "world")) ||
             cairn_fault_within(in.error, "world")) &&
            read_bodies(scene, in, context) && read_joints(scene, in, context) &&
-           cairn_script_read(&scene->script, in, context);
+           read_script(&scene->script, in, context);
 }
 
 bool cairn_scene_read(cairn_scene *scene, const cairn_parse_context *context, cairn_error *error)
@@ -91,60 +126,10 @@ void cairn_scene_free(cairn_scene *scene)
     }
     cairn_array_free(&scene->bodies);
     cairn_array_free(&scene->joints);
-    cairn_script_free(&scene->script);
+    for (uint32_t i = 0; i < scene->script.count; i++) {
+        cairn_command_free(&scene->script.items[i].command);
+    }
+    cairn_array_free(&scene->script);
     cairn_assets_free(&scene->assets);
     cairn_buffer_free(&scene->source);
-}
-
-static bool build_body(cairn_scene_build *build, const cairn_scene *scene,
-                       const cairn_transaction *txn, cairn_error *error)
-{
-    const cairn_body_spec *spec = &scene->bodies.items[build->body];
-    const cairn_body_record body = cairn_body_spec_copy(spec, build->copy);
-    if (!cairn_transaction_admit_body(txn, body.identity, error)) {
-        return cairn_fault_within(error, "bodies[%u]", build->body);
-    }
-    cairn_simulation_add_body(build->sim, body);
-    if (++build->copy == spec->count) {
-        build->body++;
-        build->copy = 0;
-    }
-    return true;
-}
-
-static bool build_joint(cairn_scene_build *build, const cairn_scene *scene, cairn_transaction txn,
-                        cairn_error *error)
-{
-    const cairn_joint_spec *spec = &scene->joints.items[build->joint];
-    cairn_joint_record joint;
-    const bool fits = cairn_transaction_add_joint(&txn, spec, &joint, error);
-    cairn_transaction_free(&txn);
-    if (!fits) {
-        return cairn_fault_within(error, "joints[%u]", build->joint);
-    }
-    cairn_simulation_add_joint(build->sim, joint, spec->name);
-    build->joint++;
-    return true;
-}
-
-bool cairn_scene_build_is_whole(const cairn_scene_build *build, const cairn_scene *scene)
-{
-    return build->body == scene->bodies.count && build->joint == scene->joints.count;
-}
-
-bool cairn_scene_build_slice(cairn_scene_build *build, const cairn_scene *scene,
-                             const cairn_world_limits *limits, cairn_work *work, cairn_error *error)
-{
-    const cairn_transaction empty = {.sim = build->sim, .limits = limits};
-    const cairn_work end = *work + SLICE_WORK;
-    for (; *work < end && !cairn_scene_build_is_whole(build, scene); *work += CAIRN_WORK_PER_BODY) {
-        const bool built = build->body < scene->bodies.count
-                               ? build_body(build, scene, &empty, error)
-                               : build_joint(build, scene, empty, error);
-        if (!built) {
-            return false;
-        }
-    }
-    cairn_simulation_sync(build->sim);
-    return true;
 }

@@ -21,14 +21,14 @@ bool cairn_scene_read(cairn_scene *scene, const cairn_parse_context *context, ca
 
 void cairn_scene_free(cairn_scene *scene);
 
-/* A stage that is being built from a scene. A zeroed one has not begun. */
+/* A simulation that is being built from a scene. A zeroed one has not begun. */
 typedef struct cairn_scene_build {
     cairn_simulation *sim;      /* owned */
     uint32_t body, copy, joint; /* the next of each */
 } cairn_scene_build;
 
-/* Adds a slice of the scene to the stage. What only shows now is refused now: a name used twice, a
- * joint to no body, too many bodies. */
+/* Adds about 2 ms of the scene to the simulation. Refuses what parsing could not see: a name used
+ * twice, a joint to no body, too many bodies. */
 bool cairn_scene_build_slice(cairn_scene_build *build, const cairn_scene *scene,
                              const cairn_world_limits *limits, cairn_work *work,
                              cairn_error *error);

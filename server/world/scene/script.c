@@ -1,56 +1,5 @@
 #include "server/world/scene/script.h"
 
-#include <string.h>
-
-/* Seconds: an `at` of 0.0166667 means the first tick at 60 Hz, not the second. */
-#define TIME_TOLERANCE 1e-6
-
-/* Seconds: bounds the runs of an entry in one step. */
-#define MIN_EVERY 1e-3
-
-static bool read_entry(cairn_script_entry *entry, cairn_fields in,
-                       const cairn_parse_context *context)
-{
-    if (!cairn_command_read(&entry->command, in, CAIRN_FROM_SCRIPT, context) ||
-        !cairn_read_real(in, "at", 0, CAIRN_MAX_NUMBER, &entry->at) ||
-        !cairn_read_real(in, "every", MIN_EVERY, CAIRN_MAX_NUMBER, &entry->every) ||
-        !cairn_read_real(in, "until", entry->at, CAIRN_MAX_NUMBER, &entry->until)) {
-        return false;
-    }
-    if (!cairn_field(in, "at")) {
-        return cairn_refuse(in.error, "at: missing");
-    }
-    if (cairn_field(in, "until") && !cairn_field(in, "every")) {
-        return cairn_refuse(in.error, "until: means nothing without every");
-    }
-    return entry->at > TIME_TOLERANCE || strcmp(entry->command.op->name, "reset") != 0 ||
-           cairn_refuse(in.error, "at: a reset at 0 would never let the world start");
-}
-
-bool cairn_script_read(cairn_script *script, cairn_fields scene, const cairn_parse_context *context)
-{
-    const cairn_fields list = cairn_fields_at(scene, "script");
-    uint32_t count = 0;
-    if (!cairn_read_list(scene, "script", &count)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        cairn_array_push(script, (cairn_script_entry){.until = INFINITY});
-        if (!read_entry(&script->items[i], cairn_fields_item(list, i), context)) {
-            return cairn_fault_within(scene.error, "script[%u]", i);
-        }
-    }
-    return true;
-}
-
-void cairn_script_free(cairn_script *script)
-{
-    for (uint32_t i = 0; i < script->count; i++) {
-        cairn_command_free(&script->items[i].command);
-    }
-    cairn_array_free(script);
-}
-
 static bool is_before(cairn_script_timer a, cairn_script_timer b)
 {
     return a.time != b.time ? a.time < b.time : a.entry < b.entry;
@@ -61,7 +10,7 @@ void cairn_script_schedule_add(cairn_script_schedule *schedule, const cairn_scri
 {
     const cairn_script_entry *timing = &script->items[entry];
     const cairn_script_timer timer = {timing->at + timing->every * (double)runs, runs, entry};
-    if (runs > 0 && (timing->every == 0 || timer.time > timing->until + TIME_TOLERANCE)) {
+    if (runs > 0 && (timing->every == 0 || timer.time > timing->until + CAIRN_SCRIPT_TOLERANCE)) {
         return;
     }
     uint32_t place = schedule->count;
@@ -83,7 +32,7 @@ void cairn_script_schedule_rewind(cairn_script_schedule *schedule, const cairn_s
 
 bool cairn_script_schedule_is_due(const cairn_script_schedule *schedule, double time)
 {
-    return schedule->count > 0 && schedule->items[0].time <= time + TIME_TOLERANCE;
+    return schedule->count > 0 && schedule->items[0].time <= time + CAIRN_SCRIPT_TOLERANCE;
 }
 
 void cairn_script_schedule_advance(cairn_script_schedule *schedule, const cairn_script *script)

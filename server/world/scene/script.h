@@ -3,6 +3,9 @@
 
 #include "server/world/commands/command.h"
 
+/* Seconds: an `at` of 0.0166667 means the first tick at 60 Hz, not the second. */
+#define CAIRN_SCRIPT_TOLERANCE 1e-6
+
 typedef struct cairn_script_entry {
     cairn_command command;
     double at;    /* seconds of world time */
@@ -13,12 +16,6 @@ typedef struct cairn_script_entry {
 /* A zeroed one is empty. Its commands point into the document that it was read from. */
 typedef CAIRN_ARRAY(cairn_script_entry) cairn_script;
 
-/* Free the script whether or not this succeeds. */
-bool cairn_script_read(cairn_script *script, cairn_fields scene,
-                       const cairn_parse_context *context);
-
-void cairn_script_free(cairn_script *script);
-
 /* The next time that an entry is due. */
 typedef struct cairn_script_timer {
     double time;
@@ -26,7 +23,7 @@ typedef struct cairn_script_timer {
     uint32_t entry;
 } cairn_script_timer;
 
-/* A heap, whose first cue is the earliest, and of equals the first in the script. */
+/* A binary min-heap, by time and then by place in the script. */
 typedef CAIRN_ARRAY(cairn_script_timer) cairn_script_schedule;
 
 /* Does nothing if the entry has no such run. */
@@ -35,8 +32,8 @@ void cairn_script_schedule_add(cairn_script_schedule *schedule, const cairn_scri
 
 void cairn_script_schedule_rewind(cairn_script_schedule *schedule, const cairn_script *script);
 
-/* Whether the first cue is due before a step that starts at `time`. */
+/* Whether the first timer is due before a step that starts at `time`. */
 bool cairn_script_schedule_is_due(const cairn_script_schedule *schedule, double time);
 
-/* Replaces the first cue with its entry's next one. */
+/* Replaces the first timer with its entry's next one. */
 void cairn_script_schedule_advance(cairn_script_schedule *schedule, const cairn_script *script);

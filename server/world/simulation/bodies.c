@@ -79,6 +79,18 @@ cairn_index_array cairn_simulation_slots_in_order(const cairn_simulation *sim)
     return slots;
 }
 
+void cairn_simulation_mark_dirty(cairn_simulation *sim, cairn_simulation_body *body,
+                                 cairn_dirty_flag flag)
+{
+    if (!sim->is_streamed) {
+        return;
+    }
+    if (!(body->dirty & CAIRN_DIRTY_MOVED)) {
+        cairn_array_push(&sim->dirty_slots, cairn_simulation_handle(sim, body).slot);
+    }
+    body->dirty |= (uint8_t)(CAIRN_DIRTY_MOVED | flag);
+}
+
 static void set_identity(cairn_simulation *sim, cairn_simulation_body *body,
                          cairn_identity identity)
 {
@@ -143,16 +155,6 @@ void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record
         return; /* viewers would see no difference */
     }
     cairn_simulation_mark_dirty(sim, live, CAIRN_DIRTY_REDEFINED);
-}
-
-void cairn_simulation_remove_body(cairn_simulation *sim, cairn_id id)
-{
-    const cairn_simulation_body *body = cairn_simulation_body_by_id(sim, id);
-    if (body) {
-        cairn_body_destroy(sim->physics, cairn_simulation_handle(sim, body));
-        cairn_simulation_sync(sim);
-        cairn_simulation_forget_body(sim, id);
-    }
 }
 
 void cairn_simulation_forget_body(cairn_simulation *sim, cairn_id id)

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A failure here is a bug: a check that disagrees with its twin. To go on would leave half a batch
- * applied, or the stage and the engine at odds. */
+/* Aborts if the engine refuses a change that passed its check, which is a bug. Going on would
+ * leave half a batch applied. */
 static inline void cairn_was_checked(bool succeeded, const cairn_error *error)
 {
     if (!succeeded) {

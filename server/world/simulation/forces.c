@@ -2,7 +2,7 @@
 
 #include "server/world/simulation/checked.h"
 
-/* Of a step: what is left of a push's time through rounding alone. */
+/* A fraction of a step. Less than this of a force's time is only rounding error. */
 #define NEGLIGIBLE_SHARE 1e-6
 
 cairn_timed_force *cairn_simulation_find_force(const cairn_simulation *sim, cairn_id client,
@@ -27,7 +27,8 @@ void cairn_simulation_set_force(cairn_simulation *sim, cairn_timed_force timed)
     }
 }
 
-/* A push that ends within a step is spread over all of it, so its impulse is right at any rate. */
+/* A force that ends within a step is scaled by seconds / dt, so its impulse is right at any rate.
+ */
 static void apply_force(cairn_simulation *sim, cairn_body_handle body, cairn_timed_force timed,
                         double dt)
 {

@@ -70,6 +70,16 @@ void cairn_simulation_sync(cairn_simulation *sim)
     cairn_physics_clear_changes(sim->physics);
 }
 
+void cairn_simulation_remove_body(cairn_simulation *sim, cairn_id id)
+{
+    const cairn_simulation_body *body = cairn_simulation_body_by_id(sim, id);
+    if (body) {
+        cairn_body_destroy(sim->physics, cairn_simulation_handle(sim, body));
+        cairn_simulation_sync(sim);
+        cairn_simulation_forget_body(sim, id);
+    }
+}
+
 typedef CAIRN_ARRAY(cairn_event) event_list;
 
 static int compare_first_bodies(const void *left, const void *right)

@@ -1,5 +1,5 @@
-/* A stage is one run of a scene: the engine, with ids and names for what is in it. A reset builds a
- * new one. Nothing here can fail, so whatever it is given must have passed a draft (draft.h). */
+/* One run of a scene: the engine, with ids and names for its bodies and joints. A reset builds a
+ * new one. Nothing here can fail, so each change must first pass a transaction (transaction.h). */
 #pragma once
 
 #include "proto/stream/changes.h"
@@ -49,7 +49,7 @@ struct cairn_simulation {
     CAIRN_ARRAY(cairn_simulation_body) bodies;
     cairn_index_map bodies_by_id, bodies_by_name;
     cairn_id last_body;
-    uint64_t definition_bytes; /* of all bodies' labels */
+    uint64_t definition_bytes; /* of all bodies' metadata */
 
     CAIRN_ARRAY(cairn_simulation_joint) joints; /* by rising id, with up to half of them gone */
     cairn_index_map joints_by_name;
@@ -60,7 +60,7 @@ struct cairn_simulation {
     CAIRN_ARRAY(cairn_timed_force) forces;
     CAIRN_ARRAY(cairn_grab) grabs;
 
-    /* Until the first changes are taken, which list everything, none are tracked. */
+    /* False until the first changes are taken. Those list every body, so none is marked before. */
     bool is_streamed;
     cairn_index_array dirty_slots;
     CAIRN_ARRAY(cairn_id) removed;
@@ -69,7 +69,7 @@ struct cairn_simulation {
     void *listener_context;
 };
 
-/* ---- stage.c ---- */
+/* ---- simulation.c ---- */
 
 /* Takes over `physics`. */
 cairn_simulation *cairn_simulation_create(cairn_physics *physics, cairn_world_bounds bounds);
@@ -79,8 +79,12 @@ void cairn_simulation_destroy(cairn_simulation *sim);
 
 void cairn_simulation_step(cairn_simulation *sim, double dt);
 
-/* Takes in the engine's news. Call it after changing anything through the engine. */
+/* Drains the engine's events and changed bodies: tells the listener, forgets what was destroyed,
+ * and marks what moved as dirty. Call it after changing anything through the engine. */
 void cairn_simulation_sync(cairn_simulation *sim);
+
+/* Does nothing if it is gone already. */
+void cairn_simulation_remove_body(cairn_simulation *sim, cairn_id id);
 
 /* ---- bodies.c: a pointer to a body is good until the next is added ---- */
 
@@ -106,7 +110,7 @@ cairn_body_handle cairn_simulation_handle_of(const cairn_simulation *sim, cairn_
 /* Empty if it has none, or is gone. */
 cairn_text cairn_simulation_name_of(const cairn_simulation *sim, cairn_id id, cairn_name *storage);
 
-/* It borrows the label. */
+/* It borrows the metadata. */
 cairn_body_record cairn_simulation_record(const cairn_simulation *sim,
                                           const cairn_simulation_body *body);
 
@@ -122,11 +126,18 @@ void cairn_simulation_adopt_body(cairn_simulation *sim, cairn_body_handle handle
 /* Gives it the properties and the identity of `body`. */
 void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record *body);
 
-/* Does nothing if it is gone already. */
-void cairn_simulation_remove_body(cairn_simulation *sim, cairn_id id);
-
 /* For a body that the engine has destroyed. */
 void cairn_simulation_forget_body(cairn_simulation *sim, cairn_id id);
+
+typedef enum cairn_dirty_flag {
+    CAIRN_DIRTY_MOVED = 1 << 0, /* the slot is in `dirty_slots`, whichever body has it now */
+    CAIRN_DIRTY_TELEPORTED = 1 << 1,
+    CAIRN_DIRTY_REDEFINED = 1 << 2,
+    CAIRN_DIRTY_NEW = 1 << 3, /* not yet streamed */
+} cairn_dirty_flag;
+
+void cairn_simulation_mark_dirty(cairn_simulation *sim, cairn_simulation_body *body,
+                                 cairn_dirty_flag flag);
 
 /* ---- joints.c ---- */
 
@@ -165,10 +176,10 @@ void cairn_simulation_forget_joint(cairn_simulation *sim, cairn_id id);
 cairn_timed_force *cairn_simulation_find_force(const cairn_simulation *sim, cairn_id client,
                                                cairn_id body);
 
-/* Replaces that client's push on that body. One that has no effect is not kept. */
+/* Replaces that client's force on that body. One that has no effect is not kept. */
 void cairn_simulation_set_force(cairn_simulation *sim, cairn_timed_force timed);
 
-/* Hands the engine the pushes for a step of `dt`, and drops those that are over. */
+/* Hands the engine the forces for a step of `dt`, and drops those that are over. */
 void cairn_simulation_apply_forces(cairn_simulation *sim, double dt);
 
 /* Replaces that client's grab on that body. */
@@ -183,15 +194,5 @@ void cairn_simulation_release(cairn_simulation *sim, cairn_id client, cairn_id b
 
 /* ---- stream.c ---- */
 
-typedef enum cairn_dirty_flag {
-    CAIRN_DIRTY_MOVED = 1 << 0, /* the slot is in `dirty_slots`, whichever body has it now */
-    CAIRN_DIRTY_TELEPORTED = 1 << 1,
-    CAIRN_DIRTY_REDEFINED = 1 << 2,
-    CAIRN_DIRTY_NEW = 1 << 3, /* the stream has not heard of it */
-} cairn_dirty_flag;
-
-void cairn_simulation_mark_dirty(cairn_simulation *sim, cairn_simulation_body *body,
-                                 cairn_dirty_flag flag);
-
-/* Fills the lists and `full`. */
+/* Moves the dirty bodies and the removals into `changes`. The first call lists every body. */
 void cairn_simulation_take_changes(cairn_simulation *sim, cairn_changes *changes);

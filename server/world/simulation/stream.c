@@ -1,17 +1,5 @@
 #include "server/world/simulation/simulation.h"
 
-void cairn_simulation_mark_dirty(cairn_simulation *sim, cairn_simulation_body *body,
-                                 cairn_dirty_flag flag)
-{
-    if (!sim->is_streamed) {
-        return;
-    }
-    if (!(body->dirty & CAIRN_DIRTY_MOVED)) {
-        cairn_array_push(&sim->dirty_slots, cairn_simulation_handle(sim, body).slot);
-    }
-    body->dirty |= (uint8_t)(CAIRN_DIRTY_MOVED | flag);
-}
-
 static void report(const cairn_simulation *sim, const cairn_simulation_body *body, uint8_t dirty,
                    cairn_changes *changes)
 {

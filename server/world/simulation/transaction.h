@@ -1,13 +1,13 @@
-/* A draft is the stage as it would be after some commands. Each command is checked against the
- * draft and pencilled into it, and only when all have passed is the stage touched. So a refusal
- * changes nothing, at a cost that follows the commands and not the size of the world. */
+/* A copy-on-write view of a simulation, as it would be after some commands. Each command is
+ * checked against it and recorded in it, and the simulation changes only once all have passed. So
+ * a refusal changes nothing, at a cost that follows the commands and not the size of the world. */
 #pragma once
 
 #include "server/world/definition/joint.h"
 #include "server/world/simulation/simulation.h"
 
 typedef struct cairn_transaction_body {
-    cairn_body_record record; /* owns its label */
+    cairn_body_record record; /* owns its metadata */
     uint64_t name_key;
     bool removed;
 } cairn_transaction_body;
@@ -42,7 +42,7 @@ void cairn_transaction_free(cairn_transaction *txn);
 cairn_transaction_body *cairn_transaction_find_body(cairn_transaction *txn, const char *key,
                                                     cairn_reference reference, cairn_error *error);
 
-/* Whether there is room for such a body, and its name is free. Leaves the draft alone. */
+/* Whether there is room for such a body, and its name is free. Leaves the transaction alone. */
 bool cairn_transaction_admit_body(const cairn_transaction *txn, cairn_identity identity,
                                   cairn_error *error);
 
@@ -59,13 +59,13 @@ cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, co
                                                       cairn_reference reference,
                                                       cairn_error *error);
 
-/* `joint` gets what to hand the stage. */
+/* `joint` gets what to hand the simulation. */
 bool cairn_transaction_add_joint(cairn_transaction *txn, const cairn_joint_spec *spec,
                                  cairn_joint_record *joint, cairn_error *error);
 
 void cairn_transaction_remove_joint(cairn_transaction *txn, cairn_transaction_joint *joint);
 
-/* Counts one more push or grab. */
+/* Counts one more force or grab. */
 bool cairn_transaction_add_force(cairn_transaction *txn, cairn_error *error);
 
 /* Brings `held` up to date for `client`, who must be the same in every call. */

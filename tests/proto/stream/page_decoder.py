@@ -200,13 +200,13 @@ class Roster:
 @dataclass
 class Axis:
     step: int = 0
-    surge: int = 0
-    miss: int = 0
+    accel: int = 0
+    residual: int = 0
 
-    def record(self, step, miss):
+    def record(self, step, residual):
         step = clamp(step, MAX_STEP)
-        self.step, self.surge = step, clamp(step - self.step, MAX_STEP)
-        self.miss = (self.miss + miss) // 2
+        self.step, self.accel = step, clamp(step - self.step, MAX_STEP)
+        self.residual = (self.residual + residual) // 2
 
 
 @dataclass
@@ -227,13 +227,13 @@ class Memory:
         for model in models:
             model.seen = coder.number(counts)
             model.chance = coder.raw(16) if model.seen > 0 else 32768
-        weight, listed, step, surge, miss = several(NumberModel, 5)
+        weight, listed, step, accel, residual = several(NumberModel, 5)
         self.weights = [[coder.signed(weight) for _ in range(6)] for _ in range(12)]
         self.tracks = {}
         for body_id in coder.ids():
             self.tracks[body_id] = Track(
                 255 - coder.number(listed),
-                [Axis(coder.signed(step), coder.signed(surge), coder.number(miss)) for _ in range(6)])
+                [Axis(coder.signed(step), coder.signed(accel), coder.number(residual)) for _ in range(6)])
 
     def change_span(self, span):
         def rescaled(value):
@@ -242,7 +242,7 @@ class Memory:
         if self.span > 0:
             for track in self.tracks.values():
                 for axis in track.axes:
-                    axis.step, axis.surge = rescaled(axis.step), rescaled(axis.surge)
+                    axis.step, axis.accel = rescaled(axis.step), rescaled(axis.accel)
         self.span = span
 
 
@@ -252,10 +252,10 @@ class Moves:
     def __init__(self, coder, memory, unit):
         self.coder, self.memory, self.unit = coder, memory, unit
         self.was_listed = self.had_flags = self.moves = 0
-        self.other_surge, self.other_miss = [0] * 6, [0] * 6
+        self.other_accel, self.other_residual = [0] * 6, [0] * 6
 
     def is_listed(self, track):
-        total = sum(abs(axis.step) + abs(axis.step - axis.surge) for axis in track.axes)
+        total = sum(abs(axis.step) + abs(axis.step - axis.accel) for axis in track.axes)
         context = 8 * (track.listed & 3) + 4 * self.was_listed + (total > 1) + (total > 3) + (total > 7)
         self.was_listed = track.listed == 0 or self.coder.bit(self.memory.is_listed[context])
         track.listed = (track.listed << 1 | self.was_listed) & 255
@@ -282,42 +282,42 @@ class Moves:
         pose.change_pole(pole, self.unit)
         before.change_pole(pole, self.unit)
         for a in range(3, 6):
-            track.axes[a].step, track.axes[a].surge = clamp(pose.axes[a] - before.axes[a], MAX_STEP), 0
+            track.axes[a].step, track.axes[a].accel = clamp(pose.axes[a] - before.axes[a], MAX_STEP), 0
 
     def read_axes(self, track, pose):
-        usual = sum(axis.miss for axis in track.axes) // 6
-        along, way, missed = 0, 8, 0
+        usual = sum(axis.residual for axis in track.axes) // 6
+        along, way, residual_sum = 0, 8, 0
         for a, axis in enumerate(track.axes):
-            step, surge = axis.step, axis.surge
-            spread = (5 * axis.miss + 4 * usual + self.other_miss[a] + 32 * abs(surge)) // 16
+            step, accel = axis.step, axis.accel
+            spread = (5 * axis.residual + 4 * usual + self.other_residual[a] + 32 * abs(accel)) // 16
             scale = min((spread * spread >> 5).bit_length(), 23)
-            model = self.memory.errors[48 * (a >= 3) + 24 * (step == 0 and surge == 0) + scale]
+            model = self.memory.errors[48 * (a >= 3) + 24 * (step == 0 and accel == 0) + scale]
             role = 3 if a >= 3 else 0 if a != 1 else 1 if step >= 0 else 2
             weights = self.memory.weights[3 * role + (scale > 4) + (scale > 9)]
-            clues = [32 * surge, 32 * self.other_surge[a],
+            features = [32 * accel, 32 * self.other_accel[a],
                      clamp(toward_zero(32 * step * along, way), 2**20), step, 32 * sign(step), 32]
-            forecast = 32 * step + (sum(w * clue for w, clue in zip(weights, clues)) >> 12)
+            prediction = 32 * step + (sum(w * x for w, x in zip(weights, features)) >> 12)
 
-            whole = (forecast + 16) >> 5
-            moved = whole + (-1 if forecast < 32 * whole else 1) * self.coder.signed(model)
+            whole = (prediction + 16) >> 5
+            moved = whole + (-1 if prediction < 32 * whole else 1) * self.coder.signed(model)
             pose.axes[a] += moved
 
-            error = 32 * moved - forecast
+            error = 32 * moved - prediction
             if self.moves % 4 == 0:
-                self.learn(weights, clues, error, spread + 4)
-            self.other_miss[a] = min(abs(error), 2**20)
-            axis.record(moved, self.other_miss[a])
-            self.other_surge[a] = axis.surge
-            along += axis.surge * step
+                self.learn(weights, features, error, spread + 4)
+            self.other_residual[a] = min(abs(error), 2**20)
+            axis.record(moved, self.other_residual[a])
+            self.other_accel[a] = axis.accel
+            along += axis.accel * step
             way += step * step
-            missed += self.other_miss[a]
-            usual = missed // (a + 1)
+            residual_sum += self.other_residual[a]
+            usual = residual_sum // (a + 1)
         self.moves += 1
 
     @staticmethod
-    def learn(weights, clues, error, bound):
-        gain = toward_zero((192 << 20) * clamp(error, bound), bound * (32 + sum(map(abs, clues))))
-        weights[:] = [clamp(w + ((gain * clue + 2**19) >> 20), 2**16) for w, clue in zip(weights, clues)]
+    def learn(weights, features, error, bound):
+        gain = toward_zero((192 << 20) * clamp(error, bound), bound * (32 + sum(map(abs, features))))
+        weights[:] = [clamp(w + ((gain * x + 2**19) >> 20), 2**16) for w, x in zip(weights, features)]
 
 
 class Decoder:

@@ -1,0 +1,77 @@
+/* What commands do to a world as a whole: new epochs, resets and its figures. */
+#include "server/world/state.h"
+
+void cairn_world_leave_epoch(cairn_world *world)
+{
+    world->epoch = world->config.epoch > world->epoch ? world->config.epoch : world->epoch + 1;
+}
+
+static cairn_world_settings first_settings(const cairn_world *world)
+{
+    cairn_world_settings settings = world->scene.settings;
+    settings.physics.sleep.enabled = settings.physics.sleep.enabled && !world->config.no_sleep;
+    return settings;
+}
+
+static bool begin_simulation(cairn_world *world, cairn_error *error)
+{
+    const cairn_world_settings settings = first_settings(world);
+    cairn_physics *physics = cairn_physics_create(cairn_world_machine(world), error);
+    if (!physics) {
+        return false;
+    }
+    world->next.sim = cairn_simulation_create(physics, settings.bounds);
+    return cairn_physics_set_settings(physics, &settings.physics, error);
+}
+
+void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
+{
+    if (world->sim) {
+        sim->joints_revision = world->sim->joints_revision + 1;
+        world->earlier_divergences += cairn_physics_get_stats(world->sim->physics).divergences;
+        cairn_world_leave_epoch(world);
+    }
+    cairn_simulation_destroy(world->sim);
+    world->sim = sim;
+    world->granted_steps = 0;
+    cairn_script_schedule_rewind(&world->schedule, &world->scene.script);
+    cairn_event_bus_attach(&world->events, sim);
+    /* The old ids now mean other bodies. */
+    world->abandoned.count = 0;
+    for (uint32_t i = 0; i < world->clients.list.count; i++) {
+        world->clients.list.items[i].transients.count = 0;
+    }
+}
+
+cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error)
+{
+    cairn_scene_build *build = &world->next;
+    if ((!build->sim && !begin_simulation(world, error)) ||
+        !cairn_scene_build_slice(build, &world->scene, &world->config.limits, work, error)) {
+        cairn_simulation_destroy(build->sim);
+        *build = (cairn_scene_build){0};
+        return CAIRN_COMMAND_REFUSED;
+    }
+    if (!cairn_scene_build_is_whole(build, &world->scene)) {
+        return CAIRN_COMMAND_UNFINISHED;
+    }
+    cairn_world_install_simulation(world, build->sim);
+    *build = (cairn_scene_build){0};
+    return CAIRN_COMMAND_DONE;
+}
+
+cairn_world_figures cairn_world_get_figures(const cairn_world *world)
+{
+    const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
+    return (cairn_world_figures){.tick = world->sim->tick,
+                                 .epoch = world->epoch,
+                                 .paused = world->paused,
+                                 .bodies = stats.bodies,
+                                 .awake = stats.awake_bodies,
+                                 .asleep = stats.dynamic_bodies - stats.awake_bodies,
+                                 .joints = world->sim->joint_count,
+                                 .subscribers = world->events.subscribers.count,
+                                 .events_lost = world->events.lost,
+                                 .divergences = world->earlier_divergences + stats.divergences,
+                                 .last_diverged_body = stats.last_diverged_body};
+}
