@@ -1,4 +1,5 @@
 add_subdirectory(value)
+add_subdirectory(schema)
 add_subdirectory(stream)
 add_subdirectory(follower)
 add_subdirectory(json)

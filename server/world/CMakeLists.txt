@@ -3,11 +3,11 @@ cairn_add_library(cairn_world
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
             commands/body_list.c commands/body_ops.c commands/command.c commands/event_ops.c
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
-            definition/assets.c definition/body.c definition/fields.c definition/shared_shape.c
-            definition/shared_shape_read.c definition/joint.c definition/keys.c definition/metadata.c
+            definition/assets.c definition/body.c definition/shared_shape.c
+            definition/shared_shape_read.c definition/joint.c definition/metadata.c
             definition/map_writer.c definition/obj.c definition/polygon.c definition/parse_context.c
             definition/settings.c
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c
-    USES cairn_common cairn_json cairn_physics cairn_scenes cairn_stream cairn_value)
+    USES cairn_common cairn_json cairn_physics cairn_scenes cairn_schema cairn_stream cairn_value)

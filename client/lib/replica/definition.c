@@ -11,7 +11,7 @@ typedef struct shared_definition {
     struct shared_definition *self;     /* for those who hold the definition as const */
     size_t references;
     cairn_client_shape shape;
-    cairn_shape_store store;
+    cairn_shape_arena arena;
     uint8_t bytes[]; /* the encoded form, then the name and its NUL */
 } shared_definition;
 
@@ -89,15 +89,15 @@ static cairn_client_definition *build(const msgpack_object *map, cairn_bytes enc
     }
     shared->self = shared;
     shared->references = 1;
-    shared->store = (cairn_shape_store){.size = size, .limit = room};
+    shared->arena = (cairn_shape_arena){.size = size, .limit = room};
     memcpy(shared->bytes, encoded.data, encoded.size);
     read_properties(shared, map, encoded.size);
     if (name.size > 0) {
         shared->definition.name = memcpy(shared->bytes + encoded.size, name.data, name.size);
     }
-    if (!cairn_client_shape_read(cairn_value_find(map, "shape"), &shared->store, &shared->shape,
+    if (!cairn_client_shape_read(cairn_value_find(map, "shape"), &shared->arena, &shared->shape,
                                  error)) {
-        cairn_shape_store_free(&shared->store);
+        cairn_shape_arena_free(&shared->arena);
         free(shared);
         return NULL;
     }
@@ -126,14 +126,14 @@ void cairn_definition_release(const cairn_client_definition *definition)
 {
     shared_definition *shared = definition ? shared_of(definition) : NULL;
     if (shared && --shared->references == 0) {
-        cairn_shape_store_free(&shared->store);
+        cairn_shape_arena_free(&shared->arena);
         free(shared);
     }
 }
 
 size_t cairn_definition_size(const cairn_client_definition *definition)
 {
-    return shared_of(definition)->store.size;
+    return shared_of(definition)->arena.size;
 }
 
 bool cairn_definition_is(const cairn_client_definition *definition, cairn_bytes encoded)

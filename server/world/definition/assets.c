@@ -1,7 +1,7 @@
 #include "server/world/definition/assets.h"
 
 #include "common/os/file.h"
-#include "server/world/definition/fields.h"
+#include "proto/schema/fields.h"
 
 #include <string.h>
 

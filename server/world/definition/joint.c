@@ -20,24 +20,20 @@ static bool has_axis(cairn_joint_type type)
     return type == CAIRN_JOINT_HINGE || type == CAIRN_JOINT_SLIDER;
 }
 
-static bool need(cairn_fields in, const char *key)
-{
-    return cairn_field(in, key) || cairn_refuse(in.error, "%s: missing", key);
-}
-
 static bool read_anchors(cairn_joint_spec *spec, cairn_fields in)
 {
     const cairn_joint_type type = spec->def.type;
     if (type == CAIRN_JOINT_DISTANCE) {
         spec->has_anchor = true;
-        return need(in, "anchor_a") && need(in, "anchor_b") &&
+        return cairn_fields_require(in, "anchor_a anchor_b") &&
                cairn_read_point(in, "anchor_a", &spec->anchor_a) &&
                cairn_read_point(in, "anchor_b", &spec->anchor_b);
     }
     const bool pivots = type == CAIRN_JOINT_BALL || type == CAIRN_JOINT_HINGE;
     const bool needs_axis = has_axis(type) || spec->def.limits.enabled;
     spec->has_anchor = cairn_field(in, "anchor") != NULL;
-    return (!pivots || need(in, "anchor")) && (!needs_axis || need(in, "axis")) &&
+    return (!pivots || cairn_fields_require(in, "anchor")) &&
+           (!needs_axis || cairn_fields_require(in, "axis")) &&
            cairn_read_point(in, "anchor", &spec->anchor_a) &&
            cairn_read_point(in, "anchor", &spec->anchor_b) &&
            cairn_read_direction(in, "axis", &spec->axis);
@@ -71,7 +67,7 @@ static bool read_frames(cairn_joint_spec *spec, cairn_fields joint)
         return cairn_fault_within(in.error, "frames");
     }
     frames->a = (cairn_transform){position_to_vec3(a.position), a.rotation};
-    return spec->def.type != CAIRN_JOINT_DISTANCE || need(joint, "length");
+    return spec->def.type != CAIRN_JOINT_DISTANCE || cairn_fields_require(joint, "length");
 }
 
 static bool read_limits(cairn_fields in, cairn_joint_limits *limits)
@@ -108,7 +104,7 @@ static bool read_spring(cairn_fields joint, cairn_joint_def *def)
 bool cairn_joint_spec_read(cairn_joint_spec *spec, cairn_fields in)
 {
     uint32_t type = 0;
-    if (!cairn_fields_check_map(in) || !need(in, "type") ||
+    if (!cairn_fields_check_map(in) || !cairn_fields_require(in, "type") ||
         !cairn_read_choice(in, "type", CAIRN_JOINT_TYPE_NAMES, &type) ||
         !cairn_fields_check(in, (cairn_keys){"type a", OPTIONAL_KEYS[type], NULL})) {
         return false;

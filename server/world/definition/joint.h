@@ -1,8 +1,8 @@
 /* A joint's definition: read from scenes and commands, and written for exports. */
 #pragma once
 
+#include "proto/schema/fields.h"
 #include "server/physics/physics.h"
-#include "server/world/definition/fields.h"
 #include "server/world/definition/map_writer.h"
 
 /* By cairn_joint_type, then NULL in the place of the grab, which users cannot name. */

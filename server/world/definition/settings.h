@@ -1,8 +1,8 @@
 /* The `world` key of a scene. */
 #pragma once
 
+#include "proto/schema/fields.h"
 #include "server/physics/physics.h"
-#include "server/world/definition/fields.h"
 
 /* A body that moves out of this box is removed. It lies within the engine's own range. */
 typedef struct cairn_world_bounds {

@@ -6,7 +6,7 @@
 #include "common/containers/buffer.h"
 #include "common/containers/index_map.h"
 #include "common/geometry/shape.h"
-#include "server/world/definition/fields.h"
+#include "proto/schema/fields.h"
 #include "server/world/definition/parse_context.h"
 
 enum {

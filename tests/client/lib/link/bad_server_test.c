@@ -95,12 +95,13 @@ Test(bad_server, a_senseless_message_ends_the_connection_with_its_cause)
         {NEXT "'bodies': [[1, 1e300, 0, 0, 0, 0, 0, 1, 0]]}", "a row"},
         {NEXT "'bodies': [[1, 0, 0, 0, 0, 0, 0, 0, 0]]}", "a row"},
         {NEXT "'hash': 1}", "does not match its hash"},
-        {SHAPED("{'type': 'sphere', 'radius': -1}"), "body 2: its shape has a bad \"radius\""},
-        {SHAPED("{'type': 'box', 'size': [1, 1e30, 1]}"), "\"size\""},
+        {SHAPED("{'type': 'sphere', 'radius': -1}"), "body 2: shape: has a size below 0"},
+        {SHAPED("{'type': 'box', 'size': [1, 1e30, 1]}"), "reaches beyond"},
         {SHAPED("{'type': 'mesh', 'vertices': [[0, 0, 0]], 'triangles': [[0, 0, 1]]}"),
-         "\"triangles\""},
-        {SHAPED("{'type': 'compound', 'children': [{'rotation': [0, 0, 0, 0]}]}"), "\"rotation\""},
-        {SHAPED(NESTED_THRICE(NESTED_THRICE(NESTED_THRICE("1")))), "nest more than 8 deep"},
+         "shape.triangles[0]: "},
+        {SHAPED("{'type': 'compound', 'children': [{'rotation': [0, 0, 0, 0]}]}"),
+         "shape.children[0].rotation: "},
+        {SHAPED(NESTED_THRICE(NESTED_THRICE(NESTED_THRICE("1")))), "deeper than the limit of 8"},
     };
     for (size_t i = 0; i < CAIRN_COUNT_OF(cases); i++) {
         cairn_mock mock;

@@ -72,6 +72,9 @@ bool cairn_fields_check_map(cairn_fields in);
 /* That it is a map, with all required keys, no unknown one, and none twice. */
 bool cairn_fields_check(cairn_fields in, cairn_keys keys);
 
+/* That a map has all of these keys, whatever others it has. */
+bool cairn_fields_require(cairn_fields in, const char *keys);
+
 /* That at least one of two keys is there. */
 bool cairn_fields_need_either(cairn_fields in, const char *key, const char *other);
 

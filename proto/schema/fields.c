@@ -1,4 +1,4 @@
-#include "server/world/definition/fields.h"
+#include "proto/schema/fields.h"
 
 #include "common/geometry/ranges.h"
 #include "common/text/number.h"

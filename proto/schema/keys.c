@@ -1,5 +1,5 @@
 /* The part of fields.h that is about a map's keys, and the place of a fault. */
-#include "server/world/definition/fields.h"
+#include "proto/schema/fields.h"
 
 #include "common/text/text.h"
 
@@ -173,8 +173,13 @@ bool cairn_fields_check(cairn_fields in, cairn_keys keys)
             return cairn_refuse(in.error, "%.*s: given twice", (int)key.size, key.data);
         }
     }
-    while (take_word(&keys.required, &key)) {
-        if (!has_key(map.ptr, map.size, key)) {
+    return cairn_fields_require(in, keys.required);
+}
+
+bool cairn_fields_require(cairn_fields in, const char *keys)
+{
+    for (cairn_text key; take_word(&keys, &key);) {
+        if (!has_key(in.map->via.map.ptr, in.map->via.map.size, key)) {
             return cairn_refuse(in.error, "%.*s: missing", (int)key.size, key.data);
         }
     }
