@@ -40,7 +40,7 @@ static const entry ENTRIES[] = {
     {"large-world", bench_scene_large_world, SLEEPY, 300, {500, .flows = true}},
     {"falling-trees", bench_scene_falling_trees, SLEEPY, 20, {500, .flows = true}},
     {"joint-grid", bench_scene_joint_grid, AWAKE, 50, {100, .flows = true}},
-    {"ragdoll-rain", bench_scene_ragdoll_rain, SLEEPY, 5, {400, .flows = true}},
+    {"ragdoll-rain", bench_scene_ragdoll_rain, SLEEPY, 5, {400, .flows = true, .needs_ccd = true}},
     {"cart-poles", bench_scene_cart_poles, AWAKE, 256, {600, .flows = true}},
     {"cars", bench_scene_cars, AWAKE, 100, {600, .flows = true}},
     {"box-field", bench_scene_box_field, PLAIN, 10000, {0}},
