@@ -1,4 +1,4 @@
-/* What the engine has to tell its caller. */
+/* The events and moved bodies that wait for the caller: see cairn_physics_get_changes. */
 #pragma once
 
 #include "common/containers/array.h"

@@ -352,8 +352,8 @@ void cairn_physics_clear_changes(cairn_physics *physics);
 
 /* ---- Snapshots ---- */
 
-/* Appends a versioned snapshot of everything but the shapes, the news, and forces that wait for the
- * next step. */
+/* Appends a versioned snapshot of everything but the shapes, the changes, and forces that wait for
+ * the next step. */
 void cairn_physics_save(const cairn_physics *physics, cairn_buffer *snapshot);
 
 /* Lends the shape of the body with this tag, or gives NULL if it knows no such body. */

@@ -1,4 +1,4 @@
-/* The parts of a world, as the engine's own files share them. */
+/* The whole state of a world, which the engine's own files share. */
 #pragma once
 
 #include "server/physics/bodies/body.h"
@@ -15,17 +15,17 @@ typedef enum cairn_active_contact_flag {
     CAIRN_CONTACT_A_IMMOVABLE = 1 << 1, /* it is static or kinematic */
     CAIRN_CONTACT_B_IMMOVABLE = 1 << 2,
     CAIRN_CONTACT_IS_IMPACT = 1 << 3,    /* its bodies are closing fast */
-    CAIRN_CONTACT_AWAITS_BREAK = 1 << 4, /* it acts only once their joints are torn */
+    CAIRN_CONTACT_AWAITS_BREAK = 1 << 4, /* it acts only once their joints have broken */
     CAIRN_CONTACT_ONE_IMMOVABLE = CAIRN_CONTACT_A_IMMOVABLE | CAIRN_CONTACT_B_IMMOVABLE,
 } cairn_active_contact_flag;
 
-/* A contact of a linked pair: what the solver may have to solve in this step. */
+/* A contact of a linked pair, summarised for the solver's plan. The list is made in each step. */
 typedef struct cairn_active_contact {
     uint32_t a, b;
     uint32_t contact;
-    float leeway; /* metres that the bodies can close before it must be solved */
+    float clearance; /* metres that the bodies can close before it must be solved */
     float specific_load;
-    float load;          /* N, of late */
+    float load;          /* N: its recent mean */
     uint8_t point_count; /* zero if it is not to be solved */
     uint8_t flags;
     uint8_t roles;
@@ -42,7 +42,7 @@ struct cairn_physics {
     cairn_physics_settings settings;
     cairn_physics_stats stats;
     uint64_t steps;
-    float dt; /* of the step in hand */
+    float dt; /* of the current step */
 
     /* By slot. */
     CAIRN_ARRAY(cairn_body) bodies;
@@ -53,7 +53,7 @@ struct cairn_physics {
 
     cairn_sorted_list awake; /* keyed by slot; between steps, some may have stopped or gone */
     cairn_index_array
-        motion_resets; /* bodies whose motion must be forgotten once their pairs have seen it */
+        motion_resets;        /* bodies whose `last` motion is zeroed after the narrow phase */
     cairn_index_array loaded; /* bodies with a force for the next step */
     cairn_broadphase broadphase;
     cairn_pairs pairs;
@@ -117,7 +117,7 @@ static inline bool cairn_is_moving_kinematic(const cairn_physics *physics, uint3
     return (physics->nodes.items[body].flags & CAIRN_BODY_PERSISTENT_FLAGS) == CAIRN_BODY_IS_AWAKE;
 }
 
-/* Tells the caller that a body's pose or sleep may have changed. */
+/* Records that a body's pose or sleep may have changed. */
 static inline void cairn_note_change(cairn_physics *physics, uint32_t body)
 {
     cairn_body_slot *entry = &physics->slots.items[body];

@@ -1,4 +1,5 @@
-/* A step, phase by phase. */
+/* A step, phase by phase: broad phase, narrow phase, islands, solver, and what follows the
+ * solver. */
 #include "common/math/rotation_vector.h"
 #include "common/os/clock.h"
 #include "server/physics/bodies/divergence.h"
@@ -50,10 +51,9 @@ static void move_kinematic(cairn_physics *physics, uint32_t slot, double dt)
     body->center =
         (cairn_position){body->center.x + velocity.x * dt, body->center.y + velocity.y * dt,
                          body->center.z + velocity.z * dt};
-    /* A turn too small for the floats of a rotation is saved up for some steps. */
-    const float least_turn = 5e-5f;
     const cairn_vec3 turn = vec3_scale(body->velocity.angular, physics->dt);
-    const uint32_t steps = 1 + (uint32_t)cairn_min(least_turn / (vec3_length(turn) + 1e-30f), 1e9f);
+    const uint32_t steps =
+        1 + (uint32_t)cairn_min(CAIRN_MIN_KINEMATIC_TURN / (vec3_length(turn) + 1e-30f), 1e9f);
     if ((physics->steps + steps / 2) % steps == 0 && !vec3_is_zero(turn)) {
         body->rotation = quat_integrate(body->rotation, vec3_scale(turn, (float)steps));
     }
@@ -74,7 +74,8 @@ static void move_kinematics(cairn_physics *physics, double dt)
     }
 }
 
-/* Gives whether any body has left the world. */
+/* Logs each awake body as changed, reports divergences, and refits the boxes that bodies have left.
+ * Returns whether any body has left the world. */
 static bool note_moves(cairn_physics *physics, uint32_t steps_in_one)
 {
     bool any_outside = false;
@@ -135,7 +136,7 @@ static void finish(cairn_physics *physics, double dt, uint32_t steps_in_one)
     }
 }
 
-/* Charges the time since `*mark` to a phase. */
+/* Adds the time since `*mark` to a phase's statistics. */
 static void clock_phase(cairn_physics *physics, cairn_phase phase, double *mark)
 {
     const double now = cairn_monotonic_seconds();

@@ -1,4 +1,5 @@
-/* Every tolerance of the dynamics, with its unit and its reason. */
+/* Every tolerance of the engine, with its unit and its reason. The limits on input are in ranges.h,
+ * and the collision code has tolerances of its own. */
 #pragma once
 
 /* ---- Time ---- */
@@ -12,24 +13,53 @@ enum {
     CAIRN_MIN_SUBSTEPS = 2
 };
 
-/* m/s²: the load on a constraint, over the mass of its lighter body. An island under more gets
- * twice the sub-steps, and twice again for each fourfold, which keeps its sag the same. */
+/* m/s² of specific load: the force on a constraint over the mass of its lighter body. An island
+ * under more gets twice the sub-steps, and twice again for each fourfold, so it sags no further. */
 #define CAIRN_LOAD_PER_DOUBLING 80.0f
 enum {
     CAIRN_MAX_DOUBLINGS = 3,
     CAIRN_DOUBLING_BUDGET = 512, /* bodies times the factor: large islands cannot afford it */
 };
 
-/* Metres. The same sag tilts a stack of smaller bodies further, so it counts in proportion. That is
- * only for strain beyond the second, in m/s², which a body or two on another do not reach. */
+/* The same sag tilts a stack of smaller bodies further. So under this radius, in metres, specific
+ * load counts in inverse proportion, but only above the light load, in m/s², of a body or two. */
 #define CAIRN_LOAD_REFERENCE_RADIUS 0.5f
 #define CAIRN_LIGHT_LOAD 20.0f
 
 /* The factor for a load that several contacts share: solved in turn, they are softer than one. */
 #define CAIRN_SHARED_LOAD_FACTOR 2.0f
 
-/* Per step. Strain is remembered for a while, so that a swaying load does not flip the rate. */
+/* Per step. The peak specific load decays slowly, so that a swaying load does not flip the rate. */
 #define CAIRN_PEAK_LOAD_DECAY 0.97f
+
+/* ---- Bodies ---- */
+
+/* Factors that forgive rounding: in a vector clamped to its limit, and a mass from a density. */
+#define CAIRN_LENGTH_TOLERANCE 1.000001
+#define CAIRN_MIN_MASS_TOLERANCE 0.999f
+
+/* A given rotation whose squared length is this near to 1 keeps its bits. */
+#define CAIRN_RENORMALISE_TOLERANCE 5e-7f
+
+/* An inertia tensor that is within this fraction of a multiple of the identity is isotropic. */
+#define CAIRN_ISOTROPY_TOLERANCE 1e-6f
+
+/* Radians in a step. Below the first, the gyroscopic term is lost in rounding. Above the second, it
+ * is computed again in each sub-step. */
+#define CAIRN_SLOW_TURN 0.002f
+#define CAIRN_FAST_TURN 0.2f
+
+/* Radians: the rotation over which the implicit midpoint rule converges in three iterations. */
+#define CAIRN_MAX_MIDPOINT_TURN 0.2f
+
+/* The factor by which a rotation may seem to add energy, which is the error of that estimate. */
+#define CAIRN_SPIN_ENERGY_TOLERANCE 1.001f
+
+/* Radians. A smaller turn is lost in a quaternion's floats, so it is saved up over some steps. */
+#define CAIRN_MIN_KINEMATIC_TURN 5e-5f
+
+/* m/s or rad/s. Slower speeds are dropped before they decay into slow, subnormal numbers. */
+#define CAIRN_MIN_SPEED 1e-12f
 
 /* ---- Contacts ---- */
 
@@ -42,7 +72,7 @@ enum {
 #define CAIRN_CONTACT_MARGIN 0.02f
 
 /* Metres of overlap that are left alone, so that a resting contact never opens. It is at most
- * this share of the smaller body's radius. */
+ * this fraction of the smaller body's radius. */
 #define CAIRN_SLOP 0.0005f
 #define CAIRN_SLOP_FRACTION 0.005f
 
@@ -52,39 +82,44 @@ enum {
 /* Metres. A touch, as events tell it, ends at this gap. */
 #define CAIRN_END_TOUCH_GAP 0.005f
 
-/* The share of an overlap that is undone in a step, and the most, in m/s. Only positions change. */
+/* The fraction of an overlap that is undone in a step, and the most, in m/s. Only positions change.
+ */
 #define CAIRN_BAUMGARTE 0.5f
 #define CAIRN_MAX_DEPENETRATION_SPEED 3.0f
 
-/* N/kg. The loads on a body that count as one more kilogram: each is felt above it and below. */
+/* N/kg. The contact load that adds one kilogram to a body's mass in position correction. It is
+ * about 2 g, since a supported weight presses on the body from both above and below. */
 #define CAIRN_MASS_SCALING_LOAD 20.0f
 
 /* m/s. Slower contacts do not bounce, or nothing elastic would ever rest. */
 #define CAIRN_RESTITUTION_THRESHOLD 1.0f
 
-/* A bounce is passed along a row of bodies in rounds, each of some sweeps. Few bodies get more. */
+/* Restitution propagates along a row of bodies in rounds of some iterations. Small groups get
+ * more. */
 enum {
     CAIRN_MIN_IMPACT_ITERATIONS = 6,
     CAIRN_MAX_IMPACT_ITERATIONS = 48,
-    CAIRN_IMPACT_ITERATION_BUDGET = 1024, /* constraints times sweeps, in a round */
+    CAIRN_IMPACT_ITERATION_BUDGET = 1024, /* constraints times iterations, in a round */
     CAIRN_MAX_IMPACT_ROUNDS = 64,
     CAIRN_IMPACT_ROUND_BUDGET = 4096, /* constraints times rounds, in a sub-step */
 };
 
-/* Up to this many bodies, a hard blow is solved like a bounce even if it has no restitution. The
- * usual sweeps would pass it along a row as a wave, and throw off the last body. */
+/* Up to this many bodies, an inelastic impact goes through the restitution solver too. The usual
+ * two iterations would pass it along a row as a wave, and throw off the last body. */
 enum {
     CAIRN_SMALL_GROUP = 32
 };
 
-/* A point contact resists spin like a patch of this share of the smaller body's radius. */
+/* A point contact resists spin like a patch of this fraction of the smaller body's radius. */
 #define CAIRN_PATCH_FRACTION 0.02f
 
-/* Added to the diagonal of a manifold's block, as a share, since four points have only three
- * degrees of freedom. It weighs the change of an impulse, so it makes nothing soft. */
+/* The fraction added to the diagonal of a manifold's matrix (Tikhonov regularisation), since four
+ * points have only three degrees of freedom. It acts on the change of an impulse, so nothing
+ * becomes soft. */
 #define CAIRN_BLOCK_REGULARISATION 0.001f
 
-/* The least inverse mass that a contact sees, as a share of what it would be with no axis locks. */
+/* The least inverse mass that a contact sees, as a fraction of what it would be with no axis locks.
+ */
 #define CAIRN_MIN_INVERSE_MASS_FRACTION 0.0001f
 
 /* Metres. Friction acts amid those points of a manifold that are this near to its deepest. */
@@ -93,7 +128,7 @@ enum {
 /* m/s. An unloaded point that closes more slowly is rounding noise. */
 #define CAIRN_CLOSING_NOISE 1e-6f
 
-/* A flat or unloaded manifold is kept until its bodies have shifted by this share of the smaller
+/* A flat or unloaded manifold is kept until its bodies have shifted by this fraction of the smaller
  * one's radius, or by the most, in metres. */
 #define CAIRN_REUSE_FRACTION 0.015f
 #define CAIRN_MAX_REUSE_DISTANCE 0.01f
@@ -104,16 +139,53 @@ enum {
 /* Metres. Static surfaces that are level to within this count as one. */
 #define CAIRN_SEAM_HEIGHT 0.001f
 
-/* ---- Bounds ---- */
+/* Cosines between an edge's normal and the floor's. Within 0.1° it makes no bump, beyond 96° it is
+ * an overhang, and a body slides onto a slope of up to 60° but strikes a steeper one. */
+#define CAIRN_SEAM_PARALLEL_COSINE 0.999998f
+#define CAIRN_SEAM_OVERHANG_COSINE (-0.1f)
+#define CAIRN_STEEPEST_SLOPE_COSINE 0.5f
 
-/* A body's box is padded by this share of its radius, at most by the metres, and stretched over
+/* Metres: how far beyond the step's motion to look for a slope, and how far past its foot to find
+ * its contact. */
+#define CAIRN_SLOPE_LOOKAHEAD 0.1f
+#define CAIRN_SLOPE_PROBE_DEPTH 0.01f
+
+/* Cosines. A contact keeps its warm start if its normal turns by under 26°. A manifold lies along a
+ * face if it is within about 1° of it. */
+#define CAIRN_SAME_NORMAL_COSINE 0.9f
+#define CAIRN_SAME_FACE_COSINE 0.9998f
+
+/* A load outside these is about to underflow or overflow, and is dropped. */
+#define CAIRN_MIN_LOAD 1e-20f
+#define CAIRN_MAX_LOAD 1e25f
+
+/* ---- Broad phase ---- */
+
+/* A body's box is padded by this fraction of its radius, at most by the metres, and stretched over
  * some steps of its motion, so that the tree seldom changes. */
 #define CAIRN_PADDING_FRACTION 0.08f
 #define CAIRN_MAX_PADDING 0.1f
 #define CAIRN_PADDING_STEPS 3.0f
 
+/* A box is made anew if it has this many times the area that it needs. */
+#define CAIRN_MAX_BOX_AREA_RATIO 3.0f
+
+/* Metres by which every box grows: a float's rounding at the edge of the world. */
+#define CAIRN_BOX_ROUNDING 0.002f
+
+/* The predicted shift is v dt + this × a dt². Semi-implicit Euler in n sub-steps gives
+ * (n + 1) / 2n, which is 0.58 at 60 Hz. */
+#define CAIRN_PREDICTED_ACCELERATION 0.6f
+
+/* A child's cost for an insertion is the area that it would gain, plus this fraction of the area
+ * that it has. Without that, everything would go to whichever child holds a huge box. */
+#define CAIRN_TREE_SIZE_PENALTY 0.1f
+
+/* A moved box stays in its leaf if it overlaps the rest of it by this fraction of its own size. */
+#define CAIRN_TREE_REFIT_FRACTION 0.25f
+
 /* Bodies put inside one another would take time and memory in the square of their number. One with
- * too many neighbours of its own size gets no new pairs with loose bodies until it has moved. */
+ * too many neighbours of its own size gets no new pairs in the moving tree until it has moved. */
 enum {
     CAIRN_FEW_NEIGHBOURS = 64, /* always tracked */
     CAIRN_MAX_NEIGHBOURS = 1024,
@@ -123,7 +195,7 @@ enum {
 
 /* ---- Joints ---- */
 
-/* The share of a joint's error that is undone in a sub-step. Only positions change. */
+/* The fraction of a joint's error that is undone in a sub-step. Only positions change. */
 #define CAIRN_JOINT_BAUMGARTE 0.5f
 
 /* m/s or rad/s. The fastest that a joint which has been pulled apart closes. */
@@ -133,7 +205,7 @@ enum {
 #define CAIRN_JOINT_DAMPED_BEND 0.05f
 
 /* Times that a group is solved in one step, each without the joints that have broken so far. The
- * first half break only those whose overload is at least this share of the worst. */
+ * first half break only those whose overload is at least this fraction of the worst. */
 enum {
     CAIRN_MIN_BREAKING_TRIES = 4,
     CAIRN_MAX_BREAKING_TRIES = 16,
@@ -169,13 +241,13 @@ enum {
 /* ---- Sleep ---- */
 
 /* A body under the sleep thresholds may still be going somewhere. It is, if its mean speed over the
- * sleep time is above this share of them. The share grows with the island, up to the most, because
+ * sleep time is above this fraction of them. That grows with the island, up to the most, because
  * a large one sways for longer. */
 #define CAIRN_DRIFT_FRACTION 0.001f
 #define CAIRN_DRIFT_FRACTION_PER_BODY 0.001f
 #define CAIRN_MAX_DRIFT_FRACTION 0.1f
 
-/* A contact bears a body if this share of its force, or more, acts against gravity. */
+/* A contact supports a body if this fraction of its force, or more, acts against gravity. */
 #define CAIRN_SUPPORT_FRACTION 0.0001f
 
 /* Seconds. A body that has swung for this long within this width is going nowhere, although without
@@ -183,15 +255,19 @@ enum {
  * default. */
 #define CAIRN_OSCILLATION_TIME 2.0f
 #define CAIRN_OSCILLATION_AMPLITUDE 0.06f
+#define CAIRN_OSCILLATION_GROWTH 1.05f /* a swing that is wider by less is the same swing */
 
-/* A body amid this many loose ones has nowhere to go, so only the thresholds apply to it. Otherwise
- * the balls that creep through a pile's hollows would keep it awake for minutes. */
+/* Metres. Two sleepers that overlap by more were put there, and must wake to separate. */
+#define CAIRN_WAKE_OVERLAP 0.01f
+
+/* A body amid this many dynamic ones has nowhere to go, so only the thresholds apply to it.
+ * Otherwise the balls that creep through a pile's hollows would keep it awake for minutes. */
 enum {
     CAIRN_PILE_NEIGHBOURS = 3
 };
 
-/* Shares of the thresholds. Under the first, a change of speed is rounding noise. Under the second,
- * a body that nothing holds is motionless. */
+/* Fractions of the thresholds. Under the first, a change of speed is rounding noise. Under the
+ * second, a body that nothing holds is motionless. */
 #define CAIRN_SPEED_NOISE_FRACTION 0.0005f
 #define CAIRN_MOTIONLESS_FRACTION 0.00002f
 

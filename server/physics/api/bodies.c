@@ -1,4 +1,4 @@
-/* The calls on a live body. */
+/* The API of a live body. */
 #include "server/physics/api/checks.h"
 #include "server/physics/bodies/inertia.h"
 #include "server/physics/bodies/lifecycle.h"

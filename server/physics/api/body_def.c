@@ -1,6 +1,7 @@
-/* The calls on a body's definition, which need no world. */
+/* The API of a body's definition, which needs no world. */
 #include "server/physics/api/checks.h"
 #include "server/physics/bodies/inertia.h"
+#include "server/physics/tuning.h"
 
 #include <float.h>
 
@@ -26,7 +27,7 @@ static bool check_mass(const cairn_body_properties *properties, cairn_error *err
     }
     const float mass = cairn_mass_of(properties);
     return properties->type != CAIRN_BODY_DYNAMIC ||
-           (mass >= 0.999f * CAIRN_MIN_MASS && mass <= CAIRN_MAX_MASS) ||
+           (mass >= CAIRN_MIN_MASS_TOLERANCE * CAIRN_MIN_MASS && mass <= CAIRN_MAX_MASS) ||
            cairn_fail(
                error, CAIRN_ERROR_BAD_REQUEST,
                "density: %g gives this shape a mass of %g kg, which must be from %g to %g kg",

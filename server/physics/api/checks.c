@@ -1,6 +1,7 @@
 #include "server/physics/api/checks.h"
 
 #include "server/physics/bodies/body.h"
+#include "server/physics/tuning.h"
 
 bool cairn_check_range(const char *key, float value, float low, float high, const char *unit,
                        cairn_error *error)
@@ -13,11 +14,9 @@ bool cairn_check_range(const char *key, float value, float low, float high, cons
 bool cairn_check_length(const char *key, cairn_vec3 value, float most, const char *unit,
                         cairn_error *error)
 {
-    /* A vector that was shortened to the limit may be a rounding error over it. */
-    const double tolerance = 1.000001;
     const double length =
         sqrt((double)value.x * value.x + (double)value.y * value.y + (double)value.z * value.z);
-    return length <= most * tolerance ||
+    return length <= most * CAIRN_LENGTH_TOLERANCE ||
            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: must be at most %g%s, not %g", key, most,
                       unit, length);
 }
@@ -41,5 +40,7 @@ bool cairn_check_rotation(const char *key, cairn_quat rotation, cairn_error *err
 
 cairn_quat cairn_unit_rotation(cairn_quat rotation)
 {
-    return fabsf(quat_dot(rotation, rotation) - 1) < 5e-7f ? rotation : quat_normalize(rotation);
+    return fabsf(quat_dot(rotation, rotation) - 1) < CAIRN_RENORMALISE_TOLERANCE
+               ? rotation
+               : quat_normalize(rotation);
 }

@@ -1,4 +1,4 @@
-/* The calls on a world as a whole. */
+/* The API of a world as a whole. */
 #include "common/containers/hash.h"
 #include "server/physics/api/checks.h"
 #include "server/physics/bodies/lifecycle.h"

@@ -1,25 +1,28 @@
-/* A body as the engine stores it. What every step reads at random is kept in small arrays apart. */
+/* A body as the engine stores it. Fields that every step reads in random order are in small
+ * parallel arrays: cairn_body_motion and cairn_body_node. */
 #pragma once
 
 #include "common/containers/index_map.h"
 #include "common/geometry/collide.h"
 #include "server/physics/physics.h"
 
+/* A linear and an angular part: a velocity, a displacement, or a force and a torque. */
 typedef struct cairn_twist {
     cairn_vec3 linear, angular;
 } cairn_twist;
 
-/* Where a body has been since it last broke the thresholds or lost its support. */
+/* Tells a small oscillation from a drift. It restarts when the body exceeds the sleep thresholds or
+ * loses its support. */
 typedef struct cairn_oscillation {
     cairn_twist offset;
-    float widest;  /* that it has been, in seconds at the threshold speeds */
-    float bounded; /* seconds since it was last wider */
+    float widest;  /* the amplitude so far, in seconds at the threshold speeds */
+    float bounded; /* seconds since the amplitude last grew */
 } cairn_oscillation;
 
-/* What a body has done since its sleep timer started. */
+/* How long a body has been at rest, and how it has moved meanwhile. */
 typedef struct cairn_sleep_timer {
     float time;
-    float change;       /* of its velocity since `start`, as a share of the sleep thresholds */
+    float change;       /* of its velocity since `start`, as a fraction of the sleep thresholds */
     cairn_twist start;  /* its velocity then */
     cairn_twist travel; /* its shift and turn since */
     cairn_oscillation oscillation;
@@ -33,54 +36,54 @@ typedef struct cairn_body {
     cairn_twist load; /* the force and torque for the next step */
     const cairn_shape_measures *measures;
     cairn_body_properties properties;
-    float inverse_mass; /* zero unless it is dynamic */
-    bool isotropic;     /* its inertia is the same about every axis */
-    bool constrained;   /* a contact or a joint acted on it in the last step */
-    cairn_vec3
-        delta_rotation; /* in this step, from when it is solved, if its last swing is not zero */
+    float inverse_mass;        /* zero unless it is dynamic */
+    bool isotropic;            /* its inertia is the same about every axis */
+    bool constrained;          /* a contact or a joint acted on it in the last step */
+    cairn_vec3 delta_rotation; /* in this step; valid once solved, unless the last swing is zero */
     cairn_sleep_timer timer;
     uint32_t first_pair;
     uint32_t first_joint;
 } cairn_body;
 
-/* The book-keeping of a slot, which only the calling thread touches. */
+/* A slot's generation and list memberships, which only the calling thread touches. */
 typedef struct cairn_body_slot {
     uint32_t generation; /* odd while the slot is in use */
     bool in_change_log;
     bool in_awake_set;
 } cairn_body_slot;
 
-/* Bounds on how far a body's outline moves: by a shift, and by a swing as it turns. */
+/* A bound on how far any point of a body moves: its centre's shift, plus the swing, which is the
+ * angle turned times the shape's `turn_radius`. Both are in metres. */
 typedef struct cairn_motion_bound {
     cairn_vec3 shift;
     float swing;
 } cairn_motion_bound;
 
 typedef struct cairn_body_motion {
-    cairn_motion_bound last; /* since its pairs were last looked at */
+    cairn_motion_bound last; /* since the narrow phase last saw it */
     cairn_motion_bound next; /* expected in this step */
 } cairn_body_motion;
 
-/* A swing that no cached result survives. */
+/* A swing so large that it invalidates every cached distance and manifold. */
 #define CAIRN_TELEPORT_SWING 1e9f
 
 typedef enum cairn_body_flag {
     CAIRN_BODY_IS_DYNAMIC = 1 << 0,
     CAIRN_BODY_IS_AWAKE = 1 << 1, /* a kinematic body is awake while it moves */
     /* These hold for one step. */
-    CAIRN_BODY_IS_REFITTED = 1 << 2,  /* its box changed */
+    CAIRN_BODY_IS_REFITTED = 1 << 2,  /* its broad-phase box changed */
     CAIRN_BODY_IS_SUPPORTED = 1 << 3, /* a resting contact or a joint holds it against gravity */
     CAIRN_BODY_IS_PRESSED = 1 << 4,   /* a resting contact pushes on it, in any direction */
     CAIRN_BODY_IS_DRIVEN = 1 << 5,    /* by a force, a motor or a moving kinematic body */
     CAIRN_BODY_IS_SLEEPY = 1 << 6,    /* it has rested for the whole sleep time */
-    CAIRN_BODY_NEEDS_CCD = 1 << 7,    /* it moved far from the path on which contacts were sought */
+    CAIRN_BODY_NEEDS_CCD = 1 << 7,    /* it left the path on which contacts were sought */
     CAIRN_BODY_NEEDS_BOUNDS_CHECK = 1 << 8, /* it may have left its box, or the world */
-    CAIRN_BODY_ON_POINT_OR_EDGE = 1 << 9,   /* on only a point or an edge */
+    CAIRN_BODY_ON_POINT_OR_EDGE = 1 << 9,   /* its contacts have two points or fewer */
     CAIRN_BODY_DIVERGED = 1 << 10,          /* its result was rejected */
     CAIRN_BODY_PERSISTENT_FLAGS = CAIRN_BODY_IS_DYNAMIC | CAIRN_BODY_IS_AWAKE,
 } cairn_body_flag;
 
-/* A body's place among the others. */
+/* A body as a node of the constraint graph: its island, and its flags. */
 typedef struct cairn_body_node {
     uint32_t island; /* CAIRN_NO_INDEX unless it is dynamic */
     uint32_t next_in_island;
@@ -135,7 +138,7 @@ static inline bool cairn_twist_is_zero(cairn_twist twist)
     return vec3_is_zero(twist.linear) && vec3_is_zero(twist.angular);
 }
 
-/* How far the outlines of two bodies can move towards each other. */
+/* A bound on how much the distance between two bodies can shrink. */
 static inline float cairn_relative_motion_bound(cairn_motion_bound a, cairn_motion_bound b)
 {
     return vec3_length(vec3_sub(b.shift, a.shift)) + (a.swing + b.swing);

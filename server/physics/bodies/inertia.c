@@ -1,9 +1,8 @@
 #include "server/physics/bodies/inertia.h"
 
 #include "common/math/rotation_vector.h"
+#include "server/physics/tuning.h"
 
-/* Radians: the turn over which the midpoint iteration converges in MIDPOINT_ROUNDS. */
-#define LONGEST_TURN 0.2f
 enum {
     MIDPOINT_ROUNDS = 3,
     MAX_PIECES = 64
@@ -18,10 +17,10 @@ float cairn_mass_of(const cairn_body_properties *properties)
 
 bool cairn_is_isotropic(const cairn_mat3 *inertia)
 {
-    const float unevenness = fabsf(inertia->y.y - inertia->x.x) +
+    const float anisotropy = fabsf(inertia->y.y - inertia->x.x) +
                              fabsf(inertia->z.z - inertia->x.x) + fabsf(inertia->x.y) +
                              fabsf(inertia->x.z) + fabsf(inertia->y.z);
-    return unevenness <= 1e-6f * inertia->x.x;
+    return anisotropy <= CAIRN_ISOTROPY_TOLERANCE * inertia->x.x;
 }
 
 static cairn_mat3 mask_tensor(cairn_mat3 tensor, cairn_vec3 mask)
@@ -31,7 +30,7 @@ static cairn_mat3 mask_tensor(cairn_mat3 tensor, cairn_vec3 mask)
                         vec3_scale(vec3_mul(tensor.z, mask), mask.z)};
 }
 
-/* A lock bears whatever torque it must, so only the free axes' block is inverted. */
+/* A lock supplies whatever torque it must, so only the free axes' block is inverted. */
 static cairn_mat3 invert_free_axes(cairn_mat3 inertia, cairn_vec3 free_axes)
 {
     const cairn_vec3 locked = vec3_sub((cairn_vec3){1, 1, 1}, free_axes);
@@ -54,8 +53,10 @@ cairn_mat3 cairn_body_inverse_inertia(const cairn_body *body, cairn_quat rotatio
     return mat3_scale(inverse, body->inverse_mass);
 }
 
-/* Euler's equations in the body's frame, by the implicit midpoint rule, which keeps the energy and
- * the length of the momentum. What the iteration leaves of an energy error is scaled away. */
+/* Euler's equations in the body's frame, I ω' = I ω × ω, by the implicit midpoint rule:
+ *   ω₁ = ω₀ + t I⁻¹ (I ω × ω), with ω = (ω₀ + ω₁) / 2
+ * It conserves quadratic invariants, so the energy and |L| (Hairer, Lubich and Wanner, "Geometric
+ * Numerical Integration"). The energy error that fixed-point iteration leaves is scaled away. */
 static cairn_vec3 advance_spin(const cairn_mat3 *inertia, const cairn_mat3 *inverse,
                                cairn_vec3 spin, float seconds)
 {
@@ -72,12 +73,12 @@ static cairn_vec3 advance_spin(const cairn_mat3 *inertia, const cairn_mat3 *inve
 
 static int count_pieces(cairn_vec3 spin, float seconds)
 {
-    return 1 + (int)cairn_min(vec3_length(spin) * seconds / LONGEST_TURN, MAX_PIECES);
+    return 1 + (int)cairn_min(vec3_length(spin) * seconds / CAIRN_MAX_MIDPOINT_TURN, MAX_PIECES);
 }
 
 /* Advances a spin in the body's frame, and the rotation with it. */
-static cairn_vec3 tumble(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_vec3 spin,
-                         float seconds)
+static cairn_vec3 integrate_free_rotation(const cairn_mat3 *inertia, cairn_quat *rotation,
+                                          cairn_vec3 spin, float seconds)
 {
     const cairn_mat3 inverse = mat3_inverse(*inertia);
     const int pieces = count_pieces(spin, seconds);
@@ -96,7 +97,7 @@ cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat r
 {
     const cairn_vec3 own_spin = quat_unrotate(rotation, spin);
     cairn_quat turn = CAIRN_QUAT_IDENTITY;
-    const cairn_vec3 next = tumble(inertia, &turn, own_spin, seconds);
+    const cairn_vec3 next = integrate_free_rotation(inertia, &turn, own_spin, seconds);
     const cairn_vec3 change = vec3_sub(quat_rotate(quat_normalize(turn), next), own_spin);
     return vec3_scale(quat_rotate(rotation, change), 1 / seconds);
 }
@@ -107,8 +108,8 @@ void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_ve
     const cairn_vec3 none = {0, 0, 0};
     const cairn_vec3 own_spin = quat_unrotate(*rotation, *spin);
     const cairn_vec3 momentum = quat_rotate(*rotation, mat3_apply(*inertia, own_spin));
-    const cairn_vec3 next = tumble(inertia, rotation, own_spin, seconds);
-    /* The rotation's small error shows as a swing of the momentum, which is turned back. */
+    const cairn_vec3 next = integrate_free_rotation(inertia, rotation, own_spin, seconds);
+    /* The rotation's small error shows as a change in the direction of L, which is rotated back. */
     const cairn_vec3 swung = quat_rotate(*rotation, mat3_apply(*inertia, next));
     *rotation = quat_integrate(
         *rotation, vec3_cross(vec3_normalize_or(swung, none), vec3_normalize_or(momentum, none)));

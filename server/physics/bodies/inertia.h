@@ -1,4 +1,4 @@
-/* Mass, axis locks, and how a spinning body's inertia turns it. */
+/* Mass, axis locks, and the torque-free rotation of a rigid body. */
 #pragma once
 
 #include "server/physics/bodies/body.h"
@@ -18,24 +18,24 @@ static inline cairn_twist cairn_free_axes(uint8_t locks)
 
 bool cairn_is_isotropic(const cairn_mat3 *inertia);
 
-/* Along the world's axes, with nothing on the locked ones. */
+/* The world inverse inertia, R I⁻¹ Rᵀ, with zeros on the locked axes. */
 cairn_mat3 cairn_body_inverse_inertia(const cairn_body *body, cairn_quat rotation);
 
-/* Whether the body's angular velocity changes of itself as it spins. */
+/* Whether the gyroscopic term, ω × I ω, applies to the body. */
 static inline bool cairn_body_precesses(const cairn_body *body)
 {
     const uint8_t turn_locks = CAIRN_LOCK_TURN_X | CAIRN_LOCK_TURN_Y | CAIRN_LOCK_TURN_Z;
     return !body->isotropic && (body->properties.locks & turn_locks) == 0;
 }
 
-/* The mean angular acceleration, over `seconds`, of a body that spins with no torque on it. */
+/* The mean of -I⁻¹ (ω × I ω) over `seconds`, in the world. */
 cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat rotation,
                                          cairn_vec3 spin, float seconds);
 
-/* Spins a body that nothing touches, keeping its energy and its angular momentum. */
+/* Integrates a torque-free rotation, conserving energy and angular momentum. */
 void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_vec3 *spin,
                        float seconds);
 
-/* The spin that keeps a body's angular momentum through a turn, less any that would add energy. */
+/* The ω that keeps L = I ω through a rotation, scaled down if it would add energy. */
 cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,
                                  cairn_vec3 spin);

@@ -52,7 +52,7 @@ void cairn_body_detach(cairn_physics *physics, uint32_t slot)
     physics->stats.bodies--;
     physics->nodes.items[slot].flags = 0;
     cairn_broadphase_remove(&physics->broadphase, slot);
-    /* This brings its dead pairs to the next step's notice. */
+    /* So that the next step visits its dead pairs, and frees them. */
     cairn_body_invalidate_contacts(physics, slot);
 }
 
@@ -85,7 +85,7 @@ static bool is_unsearched(const cairn_proxy *proxy)
     return proxy->searched.low.x > proxy->searched.high.x;
 }
 
-/* A body has no pairs until its first step, and it may have been made asleep. */
+/* A new body has no pairs until its first step, so sleeping neighbours are found in the tree. */
 static void wake_unpaired_neighbours(cairn_physics *physics, uint32_t slot)
 {
     const cairn_proxy *proxies = physics->broadphase.proxies.items;

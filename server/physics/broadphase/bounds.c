@@ -8,9 +8,6 @@ enum {
     BODY_GRAIN = 256
 };
 
-/* A box is made anew if it has this many times the area that it needs. */
-#define LOOSEST_FIT 3.0f
-
 struct cairn_bounds_workspace {
     cairn_aligned_scratch boxes; /* the new box of each awake body that is REFITTED */
     cairn_aligned_scratch tree_items;
@@ -32,9 +29,8 @@ void cairn_bounds_destroy(cairn_bounds_workspace *bounds)
 
 cairn_aabb cairn_bounds_of(const cairn_shape *shape, cairn_pose pose)
 {
-    const float rounding = 0.002f; /* of a float, at the edge of the world */
     const cairn_aabb box = cairn_shape_bounds(shape, pose.rotation);
-    return aabb_grow(aabb_shift(box, position_to_vec3(pose.position)), rounding);
+    return aabb_grow(aabb_shift(box, position_to_vec3(pose.position)), CAIRN_BOX_ROUNDING);
 }
 
 static cairn_aabb resting_box(const cairn_body *body)
@@ -60,7 +56,8 @@ cairn_proxy cairn_bounds_make_proxy(const cairn_body *body)
                          .moved = true};
 }
 
-/* Gravity counts only for a body in flight, since it would make every resting one seem to move. */
+/* The motion expected in this step. Gravity counts only for a body in flight, since it would make
+ * every resting one seem to move. */
 static cairn_motion_bound predict_motion(const cairn_physics *physics, const cairn_body *body)
 {
     const float dt = physics->dt;
@@ -69,8 +66,9 @@ static cairn_motion_bound predict_motion(const cairn_physics *physics, const cai
         cairn_vec3 acceleration = body->constrained ? (cairn_vec3){0} : physics->settings.gravity;
         acceleration = vec3_add_scaled(acceleration, body->load.linear, body->inverse_mass);
         acceleration = vec3_mul(acceleration, cairn_free_axes(body->properties.locks).linear);
-        velocity.linear =
-            vec3_limit(vec3_add_scaled(velocity.linear, acceleration, 0.6f * dt), CAIRN_MAX_SPEED);
+        velocity.linear = vec3_limit(
+            vec3_add_scaled(velocity.linear, acceleration, CAIRN_PREDICTED_ACCELERATION * dt),
+            CAIRN_MAX_SPEED);
     }
     const float widest_swing = 2; /* radians: no point gets farther than the diameter */
     const float turn = cairn_min(vec3_length(velocity.angular) * dt, widest_swing);
@@ -94,8 +92,9 @@ static void predict_bodies(void *context, uint32_t begin, uint32_t end, uint32_t
             vec3_limit(vec3_scale(next.shift, CAIRN_PADDING_STEPS), body->measures->outer_radius);
         const cairn_aabb padded = aabb_sweep(aabb_grow(needed, padding_of(body)), lead);
         const cairn_aabb present = physics->broadphase.proxies.items[slot].box;
-        const bool fits = aabb_contains(present, needed) &&
-                          aabb_half_area(present) < LOOSEST_FIT * aabb_half_area(padded);
+        const bool fits =
+            aabb_contains(present, needed) &&
+            aabb_half_area(present) < CAIRN_MAX_BOX_AREA_RATIO * aabb_half_area(padded);
         cairn_body_node *node = &physics->nodes.items[slot];
         node->flags &= CAIRN_BODY_PERSISTENT_FLAGS;
         node->flags |= (fits ? 0 : CAIRN_BODY_IS_REFITTED) |

@@ -1,5 +1,5 @@
-/* The first phase of a step: expect each awake body's motion, keep its box around that, and pair
- * the bodies whose boxes have met. */
+/* The first phase of a step: predicts each awake body's motion, keeps a fat AABB around that, and
+ * creates a pair for each two boxes that have come to overlap. */
 #pragma once
 
 #include "server/physics/bodies/body.h"

@@ -5,7 +5,7 @@
 enum {
     SEARCH_GRAIN = 64,
     MAX_PAIRS_KEPT = 1 << 16,
-    ITEMS_A_SEARCH = 32, /* that a rebuild may sort: it must not dwarf a step among sleepers */
+    ITEMS_A_SEARCH = 32, /* items that a rebuild may sort for each search in the step */
 };
 
 typedef struct cairn_broadphase_searcher {
@@ -68,6 +68,7 @@ void cairn_broadphase_rebuild_trees(cairn_broadphase *broadphase, cairn_aligned_
     rebuild_if_worthwhile(&broadphase->moving_tree, broadphase->moved.count, scratch);
 }
 
+/* Whether the body has too many neighbours of its own size to pair with: see tuning.h. */
 static bool is_crowd(const cairn_broadphase *broadphase, const cairn_proxy *proxy,
                      const cairn_index_array *hits)
 {

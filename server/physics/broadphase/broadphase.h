@@ -11,10 +11,10 @@ typedef struct cairn_proxy {
     cairn_aabb searched; /* the box at the last search */
     uint32_t group;
     uint32_t mask;
-    bool is_static;  /* two such never pair */
+    bool is_static;  /* two static proxies never pair */
     bool moved;      /* since the last search */
     bool report_all; /* the next search reports all its pairs, the old ones too */
-    bool crowded;    /* the last search gave up on it */
+    bool crowded;    /* the last search found too many neighbours, and gave up */
 } cairn_proxy;
 
 /* A zeroed one is empty. */

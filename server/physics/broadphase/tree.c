@@ -1,20 +1,14 @@
-/* Changing the tree. */
+/* Inserts, moves and removes the tree's items. */
 #include "server/physics/broadphase/tree_node.h"
 
 #include "common/containers/index_map.h"
+#include "server/physics/tuning.h"
 
 enum {
     OVERFULL = CAIRN_TREE_WIDTH + 1,
     MIN_AFTER_SPLIT = 3,
-    MIN_KEPT = 2, /* a node with fewer children is dissolved, and they find better places */
+    MIN_KEPT = 2, /* a node with fewer children is removed, and they are reinserted */
 };
-
-/* A child's cost is the area it would gain, plus this share of the area it has. Without the share,
- * everything would go to whichever child holds a huge box. */
-#define SIZE_PENALTY 0.1f
-
-/* A moved item stays in its leaf if it is within this share of its own size from the leaf's box. */
-#define STAYING_FRACTION 0.25f
 
 typedef cairn_tree_child child;
 
@@ -123,6 +117,7 @@ CAIRN_INLINE lanes half_areas(lanes x, lanes y, lanes z)
     return x * y + y * z + z * x;
 }
 
+/* By the surface area heuristic: cost = area(child ∪ box) - (1 - penalty) × area(child). */
 static uint32_t cheapest_child(const cairn_tree_node *node, cairn_aabb box)
 {
     cairn_tree_row costs;
@@ -138,8 +133,8 @@ static uint32_t cheapest_child(const cairn_tree_node *node, cairn_aabb box)
             lanes_max(high_x, lanes_all(box.high.x)) - lanes_min(low_x, lanes_all(box.low.x)),
             lanes_max(high_y, lanes_all(box.high.y)) - lanes_min(low_y, lanes_all(box.low.y)),
             lanes_max(high_z, lanes_all(box.high.z)) - lanes_min(low_z, lanes_all(box.low.z)));
-        const lanes cost =
-            lanes_select(low_x <= high_x, after - (1 - SIZE_PENALTY) * before, lanes_all(INFINITY));
+        const lanes cost = lanes_select(
+            low_x <= high_x, after - (1 - CAIRN_TREE_SIZE_PENALTY) * before, lanes_all(INFINITY));
         memcpy(costs + first, &cost, sizeof cost);
     }
     const float lowest = least(costs);
@@ -191,7 +186,8 @@ static void try_cuts(const child children[OVERFULL], cut *best)
     }
 }
 
-/* Shares a full node's children, and one more, with a new sibling, which it gives. */
+/* Splits a full node's children, and one more, between it and a new sibling, which it returns. It
+ * takes the cut along any axis with the least total surface area. */
 static child split(cairn_tree *tree, uint32_t index, child added)
 {
     const uint32_t sibling = cairn_tree_new_node(tree, tree->nodes.items[index].height);
@@ -221,7 +217,7 @@ static void raise_root(cairn_tree *tree)
                       (child){cairn_tree_node_box(&tree->nodes.items[old_root]), old_root});
 }
 
-/* Gives the child to the best node of this height. */
+/* Descends to the cheapest node of this height, adds the child, and splits full nodes upwards. */
 static void insert(cairn_tree *tree, child added, uint16_t height)
 {
     uint32_t index = tree->root;
@@ -287,7 +283,7 @@ void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box)
     const uint32_t place = place_of(leaf, item);
     set_box(leaf, place, CAIRN_AABB_EMPTY);
     const cairn_aabb others = cairn_tree_node_box(leaf);
-    const cairn_vec3 leeway = vec3_scale(aabb_size(box), STAYING_FRACTION);
+    const cairn_vec3 leeway = vec3_scale(aabb_size(box), CAIRN_TREE_REFIT_FRACTION);
     const cairn_aabb core = {vec3_add(box.low, leeway), vec3_sub(box.high, leeway)};
     set_box(leaf, place, box);
     if (aabb_overlaps(others, core)) {

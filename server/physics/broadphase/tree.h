@@ -1,5 +1,5 @@
-/* A dynamic tree of axis-aligned boxes. Like Guttman's R-tree it has wide nodes, which split when
- * they overflow, so it stays level and a node's boxes are tested together. */
+/* A dynamic bounding-volume hierarchy of axis-aligned boxes. Like the R-tree (Guttman, 1984) it has
+ * wide nodes that split when they overflow, so it stays balanced, and SIMD tests a node's boxes. */
 #pragma once
 
 #include "common/containers/array.h"

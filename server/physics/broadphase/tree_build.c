@@ -1,4 +1,4 @@
-/* Building the tree anew, from the top down. */
+/* Rebuilds the tree from the top down, by median splits along the widest axis. */
 #include "server/physics/broadphase/tree_node.h"
 
 enum {
@@ -65,7 +65,7 @@ static uint32_t partition(item_range all, cairn_vec3 axis)
     }
 }
 
-/* Brings the `wanted` items that are lowest along the widest axis to the front. */
+/* Quickselect: brings the `wanted` items that are lowest along the widest axis to the front. */
 static void select_lowest(item_range rest, uint32_t wanted)
 {
     const cairn_vec3 axis = widest_axis(rest);

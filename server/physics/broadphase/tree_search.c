@@ -1,4 +1,4 @@
-/* Searching the tree. */
+/* Overlap queries and box casts against the tree. */
 #include "server/physics/broadphase/tree_node.h"
 
 /* Every node has two children or more, so 2^32 items need no more than 32 levels. */
@@ -22,7 +22,7 @@ CAIRN_INLINE uint32_t overlapping_children(const cairn_tree_node *node, cairn_aa
     return bits;
 }
 
-/* Writes every child and counts only the chosen, since a branch on each would be a guess. */
+/* Writes every child and counts only the chosen, to avoid a branch that cannot be predicted. */
 CAIRN_INLINE uint32_t copy_children(const cairn_tree_node *node, uint32_t chosen, uint32_t *out)
 {
     uint32_t count = 0;
@@ -57,7 +57,8 @@ typedef struct span {
     float enter, leave;
 } span;
 
-/* Narrows the distances at which the sweep is within [low, high] on one axis. */
+/* The slab test (Kay and Kajiya, 1986): intersects the span with the distances t at which low ≤ t ×
+ * direction ≤ high on one axis. */
 static span clip_span(span within, float low, float high, float direction)
 {
     if (fabsf(direction) < 1e-20f) {
@@ -79,24 +80,24 @@ static span sweep_span(const cairn_tree_sweep *sweep, cairn_aabb target)
     return clip_span(within, low.z, high.z, sweep->direction.z);
 }
 
-typedef struct stop {
+typedef struct child_hit {
     float distance;
     uint32_t child;
-} stop;
+} child_hit;
 
-/* The children on the way, nearest first. */
-static uint32_t find_stops(const cairn_tree_node *node, const cairn_tree_sweep *sweep,
-                           stop stops[CAIRN_TREE_WIDTH])
+/* The children that the sweep meets, nearest first. */
+static uint32_t find_child_hits(const cairn_tree_node *node, const cairn_tree_sweep *sweep,
+                                child_hit hits[CAIRN_TREE_WIDTH])
 {
     uint32_t count = 0;
     for (uint32_t place = 0; place < node->count; place++) {
         const span within = sweep_span(sweep, cairn_tree_child_box(node, place));
         if (within.enter <= within.leave) {
             uint32_t at = count++;
-            for (; at > 0 && stops[at - 1].distance > within.enter; at--) {
-                stops[at] = stops[at - 1];
+            for (; at > 0 && hits[at - 1].distance > within.enter; at--) {
+                hits[at] = hits[at - 1];
             }
-            stops[at] = (stop){within.enter, node->children[place]};
+            hits[at] = (child_hit){within.enter, node->children[place]};
         }
     }
     return count;
@@ -106,13 +107,13 @@ static void cast_below(const cairn_tree *tree, uint32_t index, cairn_tree_sweep 
                        cairn_tree_visitor *visit, void *context)
 {
     const cairn_tree_node *node = &tree->nodes.items[index];
-    stop stops[CAIRN_TREE_WIDTH];
-    const uint32_t count = find_stops(node, sweep, stops);
-    for (uint32_t i = 0; i < count && stops[i].distance <= sweep->distance; i++) {
+    child_hit hits[CAIRN_TREE_WIDTH];
+    const uint32_t count = find_child_hits(node, sweep, hits);
+    for (uint32_t i = 0; i < count && hits[i].distance <= sweep->distance; i++) {
         if (node->height > 0) {
-            cast_below(tree, stops[i].child, sweep, visit, context);
+            cast_below(tree, hits[i].child, sweep, visit, context);
         } else {
-            sweep->distance = visit(context, stops[i].child, sweep->distance);
+            sweep->distance = visit(context, hits[i].child, sweep->distance);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "server/physics/contacts/contact.h"
 
-/* Gives the middle of the points, level with the deepest: the others may be far from touching. */
+/* Sets each point's gap and tangent coordinates. Returns their centroid, moved along the normal to
+ * the level of the deepest, since the others may be far from touching. */
 static cairn_manifold_point spread_points(cairn_contact *contact, const cairn_manifold *manifold)
 {
     cairn_manifold_point deepest = manifold->points[0];
@@ -69,7 +70,8 @@ static void map_pair(const tangent_map *map, const float from[2], float to[2])
     to[1] = map->across[0] * from[0] + map->across[1] * from[1];
 }
 
-/* Each old load goes to the nearest new point, so the total is kept and no ids are needed. */
+/* Matches by distance: each old load goes to the nearest new point, so the total is kept and no
+ * feature ids are needed. */
 static void inherit_loads(cairn_contact *contact, const cairn_contact *old, const tangent_map *map)
 {
     if (contact->point_count == 1) {

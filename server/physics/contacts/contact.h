@@ -1,4 +1,5 @@
-/* A manifold as it is kept from step to step, with the forces that warm-start the next solve. */
+/* A persistent contact: a manifold, with the forces that warm-start its next solve. A load is a
+ * force along the normal. */
 #pragma once
 
 #include "common/geometry/collide.h"
@@ -10,8 +11,8 @@ typedef enum cairn_contact_role {
     CAIRN_CONTACT_SUPPORTS_B = 1 << 2,
 } cairn_contact_role;
 
-/* The solver moves this four floats at a time, so the fields come in fours. Directions are along
- * the world's axes. The second tangent is normal × tangent. */
+/* The solver gathers this four floats at a time, so the fields come in fours. Vectors are in world
+ * axes. The second tangent is normal × tangent. */
 typedef struct cairn_contact {
     float gaps[CAIRN_MAX_MANIFOLD_POINTS];       /* CAIRN_NO_GAP beyond `point_count` */
     float loads[CAIRN_MAX_MANIFOLD_POINTS];      /* N */
@@ -22,11 +23,11 @@ typedef struct cairn_contact {
     float roles;         /* cairn_contact_role bits */
     float twist;         /* N·m about the normal */
 
-    uint32_t next; /* of the same pair */
+    uint32_t next; /* the pair's next contact */
     uint16_t part_a, part_b;
     uint8_t point_count;
     bool swept;
-    bool solved;  /* at least once, so that its having no load means something */
+    bool solved;  /* at least once, so that zero loads mean that it is unloaded */
     bool current; /* the last step solved it, and so kept its gaps up to date */
     uint32_t padding;
 
@@ -90,10 +91,10 @@ typedef struct cairn_contact_centers {
 void cairn_contact_from_manifold(cairn_contact *contact, const cairn_manifold *manifold,
                                  cairn_contact_centers centers, cairn_vec3 shift);
 
-/* Takes over the forces of the contact that it replaces. */
+/* Copies the warm start from the contact that it replaces. */
 void cairn_contact_inherit(cairn_contact *contact, const cairn_contact *old);
 
-/* Keeps only this share of its forces. */
+/* Multiplies its cached forces by `fraction`. */
 void cairn_contact_scale_warm_start(cairn_contact *contact, float fraction);
 
 /* Discards all that the solver wrote, which need not be finite. It must then be generated anew. */

@@ -10,7 +10,7 @@ enum {
 
 typedef struct ccd_body {
     uint32_t body;
-    float kept; /* the share of its move that it may keep */
+    float kept; /* the fraction of its move before the first impact */
 } ccd_body;
 
 struct cairn_ccd {
@@ -43,7 +43,7 @@ static bool can_stop(const cairn_physics *physics, uint32_t slot, uint32_t other
            cairn_joints_between(physics, slot, other) == CAIRN_NOT_JOINTED;
 }
 
-/* The share of `shift`, which ends where the body is, that comes before the obstacle. */
+/* The fraction of `shift`, which ends where the body is, at which its core meets the obstacle. */
 static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cairn_body *obstacle)
 {
     const float distance = vec3_length(shift);
@@ -56,9 +56,9 @@ static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cair
     return cairn_cast_core(&target, body->properties.shape, body->rotation, &path) / distance;
 }
 
-/* A turning obstacle must be in the way both as the world saw the path and as it saw it itself. The
- * first alone would put a ball back behind the bat that struck it. The second alone would cut
- * through a wheel that spins beside the body. */
+/* A rotating obstacle must be hit both in the world's frame and in its own. The first test alone
+ * would put a ball back behind the bat that struck it. The second alone takes a chord, which would
+ * cut through a wheel that spins beside the body. */
 static float time_of_impact_with(const cairn_physics *physics, uint32_t slot, uint32_t other)
 {
     const cairn_body *body = &physics->bodies.items[slot];

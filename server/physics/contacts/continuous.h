@@ -1,5 +1,6 @@
-/* Contacts are sought along the path that a body is expected to take. One that is struck hard in
- * the step leaves that path, and could pass through something unseen. This holds it back. */
+/* The continuous-collision (CCD) fallback. Speculative contacts cover a body's predicted path. One
+ * that is hit hard within the step leaves that path, and could tunnel. So it is cast along the path
+ * that it took, and put back at the time of impact ("motion clamping"). */
 #pragma once
 
 #include "server/physics/physics.h"
@@ -9,6 +10,6 @@ typedef struct cairn_ccd cairn_ccd;
 cairn_ccd *cairn_ccd_create(uint32_t threads);
 void cairn_ccd_destroy(cairn_ccd *ccd);
 
-/* Moves each STRAYED body back to the first thing in its way. It keeps its velocity, so the next
- * step finds and solves that contact. */
+/* Rewinds each body that is flagged CAIRN_BODY_NEEDS_CCD. It keeps its velocity, so the next step
+ * finds and solves that contact. */
 void cairn_ccd_rewind_bodies(cairn_physics *physics);

@@ -3,17 +3,11 @@
 #include "common/math/rotation_vector.h"
 #include "server/physics/state.h"
 
-/* The cosine of the most that a contact's normal can turn while it stays the same contact. */
-#define SAME_NORMAL 0.9f
-
-/* The cosine, of about 1°, within which a manifold lies along a face. */
-#define SAME_FACE 0.9998f
-
 /* One body of a pair, part of the way through the step. */
 typedef struct side {
     cairn_collider collider;
     cairn_position center;
-    cairn_twist lead; /* its shift and turn up to there */
+    cairn_twist advance; /* its shift and turn up to there */
 } side;
 
 static side place_side(const cairn_physics *physics, uint32_t slot, float fraction)
@@ -24,15 +18,15 @@ static side place_side(const cairn_physics *physics, uint32_t slot, float fracti
     side placed = {.center = body->center};
     cairn_quat rotation = body->rotation;
     if (fraction > 0) {
-        placed.lead = (cairn_twist){vec3_scale(shift, fraction), vec3_scale(turn, fraction)};
-        placed.center = position_add(body->center, placed.lead.linear);
+        placed.advance = (cairn_twist){vec3_scale(shift, fraction), vec3_scale(turn, fraction)};
+        placed.center = position_add(body->center, placed.advance.linear);
         if (physics->motions.items[slot].next.swing > 0) {
-            rotation = quat_mul(quat_from_rotation_vector(placed.lead.angular), rotation);
+            rotation = quat_mul(quat_from_rotation_vector(placed.advance.angular), rotation);
         }
     }
     placed.collider = (cairn_collider){
         body->properties.shape, cairn_pose_about(placed.center, rotation, body->measures),
-        vec3_sub(shift, placed.lead.linear), vec3_sub(turn, placed.lead.angular)};
+        vec3_sub(shift, placed.advance.linear), vec3_sub(turn, placed.advance.angular)};
     return placed;
 }
 
@@ -43,7 +37,7 @@ static cairn_contact_centers centers_of(const side *a, const side *b)
                                    position_sub(b->center, origin)};
 }
 
-/* How far b is expected to move as a sees it. Two bodies that turn as one do not move at all. */
+/* How far b is expected to move in a's frame. Two bodies that rotate as one do not move at all. */
 static float relative_reach(const cairn_physics *physics, const cairn_pair *pair)
 {
     const cairn_body *a = &physics->bodies.items[pair->bodies[0]];
@@ -55,8 +49,9 @@ static float relative_reach(const cairn_physics *physics, const cairn_pair *pair
            (vec3_length(vec3_sub(b->velocity.linear, carried)) + spin * b->measures->sweep_radius);
 }
 
-/* A contact's geometry is frozen for the step. Taken at the start, it would lag the motion and feed
- * anything that rocks. So a loaded pair that moves gently is measured at the middle. */
+/* The point in the step at which to collide. A contact's geometry is fixed for the step. Taken at
+ * the start, it lags the motion and adds energy to anything that rocks, as explicit Euler does. So
+ * a loaded pair that moves slowly is measured at the middle, as in the midpoint rule. */
 static float choose_fraction(const cairn_physics *physics, const cairn_pair *pair)
 {
     if (pair->first_contact == CAIRN_NO_INDEX ||
@@ -67,13 +62,16 @@ static float choose_fraction(const cairn_physics *physics, const cairn_pair *pai
     return relative_reach(physics, pair) < cairn_max(CAIRN_SLOP, radius / 10) ? 0.5f : 0;
 }
 
-/* Takes the gaps back to the start of the step, along the lines on which the solver moves them. */
+/* Takes the gaps back to the start of the step, by the solver's own linearisation: gap -= J Δx. */
 static void rewind_gaps(cairn_contact *contact, const side *a, const side *b)
 {
-    const cairn_vec3 on_a = vec3_add(a->lead.linear, vec3_cross(a->lead.angular, contact->arm_a));
-    const cairn_vec3 on_b = vec3_add(b->lead.linear, vec3_cross(b->lead.angular, contact->arm_b));
+    const cairn_vec3 on_a =
+        vec3_add(a->advance.linear, vec3_cross(a->advance.angular, contact->arm_a));
+    const cairn_vec3 on_b =
+        vec3_add(b->advance.linear, vec3_cross(b->advance.angular, contact->arm_b));
     const float opening = vec3_dot(vec3_sub(on_b, on_a), contact->normal);
-    const cairn_vec3 tilt = vec3_cross(contact->normal, vec3_sub(b->lead.angular, a->lead.angular));
+    const cairn_vec3 tilt =
+        vec3_cross(contact->normal, vec3_sub(b->advance.angular, a->advance.angular));
     const float along = vec3_dot(tilt, contact->tangent);
     const float across = vec3_dot(tilt, cairn_contact_bitangent(contact));
     for (uint32_t i = 0; i < contact->point_count; i++) {
@@ -81,6 +79,7 @@ static void rewind_gaps(cairn_contact *contact, const side *a, const side *b)
     }
 }
 
+/* Friction mixes as the geometric mean, and restitution as the maximum, as in Box2D. */
 static void set_material(cairn_contact *contact, const cairn_body *a, const cairn_body *b)
 {
     contact->friction = sqrtf(a->properties.friction * b->properties.friction);
@@ -91,7 +90,7 @@ static void set_material(cairn_contact *contact, const cairn_body *a, const cair
     contact->patch_radius = CAIRN_PATCH_FRACTION * b->measures->outer_radius;
 }
 
-/* Each old contact goes to the new one most like it, so that no load is counted twice. */
+/* Each old contact warm-starts the new one with the nearest normal, so no load is counted twice. */
 static void inherit_forces(const cairn_pairs *pairs, const cairn_pair *pair,
                            cairn_new_contacts *fresh)
 {
@@ -100,7 +99,7 @@ static void inherit_forces(const cairn_pairs *pairs, const cairn_pair *pair,
          index = pairs->contacts.items[index].next) {
         const cairn_contact *old = &pairs->contacts.items[index];
         uint32_t match = CAIRN_NO_INDEX;
-        float best = SAME_NORMAL;
+        float best = CAIRN_SAME_NORMAL_COSINE;
         for (uint32_t i = 0; i < fresh->count; i++) {
             const cairn_contact *contact = &fresh->contacts[i];
             const float alignment = vec3_dot(contact->normal, old->normal);
@@ -147,7 +146,7 @@ void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair
     pair->gap_error = 0;
 }
 
-static side hold_side(const cairn_physics *physics, uint32_t slot, cairn_vec3 shift)
+static side displaced_side(const cairn_physics *physics, uint32_t slot, cairn_vec3 shift)
 {
     const cairn_body *body = &physics->bodies.items[slot];
     const cairn_position center = position_add(body->center, shift);
@@ -161,7 +160,7 @@ static const cairn_manifold *find_along(const cairn_collision *collision, cairn_
     for (uint32_t i = 0; i < collision->count; i++) {
         const cairn_manifold *manifold = &collision->manifolds[i];
         if (manifold->part_a == like->part_a && manifold->part_b == like->part_b &&
-            vec3_dot(manifold->normal, normal) > SAME_FACE) {
+            vec3_dot(manifold->normal, normal) > CAIRN_SAME_FACE_COSINE) {
             return manifold;
         }
     }
@@ -173,8 +172,8 @@ bool cairn_contact_move_to_slope(cairn_physics *physics, cairn_active_contact *a
 {
     cairn_contact *contact = &physics->pairs.contacts.items[active->contact];
     const bool moves_b = cairn_dynamic_body_of(active) == active->b;
-    const side a = hold_side(physics, active->a, moves_b ? (cairn_vec3){0} : slope.ahead);
-    const side b = hold_side(physics, active->b, moves_b ? slope.ahead : (cairn_vec3){0});
+    const side a = displaced_side(physics, active->a, moves_b ? (cairn_vec3){0} : slope.ahead);
+    const side b = displaced_side(physics, active->b, moves_b ? slope.ahead : (cairn_vec3){0});
     cairn_collision collision;
     cairn_collide(&a.collider, &b.collider, CAIRN_CONTACT_MARGIN, &(cairn_collide_hint){0},
                   &collision);
@@ -192,7 +191,7 @@ bool cairn_contact_move_to_slope(cairn_physics *physics, cairn_active_contact *a
     contact->next = next;
     contact->swept = true;
     active->point_count = contact->point_count;
-    active->leeway = -1;
+    active->clearance = -1;
     return true;
 }
 

@@ -11,13 +11,12 @@ enum {
     TOUCH_GRAIN = 256
 };
 
-/* Where one list of a run's findings lies among its thread's. */
+/* The part of a thread's output list that one chunk wrote. */
 typedef struct slice {
     uint32_t begin, end;
 } slice;
 
-/* A run of the roster. Runs are read back in order, so it does not matter which thread had which.
- */
+/* A chunk of the active pairs. Chunks are read back in order, whichever thread had each. */
 typedef struct chunk {
     const cairn_narrowphase_output *output;
     slice active_contacts, changes, may_touch;
@@ -105,7 +104,7 @@ static void collect(cairn_physics *physics, const chunk *done)
     }
 }
 
-/* Reviews the entries from `first` on, `max_chunks` at a time, and leaves the verdicts in order. */
+/* Updates the pairs from `first` on, `max_chunks` at a time, and collects the changes in order. */
 static void update_remaining(cairn_physics *physics, uint32_t max_chunks)
 {
     cairn_narrowphase *narrowphase = physics->narrowphase;
@@ -204,7 +203,7 @@ void cairn_narrowphase_update(cairn_physics *physics)
     narrowphase->may_touch.count = 0;
     const bool many_new = active->count - active->sorted > MAX_NEW_CHUNKS * CAIRN_PAIR_CHUNK;
     cairn_sorted_list_sort(active);
-    /* An island that wakes lists its pairs, so go on until there are no more. */
+    /* An island that wakes activates its pairs, so go on until there are no more. */
     for (narrowphase->first = 0; narrowphase->first < active->count;) {
         update_remaining(physics, many_new ? MAX_NEW_CHUNKS : active->count / CAIRN_PAIR_CHUNK + 1);
         for (uint32_t i = 0; i < narrowphase->changes.count; i++) {

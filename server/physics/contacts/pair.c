@@ -111,7 +111,7 @@ void cairn_pair_reclassify(cairn_physics *physics, uint32_t index)
     cairn_pair *pair = &physics->pairs.all.items[index];
     const uint32_t kind = classify(physics, pair->bodies[0], pair->bodies[1]);
     if (kind != (pair->flags & kinds)) {
-        /* When its joints go, a brittle pair's contacts carry on. */
+        /* When its joints go, a breakable pair keeps its contacts. */
         if (kind != 0 || !(pair->flags & CAIRN_PAIR_BREAKABLE)) {
             separate(physics, pair);
         }

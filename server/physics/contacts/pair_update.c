@@ -4,9 +4,6 @@
 #include "server/physics/support/lanes.h"
 #include "server/physics/support/prefetch.h"
 
-/* Metres. Two bodies at rest that overlap by more were put there, and must wake to part. */
-#define WAKE_OVERLAP 0.01f
-
 enum {
     LOOKAHEAD = 6,          /* pairs: far enough ahead to hide a cache miss */
     UNCACHED_BODIES = 8192, /* fewer stay in the cache from step to step */
@@ -82,6 +79,7 @@ static void regenerate_contacts(const cairn_physics *physics, const cairn_motion
     }
 }
 
+/* Weights the load between two dynamic bodies by how much it makes a stack lean: see tuning.h. */
 static float specific_load_in_stack(float specific_load, const cairn_contact *contact, bool shared)
 {
     const float radius = contact->patch_radius / CAIRN_PATCH_FRACTION;
@@ -106,7 +104,7 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
         const float slop = cairn_min(
             contact->patch_radius * (CAIRN_SLOP_FRACTION / CAIRN_PATCH_FRACTION), CAIRN_SLOP);
         const bool idle = (cairn_loads_sum(contact->loads) == 0) & contact->solved;
-        const float leeway[] = {-1, cairn_contact_gap(contact) + slop - pair->gap_error};
+        const float clearance[] = {-1, cairn_contact_gap(contact) + slop - pair->gap_error};
         const bool hard =
             vec3_dot(shift, contact->normal) < -CAIRN_RESTITUTION_THRESHOLD * physics->dt;
         specific_load += contact->specific_load;
@@ -117,7 +115,7 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
                 .a = pair->bodies[0],
                 .b = pair->bodies[1],
                 .contact = index,
-                .leeway = leeway[idle],
+                .clearance = clearance[idle],
                 .specific_load = immovable ? contact->specific_load
                                            : specific_load_in_stack(specific_load, contact, shared),
                 .load = cairn_loads_sum(contact->mean_loads),
@@ -130,7 +128,8 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
     }
 }
 
-/* A moving kinematic body keeps what it touches awake. That needs a verdict only for a sleeper. */
+/* The cairn_pair_change_flag bits for a solid pair. A moving kinematic body keeps what it touches
+ * awake, which needs a change only for a sleeper. */
 static uint32_t find_changes(const cairn_physics *physics, const cairn_pair *pair,
                              const summary *sum)
 {
@@ -148,7 +147,7 @@ static uint32_t find_changes(const cairn_physics *physics, const cairn_pair *pai
         return flags;
     }
     const bool driven = linked && (a == CAIRN_BODY_IS_AWAKE || b == CAIRN_BODY_IS_AWAKE);
-    const bool intrudes = (flags & CAIRN_CHANGE_LINK) && sum->gap < -WAKE_OVERLAP &&
+    const bool intrudes = (flags & CAIRN_CHANGE_LINK) && sum->gap < -CAIRN_WAKE_OVERLAP &&
                           !(pair->flags & CAIRN_PAIR_BREAKABLE);
     return flags | (driven || intrudes ? CAIRN_CHANGE_WAKE : 0U);
 }
@@ -233,7 +232,8 @@ static bool have_parted(const cairn_physics *physics, uint64_t key)
     return !aabb_overlaps(high->box, low->box) || !cairn_proxies_match(high, low);
 }
 
-/* Whether the pair's bodies are still too far apart to need a look, as most are. */
+/* Conservative advancement of the cached distance: subtracts a bound on the bodies' last motion.
+ * Returns whether their next motion still leaves them beyond the margin, as it does for most. */
 static bool stays_clear(const cairn_physics *physics, cairn_sorted_entry *entry)
 {
     const cairn_body_motion *high = &physics->motions.items[cairn_pair_key_high(entry->key)];
@@ -242,7 +242,7 @@ static bool stays_clear(const cairn_physics *physics, cairn_sorted_entry *entry)
     return entry->value - cairn_relative_motion_bound(high->next, low->next) > CAIRN_CONTACT_MARGIN;
 }
 
-/* Picks the places that need a look, without reading their pairs and with few branches to guess. */
+/* Picks the entries that need an update, without reading their pairs and with few branches. */
 static uint32_t select_near_pairs(const cairn_physics *physics, uint32_t begin, uint32_t end,
                                   uint32_t *picked, cairn_narrowphase_output *output)
 {
@@ -267,7 +267,7 @@ static const cairn_contact *first_contact_at(const cairn_pairs *pairs, uint32_t 
     return &pairs->contacts.items[index == CAIRN_NO_INDEX ? 0 : index];
 }
 
-/* What a new manifold reads of a pair's bodies. */
+/* Prefetches what contact generation reads of a pair's bodies. */
 CAIRN_INLINE void prefetch_bodies(const cairn_physics *physics, uint64_t key)
 {
     const size_t size = offsetof(cairn_body, inverse_mass);

@@ -2,25 +2,12 @@
 
 #include "server/physics/contacts/generate.h"
 
-/* The cosine of an angle, about 0.1°, under which two normals make no bump. */
-#define PARALLEL 0.999998f
-
-/* Metres: how far ahead to look for a surface that rises, beyond the step's motion. */
-#define LOOKAHEAD 0.1f
-
-/* The cosine of the steepest slope that a body slides onto, rather than strikes. */
-#define STEEPEST_SLOPE 0.5f
-
-/* Metres past the foot of a slope, at which its contact is found. */
-#define SLOPE_PROBE_DEPTH 0.01f
-
 enum {
     MAX_SURFACES = 32
 };
 
 struct cairn_seams {
-    cairn_sorted_list
-        grounded; /* the touches with an immovable body, by the dynamic one, then place */
+    cairn_sorted_list grounded; /* active contacts with an immovable body, by the dynamic one */
 };
 
 /* An immovable body's surface, as one contact shows it to the dynamic body. */
@@ -101,8 +88,8 @@ static bool closes_on(const surface *side, cairn_vec3 shift)
     return -vec3_dot(shift, side->outward) > CAIRN_SLOP;
 }
 
-/* The foot of a ramp or a wall also lies in the floor. Rays just above it tell those from a seam.
- */
+/* The foot of a ramp or a wall also lies in the floor's plane. Rays cast just above the floor hit
+ * those, and miss a seam. */
 static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const surface *side,
                         const surface *floor, cairn_slope *slope)
 {
@@ -119,17 +106,17 @@ static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const su
         const cairn_vec3 point = vec3_add(side->arm, cairn_contact_point_offset(side->contact, i));
         cairn_vec3 start =
             vec3_add_scaled(point, floor->outward, CAIRN_SEAM_HEIGHT - height_over(floor, point));
-        start = vec3_add_scaled(start, direction, -LOOKAHEAD);
+        start = vec3_add_scaled(start, direction, -CAIRN_SLOPE_LOOKAHEAD);
         const cairn_ray ray = {position_add(body->center, start), direction,
-                               vec3_length(shift) + 2 * LOOKAHEAD};
+                               vec3_length(shift) + 2 * CAIRN_SLOPE_LOOKAHEAD};
         cairn_cast_hit hit;
         if (cairn_cast_ray(&target, &ray, 0, &hit)) {
             /* A round body's lowest point is behind the one that meets the foot. */
             const float lag = body->measures->rolling_radius * vec3_dot(inward, direction);
             const cairn_vec3 to_foot = vec3_sub(position_sub(hit.point, body->center), point);
-            *slope =
-                (cairn_slope){hit.normal, vec3_add_scaled(to_foot, direction,
-                                                          SLOPE_PROBE_DEPTH + cairn_max(lag, 0))};
+            *slope = (cairn_slope){
+                hit.normal,
+                vec3_add_scaled(to_foot, direction, CAIRN_SLOPE_PROBE_DEPTH + cairn_max(lag, 0))};
             return true;
         }
     }
@@ -139,12 +126,13 @@ static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const su
 static bool is_edge_within(const surface *side, const surface *floor)
 {
     const float alignment = vec3_dot(side->outward, floor->outward);
-    return side->dynamic_part == floor->dynamic_part && alignment < PARALLEL && alignment > -0.1f &&
-           lies_beneath(side, floor) && (floor->gap < side->gap || !lies_beneath(floor, side));
+    return side->dynamic_part == floor->dynamic_part && alignment < CAIRN_SEAM_PARALLEL_COSINE &&
+           alignment > CAIRN_SEAM_OVERHANG_COSINE && lies_beneath(side, floor) &&
+           (floor->gap < side->gap || !lies_beneath(floor, side));
 }
 
 /* Whether the body moves into the edge or rests against it, and does not merely pass by. */
-static bool heads_for(const cairn_physics *physics, uint32_t dynamic, const surface *side)
+static bool moves_into(const cairn_physics *physics, uint32_t dynamic, const surface *side)
 {
     const cairn_vec3 shift = shift_over(physics, dynamic, side);
     return closes_on(side, shift) ||
@@ -160,9 +148,9 @@ static void smooth_edge(cairn_physics *physics, surface *side, const surface *fl
     if (!rises_ahead(physics, dynamic, side, floor, &slope)) {
         side->active->point_count = 0;
         cairn_contact_scale_warm_start(&physics->pairs.contacts.items[side->active->contact], 0);
-    } else if (vec3_dot(slope.outward, floor->outward) > STEEPEST_SLOPE &&
-               vec3_dot(slope.outward, side->outward) < PARALLEL &&
-               heads_for(physics, dynamic, side) &&
+    } else if (vec3_dot(slope.outward, floor->outward) > CAIRN_STEEPEST_SLOPE_COSINE &&
+               vec3_dot(slope.outward, side->outward) < CAIRN_SEAM_PARALLEL_COSINE &&
+               moves_into(physics, dynamic, side) &&
                cairn_contact_move_to_slope(physics, side->active, slope)) {
         *side = surface_of(physics, side->active, dynamic);
     }

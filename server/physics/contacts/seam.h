@@ -1,5 +1,5 @@
-/* Keeps a body from catching on the flush seam between two immovable ones. A body that slides on
- * the first is a little sunk into it, and so meets the side of the second. */
+/* Removes ghost collisions at the flush seam between two immovable bodies. A body that slides on
+ * the first is sunk into it by the slop, and so would hit the side of the second. */
 #pragma once
 
 #include "server/physics/physics.h"
@@ -9,5 +9,5 @@ typedef struct cairn_seams cairn_seams;
 cairn_seams *cairn_seams_create(void);
 void cairn_seams_destroy(cairn_seams *seams);
 
-/* Marks the touches that lie on a seam as not to be solved. */
+/* Disables the active contacts that lie on a seam, and moves those at a ramp's foot to its face. */
 void cairn_seams_smooth(cairn_physics *physics);

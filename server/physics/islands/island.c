@@ -28,7 +28,7 @@ void cairn_islands_remove(cairn_physics *physics, uint32_t body)
     nodes[body].island = CAIRN_NO_INDEX;
 }
 
-/* The smaller island's bodies move, so none moves more often than the logarithm of their number. */
+/* Union by size: the smaller island's bodies move, so each moves O(log n) times. */
 static void merge(cairn_physics *physics, uint32_t first, uint32_t second)
 {
     cairn_island *islands = physics->islands.all.items;

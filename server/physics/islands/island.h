@@ -1,5 +1,6 @@
-/* Islands: dynamic bodies that contacts and joints hold together. They are solved, sleep and wake
- * as one. They merge as soon as a link forms, and split only now and then. */
+/* Persistent islands, as in Box2D: the connected components of the graph of dynamic bodies, whose
+ * edges ("links") are contacts and joints. An island is solved, sleeps and wakes as one. Islands
+ * merge as soon as a link forms, and are split lazily. */
 #pragma once
 
 #include "common/containers/array.h"
@@ -11,7 +12,7 @@ typedef struct cairn_island {
     bool may_split; /* it has lost a link, so it may be in pieces */
 
     /* For one step. */
-    uint32_t stamp; /* tells which */
+    uint32_t stamp; /* the step for which these hold */
     bool jointed;
     bool has_impacts;
     bool stays_awake; /* one of its bodies is not ready to sleep */
@@ -36,7 +37,7 @@ void cairn_islands_remove(cairn_physics *physics, uint32_t body);
 void cairn_islands_link(cairn_physics *physics, uint32_t a, uint32_t b);
 void cairn_islands_unlink(cairn_physics *physics, uint32_t a, uint32_t b);
 
-/* Splits the awake islands that are frayed, by this step's links. */
+/* Splits each awake island that `may_split`, by building it again from this step's links. */
 void cairn_islands_split(cairn_physics *physics);
 
 /* Wakes the island of a dynamic body. Does nothing for any other. */

@@ -3,7 +3,7 @@
 #include "server/physics/bodies/inertia.h"
 #include "server/physics/state.h"
 
-/* The larger of a twist's two parts, each as a share of its threshold. */
+/* The larger of a twist's two parts, each as a fraction of its threshold. */
 static float fraction_of_thresholds(cairn_twist twist, const cairn_sleep_settings *sleep)
 {
     const float tiny = 1e-20f;
@@ -11,7 +11,8 @@ static float fraction_of_thresholds(cairn_twist twist, const cairn_sleep_setting
                      vec3_length(twist.angular) / (sleep->angular + tiny));
 }
 
-/* Something must bear a body's weight. One with no weight must be pressed, or else motionless. */
+/* Something must support a body's weight. One with no weight must be pressed, or else
+ * motionless. */
 static bool is_supported(const cairn_body *body, cairn_vec3 gravity, uint32_t body_flags,
                          float speed)
 {
@@ -24,7 +25,8 @@ static bool is_supported(const cairn_body *body, cairn_vec3 gravity, uint32_t bo
            ((body_flags & CAIRN_BODY_IS_PRESSED) || speed < CAIRN_MOTIONLESS_FRACTION);
 }
 
-/* A body in balance has a velocity that wavers or dies away. One that is not keeps gaining. */
+/* A body in equilibrium has a velocity that wavers or dies away. One that is toppling keeps
+ * gaining: in each step at least half of its mean gain so far. */
 static void track_acceleration(cairn_body *body, const cairn_sleep_settings *sleep, float dt)
 {
     cairn_sleep_timer *timer = &body->timer;
@@ -45,14 +47,13 @@ static void add_travel(cairn_twist *travel, const cairn_body *body, float dt)
 
 static void track_oscillation(cairn_body *body, const cairn_sleep_settings *sleep, float dt)
 {
-    const float same_swing = 1.05f;
     cairn_oscillation *oscillation = &body->timer.oscillation;
     add_travel(&oscillation->offset, body, dt);
     const float width = fraction_of_thresholds(oscillation->offset, sleep);
     if (width > CAIRN_OSCILLATION_AMPLITUDE) {
         *oscillation = (cairn_oscillation){0};
     } else if (width > oscillation->widest) {
-        *oscillation = (cairn_oscillation){oscillation->offset, same_swing * width};
+        *oscillation = (cairn_oscillation){oscillation->offset, CAIRN_OSCILLATION_GROWTH * width};
     } else {
         oscillation->bounded += dt;
     }
@@ -63,8 +64,8 @@ static bool covers(cairn_aabb box, cairn_vec3 point)
     return aabb_contains(box, (cairn_aabb){point, point});
 }
 
-/* Whether a body lies in a heap: among loose ones, with one of them over it or just ahead. It goes
- * by their boxes, since other threads may be moving the bodies. */
+/* Whether a body is among dynamic ones, with one of them over it or just ahead. It goes by their
+ * boxes, since other threads may be moving the bodies. */
 static bool is_in_pile(const cairn_physics *physics, uint32_t slot)
 {
     const cairn_body *body = &physics->bodies.items[slot];
@@ -89,6 +90,7 @@ static bool is_in_pile(const cairn_physics *physics, uint32_t slot)
     return confined && around >= CAIRN_PILE_NEIGHBOURS;
 }
 
+/* Whether the body has crept too far since its timer started, although under the thresholds. */
 static bool is_drifting(const cairn_physics *physics, uint32_t slot)
 {
     const cairn_sleep_settings *sleep = &physics->settings.sleep;
@@ -136,7 +138,7 @@ bool cairn_sleep_update_timer(cairn_physics *physics, uint32_t slot, cairn_twist
            !(timer->steady && timer->change > CAIRN_SPEED_NOISE_FRACTION);
 }
 
-/* Marks each awake island that has a body which is not drowsy. Gives whether any is left. */
+/* Marks each awake island that has a body which is not sleepy. Returns whether any is unmarked. */
 static bool find_sleepy_islands(cairn_physics *physics, bool *any_may_split)
 {
     const cairn_body_node *nodes = physics->nodes.items;

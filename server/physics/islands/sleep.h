@@ -3,9 +3,9 @@
 
 #include "server/physics/bodies/body.h"
 
-/* Advances the timer of a body that has just moved by `travel`. Gives whether it has rested for the
- * whole sleep time. Bodies may be watched on many threads at once. */
+/* Advances the timer of a body that has just moved by `travel`. Returns whether it has rested for
+ * the whole sleep time. It may run on many threads at once. */
 bool cairn_sleep_update_timer(cairn_physics *physics, uint32_t slot, cairn_twist travel);
 
-/* Puts to sleep each island whose bodies are all drowsy. */
+/* Puts to sleep each island whose bodies are all flagged CAIRN_BODY_IS_SLEEPY. */
 void cairn_sleep_islands(cairn_physics *physics);

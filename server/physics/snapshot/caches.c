@@ -1,4 +1,5 @@
-/* All that a step remembers of the ones before. Raise CAIRN_CACHES_VERSION to change a record. */
+/* What a step keeps from earlier ones: boxes, sleep timers, islands, contacts and warm starts.
+ * Raise CAIRN_CACHES_VERSION to change a record. */
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/islands/awake_set.h"
 #include "server/physics/snapshot/sections.h"

@@ -1,5 +1,5 @@
-/* A snapshot's two parts. The essentials are the world itself, and every release must read them.
- * The caches let it go on bit for bit. A release whose solver keeps other things skips them. */
+/* A snapshot's two sections. The world state is the settings, bodies and joints, and every release
+ * must read it. The caches let it go on bit for bit; a release with other caches skips them. */
 #pragma once
 
 #include "server/physics/physics.h"

@@ -122,7 +122,7 @@ static void count_constraints(cairn_solver_plan *plan, const cairn_physics *phys
     for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
         const cairn_active_contact *active = &physics->active_contacts.items[i];
         const cairn_island *island = &physics->islands.all.items[plan->contact_groups.items[i]];
-        const bool needed = (active->point_count > 0) & (active->leeway < 2 * island->reach);
+        const bool needed = (active->point_count > 0) & (active->clearance < 2 * island->reach);
         plan->contact_groups.items[i] = needed ? island->group : CAIRN_NO_INDEX;
         plan->groups.items[island->group].active_contacts.count += needed;
     }

@@ -1,4 +1,4 @@
-/* Asks for memory before it is needed. */
+/* Prefetches memory into the cache. */
 #pragma once
 
 #include <stddef.h>

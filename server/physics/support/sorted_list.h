@@ -6,7 +6,7 @@
 
 typedef struct cairn_sorted_entry {
     uint64_t key;
-    uint32_t index; /* these two are the owner's to use */
+    uint32_t index; /* these two are for the list's user */
     float value;
 } cairn_sorted_entry;
 
@@ -21,7 +21,7 @@ typedef struct cairn_sorted_list {
 /* Sorts the entries from `first` on. Uses the roster's spare capacity as scratch. */
 void cairn_sorted_list_sort_from(cairn_sorted_list *list, uint32_t first);
 
-/* Puts the whole in order, at a cost that follows the entries added since the last time. */
+/* Sorts the entries added since the last call, and merges them into the rest. */
 void cairn_sorted_list_sort(cairn_sorted_list *list);
 
 #define CAIRN_DROPPED_KEY UINT64_MAX

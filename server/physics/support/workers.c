@@ -22,13 +22,13 @@ typedef struct loop {
     uint32_t grain;
 } loop;
 
-/* Each thread starts on its own share of the pieces, whose data its cache may still hold. All that
- * it needs for that is on one cache line, since each line takes long to come from another core. */
+/* Work stealing: each thread starts on its own range of the pieces, whose data its cache may still
+ * hold. All that it needs is on one cache line, since a line is slow to come from another core. */
 typedef struct worker {
     _Alignas(CACHE_LINE) _Atomic uint64_t
-        fraction; /* the next piece in the high half, and the end in the low */
-    loop loop;    /* read only while holding an unfinished piece of the share */
-    cairn_workers *team;
+        range; /* the next piece in the high half, and the end in the low */
+    loop loop; /* read only while holding an unfinished piece of the range */
+    cairn_workers *pool;
     pthread_t thread;
     char cache_line_padding[CACHE_LINE]; /* lines are fetched in pairs */
 } worker;
@@ -54,29 +54,29 @@ static void spin(uint32_t turn)
 #endif
 }
 
-static bool has_pieces(uint64_t fraction)
+static bool has_pieces(uint64_t range)
 {
-    return (uint32_t)(fraction >> 32) < (uint32_t)fraction;
+    return (uint32_t)(range >> 32) < (uint32_t)range;
 }
 
 /* The owner takes pieces from the front and others from the back, so each keeps to one region. */
 static bool claim(worker *owner, bool from_front, uint32_t *piece)
 {
-    uint64_t fraction = atomic_load(&owner->fraction);
-    while (has_pieces(fraction)) {
-        const uint64_t rest = from_front ? fraction + (UINT64_C(1) << 32) : fraction - 1;
-        if (atomic_compare_exchange_weak(&owner->fraction, &fraction, rest)) {
-            *piece = from_front ? (uint32_t)(fraction >> 32) : (uint32_t)fraction - 1;
+    uint64_t range = atomic_load(&owner->range);
+    while (has_pieces(range)) {
+        const uint64_t rest = from_front ? range + (UINT64_C(1) << 32) : range - 1;
+        if (atomic_compare_exchange_weak(&owner->range, &range, rest)) {
+            *piece = from_front ? (uint32_t)(range >> 32) : (uint32_t)range - 1;
             return true;
         }
     }
     return false;
 }
 
-static void work(cairn_workers *team, uint32_t self)
+static void work(cairn_workers *pool, uint32_t self)
 {
-    for (uint32_t i = 0; i < team->threads; i++) {
-        worker *owner = &team->members[(self + i) % team->threads];
+    for (uint32_t i = 0; i < pool->threads; i++) {
+        worker *owner = &pool->members[(self + i) % pool->threads];
         uint32_t finished = 0;
         for (uint32_t piece = 0; claim(owner, i == 0, &piece); finished++) {
             const loop *job = &owner->loop;
@@ -84,7 +84,7 @@ static void work(cairn_workers *team, uint32_t self)
             job->task(job->context, begin,
                       job->end - begin < job->grain ? job->end : begin + job->grain, self);
         }
-        if (finished > 0 && atomic_fetch_sub(&team->unfinished, finished) == finished) {
+        if (finished > 0 && atomic_fetch_sub(&pool->unfinished, finished) == finished) {
             return;
         }
     }
@@ -92,60 +92,60 @@ static void work(cairn_workers *team, uint32_t self)
 
 static void await_pieces(worker *self)
 {
-    cairn_workers *team = self->team;
-    for (uint32_t turn = 0; turn < SPINS_BEFORE_SLEEP && !team->resting; turn++) {
-        if (has_pieces(self->fraction)) {
+    cairn_workers *pool = self->pool;
+    for (uint32_t turn = 0; turn < SPINS_BEFORE_SLEEP && !pool->resting; turn++) {
+        if (has_pieces(self->range)) {
             return;
         }
         spin(turn);
     }
-    pthread_mutex_lock(&team->lock);
-    team->sleepers++;
-    if (!has_pieces(self->fraction) && !team->stopping) {
-        pthread_cond_wait(&team->entry, &team->lock);
+    pthread_mutex_lock(&pool->lock);
+    pool->sleepers++;
+    if (!has_pieces(self->range) && !pool->stopping) {
+        pthread_cond_wait(&pool->entry, &pool->lock);
     }
-    team->sleepers--;
-    pthread_mutex_unlock(&team->lock);
+    pool->sleepers--;
+    pthread_mutex_unlock(&pool->lock);
 }
 
-static void *serve(void *argument)
+static void *worker_main(void *argument)
 {
     worker *self = argument;
-    while (!self->team->stopping) {
-        work(self->team, (uint32_t)(self - self->team->members));
+    while (!self->pool->stopping) {
+        work(self->pool, (uint32_t)(self - self->pool->members));
         await_pieces(self);
     }
     return NULL;
 }
 
-static void rouse(cairn_workers *team)
+static void wake_threads(cairn_workers *pool)
 {
-    pthread_mutex_lock(&team->lock);
-    pthread_cond_broadcast(&team->entry);
-    pthread_mutex_unlock(&team->lock);
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_broadcast(&pool->entry);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-static void disband(cairn_workers *team, uint32_t started)
+static void stop_threads(cairn_workers *pool, uint32_t started)
 {
-    team->stopping = true;
-    team->resting = true;
-    rouse(team);
+    pool->stopping = true;
+    pool->resting = true;
+    wake_threads(pool);
     for (uint32_t i = 1; i < started; i++) {
-        pthread_join(team->members[i].thread, NULL);
+        pthread_join(pool->members[i].thread, NULL);
     }
-    pthread_cond_destroy(&team->entry);
-    pthread_mutex_destroy(&team->lock);
-    free(team);
+    pthread_cond_destroy(&pool->entry);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
 }
 
-/* Signals are the program's business, so the thread takes none. */
+/* The thread blocks all signals, which are for the program to handle. */
 static int start(worker *member)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&member->thread, NULL, serve, member);
+    const int failure = pthread_create(&member->thread, NULL, worker_main, member);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
 }
@@ -153,48 +153,48 @@ static int start(worker *member)
 cairn_workers *cairn_workers_create(uint32_t threads, cairn_error *error)
 {
     const size_t size = sizeof(cairn_workers) + threads * sizeof(worker);
-    cairn_workers *team = aligned_alloc(CACHE_LINE, size);
-    if (!team) {
+    cairn_workers *pool = aligned_alloc(CACHE_LINE, size);
+    if (!pool) {
         cairn_out_of_memory();
     }
-    memset(team, 0, size);
-    team->threads = threads;
-    team->resting = true;
-    pthread_mutex_init(&team->lock, NULL);
-    pthread_cond_init(&team->entry, NULL);
+    memset(pool, 0, size);
+    pool->threads = threads;
+    pool->resting = true;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->entry, NULL);
     for (uint32_t i = 1; i < threads; i++) {
-        team->members[i].team = team;
-        const int failure = start(&team->members[i]);
+        pool->members[i].pool = pool;
+        const int failure = start(&pool->members[i]);
         if (failure != 0) {
             cairn_error_set(error, CAIRN_ERROR_LIMIT, "threads: cannot start %u: %s", threads,
                             strerror(failure));
-            disband(team, i);
+            stop_threads(pool, i);
             return NULL;
         }
     }
-    return team;
+    return pool;
 }
 
 void cairn_workers_destroy(cairn_workers *workers)
 {
-    disband(workers, workers->threads);
+    stop_threads(workers, workers->threads);
 }
 
-static void share_out(cairn_workers *team, loop job)
+static void distribute(cairn_workers *pool, loop job)
 {
     const uint32_t pieces = (job.end - job.first + job.grain - 1) / job.grain;
-    atomic_store_explicit(&team->unfinished, pieces, memory_order_relaxed);
-    if (team->resting) {
-        team->resting = false;
+    atomic_store_explicit(&pool->unfinished, pieces, memory_order_relaxed);
+    if (pool->resting) {
+        pool->resting = false;
     }
-    for (uint32_t i = 0; i < team->threads; i++) {
-        const uint64_t first = (uint64_t)pieces * i / team->threads;
-        const uint64_t end = (uint64_t)pieces * (i + 1) / team->threads;
-        team->members[i].loop = job;
-        team->members[i].fraction = first << 32 | end;
+    for (uint32_t i = 0; i < pool->threads; i++) {
+        const uint64_t first = (uint64_t)pieces * i / pool->threads;
+        const uint64_t end = (uint64_t)pieces * (i + 1) / pool->threads;
+        pool->members[i].loop = job;
+        pool->members[i].range = first << 32 | end;
     }
-    if (team->sleepers > 0) {
-        rouse(team);
+    if (pool->sleepers > 0) {
+        wake_threads(pool);
     }
 }
 
@@ -205,7 +205,7 @@ void cairn_workers_run_from(cairn_workers *workers, cairn_task *task, void *cont
         task(context, first, first + count, 0);
         return;
     }
-    share_out(workers, (loop){task, context, first, first + count, grain});
+    distribute(workers, (loop){task, context, first, first + count, grain});
     work(workers, 0);
     for (uint32_t turn = 0; workers->unfinished > 0; turn++) {
         spin(turn);

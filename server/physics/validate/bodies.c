@@ -4,12 +4,12 @@
 
 static bool validate_body(const cairn_physics *physics, uint32_t slot, cairn_error *error)
 {
-    const float rounding = 1.00001f;
     const cairn_body *body = &physics->bodies.items[slot];
     const bool awake = physics->nodes.items[slot].flags & CAIRN_BODY_IS_AWAKE;
     REQUIRE(cairn_body_is_sound(body), "body %u: its pose or velocity is not sound", slot);
-    REQUIRE(vec3_length(body->velocity.linear) <= rounding * CAIRN_MAX_SPEED &&
-                vec3_length(body->velocity.angular) <= rounding * CAIRN_MAX_ANGULAR_SPEED,
+    REQUIRE(vec3_length(body->velocity.linear) <= CAIRN_LENGTH_TOLERANCE * CAIRN_MAX_SPEED &&
+                vec3_length(body->velocity.angular) <=
+                    CAIRN_LENGTH_TOLERANCE * CAIRN_MAX_ANGULAR_SPEED,
             "body %u: is over a speed limit", slot);
     REQUIRE(cairn_is_dynamic(physics, slot) == (body->properties.type == CAIRN_BODY_DYNAMIC),
             "body %u: its flags disagree with its type", slot);

@@ -83,7 +83,7 @@ cairn_joint_handle fixture_join(physics_fixture *fixture, cairn_joint_def def);
 void fixture_set_velocity(physics_fixture *fixture, cairn_body_handle body, cairn_vec3 velocity);
 void fixture_teleport(physics_fixture *fixture, cairn_body_handle body, cairn_position position);
 
-/* For `for (FIXTURE_STEPS(&lab, 2)) { look }`: the body of the loop follows each step. */
+/* For `for (FIXTURE_STEPS(&fixture, 2)) { look }`: the body of the loop follows each step. */
 #define FIXTURE_STEPS(fixture, seconds)                                                            \
     long steps_left = lround((seconds) / (fixture)->dt);                                           \
     fixture_step_if(fixture, steps_left > 0);                                                      \

@@ -3,11 +3,6 @@
 #include "common/math/rotation_vector.h"
 #include "server/physics/bodies/inertia.h"
 
-/* Radians in a step. Below the first, a body's precession is lost in rounding. Above the second, it
- * is worked out again in each sub-step. */
-#define SLOW_TURN 0.002f
-#define FAST_TURN 0.2f
-
 static cairn_vec3 gain_from_precession(const cairn_solver_context *context, const cairn_body *body,
                                        cairn_quat rotation, cairn_vec3 spin, float seconds)
 {
@@ -49,8 +44,9 @@ cairn_vec3 cairn_gyroscopic_begin(cairn_solver_context *context, uint32_t index,
     const cairn_vec3 spin = body->velocity.angular;
     const float dt = context->physics->dt;
     const float turn = vec3_length(spin) * dt;
-    state->spins_fast = turn > (body->first_joint == CAIRN_NO_INDEX ? FAST_TURN : SLOW_TURN);
-    if (turn <= SLOW_TURN || state->spins_fast) {
+    state->spins_fast =
+        turn > (body->first_joint == CAIRN_NO_INDEX ? CAIRN_FAST_TURN : CAIRN_SLOW_TURN);
+    if (turn <= CAIRN_SLOW_TURN || state->spins_fast) {
         return (cairn_vec3){0};
     }
     const cairn_vec3 gain = gain_from_precession(context, body, body->rotation, spin, dt);
@@ -145,12 +141,11 @@ static void precess(cairn_solver_context *context, uint32_t index, cairn_body *b
  * ωᵀ I₀ ω, less what the gyroscopic term added to that. */
 static void turn_without_gain(cairn_body *body, cairn_quat rotation, float gyroscopic_energy)
 {
-    const float leeway = 1.001f; /* the error of this estimate */
     const cairn_vec3 spin = body->velocity.angular;
     const float earned =
         cairn_max(spin_product(body, body->rotation, spin, spin) - gyroscopic_energy, 0);
     const float energy = spin_product(body, rotation, spin, spin);
-    if (energy > leeway * earned) {
+    if (energy > CAIRN_SPIN_ENERGY_TOLERANCE * earned) {
         body->velocity.angular = vec3_scale(spin, sqrtf(earned / energy));
     }
     body->rotation = rotation;
@@ -160,9 +155,11 @@ void cairn_rotation_finish(cairn_solver_context *context, uint32_t index, cairn_
                            cairn_vec3 spin_before)
 {
     const float turn = vec3_length(quad_to_vec3(context->bodies[index].delta_rotation));
-    if (cairn_body_precesses(body) && !is_constrained(context, index, body) && turn > SLOW_TURN) {
+    if (cairn_body_precesses(body) && !is_constrained(context, index, body) &&
+        turn > CAIRN_SLOW_TURN) {
         precess(context, index, body, spin_before);
-    } else if (!body->isotropic && body->first_joint == CAIRN_NO_INDEX && turn > FAST_TURN / 4) {
+    } else if (!body->isotropic && body->first_joint == CAIRN_NO_INDEX &&
+               turn > CAIRN_FAST_TURN / 4) {
         turn_without_gain(body, cairn_bodies_rotation(context, index),
                           context->integrators[index].gyroscopic_energy);
     } else {

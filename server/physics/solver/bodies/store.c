@@ -4,15 +4,13 @@
 #include "server/physics/islands/sleep.h"
 #include "server/physics/solver/bodies/rotation.h"
 
-/* m/s or rad/s. Slower speeds are dropped before they decay into slow, subnormal numbers. */
-#define MIN_SPEED 1e-12f
-
 /* Also turns -0 into 0, whose sign is the one thing that can vary with the SIMD width. */
 static cairn_vec3 clamp_velocity(cairn_vec3 velocity, float most)
 {
     const cairn_vec3 v = vec3_limit(velocity, most);
-    return (cairn_vec3){fabsf(v.x) > MIN_SPEED ? v.x : 0, fabsf(v.y) > MIN_SPEED ? v.y : 0,
-                        fabsf(v.z) > MIN_SPEED ? v.z : 0};
+    return (cairn_vec3){fabsf(v.x) > CAIRN_MIN_SPEED ? v.x : 0,
+                        fabsf(v.y) > CAIRN_MIN_SPEED ? v.y : 0,
+                        fabsf(v.z) > CAIRN_MIN_SPEED ? v.z : 0};
 }
 
 /* Writes the body's new pose and velocity, and its shift and turn to `travel`. Returns false if the

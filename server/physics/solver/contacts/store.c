@@ -1,10 +1,6 @@
 /* Writes batches back to the contacts, for the next step, for sleep and for events. */
 #include "server/physics/solver/contacts/passes.h"
 
-/* Newtons. A load beyond these is about to underflow or overflow, and is dropped. */
-#define MIN_LOAD 1e-20f
-#define MAX_LOAD 1e25f
-
 CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
 {
     return lanes_keep(condition, lanes_all((float)role));
@@ -47,7 +43,7 @@ CAIRN_INLINE void store_mean_loads(float *const contacts[], const lanes *loads, 
     per_point means = per_point_of(lanes_gather((const float *const *)contacts, offset));
     FOR_POINTS (i, 0, points) {
         const lanes mean = means.at[i] + fraction * (loads[i] - means.at[i]);
-        means.at[i] = lanes_keep(mean > MIN_LOAD, mean);
+        means.at[i] = lanes_keep(mean > CAIRN_MIN_LOAD, mean);
     }
     lanes_scatter(contacts, offset, quad_of_points(means.at, (lanes){0}, points));
 }
@@ -56,7 +52,7 @@ CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int point
 {
     const batch *self = job.batch;
     const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
-    const lanes_mask valid = (load > 0) & (load < MAX_LOAD);
+    const lanes_mask valid = (load > 0) & (load < CAIRN_MAX_LOAD);
     const float rate = 1 / job.context->substep;
     per_point loads = {0};
     FOR_POINTS (i, 0, points) {
@@ -77,7 +73,7 @@ CAIRN_INLINE void store_forces(batch_job job, float *const contacts[], int point
                  self->extras->center.y * self->slide_impulse.x;
     }
     const int summary = FLOAT_OFFSET(cairn_contact, specific_load);
-    const lanes total = lanes_keep(self->total_impulse < MAX_LOAD, self->total_impulse);
+    const lanes total = lanes_keep(self->total_impulse < CAIRN_MAX_LOAD, self->total_impulse);
 
     const lanes lasting = lanes_min(load * rate, total * (1 / job.context->physics->dt));
     const lanes remembered = lanes_gather((const float *const *)contacts, summary).x;

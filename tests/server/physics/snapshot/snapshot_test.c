@@ -19,7 +19,7 @@ static physics_fixture open_busy_world(uint64_t seed)
 }
 
 /* Changes that leave loose ends for the next step. */
-static void meddle(cairn_physics *physics, cairn_body_handle body, uint32_t way)
+static void change_body(cairn_physics *physics, cairn_body_handle body, uint32_t way)
 {
     cairn_error error;
     if (!cairn_body_exists(physics, body)) {
@@ -46,8 +46,8 @@ Test(snapshot, a_world_that_is_loaded_again_and_again_goes_on_bit_for_bit)
             const cairn_body_handle body =
                 fixture.bodies.items[1 + cairn_random_below(&random, fixture.bodies.count - 1)];
             const uint32_t way = cairn_random_below(&random, 12);
-            meddle(fixture.physics, body, way);
-            meddle(twin.physics, body, way);
+            change_body(fixture.physics, body, way);
+            change_body(twin.physics, body, way);
             fixture_reload(&twin);
             fixture_run(&fixture, 7.0 / 60);
             fixture_run(&twin, 7.0 / 60);
