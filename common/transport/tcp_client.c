@@ -8,10 +8,6 @@
 #include <string.h>
 #include <sys/socket.h>
 
-/* An endpoint that stays silent for this long is passed over if there is another, as when a name
- * has an IPv6 address to which nothing routes. It allows for one lost SYN. */
-#define ENDPOINT_SECONDS 2.0
-
 static bool fail_with(int number, cairn_error *error)
 {
     return cairn_fail(error, CAIRN_ERROR_IO, "%s", strerror(number));
@@ -64,8 +60,13 @@ static bool finish_dialling(cairn_tcp_client *self, double now, cairn_error *err
 {
     struct pollfd ready = {.fd = self->transport.socket, .events = POLLOUT};
     if (poll(&ready, 1, 0) <= 0) {
-        const bool pass_over = self->next_endpoint && now - self->dialled_at > ENDPOINT_SECONDS;
-        return !pass_over || dial_next(self, ETIMEDOUT, now, error);
+        if (now - self->dialled_at < CAIRN_CONNECT_SECONDS) {
+            return true;
+        }
+        if (!self->next_endpoint && self->redials) {
+            self->next_endpoint = cairn_lookup_result(self->lookup, error);
+        }
+        return dial_next(self, ETIMEDOUT, now, error);
     }
     int failure = 0;
     socklen_t size = sizeof failure;
@@ -77,9 +78,10 @@ static bool finish_dialling(cairn_tcp_client *self, double now, cairn_error *err
     return true;
 }
 
-bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address,
+bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address, bool redials,
                            cairn_error *error)
 {
+    socket->redials = redials;
     socket->lookup = cairn_lookup_start(address);
     socket->phase = CAIRN_TCP_CLIENT_LOOKING_UP;
     return socket->lookup || fail_with(ENOMEM, error);

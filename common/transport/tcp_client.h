@@ -6,6 +6,10 @@
 #include "common/transport/lookup.h"
 #include "common/transport/transport.h"
 
+/* Seconds after which an unanswered connect() is abandoned for a new one. It allows for one lost
+ * SYN. The kernel's own retries double their wait, and so find a server late. */
+#define CAIRN_CONNECT_SECONDS 2.0
+
 typedef enum cairn_tcp_client_phase {
     CAIRN_TCP_CLIENT_CLOSED,
     CAIRN_TCP_CLIENT_LOOKING_UP,
@@ -20,13 +24,14 @@ typedef struct cairn_tcp_client {
     uint64_t generation;       /* changes whenever the descriptor does */
 
     cairn_lookup *lookup;
+    bool redials; /* after the last endpoint has timed out, it starts again with the first */
     const struct addrinfo *next_endpoint;
     double dialled_at; /* when the current endpoint was tried */
 } cairn_tcp_client;
 
 /* Each of these that fails leaves the socket to be closed by its caller. */
 
-bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address,
+bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address, bool redials,
                            cairn_error *error);
 
 /* Takes the connection as far as it can go now. Fails once every endpoint has. */

@@ -148,7 +148,9 @@ bool cairn_follower_tick(cairn_follower *follower, double now)
 
 /* Exponential backoff with "equal jitter" (Brooker, "Exponential Backoff And Jitter", 2015), so
  * that clients that were dropped together come back apart:
- *     ceiling = min(first * 2^n, longest),  wait = uniform(ceiling / 2, ceiling) */
+ *     ceiling = min(first * 2^n, longest),  wait = uniform(ceiling / 2, ceiling)
+ * After an attempt that got no welcome, the wait counts from its start: one that timed out has
+ * waited already. */
 void cairn_follower_end(cairn_follower *follower, double now)
 {
     const cairn_follower_config *config = follower->config;
@@ -160,7 +162,8 @@ void cairn_follower_end(cairn_follower *follower, double now)
     const double doubled = was_stable ? 0 : 2 * follower->retry_ceiling;
     const double ceiling = fmin(fmax(doubled, config->first_retry), config->longest_retry);
     follower->retry_ceiling = ceiling;
-    follower->retry_at = now + cairn_random_between(&follower->jitter, ceiling / 2, ceiling);
+    follower->retry_at = (was_welcomed ? now : follower->phase_began) +
+                         cairn_random_between(&follower->jitter, ceiling / 2, ceiling);
     follower->failures += !was_welcomed;
     follower->phase = CAIRN_FOLLOWER_IDLE;
     cairn_frame_reader_free(&follower->frames);

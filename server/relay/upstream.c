@@ -125,7 +125,8 @@ static void serve(cairn_upstream *upstream)
     bool is_sound = true;
     if (cairn_follower_should_connect(&upstream->follower, now)) {
         cairn_follower_begin(&upstream->follower, now);
-        is_sound = cairn_tcp_client_open(&upstream->socket, &upstream->config.address, &error);
+        is_sound =
+            cairn_tcp_client_open(&upstream->socket, &upstream->config.address, false, &error);
     }
     if (upstream->follower.phase != CAIRN_FOLLOWER_IDLE &&
         !(is_sound && advance(upstream, now, &error))) {

@@ -1,5 +1,5 @@
 cairn_add_library(cairn_test_support
-    SOURCES http.c process.c scratch.c wait.c
+    SOURCES full_listener.c http.c process.c scratch.c wait.c
     USES cairn_common)
 target_compile_definitions(cairn_test_support PRIVATE CAIRN_BIN_DIR="${PROJECT_BINARY_DIR}/bin"
     CAIRN_SCRATCH_DIR="${PROJECT_BINARY_DIR}/tests/scratch")

@@ -228,7 +228,7 @@ static void begin_attempt(cairn_client_connection *connection, double now)
     cairn_follower_begin(&connection->follower, now);
     connection->drained_at = now;
     cairn_error error;
-    if (!cairn_tcp_client_open(&connection->socket, &connection->address, &error)) {
+    if (!cairn_tcp_client_open(&connection->socket, &connection->address, true, &error)) {
         lose_link(connection, CAIRN_CLIENT_UNREACHABLE, error.message);
     }
 }

@@ -3,13 +3,20 @@
 #include "client/load/limits.h"
 #include "common/os/clock.h"
 #include "common/os/memory.h"
+#include "common/transport/tcp_client.h"
 
 #include <math.h>
 #include <poll.h>
 
+static void dial(cairn_load_link *link);
+
 static void on_closed(uv_handle_t *socket)
 {
     cairn_load_link *link = socket->data;
+    if (link->state == CAIRN_LOAD_LINK_CONNECTING) {
+        dial(link);
+        return;
+    }
     cairn_follower_end(&link->follower, 0);
     cairn_buffer_free(&link->backlog);
     link->state = CAIRN_LOAD_LINK_CLOSED;
@@ -21,7 +28,8 @@ void cairn_load_link_close(cairn_load_link *link)
         return;
     }
     link->state = CAIRN_LOAD_LINK_CLOSING;
-    if (uv_tcp_close_reset(&link->socket, on_closed) != 0) {
+    if (!uv_is_closing((uv_handle_t *)&link->socket) &&
+        uv_tcp_close_reset(&link->socket, on_closed) != 0) {
         uv_close((uv_handle_t *)&link->socket, on_closed);
     }
 }
@@ -110,7 +118,7 @@ void cairn_load_link_allow(cairn_load_link *link, uint32_t messages, double now)
 static void on_connected(uv_connect_t *connection, int status)
 {
     cairn_load_link *link = connection->handle->data;
-    if (link->state != CAIRN_LOAD_LINK_CONNECTING) {
+    if (uv_is_closing((uv_handle_t *)&link->socket)) {
         return;
     }
     if (status != 0) {
@@ -122,22 +130,28 @@ static void on_connected(uv_connect_t *connection, int status)
     cairn_load_link_flush(link);
 }
 
+static void dial(cairn_load_link *link)
+{
+    uv_tcp_init(link->network->loop, &link->socket);
+    link->socket.data = link;
+    uv_tcp_nodelay(&link->socket, true);
+    const int status =
+        uv_tcp_connect(&link->connection, &link->socket, link->network->endpoint, on_connected);
+    if (status != 0) {
+        lose(link, cairn_load_explain(status));
+    }
+}
+
 void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, void *owner,
                           double now)
 {
     *link = (cairn_load_link){.state = CAIRN_LOAD_LINK_CONNECTING,
+                              .dialled_at = now,
                               .owner = owner,
                               .network = network,
                               .follower.config = &network->config};
     cairn_follower_begin(&link->follower, now);
-    uv_tcp_init(network->loop, &link->socket);
-    link->socket.data = link;
-    uv_tcp_nodelay(&link->socket, true);
-    const int status =
-        uv_tcp_connect(&link->connection, &link->socket, network->endpoint, on_connected);
-    if (status != 0) {
-        lose(link, cairn_load_explain(status));
-    }
+    dial(link);
 }
 
 void cairn_load_link_flush(cairn_load_link *link)
@@ -163,6 +177,12 @@ void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since)
     link->follower.heard_at = is_listening ? fmax(link->follower.heard_at, awake_since) : now;
     if (cairn_follower_tick(&link->follower, now)) {
         cairn_load_link_flush(link);
+        if (link->state == CAIRN_LOAD_LINK_CONNECTING &&
+            now - link->dialled_at >= CAIRN_CONNECT_SECONDS &&
+            !uv_is_closing((uv_handle_t *)&link->socket)) {
+            link->dialled_at = now;
+            uv_close((uv_handle_t *)&link->socket, on_closed);
+        }
         return;
     }
     cairn_error cause;

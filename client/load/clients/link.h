@@ -36,6 +36,7 @@ struct cairn_load_link {
     cairn_load_link_state state;
     bool throttled; /* it delivers only `quota` more messages, then stops reading */
     uint32_t quota;
+    double dialled_at;
     void *owner;
     cairn_load_network *network;
     cairn_follower follower;
@@ -54,8 +55,8 @@ void cairn_load_link_close(cairn_load_link *link);
 /* Sends what it can of the follower's output. */
 void cairn_load_link_flush(cairn_load_link *link);
 
-/* Sends what is due, and loses a link that has timed out. Silence before `awake_since` does not
- * count. */
+/* Sends what is due, repeats an unanswered connect(), and loses a link that has timed out. Silence
+ * before `awake_since` does not count. */
 void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since);
 
 /* Sets the quota of a throttled link, and delivers up to that many messages. */

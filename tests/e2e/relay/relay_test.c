@@ -1,5 +1,6 @@
 #include "tests/e2e/serve/serving.h"
 
+#include "tests/support/full_listener.h"
 #include "tests/support/scratch.h"
 
 #include <criterion/criterion.h>
@@ -139,4 +140,15 @@ Test(relay, will_not_be_its_own_server)
         cairn_test_run(CAIRN_ARGV("cairn-relay", "--server=127.0.0.1:0", "--listen=127.0.0.1:0"));
     cr_assert(relay.status == 2 && strstr(relay.err, "--server and --listen"), "%s", relay.err);
     cairn_test_process_free(&relay);
+}
+
+Test(relay, an_unanswered_attempt_does_not_wait_for_the_server_timeout)
+{
+    const cairn_full_listener listener = cairn_full_listener_open();
+    cairn_test_process relay =
+        cairn_test_start(CAIRN_ARGV("cairn-relay", "--server", listener.address,
+                                    "--server-timeout=3600", "--listen=127.0.0.1:0"));
+    cr_assert(cairn_test_await_output(&relay, "timed out; trying again"));
+    stop_cleanly(&relay);
+    cairn_full_listener_close(&listener);
 }

@@ -197,3 +197,12 @@ Test(follower, any_split_of_the_bytes_gives_the_same_messages)
     }
     cairn_buffer_free(&stream);
 }
+
+Test(follower, an_attempt_that_timed_out_has_waited_already)
+{
+    fixture f;
+    begin(&f, 0);
+    cairn_follower_end(&f.follower, 4);
+    cr_assert(cairn_follower_should_connect(&f.follower, 4));
+    finish(&f);
+}
