@@ -9,6 +9,6 @@ cairn_add_library(cairn_common
             text/number.c text/text.c
             transport/lookup.c transport/tcp_client.c
             transport/listener.c transport/tcp.c
-    USES m Threads::Threads)
+    USES m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(geometry)

@@ -9,7 +9,7 @@ add_library(cairn_client_objects OBJECT
 target_include_directories(cairn_client_objects PRIVATE include)
 target_link_libraries(cairn_client_objects PRIVATE cairn_schema cairn_follower PkgConfig::uv)
 
-set(outside_libraries PkgConfig::uv PkgConfig::msgpack Threads::Threads m)
+set(outside_libraries PkgConfig::uv PkgConfig::msgpack Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The archive holds the project's libraries that it uses, so that it can be installed alone.
 add_library(cairn_client STATIC

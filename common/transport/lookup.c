@@ -1,6 +1,7 @@
 #include "common/transport/lookup.h"
 
 #include <arpa/inet.h>
+#include <dlfcn.h>
 #include <netdb.h>
 #include <pthread.h>
 #include <signal.h>
@@ -10,6 +11,8 @@
 struct cairn_lookup {
     atomic_int owners;
     atomic_bool done;
+    bool has_thread;
+    pthread_t thread;
     cairn_address address;
     struct addrinfo *endpoints;
     cairn_error error;
@@ -29,10 +32,20 @@ static void resolve(cairn_lookup *lookup)
     atomic_store(&lookup->done, true);
 }
 
+static void drop_reference(cairn_lookup *lookup)
+{
+    if (atomic_fetch_sub(&lookup->owners, 1) == 1) {
+        if (lookup->endpoints) {
+            freeaddrinfo(lookup->endpoints);
+        }
+        free(lookup);
+    }
+}
+
 static void *resolve_and_release(void *lookup)
 {
     resolve(lookup);
-    cairn_lookup_release(lookup);
+    drop_reference(lookup);
     return NULL;
 }
 
@@ -43,13 +56,9 @@ static bool start_thread(cairn_lookup *lookup)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    const bool started = pthread_create(&thread, NULL, resolve_and_release, lookup) == 0;
+    lookup->has_thread = pthread_create(&lookup->thread, NULL, resolve_and_release, lookup) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started) {
-        pthread_detach(thread);
-    }
-    return started;
+    return lookup->has_thread;
 }
 
 cairn_lookup *cairn_lookup_start(const cairn_address *address)
@@ -84,12 +93,27 @@ const struct addrinfo *cairn_lookup_result(const cairn_lookup *lookup, cairn_err
     return lookup->endpoints;
 }
 
+/* Keeps dlclose from unmapping the shared object that holds this code, which may be a plug-in that
+ * links the archive. A main program is not found, and is never unloaded anyway. */
+static void pin_own_code(void)
+{
+    static const char inside = 0;
+    Dl_info own;
+    if (dladdr(&inside, &own) != 0) {
+        dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+}
+
 void cairn_lookup_release(cairn_lookup *lookup)
 {
-    if (lookup && atomic_fetch_sub(&lookup->owners, 1) == 1) {
-        if (lookup->endpoints) {
-            freeaddrinfo(lookup->endpoints);
-        }
-        free(lookup);
+    if (!lookup) {
+        return;
     }
+    if (lookup->has_thread && cairn_lookup_is_done(lookup)) {
+        pthread_join(lookup->thread, NULL);
+    } else if (lookup->has_thread) {
+        pin_own_code(); /* getaddrinfo cannot be interrupted, and will return into it */
+        pthread_detach(lookup->thread);
+    }
+    drop_reference(lookup);
 }

@@ -14,5 +14,6 @@ bool cairn_lookup_is_done(const cairn_lookup *lookup);
 /* Once it is done: the endpoints, which the lookup owns, or NULL and why. */
 const struct addrinfo *cairn_lookup_result(const cairn_lookup *lookup, cairn_error *error);
 
-/* Takes NULL. Never waits: a thread that is still at work cleans up after itself. */
+/* Takes NULL. Never waits for the resolver: a thread that is still at work cleans up after itself,
+ * and its code stays loaded. */
 void cairn_lookup_release(cairn_lookup *lookup);

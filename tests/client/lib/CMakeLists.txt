@@ -11,6 +11,13 @@ cairn_add_test(client_lib_test
             replica/definition_test.c replica/paths_test.c
     USES cairn_client_model)
 
+cairn_add_test(client_unload_test SOURCES unload_test.c USES Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(client_unload_test cairn_client_shared)
+target_include_directories(client_unload_test PRIVATE ${PROJECT_SOURCE_DIR}/client/lib/include)
+target_compile_definitions(client_unload_test PRIVATE
+    CAIRN_SHARED_LIBRARY="$<TARGET_FILE:cairn_client_shared>")
+set_target_properties(client_unload_test PROPERTIES ENABLE_EXPORTS ON)
+
 # A sanitizer brings globals and output of its own.
 if(NOT CAIRN_SANITIZE)
     add_test(NAME client_lib_shared_library COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shared_library.sh
