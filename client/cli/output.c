@@ -17,6 +17,7 @@ enum {
 void cairn_output_prepare(void)
 {
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         if (fcntl(stream, F_GETFD) < 0) {
             /* This takes the lowest free number, and still refuses writes. */

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,7 +53,16 @@ static bool create_file(cairn_recorder *recorder, cairn_error *error)
     if (!recorder->is_open || fstat(recorder->descriptor, &status) != 0) {
         return give_up(recorder, strerror(errno), error);
     }
+    recorder->is_regular = S_ISREG(status.st_mode);
     return !S_ISFIFO(status.st_mode) || give_up(recorder, "it is a pipe, not a file", error);
+}
+
+/* A write that crosses the limit is cut short, but one that starts there raises SIGXFSZ. */
+static bool is_at_size_limit(const cairn_recorder *recorder)
+{
+    struct rlimit limit;
+    return recorder->is_regular && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+           recorder->size >= limit.rlim_cur;
 }
 
 bool cairn_recorder_flush(cairn_recorder *recorder, cairn_error *error)
@@ -65,6 +75,9 @@ bool cairn_recorder_flush(cairn_recorder *recorder, cairn_error *error)
         return false;
     }
     while (unwritten->size > 0) {
+        if (is_at_size_limit(recorder)) {
+            return give_up(recorder, "File too large for this process's limit (ulimit -f)", error);
+        }
         const ssize_t written = write(recorder->descriptor, unwritten->data, unwritten->size);
         if (written > 0) {
             cairn_buffer_consume(unwritten, (size_t)written);

@@ -7,6 +7,7 @@
 typedef struct cairn_recorder {
     char *path; /* its own; NULL once it is finished */
     bool is_open;
+    bool is_regular; /* a file, and not a device */
     int descriptor;
     cairn_buffer unwritten;
     uint64_t size; /* of the file */

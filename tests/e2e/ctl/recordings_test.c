@@ -137,3 +137,21 @@ Test(recordings, a_wrong_file_is_named_and_left_alone)
     cr_assert_gt(count_states(notes), 0);
     cairn_test_world_free(&world);
 }
+
+Test(recordings, the_file_size_limit_is_reported_and_the_recording_opens)
+{
+    cairn_test_world world = cairn_test_world_start(NULL);
+    const char *path = cairn_scratch_path(&world.scratch, "run.cairn");
+    const char *ctl = CAIRN_BIN_DIR "/cairn-ctl";
+    cairn_test_process recorder =
+        cairn_test_run(CAIRN_ARGV_AT(&world, "prlimit", "--fsize=1024", ctl, "record", path));
+    cr_assert(recorder.status == 1 && strstr(recorder.err, "File too large"), "%s", recorder.err);
+    cairn_test_process_free(&recorder);
+    cr_assert_gt(count_states(path), 0);
+
+    /* Its captured output is a file too. */
+    cairn_test_expect_failure(
+        cairn_test_start(CAIRN_ARGV("prlimit", "--fsize=256", ctl, "export", path)), 1,
+        "File too large");
+    cairn_test_world_free(&world);
+}

@@ -6,13 +6,14 @@
 #include "tests/client/lib/model/mock.h"
 #include "tests/support/scratch.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
-typedef struct studio {
+typedef struct fixture {
     cairn_scratch scratch;
     const char *path;
     double now;
-} studio;
+} fixture;
 
 /* Erratic, so that its states are large. Each body but the first comes and goes. */
 static void wander(uint32_t index, double time, cairn_model_body *body)
@@ -30,7 +31,7 @@ static void play_world(cairn_mock *mock, cairn_model_world *world, int seconds)
     cairn_mock_deliver(mock);
 }
 
-static void begin_recording(studio *self, cairn_mock *mock)
+static void begin_recording(fixture *self, cairn_mock *mock)
 {
     self->path = cairn_scratch_path(&self->scratch, "world.cairn");
     cairn_mock_open_welcomed(mock,
@@ -38,7 +39,7 @@ static void begin_recording(studio *self, cairn_mock *mock)
 }
 
 /* From world time 10, with one event at 10.5. */
-static void record(studio *self, uint32_t bodies, int seconds)
+static void record(fixture *self, uint32_t bodies, int seconds)
 {
     cairn_mock mock;
     begin_recording(self, &mock);
@@ -56,17 +57,17 @@ static void record(studio *self, uint32_t bodies, int seconds)
 
 static double read_clock(void *self)
 {
-    return ((const studio *)self)->now;
+    return ((const fixture *)self)->now;
 }
 
-static cairn_client *open_file(studio *self, const char *path, size_t memory_limit)
+static cairn_client *open_file(fixture *self, const char *path, size_t memory_limit)
 {
     const cairn_client_options options = {sizeof options, .memory_limit = memory_limit,
                                           .clock = read_clock, .user = self};
     return cairn_client_open(path, &options);
 }
 
-static const cairn_client_frame *after(studio *self, cairn_client *player, double seconds)
+static const cairn_client_frame *after(fixture *self, cairn_client *player, double seconds)
 {
     self->now += seconds;
     return cairn_client_sample(player);
@@ -92,7 +93,7 @@ static void assert_true_to_life(const cairn_client_frame *frame, uint32_t bodies
 
 Test(recording, it_plays_pauses_changes_speed_and_stops_at_its_end)
 {
-    studio self = {0};
+    fixture self = {0};
     record(&self, 1, 3);
     cairn_client *player = open_file(&self, self.path, 0);
     cr_assert_eq(cairn_client_wait_ready(player, 0), CAIRN_CLIENT_OK);
@@ -124,7 +125,7 @@ Test(recording, a_seek_in_either_direction_shows_the_true_world)
         BODIES = 100,
         SECONDS = 40
     };
-    studio self = {0};
+    fixture self = {0};
     record(&self, BODIES, SECONDS);
     for (size_t limit = 2 << 20; limit <= 64 << 20; limit *= 32) {
         cairn_client *player = open_file(&self, self.path, limit);
@@ -161,7 +162,7 @@ static uint64_t read_to_the_end(cairn_client *player, uint32_t bodies)
 
 Test(recording, one_that_is_cut_off_at_any_byte_plays_up_to_the_cut)
 {
-    studio self = {0};
+    fixture self = {0};
     record(&self, 3, 1);
     cairn_client *whole = open_file(&self, self.path, 0);
     uint64_t last = read_to_the_end(whole, 3);
@@ -185,7 +186,7 @@ Test(recording, one_that_is_cut_off_at_any_byte_plays_up_to_the_cut)
 
 Test(recording, after_a_seek_the_next_state_is_the_one_at_that_position)
 {
-    studio self = {0};
+    fixture self = {0};
     record(&self, 1, 3);
     cairn_client *player = open_file(&self, self.path, 0);
     for (uint64_t state = 90; state > 0; state--) {
@@ -198,7 +199,7 @@ Test(recording, after_a_seek_the_next_state_is_the_one_at_that_position)
 
 Test(recording, a_reconnection_and_a_reset_lie_on_one_timeline)
 {
-    studio self = {0};
+    fixture self = {0};
     cairn_mock mock;
     begin_recording(&self, &mock);
     cairn_model_world world = {.tick = 600};
@@ -279,4 +280,25 @@ Test(recording, a_refused_client_leaves_an_older_file_alone)
     cr_assert_str_eq(cairn_buffer_text(&content), "precious");
     cairn_buffer_free(&content);
     cairn_scratch_free(&scratch);
+}
+
+Test(recording, the_file_size_limit_is_an_error_and_raises_no_signal)
+{
+    fixture self = {0};
+    cairn_mock mock;
+    begin_recording(&self, &mock);
+    cairn_model_world world = {.path = wander, .count = 20};
+    cairn_model_world_start(&world);
+    struct rlimit usual;
+    cr_assert_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max}), 0);
+    play_world(&mock, &world, 5);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    cairn_assert_state(mock.client, CAIRN_CLIENT_FAILED, CAIRN_CLIENT_IO, "ulimit -f");
+    cairn_client *player = open_file(&self, self.path, 0);
+    cr_assert_gt(cairn_client_get_info(player)->duration, 0);
+    cairn_client_destroy(player);
+    cairn_model_world_free(&world);
+    cairn_mock_close(&mock);
+    cairn_scratch_free(&self.scratch);
 }
