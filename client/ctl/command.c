@@ -1,5 +1,5 @@
 /* The subcommands that send one command and print its result. */
-#include "client/cli/typed_command.h"
+#include "proto/json/command.h"
 #include "client/ctl/compose.h"
 #include "client/ctl/readable.h"
 #include "client/ctl/session.h"
@@ -98,7 +98,7 @@ bool cairn_ctl_run_send(cairn_ctl_call *call)
         return false;
     }
     cairn_buffer command = {0};
-    call->misused = !cairn_typed_command_read(cairn_buffer_bytes(&text), &command, &call->error);
+    call->misused = !cairn_json_to_command(cairn_buffer_bytes(&text), &command, &call->error);
     if (call->misused) {
         cairn_error_prefix(&call->error, "the command's JSON: ");
     }

@@ -1,5 +1,5 @@
 add_library(cairn_client_objects OBJECT
-    commands.c lifetime.c status.c messaging.c sampling.c
+    commands.c lifetime.c messaging.c sampling.c send_json.c status.c
     link/connection.c link/poller.c
     messages/command.c messages/events.c messages/receiver.c messages/requests.c messages/values.c
     playout/arrivals.c playout/playhead.c playout/playout.c
@@ -7,20 +7,23 @@ add_library(cairn_client_objects OBJECT
     replica/curve.c replica/definition.c replica/motion.c replica/display.c replica/replica.c
     replica/shape.c replica/timeline.c)
 target_include_directories(cairn_client_objects PRIVATE include)
-target_link_libraries(cairn_client_objects PRIVATE cairn_schema cairn_follower PkgConfig::uv)
+target_link_libraries(cairn_client_objects
+    PRIVATE cairn_follower cairn_json cairn_schema PkgConfig::uv)
 
-set(outside_libraries PkgConfig::uv PkgConfig::msgpack Threads::Threads m ${CMAKE_DL_LIBS})
+set(outside_libraries PkgConfig::uv PkgConfig::msgpack PkgConfig::jansson Threads::Threads m
+    ${CMAKE_DL_LIBS})
 
 # The archive holds the project's libraries that it uses, so that it can be installed alone.
 add_library(cairn_client STATIC
     $<TARGET_OBJECTS:cairn_client_objects> $<TARGET_OBJECTS:cairn_follower>
-    $<TARGET_OBJECTS:cairn_stream>
-    $<TARGET_OBJECTS:cairn_schema> $<TARGET_OBJECTS:cairn_value> $<TARGET_OBJECTS:cairn_common>)
+    $<TARGET_OBJECTS:cairn_json> $<TARGET_OBJECTS:cairn_schema> $<TARGET_OBJECTS:cairn_stream>
+    $<TARGET_OBJECTS:cairn_value> $<TARGET_OBJECTS:cairn_common>)
 target_link_libraries(cairn_client PRIVATE ${outside_libraries})
 
 # Everything is compiled as hidden, so only what cairn/client.h declares is exported.
 add_library(cairn_client_shared SHARED $<TARGET_OBJECTS:cairn_client_objects>)
-target_link_libraries(cairn_client_shared PRIVATE cairn_schema cairn_follower ${outside_libraries})
+target_link_libraries(cairn_client_shared
+    PRIVATE cairn_follower cairn_json cairn_schema ${outside_libraries})
 set_target_properties(cairn_client_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # This leaves out what only programs call, such as the exit when memory runs out.

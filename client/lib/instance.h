@@ -25,6 +25,8 @@ struct cairn_client {
     void *user;
     uint64_t notified; /* the connection's `change_count` at the last call of `notify` */
 
+    bool stamps_epoch;
+    cairn_error json_error;
     cairn_client_info info;
 };
 

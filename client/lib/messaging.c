@@ -1,6 +1,7 @@
 /* The calls that send, receive and wait. */
 #include "client/lib/instance.h"
 #include "client/lib/messages/values.h"
+#include "proto/value/writer.h"
 
 #include <poll.h>
 
@@ -82,6 +83,32 @@ static bool is_command(cairn_client_value command)
            !cairn_encoded_has(command, "request");
 }
 
+static bool needs_epoch(const cairn_client *client, cairn_client_value command)
+{
+    return client->stamps_epoch && client->receiver.position.welcome.version > 0 &&
+           !cairn_encoded_has(command, "epoch") &&
+           !cairn_encoded_text_is(command, "op", "subscribe") &&
+           !cairn_encoded_text_is(command, "op", "unsubscribe");
+}
+
+/* The caller's ids come from the frame that it sampled, which may be older than the newest state.
+ */
+static void write_with_epoch(cairn_buffer *out, const cairn_receiver *receiver, cairn_bytes command)
+{
+    const cairn_client_frame *frame = &receiver->playout.display.frame;
+    uint32_t count = 0;
+    cairn_bytes_take_map(&command, &count);
+    cairn_write_map(out, count + 1);
+    cairn_buffer_append(out, command.data, command.size);
+    cairn_write_string(out, "epoch");
+    cairn_write_uint(out, frame->ready ? frame->epoch : receiver->position.header.epoch);
+}
+
+void cairn_client_set_epoch_stamping(cairn_client *client, bool on)
+{
+    client->stamps_epoch = on;
+}
+
 cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value command,
                                     uint64_t *request)
 {
@@ -95,8 +122,16 @@ cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value com
     if (!is_command(command) || cairn_encoded_has(command, "type")) {
         return CAIRN_CLIENT_BAD_REQUEST;
     }
+    cairn_bytes bytes = cairn_bytes_of_value(command);
+    cairn_buffer stamped = {0};
+    if (needs_epoch(client, command)) {
+        write_with_epoch(&stamped, &client->receiver, bytes);
+        bytes = cairn_buffer_bytes(&stamped);
+    }
     const cairn_client_code code =
-        cairn_client_connection_send(&client->connection, cairn_bytes_of_value(command), request);
+        stamped.failed ? CAIRN_CLIENT_NO_MEMORY
+                       : cairn_client_connection_send(&client->connection, bytes, request);
+    cairn_buffer_free(&stamped);
     cairn_client_update_poller(client);
     return code;
 }
@@ -118,14 +153,19 @@ const cairn_client_reply *cairn_client_wait_reply(cairn_client *client, uint64_t
 
 const cairn_client_event *cairn_client_next_event(cairn_client *client)
 {
-    return cairn_event_queue_next(&client->receiver.events, INFINITY);
+    return cairn_event_queue_next(&client->receiver.events[0], INFINITY);
 }
 
 const cairn_client_event *cairn_client_next_shown_event(cairn_client *client)
 {
     const cairn_playout *playout = &client->receiver.playout;
-    return cairn_event_queue_next(&client->receiver.events,
+    return cairn_event_queue_next(&client->receiver.events[client->receiver.queue_count - 1],
                                   playout->display.frame.ready ? playout->shown : -INFINITY);
+}
+
+void cairn_client_split_event_queues(cairn_client *client)
+{
+    client->receiver.queue_count = 2;
 }
 
 cairn_client_code cairn_client_finish_recording(cairn_client *client)

@@ -169,6 +169,7 @@ const cairn_client_info *cairn_client_get_info(cairn_client *client)
         .code = client->health.code,
         .reason = client->health.reason.message,
         .source = client->source_name,
+        .json_error = client->json_error.message,
     };
     describe_receiver(info, &client->receiver);
     if (client->source == CAIRN_SOURCE_SERVER) {

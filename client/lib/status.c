@@ -42,6 +42,7 @@ const char *cairn_client_code_name(cairn_client_code code)
         [CAIRN_CLIENT_BAD_STREAM] = "bad_stream",
         [CAIRN_CLIENT_IO] = "io",
         [CAIRN_CLIENT_NO_MEMORY] = "no_memory",
+        [CAIRN_CLIENT_STALE] = "stale",
     };
     return (size_t)code < CAIRN_COUNT_OF(names) ? names[code] : "unknown";
 }

@@ -1,7 +1,7 @@
 /* cairn-load: its command line. */
 #include "client/cli/output.h"
-#include "client/cli/typed_command.h"
 #include "client/load/run.h"
+#include "proto/json/command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,7 +107,7 @@ static bool read_command(cairn_load_settings *settings, cairn_error *error)
 {
     const cairn_bytes text = {(const uint8_t *)settings->command_json,
                               strlen(settings->command_json)};
-    const bool ok = cairn_typed_command_read(text, &settings->command, error);
+    const bool ok = cairn_json_to_command(text, &settings->command, error);
     if (!ok) {
         cairn_error_prefix(error, "--command: ");
     }

@@ -30,7 +30,7 @@ endforeach()
 
 # The library. Its pkg-config and CMake files find it wherever the tree is moved.
 # What the archive needs is named plainly, so that users of the shared library need none of it.
-set(static_needs ${uv_LIBRARIES} ${msgpack_LIBRARIES} m pthread ${CMAKE_DL_LIBS})
+set(static_needs ${uv_LIBRARIES} ${msgpack_LIBRARIES} ${jansson_LIBRARIES} m pthread ${CMAKE_DL_LIBS})
 list(REMOVE_DUPLICATES static_needs)
 list(JOIN static_needs " -l" pc_static_needs)
 get_target_property(built_needs cairn_client INTERFACE_LINK_LIBRARIES)

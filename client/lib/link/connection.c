@@ -35,7 +35,9 @@ static void disconnect(cairn_client_connection *connection)
 {
     cairn_requests_abandon(&connection->requests, connection->health->reason.message);
     if (is_welcomed(connection) && connection->requests.subscription.size > 0) {
-        cairn_event_queue_miss(&connection->receiver->events, 0);
+        for (uint32_t i = 0; i < connection->receiver->queue_count; i++) {
+            cairn_event_queue_miss(&connection->receiver->events[i], 0);
+        }
     }
     cairn_tcp_client_close(&connection->socket);
     cairn_follower_end(&connection->follower, now_of(connection));

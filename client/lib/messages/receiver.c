@@ -71,7 +71,8 @@ bool cairn_receiver_init(cairn_receiver *receiver, size_t memory_limit, bool kee
         .budget = budget,
         .decoder = keep_bodies ? cairn_decoder_create(budget.decoder) : NULL,
         .playout.timeline.budget = budget,
-        .events.limit = budget.events,
+        .events = {{.limit = budget.events}, {.limit = budget.events}},
+        .queue_count = 1,
     };
     return receiver->decoder || !keep_bodies;
 }
@@ -145,7 +146,9 @@ static bool take_events(cairn_receiver *receiver, const cairn_message *message, 
         !cairn_events_message_read(message, &events, error)) {
         return false;
     }
-    cairn_event_queue_add(&receiver->events, payload, &receiver->playout.timeline.timebase);
+    for (uint32_t i = 0; i < receiver->queue_count; i++) {
+        cairn_event_queue_add(&receiver->events[i], payload, &receiver->playout.timeline.timebase);
+    }
     return true;
 }
 
@@ -169,5 +172,7 @@ void cairn_receiver_free(cairn_receiver *receiver)
     cairn_decoder_destroy(receiver->decoder);
     cairn_buffer_free(&receiver->welcome);
     cairn_playout_free(&receiver->playout);
-    cairn_event_queue_free(&receiver->events);
+    for (uint32_t i = 0; i < receiver->queue_count; i++) {
+        cairn_event_queue_free(&receiver->events[i]);
+    }
 }

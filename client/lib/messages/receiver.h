@@ -26,7 +26,9 @@ typedef struct cairn_receiver {
     cairn_stream_position position;
     cairn_buffer welcome; /* the last one's bytes */
     cairn_playout playout;
-    cairn_event_queue events;
+    /* Those in use each get every event. The first is read on arrival, the last when shown. */
+    cairn_event_queue events[2];
+    uint32_t queue_count;
 
     uint64_t states;
     uint64_t epoch;

@@ -127,6 +127,21 @@ static uint32_t find_ids(const msgpack_object *result, const msgpack_object **id
     return *ids && result->via.map.size == 1 ? 1 : 0;
 }
 
+static cairn_client_code refusal_code(cairn_client_value reply)
+{
+    static const cairn_client_code known[] = {CAIRN_CLIENT_BAD_REQUEST, CAIRN_CLIENT_NOT_FOUND,
+                                              CAIRN_CLIENT_NAME_TAKEN,  CAIRN_CLIENT_FORBIDDEN,
+                                              CAIRN_CLIENT_LIMIT,       CAIRN_CLIENT_UNSUPPORTED,
+                                              CAIRN_CLIENT_STALE};
+    const cairn_client_value error = cairn_client_value_get(reply, "error");
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        if (cairn_encoded_text_is(error, "code", cairn_client_code_name(known[i]))) {
+            return known[i];
+        }
+    }
+    return CAIRN_CLIENT_SERVER_ERROR;
+}
+
 static void keep_reply(cairn_requests *requests, request *item, const cairn_reply *read,
                        cairn_bytes payload)
 {
@@ -150,14 +165,10 @@ static void keep_reply(cairn_requests *requests, request *item, const cairn_repl
     reply->id_count = id_count;
     reply->encoded = (cairn_client_value){bytes, payload.size};
     reply->message = memcpy(bytes + payload.size, read->refusal.message, text_size);
-    reply->code = read->ok ? CAIRN_CLIENT_OK : cairn_client_code_of(read->refusal.code);
+    reply->code = read->ok ? CAIRN_CLIENT_OK : refusal_code(reply->encoded);
     if (read->ok) {
         reply->result = cairn_client_value_get(reply->encoded, "result");
         read_typed_result(item);
-    } else if (reply->code == CAIRN_CLIENT_UNSUPPORTED &&
-               !cairn_encoded_text_is(cairn_client_value_get(reply->encoded, "error"), "code",
-                                      "unsupported")) {
-        reply->code = CAIRN_CLIENT_SERVER_ERROR;
     }
 }
 

@@ -34,6 +34,13 @@ static bool read_state(cairn_player *player, cairn_error *error)
     return true;
 }
 
+static void skip_events(cairn_receiver *receiver, double until)
+{
+    for (uint32_t i = 0; i < receiver->queue_count; i++) {
+        cairn_event_queue_skip(&receiver->events[i], until);
+    }
+}
+
 /* Applies every state up to a moment, and reads a few beyond it. */
 static void play_until(cairn_player *player, double at)
 {
@@ -43,7 +50,7 @@ static void play_until(cairn_player *player, double at)
         playout->out_of_memory |=
             !cairn_display_take_until(&playout->display, &playout->timeline, at);
         if (player->seek_pending) {
-            cairn_event_queue_skip(&player->receiver->events, at);
+            skip_events(player->receiver, at);
         }
     } while (!playout->out_of_memory && playout->timeline.count < STATES_AHEAD &&
              read_state(player, &error));
@@ -55,7 +62,7 @@ static void go_to_mark(cairn_player *player, const cairn_seek_point *mark)
     cairn_receiver *receiver = player->receiver;
     cairn_recording_reader_go_to(&player->reader, mark->offset);
     cairn_timeline_rewind(&receiver->playout.timeline, mark->timebase);
-    cairn_event_queue_skip(&receiver->events, INFINITY);
+    skip_events(receiver, INFINITY);
     receiver->position = mark->position;
     receiver->playout.display.frame.time = 0;
 }

@@ -53,6 +53,7 @@ typedef enum cairn_client_code {
     CAIRN_CLIENT_BAD_STREAM, /* the server or the recording broke the protocol */
     CAIRN_CLIENT_IO,         /* a file could not be read or written */
     CAIRN_CLIENT_NO_MEMORY,
+    CAIRN_CLIENT_STALE, /* the server's refusal of a command whose `epoch` has ended */
 } cairn_client_code;
 
 /* Such as "not_found". Never NULL. */
@@ -200,6 +201,9 @@ typedef struct cairn_client_info {
     bool truncated; /* it ends in a cut-off or damaged record, and plays up to there */
     bool recording;
     uint64_t recorded_bytes;
+
+    /* Why cairn_client_send_json last gave CAIRN_CLIENT_BAD_REQUEST; "" once it has not. */
+    const char *json_error;
 } cairn_client_info;
 
 /* Never NULL. Valid until the next call on this client. */
@@ -330,6 +334,17 @@ void cairn_client_set_interpolation(cairn_client *client, cairn_client_interpola
 /* Any command: a msgpack map of `op` and its keys, without `type` and `request`. */
 cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value command,
                                     uint64_t *request);
+
+/* The same from JSON, such as "{\"op\": \"status\"}". For text that is not such an object it gives
+ * CAIRN_CLIENT_BAD_REQUEST, and the info's `json_error` says why. */
+cairn_client_code cairn_client_send_json(cairn_client *client, const char *text, uint64_t *request);
+
+/* While this is on, each command without an `epoch` gets that of the last sampled frame, or if none
+ * has been sampled, of the newest state. A command that a reset overtakes is then refused with
+ * CAIRN_CLIENT_STALE, and cannot reach a new body that has the same id. Subscriptions, which
+ * outlive epochs, get none, and nor does a command from before the first welcome. Off by default.
+ */
+void cairn_client_set_epoch_stamping(cairn_client *client, bool on);
 
 typedef struct cairn_client_new_body {
     size_t struct_size;
@@ -540,9 +555,13 @@ typedef struct cairn_client_event {
 
 /* The oldest unread event, or NULL. Valid until the next call of either. The first gives it as
  * soon as it has arrived, for game logic. The second keeps it until a sampled frame has reached
- * its time, for sounds and effects. */
+ * its time, for sounds and effects. By default they take from one queue. */
 const cairn_client_event *cairn_client_next_event(cairn_client *client);
 const cairn_client_event *cairn_client_next_shown_event(cairn_client *client);
+
+/* Gives each of those two calls a queue of its own, so that both deliver every event that arrives
+ * from now on. Call it before subscribing, or before the first sample of a recording. */
+void cairn_client_split_event_queues(cairn_client *client);
 
 /* ---- Recordings ------------------------------------------------------------------------------ */
 

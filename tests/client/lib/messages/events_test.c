@@ -82,3 +82,23 @@ Test(events, unread_ones_are_bounded_and_the_rest_are_counted)
     cr_assert(kept > 0 && kept + event->lost_count == SENT);
     cairn_mock_close(&mock);
 }
+
+Test(events, split_queues_give_each_event_and_each_gap_to_both_calls)
+{
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
+    cairn_client_split_event_queues(mock.client);
+    cairn_mock_send_ball(&mock, 60, 0);
+    say_events(&mock, "{'type': 'wake', 'tick': 59}, {'type': 'overflow', 'lost': 3}, {'type': "
+                      "'sleep', 'tick': 60}");
+    cr_assert_eq(cairn_client_next_event(mock.client)->tick, 59);
+    cr_assert_null(cairn_client_next_shown_event(mock.client));
+    cairn_client_sample(mock.client);
+    cr_assert_eq(cairn_client_next_shown_event(mock.client)->tick, 59);
+    cr_assert_eq(cairn_client_next_shown_event(mock.client)->lost_count, 3);
+    cr_assert_eq(cairn_client_next_shown_event(mock.client)->tick, 60);
+    cr_assert_eq(cairn_client_next_event(mock.client)->lost_count, 3);
+    cr_assert_eq(cairn_client_next_event(mock.client)->tick, 60);
+    cr_assert(!cairn_client_next_event(mock.client) && !cairn_client_next_shown_event(mock.client));
+    cairn_mock_close(&mock);
+}

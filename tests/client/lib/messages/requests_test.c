@@ -132,3 +132,59 @@ Test(requests, what_cannot_be_a_command_is_not_sent)
     cairn_assert_has(cairn_mock_expect(&mock, "command"), "'request': 1, 'op': 'pause'");
     cairn_mock_close(&mock);
 }
+
+Test(requests, json_is_sent_as_a_command_or_refused_with_its_cause)
+{
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
+    const char *const bad[][2] = {{"{\"op\": }", "line 1, column"},
+                                  {"[1]", "must be an object"},
+                                  {"{}", "no \"op\""},
+                                  {"{\"op\": \"get\", \"request\": 1}", "leave out"},
+                                  {"", "line 1"},
+                                  {NULL, "line 1"}};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(bad); i++) {
+        uint64_t request = 9;
+        cr_assert_eq(cairn_client_send_json(mock.client, bad[i][0], &request),
+                     CAIRN_CLIENT_BAD_REQUEST);
+        cr_assert_eq(request, 0);
+        cairn_assert_has(cairn_mock_info(&mock)->json_error, bad[i][1]);
+    }
+    uint64_t request = 0;
+    cr_assert_eq(cairn_client_send_json(
+                     mock.client, "{\"op\": \"set\", \"body\": 3, \"friction\": 0.5}", &request),
+                 CAIRN_CLIENT_OK);
+    cr_assert_eq(request, 1);
+    cr_assert_str_empty(cairn_mock_info(&mock)->json_error);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"),
+                     "'op': 'set', 'body': 3, 'friction': 0.5");
+    cairn_mock_close(&mock);
+}
+
+Test(requests, a_stamp_is_the_epoch_that_the_caller_saw)
+{
+    cairn_mock mock;
+    cairn_mock_open_welcomed(&mock, (cairn_client_options){0});
+    cairn_client_wake(mock.client, 1, NULL);
+    cr_assert_null(strstr(cairn_mock_expect(&mock, "command"), "epoch"));
+    cairn_client_set_epoch_stamping(mock.client, true);
+    cairn_client_wake(mock.client, 1, NULL);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'epoch': 1}");
+
+    cairn_mock_send_ball(&mock, 60, 0);
+    cairn_client_sample(mock.client);
+    cairn_mock_send(&mock, "{'type': 'state', 'seq': 99, 'tick': 0, 'epoch': 2, 'full': true}");
+    cairn_client_wake(mock.client, 1, NULL);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'epoch': 1}");
+    cairn_client_sample(mock.client);
+    cairn_client_wake(mock.client, 1, NULL);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'epoch': 2}");
+
+    cairn_client_send_json(mock.client, "{\"epoch\": 7, \"op\": \"pause\"}", NULL);
+    cairn_assert_has(cairn_mock_expect(&mock, "command"), "'epoch': 7, 'op': 'pause'}");
+    cairn_client_subscribe(mock.client, CAIRN_CLIENT_EVENT_ALL, NULL);
+    cr_assert_null(strstr(cairn_mock_expect(&mock, "command"), "epoch"));
+    refuse(&mock, 1, "stale");
+    cr_assert_str_eq(cairn_client_code_name(cairn_client_next_reply(mock.client)->code), "stale");
+    cairn_mock_close(&mock);
+}

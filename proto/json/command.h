@@ -6,4 +6,4 @@
 
 /* Appends it to `command` as a msgpack map. Only its form is checked: the server judges the rest.
  */
-bool cairn_typed_command_read(cairn_bytes text, cairn_buffer *command, cairn_error *error);
+bool cairn_json_to_command(cairn_bytes text, cairn_buffer *command, cairn_error *error);

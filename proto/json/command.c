@@ -1,4 +1,4 @@
-#include "client/cli/typed_command.h"
+#include "proto/json/command.h"
 
 #include "proto/json/json.h"
 #include "proto/value/value.h"
@@ -19,7 +19,7 @@ static bool check_form(const msgpack_object *command, cairn_error *error)
            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "it has no \"op\"");
 }
 
-bool cairn_typed_command_read(cairn_bytes text, cairn_buffer *command, cairn_error *error)
+bool cairn_json_to_command(cairn_bytes text, cairn_buffer *command, cairn_error *error)
 {
     cairn_json json = {0};
     const bool ok = cairn_json_parse(&json, text, error) && check_form(&json.root, error);
