@@ -80,9 +80,14 @@ cairn_lookup *cairn_lookup_start(const cairn_address *address)
     return lookup;
 }
 
-bool cairn_lookup_is_done(const cairn_lookup *lookup)
+bool cairn_lookup_poll(cairn_lookup *lookup)
 {
-    return atomic_load(&lookup->done);
+    const bool is_done = atomic_load(&lookup->done);
+    if (is_done && lookup->has_thread) {
+        pthread_join(lookup->thread, NULL);
+        lookup->has_thread = false;
+    }
+    return is_done;
 }
 
 const struct addrinfo *cairn_lookup_result(const cairn_lookup *lookup, cairn_error *error)
@@ -109,9 +114,7 @@ void cairn_lookup_release(cairn_lookup *lookup)
     if (!lookup) {
         return;
     }
-    if (lookup->has_thread && cairn_lookup_is_done(lookup)) {
-        pthread_join(lookup->thread, NULL);
-    } else if (lookup->has_thread) {
+    if (!cairn_lookup_poll(lookup)) {
         pin_own_code(); /* getaddrinfo cannot be interrupted, and will return into it */
         pthread_detach(lookup->thread);
     }

@@ -9,7 +9,8 @@ typedef struct cairn_lookup cairn_lookup;
 /* NULL if there is no memory or no thread for it. */
 cairn_lookup *cairn_lookup_start(const cairn_address *address);
 
-bool cairn_lookup_is_done(const cairn_lookup *lookup);
+/* Whether it is done. Its thread has then ended. */
+bool cairn_lookup_poll(cairn_lookup *lookup);
 
 /* Once it is done: the endpoints, which the lookup owns, or NULL and why. */
 const struct addrinfo *cairn_lookup_result(const cairn_lookup *lookup, cairn_error *error);

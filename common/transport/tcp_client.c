@@ -89,7 +89,7 @@ bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *addres
 
 bool cairn_tcp_client_advance(cairn_tcp_client *socket, double now, cairn_error *error)
 {
-    if (socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP && cairn_lookup_is_done(socket->lookup)) {
+    if (socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP && cairn_lookup_poll(socket->lookup)) {
         socket->next_endpoint = cairn_lookup_result(socket->lookup, error);
         if (!socket->next_endpoint || !dial_next(socket, 0, now, error)) {
             return false;
