@@ -82,8 +82,7 @@ enum {
 /* Metres. A touch, as events tell it, ends at this gap. */
 #define CAIRN_END_TOUCH_GAP 0.005f
 
-/* The fraction of an overlap that is undone in a step, and the most, in m/s. Only positions change.
- */
+/* The fraction of an overlap that a step undoes, and the most, in m/s. Only positions change. */
 #define CAIRN_BAUMGARTE 0.5f
 #define CAIRN_MAX_DEPENETRATION_SPEED 3.0f
 
@@ -118,8 +117,7 @@ enum {
  * becomes soft. */
 #define CAIRN_BLOCK_REGULARISATION 0.001f
 
-/* The least inverse mass that a contact sees, as a fraction of what it would be with no axis locks.
- */
+/* The least inverse mass that a contact sees, as a fraction of that with no axis locks. */
 #define CAIRN_MIN_INVERSE_MASS_FRACTION 0.0001f
 
 /* Metres. Friction acts amid those points of a manifold that are this near to its deepest. */
@@ -128,8 +126,8 @@ enum {
 /* m/s. An unloaded point that closes more slowly is rounding noise. */
 #define CAIRN_CLOSING_NOISE 1e-6f
 
-/* A flat or unloaded manifold is kept until its bodies have shifted by this fraction of the smaller
- * one's radius, or by the most, in metres. */
+/* A flat or unloaded manifold is recycled until its bodies have moved by this fraction of the
+ * smaller one's radius, or by the maximum, in metres. */
 #define CAIRN_REUSE_FRACTION 0.015f
 #define CAIRN_MAX_REUSE_DISTANCE 0.01f
 

@@ -52,8 +52,7 @@ static surface surface_of(const cairn_physics *physics, cairn_active_contact *ac
                     .gap = cairn_contact_gap(contact)};
     seen.middle = vec3_add_scaled(seen.arm, seen.outward, -seen.gap);
     if (contact->swept) {
-        /* By then the body has moved along the surface too, and only the other arm tells how far.
-         */
+        /* By then the body has slid along the surface too, which only the other arm shows. */
         const cairn_body *bodies = physics->bodies.items;
         const cairn_vec3 met =
             vec3_add(position_sub(bodies[seen.body].center, bodies[dynamic].center),

@@ -32,8 +32,7 @@ void cairn_islands_add(cairn_physics *physics, uint32_t body);
 /* Takes a body out. Its pairs and joints must be gone or unlinked. */
 void cairn_islands_remove(cairn_physics *physics, uint32_t body);
 
-/* Merges the islands of two bodies, if both are dynamic. If only one is awake, it wakes the other.
- */
+/* Merges the islands of two bodies, if both are dynamic. An awake one wakes a sleeping one. */
 void cairn_islands_link(cairn_physics *physics, uint32_t a, uint32_t b);
 void cairn_islands_unlink(cairn_physics *physics, uint32_t a, uint32_t b);
 

@@ -1,5 +1,4 @@
-/* The settings, bodies and joints. These records are a stored format: add a version to change one.
- */
+/* The settings, bodies and joints. These records are a stored format: a change needs a version. */
 #include "server/physics/bodies/divergence.h"
 #include "server/physics/bodies/lifecycle.h"
 #include "server/physics/snapshot/sections.h"

@@ -18,7 +18,7 @@ typedef struct cairn_sorted_list {
     uint32_t sorted; /* how many at the front are known to be in order */
 } cairn_sorted_list;
 
-/* Sorts the entries from `first` on. Uses the roster's spare capacity as scratch. */
+/* Sorts the entries from `first` on. Uses the list's spare capacity as scratch. */
 void cairn_sorted_list_sort_from(cairn_sorted_list *list, uint32_t first);
 
 /* Sorts the entries added since the last call, and merges them into the rest. */

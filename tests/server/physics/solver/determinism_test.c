@@ -1,6 +1,6 @@
 #include "tests/server/physics/fixture.h"
 
-/* One island that the threads share, many that they take alone, joints, bounces and a mover. */
+/* One island that the threads share, many that they take alone, joints, bounces and a paddle. */
 static uint64_t hash_on(cairn_physics_machine machine, int layers)
 {
     physics_fixture fixture = fixture_open_on(machine);
