@@ -60,6 +60,8 @@ static void write_counters(const cairn_service_counters *counters, const cairn_w
          stream->keyframes_encoded},
         {"cairn_skips_total", "Times that a client fell behind and its states stopped.",
          stream->skips},
+        {"cairn_replays_total", "Skips that ended with the missed states rather than a full one.",
+         stream->replays},
         {"cairn_demotions_total", "Moves of a client to a slower tier.", stream->demotions},
         {"cairn_promotions_total", "Moves of a client back to a faster tier.", stream->promotions},
         {"cairn_throttles_total", "Times that a client's input was left unread until it had room.",

@@ -1,10 +1,10 @@
 #include "server/replication/channel.h"
 
 enum {
-    LARGE_FULL_STATE = 256 * 1024,     /* bytes: a quarter of a second on a modest link */
+    /* Bytes. A smaller full state fits about one initial TCP window, so a replay is no quicker. */
+    SMALL_FULL_STATE = 16 * 1024,
     LEAST_HISTORY_BYTES = 1024 * 1024, /* a window's worth, for a few hundred plain bodies */
-    LONGEST_JOIN = 60,                 /* seconds of states kept behind a large full one */
-    LONGEST_REPLAY = 5,                /* seconds, for a client that had joined already */
+    LONGEST_REPLAY = 60,               /* seconds */
 };
 
 /* Seconds: longer than a worker takes to visit all of its clients. */
@@ -16,10 +16,24 @@ static void drop_keyframe(cairn_channel *channel)
     channel->keyframe.state = NULL;
 }
 
-void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now)
+/* Keeps the estimate current as bodies come and go, since keyframes may be hours apart. */
+static void estimate_full_size(cairn_channel *channel, const cairn_shared_state *state)
 {
     if (state->encoded.full) {
         channel->full_size = state->frames.size;
+    } else if (state->body_count < channel->body_count) {
+        channel->full_size = channel->full_size * state->body_count / channel->body_count;
+    } else if (state->encoded.rows > 0) { /* each new body has one of the rows */
+        channel->full_size +=
+            state->frames.size * (state->body_count - channel->body_count) / state->encoded.rows;
+    }
+    channel->body_count = state->body_count;
+}
+
+void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now)
+{
+    estimate_full_size(channel, state);
+    if (state->encoded.full) {
         drop_keyframe(channel); /* it shows the previous epoch */
     }
     cairn_state_history_push(&channel->history, state, now);
@@ -32,6 +46,7 @@ void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe,
     channel->keyframe = keyframe;
     channel->keyframe_arrived_at = now;
     channel->full_size = keyframe.state->frames.size;
+    channel->body_count = keyframe.state->body_count;
     channel->unvisited = channel->member_count;
 }
 
@@ -50,7 +65,7 @@ void cairn_channel_trim(cairn_channel *channel, double ack_window, double now)
     const uint64_t twice_full = 2 * channel->full_size;
     const cairn_history_retention retention = {
         .min_age = VISIT_TIME,
-        .max_age = channel->full_size >= LARGE_FULL_STATE ? LONGEST_JOIN : ack_window,
+        .max_age = channel->full_size >= SMALL_FULL_STATE ? LONGEST_REPLAY : ack_window,
         .max_bytes = twice_full > LEAST_HISTORY_BYTES ? twice_full : LEAST_HISTORY_BYTES,
     };
     cairn_state_history_trim(&channel->history, retention, now);
@@ -84,10 +99,8 @@ const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, c
 }
 
 bool cairn_channel_favours_replay(const cairn_channel *channel,
-                                  const cairn_state_history_entry *next, bool is_joining,
-                                  double now)
+                                  const cairn_state_history_entry *next)
 {
-    return channel->full_size >= LARGE_FULL_STATE &&
-           cairn_state_history_backlog(&channel->history, next) < channel->full_size &&
-           (is_joining || now - next->arrived_at <= LONGEST_REPLAY);
+    return channel->full_size >= SMALL_FULL_STATE &&
+           cairn_state_history_backlog(&channel->history, next) < channel->full_size;
 }

@@ -10,7 +10,8 @@ typedef struct cairn_channel {
     cairn_state_history history;
     cairn_keyframe keyframe; /* its state is NULL once nobody could start from it */
     double keyframe_arrived_at;
-    size_t full_size; /* bytes, of the last full state */
+    size_t full_size;    /* bytes that a full state would have now: an estimate */
+    uint32_t body_count; /* that full_size is for */
     cairn_list_node members;
     uint32_t member_count;
     uint32_t unvisited; /* members at the front that have not been offered the newest state */
@@ -38,9 +39,6 @@ typedef struct cairn_joiner {
 const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, cairn_joiner joiner,
                                                  double now);
 
-/* Whether a client that is behind is better off with the states it missed than with a keyframe.
- * That is so only in a large world, where it also lets a client finish joining: otherwise the time
- * spent on each full state would call for the next. */
+/* Whether a viewer that is behind is better served by the states it missed than by a keyframe. */
 bool cairn_channel_favours_replay(const cairn_channel *channel,
-                                  const cairn_state_history_entry *next, bool is_joining,
-                                  double now);
+                                  const cairn_state_history_entry *next);

@@ -49,7 +49,6 @@ void cairn_flow_note_sent(cairn_flow *flow, const cairn_shared_state *state, dou
 {
     cairn_ack_window_note_sent(&flow->window, state->encoded.last_seq, state->encoded.full, now);
     flow->last_time = state->time;
-    flow->is_joining |= state->encoded.full;
 }
 
 /* All who ask before the next keyframe arrives name the same number, so they share it. */
@@ -90,11 +89,10 @@ static const cairn_state_history_entry *next_in_history(cairn_flow *flow, bool w
     const cairn_state_history_entry *next =
         cairn_state_history_find(&channel->history, flow->next_state);
     if (next && (was_skipped || now - next->arrived_at > flow->window.length)) {
-        return cairn_channel_favours_replay(channel, next, flow->is_joining, now) ? next : NULL;
+        return cairn_channel_favours_replay(channel, next) ? next : NULL;
     }
     if (next && flow->next_state + 1 == channel->history.end) {
         flow->was_blocked = false;
-        flow->is_joining &= flow->window.acked < flow->window.full_seq;
     }
     return next;
 }
@@ -117,6 +115,9 @@ cairn_flow_step cairn_flow_next(cairn_flow *flow, double now)
     }
     const cairn_state_history_entry *next = next_in_history(flow, was_skipped, now);
     if (next) {
+        if (was_skipped) {
+            flow->fanout->stream->replays++;
+        }
         return (cairn_flow_step){.states = next};
     }
     /* A gap counts against the client only if its socket was full. Otherwise the server was slow.

@@ -11,7 +11,6 @@ typedef struct cairn_flow {
     cairn_list_node membership; /* in its channel's `members` */
     cairn_channel *channel;
     uint64_t next_state; /* in the channel's history; CAIRN_NO_STATE if it needs a keyframe */
-    bool is_joining;     /* it has not been up to date since its keyframe */
     bool was_blocked;    /* the sender sets this when the socket is full */
     cairn_world_time last_time;
     cairn_ack_window window;

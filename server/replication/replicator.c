@@ -20,6 +20,7 @@ typedef struct keyframe_job {
     uint32_t channel;
     cairn_world_time time;
     uint64_t next_state;
+    uint32_t body_count;
     double captured_at;
     double cpu_seconds; /* not wall time, which a stall would inflate */
     cairn_full_state *captured;
@@ -89,6 +90,7 @@ static void advance_channel(cairn_replicator *replicator, uint32_t index, double
     }
     if (encoded.parts > 0) {
         cairn_shared_state *state = share(replicator, &frames, encoded, replicator->time);
+        state->body_count = cairn_encoder_body_count(replicator->encoder);
         if (encoded.full) { /* earlier keyframes show a world that is gone */
             cancel_keyframe(channel);
             channel->next_keyframe_at = 0;
@@ -128,6 +130,7 @@ static void deliver_keyframe(keyframe_job *job)
                                             (double)job->frames.size / KEYFRAME_BYTES_PER_SECOND));
     const cairn_keyframe keyframe = {share(replicator, &job->frames, job->encoded, job->time),
                                      ++channel->keyframes, job->next_state, spacing};
+    keyframe.state->body_count = job->body_count;
     channel->job = NULL;
     channel->keyframe_time = job->time;
     channel->next_keyframe_at = job->captured_at + spacing;
@@ -156,6 +159,7 @@ static void begin_keyframe(cairn_replicator *replicator, uint32_t index)
                           .channel = index,
                           .time = replicator->time,
                           .next_state = channel->states,
+                          .body_count = cairn_encoder_body_count(replicator->encoder),
                           .captured_at = cairn_monotonic_seconds()};
     const double cpu_before = thread_cpu_seconds();
     cairn_error error;

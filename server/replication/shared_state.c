@@ -6,7 +6,7 @@ cairn_shared_state *cairn_shared_state_create(cairn_buffer *frames, cairn_encode
                                               cairn_world_time time, _Atomic uint64_t *total_bytes)
 {
     cairn_shared_state *state = cairn_allocate(1, sizeof *state);
-    *state = (cairn_shared_state){*frames, encoded, time, 1, total_bytes};
+    *state = (cairn_shared_state){*frames, encoded, time, 1, total_bytes, 0};
     *frames = (cairn_buffer){0};
     uint8_t *trimmed = realloc(state->frames.data, state->frames.size);
     if (trimmed) {

@@ -25,6 +25,7 @@ typedef struct cairn_shared_state {
     cairn_world_time time;
     _Atomic uint32_t references;
     _Atomic uint64_t *total_bytes;
+    uint32_t body_count; /* in the world; set it before the state is shared */
 } cairn_shared_state;
 
 /* Takes `frames` over, and gives one reference. Its size counts in `total_bytes` while it lives. */

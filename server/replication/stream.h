@@ -59,5 +59,5 @@ typedef struct cairn_world_stream {
     _Atomic uint64_t keyframes_wanted[CAIRN_CHANNELS]; /* the highest number that is awaited */
     _Atomic double tier_rates[CAIRN_MAX_TIERS];        /* 0 for a tier that does not exist */
     _Atomic uint64_t state_bytes;                      /* of all shared states in memory */
-    _Atomic uint64_t states_encoded, keyframes_encoded, skips, demotions, promotions;
+    _Atomic uint64_t states_encoded, keyframes_encoded, skips, replays, demotions, promotions;
 } cairn_world_stream;

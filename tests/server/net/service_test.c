@@ -314,3 +314,27 @@ Test(service, answers_a_client_that_has_shut_its_sending_side)
     cairn_wire_close(wire);
     stop(own);
 }
+
+Test(service, sends_a_skipped_viewer_the_few_states_that_it_missed)
+{
+    cairn_service_settings settings = cairn_service_default_settings();
+    settings.ack_window = 0.6;
+    fixture *own = start(settings);
+    begin_world(own, 2000, 30); /* under 200 kB */
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    cairn_wire_next_state(wire);
+    while (metric(own, "cairn_skips_total") == 0) {
+        place(own, 1, (double)own->next.tick);
+        tick(own);
+        cairn_sleep_seconds(0.03);
+    }
+    place(own, 1, -1);
+    tick(own);
+    while (cairn_decoder_find(wire->replica, 1)->pose.position.x != -1) {
+        cairn_wire_next_state(wire);
+    }
+    cr_assert_eq(wire->full_states, 1);
+    cr_assert_geq(metric(own, "cairn_replays_total"), 1);
+    cairn_wire_close(wire);
+    stop(own);
+}

@@ -57,22 +57,38 @@ Test(channel, drops_its_keyframe_when_the_world_starts_over)
     cairn_channel_clear(&channel);
 }
 
-static bool favours_replay(size_t full_size, size_t missed_size, bool is_joining, double now)
+static bool favours_replay(size_t full_size, size_t missed_size, double now)
 {
     _Atomic uint64_t total_bytes = 0;
     cairn_channel channel = channel_with_keyframe(full_size, &total_bytes);
     cairn_channel_add_state(&channel, blank_state(11, missed_size, &total_bytes), 0);
-    const bool favours = cairn_channel_favours_replay(
-        &channel, cairn_state_history_find(&channel.history, 0), is_joining, now);
+    cairn_channel_trim(&channel, 1.5, now);
+    const cairn_state_history_entry *missed = cairn_state_history_find(&channel.history, 0);
+    const bool favours = missed && cairn_channel_favours_replay(&channel, missed);
     cairn_channel_clear(&channel);
     return favours;
 }
 
-Test(channel, replays_only_what_is_cheaper_than_a_large_full_state)
+Test(channel, replays_what_is_fewer_bytes_than_a_full_state)
 {
-    cr_assert(favours_replay(LARGE, SMALL, false, 2));
-    cr_assert_not(favours_replay(SMALL, 10, false, 2));
-    cr_assert_not(favours_replay(LARGE, LARGE, false, 2));
-    cr_assert_not(favours_replay(LARGE, SMALL, false, 20));
-    cr_assert(favours_replay(LARGE, SMALL, true, 20));
+    cr_assert(favours_replay(116000, 2000, 2));
+    cr_assert(favours_replay(20000, 19000, 25));
+    cr_assert_not(favours_replay(LARGE, LARGE, 2));
+    cr_assert_not(favours_replay(SMALL, 10, 1));
+    cr_assert_not(favours_replay(LARGE, SMALL, 61));
+}
+
+Test(channel, follows_the_size_of_a_full_state_as_bodies_come_and_go)
+{
+    _Atomic uint64_t total_bytes = 0;
+    cairn_channel channel = channel_with_keyframe(SMALL, &total_bytes);
+    cairn_shared_state *spawns = blank_state(11, 99000, &total_bytes);
+    spawns->body_count = spawns->encoded.rows = 1000;
+    cairn_channel_add_state(&channel, spawns, 0);
+    cr_assert_eq(channel.full_size, 100000);
+    cairn_shared_state *removals = blank_state(12, 10, &total_bytes);
+    removals->body_count = 100;
+    cairn_channel_add_state(&channel, removals, 0);
+    cr_assert_eq(channel.full_size, 10000);
+    cairn_channel_clear(&channel);
 }
