@@ -2,5 +2,5 @@
 cairn_add_library(cairn_net
     SOURCES acceptor.c access.c daemon.c encoder_thread.c loop_thread.c metrics.c request.c
             request_queue.c service.c settings.c
-            io/connection.c io/input.c io/output.c io/timeouts.c io/worker.c
+            io/connection.c io/eviction.c io/input.c io/output.c io/timeouts.c io/worker.c
     USES cairn_common cairn_ops cairn_replication cairn_stream PkgConfig::uv Threads::Threads)

@@ -53,9 +53,18 @@ static inline cairn_loop_thread *cairn_worker_of(const cairn_service_shared *sha
     return shared->workers[client % shared->config.settings.io_threads];
 }
 
-static inline bool cairn_buffers_are_full(const cairn_service_shared *shared)
+/* Watermarks, in quarters of max_buffered. What lies above HIGH is kept for clients that read. */
+typedef enum cairn_buffer_watermark {
+    CAIRN_BUFFERS_LOW = 2,
+    CAIRN_BUFFERS_HIGH = 3,
+    CAIRN_BUFFERS_FULL = 4,
+} cairn_buffer_watermark;
+
+static inline bool cairn_buffers_exceed(const cairn_service_shared *shared,
+                                        cairn_buffer_watermark mark)
 {
-    return shared->buffered_bytes > shared->config.settings.max_buffered;
+    return shared->buffered_bytes >
+           shared->config.settings.max_buffered / CAIRN_BUFFERS_FULL * mark;
 }
 
 static inline size_t cairn_request_footprint(const cairn_backend_request *request)

@@ -41,15 +41,20 @@ static bool needs_throttle(const cairn_connection *connection)
     const cairn_service_settings *settings = connection->io->settings;
     const uint64_t scale = connection->is_throttled ? 2 : 1;
     const size_t queued = cairn_connection_queued(connection);
+    const bool holds_memory = queued > 0 || connection->pending_commands > 0 ||
+                              connection->reader.partial.size > CAIRN_READ_SIZE;
     return scale * connection->pending_commands >= settings->max_pending_commands ||
            scale * connection->pending_bytes >= settings->max_message_size ||
            scale * queued >= settings->max_queue_size ||
-           ((queued > 0 || connection->pending_commands > 0) &&
-            cairn_buffers_are_full(connection->io->shared));
+           (holds_memory && cairn_buffers_exceed(connection->io->shared, CAIRN_BUFFERS_FULL));
 }
 
 static void charge(cairn_connection *connection, size_t bytes)
 {
+    if (connection->charged_bytes == 0 ||
+        (connection->queue.size == 0 && connection->pending_commands > 0)) {
+        connection->backlog_since = connection->io->now;
+    }
     if (bytes != connection->charged_bytes) {
         connection->io->shared->buffered_bytes += bytes - connection->charged_bytes;
         connection->charged_bytes = bytes;

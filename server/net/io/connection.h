@@ -59,6 +59,7 @@ struct cairn_connection {
     uint32_t pending_commands;
     size_t pending_bytes;
     size_t charged_bytes; /* its part of the service's buffered_bytes, less its commands */
+    double backlog_since; /* since when it has held bytes through its own delay */
     bool can_command, has_commanded, input_ended;
     int watched_events;
     uv_poll_t poll;
@@ -67,6 +68,13 @@ struct cairn_connection {
 static inline size_t cairn_connection_queued(const cairn_connection *connection)
 {
     return connection->queue.size - connection->queue_offset;
+}
+
+/* Whether it has left its queue unread, or a message unfinished, for longer than the ack window. */
+static inline bool cairn_connection_is_overdue(const cairn_connection *connection)
+{
+    return connection->charged_bytes > 0 &&
+           connection->io->now - connection->backlog_since > connection->io->settings->ack_window;
 }
 
 void cairn_connection_open(cairn_io_context *io, cairn_id client, int socket);

@@ -96,15 +96,6 @@ static bool handle_hello(cairn_connection *connection, const cairn_message *mess
     return true;
 }
 
-static bool fail_for_memory(const cairn_connection *connection, violation *fault)
-{
-    fault->reason = CAIRN_REFUSAL_MAX_BUFFERED;
-    return cairn_fail(&fault->error, CAIRN_ERROR_LIMIT,
-                      "the server holds its limit of %" PRIu64
-                      " bytes of messages (--max-buffered): try again later",
-                      connection->io->settings->max_buffered);
-}
-
 static bool handle_command(cairn_connection *connection, cairn_message *message,
                            cairn_bytes payload, violation *fault)
 {
@@ -117,7 +108,11 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
     /* Throttling alone cannot bound clients that connect, send one burst and close. */
     if (connection->pending_commands > 0 &&
         shared->buffered_bytes / 2 > shared->config.settings.max_buffered) {
-        return fail_for_memory(connection, fault);
+        fault->reason = CAIRN_REFUSAL_MAX_BUFFERED;
+        return cairn_fail(&fault->error, CAIRN_ERROR_LIMIT,
+                          "the server holds its limit of %" PRIu64
+                          " bytes of messages (--max-buffered): try again later",
+                          shared->config.settings.max_buffered);
     }
     cairn_backend_request *request = cairn_allocate(1, sizeof *request + payload.size);
     request->client = connection->client;
@@ -200,6 +195,9 @@ static bool handle_input(cairn_connection *connection, cairn_bytes input, violat
     cairn_frame_status status;
     while ((status = cairn_frame_next(&connection->reader, &input, max_message_size(connection),
                                       &payload, &fault->error)) == CAIRN_FRAME_READY) {
+        if (connection->queue.size == 0) {
+            connection->backlog_since = connection->io->now;
+        }
         if (!handle_message(connection, payload, fault)) {
             return false;
         }
@@ -208,9 +206,7 @@ static bool handle_input(cairn_connection *connection, cairn_bytes input, violat
         fault->reason = CAIRN_REFUSAL_MESSAGE_SIZE;
         return false;
     }
-    const bool holds_much = connection->reader.partial.size > CAIRN_READ_SIZE;
-    return !(holds_much && cairn_buffers_are_full(connection->io->shared)) ||
-           fail_for_memory(connection, fault);
+    return true;
 }
 
 bool cairn_connection_read(cairn_connection *connection)

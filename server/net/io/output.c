@@ -13,6 +13,16 @@ static void schedule_bulk_write(cairn_connection *connection)
     cairn_list_move_to_back(&connection->io->bulk_writes, &connection->write_node);
 }
 
+/* The further behind a client is, the sooner the shared buffers have no room for it. */
+static bool lacks_room(const cairn_connection *connection)
+{
+    const cairn_buffer_watermark mark = !connection->is_blocked ? CAIRN_BUFFERS_FULL
+                                        : cairn_connection_is_overdue(connection)
+                                            ? CAIRN_BUFFERS_LOW
+                                            : CAIRN_BUFFERS_HIGH;
+    return cairn_buffers_exceed(connection->io->shared, mark);
+}
+
 /* True if the result was refused instead. */
 static bool withhold(cairn_connection *connection, const cairn_encoded_reply *reply)
 {
@@ -28,7 +38,7 @@ static bool withhold(cairn_connection *connection, const cairn_encoded_reply *re
                         "no room for a result of %zu bytes until the earlier replies are read "
                         "(--max-queue-size)",
                         size);
-    } else if (cairn_buffers_are_full(shared)) {
+    } else if (lacks_room(connection)) {
         cairn_error_set(&refusal, CAIRN_ERROR_LIMIT,
                         "no room for a result of %zu bytes (--max-buffered): try again later",
                         size);
@@ -64,7 +74,7 @@ void cairn_connection_queue_events(cairn_connection *connection, const cairn_eve
         return;
     }
     if (queued >= shared->config.settings.max_queue_size ||
-        (connection->is_blocked && cairn_buffers_are_full(shared))) {
+        (connection->is_blocked && lacks_room(connection))) {
         connection->events_lost += events->count;
         connection->events_lost_tick = events->tick;
         shared->counters.events_lost += events->count;

@@ -1,6 +1,7 @@
 #include "server/net/io/worker.h"
 
 #include "common/os/clamped_clock.h"
+#include "server/net/io/eviction.h"
 #include "server/net/io/input.h"
 #include "server/net/io/output.h"
 #include "server/net/io/timeouts.h"
@@ -118,6 +119,7 @@ static void on_timer(uv_timer_t *timer)
 {
     cairn_io_context *io = enter(timer->data);
     for_each_connection(io, cairn_connection_check_timeouts);
+    cairn_evict_overdue_connections(io);
     for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
         cairn_channel_trim(&io->fanout.channels[i], io->settings->ack_window, io->now);
     }

@@ -338,3 +338,96 @@ Test(service, sends_a_skipped_viewer_the_few_states_that_it_missed)
     cairn_wire_close(wire);
     stop(own);
 }
+
+enum {
+    STOPPED = 8,
+    BUDGET = 16 * 1024 * 1024,
+};
+
+static fixture *start_with_stopped_clients(cairn_wire *stopped[STOPPED])
+{
+    cairn_service_settings settings = cairn_service_default_settings();
+    settings.io_threads = 2;
+    settings.max_buffered = BUDGET;
+    settings.max_message_size = BUDGET;
+    fixture *own = start(settings);
+    begin_world(own, 1, 30);
+    for (uint32_t i = 0; i < STOPPED; i++) {
+        stopped[i] = cairn_wire_join(own->port, NULL);
+    }
+    return own;
+}
+
+/* A new client sends a large command, and gets a large result. */
+static void expect_full_service_and_stop(fixture *own, cairn_wire *stopped[STOPPED])
+{
+    cairn_wire *healthy = cairn_wire_join(own->port, NULL);
+    cairn_wire_command(healthy, "{\"op\": \"%0100000d\"}", 0);
+    for (;;) {
+        CAIRN_AWAIT(own->taken < own->received);
+        if (!own->requests[own->taken]->is_disconnect) {
+            break;
+        }
+        cairn_service_drop(own->service, next_request(own)); /* of an evicted client */
+    }
+    reply_with_bytes(own, 500000, true);
+    cr_assert_eq(cairn_wire_number(cairn_wire_await(healthy, CAIRN_MESSAGE_REPLY), "ok"), 1);
+    cairn_wire_close(healthy);
+    for (uint32_t i = 0; i < STOPPED; i++) {
+        cairn_wire_close(stopped[i]);
+    }
+    stop(own);
+}
+
+Test(service, keeps_memory_from_stopped_subscribers_for_a_healthy_client)
+{
+    enum {
+        EVENTS = 100 * 1000
+    };
+    cairn_wire *stopped[STOPPED];
+    fixture *own = start_with_stopped_clients(stopped);
+    uint8_t *items = cairn_allocate(EVENTS, 1);
+    for (uint32_t i = 0; metric(own, "cairn_queue_events_lost_total") == 0; i++) {
+        cairn_service_send_events(own->service, stopped[i % STOPPED]->welcome.client, i,
+                                  (cairn_bytes){items, EVENTS}, EVENTS);
+        cairn_sleep_seconds(0.001);
+    }
+    free(items);
+    cr_assert_lt(metric(own, "cairn_buffered_bytes"), BUDGET);
+    expect_full_service_and_stop(own, stopped);
+}
+
+Test(service, evicts_clients_that_leave_large_replies_unread)
+{
+    cairn_wire *stopped[STOPPED];
+    fixture *own = start_with_stopped_clients(stopped);
+    for (uint32_t i = 0; i < STOPPED; i++) {
+        cairn_wire_command(stopped[i], "{\"op\": \"any\"}");
+    }
+    CAIRN_AWAIT(own->received >= STOPPED);
+    for (uint32_t i = 0; i < STOPPED; i++) {
+        reply_with_bytes(own, 3000000, false);
+    }
+    CAIRN_AWAIT(metric(own, "cairn_refusals_total{reason=\"max_buffered\"}") > 0 &&
+                metric(own, "cairn_buffered_bytes") <= 0.75 * BUDGET);
+    cr_assert_gt(metric(own, "cairn_clients"), 0);
+    expect_full_service_and_stop(own, stopped);
+}
+
+Test(service, evicts_clients_that_leave_large_messages_unfinished)
+{
+    enum {
+        SENT = BUDGET / STOPPED - 1024
+    };
+    cairn_wire *stopped[STOPPED];
+    fixture *own = start_with_stopped_clients(stopped);
+    uint8_t *start_of_message = cairn_allocate(SENT, 1);
+    start_of_message[1] = 0x40; /* its length is 4 MiB */
+    for (uint32_t i = 0; i < STOPPED; i++) {
+        cairn_wire_send_bytes(stopped[i], start_of_message, SENT);
+    }
+    free(start_of_message);
+    CAIRN_AWAIT(metric(own, "cairn_buffered_bytes") > 0.99 * BUDGET ||
+                metric(own, "cairn_clients") < STOPPED);
+    expect_full_service_and_stop(own, stopped);
+}
