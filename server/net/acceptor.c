@@ -21,13 +21,17 @@ struct cairn_acceptor {
     cairn_log_limiter failure_lines;
 };
 
-static void hand_to_worker(cairn_acceptor *acceptor, int socket)
+static void hand_to_worker(cairn_acceptor *acceptor, int socket, const struct sockaddr *peer)
 {
     cairn_service_shared *shared = acceptor->shared;
     shared->sockets++;
     shared->counters.connections++;
-    const cairn_worker_message message = {
-        .kind = CAIRN_WORKER_ACCEPTED, .client = ++acceptor->last_client, .socket = socket};
+    const bool is_exempt =
+        cairn_address_is_loopback(peer) && !shared->config.settings.limit_loopback;
+    const cairn_worker_message message = {.kind = CAIRN_WORKER_ACCEPTED,
+                                          .client = ++acceptor->last_client,
+                                          .socket = socket,
+                                          .address_key = is_exempt ? 0 : cairn_address_key(peer)};
     cairn_worker_message_post(cairn_worker_of(shared, message.client), &message);
 }
 
@@ -38,9 +42,12 @@ static bool accept_some(cairn_acceptor *acceptor, int listening)
         if (acceptor->shared->sockets >= acceptor->shared->max_sockets) {
             return false;
         }
-        const int socket = accept4(listening, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        struct sockaddr_storage peer = {0};
+        socklen_t size = sizeof peer;
+        const int socket =
+            accept4(listening, (struct sockaddr *)&peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket >= 0) {
-            hand_to_worker(acceptor, socket);
+            hand_to_worker(acceptor, socket, (struct sockaddr *)&peer);
         } else if (errno == EAGAIN) {
             break;
         } else if (errno != EINTR && errno != ECONNABORTED) {

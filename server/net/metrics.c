@@ -7,6 +7,9 @@ static void write_clients(const cairn_service_shared *shared, cairn_buffer *page
                         shared->clients);
     cairn_metrics_gauge(page, "cairn_max_clients", "The most connections that are admitted.",
                         shared->config.settings.max_clients);
+    cairn_metrics_gauge(page, "cairn_tracked_addresses",
+                        "Addresses that the per-address limits remember.",
+                        shared->addresses ? cairn_address_limiter_size(shared->addresses) : 0);
     cairn_metrics_family(page, "cairn_tier_clients", "Clients by the states a second they get.",
                          CAIRN_METRIC_GAUGE);
     for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
@@ -26,6 +29,8 @@ static void write_refusals(const cairn_service_counters *counters, cairn_buffer 
 {
     static const char *const reasons[CAIRN_REFUSAL_COUNT] = {
         [CAIRN_REFUSAL_MAX_CLIENTS] = "max_clients",
+        [CAIRN_REFUSAL_CLIENTS_PER_ADDRESS] = "max_clients_per_address",
+        [CAIRN_REFUSAL_CONNECT_RATE] = "max_connect_rate",
         [CAIRN_REFUSAL_HELLO_TIMEOUT] = "hello_timeout",
         [CAIRN_REFUSAL_TOKEN] = "token",
         [CAIRN_REFUSAL_MALFORMED] = "malformed",

@@ -76,6 +76,7 @@ cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service
 {
     cairn_service *service = cairn_allocate(1, sizeof *service);
     service->shared.config = *config;
+    service->shared.addresses = cairn_address_limiter_create(config->settings.per_address);
     service->listener = *listener;
     listener->socket_count = 0;
     if (!fit_max_clients(&service->shared, error) || !start_threads(service, error)) {
@@ -97,6 +98,7 @@ void cairn_service_destroy(cairn_service *service)
         cairn_worker_destroy(service->workers[i]);
     }
     cairn_encoder_thread_destroy(service->encoder);
+    cairn_address_limiter_destroy(service->shared.addresses);
     free(service);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/options/options.h"
+#include "server/net/address_limiter.h"
 
 enum {
     CAIRN_DEFAULT_MAX_CLIENTS = 50000,
@@ -15,6 +16,8 @@ typedef struct cairn_service_settings {
     uint32_t io_threads;
 
     uint32_t max_clients; /* 0 for the default */
+    cairn_address_limits per_address;
+    bool limit_loopback;
     uint64_t max_message_size;
     uint32_t max_message_depth;
     uint32_t max_pending_commands;

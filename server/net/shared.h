@@ -7,6 +7,8 @@
 /* Why a connection was closed with an error. */
 typedef enum cairn_refusal_reason {
     CAIRN_REFUSAL_MAX_CLIENTS,
+    CAIRN_REFUSAL_CLIENTS_PER_ADDRESS,
+    CAIRN_REFUSAL_CONNECT_RATE,
     CAIRN_REFUSAL_HELLO_TIMEOUT,
     CAIRN_REFUSAL_TOKEN,
     CAIRN_REFUSAL_MALFORMED,
@@ -34,6 +36,7 @@ typedef struct cairn_service_shared {
     /* These do not change once the threads run. */
     cairn_service_config config; /* with settings.max_clients fitted to the descriptor limit */
     uint32_t max_sockets;        /* max_clients, and a few that are being closed */
+    cairn_address_limiter *addresses;
     cairn_loop_thread *encoder;
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 

@@ -1,5 +1,7 @@
 #include "server/net/io/connection.h"
 
+#include "common/os/clock.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <netinet/in.h>
@@ -99,17 +101,39 @@ static bool take_client_slot(cairn_service_shared *shared)
     return false;
 }
 
-static void refuse_when_full(cairn_connection *connection)
+static void admit_or_refuse(cairn_connection *connection, uint64_t address_key)
 {
+    cairn_service_shared *shared = connection->io->shared;
+    const cairn_service_settings *settings = connection->io->settings;
+    if (address_key != 0) {
+        connection->admission =
+            cairn_address_limiter_admit(shared->addresses, address_key, cairn_monotonic_seconds());
+    }
+    cairn_refusal_reason reason = CAIRN_REFUSAL_MAX_CLIENTS;
     cairn_error error;
-    cairn_error_set(&error, CAIRN_ERROR_LIMIT,
-                    "the server is full: it has its limit of %u clients (--max-clients)",
-                    connection->io->settings->max_clients);
+    if (connection->admission.verdict == CAIRN_TOO_MANY_CONNECTIONS) {
+        reason = CAIRN_REFUSAL_CLIENTS_PER_ADDRESS;
+        cairn_error_set(&error, CAIRN_ERROR_LIMIT,
+                        "this address has its limit of %u connections (--max-clients-per-address)",
+                        settings->per_address.connections);
+    } else if (connection->admission.verdict == CAIRN_CONNECTS_TOO_OFTEN) {
+        reason = CAIRN_REFUSAL_CONNECT_RATE;
+        cairn_error_set(&error, CAIRN_ERROR_LIMIT,
+                        "this address connects more than %g times a second (--max-connect-rate)",
+                        settings->per_address.rate);
+    } else if (take_client_slot(shared)) {
+        return;
+    } else {
+        cairn_error_set(&error, CAIRN_ERROR_LIMIT,
+                        "the server is full: it has its limit of %u clients (--max-clients)",
+                        settings->max_clients);
+    }
     connection->phase = CAIRN_PHASE_DRAINING;
-    cairn_connection_refuse(connection, CAIRN_REFUSAL_MAX_CLIENTS, &error);
+    cairn_connection_refuse(connection, reason, &error);
 }
 
-void cairn_connection_open(cairn_io_context *io, cairn_id client, int socket)
+cairn_connection *cairn_connection_open(cairn_io_context *io, cairn_id client, int socket,
+                                        uint64_t address_key)
 {
     cairn_connection *connection = cairn_allocate(1, sizeof *connection);
     const int status = uv_poll_init(io->loop, &connection->poll, socket);
@@ -119,7 +143,7 @@ void cairn_connection_open(cairn_io_context *io, cairn_id client, int socket)
         io->shared->sockets--;
         close(socket);
         free(connection);
-        return;
+        return NULL;
     }
     connection->poll.data = connection;
     connection->io = io;
@@ -130,10 +154,9 @@ void cairn_connection_open(cairn_io_context *io, cairn_id client, int socket)
     cairn_array_push(&io->connections, connection);
     set_tcp_option(connection, TCP_NODELAY, 1);
     set_tcp_option(connection, TCP_NOTSENT_LOWAT, UNSENT_LIMIT);
-    if (!take_client_slot(io->shared)) {
-        refuse_when_full(connection);
-    }
+    admit_or_refuse(connection, address_key);
     cairn_connection_update(connection);
+    return connection;
 }
 
 /* Frees its client slot and leaves the stream. */
@@ -222,6 +245,7 @@ void cairn_connection_close(cairn_connection *connection)
     }
     remove_from_context(connection);
     charge(connection, 0);
+    cairn_address_limiter_release(connection->io->shared->addresses, connection->admission);
     connection->phase = CAIRN_PHASE_CLOSED;
     uv_close((uv_handle_t *)&connection->poll, free_connection);
     connection->transport.type->close(&connection->transport);

@@ -54,6 +54,7 @@ struct cairn_connection {
     cairn_flow flow;          /* joined while it is served */
 
     cairn_id client;
+    cairn_admission admission;
     double progress_at; /* when it last read or acknowledged, or had nothing outstanding */
     cairn_frame_reader reader;
     uint32_t pending_commands;
@@ -77,7 +78,9 @@ static inline bool cairn_connection_is_overdue(const cairn_connection *connectio
            connection->io->now - connection->backlog_since > connection->io->settings->ack_window;
 }
 
-void cairn_connection_open(cairn_io_context *io, cairn_id client, int socket);
+/* Admits or refuses it. NULL if the socket could not be watched, and is closed. */
+cairn_connection *cairn_connection_open(cairn_io_context *io, cairn_id client, int socket,
+                                        uint64_t address_key);
 
 /* Call this after appending to `queue`, or whenever there may be something new to write. */
 void cairn_connection_schedule_write(cairn_connection *connection);

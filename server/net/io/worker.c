@@ -137,6 +137,18 @@ static void note_new_rates(cairn_connection *connection)
     cairn_connection_update(connection);
 }
 
+static void open_connection(cairn_io_context *io, const cairn_worker_message *message)
+{
+    cairn_connection *connection =
+        cairn_connection_open(io, message->client, message->socket, message->address_key);
+    if (connection && connection->admission.verdict != CAIRN_ADMITTED &&
+        !connection->admission.key) {
+        /* No lingering, or one address could fill every descriptor with refused connections. */
+        cairn_connection_write(connection);
+        cairn_connection_close(connection);
+    }
+}
+
 static void on_message(void *context, cairn_queue_node *node)
 {
     cairn_io_context *io = enter(context);
@@ -146,7 +158,7 @@ static void on_message(void *context, cairn_queue_node *node)
                                : cairn_index_map_get(&io->index_of_client, message->client);
     switch (message->kind) {
     case CAIRN_WORKER_ACCEPTED:
-        cairn_connection_open(io, message->client, message->socket);
+        open_connection(io, message);
         break;
     case CAIRN_WORKER_REPLY:
         if (index != CAIRN_NO_INDEX) {

@@ -30,7 +30,10 @@ typedef struct cairn_worker_message {
     cairn_worker_message_kind kind;
     cairn_id client;
     union {
-        int socket;
+        struct {
+            int socket;
+            uint64_t address_key; /* 0 if the per-address limits do not apply */
+        };
         cairn_encoded_reply reply;
         cairn_event_batch events;
         cairn_stream_update update;

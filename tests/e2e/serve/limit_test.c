@@ -83,6 +83,43 @@ Test(limit, connections)
     stop_cleanly(&server);
 }
 
+Test(limit, connections_of_one_address)
+{
+    cairn_test_process server = START_SERVER(SCENE("column"), "--max-clients-per-address=1");
+    cairn_test_process relay = START_RELAY("--server", server.address.text,
+                                           "--max-clients-per-address=1", "--limit-loopback");
+    cairn_wire *first = cairn_wire_join(relay.port, NULL);
+    cairn_wire_close(cairn_wire_join(server.port, NULL)); /* there, loopback is exempt */
+    cairn_wire *refused[10];
+    for (size_t i = 0; i < CAIRN_COUNT_OF(refused); i++) {
+        refused[i] = cairn_wire_open(relay.port);
+        cr_assert(is_dismissed(refused[i], "limit", "--max-clients-per-address"));
+    }
+    cr_assert_eq(refusals_of(&relay, "max_clients_per_address"), 10);
+    cr_assert(cairn_test_await_output(&relay, "this address has its limit of 1"));
+    for (size_t i = 0; i < CAIRN_COUNT_OF(refused); i++) {
+        cairn_wire_close(refused[i]);
+    }
+    cairn_wire_close(first);
+    CAIRN_AWAIT(metric_of(&relay, "cairn_clients") == 0);
+    stop_cleanly(&relay);
+    stop_cleanly(&server);
+}
+
+Test(limit, rate_of_connections_of_one_address)
+{
+    cairn_test_process server = START_SERVER(SCENE("column"), "--max-connect-rate=0.001",
+                                             "--max-connect-burst=2", "--limit-loopback");
+    cairn_wire_close(cairn_wire_join(server.port, NULL));
+    cairn_wire_close(cairn_wire_join(server.port, NULL));
+    cairn_wire *third = cairn_wire_open(server.port);
+    cr_assert(is_dismissed(third, "limit", "--max-connect-rate"));
+    cr_assert_eq(refusals_of(&server, "max_connect_rate"), 1);
+    cr_assert_eq(metric_of(&server, "cairn_tracked_addresses"), 1);
+    cairn_wire_close(third);
+    stop_cleanly(&server);
+}
+
 Test(limit, descriptors_run_out_with_a_message)
 {
     cairn_test_process server = cairn_test_start(CAIRN_ARGV(
