@@ -11,7 +11,8 @@ typedef struct cairn_backend_request {
     cairn_id client;
     uint64_t number; /* the client's `request` */
     bool can_command;
-    bool is_disconnect; /* holds no command; follows the last one of a client that sent any */
+    bool is_disconnect;    /* holds no command; follows the last one of a client that sent any */
+    uint8_t backend_flags; /* zero at first, and then the backend's own */
     uint32_t size;
     uint8_t message[]; /* a well-formed `command` message, within the limits */
 } cairn_backend_request;

@@ -161,6 +161,11 @@ void cairn_request_queue_end_turn(cairn_request_queue *queue, uint64_t work, boo
     }
 }
 
+void cairn_request_queue_defer_turn(cairn_request_queue *queue)
+{
+    cairn_list_move_to_back(&queue->deferred, &queue->current->node);
+}
+
 uint64_t cairn_request_queue_deferrals(const cairn_request_queue *queue)
 {
     return queue->deferrals;

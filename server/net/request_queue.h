@@ -34,5 +34,8 @@ cairn_turn cairn_request_queue_begin_turn(cairn_request_queue *queue);
  * turn. */
 void cairn_request_queue_end_turn(cairn_request_queue *queue, uint64_t work, bool finished);
 
-/* How often a client had to wait for a later round. */
+/* Ends the turn with nothing done. That client waits for the next round. */
+void cairn_request_queue_defer_turn(cairn_request_queue *queue);
+
+/* How often a client ran out of quota. */
 uint64_t cairn_request_queue_deferrals(const cairn_request_queue *queue);

@@ -1,14 +1,22 @@
 #include "server/relay/forwarder.h"
 
+#include "common/os/clock.h"
 #include "proto/stream/frame.h"
 #include "proto/value/writer.h"
 #include "server/world/world.h"
 
+#include <inttypes.h>
 #include <time.h>
 
 enum {
     /* Bytes, for a server whose welcome does not say. No real query is as large. */
     ASSUMED_MESSAGE_SIZE = 16 * 1024
+};
+
+/* A request's backend_flags. */
+enum {
+    IS_COSTLY = 1,
+    WAS_DEFERRED = 2,
 };
 
 void cairn_forwarder_open(cairn_forwarder *forwarder)
@@ -119,12 +127,68 @@ static void send_due_refusals(cairn_forwarder *forwarder)
     }
 }
 
+/* Whether its work can grow with the world or with its own size. An unknown op's is assumed to. */
+static bool is_costly(const cairn_backend_request *request)
+{
+    static const char *const cheap_ops[] = {"get", "get_joint", "raycast", "status"};
+    cairn_message message;
+    const msgpack_object command = cairn_request_parse(request, &message);
+    bool is_cheap = false;
+    for (size_t i = 0; i < CAIRN_COUNT_OF(cheap_ops); i++) {
+        is_cheap |= cairn_value_is_string(cairn_value_find(&command, "op"), cheap_ops[i]);
+    }
+    cairn_message_free(&message);
+    return !is_cheap;
+}
+
+void cairn_forwarder_push(cairn_forwarder *forwarder, cairn_backend_request *request)
+{
+    request->backend_flags = !request->is_disconnect && is_costly(request) ? IS_COSTLY : 0;
+    cairn_request_queue_push(forwarder->queue, request);
+}
+
+static bool must_wait(cairn_forwarder *forwarder, const cairn_backend_request *request)
+{
+    uint32_t own = 0;
+    uint32_t costly = 0;
+    bool has_costly = false;
+    for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {
+        const cairn_backend_request *sent = query_at(forwarder, number)->request;
+        own += sent->client == request->client;
+        if (sent->backend_flags & IS_COSTLY) {
+            costly++;
+            has_costly |= sent->client == request->client;
+        }
+    }
+    return own >= forwarder->limits.per_viewer ||
+           ((request->backend_flags & IS_COSTLY) &&
+            (has_costly || costly >= forwarder->limits.costly));
+}
+
+static void defer(cairn_forwarder *forwarder, cairn_backend_request *request)
+{
+    cairn_request_queue_defer_turn(forwarder->queue);
+    if (!(request->backend_flags & WAS_DEFERRED)) {
+        request->backend_flags |= WAS_DEFERRED;
+        forwarder->deferred++;
+        cairn_log_limited(forwarder->log, &forwarder->deferral_lines, cairn_monotonic_seconds(),
+                          CAIRN_LOG_DEBUG,
+                          "a query of client %" PRIu64
+                          " waits for earlier ones (--max-forwarded, --max-forwarded-costly)",
+                          request->client);
+    }
+}
+
 void cairn_forwarder_proceed(cairn_forwarder *forwarder)
 {
     send_due_refusals(forwarder);
     cairn_turn turn;
     while (forwarder->begun - forwarder->ended < CAIRN_MAX_FORWARDED &&
            (turn = cairn_request_queue_begin_turn(forwarder->queue)).request) {
+        if (!turn.client_left && must_wait(forwarder, turn.request)) {
+            defer(forwarder, turn.request);
+            continue;
+        }
         cairn_request_queue_end_turn(forwarder->queue, 0, true);
         if (turn.client_left) {
             cairn_service_drop(forwarder->service, turn.request);
@@ -208,6 +272,7 @@ bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message 
     }
     forwarder->tick = reply.tick;
     relay_reply(forwarder, query_at(forwarder, forwarder->ended++), &reply);
+    cairn_request_queue_next_round(forwarder->queue);
     cairn_forwarder_proceed(forwarder);
     return true;
 }
@@ -223,5 +288,6 @@ void cairn_forwarder_note_loss(cairn_forwarder *forwarder)
             query->refusal = cairn_duplicate(&refusal, sizeof refusal);
         }
     }
+    cairn_request_queue_next_round(forwarder->queue);
     cairn_forwarder_proceed(forwarder);
 }

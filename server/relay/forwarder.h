@@ -13,6 +13,12 @@ enum {
     CAIRN_MAX_FORWARDED = 128
 };
 
+/* The server answers the relay's queries in order, so these bound what a new one waits behind. */
+typedef struct cairn_forward_limits {
+    uint32_t per_viewer; /* queries in flight */
+    uint32_t costly;     /* in flight for all viewers together. Each may have only one. */
+} cairn_forward_limits;
+
 /* A request that has left the queue. They are answered in this order. */
 typedef struct cairn_pending_query {
     cairn_backend_request *request;
@@ -23,6 +29,9 @@ typedef struct cairn_pending_query {
 typedef struct cairn_forwarder {
     cairn_service *service;
     cairn_upstream *upstream;
+    cairn_forward_limits limits;
+    cairn_log *log;
+    cairn_log_limiter deferral_lines;
     cairn_request_queue *queue;
     cairn_pending_query queries[CAIRN_MAX_FORWARDED]; /* query n is at n modulo the size */
     uint64_t begun, ended;
@@ -30,12 +39,14 @@ typedef struct cairn_forwarder {
 
     bool is_linked;
     cairn_document_limits server_limits; /* a message beyond them would cost the relay its link */
-    _Atomic uint64_t forwarded, refused;
+    _Atomic uint64_t forwarded, refused, deferred;
 } cairn_forwarder;
 
-/* On a zeroed one. Set `service` and `upstream` before the first request. */
+/* On a zeroed one. Set the first four members before the first request. */
 void cairn_forwarder_open(cairn_forwarder *forwarder);
 void cairn_forwarder_close(cairn_forwarder *forwarder);
+
+void cairn_forwarder_push(cairn_forwarder *forwarder, cairn_backend_request *request);
 
 /* Starts on as many waiting requests as there is room for. */
 void cairn_forwarder_proceed(cairn_forwarder *forwarder);

@@ -9,6 +9,7 @@ typedef struct relay_settings {
     const char *token_file;
     double rate;
     double server_timeout;
+    cairn_forward_limits forward_limits;
     cairn_service_settings service;
     cairn_log_settings log;
 } relay_settings;
@@ -24,6 +25,11 @@ static const cairn_option UPSTREAM_OPTIONS[] = {
      .above_min = true, .default_help = "the server's send rate"},
     {"server-timeout", "SECONDS", "Connect again when the server is silent for so long.",
      FIELD(server_timeout), .min = 0.2, .max = 3600},
+    {"max-forwarded", "N", "Queries of one viewer that may be at the server at once.",
+     FIELD(forward_limits.per_viewer), .min = 1, .max = CAIRN_MAX_FORWARDED},
+    {"max-forwarded-costly", "N",
+     "Viewers that may each have one costly query, such as an export, at the server.",
+     FIELD(forward_limits.costly), .min = 1, .max = CAIRN_MAX_FORWARDED},
     {0},
 };
 
@@ -88,8 +94,10 @@ static bool start_monitor(process *own, const cairn_address *address, cairn_erro
 
 static bool start(process *own, const relay_settings *settings, cairn_error *error)
 {
-    cairn_relay_config relay = {
-        .server = settings->server, .rate = settings->rate, .timeout = settings->server_timeout};
+    cairn_relay_config relay = {.server = settings->server,
+                                .rate = settings->rate,
+                                .timeout = settings->server_timeout,
+                                .forward_limits = settings->forward_limits};
     cairn_service_config service = {.settings = settings->service,
                                     .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_RELAY};
     if (!(own->log = relay.log = service.log = cairn_log_create(settings->log, error)) ||
@@ -127,6 +135,7 @@ int main(int argc, char *argv[])
 {
     relay_settings settings = {.server = CAIRN_DEFAULT_ADDRESS,
                                .server_timeout = 10,
+                               .forward_limits = {.per_viewer = 32, .costly = 4},
                                .service = cairn_service_default_settings(),
                                .log = CAIRN_LOG_DEFAULTS};
     cairn_arguments arguments;

@@ -4,7 +4,6 @@
 #include "proto/stream/decoder.h"
 #include "server/net/daemon.h"
 #include "server/ops/metrics.h"
-#include "server/relay/forwarder.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -163,8 +162,8 @@ static bool has_room(void *context)
 
 static void on_request(void *context, cairn_queue_node *node)
 {
-    const cairn_relay *relay = context;
-    cairn_request_queue_push(relay->forwarder.queue, (cairn_backend_request *)node);
+    cairn_relay *relay = context;
+    cairn_forwarder_push(&relay->forwarder, (cairn_backend_request *)node);
 }
 
 static void on_wake(void *context)
@@ -210,6 +209,8 @@ cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *e
     relay->upstream = cairn_upstream_create(cairn_loop_thread_loop(relay->thread), &link);
     cairn_forwarder_open(&relay->forwarder);
     relay->forwarder.upstream = relay->upstream;
+    relay->forwarder.limits = config->forward_limits;
+    relay->forwarder.log = config->log;
     return relay;
 }
 
@@ -260,6 +261,9 @@ void cairn_relay_write_metrics(const cairn_relay *relay, cairn_buffer *page)
                           (double)relay->mismatches);
     cairn_metrics_counter(page, "cairn_queries_forwarded_total", "Queries sent on to the server.",
                           (double)relay->forwarder.forwarded);
+    cairn_metrics_counter(page, "cairn_queries_deferred_total",
+                          "Queries that waited for replies to earlier ones.",
+                          (double)relay->forwarder.deferred);
     cairn_metrics_counter(page, "cairn_commands_refused_total", "Commands that the relay refused.",
                           (double)relay->forwarder.refused);
 }

@@ -1,13 +1,14 @@
 /* The relay's backend: a thread that decodes the server's states and publishes their changes. */
 #pragma once
 
-#include "server/net/service.h"
+#include "server/relay/forwarder.h"
 
 typedef struct cairn_relay_config {
     cairn_address server;
     cairn_token token;
     double rate;    /* Hz to ask for; 0 for the server's send rate */
     double timeout; /* seconds of silence that end a link */
+    cairn_forward_limits forward_limits;
     cairn_log *log;
 } cairn_relay_config;
 

@@ -6,6 +6,7 @@
 #include <criterion/criterion.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/socket.h>
 
 Test(relay, a_chain_serves_the_same_world_and_costs_the_server_one_client)
 {
@@ -61,6 +62,49 @@ Test(relay, passes_queries_on_and_refuses_the_rest_in_order)
     }
     cr_assert_eq(status_of(wire, "relay.clients"), 1);
     cairn_wire_close(wire);
+    stop_cleanly(&relay);
+    stop_cleanly(&server);
+}
+
+Test(relay, lets_a_get_overtake_the_exports_of_other_viewers)
+{
+    enum {
+        GREEDY = 3,
+        EXPORTS = 100,
+    };
+    cairn_test_process server = START_SERVER(SCENE("walker"));
+    cairn_test_process relay = START_RELAY("--server", server.address.text,
+                                           "--max-forwarded-costly=2", "--server-timeout=60");
+    cairn_wire *modest = cairn_wire_join(relay.port, NULL);
+    cairn_wire_next_state(modest);
+    cairn_wire *greedy[GREEDY];
+    kill(server.pid, SIGSTOP);
+    for (size_t i = 0; i < GREEDY; i++) {
+        greedy[i] = cairn_wire_join(relay.port, NULL);
+        for (uint32_t sent = 0; sent < EXPORTS; sent++) {
+            cairn_wire_command(greedy[i], "{\"op\": \"export\"}");
+        }
+    }
+    CAIRN_AWAIT(metric_of(&relay, "cairn_queries_deferred_total") == GREEDY);
+    cr_assert_eq(metric_of(&relay, "cairn_queries_forwarded_total"), 2);
+    cairn_wire_command(modest, "{\"op\": \"get\", \"body\": 1}");
+    CAIRN_AWAIT(metric_of(&relay, "cairn_queries_forwarded_total") == 3);
+
+    for (size_t i = 1; i < GREEDY; i++) { /* with a reset, as when a process is killed */
+        setsockopt(greedy[i]->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+                   sizeof(struct linger));
+        cairn_wire_close(greedy[i]);
+    }
+    CAIRN_AWAIT(metric_of(&relay, "cairn_clients") == 2);
+    kill(server.pid, SIGCONT);
+    cr_assert_eq(cairn_wire_number(cairn_wire_await(modest, CAIRN_MESSAGE_REPLY), "ok"), 1);
+    for (uint32_t i = 1; i <= EXPORTS; i++) {
+        cr_assert_eq(cairn_wire_number(cairn_wire_await(greedy[0], CAIRN_MESSAGE_REPLY), "request"),
+                     i);
+    }
+    cr_assert_lt(metric_of(&relay, "cairn_queries_forwarded_total"), EXPORTS + 10);
+    cairn_wire_close(greedy[0]);
+    cairn_wire_close(modest);
     stop_cleanly(&relay);
     stop_cleanly(&server);
 }
