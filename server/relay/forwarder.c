@@ -121,8 +121,11 @@ static void send_due_refusals(cairn_forwarder *forwarder)
 {
     while (forwarder->ended < forwarder->begun && query_at(forwarder, forwarder->ended)->refusal) {
         const cairn_pending_query *query = query_at(forwarder, forwarder->ended++);
-        forwarder->refused++;
-        cairn_service_refuse(forwarder->service, query->request, forwarder->tick, query->refusal);
+        if (query->request) {
+            forwarder->refused++;
+            cairn_service_refuse(forwarder->service, query->request, forwarder->tick,
+                                 query->refusal);
+        }
         free(query->refusal);
     }
 }
@@ -154,6 +157,9 @@ static bool must_wait(cairn_forwarder *forwarder, const cairn_backend_request *r
     bool has_costly = false;
     for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {
         const cairn_backend_request *sent = query_at(forwarder, number)->request;
+        if (!sent) {
+            continue;
+        }
         own += sent->client == request->client;
         if (sent->backend_flags & IS_COSTLY) {
             costly++;
@@ -211,6 +217,22 @@ void cairn_forwarder_note_welcome(cairn_forwarder *forwarder, const cairn_messag
     forwarder->is_linked = true;
 }
 
+void cairn_forwarder_note_state(cairn_forwarder *forwarder, bool is_paused_at_relay)
+{
+    if (!is_paused_at_relay) {
+        forwarder->reaches_world = true;
+    } else if (!forwarder->is_probing &&
+               forwarder->begun - forwarder->ended < CAIRN_MAX_FORWARDED) {
+        static const uint8_t status[] = "\x81\xa2op\xa6status"; /* msgpack */
+        cairn_buffer frame = {0};
+        cairn_command_message_write(&frame, forwarder->begun,
+                                    (cairn_bytes){status, sizeof status - 1});
+        *query_at(forwarder, forwarder->begun++) = (cairn_pending_query){0};
+        forwarder->is_probing = true;
+        cairn_upstream_send(forwarder->upstream, &frame);
+    }
+}
+
 /* The server's figures, and this relay's under "relay", in place of any from a relay above. */
 static void write_status(const cairn_forwarder *forwarder, const msgpack_object_map *server,
                          cairn_buffer *out)
@@ -242,6 +264,11 @@ static void write_status(const cairn_forwarder *forwarder, const msgpack_object_
 static void relay_reply(cairn_forwarder *forwarder, const cairn_pending_query *query,
                         const cairn_reply *reply)
 {
+    if (!query->request) {
+        forwarder->is_probing = false;
+        forwarder->reaches_world = reply->ok;
+        return;
+    }
     if (!reply->ok) {
         cairn_service_refuse(forwarder->service, query->request, reply->tick, &reply->refusal);
         return;
@@ -279,7 +306,8 @@ bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message 
 
 void cairn_forwarder_note_loss(cairn_forwarder *forwarder)
 {
-    forwarder->is_linked = false;
+    forwarder->is_linked = forwarder->is_probing = false;
+    forwarder->reaches_world = false;
     cairn_error refusal;
     fail_unlinked(&refusal);
     for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {

@@ -21,8 +21,8 @@ typedef struct cairn_forward_limits {
 
 /* A request that has left the queue. They are answered in this order. */
 typedef struct cairn_pending_query {
-    cairn_backend_request *request;
-    cairn_error *refusal; /* owned; NULL if the server is to answer */
+    cairn_backend_request *request; /* NULL for the relay's own probe */
+    cairn_error *refusal;           /* owned; NULL if the server is to answer */
     bool is_status;
 } cairn_pending_query;
 
@@ -38,6 +38,8 @@ typedef struct cairn_forwarder {
     uint64_t tick; /* the newest that is known, for refusals */
 
     bool is_linked;
+    bool is_probing;
+    _Atomic bool reaches_world;          /* through every relay above */
     cairn_document_limits server_limits; /* a message beyond them would cost the relay its link */
     _Atomic uint64_t forwarded, refused, deferred;
 } cairn_forwarder;
@@ -52,6 +54,11 @@ void cairn_forwarder_push(cairn_forwarder *forwarder, cairn_backend_request *req
 void cairn_forwarder_proceed(cairn_forwarder *forwarder);
 
 void cairn_forwarder_note_welcome(cairn_forwarder *forwarder, const cairn_message *welcome);
+
+/* Keeps `reaches_world` up to date. A relay above shows a lost world as a paused one, so when
+ * `is_paused_at_relay` this sends a `status` query, which only the world can answer. */
+void cairn_forwarder_note_state(cairn_forwarder *forwarder, bool is_paused_at_relay);
+
 bool cairn_forwarder_take_reply(cairn_forwarder *forwarder, const cairn_message *message,
                                 cairn_error *error);
 

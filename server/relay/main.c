@@ -82,7 +82,7 @@ static const char *why_unhealthy(void *context)
 static const char *why_unready(void *context)
 {
     const process *own = context;
-    return cairn_relay_is_live(own->relay) ? NULL : "there is no link to the server";
+    return cairn_relay_why_unready(own->relay);
 }
 
 static bool start_monitor(process *own, const cairn_address *address, cairn_error *error)

@@ -92,6 +92,9 @@ static bool take_state(cairn_relay *relay, const cairn_message *message, cairn_e
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "its first state is not full");
     }
     publish(relay, state.changes);
+    cairn_forwarder_note_state(&relay->forwarder,
+                               state.changes->paused &&
+                                   (relay->welcome.features & CAIRN_FEATURE_RELAY));
     if (!relay->is_live) {
         go_live(relay, state.changes);
     }
@@ -241,15 +244,21 @@ void cairn_relay_destroy(cairn_relay *relay)
     }
 }
 
-bool cairn_relay_is_live(const cairn_relay *relay)
+const char *cairn_relay_why_unready(const cairn_relay *relay)
 {
-    return relay->is_live;
+    if (!relay->is_live) {
+        return "there is no link to the server";
+    }
+    return relay->forwarder.reaches_world ? NULL : "a relay above has no link to the server";
 }
 
 void cairn_relay_write_metrics(const cairn_relay *relay, cairn_buffer *page)
 {
     cairn_metrics_gauge(page, "cairn_upstream_live", "1 while states come from the server.",
                         relay->is_live);
+    cairn_metrics_gauge(page, "cairn_upstream_world_reachable",
+                        "1 while every link from here to the world is live.",
+                        relay->forwarder.reaches_world);
     cairn_metrics_counter(page, "cairn_upstream_links_total", "Links to the server that went live.",
                           (double)relay->links);
     cairn_metrics_counter(page, "cairn_upstream_failures_total",

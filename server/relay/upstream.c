@@ -13,6 +13,10 @@ enum {
     PINGS_PER_TIMEOUT = 4,
 };
 
+/* Seconds: the longest from the start of one attempt to the next, and so the time that a connect
+ * gets. It is short, since every viewer of the relay waits meanwhile. */
+static const double ATTEMPT_INTERVAL = 2;
+
 struct cairn_upstream {
     cairn_upstream_config config;
     cairn_follower_config follower_config;
@@ -43,7 +47,12 @@ static void disconnect(cairn_upstream *upstream)
         upstream->events = 0;
     }
     cairn_tcp_client_close(&upstream->socket);
-    cairn_follower_end(&upstream->follower, read_clock(upstream));
+    cairn_follower *follower = &upstream->follower;
+    const bool was_connecting = follower->phase == CAIRN_FOLLOWER_HANDSHAKE;
+    cairn_follower_end(follower, read_clock(upstream));
+    if (was_connecting) {
+        follower->retry_at = fmin(follower->retry_at, follower->phase_began + ATTEMPT_INTERVAL);
+    }
 }
 
 static bool receive(cairn_upstream *upstream, double now, cairn_error *error)
@@ -105,7 +114,9 @@ static bool advance(cairn_upstream *upstream, double now, cairn_error *error)
     } else if (is_open && !receive(upstream, now, error)) {
         return false;
     }
-    if (!cairn_follower_tick(follower, now)) {
+    const bool is_unanswered =
+        socket->phase == CAIRN_TCP_CLIENT_CONNECTING && now - socket->dialled_at > ATTEMPT_INTERVAL;
+    if (is_unanswered || !cairn_follower_tick(follower, now)) {
         return cairn_fail(error, CAIRN_ERROR_IO, "%s",
                           is_open ? "it has fallen silent (--server-timeout)"
                                   : "connection timed out");
@@ -173,7 +184,7 @@ cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_conf
         .ack_interval = 0.1,
         .ping_interval = config->timeout / PINGS_PER_TIMEOUT,
         .first_retry = 0.1,
-        .longest_retry = 2, /* short, since every viewer of the relay waits meanwhile */
+        .longest_retry = ATTEMPT_INTERVAL,
         .stable_after = 1,
     };
     const cairn_hello hello = {CAIRN_PROTOCOL_VERSION, CAIRN_ENCODING_PACKED, config->rate,

@@ -1,5 +1,6 @@
 #include "tests/e2e/serve/serving.h"
 
+#include "common/transport/listener.h"
 #include "tests/support/full_listener.h"
 #include "tests/support/scratch.h"
 
@@ -151,6 +152,52 @@ Test(relay, may_start_before_its_server_answers_and_notices_when_it_falls_silent
     cairn_wire_close(wire);
     stop_cleanly(&relay);
     stop_cleanly(&server);
+}
+
+Test(relay, at_the_end_of_a_chain_tells_a_lost_world_from_a_paused_one)
+{
+    cairn_test_process server = START_SERVER(SCENE("walker"));
+    const cairn_address_text address = server.address;
+    cairn_test_process near = START_RELAY("--server", address.text);
+    cairn_test_process middle = START_RELAY("--server", near.address.text);
+    cairn_wire *direct = cairn_wire_join(server.port, NULL);
+    cairn_wire_do(direct, "{\"op\": \"pause\"}");
+    cairn_wire_close(direct);
+    cairn_test_process far = START_RELAY("--server", middle.address.text);
+    cairn_wire *viewer = cairn_wire_join(far.port, NULL);
+    follow_to_pause(viewer);
+    CAIRN_AWAIT(http_status_of(&far, "/readyz") == 200);
+
+    cairn_test_process_free(&server);
+    CAIRN_AWAIT(http_status_of(&middle, "/readyz") == 503 &&
+                http_status_of(&far, "/readyz") == 503);
+    cr_assert_eq(metric_of(&far, "cairn_upstream_world_reachable"), 0);
+    cr_assert_eq(metric_of(&far, "cairn_clients"), 1);
+
+    server = START_SERVER(SCENE("walker"), "--listen", address.text);
+    CAIRN_AWAIT(http_status_of(&far, "/readyz") == 200);
+    cairn_wire_close(viewer);
+    stop_cleanly(&far);
+    stop_cleanly(&middle);
+    stop_cleanly(&near);
+    stop_cleanly(&server);
+}
+
+Test(relay, tries_again_when_its_connection_attempts_are_dropped)
+{
+    /* Linux drops the SYNs for a listener whose backlog is full. */
+    cairn_listener full;
+    cairn_error error;
+    cr_assert(cairn_listener_open(&full, &(cairn_address){"127.0.0.1", 0}, &error));
+    cr_assert_eq(listen(full.sockets[0], 0), 0);
+    cairn_wire *filler = cairn_wire_open(full.address.port);
+    const cairn_address_text address = cairn_address_format(&full.address);
+    cairn_test_process relay = START_RELAY("--server", address.text, "--server-timeout=3600");
+    CAIRN_AWAIT(metric_of(&relay, "cairn_upstream_failures_total") >= 2);
+    cr_assert(cairn_test_await_output(&relay, "timed out"));
+    stop_cleanly(&relay);
+    cairn_wire_close(filler);
+    cairn_listener_close(&full);
 }
 
 Test(relay, presents_one_token_and_asks_for_another)
