@@ -180,5 +180,6 @@ cairn_service_stats cairn_service_get_stats(const cairn_service *service)
 
 void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page)
 {
-    cairn_service_shared_write_metrics(&service->shared, page);
+    static const cairn_service_shared unstarted;
+    cairn_service_shared_write_metrics(service ? &service->shared : &unstarted, page);
 }

@@ -77,4 +77,5 @@ typedef struct cairn_service_stats {
 
 cairn_service_stats cairn_service_get_stats(const cairn_service *service);
 
+/* With NULL, for a service that has yet to start, every counter is there at zero. */
 void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page);

@@ -22,9 +22,7 @@ static void collect_metrics(void *context, cairn_buffer *page)
 {
     const cairn_server_context *server = context;
     cairn_stats_write_metrics(&server->stats, page);
-    if (server->service) {
-        cairn_service_write_metrics(server->service, page);
-    }
+    cairn_service_write_metrics(server->service, page);
 }
 
 static const char *why_unhealthy(void *context)

@@ -41,17 +41,21 @@ void cairn_stats_record_world(cairn_server_stats *stats, const cairn_world_figur
     stats->divergences = figures->divergences;
 }
 
+static const char *limit_name(size_t index)
+{
+    return index < CAIRN_WORLD_LIMIT_COUNT ? CAIRN_WORLD_LIMIT_OPTIONS[index].name : "fixed";
+}
+
 void cairn_stats_record_command(cairn_server_stats *stats, const cairn_command_outcome *outcome)
 {
     const bool is_refused = outcome->status == CAIRN_COMMAND_REFUSED;
     stats->commands[is_refused ? outcome->error.code : CAIRN_ERROR_NONE]++;
-    for (size_t i = 0; is_refused && outcome->limit && i < CAIRN_WORLD_LIMIT_COUNT; i++) {
-        cairn_limit_count *count = &stats->limits[i];
-        if (!count->name || strcmp(count->name, outcome->limit) == 0) {
-            count->name = outcome->limit;
-            count->refusals++;
-            break;
+    if (is_refused && outcome->limit) {
+        size_t i = 0;
+        while (i < CAIRN_WORLD_LIMIT_COUNT && strcmp(limit_name(i), outcome->limit) != 0) {
+            i++;
         }
+        stats->limit_refusals[i]++;
     }
 }
 
@@ -163,9 +167,9 @@ static void write_command_metrics(const cairn_server_stats *stats, cairn_buffer 
                           (double)stats->deferrals);
     cairn_metrics_family(page, "cairn_limit_refusals_total",
                          "Commands refused at one of the world's limits.", CAIRN_METRIC_COUNTER);
-    for (size_t i = 0; i < CAIRN_WORLD_LIMIT_COUNT && stats->limits[i].name; i++) {
-        cairn_metrics_labelled(page, "cairn_limit_refusals_total", "limit", stats->limits[i].name,
-                               (double)stats->limits[i].refusals);
+    for (size_t i = 0; i <= CAIRN_WORLD_LIMIT_COUNT; i++) {
+        cairn_metrics_labelled(page, "cairn_limit_refusals_total", "limit", limit_name(i),
+                               (double)stats->limit_refusals[i]);
     }
 }
 

@@ -14,11 +14,6 @@ enum {
     CAIRN_WORLD_LIMIT_COUNT = sizeof(cairn_world_limits) / sizeof(uint64_t),
 };
 
-typedef struct cairn_limit_count {
-    const char *_Atomic name; /* NULL until it is first met */
-    _Atomic uint64_t refusals;
-} cairn_limit_count;
-
 /* All zero while the world loads. */
 typedef struct cairn_server_stats {
     _Atomic double next_due; /* on the monotonic clock; 0 until the world ticks */
@@ -32,7 +27,7 @@ typedef struct cairn_server_stats {
 
     _Atomic uint64_t commands[CAIRN_ERROR_NO_MEMORY + 1]; /* by the code of their outcome */
     _Atomic uint64_t deferrals;
-    cairn_limit_count limits[CAIRN_WORLD_LIMIT_COUNT];
+    _Atomic uint64_t limit_refusals[CAIRN_WORLD_LIMIT_COUNT + 1]; /* by flag, and then "fixed" */
 
     _Atomic uint64_t checkpoints, failed_checkpoints;
     _Atomic double checkpoint_unix_time;

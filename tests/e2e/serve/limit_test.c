@@ -183,6 +183,9 @@ Test(limit, of_the_world_is_named_and_counted)
     cairn_test_process server = START_SERVER(SCENE("column"), "--max-bodies=4");
     cairn_wire *wire = cairn_wire_join(server.port, NULL);
     cr_assert_eq(cairn_wire_number(&wire->message.document.root, "limits.bodies"), 4);
+    cr_assert_eq(metric_of(&server, "cairn_limit_refusals_total{limit=\"max-bodies\"}"), 0);
+    cr_assert_eq(metric_of(&server, "cairn_limit_refusals_total{limit=\"max-event-bytes\"}"), 0);
+    cr_assert_eq(metric_of(&server, "cairn_limit_refusals_total{limit=\"fixed\"}"), 0);
     const msgpack_object *reply = cairn_wire_ask(
         wire, "{\"op\": \"spawn\", \"body\": {\"shape\": {\"type\": \"sphere\", \"radius\": 1}}}");
     cr_assert(cairn_wire_says(reply, "error.code", "limit"));

@@ -122,6 +122,11 @@ static double metric(const fixture *own, const char *series)
     return value;
 }
 
+Test(service, reports_its_labelled_counters_before_it_starts)
+{
+    cr_assert_eq(metric(&(fixture){0}, "cairn_refusals_total{reason=\"token\"}"), 0);
+}
+
 Test(service, keeps_a_client_waiting_until_there_is_a_world)
 {
     fixture *own = start(cairn_service_default_settings());
