@@ -50,6 +50,7 @@ const char *cairn_error_code_name(cairn_error_code code)
         [CAIRN_ERROR_FORBIDDEN] = "forbidden",
         [CAIRN_ERROR_LIMIT] = "limit",
         [CAIRN_ERROR_UNSUPPORTED] = "unsupported",
+        [CAIRN_ERROR_STALE] = "stale",
         [CAIRN_ERROR_IO] = "io",
         [CAIRN_ERROR_NO_MEMORY] = "no_memory",
     };

@@ -11,6 +11,7 @@ typedef enum cairn_error_code {
     CAIRN_ERROR_FORBIDDEN,
     CAIRN_ERROR_LIMIT,
     CAIRN_ERROR_UNSUPPORTED,
+    CAIRN_ERROR_STALE,
     CAIRN_ERROR_IO,
     CAIRN_ERROR_NO_MEMORY,
 } cairn_error_code;

@@ -12,9 +12,10 @@ __extension__ typedef unsigned __int128 fixed_point;
 
 enum {
     MAX_FRACTION_BITS = 124, /* leaves room to multiply a fixed_point by ten */
-    /* Outside these powers of ten a number gets an exponent, as in JavaScript. */
+    /* Outside these powers of ten a number gets an exponent. JSON readers take one without for an
+     * integer, which must fit 63 bits. */
     LEAST_PLAIN_POINT = -5,
-    GREATEST_PLAIN_POINT = 21,
+    GREATEST_PLAIN_POINT = 18,
 };
 
 /* 0.DIGITS × 10^point */

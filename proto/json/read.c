@@ -3,7 +3,9 @@
 #include "common/text/text.h"
 #include "proto/json/encoding.h"
 
+#include <float.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <string.h>
 
 #define BLANKS " \t\n"
@@ -65,6 +67,23 @@ static bool blank_comment(source in, size_t *at, cairn_error *error)
     return true;
 }
 
+/* jansson refuses an integer beyond 63 bits, which is how JavaScript and the first release write a
+ * real such as 1e19. Gives one that has no more digits than a double an exponent, in the same room.
+ * `digits` starts a value. */
+static void shorten_large_number(char *digits)
+{
+    const size_t count = strspn(digits, "0123456789");
+    const bool is_too_large =
+        count > 19 || (count == 19 && memcmp(digits, "9223372036854775807", 19) > 0);
+    if (is_too_large && strspn(digits + DBL_DECIMAL_DIG, "0") == count - DBL_DECIMAL_DIG &&
+        digits[count] != '.' && digits[count] != 'e' && digits[count] != 'E') {
+        char exponent[24];
+        const int size = snprintf(exponent, sizeof exponent, "e%zu", count - DBL_DECIMAL_DIG);
+        memset(digits + DBL_DECIMAL_DIG, ' ', count - DBL_DECIMAL_DIG);
+        memcpy(digits + DBL_DECIMAL_DIG, exponent, (size_t)size);
+    }
+}
+
 /* Overwrites comments and trailing commas with spaces, which keeps every position, and checks the
  * depth. All other faults are left for jansson to find. */
 static bool make_strict(source in, cairn_error *error)
@@ -93,6 +112,9 @@ static bool make_strict(source in, cairn_error *error)
             cairn_error_set(error, CAIRN_ERROR_LIMIT, "nested deeper than the limit of %d",
                             CAIRN_JSON_MAX_DEPTH);
             return locate(in, i, error);
+        }
+        if (!after_value) {
+            shorten_large_number(&in.text[i + (c == '-')]);
         }
         spare_comma = c == ',' && after_value ? &in.text[i] : NULL;
         after_value = !opens && c != ',' && c != ':';

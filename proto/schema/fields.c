@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LARGEST_EXACT_WHOLE 0x1p53
-
 /* A number or a string itself, and anything else by its kind. */
 static cairn_quoted describe(const msgpack_object *value)
 {
@@ -41,20 +39,6 @@ static bool convert_real(cairn_fields item, double low, double high, double *res
                             describe(item.map).text);
     }
     *result = value;
-    return true;
-}
-
-bool cairn_to_whole(const msgpack_object *value, uint64_t *result)
-{
-    double real = 0;
-    if (cairn_value_to_uint(value, result)) {
-        return true;
-    }
-    if (!cairn_value_to_real(value, &real) || real < 0 || real > LARGEST_EXACT_WHOLE ||
-        real != floor(real)) {
-        return false;
-    }
-    *result = (uint64_t)real;
     return true;
 }
 
@@ -115,7 +99,7 @@ bool cairn_read_whole(cairn_fields in, const char *key, uint64_t low, uint64_t h
                       uint64_t *result)
 {
     const msgpack_object *value = cairn_field(in, key);
-    if (!value || (cairn_to_whole(value, result) && *result >= low && *result <= high)) {
+    if (!value || (cairn_value_to_uint(value, result) && *result >= low && *result <= high)) {
         return true;
     }
     if (high == UINT64_MAX) {
@@ -208,7 +192,7 @@ bool cairn_read_rotation(cairn_fields in, const char *key, cairn_quat *result)
 static bool convert_choice(cairn_fields item, const char *const *choices, uint32_t *index)
 {
     for (uint32_t i = 0; choices[i]; i++) {
-        if (cairn_value_is_string(item.map, choices[i])) {
+        if (cairn_value_is_word(item.map, choices[i])) {
             *index = i;
             return true;
         }
@@ -255,7 +239,7 @@ bool cairn_read_choices(cairn_fields in, const char *key, const char *const *cho
 bool cairn_read_name(cairn_fields in, const char *key, cairn_text *name)
 {
     const msgpack_object *value = cairn_field(in, key);
-    if (!value || value->type == MSGPACK_OBJECT_NIL) {
+    if (!value) {
         return true;
     }
     if (!cairn_value_to_text(value, name)) {
@@ -273,7 +257,7 @@ bool cairn_convert_reference(cairn_fields item, cairn_reference *result)
 {
     *result = (cairn_reference){0};
     return (cairn_value_to_text(item.map, &result->name) && result->name.size > 0) ||
-           (cairn_to_whole(item.map, &result->id) && result->id != CAIRN_NO_ID) ||
+           (cairn_value_to_uint(item.map, &result->id) && result->id != CAIRN_NO_ID) ||
            cairn_refuse(item.error, ": must be a name or an id, not %s", describe(item.map).text);
 }
 

@@ -78,7 +78,7 @@ bool cairn_fields_require(cairn_fields in, const char *keys);
 /* That at least one of two keys is there. */
 bool cairn_fields_need_either(cairn_fields in, const char *key, const char *other);
 
-/* If the key is absent, the readers below succeed and leave their result alone. */
+/* If the key is absent or nil, the readers below succeed and leave their result alone. */
 
 bool cairn_read_bool(cairn_fields in, const char *key, bool *result);
 bool cairn_read_real(cairn_fields in, const char *key, double low, double high, double *result);
@@ -97,19 +97,16 @@ bool cairn_read_point(cairn_fields in, const char *key, cairn_position *result);
 bool cairn_read_direction(cairn_fields in, const char *key, cairn_vec3 *result);
 bool cairn_read_rotation(cairn_fields in, const char *key, cairn_quat *result);
 
-/* `choices` ends with NULL. The second reads a list of them, as bits 1 << index. */
+/* `choices` ends with NULL, and they match in any case. The second reads a list of them, as bits 1
+ * << index. */
 bool cairn_read_choice(cairn_fields in, const char *key, const char *const *choices,
                        uint32_t *index);
 bool cairn_read_choices(cairn_fields in, const char *key, const char *const *choices,
                         uint32_t *bits);
 
-/* Null counts as absent. */
 bool cairn_read_name(cairn_fields in, const char *key, cairn_text *name);
 
 bool cairn_read_reference(cairn_fields in, const char *key, cairn_reference *result);
-
-/* Some languages have no integers, so 2.0 will do for 2. */
-bool cairn_to_whole(const msgpack_object *value, uint64_t *result);
 
 /* For a list's items, which have no key. */
 bool cairn_convert_reals(cairn_fields item, uint32_t count, double *results);

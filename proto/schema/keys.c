@@ -137,14 +137,17 @@ static bool refuse_unknown(cairn_text key, cairn_keys keys, cairn_error *error)
                         keys.optional ? keys.optional : "");
 }
 
-static bool has_key(const msgpack_object_kv *pairs, uint32_t count, cairn_text key)
+/* The key's value among the first `count` pairs, or NULL. */
+static const msgpack_object *find_among(const msgpack_object_kv *pairs, uint32_t count,
+                                        cairn_text key)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (same_text((cairn_text){pairs[i].key.via.str.ptr, pairs[i].key.via.str.size}, key)) {
-            return true;
+        cairn_text other;
+        if (cairn_value_to_text(&pairs[i].key, &other) && same_text(other, key)) {
+            return &pairs[i].val;
         }
     }
-    return false;
+    return NULL;
 }
 
 bool cairn_fields_check_map(cairn_fields in)
@@ -169,7 +172,7 @@ bool cairn_fields_check(cairn_fields in, cairn_keys keys)
             !lists(keys.envelope, key)) {
             return refuse_unknown(key, keys, in.error);
         }
-        if (has_key(map.ptr, i, key)) {
+        if (find_among(map.ptr, i, key)) {
             return cairn_refuse(in.error, "%.*s: given twice", (int)key.size, key.data);
         }
     }
@@ -179,7 +182,7 @@ bool cairn_fields_check(cairn_fields in, cairn_keys keys)
 bool cairn_fields_require(cairn_fields in, const char *keys)
 {
     for (cairn_text key; take_word(&keys, &key);) {
-        if (!has_key(in.map->via.map.ptr, in.map->via.map.size, key)) {
+        if (!cairn_value_is_given(find_among(in.map->via.map.ptr, in.map->via.map.size, key))) {
             return cairn_refuse(in.error, "%.*s: missing", (int)key.size, key.data);
         }
     }

@@ -85,7 +85,7 @@ static bool read_triangles(cairn_shape_arena *arena, cairn_fields in,
         uint64_t corners[3] = {0};
         for (uint32_t k = 0; k < 3; k++) {
             if (cairn_value_length(triangle) != 3 ||
-                !cairn_to_whole(cairn_value_at(triangle, k), &corners[k]) ||
+                !cairn_value_to_uint(cairn_value_at(triangle, k), &corners[k]) ||
                 corners[k] >= shape->point_count) {
                 return cairn_refuse(
                     in.error,

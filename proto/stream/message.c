@@ -23,14 +23,15 @@ static const char *const type_names[] = {
 static const char *const encoding_names[CAIRN_ENCODING_COUNT] = {"plain", "packed"};
 
 /* In the order of their bits. */
-static const char *const feature_names[] = {"packed",   "hash",   "ping",
-                                            "commands", "events", "relay"};
+static const char *const feature_names[] = {"packed",   "hash",  "ping",     "commands",
+                                            "events",   "relay", "nil_keys", "whole_floats",
+                                            "any_case", "epoch"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
 {
     uint32_t index = 0;
-    while (index < count && !cairn_value_is_string(value, names[index])) {
+    while (index < count && !cairn_value_is_word(value, names[index])) {
         index++;
     }
     return index;
@@ -97,13 +98,6 @@ static bool read_rate(const cairn_message *message, const char *key, double *rat
                       type_names[message->type], key);
 }
 
-/* Many languages write an option that is not set as nil. */
-static bool is_given(const cairn_message *message, const char *key)
-{
-    const msgpack_object *value = field(message, key);
-    return value && value->type != MSGPACK_OBJECT_NIL;
-}
-
 /* Opens a frame and its map. `pair_count` more pairs must follow. */
 static size_t begin(cairn_buffer *out, cairn_message_type type, uint32_t pair_count)
 {
@@ -151,7 +145,7 @@ static bool read_encoding(const cairn_message *message, cairn_encoding *encoding
                           cairn_error *error)
 {
     *encoding = CAIRN_ENCODING_PLAIN;
-    if (!is_given(message, "encoding")) {
+    if (!field(message, "encoding")) {
         return true;
     }
     const msgpack_object *value = field(message, "encoding");
@@ -185,12 +179,11 @@ bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_er
         return refuse_version(message, version, error);
     }
     hello->version = version < CAIRN_PROTOCOL_VERSION ? (uint32_t)version : CAIRN_PROTOCOL_VERSION;
-    if (is_given(message, "token") &&
-        !cairn_value_to_text(field(message, "token"), &hello->token)) {
+    if (field(message, "token") && !cairn_value_to_text(field(message, "token"), &hello->token)) {
         return refuse_field(message, "token", "a string", error);
     }
     return read_encoding(message, &hello->encoding, error) &&
-           (!is_given(message, "rate") || read_rate(message, "rate", &hello->rate, error));
+           (!field(message, "rate") || read_rate(message, "rate", &hello->rate, error));
 }
 
 static void write_features(cairn_buffer *out, uint32_t features)

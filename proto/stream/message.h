@@ -58,8 +58,15 @@ enum {
     CAIRN_FEATURE_PING = 1 << 2,
     CAIRN_FEATURE_COMMANDS = 1 << 3, /* it answers commands, within the client's rights */
     CAIRN_FEATURE_EVENTS = 1 << 4,
-    CAIRN_FEATURE_RELAY = 1 << 5, /* it serves another server's world */
+    CAIRN_FEATURE_RELAY = 1 << 5,        /* it serves another server's world */
+    CAIRN_FEATURE_NIL_KEYS = 1 << 6,     /* a key that is nil or undefined counts as absent */
+    CAIRN_FEATURE_WHOLE_FLOATS = 1 << 7, /* a float with a whole value serves as an integer */
+    CAIRN_FEATURE_ANY_CASE = 1 << 8, /* a word from a fixed list may have any case and padding */
+    CAIRN_FEATURE_EPOCH = 1 << 9,    /* a command may carry `epoch` */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
+    /* How a server reads commands. A relay has these only if the server behind it does. */
+    CAIRN_FEATURES_OF_COMMANDS = CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS |
+                                 CAIRN_FEATURE_ANY_CASE | CAIRN_FEATURE_EPOCH,
 };
 
 typedef struct cairn_hello {

@@ -32,7 +32,46 @@ bool cairn_value_is_string(const msgpack_object *value, const char *string)
     return cairn_value_to_text(value, &text) && cairn_text_equals(text, string);
 }
 
-const msgpack_object *cairn_value_find(const msgpack_object *map, const char *key)
+static bool is_blank(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+bool cairn_value_is_word(const msgpack_object *value, const char *word)
+{
+    cairn_text text;
+    if (!cairn_value_to_text(value, &text)) {
+        return false;
+    }
+    while (text.size > 0 && is_blank(text.data[text.size - 1])) {
+        text.size--;
+    }
+    size_t at = 0;
+    while (at < text.size && is_blank(text.data[at])) {
+        at++;
+    }
+    /* Not tolower, which follows the locale of a program that links the client library. */
+    for (; at < text.size && *word != '\0'; at++, word++) {
+        const char c = text.data[at];
+        if ((c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) != *word) {
+            return false;
+        }
+    }
+    return at == text.size && *word == '\0';
+}
+
+bool cairn_value_is_undefined(const msgpack_object *value)
+{
+    return cairn_value_is(value, MSGPACK_OBJECT_EXT) && value->via.ext.type == 0 &&
+           value->via.ext.size <= 1;
+}
+
+bool cairn_value_is_given(const msgpack_object *value)
+{
+    return value && value->type != MSGPACK_OBJECT_NIL && !cairn_value_is_undefined(value);
+}
+
+const msgpack_object *cairn_value_find_raw(const msgpack_object *map, const char *key)
 {
     const uint32_t count = cairn_value_is(map, MSGPACK_OBJECT_MAP) ? map->via.map.size : 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -41,6 +80,12 @@ const msgpack_object *cairn_value_find(const msgpack_object *map, const char *ke
         }
     }
     return NULL;
+}
+
+const msgpack_object *cairn_value_find(const msgpack_object *map, const char *key)
+{
+    const msgpack_object *value = cairn_value_find_raw(map, key);
+    return cairn_value_is_given(value) ? value : NULL;
 }
 
 uint32_t cairn_value_length(const msgpack_object *array)
@@ -80,8 +125,21 @@ bool cairn_value_to_bool(const msgpack_object *value, bool *result)
     return true;
 }
 
+/* A float with no fraction, from `low` up to but not including `high`. */
+static bool is_whole_float(const msgpack_object *value, double low, double high)
+{
+    return (cairn_value_is(value, MSGPACK_OBJECT_FLOAT32) ||
+            cairn_value_is(value, MSGPACK_OBJECT_FLOAT64)) &&
+           value->via.f64 >= low && value->via.f64 < high &&
+           value->via.f64 == floor(value->via.f64);
+}
+
 bool cairn_value_to_uint(const msgpack_object *value, uint64_t *result)
 {
+    if (is_whole_float(value, 0, 0x1p64)) {
+        *result = (uint64_t)value->via.f64;
+        return true;
+    }
     if (!cairn_value_is(value, MSGPACK_OBJECT_POSITIVE_INTEGER)) {
         return false;
     }
@@ -91,6 +149,10 @@ bool cairn_value_to_uint(const msgpack_object *value, uint64_t *result)
 
 bool cairn_value_to_int(const msgpack_object *value, int64_t *result)
 {
+    if (is_whole_float(value, -0x1p63, 0x1p63)) {
+        *result = (int64_t)value->via.f64;
+        return true;
+    }
     if (!cairn_value_is(value, MSGPACK_OBJECT_NEGATIVE_INTEGER) &&
         !(cairn_value_is(value, MSGPACK_OBJECT_POSITIVE_INTEGER) && value->via.u64 <= INT64_MAX)) {
         return false;

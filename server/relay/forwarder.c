@@ -48,7 +48,7 @@ static bool fail_unlinked(cairn_error *error)
 static bool is_about_events(const msgpack_object *command)
 {
     const msgpack_object *op = cairn_value_find(command, "op");
-    return cairn_value_is_string(op, "subscribe") || cairn_value_is_string(op, "unsubscribe");
+    return cairn_value_is_word(op, "subscribe") || cairn_value_is_word(op, "unsubscribe");
 }
 
 static bool holds_event_op(const msgpack_object *command)
@@ -108,7 +108,7 @@ static void begin_query(cairn_forwarder *forwarder, cairn_backend_request *reque
     const msgpack_object command = cairn_request_parse(request, &message);
     cairn_pending_query query = {
         .request = request,
-        .is_status = cairn_value_is_string(cairn_value_find(&command, "op"), "status")};
+        .is_status = cairn_value_is_word(cairn_value_find(&command, "op"), "status")};
     cairn_error refusal;
     if (!may_forward(forwarder, &command, &refusal) || !forward(forwarder, &command, &refusal)) {
         query.refusal = cairn_duplicate(&refusal, sizeof refusal);

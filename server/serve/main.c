@@ -74,7 +74,7 @@ static bool start_service(process *own, cairn_error *error)
         .access = own->access,
         .log = own->context.log,
         .backend = cairn_world_loop_actor(own->loop),
-        .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS,
+        .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURES_OF_COMMANDS,
         .limits = {{"commands_per_tick", settings->max_commands_per_tick},
                    {"work_per_tick", settings->max_work_per_tick},
                    {"command_work", limits->command_work},

@@ -157,7 +157,7 @@ static void write_command_metrics(const cairn_server_stats *stats, cairn_buffer 
 {
     cairn_metrics_family(page, "cairn_commands_total", "Commands, by how they ended.",
                          CAIRN_METRIC_COUNTER);
-    for (cairn_error_code code = CAIRN_ERROR_NONE; code <= CAIRN_ERROR_UNSUPPORTED; code++) {
+    for (cairn_error_code code = CAIRN_ERROR_NONE; code <= CAIRN_ERROR_STALE; code++) {
         cairn_metrics_labelled(page, "cairn_commands_total", "result",
                                code == CAIRN_ERROR_NONE ? "ok" : cairn_error_code_name(code),
                                (double)stats->commands[code]);

@@ -6,7 +6,7 @@ cairn_add_library(cairn_world
             definition/assets.c definition/body.c definition/shared_shape.c
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
             definition/map_writer.c definition/obj.c definition/polygon.c definition/parse_context.c
-            definition/settings.c
+            definition/settings.c definition/user_data.c
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c

@@ -13,7 +13,7 @@
 cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_budget *budget)
 {
     return (cairn_parse_context){&world->config.limits, &world->shape_cache, &world->scene.assets,
-                                 budget};
+                                 budget, .from_client = false};
 }
 
 /* `path` is NULL for a scene that is no file. */

@@ -146,7 +146,7 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
                        .result = result,
                        .error = &outcome.error};
     const cairn_parse_context context = {&world->config.limits, &world->shape_cache, NULL,
-                                         &call.budget};
+                                         &call.budget, .from_client = true};
     const cairn_fields in = {command, &outcome.error};
     cairn_command parsed = {0};
     if ((caller.can_command || cairn_command_check_view_right(in)) &&

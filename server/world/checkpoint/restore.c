@@ -86,7 +86,7 @@ static bool restore_metadata_list(restore_context *job)
 {
     cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
     const cairn_parse_context context = {&job->world->config.limits, &job->world->shape_cache, NULL,
-                                         &budget};
+                                         &budget, .from_client = false};
     const cairn_fields shapes = cairn_fields_at(job->in, "forms");
     const cairn_fields metadata_list = cairn_fields_at(job->in, "labels");
     for (uint32_t i = 0; i < cairn_value_length(shapes.map); i++) {

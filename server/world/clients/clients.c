@@ -28,6 +28,15 @@ void cairn_world_clients_end_export(cairn_world_clients *clients, cairn_world_cl
     }
 }
 
+void cairn_world_clients_cancel_command(cairn_world_clients *clients, cairn_id client)
+{
+    cairn_world_client *entry = cairn_world_clients_find(clients, client);
+    if (entry) {
+        entry->steps_left = 0;
+        cairn_world_clients_end_export(clients, entry);
+    }
+}
+
 void cairn_world_clients_close(cairn_world_clients *clients, cairn_world_client *entry)
 {
     const uint32_t index = (uint32_t)(entry - clients->list.items);

@@ -31,6 +31,9 @@ void cairn_world_clients_close(cairn_world_clients *clients, cairn_world_client 
 /* Does nothing if it has none. */
 void cairn_world_clients_end_export(cairn_world_clients *clients, cairn_world_client *entry);
 
+/* Ends the client's unfinished `step` or `export`, if it has one. */
+void cairn_world_clients_cancel_command(cairn_world_clients *clients, cairn_id client);
+
 void cairn_world_clients_free(cairn_world_clients *clients);
 
 void cairn_world_client_add_transient(cairn_world_client *entry, const cairn_simulation *sim,

@@ -2,14 +2,22 @@
 
 #include "server/world/state.h"
 
+#include <inttypes.h>
+
 /* The keys that stand beside an op's own. */
-static const char *const ENVELOPES[] = {[CAIRN_FROM_WIRE] = "op type request",
-                                        [CAIRN_FROM_SCRIPT] = "op at every until",
-                                        [CAIRN_FROM_BATCH] = "op"};
+static const char *const ENVELOPES[] = {[CAIRN_FROM_WIRE] = "op epoch type request",
+                                        [CAIRN_FROM_SCRIPT] = "op epoch at every until",
+                                        [CAIRN_FROM_BATCH] = "op epoch"};
 
 static bool check(const cairn_command *command, cairn_call *call)
 {
     const cairn_op *op = command->op;
+    if (command->has_epoch && command->epoch != call->world->epoch) {
+        return cairn_fail(call->error, CAIRN_ERROR_STALE,
+                          "epoch: is %" PRIu64 ", but the world is in epoch %" PRIu64
+                          ", where ids may mean other bodies",
+                          command->epoch, call->world->epoch);
+    }
     if (op->needs_client && call->client == CAIRN_SCRIPT_CLIENT) {
         return cairn_fail(call->error, CAIRN_ERROR_UNSUPPORTED, "op: a script cannot %s", op->name);
     }
@@ -116,7 +124,7 @@ static const cairn_op *find_op(cairn_fields in)
     }
     for (size_t group = 0; group < CAIRN_COUNT_OF(OPS); group++) {
         for (const cairn_op *op = OPS[group]; op->name; op++) {
-            if (cairn_text_equals(name, op->name)) {
+            if (cairn_value_is_word(value, op->name)) {
                 return op;
             }
         }
@@ -156,7 +164,7 @@ bool cairn_command_is_view_only(const msgpack_object *command)
 static bool check_envelope_type(cairn_fields in)
 {
     const msgpack_object *type = cairn_field(in, "type");
-    return !type || cairn_value_is_string(type, "command") ||
+    return !type || cairn_value_is_word(type, "command") ||
            cairn_refuse(in.error, "type: unknown key; set takes a body's type as \"body_type\"");
 }
 
@@ -171,9 +179,11 @@ bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_o
         return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED, "op: a batch cannot hold a %s command",
                           op->name);
     }
-    *command = (cairn_command){op, op->size > 0 ? cairn_allocate(1, op->size) : NULL};
+    *command = (cairn_command){op, op->size > 0 ? cairn_allocate(1, op->size) : NULL,
+                               .has_epoch = cairn_field(in, "epoch") != NULL};
     const cairn_keys keys = {op->required_keys, op->optional_keys, ENVELOPES[origin]};
     return check_envelope_type(in) && cairn_fields_check(in, keys) &&
+           cairn_read_whole(in, "epoch", 0, UINT64_MAX, &command->epoch) &&
            (!op->read || op->read(command->arguments, in, context));
 }
 
@@ -183,6 +193,8 @@ cairn_command_status cairn_command_run(const cairn_command *command, cairn_call 
     const bool accepted = check(command, call);
     cairn_transaction_free(&call->txn);
     if (!accepted) {
+        /* A reset may have made an unfinished `step` or `export` stale between two slices. */
+        cairn_world_clients_cancel_command(&call->world->clients, call->client);
         return CAIRN_COMMAND_REFUSED;
     }
     const size_t start = call->result->size;

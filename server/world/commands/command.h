@@ -54,6 +54,8 @@ extern const cairn_op CAIRN_WORLD_OPS[];
 typedef struct cairn_command {
     const cairn_op *op;
     void *arguments;
+    bool has_epoch;
+    uint64_t epoch; /* the only one in which it may run */
 } cairn_command;
 
 typedef enum cairn_command_origin {

@@ -58,7 +58,7 @@ static bool read_filter(search *query, cairn_fields in, const cairn_parse_contex
 static bool read_shape(search *query, cairn_fields in, const cairn_parse_context *context)
 {
     const cairn_fields shape = cairn_fields_at(in, "shape");
-    if (cairn_value_is_string(cairn_field(shape, "type"), "mesh")) {
+    if (cairn_value_is_word(cairn_field(shape, "type"), "mesh")) {
         return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED,
                           "shape.type: a query cannot use a mesh");
     }

@@ -10,6 +10,8 @@ enum {
     WORK_PER_STEP = 20,
     WORK_PER_AWAKE_BODY = 3, /* in a step */
     WAKINGS_PER_WORK = 8,
+    WORK_PER_RESET = 1000, /* to replace the engine, and start each stream again */
+    RESENT_BYTES_PER_WORK = 32,
 };
 
 /* ---- set_gravity ---- */
@@ -136,8 +138,13 @@ static cairn_command_status proceed_reset(void *arguments, cairn_call *call)
     cairn_world_clients_open(&world->clients, call->client);
     world->next_builder = call->client;
     const cairn_command_status status = cairn_world_rebuild(world, &call->extra_work, call->error);
-    /* Every client is now sent the whole world again. */
-    call->extra_work += status == CAIRN_COMMAND_DONE ? world->config.limits.command_work : 0;
+    if (status == CAIRN_COMMAND_DONE) {
+        /* Every client is now sent the whole world again. */
+        const cairn_work work =
+            WORK_PER_RESET + world->sim->definition_bytes / RESENT_BYTES_PER_WORK;
+        const cairn_work most = world->config.limits.command_work;
+        call->extra_work += work < most ? work : most;
+    }
     return status;
 }
 

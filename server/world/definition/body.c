@@ -1,5 +1,7 @@
 #include "server/world/definition/body.h"
 
+#include "server/world/definition/user_data.h"
+
 #include <string.h>
 
 const char *const CAIRN_BODY_TYPE_NAMES[] = {[CAIRN_BODY_DYNAMIC] = "dynamic",
@@ -42,8 +44,11 @@ static const property PROPERTIES[] = {
     PROPERTY(locks, LOCK_LIST),
 };
 
+/* By place in PROPERTIES. */
 enum {
-    DENSITY_BIT = 1 << 1 /* its place in PROPERTIES */
+    DENSITY_BIT = 1 << 1,
+    MASS_BIT = 1 << 2,
+    LOCKS_BIT = 1 << 12,
 };
 
 static bool read_property(cairn_fields in, const char *key, property_kind kind, void *value)
@@ -190,12 +195,20 @@ void cairn_body_spec_release(cairn_body_spec *spec)
     spec->metadata = NULL;
 }
 
+/* In `set`, nil removes a key that a body can do without. Undefined leaves it alone. */
+static bool is_removed(cairn_fields in, const char *key)
+{
+    return cairn_value_is(cairn_value_find_raw(in.map, key), MSGPACK_OBJECT_NIL);
+}
+
 bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
                            const cairn_parse_context *context)
 {
-    *patch = (cairn_body_patch){.has_name = cairn_field(in, "name") != NULL,
-                                .has_color = cairn_field(in, "color") != NULL,
-                                .has_data = cairn_field(in, "data") != NULL};
+    *patch = (cairn_body_patch){.has_name = cairn_field(in, "name") || is_removed(in, "name"),
+                                .has_color = cairn_field(in, "color") || is_removed(in, "color"),
+                                .has_data = cairn_field(in, "data") || is_removed(in, "data")};
+    patch->given =
+        (is_removed(in, "mass") ? MASS_BIT : 0U) | (is_removed(in, "locks") ? LOCKS_BIT : 0U);
     if (!read_properties(in, "body_type", &patch->properties, &patch->given)) {
         return false;
     }
@@ -223,6 +236,10 @@ static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identi
 cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_body_record body)
 {
     cairn_body_properties *properties = &body.def.properties;
+    if (properties->mass > 0 && patch->given & MASS_BIT) {
+        /* A definition with a mass has no density, so none may come back when the mass goes. */
+        properties->density = cairn_body_default_def().properties.density;
+    }
     for (size_t i = 0; i < CAIRN_COUNT_OF(PROPERTIES); i++) {
         if (patch->given >> i & 1) {
             memcpy((char *)properties + PROPERTIES[i].offset,
@@ -253,14 +270,6 @@ static void write_name(cairn_map_writer *map, cairn_identity identity)
     cairn_map_put_name(map, "name", cairn_identity_name(identity, &storage));
 }
 
-static void write_color_and_data(cairn_map_writer *map, const cairn_metadata *metadata)
-{
-    cairn_map_put_name(map, "color", metadata->color);
-    if (metadata->data.size > 0) {
-        cairn_map_put_packed(map, "data", metadata->data);
-    }
-}
-
 void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
                                const cairn_body_properties *properties)
 {
@@ -272,7 +281,10 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
     if (properties->sensor) {
         cairn_write_bool(cairn_map_key(&map, "sensor"), true);
     }
-    write_color_and_data(&map, identity.metadata);
+    cairn_map_put_name(&map, "color", identity.metadata->color);
+    if (identity.metadata->data.size > 0) {
+        cairn_user_data_write_streamed(cairn_map_key(&map, "data"), identity.metadata->data);
+    }
     cairn_map_close(&map);
 }
 
@@ -344,5 +356,8 @@ void cairn_body_write_keys(cairn_map_writer *map, const cairn_body_record *body)
     cairn_map_put_packed(map, "shape", body->identity.metadata->shape->source);
     write_state(map, &body->def.state);
     write_properties(map, body->def.properties);
-    write_color_and_data(map, body->identity.metadata);
+    cairn_map_put_name(map, "color", body->identity.metadata->color);
+    if (body->identity.metadata->data.size > 0) {
+        cairn_map_put_packed(map, "data", body->identity.metadata->data);
+    }
 }

@@ -115,9 +115,8 @@ bool cairn_joint_spec_read(cairn_joint_spec *spec, cairn_fields in)
                                .has_length = cairn_field(in, "length") != NULL};
     cairn_joint_def *def = &spec->def;
     return cairn_read_name(in, "name", &spec->name) && cairn_read_reference(in, "a", &spec->a) &&
-           (cairn_value_is(cairn_field(in, "b"), MSGPACK_OBJECT_NIL) ||
-            cairn_read_reference(in, "b", &spec->b)) &&
-           read_limits(in, &def->limits) && read_motor(in, &def->motor) && read_spring(in, def) &&
+           cairn_read_reference(in, "b", &spec->b) && read_limits(in, &def->limits) &&
+           read_motor(in, &def->motor) && read_spring(in, def) &&
            cairn_read_float(in, "length", &def->rest) &&
            cairn_read_positive(in, "break_force", &def->break_force) &&
            cairn_read_positive(in, "break_torque", &def->break_torque) &&

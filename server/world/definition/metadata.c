@@ -1,7 +1,7 @@
 #include "server/world/definition/metadata.h"
 
 #include "common/containers/hash_seed.h"
-#include "proto/value/writer.h"
+#include "server/world/definition/user_data.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -55,15 +55,10 @@ uint64_t cairn_metadata_size(const cairn_metadata *metadata)
            metadata->data.size;
 }
 
-static bool is_given(const msgpack_object *value)
-{
-    return value && value->type != MSGPACK_OBJECT_NIL;
-}
-
 static bool read_color(cairn_fields in, cairn_text *color)
 {
     const msgpack_object *value = cairn_field(in, "color");
-    if (!is_given(value)) {
+    if (!value) {
         return true;
     }
     bool valid =
@@ -73,65 +68,6 @@ static bool read_color(cairn_fields in, cairn_text *color)
     }
     return valid || cairn_refuse(in.error, "color: must be like \"#rrggbb\", not %s",
                                  color->data ? cairn_quote(*color).text : cairn_value_kind(value));
-}
-
-static bool check_data_key(const msgpack_object_kv *pairs, uint32_t index, cairn_error *error)
-{
-    cairn_text key;
-    if (!cairn_value_to_text(&pairs[index].key, &key) ||
-        (key.size > 0 && memchr(key.data, '\0', key.size))) {
-        return cairn_refuse(error, "data: its keys must be strings with no NUL");
-    }
-    for (uint32_t i = 0; i < index; i++) {
-        if (msgpack_object_equal(pairs[i].key, pairs[index].key)) {
-            return cairn_refuse(error, "data: has the key %s twice", cairn_quote(key).text);
-        }
-    }
-    return true;
-}
-
-/* Every client's msgpack library must be able to read it, and an export must load again. */
-static bool check_data(const msgpack_object *value, uint32_t depth, cairn_error *error)
-{
-    if (depth > CAIRN_MAX_DATA_DEPTH) {
-        return cairn_fail(error, CAIRN_ERROR_LIMIT, "data: is nested deeper than the limit of %d",
-                          CAIRN_MAX_DATA_DEPTH);
-    }
-    double number = 0;
-    if ((cairn_value_to_number(value, &number) && !isfinite(number)) ||
-        (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER && value->via.u64 > INT64_MAX) ||
-        value->type == MSGPACK_OBJECT_EXT) {
-        return cairn_refuse(error, "data: may hold no NaN, infinity, integer of 2^63 or more, or "
-                                   "extension type");
-    }
-    for (uint32_t i = 0; i < cairn_value_length(value); i++) {
-        if (!check_data(cairn_value_at(value, i), depth + 1, error)) {
-            return false;
-        }
-    }
-    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
-        if (!check_data_key(value->via.map.ptr, i, error) ||
-            !check_data(&value->via.map.ptr[i].val, depth + 1, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_data(cairn_fields in, const cairn_parse_context *context, cairn_buffer *data)
-{
-    const msgpack_object *value = cairn_field(in, "data");
-    if (!is_given(value)) {
-        return true;
-    }
-    cairn_write_value(data, value);
-    if (data->failed) {
-        cairn_out_of_memory();
-    }
-    return cairn_limit_check("data", data->size, "bytes", context->limits->data_bytes,
-                             "max-data-bytes", in.error) &&
-           cairn_budget_spend(context->budget, data->size / 8, "data", in.error) &&
-           check_data(value, 0, in.error);
 }
 
 static bool read_shape(cairn_fields in, const cairn_parse_context *context,
@@ -148,7 +84,8 @@ cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *
     cairn_buffer data = {0};
     const bool read = cairn_read_name(in, "name", &model.name) && read_color(in, &model.color) &&
                       cairn_read_bool(in, "transient", &model.transient) &&
-                      read_data(in, context, &data) && read_shape(in, context, &model.shape);
+                      cairn_user_data_read(in, context, &data) &&
+                      read_shape(in, context, &model.shape);
     model.data = cairn_buffer_bytes(&data);
     model.transient = model.transient && !context->assets; /* a scene has no client to leave */
     cairn_metadata *metadata = read ? cairn_metadata_create(&model) : NULL;

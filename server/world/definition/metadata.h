@@ -6,10 +6,6 @@
 
 #define CAIRN_UNNUMBERED UINT32_MAX
 
-enum {
-    CAIRN_MAX_DATA_DEPTH = 12 /* so that a message or an export around it stays readable */
-};
-
 typedef struct cairn_metadata {
     uint32_t references;
     bool transient;

@@ -155,7 +155,8 @@ static void write_source(builder *shape)
         write_surface(&shape->source, &shape->def);
     } else {
         cairn_map_writer map = cairn_map_open(&shape->source);
-        const char *const keys[] = {"type", "radius", "length", "size", "points", "vertices"};
+        cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[shape->def.type]);
+        const char *const keys[] = {"radius", "length", "size", "points", "vertices"};
         for (size_t i = 0; i < CAIRN_COUNT_OF(keys); i++) {
             if (cairn_value_find(shape->given->map, keys[i])) {
                 cairn_write_value(cairn_map_key(&map, keys[i]),

@@ -96,6 +96,29 @@ Test(message, a_newer_hello_gets_our_version_and_its_extras_are_ignored)
     free_wire(&w);
 }
 
+Test(message, whole_floats_and_words_in_any_case_are_understood)
+{
+    wire w = {0};
+    cairn_hello hello;
+    uint64_t number = 0;
+    msgpack_object command;
+    cr_assert(
+        receive_json(&w, "{\"type\": \"Hello\", \"version\": 1.0, \"encoding\": \" PACKED\"}"));
+    cr_assert(w.message.type == CAIRN_MESSAGE_HELLO &&
+              cairn_hello_read(&w.message, &hello, &w.error));
+    cr_assert(hello.version == 1 && hello.encoding == CAIRN_ENCODING_PACKED);
+    cr_assert(receive_json(&w, "{\"type\": \"command\", \"request\": 1798176162871.0}"));
+    cr_assert(cairn_command_message_read(&w.message, &number, &command, &w.error) &&
+              number == 1798176162871);
+    cr_assert(receive_json(&w, "{\"type\": \"ack\", \"seq\": 7.0, \"stamp\": 1e19}"));
+    cr_assert(cairn_ack_read(&w.message, &number, &w.error) && number == 7);
+    cr_assert(cairn_stamp_read(&w.message, &number, &w.error) && number == 10000000000000000000U);
+    cr_assert(receive_json(&w, "{\"type\": \"ack\", \"seq\": 7.5, \"stamp\": 2e19}"));
+    cr_assert_not(cairn_ack_read(&w.message, &number, &w.error));
+    cr_assert_not(cairn_stamp_read(&w.message, &number, &w.error));
+    free_wire(&w);
+}
+
 Test(message, a_bad_hello_is_refused_by_key)
 {
     static const struct {

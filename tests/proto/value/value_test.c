@@ -55,10 +55,12 @@ Test(value, a_real_may_be_of_any_numeric_type_but_must_be_finite)
 
 Test(value, integers_never_wrap_or_round)
 {
-    sample s = begin_sample(3);
+    sample s = begin_sample(5);
     cairn_write_uint(&s.out, UINT64_MAX);
     cairn_write_int(&s.out, INT64_MIN);
-    cairn_write_real(&s.out, 2);
+    cairn_write_real(&s.out, 2.5);
+    cairn_write_real(&s.out, -2);
+    cairn_write_real(&s.out, 0x1p63);
     uint64_t natural = 0;
     int64_t integer = 0;
     cr_assert(cairn_value_to_uint(item(&s, 0), &natural) && natural == UINT64_MAX);
@@ -66,6 +68,10 @@ Test(value, integers_never_wrap_or_round)
     cr_assert_not(cairn_value_to_int(item(&s, 0), &integer));
     cr_assert_not(cairn_value_to_uint(item(&s, 1), &natural));
     cr_assert_not(cairn_value_to_uint(item(&s, 2), &natural));
+    cr_assert_not(cairn_value_to_uint(item(&s, 3), &natural));
+    cr_assert(cairn_value_to_int(item(&s, 3), &integer) && integer == -2);
+    cr_assert(cairn_value_to_uint(item(&s, 4), &natural) && natural == (uint64_t)1 << 63);
+    cr_assert_not(cairn_value_to_int(item(&s, 4), &integer));
     free_sample(&s);
 }
 

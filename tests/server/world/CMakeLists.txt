@@ -3,7 +3,9 @@ cairn_add_test(world_test
             checkpoint/checkpoint_test.c
             commands/batch_test.c commands/body_ops_test.c commands/force_ops_test.c
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
-            definition/obj_test.c
+            commands/command_test.c
+            definition/obj_test.c definition/user_data_test.c
+            random/commands_test.c random/stream.c
             scene/scene_test.c scene/script_test.c
             clients/events_test.c clients/export_test.c
             simulation/stream_test.c

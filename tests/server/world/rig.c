@@ -116,6 +116,39 @@ const msgpack_object *rig_do(rig *test, const char *format, ...)
     return result;
 }
 
+const msgpack_object *rig_try_value(rig *test, const msgpack_object *command)
+{
+    cairn_buffer_clear(&test->packed);
+    test->outcome = cairn_world_execute(test->world, test->caller, command, &test->packed);
+    return test->outcome.status == CAIRN_COMMAND_DONE ? parse_result(test) : NULL;
+}
+
+static void make_undefined(msgpack_object *value)
+{
+    if (cairn_value_is_string(value, "undefined")) {
+        *value = (msgpack_object){MSGPACK_OBJECT_EXT, .via.ext = {0, 1, ""}};
+    }
+    for (uint32_t i = 0; i < cairn_value_length(value); i++) {
+        make_undefined(&value->via.array.ptr[i]);
+    }
+    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
+        make_undefined(&value->via.map.ptr[i].val);
+    }
+}
+
+const msgpack_object *rig_try_undefined(rig *test, const char *command)
+{
+    cairn_buffer text = rig_requote(command);
+    cairn_json json;
+    cairn_error error;
+    cr_assert(cairn_json_parse(&json, cairn_buffer_bytes(&text), &error), "%s", error.message);
+    make_undefined(&json.root);
+    const msgpack_object *result = rig_try_value(test, &json.root);
+    cairn_json_free(&json);
+    cairn_buffer_free(&text);
+    return result;
+}
+
 uint64_t rig_digest(rig *test)
 {
     rig_do(test, "{'op': 'export'}");

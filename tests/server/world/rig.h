@@ -53,6 +53,12 @@ cairn_command_status rig_slice(rig *test, const char *command);
 const msgpack_object *rig_try(rig *test, const char *format, ...) CAIRN_PRINTF(2, 3);
 const msgpack_object *rig_do(rig *test, const char *format, ...) CAIRN_PRINTF(2, 3);
 
+/* Like rig_try, but each string 'undefined' is sent as JavaScript's, extension 0. */
+const msgpack_object *rig_try_undefined(rig *test, const char *command);
+
+/* The same for a command that is a tree already, and done in one slice. */
+const msgpack_object *rig_try_value(rig *test, const msgpack_object *command);
+
 /* That it is refused with a message that holds `message`, and that nothing changes. */
 void rig_expect_refusal(rig *test, const char *command, cairn_error_code code, const char *message);
 
