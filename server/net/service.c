@@ -108,6 +108,11 @@ void cairn_service_describe(cairn_service *service, cairn_stream_description des
     cairn_loop_thread_post(service->shared.encoder, cairn_duplicate(&message, sizeof message));
 }
 
+void cairn_service_set_upstream_features(cairn_service *service, uint32_t features)
+{
+    service->shared.upstream_features = features;
+}
+
 bool cairn_service_wants_changes(const cairn_service *service)
 {
     return service->shared.unencoded_changes < MAX_UNENCODED_CHANGES;

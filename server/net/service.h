@@ -47,6 +47,9 @@ void cairn_service_destroy(cairn_service *service);
  */
 void cairn_service_describe(cairn_service *service, cairn_stream_description description);
 
+/* For a relay: features that it has because its server does. Later welcomes list them. */
+void cairn_service_set_upstream_features(cairn_service *service, uint32_t features);
+
 /* False while the encoder is behind. Accumulate changes then, and publish them later. */
 bool cairn_service_wants_changes(const cairn_service *service);
 

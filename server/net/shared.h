@@ -41,6 +41,7 @@ typedef struct cairn_service_shared {
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 
     cairn_world_stream stream;
+    _Atomic uint32_t upstream_features; /* for the welcome, beside config.features */
     _Atomic uint32_t unencoded_changes;
     _Atomic uint32_t sockets;        /* accepted, and not yet closed */
     _Atomic uint32_t admitted;       /* those that count toward max_clients */

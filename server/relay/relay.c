@@ -61,6 +61,8 @@ static void publish(cairn_relay *relay, const cairn_changes *changes)
     if (changes->full) {
         cairn_stream_format format = cairn_decoder_format(relay->decoder);
         format.tick_rate = relay->welcome.tick_rate;
+        cairn_service_set_upstream_features(relay->service,
+                                            relay->welcome.features & CAIRN_FEATURES_OF_COMMANDS);
         cairn_service_describe(relay->service,
                                (cairn_stream_description){format, relay->welcome.rate});
     }

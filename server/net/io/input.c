@@ -39,7 +39,7 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
         .can_command = connection->can_command,
         .client = connection->client,
         .epoch = io->shared->stream.epoch,
-        .features = CAIRN_FEATURES_OF_STREAM | config->features,
+        .features = CAIRN_FEATURES_OF_STREAM | config->features | io->shared->upstream_features,
     };
     cairn_welcome_write(&connection->queue, &welcome, limits, count);
     cairn_log_debug(config->log, "client %" PRIu64 " joined: %s at %g Hz, %s", connection->client,

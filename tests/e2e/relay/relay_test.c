@@ -44,6 +44,8 @@ Test(relay, passes_queries_on_and_refuses_the_rest_in_order)
         {"{\"op\": \"get\", \"body\": \"nobody\"}", "not_found"},
         {"{\"op\": \"batch\", \"commands\": [{\"op\": \"remove\", \"body\": 1}]}", "forbidden"},
         {"{\"op\": \"subscribe\"}", "unsupported"},
+        {"{\"op\": \" Subscribe\"}", "unsupported"},
+        {"{\"op\": \"get\", \"body\": 1, \"epoch\": 1}", "stale"},
         {"{\"op\": \"batch\", \"commands\": [{\"op\": \"subscribe\"}]}", "unsupported"},
         {"{\"op\": \"get\", \"body\": \"walker\"}", NULL},
     };
@@ -51,6 +53,7 @@ Test(relay, passes_queries_on_and_refuses_the_rest_in_order)
     cairn_test_process relay = START_RELAY("--server", server.address.text);
     cairn_wire *wire = cairn_wire_join(relay.port, NULL);
     cr_assert_not(wire->welcome.can_command);
+    cr_assert_eq(wire->welcome.features & CAIRN_FEATURES_OF_COMMANDS, CAIRN_FEATURES_OF_COMMANDS);
     for (size_t i = 0; i < CAIRN_COUNT_OF(commands_and_codes); i++) {
         cairn_wire_command(wire, "%s", commands_and_codes[i][0]);
     }
