@@ -6,11 +6,11 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): getaddrinfo has no context */
+/* Global, since getaddrinfo takes no context. */
 static struct {
     sem_t entered, may_answer, thread_ended;
     pthread_key_t key; /* its destructor runs once the thread has left the library's code */
-} resolver;
+} resolver;            /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables) */
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 __attribute__((visibility("default"))) int getaddrinfo(const char *name, const char *service,
