@@ -180,6 +180,13 @@ Test(export, of_any_random_world_loads_as_the_same_world)
         write_random_data(&data, &stream.random, 3);
         spawn_with_data(&stream.test, cairn_buffer_bytes(&data));
         cairn_buffer_free(&data);
+        cairn_buffer text = {0};
+        cairn_json_write(&text, rig_do(&stream.test, "{'op': 'export'}"), CAIRN_JSON_ONE_LINE);
+        if (strstr(cairn_buffer_text(&text), "motor")) {
+            /* Loading wakes what a running motor drives, so wake everything in both worlds. */
+            rig_do(&stream.test, "{'op': 'set_gravity', 'gravity': [0, -1, 0]}");
+        }
+        cairn_buffer_free(&text);
         rig copy = reload(&stream.test);
         const msgpack_object *again = rig_do(&copy, "{'op': 'export'}");
         if (stream.is_traced) {

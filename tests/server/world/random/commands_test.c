@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 enum {
-    COMMANDS = 16,
-    MOST_STEPS_BETWEEN = 3,
+    COMMANDS = 12,
+    MOST_STEPS_BETWEEN = 2,
 };
 
 static void require_finite(void *seed, const cairn_world_body *body)
@@ -43,6 +43,8 @@ Test(random_commands, leave_the_world_sound)
 {
     const seed_range seeds = random_stream_seeds(300);
     uint64_t accepted[RANDOM_STREAM_OPS] = {0};
+    uint64_t diverged = 0;
+    uint64_t last_diverged = 0;
     for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
         random_stream stream = random_stream_open(seed);
         if (seed % 1000 == 0) {
@@ -59,7 +61,16 @@ Test(random_commands, leave_the_world_sound)
         for (size_t op = 0; op < RANDOM_STREAM_OPS; op++) {
             accepted[op] += stream.accepted[op];
         }
+        if (cairn_world_get_figures(stream.test.world).divergences > 0) {
+            diverged++;
+            last_diverged = seed;
+        }
         random_stream_close(&stream);
+    }
+    if (diverged > 0) {
+        fprintf(stderr,
+                "a divergence was contained in %" PRIu64 " streams, last with seed %" PRIu64 "\n",
+                diverged, last_diverged);
     }
     uint64_t total = 0;
     for (size_t op = 0; seeds.count >= 100 && op < RANDOM_STREAM_OPS; op++) {

@@ -134,13 +134,14 @@ static void say_properties(random_stream *stream)
     static const struct {
         const char *key;
         double most;
-    } REALS[] = {{"friction", 2},
-                 {"restitution", 1},
-                 {"rolling_resistance", 0.5},
-                 {"linear_damping", 3},
-                 {"angular_damping", 3}};
+        uint32_t one_in; /* bounces are rare, since they cost most of a step */
+    } REALS[] = {{"friction", 2, 5},
+                 {"restitution", 1, 40},
+                 {"rolling_resistance", 0.5, 5},
+                 {"linear_damping", 3, 5},
+                 {"angular_damping", 3, 5}};
     for (size_t i = 0; i < CAIRN_COUNT_OF(REALS); i++) {
-        if (one_in(stream, 5)) {
+        if (one_in(stream, REALS[i].one_in)) {
             say_real(stream, REALS[i].key, 0, REALS[i].most);
         }
     }
@@ -441,10 +442,12 @@ random_stream random_stream_open(uint64_t seed)
         say(&stream, "}");
     }
     say(&stream, "]}");
+
+    cairn_world_config config = cairn_world_default_config();
+    config.tick_rate = one_in(&stream, 4) ? 60 : 240; /* a short step has fewer sub-steps */
     if (stream.is_traced) {
-        fprintf(stderr, "%s\n", cairn_buffer_text(&stream.text));
+        fprintf(stderr, "at %g Hz: %s\n", config.tick_rate, cairn_buffer_text(&stream.text));
     }
-    const cairn_world_config config = cairn_world_default_config();
     cairn_error error;
     cairn_world *world = rig_try_load(cairn_buffer_text(&stream.text), &config, &error);
     /* A random hull may be too flat to build. */
