@@ -40,7 +40,7 @@ void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, 
     channel->unvisited = channel->member_count;
 }
 
-void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe, double now)
+void cairn_channel_add_keyframe(cairn_channel *channel, cairn_stream_keyframe keyframe, double now)
 {
     drop_keyframe(channel);
     channel->keyframe = keyframe;
@@ -80,10 +80,10 @@ void cairn_channel_clear(cairn_channel *channel)
     cairn_state_history_clear(&channel->history);
 }
 
-const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, cairn_joiner joiner,
-                                                 double now)
+const cairn_stream_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel,
+                                                        cairn_joiner joiner, double now)
 {
-    const cairn_keyframe *keyframe = &channel->keyframe;
+    const cairn_stream_keyframe *keyframe = &channel->keyframe;
     if (!keyframe->state || !cairn_state_history_reaches(&channel->history, keyframe->next_state)) {
         return NULL;
     }

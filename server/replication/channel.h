@@ -8,7 +8,7 @@
 /* Zero it, and initialise `members`. */
 typedef struct cairn_channel {
     cairn_state_history history;
-    cairn_keyframe keyframe; /* its state is NULL once nobody could start from it */
+    cairn_stream_keyframe keyframe; /* its state is NULL once nobody could start from it */
     double keyframe_arrived_at;
     size_t full_size;    /* bytes that a full state would have now: an estimate */
     uint32_t body_count; /* that full_size is for */
@@ -19,7 +19,7 @@ typedef struct cairn_channel {
 
 /* Both take over one reference to the state. */
 void cairn_channel_add_state(cairn_channel *channel, cairn_shared_state *state, double now);
-void cairn_channel_add_keyframe(cairn_channel *channel, cairn_keyframe keyframe, double now);
+void cairn_channel_add_keyframe(cairn_channel *channel, cairn_stream_keyframe keyframe, double now);
 
 /* Releases what no viewer could use any more. */
 void cairn_channel_trim(cairn_channel *channel, double ack_window, double now);
@@ -36,8 +36,8 @@ typedef struct cairn_joiner {
 } cairn_joiner;
 
 /* NULL if the joiner needs a newer one. */
-const cairn_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel, cairn_joiner joiner,
-                                                 double now);
+const cairn_stream_keyframe *cairn_channel_keyframe_for(const cairn_channel *channel,
+                                                        cairn_joiner joiner, double now);
 
 /* Whether a viewer that is behind is better served by the states it missed than by a keyframe. */
 bool cairn_channel_favours_replay(const cairn_channel *channel,

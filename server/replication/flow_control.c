@@ -70,7 +70,7 @@ static cairn_shared_state *start_from_keyframe(cairn_flow *flow, double now)
 {
     const cairn_joiner joiner = {flow->window.sent, flow->last_time, flow->awaited_keyframe,
                                  flow->fanout->stream->tick};
-    const cairn_keyframe *keyframe = cairn_channel_keyframe_for(flow->channel, joiner, now);
+    const cairn_stream_keyframe *keyframe = cairn_channel_keyframe_for(flow->channel, joiner, now);
     if (!keyframe) {
         flow->next_state = CAIRN_NO_STATE;
         request_keyframe(flow);

@@ -128,8 +128,9 @@ static void deliver_keyframe(keyframe_job *job)
     const double spacing =
         fmin(KEYFRAME_LONGEST_SPACING, fmax(job->cpu_seconds * KEYFRAME_TIME_DIVISOR,
                                             (double)job->frames.size / KEYFRAME_BYTES_PER_SECOND));
-    const cairn_keyframe keyframe = {share(replicator, &job->frames, job->encoded, job->time),
-                                     ++channel->keyframes, job->next_state, spacing};
+    const cairn_stream_keyframe keyframe = {
+        share(replicator, &job->frames, job->encoded, job->time), ++channel->keyframes,
+        job->next_state, spacing};
     keyframe.state->body_count = job->body_count;
     channel->job = NULL;
     channel->keyframe_time = job->time;

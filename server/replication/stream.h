@@ -25,12 +25,12 @@ typedef struct cairn_stream_rates {
 } cairn_stream_rates;
 
 /* A full state outside its channel's sequence, from which a viewer can enter that sequence. */
-typedef struct cairn_keyframe {
+typedef struct cairn_stream_keyframe {
     cairn_shared_state *state;
     uint64_t number;     /* counts the channel's keyframes, from 1 */
     uint64_t next_state; /* the number of the state that follows it */
     double max_age;      /* seconds for which later joiners may still start from it */
-} cairn_keyframe;
+} cairn_stream_keyframe;
 
 typedef struct cairn_stream_update {
     enum {
@@ -41,7 +41,7 @@ typedef struct cairn_stream_update {
     } kind;
     uint32_t channel;
     cairn_shared_state *state; /* of a state or a keyframe; otherwise NULL */
-    cairn_keyframe keyframe;
+    cairn_stream_keyframe keyframe;
     cairn_stream_rates rates;
 } cairn_stream_update;
 

@@ -13,8 +13,8 @@ enum {
 static cairn_channel channel_with_keyframe(size_t size, _Atomic uint64_t *total_bytes)
 {
     cairn_channel channel = {0};
-    cairn_channel_add_keyframe(&channel,
-                               (cairn_keyframe){blank_state(10, size, total_bytes), 1, 0, 1}, 0);
+    cairn_channel_add_keyframe(
+        &channel, (cairn_stream_keyframe){blank_state(10, size, total_bytes), 1, 0, 1}, 0);
     return channel;
 }
 
