@@ -10,6 +10,7 @@
 #pragma once
 
 #include "common/transport/listener.h"
+#include "common/transport/transport.h"
 #include "server/net/access.h"
 #include "server/net/request.h"
 #include "server/net/settings.h"
@@ -23,6 +24,7 @@ typedef struct cairn_service_config {
     cairn_service_settings settings;
     cairn_access access;
     cairn_log *log;
+    const cairn_transport_type *transport; /* of accepted sockets; NULL for TCP */
     /* Every message that it gets is a cairn_backend_request. Stop it before the service is
      * destroyed, and destroy it after. It may simply free() the requests that it is left with. */
     cairn_loop_thread *backend;

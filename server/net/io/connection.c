@@ -147,7 +147,9 @@ cairn_connection *cairn_connection_open(cairn_io_context *io, cairn_id client, i
     }
     connection->poll.data = connection;
     connection->io = io;
-    connection->transport = (cairn_transport){.type = &CAIRN_TRANSPORT_TCP, .socket = socket};
+    const cairn_transport_type *type = io->shared->config.transport;
+    connection->transport =
+        (cairn_transport){.type = type ? type : &CAIRN_TRANSPORT_TCP, .socket = socket};
     connection->client = client;
     connection->progress_at = io->now;
     cairn_index_map_put(&io->index_of_client, client, io->connections.count);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/containers/index_map.h"
-#include "common/transport/transport.h"
 #include "proto/stream/frame.h"
 #include "server/net/shared.h"
 #include "server/replication/flow_control.h"

@@ -100,9 +100,14 @@ static void on_socket(uv_poll_t *poll, int status, int events)
         connection->progress_at = io->now;
         cairn_list_move_to_back(&io->bulk_writes, &connection->write_node);
     }
+    const cairn_transport *transport = &connection->transport;
     for (bool has_input = events & UV_READABLE; has_input;) {
-        has_input = cairn_connection_read(connection) &&
-                    connection->transport.type->has_pending_input(&connection->transport);
+        has_input =
+            cairn_connection_read(connection) && transport->type->has_pending_input(transport);
+    }
+    if (connection->phase != CAIRN_PHASE_CLOSED && transport->type->has_pending_output(transport)) {
+        cairn_connection_schedule_write(
+            connection); /* a read can cause output, as in a handshake */
     }
     cairn_connection_update(connection);
 }

@@ -1,4 +1,4 @@
 cairn_add_test(net_test
     SOURCES access_test.c address_limiter_test.c loop_thread_test.c request_queue_test.c
-            service_test.c
+            service_test.c buffering_transport.c
     USES cairn_net cairn_test_wire)

@@ -2,6 +2,7 @@
 #include "server/net/service.h"
 
 #include "proto/value/writer.h"
+#include "tests/server/net/buffering_transport.h"
 #include "tests/support/wait.h"
 #include "tests/support/wire/wire.h"
 
@@ -43,7 +44,7 @@ static cairn_backend_request *next_request(fixture *own)
     return own->requests[own->taken++];
 }
 
-static fixture *start(cairn_service_settings settings)
+static fixture *start_over(const cairn_transport_type *transport, cairn_service_settings settings)
 {
     static const cairn_loop_callbacks callbacks = {"test", .on_message = keep_request,
                                                    .free_message = discard_request};
@@ -53,10 +54,16 @@ static fixture *start(cairn_service_settings settings)
     cr_assert(cairn_listener_open(&listener, &(cairn_address){"127.0.0.1", 0}, &error));
     own->port = listener.address.port;
     own->backend = cairn_loop_thread_create(&callbacks, own, &error);
-    const cairn_service_config config = {.settings = settings, .backend = own->backend};
+    const cairn_service_config config = {
+        .settings = settings, .transport = transport, .backend = own->backend};
     own->service = cairn_service_start(&listener, &config, &error);
     cr_assert(own->service && cairn_loop_thread_start(own->backend, &error));
     return own;
+}
+
+static fixture *start(cairn_service_settings settings)
+{
+    return start_over(NULL, settings);
 }
 
 static void stop(fixture *own)
@@ -196,6 +203,26 @@ Test(service, sends_a_large_world_in_parts_and_then_what_changed_meanwhile)
     for (cairn_id id = 1; id <= 20; id++) {
         cr_assert_eq(cairn_decoder_find(wire->replica, id)->pose.position.x, (double)id);
     }
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, serves_and_closes_through_a_transport_that_buffers)
+{
+    fixture *own = start_over(&BUFFERING_TRANSPORT, cairn_service_default_settings());
+    begin_world(own, 10000, 30);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    cairn_wire_next_state(wire);
+    cr_assert_eq(cairn_decoder_body_count(wire->replica), 10000);
+    place(own, 1, 5);
+    tick(own);
+    CAIRN_AWAIT(cairn_wire_next_state(wire)->rows.count == 1);
+    cairn_wire_command(wire, "{\"op\": \"any\"}");
+    cairn_wire_send(wire, "{\"type\": \"nonsense\"}");
+    reply_with_bytes(own, 1, false);
+    cairn_wire_await(wire, CAIRN_MESSAGE_REPLY);
+    cairn_wire_await(wire, CAIRN_MESSAGE_ERROR);
+    cr_assert_null(cairn_wire_next(wire));
     cairn_wire_close(wire);
     stop(own);
 }
