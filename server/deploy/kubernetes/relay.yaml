@@ -45,6 +45,9 @@ spec:
             - --http=0.0.0.0:9447
             - --view-token-file=/etc/cairn/view
             - --log-format=json
+            # Viewers share the load balancer's addresses.
+            - --max-clients-per-address=0
+            - --max-connect-rate=0
           ports:
             - {name: stream, containerPort: 7447}
             - {name: http, containerPort: 9447}
