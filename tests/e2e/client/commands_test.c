@@ -206,3 +206,23 @@ Test(commands, a_landing_is_heard_when_it_is_seen_and_the_sleeper_is_drawn_where
     CAIRN_ASSERT_NEAR(motion_after(client, ball, 0).position.y, shown->position.y, 0.001);
     cairn_live_stop(&live);
 }
+
+Test(commands, a_stamped_command_from_before_a_reset_is_stale)
+{
+    cairn_live live;
+    cairn_client *client = start_paused(&live);
+    uint64_t request = 0;
+    const uint64_t epoch = cairn_client_value_unsigned(
+        cairn_client_value_get(CAIRN_LIVE_DO(cairn_client_status, client)->result, "epoch"), 0);
+    CAIRN_AWAIT(cairn_live_frame(client)->epoch == epoch);
+    cairn_client_set_epoch_stamping(client, true);
+    CAIRN_LIVE_DO(cairn_client_send_json, client,
+                  "{\"op\": \"batch\", \"commands\": [{\"op\": \"get\", \"body\": 1}]}");
+    CAIRN_LIVE_DO(cairn_client_reset, client);
+    cairn_client_remove(client, 1, &request);
+    cr_assert_eq(cairn_client_wait_reply(client, request, CAIRN_TEST_PATIENCE_SECONDS)->code,
+                 CAIRN_CLIENT_STALE);
+    CAIRN_AWAIT(cairn_live_frame(client)->epoch != epoch);
+    CAIRN_LIVE_DO(cairn_client_remove, client, 1);
+    cairn_live_stop(&live);
+}

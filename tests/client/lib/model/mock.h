@@ -37,14 +37,14 @@ void cairn_mock_deliver(cairn_mock *mock);
 /* Delivers a message written as JSON. */
 void cairn_mock_send(cairn_mock *mock, const char *format, ...) CAIRN_PRINTF(2, 3);
 
-/* Opens, accepts, and says a welcome of 60 ticks and 30 states a second. */
+/* Opens, accepts, and sends a welcome of 60 ticks and 30 states a second. */
 void cairn_mock_open_welcomed(cairn_mock *mock, cairn_client_options options);
 void cairn_mock_welcome(cairn_mock *mock);
 
 /* The client's next message of a type, as JSON. Valid until the next call. */
 const char *cairn_mock_expect(cairn_mock *mock, const char *type);
 
-/* Says a full plain state at a tick of epoch 1, with body 1, "ball", at x. */
+/* Sends a full plain state at a tick of epoch 1, with body 1, "ball", at x. */
 void cairn_mock_send_ball(cairn_mock *mock, int tick, double x);
 
 /* Moves the clock to the client's next attempt, and accepts it. */
