@@ -15,8 +15,6 @@ static bool is_probe(const cairn_load_viewer *viewer)
     return viewer == viewer->pool->viewers;
 }
 
-/* ---- Connecting and disconnecting ---- */
-
 void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
 {
     if (viewer->assignment.verifies && !viewer->decoder) {
@@ -74,8 +72,6 @@ static void join(cairn_load_viewer *viewer, double now)
     viewer->link.throttled =
         viewer->assignment.role == CAIRN_LOAD_SLOW || viewer->assignment.role == CAIRN_LOAD_STOPPED;
 }
-
-/* ---- Reading ---- */
 
 static cairn_load_moment moment_of(const cairn_state_header *header)
 {
@@ -153,42 +149,30 @@ static void note_first_welcome(cairn_load_viewer *viewer, double now)
     cairn_load_schedule_see_round_trip(&pool->probe.schedule, now - viewer->opened_at);
 }
 
-/* The probe's replies are this program's overhead, not part of the load: `is_traffic` is cleared.
- */
-static bool read_reply(cairn_load_viewer *viewer, const cairn_message *message, double now,
-                       bool *is_traffic, cairn_error *error)
-{
-    cairn_reply reply;
-    if (!cairn_reply_read(message, &reply, error)) {
-        return false;
-    }
-    if (cairn_load_request_purpose(reply.request) == CAIRN_LOAD_FOR_COMMANDER) {
-        cairn_load_commander_see_reply(viewer, &reply, now);
-    } else if (is_probe(viewer)) {
-        cairn_load_probe_see_reply(viewer->pool, &reply, now);
-        *is_traffic = false;
-    }
-    return true;
-}
-
 bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *received, double now,
                                   cairn_error *error)
 {
     cairn_load_viewer *viewer = link->owner;
+    cairn_load_pool *pool = viewer->pool;
     const cairn_message *message = &received->message;
-    bool is_traffic = true;
     if (message->type == CAIRN_MESSAGE_WELCOME && is_probe(viewer)) {
         note_first_welcome(viewer, now);
-    }
-    if ((message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) ||
-        (message->type == CAIRN_MESSAGE_REPLY &&
-         !read_reply(viewer, message, now, &is_traffic, error))) {
+    } else if (message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) {
         return false;
+    } else if (message->type == CAIRN_MESSAGE_REPLY) {
+        cairn_reply reply;
+        if (!cairn_reply_read(message, &reply, error)) {
+            return false;
+        }
+        if (cairn_load_request_purpose(reply.request) == CAIRN_LOAD_FOR_COMMANDER) {
+            cairn_load_commander_see_reply(viewer, &reply, now);
+        } else if (is_probe(viewer)) {
+            cairn_load_probe_see_reply(pool, &reply, now);
+            return true; /* this program's overhead, and not part of the load */
+        }
     }
-    if (is_traffic) {
-        viewer->pool->window->traffic[viewer->assignment.role].bytes +=
-            CAIRN_FRAME_HEADER_SIZE + received->payload.size;
-    }
+    pool->window->traffic[viewer->assignment.role].bytes +=
+        CAIRN_FRAME_HEADER_SIZE + received->payload.size;
     return true;
 }
 
@@ -202,8 +186,6 @@ void cairn_load_viewer_count_silence(cairn_load_viewer *viewer, double now)
         pool->window->missed += (uint64_t)(silence * pool->welcome.rate);
     }
 }
-
-/* ---- Polls ---- */
 
 static void read_slowly(cairn_load_viewer *viewer, double now)
 {
