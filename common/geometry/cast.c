@@ -6,12 +6,6 @@
 /* Metres. No two shapes are farther apart, and the BVH traversal needs a finite length. */
 static const float LONGEST_CAST = 1e6f;
 
-/* Metres. Shapes that are this near overlap, so that those which just touch always do. */
-static const double TOUCHING = 1e-7;
-
-/* Metres. The least by which a core stops short. */
-static const float CORE_CLEARANCE = 5e-4f;
-
 /* A cast in progress, of one convex piece or a point. */
 typedef struct cast_state {
     const cairn_ray *ray;
@@ -138,7 +132,8 @@ static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *
     for (cairn_piece other; cairn_piece_iterator_next(&iterator, &other);) {
         cairn_convex obstacle;
         cairn_convex_place(&obstacle, &other, piece->pose.position);
-        if (cairn_gjk(&obstacle, &convex, (cairn_dvec3){0}, TOUCHING).separation <= TOUCHING) {
+        if (cairn_gjk(&obstacle, &convex, (cairn_dvec3){0}, OVERLAP_DISTANCE).separation <=
+            OVERLAP_DISTANCE) {
             return true;
         }
     }

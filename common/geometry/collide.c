@@ -14,9 +14,6 @@ enum {
     MAX_DEFLECTIONS = 6
 };
 
-/* Metres. A path that its contacts bend by less than this needs no second look. */
-static const float LEAST_DEFLECTION = 1e-3f;
-
 /* A pair of shapes, of which at least one has several pieces. */
 typedef struct shape_pair {
     const cairn_collider *a, *b;
@@ -151,7 +148,7 @@ static void sweep_deflected(shape_pair *pair)
         const float deflected_by =
             vec3_length(deflection) + (i == 0 ? vec3_length(depenetration) : 0);
         const float remaining = vec3_length(vec3_add(translation, deflection));
-        if (deflected_by < LEAST_DEFLECTION ||
+        if (deflected_by < MIN_DEFLECTION ||
             remaining < cairn_max(deflected_by, cairn_max(inner_radius, pair->margin))) {
             break;
         }

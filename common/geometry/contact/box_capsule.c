@@ -2,12 +2,6 @@
 #include "common/geometry/contact/box_frame.h"
 #include "common/geometry/contact/capsule_points.h"
 
-/* A core nearer to the box than this share of its radius is as good as inside. */
-static const float INSIDE = 1e-2f;
-
-/* The box runs along the contact on each axis that has less than this share of the normal. */
-static const float TANGENT = 0.15f;
-
 static inline cairn_simd4 offset_from_box(cairn_simd4 point, cairn_simd4 half)
 {
     return point - simd4_clamp(point, -half, half);
@@ -21,7 +15,7 @@ float cairn_collide_box_sphere(const cairn_piece *a, const cairn_piece *b,
     const float radius = b->shape->convex_radius;
     const cairn_simd4 offset = offset_from_box(box.center, box.half);
     const float distance = sqrtf(simd4_dot(offset, offset)[0]);
-    if (distance < INSIDE * radius) {
+    if (distance < BOX_INSIDE_RATIO * radius) {
         return cairn_collide_convex(a, b, query, manifold);
     }
     const cairn_simd4 normal = simd_mat3_apply(&box.axes, offset / distance);
@@ -82,14 +76,14 @@ static inline void find_interval(const cairn_box_frame *box, const segment *core
                                  cairn_simd4 normal, float radius, cairn_capsule_point ends[2])
 {
     const cairn_simd4 end = simd4_splat(core->half);
-    const cairn_mask4 bounded = simd4_abs(normal) < TANGENT;
+    const cairn_mask4 bounded = simd4_abs(normal) < BOX_TANGENT_SINE;
     const cairn_simd4 limits[2] = {simd4_max3(simd4_select(bounded, core->enter, -end)),
                                    simd4_min3(simd4_select(bounded, core->leave, end))};
     for (uint32_t i = 0; i < 2; i++) {
         const float along = cairn_clamp(limits[i][0], -core->half, core->half);
         const cairn_simd4 offset = offset_from_box(box->center + core->axis * along, box->half);
         const float distance = sqrtf(simd4_dot(offset, offset)[0]);
-        const bool agrees = simd4_dot(offset, normal)[0] > CAIRN_LINE_SAME_NORMAL * distance;
+        const bool agrees = simd4_dot(offset, normal)[0] > CAPSULE_NORMAL_COSINE * distance;
         ends[i] = (cairn_capsule_point){along, agrees ? distance - radius : INFINITY};
     }
 }
@@ -102,7 +96,7 @@ float cairn_collide_box_capsule(const cairn_piece *a, const cairn_piece *b,
     const cairn_simd_mat3 inverse = simd_mat3_transpose(&box.axes);
     const cairn_simd4 world_axis = simd4_y_axis(b->pose.rotation);
     const cairn_simd4 axis = simd_mat3_apply(&inverse, world_axis);
-    const cairn_simd4 inverse_axis = 1 / simd4_max(simd4_abs(axis), simd4_splat(1e-12f));
+    const cairn_simd4 inverse_axis = 1 / simd4_max(simd4_abs(axis), simd4_splat(MIN_DIVISOR));
     const cairn_simd4 middle = -simd4_times_sign(box.center, axis);
     const segment core = {axis, (middle - box.half) * inverse_axis,
                           (middle + box.half) * inverse_axis, b->shape->half.y};
@@ -111,7 +105,7 @@ float cairn_collide_box_capsule(const cairn_piece *a, const cairn_piece *b,
     const float along = nearest_along(&box, &core);
     const cairn_simd4 offset = offset_from_box(box.center + axis * along, box.half);
     const float distance = sqrtf(simd4_dot(offset, offset)[0]);
-    if (distance < INSIDE * radius) {
+    if (distance < BOX_INSIDE_RATIO * radius) {
         return cairn_collide_convex(a, b, query, manifold);
     }
     const cairn_simd4 normal = offset / distance;

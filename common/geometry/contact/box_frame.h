@@ -3,9 +3,6 @@
 
 #include "common/geometry/contact/dispatch.h"
 
-/* A box that is this many times larger than b is cropped to the part around b. */
-#define CAIRN_CROP_RATIO 8
-
 typedef struct cairn_box_frame {
     cairn_simd_mat3 axes; /* in the world */
     cairn_simd4 half;
@@ -21,7 +18,7 @@ static inline void cairn_box_frame_set(cairn_box_frame *frame, const cairn_piece
                                        const cairn_piece *b, const cairn_contact_query *query)
 {
     frame->axes = simd_mat3_from_quat(box->pose.rotation);
-    if (box->shape->measures.outer_radius > CAIRN_CROP_RATIO * b->shape->measures.outer_radius) {
+    if (box->shape->measures.outer_radius > BOX_CROP_RATIO * b->shape->measures.outer_radius) {
         cairn_box_frame_crop(frame, box, b, query);
         return;
     }

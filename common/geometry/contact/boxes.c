@@ -4,17 +4,6 @@
 #include "common/geometry/contact/box_frame.h"
 #include "common/geometry/contact/reduce.h"
 
-/* A face of b must be better than one of a by this share of b's thickness, and a pair of edges by
- * twice as much. So rounding never changes the choice for boxes at rest. */
-static const float PREFERENCE = 2e-4f;
-
-/* The squared sine of the angle under which two edges give no axis. */
-static const float PARALLEL = 1e-5f;
-
-/* The cosine of the angle within which crossed edges count as a face's contact, and get its points.
- */
-static const float NEARLY_FLAT = 0.99f;
-
 /* The pair in one box's local frame. */
 typedef struct local_frame {
     cairn_simd_mat3 axes;    /* of the other box */
@@ -54,8 +43,8 @@ static inline cairn_simd4 edge_separations(const local_frame *a, cairn_simd4 hal
         simd4_abs(a->axes.column[v]) * half_b[u] + simd4_abs(a->axes.column[u]) * half_b[v];
     const cairn_simd4 separations =
         (simd4_abs(simd4_cross(edge, a->center)) - extent_a - extent_b) /
-        simd4_sqrt(simd4_max(square, simd4_splat(PARALLEL)));
-    return simd4_select(square > PARALLEL, separations, simd4_splat(-INFINITY));
+        simd4_sqrt(simd4_max(square, simd4_splat(SAT_PARALLEL_SINE2)));
+    return simd4_select(square > SAT_PARALLEL_SINE2, separations, simd4_splat(-INFINITY));
 }
 
 /* The incident face, which is the other box's most anti-parallel to the reference face: its centre
@@ -98,8 +87,8 @@ static inline void clip_edges(cairn_point_group corners, float half_u, float hal
     const cairn_simd4 du = SIMD4_SHUFFLE(corners.u, 1, 2, 3, 0) - corners.u;
     const cairn_simd4 dv = SIMD4_SHUFFLE(corners.v, 1, 2, 3, 0) - corners.v;
     const cairn_simd4 rise = SIMD4_SHUFFLE(corners.separation, 1, 2, 3, 0) - corners.separation;
-    const cairn_simd4 inverse_du = 1 / simd4_max(simd4_abs(du), simd4_splat(1e-12f));
-    const cairn_simd4 inverse_dv = 1 / simd4_max(simd4_abs(dv), simd4_splat(1e-12f));
+    const cairn_simd4 inverse_du = 1 / simd4_max(simd4_abs(du), simd4_splat(MIN_DIVISOR));
+    const cairn_simd4 inverse_dv = 1 / simd4_max(simd4_abs(dv), simd4_splat(MIN_DIVISOR));
     const cairn_simd4 to_u = -simd4_times_sign(corners.u, du);
     const cairn_simd4 to_v = -simd4_times_sign(corners.v, dv);
     const cairn_simd4 enter = simd4_max(
@@ -249,7 +238,7 @@ static void collide_edges(const box_pair *pair, const cairn_simd4 separations[3]
     const float cosines[2] = {simd4_max3(simd4_abs(normals[0]))[0],
                               simd4_max3(simd4_abs(normals[1]))[0]};
     const uint32_t owner = cosines[1] > cosines[0];
-    if (cosines[owner] > NEARLY_FLAT) {
+    if (cosines[owner] > SAT_FACE_COSINE) {
         const uint32_t axis = simd4_argmax3(simd4_abs(normals[owner]));
         const face side = face_of(axis, owner == 0 ? normal[axis] : -normals[1][axis]);
         add_face_points(pair, owner, side, cosines[owner], query, manifold);
@@ -268,7 +257,7 @@ static inline void set_frames(box_pair *pair, const cairn_piece *a, const cairn_
     local_frame *from_a = &pair->frames[0];
     local_frame *from_b = &pair->frames[1];
     pair->world_a = frame.axes;
-    pair->bias = PREFERENCE * b->shape->measures.inner_radius;
+    pair->bias = SAT_BIAS * b->shape->measures.inner_radius;
     from_a->axes = simd_mat3_from_quat(quat_mul(quat_inverse(a->pose.rotation), b->pose.rotation));
     from_a->center = frame.center;
     from_a->half = frame.half;

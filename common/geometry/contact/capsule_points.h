@@ -15,9 +15,6 @@ typedef struct cairn_capsule_contact {
     float radius;
 } cairn_capsule_contact;
 
-/* The cosine of the most that a further point's own normal may differ from the manifold's. */
-#define CAIRN_LINE_SAME_NORMAL 0.98f
-
 static inline void cairn_capsule_add_point(const cairn_capsule_contact *line,
                                            cairn_capsule_point point, cairn_manifold *manifold)
 {
@@ -33,8 +30,8 @@ static inline void cairn_capsule_add_interval(const cairn_capsule_contact *line,
                                               const cairn_capsule_point ends[2],
                                               float max_separation, cairn_manifold *manifold)
 {
-    const float same_place = 0.02f * line->radius;
-    const float same_depth = 2e-4f * line->radius;
+    const float same_place = CAPSULE_POINT_SPACING * line->radius;
+    const float same_depth = CAPSULE_DEPTH_RATIO * line->radius;
     const bool low =
         ends[0].separation <= max_separation && ends[0].along < nearest.along - same_place;
     const bool high =

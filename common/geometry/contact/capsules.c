@@ -1,12 +1,6 @@
 /* Spheres and capsules against each other. */
 #include "common/geometry/contact/capsule_points.h"
 
-/* Cores nearer than this share of the radii give no direction that floats can be trusted with. */
-static const float CONCENTRIC = 1e-3f;
-
-/* The cosine of the angle under which two capsules may touch along a line. */
-static const float PARALLEL = 0.98f;
-
 static inline cairn_simd4 offset_between(const cairn_piece *a, const cairn_piece *b)
 {
     return simd4_from(position_sub(b->pose.position, a->pose.position));
@@ -18,7 +12,7 @@ static inline float collide_sphere(const cairn_piece *a, const cairn_piece *b, c
 {
     const float radii = a->shape->convex_radius + b->shape->convex_radius;
     const float distance = sqrtf(simd4_dot(offset, offset)[0]);
-    if (distance < CONCENTRIC * radii) {
+    if (distance < CONCENTRIC_RATIO * radii) {
         return cairn_collide_convex(a, b, query, manifold);
     }
     const cairn_simd4 normal = offset / distance;
@@ -67,7 +61,7 @@ static inline float nearest_along(const segments *pair)
     /* w·w equals 1 - (A·B)², but does not cancel as the axes become parallel. */
     const cairn_simd4 across = pair->axis_a - pair->axis_b * pair->cosine;
     const float free_a =
-        simd4_dot(pair->center, across)[0] / cairn_max(simd4_dot(across, across)[0], 1e-12f);
+        simd4_dot(pair->center, across)[0] / cairn_max(simd4_dot(across, across)[0], MIN_DIVISOR);
     const float along_a = cairn_clamp(free_a, -pair->half_a, pair->half_a);
     return cairn_clamp(along_a * pair->cosine - on_b, -pair->half_b, pair->half_b);
 }
@@ -87,7 +81,7 @@ static void find_shared_interval(const segments *pair, cairn_simd4 normal, float
             cairn_clamp(i == 0 ? middle - half : middle + half, -pair->half_b, pair->half_b);
         const cairn_simd4 offset = offset_at(pair, along);
         const float distance = sqrtf(simd4_dot(offset, offset)[0]);
-        const bool agrees = simd4_dot(offset, normal)[0] > CAIRN_LINE_SAME_NORMAL * distance;
+        const bool agrees = simd4_dot(offset, normal)[0] > CAPSULE_NORMAL_COSINE * distance;
         ends[i] = (cairn_capsule_point){along, agrees ? distance - radii : INFINITY};
     }
 }
@@ -102,14 +96,14 @@ float cairn_collide_capsules(const cairn_piece *a, const cairn_piece *b,
     const cairn_simd4 offset = offset_at(&pair, along);
     const float radii = a->shape->convex_radius + b->shape->convex_radius;
     const float distance = sqrtf(simd4_dot(offset, offset)[0]);
-    if (distance < CONCENTRIC * radii) {
+    if (distance < CONCENTRIC_RATIO * radii) {
         return cairn_collide_convex(a, b, query, manifold);
     }
     const cairn_capsule_contact line = {pair.axis_b, offset / distance, b->shape->convex_radius};
     const cairn_capsule_point nearest = {along, distance - radii};
     manifold->normal = simd4_to_vec3(line.normal);
     manifold->point_count = 0;
-    if (fabsf(pair.cosine) < PARALLEL) {
+    if (fabsf(pair.cosine) < CAPSULE_PARALLEL_COSINE) {
         cairn_capsule_add_point(&line, nearest, manifold);
         manifold->point_count = nearest.separation <= query->margin;
     } else if (nearest.separation <= query->margin) {

@@ -9,11 +9,6 @@ enum {
     HINT_SCALE = HINT_MASK / 2
 };
 
-/* A face's normal replaces the gap's if their cosine is above this, and it costs no more depth than
- * these metres. So the normal holds still while a body rests. */
-static const double NEARLY_SQUARE = 0.9998;
-static const double PREFERENCE = 1e-4;
-
 _Static_assert((int)CAIRN_MAX_CLIP_POINTS <= (int)CAIRN_MAX_CANDIDATES, "a clip must fit");
 
 static void reduce_clip(const cairn_convex *a, const cairn_convex *b, const cairn_clip *clip,
@@ -46,8 +41,8 @@ void cairn_convex_manifold_along(const cairn_convex *a, const cairn_convex *b, c
 static bool is_near_separating_axis(const cairn_convex *a, const cairn_convex *b,
                                     const cairn_gjk_result *closest, cairn_dvec3 normal)
 {
-    return dvec3_dot(normal, closest->normal) > NEARLY_SQUARE &&
-           cairn_separation_along(a, b, normal) > closest->separation - PREFERENCE;
+    return dvec3_dot(normal, closest->normal) > FACE_SNAP_COSINE &&
+           cairn_separation_along(a, b, normal) > closest->separation - FACE_SNAP_DEPTH;
 }
 
 /* Gives the normal that it clipped along. */
@@ -88,11 +83,11 @@ void cairn_convex_manifold(const cairn_convex *a, const cairn_convex *b,
     const double core_separation = closest->separation + a->convex_radius + b->convex_radius;
     double least = INFINITY;
     for (uint32_t i = 0; i < clip.count; i++) {
-        clip.separations[i] = cairn_dmax(clip.separations[i], core_separation - PREFERENCE);
+        clip.separations[i] = cairn_dmax(clip.separations[i], core_separation - FACE_SNAP_DEPTH);
         least = cairn_dmin(least, clip.separations[i]);
     }
     /* The clipped points miss the deepest one if that is on a curved surface or another face. */
-    if (least > core_separation + PREFERENCE) {
+    if (least > core_separation + FACE_SNAP_DEPTH) {
         clip.on_b[clip.count] = closest->on_b;
         clip.separations[clip.count++] = least = core_separation;
     }

@@ -1,8 +1,5 @@
 #include "common/geometry/contact/dispatch.h"
 
-/* Metres. Floats resolve a shape of this radius to a few micrometres. */
-static const float FLOAT_RADIUS = 16;
-
 /* By the type of a, then of b, which is no later in the list. */
 static cairn_collide_routine *const FAST_ROUTINES[3][3] = {
     {cairn_collide_spheres},
@@ -19,8 +16,8 @@ float cairn_collide_pieces(const cairn_piece *a, const cairn_piece *b,
         return cairn_collide_triangle(a, b, query, manifold);
     }
     if (type_a > CAIRN_SHAPE_BOX || type_b > CAIRN_SHAPE_BOX ||
-        b->shape->measures.outer_radius > FLOAT_RADIUS ||
-        (a->shape->measures.outer_radius > FLOAT_RADIUS && type_a != CAIRN_SHAPE_BOX)) {
+        b->shape->measures.outer_radius > SINGLE_PRECISION_RADIUS ||
+        (a->shape->measures.outer_radius > SINGLE_PRECISION_RADIUS && type_a != CAIRN_SHAPE_BOX)) {
         return cairn_collide_convex(a, b, query, manifold);
     }
     if (type_a >= type_b) {

@@ -1,13 +1,5 @@
 #include "common/geometry/contact/internal_edge.h"
 
-/* Metres. A point this near a corner is at it. */
-static const double AT_CORNER = 1e-5;
-
-/* A neighbour shelters these metres of a triangle. At a vertex, the sine of its slope must be
- * above the second. */
-static const double SHELTERED = 0.01;
-static const double SHELTERING = 0.5;
-
 /* The support vertex along the normal, or an edge from it that is perpendicular to the normal and
  * contains the point. */
 cairn_mesh_feature cairn_mesh_feature_find(const cairn_triangle_side *side, cairn_dvec3 normal,
@@ -22,14 +14,14 @@ cairn_mesh_feature cairn_mesh_feature_find(const cairn_triangle_side *side, cair
     }
     const cairn_dvec3 offset = dvec3_sub(dvec3_sub(point, triangle->origin), corners[top]);
     cairn_mesh_feature found = {vertices[top], vertices[top]};
-    double least = dvec3_length(offset) - AT_CORNER;
+    double least = dvec3_length(offset) - VERTEX_DISTANCE;
     for (uint32_t i = 1; i < 3; i++) {
         const uint32_t other = (top + i) % 3;
         const cairn_dvec3 edge = dvec3_sub(corners[other], corners[top]);
         const cairn_dvec3 along = dvec3_normalize_or(edge, normal);
         const double lateral = dvec3_length(dvec3_reject(offset, along));
-        if (dvec3_dot(along, normal) > -CAIRN_CREASE_LEVEL && lateral < least) {
-            const bool at_end = dvec3_length(dvec3_sub(offset, edge)) < AT_CORNER;
+        if (dvec3_dot(along, normal) > -COPLANAR_SINE && lateral < least) {
+            const bool at_end = dvec3_length(dvec3_sub(offset, edge)) < VERTEX_DISTANCE;
             least = lateral;
             found = (cairn_mesh_feature){vertices[at_end ? other : top], vertices[other]};
         }
@@ -67,9 +59,9 @@ static void scan_vertex(adjacency_scan *scan, cairn_triangle neighbour, uint32_t
         scan->adjacency.steepest = away;
     }
     const double slope = dvec3_dot(away, scan->face);
-    scan->adjacency.convex |= slope < -CAIRN_CREASE_LEVEL;
-    scan->adjacency.concave |= slope > CAIRN_CREASE_LEVEL;
-    if (slope > cairn_dmax(scan->adjacency.occlusion, CAIRN_CREASE_LEVEL) &&
+    scan->adjacency.convex |= slope < -COPLANAR_SINE;
+    scan->adjacency.concave |= slope > COPLANAR_SINE;
+    if (slope > cairn_dmax(scan->adjacency.occlusion, COPLANAR_SINE) &&
         is_between(scan, neighbour)) {
         scan->adjacency.occlusion = slope;
     }
@@ -122,12 +114,12 @@ bool cairn_triangle_is_occluded(const cairn_triangle_side *side, cairn_dvec3 poi
         const uint32_t next = (i + 1) % 3;
         const cairn_dvec3 offset = dvec3_sub(local, corners[i]);
         const cairn_dvec3 edge = dvec3_sub(corners[next], corners[i]);
-        const bool by_corner = dvec3_length_squared(offset) < SHELTERED * SHELTERED;
+        const bool by_corner = dvec3_length_squared(offset) < OCCLUDED_DISTANCE * OCCLUDED_DISTANCE;
         const bool by_edge = dvec3_length_squared(dvec3_cross(offset, edge)) <
-                             SHELTERED * SHELTERED * dvec3_length_squared(edge);
+                             OCCLUDED_DISTANCE * OCCLUDED_DISTANCE * dvec3_length_squared(edge);
         if ((by_edge && occlusion_at(side, vertices[i], vertices[next]) > 0) ||
             (by_corner && from_behind &&
-             occlusion_at(side, vertices[i], vertices[i]) > SHELTERING)) {
+             occlusion_at(side, vertices[i], vertices[i]) > OCCLUDING_SINE)) {
             return true;
         }
     }

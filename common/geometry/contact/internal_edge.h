@@ -4,9 +4,6 @@
 
 #include "common/geometry/convex/convex.h"
 
-/* A sine. A neighbour that rises or falls by less is level. */
-#define CAIRN_CREASE_LEVEL 1e-4
-
 /* The two vertices of an edge, or the same vertex twice. */
 typedef struct cairn_mesh_feature {
     uint32_t from, to;

@@ -1,12 +1,10 @@
 #include "common/geometry/contact/manifold_set.h"
 
 #include "common/geometry/contact/reduce.h"
+#include "common/geometry/tolerances.h"
 
 #include <float.h>
 #include <string.h>
-
-/* The cosine of the angle, a quarter of a degree, under which two manifolds become one. */
-static const float SAME_NORMAL = 0.99999f;
 
 static void append(cairn_contact_patch *patch, const cairn_manifold *manifold)
 {
@@ -47,7 +45,7 @@ static bool merge_by_normal(cairn_manifold_set *set, const cairn_manifold *manif
         const bool same_parts =
             kept->part_a == manifold->part_a && kept->part_b == manifold->part_b;
         if ((same_parts || set->joins_parts) &&
-            vec3_dot(kept->normal, manifold->normal) > SAME_NORMAL) {
+            vec3_dot(kept->normal, manifold->normal) > MERGE_COSINE) {
             merge(&set->patches[i], kept, manifold);
             return true;
         }

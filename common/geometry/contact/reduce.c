@@ -1,19 +1,10 @@
 #include "common/geometry/contact/reduce.h"
 
+#include "common/geometry/tolerances.h"
+
 enum {
     MAX_GROUPS = CAIRN_MAX_CANDIDATES / 4
 };
-
-/* The patch is taken to slope by this much, so that rounding does not decide which point of a level
- * one is the deepest. It is askew so that no side of a box is level. */
-static const float SLOPE_U = 2.3e-4f;
-static const float SLOPE_V = 1.1e-4f;
-
-/* Metres. Points that are nearer than this are one point. */
-static const float SAME_PLACE = 2e-4f;
-
-/* A point must stand out from the others by this share of the patch's length. */
-static const float LEAST_WIDTH = 2e-3f;
 
 typedef struct point2 {
     float u, v;
@@ -89,7 +80,8 @@ uint32_t cairn_reduce_groups(const cairn_point_group *groups, uint32_t group_cou
     argmax deepest = argmax_start();
     for (uint32_t i = 0; i < group_count; i++) {
         argmax_add(&deepest, groups, i, max_separation,
-                   groups[i].u * SLOPE_U + groups[i].v * SLOPE_V - groups[i].separation);
+                   groups[i].u * REDUCE_TILT_U + groups[i].v * REDUCE_TILT_V -
+                       groups[i].separation);
     }
     if (argmax_finish(&deepest, &chosen[0]) == -INFINITY) {
         return 0;
@@ -102,10 +94,10 @@ uint32_t cairn_reduce_groups(const cairn_point_group *groups, uint32_t group_cou
         argmax_add(&farthest, groups, i, max_separation, u * u + v * v);
     }
     const float square = argmax_finish(&farthest, &chosen[1]);
-    if (square < SAME_PLACE * SAME_PLACE) {
+    if (square < REDUCE_POINT_SPACING * REDUCE_POINT_SPACING) {
         return 1;
     }
-    return choose_sides(groups, group_count, max_separation, LEAST_WIDTH * square, chosen);
+    return choose_sides(groups, group_count, max_separation, REDUCE_MIN_WIDTH * square, chosen);
 }
 
 void cairn_reduce_points(const cairn_manifold_point *points, uint32_t count, float max_separation,

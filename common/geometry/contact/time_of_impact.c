@@ -13,12 +13,6 @@ enum {
     MAX_ADVANCES = 128
 };
 
-/* Metres. Pieces this near have met. Turning loosens the bound, so a share of the swing is added.
- */
-static const float ARRIVED = 5e-4f;
-static const float ARRIVED_SWING_SHARE = 0.25f;
-static const float ARRIVED_MOST = 0.01f;
-
 cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction)
 {
     const cairn_dvec3 translation = dvec3_scale(dvec3_from(body->translation), fraction);
@@ -84,7 +78,7 @@ static float safe_advance(const cairn_collider *a, const cairn_collider *b, cair
     if (closing <= separation) {
         return INFINITY;
     }
-    const float room = separation - cairn_min(separation, ARRIVED) / 2;
+    const float room = separation - cairn_min(separation, TOI_DISTANCE) / 2;
     const float sampled = linear * sample > room ? room / linear : sample;
     return cairn_max(room / closing, sampled);
 }
@@ -115,7 +109,7 @@ static bool advance(const cairn_swept_piece *a, const cairn_swept_piece *b,
 {
     const float arc = start->point_margin - start->margin;
     cairn_contact_query query = *start;
-    query.margin = cairn_min(ARRIVED + ARRIVED_SWING_SHARE * arc, ARRIVED_MOST);
+    query.margin = cairn_min(TOI_DISTANCE + TOI_ARC_RATIO * arc, TOI_MAX_DISTANCE);
     cairn_piece moved_a = a->piece;
     cairn_piece moved_b = b->piece;
     float fraction = 0;
@@ -135,7 +129,7 @@ static bool advance(const cairn_swept_piece *a, const cairn_swept_piece *b,
             rewind_points(a->body, b->body, moved_b.pose.position, manifold);
             return true;
         }
-        if (separation <= ARRIVED) {
+        if (separation <= TOI_DISTANCE) {
             return true; /* at an internal edge of a mesh, where a neighbour has the contact */
         }
     }
@@ -150,7 +144,7 @@ static bool is_ghost_contact(const cairn_swept_piece *a, const cairn_swept_piece
     const float separation = cairn_manifold_separation(near);
     const float linear = -vec3_dot(start->translation, near->normal);
     const float lateral_squared = vec3_length_squared(start->translation) - linear * linear;
-    if (separation < 2 * ARRIVED || linear < separation ||
+    if (separation < 2 * TOI_DISTANCE || linear < separation ||
         lateral_squared < start->margin * start->margin) {
         return false;
     }

@@ -7,26 +7,9 @@
 #include "common/geometry/contact/internal_edge.h"
 #include "common/geometry/convex/closest_point.h"
 
-/* A normal that a neighbour rises along by less than the first is tilted until none does. Under
- * the second, the rise may be mere error, so the contact is kept in any case. */
-static const double SLIGHT = 0.1;
-static const double NEGLIGIBLE = 0.01;
-static const double FARTHEST_TILT = 0.5; /* a cosine */
 enum {
     MAX_PROJECTIONS = 4
 };
-
-/* Metres. A changed normal may show this much more overlap than there is. */
-static const float EXCESS = 1e-3f;
-
-/* Metres. A solid that has sunk this far may have left no triangle with a normal that stands. */
-static const double SUNK = 0.01;
-
-/* The cosine of the angle under which a normal is the face's own. */
-static const double SQUARE = 1 - 1e-10;
-
-/* The share of its radius by which b is moved ahead, to find a slope that it is about to climb. */
-static const double LOOKAHEAD = 0.1;
 
 static bool is_over(const cairn_convex *triangle, cairn_dvec3 normal, cairn_dvec3 point)
 {
@@ -103,7 +86,7 @@ static void clip_ahead(const triangle_pair *pair, const cairn_contact_query *que
         /* A round body comes near the foot well before its lowest point does. */
         const double lag =
             -pair->convex.convex_radius * dvec3_dot(pair->closest.normal, slide) / length;
-        const double lead = LOOKAHEAD * pair->radius + cairn_dmax(lag, 0);
+        const double lead = SLOPE_LOOKAHEAD * pair->radius + cairn_dmax(lag, 0);
         cairn_convex ahead = pair->convex;
         ahead.origin = dvec3_scale(slide, cairn_dmin(lead / length, 1));
         cairn_convex_manifold_along(&pair->triangle, &ahead, pair->side.face, query, manifold);
@@ -114,11 +97,11 @@ static void clip_ahead(const triangle_pair *pair, const cairn_contact_query *que
  * penetrate deeply. Such a manifold is dropped or, in a deep overlap, clamped to the true depth. */
 static void limit_depth(double separation, cairn_manifold *manifold)
 {
-    const float deepest = cairn_min((float)separation, 0) - EXCESS;
+    const float deepest = cairn_min((float)separation, 0) - CORRECTED_EXCESS_DEPTH;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         if (manifold->points[i].separation < deepest) {
             manifold->points[i].separation = deepest;
-            manifold->point_count = separation < -SUNK ? manifold->point_count : 0;
+            manifold->point_count = separation < -DEEP_PENETRATION ? manifold->point_count : 0;
         }
     }
 }
@@ -142,15 +125,15 @@ static void collide_projected(const triangle_pair *pair, cairn_mesh_feature feat
                               cairn_manifold *manifold)
 {
     const cairn_convex *triangle = &pair->triangle;
-    const bool needs_contact = adjacency.rise < NEGLIGIBLE || pair->closest.separation < 0;
+    const bool needs_contact = adjacency.rise < RISE_ERROR_SINE || pair->closest.separation < 0;
     cairn_dvec3 normal = pair->closest.normal;
-    for (uint32_t i = 0; i < MAX_PROJECTIONS && adjacency.rise >= CAIRN_CREASE_LEVEL; i++) {
+    for (uint32_t i = 0; i < MAX_PROJECTIONS && adjacency.rise >= COPLANAR_SINE; i++) {
         normal = dvec3_normalize_or(dvec3_reject(normal, adjacency.steepest), normal);
         adjacency = cairn_mesh_feature_adjacency(&pair->side, feature, normal);
     }
     const cairn_gjk_result closest = {normal, pair->closest.separation, pair->closest.on_b};
-    if (adjacency.rise > NEGLIGIBLE ||
-        dvec3_dot(closest.normal, pair->closest.normal) < FARTHEST_TILT) {
+    if (adjacency.rise > RISE_ERROR_SINE ||
+        dvec3_dot(closest.normal, pair->closest.normal) < PROJECTION_COSINE) {
         return;
     }
     if (needs_contact) {
@@ -168,14 +151,15 @@ static void collide_edge_or_vertex(const triangle_pair *pair, const cairn_contac
         cairn_mesh_feature_find(&pair->side, closest->normal, point_on_triangle(pair));
     const cairn_adjacency adjacency =
         cairn_mesh_feature_adjacency(&pair->side, feature, closest->normal);
-    if (adjacency.rise < CAIRN_CREASE_LEVEL) {
+    if (adjacency.rise < COPLANAR_SINE) {
         cairn_convex_manifold(&pair->triangle, &pair->convex, closest, query, manifold);
         return;
     }
     if (adjacency.occlusion == 0 &&
-        (!adjacency.convex || (closest->separation < -SUNK && adjacency.rise > SLIGHT))) {
+        (!adjacency.convex ||
+         (closest->separation < -DEEP_PENETRATION && adjacency.rise > RISE_PROJECT_SINE))) {
         collide_face(pair, adjacency.concave, query, manifold);
-    } else if (adjacency.rise < SLIGHT || closest->separation < 0) {
+    } else if (adjacency.rise < RISE_PROJECT_SINE || closest->separation < 0) {
         collide_projected(pair, feature, adjacency, query, manifold);
     }
     limit_depth(closest->separation, manifold);
@@ -200,7 +184,7 @@ float cairn_collide_triangle(const cairn_piece *a, const cairn_piece *b,
     }
     manifold->point_count = 0;
     if ((float)pair.closest.separation <= query->margin) {
-        if (dvec3_dot(pair.closest.normal, pair.side.face) < SQUARE) {
+        if (dvec3_dot(pair.closest.normal, pair.side.face) < FACE_NORMAL_COSINE) {
             collide_edge_or_vertex(&pair, query, manifold);
         } else if (!cairn_triangle_is_occluded(&pair.side, point_on_triangle(&pair))) {
             cairn_convex_manifold(&pair.triangle, &pair.convex, &pair.closest, query, manifold);

@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-/* Cosines: segments that lie along each other, a face that is square to the normal, and one too
- * steep to measure a gap from. */
-static const double PARALLEL = 0.995;
-static const double SQUARE = 0.9999;
-static const double STEEP = 0.05;
-
-/* Metres by which a point may miss a polygon, so that none falls between two that adjoin. */
-static const double BORDER = 1e-7;
-
-/* How far to the side two lines may be and still touch: metres, plus a share of their radii. */
-static const double BESIDE = 1e-3;
-static const double BESIDE_SHARE = 0.2;
-
 /* One pass of Sutherland-Hodgman clipping ("Reentrant polygon clipping", 1974). Keeps the points
  * with h = p·outward - offset ≤ 0, and cuts each crossing edge at t = h0 / (h0 - h1). */
 static uint32_t clip_to_plane(const cairn_dvec3 *points, uint32_t count, cairn_dvec3 outward,
@@ -45,11 +32,11 @@ static void clip_to_polygon(const cairn_feature *polygon, const cairn_feature *s
     const double alignment = dvec3_dot(polygon->normal, direction);
     cairn_dvec3 buffers[2][CAIRN_MAX_CLIP_POINTS];
     const cairn_dvec3 *points = subject->corners;
-    uint32_t count = alignment > STEEP ? subject->count : 0;
+    uint32_t count = alignment > CLIP_STEEP_COSINE ? subject->count : 0;
     cairn_dvec3 last = polygon->corners[polygon->count - 1];
     for (uint32_t i = 0; i < polygon->count && count > 0; i++) {
         const cairn_dvec3 outward = dvec3_cross(dvec3_sub(polygon->corners[i], last), direction);
-        const double border = BORDER * (fabs(outward.x) + fabs(outward.y) + fabs(outward.z));
+        const double border = CLIP_BORDER * (fabs(outward.x) + fabs(outward.y) + fabs(outward.z));
         count = clip_to_plane(points, count, outward, dvec3_dot(outward, last) + border,
                               buffers[i % 2]);
         points = buffers[i % 2];
@@ -72,8 +59,9 @@ static bool clip_segments(const cairn_feature *a, const cairn_feature *b, cairn_
     const cairn_dvec3 tangent = dvec3_reject(along_a, normal);
     const double square = dvec3_length_squared(tangent);
     const double projection = dvec3_dot(along_b, tangent);
-    if (projection * projection <=
-        PARALLEL * PARALLEL * dvec3_length_squared(along_a) * dvec3_length_squared(along_b)) {
+    if (projection * projection <= CLIP_PARALLEL_COSINE * CLIP_PARALLEL_COSINE *
+                                       dvec3_length_squared(along_a) *
+                                       dvec3_length_squared(along_b)) {
         return false;
     }
     const double start = dvec3_dot(dvec3_sub(b->corners[0], a->corners[0]), tangent);
@@ -89,7 +77,7 @@ static bool clip_segments(const cairn_feature *a, const cairn_feature *b, cairn_
             dvec3_add_scaled(a->corners[0], along_a, (start + fraction * projection) / square);
         const cairn_dvec3 offset = dvec3_sub(on_b, on_a);
         const double lateral = dvec3_length(dvec3_reject(offset, normal));
-        if (lateral < BESIDE + BESIDE_SHARE * radius) {
+        if (lateral < CLIP_LATERAL_DISTANCE + CLIP_LATERAL_RATIO * radius) {
             const double sagitta = radius > 0 ? lateral * lateral / (2 * radius) : 0;
             clip->on_b[clip->count] = on_b;
             clip->separations[clip->count++] = dvec3_dot(offset, normal) + sagitta;
@@ -103,7 +91,7 @@ static bool clip_segments(const cairn_feature *a, const cairn_feature *b, cairn_
 static bool clip_along_edge(const cairn_feature *polygon, const cairn_feature *subject,
                             cairn_dvec3 direction, cairn_clip *clip)
 {
-    if (subject->count != 2 || dvec3_dot(polygon->normal, direction) > SQUARE) {
+    if (subject->count != 2 || dvec3_dot(polygon->normal, direction) > CLIP_FACING_COSINE) {
         return false;
     }
     cairn_feature edge;
@@ -128,7 +116,7 @@ void cairn_clip_features(const cairn_feature *a, const cairn_feature *b, cairn_d
     clip->count = 0;
     const double facing_a = a->count > 2 ? dvec3_dot(a->normal, normal) : 0;
     const double facing_b = b->count > 2 ? -dvec3_dot(b->normal, normal) : 0;
-    if (a->count > 2 && facing_a >= SQUARE * facing_b) {
+    if (a->count > 2 && facing_a >= CLIP_FACING_COSINE * facing_b) {
         clip_to(a, b, normal, clip);
     } else if (b->count > 2) {
         clip_to(b, a, dvec3_negate(normal), clip);

@@ -50,7 +50,7 @@ static inline cairn_dvec3 cairn_triangle_support(const cairn_dvec3 corners[3],
 static inline cairn_dvec3 cairn_cylinder_support(cairn_dvec3 half, cairn_dvec3 direction)
 {
     const double across = sqrt(direction.x * direction.x + direction.z * direction.z);
-    const double scale = across > 1e-14 ? half.x / across : 0;
+    const double scale = across > CYLINDER_AXIAL_SINE ? half.x / across : 0;
     return (cairn_dvec3){direction.x * scale, copysign(half.y, direction.y), direction.z * scale};
 }
 

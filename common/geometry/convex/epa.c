@@ -7,15 +7,6 @@ enum {
     MAX_EDGES = 3 * MAX_FACES,
 };
 
-/* The depth is found to within these metres, plus a share of itself. Round shapes on one axis have
- * a whole ring of ways out, so the share is loosened once the polytope has grown. */
-static const double PRECISION = 1e-7;
-static const double FINE_SHARE = 1e-4;
-static const double COARSE_SHARE = 0.04;
-
-/* Metres. A point this near a line or a plane lies in it. */
-static const double THICKNESS = 1e-10;
-
 typedef struct face {
     cairn_dvec3 outward;
     double depth; /* the plane's distance from the origin */
@@ -48,7 +39,7 @@ static bool add_extreme_vertex(polytope *epa, cairn_dvec3 direction)
     const double forward = dvec3_dot(dvec3_sub(ahead, epa->vertices[0]), direction);
     const double backward = dvec3_dot(dvec3_sub(epa->vertices[0], behind), direction);
     epa->vertices[epa->vertex_count++] = forward > backward ? ahead : behind;
-    return cairn_dmax(forward, backward) > THICKNESS;
+    return cairn_dmax(forward, backward) > EPA_PLANE_THICKNESS;
 }
 
 /* A unit direction at right angles to all that the first vertices span. */
@@ -71,7 +62,7 @@ static bool add_face(polytope *epa, uint8_t i, uint8_t j, uint8_t k)
     const cairn_dvec3 *v = epa->vertices;
     const cairn_dvec3 normal = dvec3_triangle_normal(v[i], v[j], v[k]);
     const double length = dvec3_length(normal);
-    if (length < THICKNESS * THICKNESS || epa->face_count == MAX_FACES) {
+    if (length < EPA_PLANE_THICKNESS * EPA_PLANE_THICKNESS || epa->face_count == MAX_FACES) {
         return false;
     }
     const cairn_dvec3 outward = dvec3_scale(normal, 1 / length);
@@ -112,7 +103,7 @@ static bool expand(polytope *epa, cairn_dvec3 point)
     epa->edge_count = 0;
     for (uint32_t i = epa->face_count; i-- > 0;) {
         const face *visible = &epa->faces[i];
-        if (dvec3_dot(visible->outward, point) > visible->depth + THICKNESS) {
+        if (dvec3_dot(visible->outward, point) > visible->depth + EPA_PLANE_THICKNESS) {
             toggle_edge(epa, visible->corners[0], visible->corners[1]);
             toggle_edge(epa, visible->corners[1], visible->corners[2]);
             toggle_edge(epa, visible->corners[2], visible->corners[0]);
@@ -164,13 +155,14 @@ cairn_dvec3 cairn_epa(const cairn_convex *a, const cairn_convex *b, const cairn_
         const face *nearest = closest_face(&epa);
         const cairn_dvec3 point = support(&epa, nearest->outward);
         const double depth = dvec3_dot(point, nearest->outward);
-        if (depth < least - THICKNESS) {
+        if (depth < least - EPA_PLANE_THICKNESS) {
             least = depth;
             best = dvec3_negate(nearest->outward);
         }
-        const double fraction = epa.vertex_count < FINE_VERTICES ? FINE_SHARE : COARSE_SHARE;
+        const double fraction =
+            epa.vertex_count < FINE_VERTICES ? EPA_FINE_TOLERANCE : EPA_COARSE_TOLERANCE;
         expanding =
-            least - nearest->depth > PRECISION + fraction * fabs(least) && expand(&epa, point);
+            least - nearest->depth > EPA_TOLERANCE + fraction * fabs(least) && expand(&epa, point);
     }
     return best;
 }

@@ -5,13 +5,6 @@ enum {
     CAP_QUADRANT = 3
 };
 
-/* Metres. While a cap's rim is level to within this, its corners stay fixed to the cylinder, since
- * the lowest point would wander with every rounding error. */
-static const double LEVEL_RIM = 2e-5;
-
-/* The cosine of the angle beyond which a triangle shows an edge rather than its face. */
-static const double EDGE_ON = 0.3;
-
 static void set_segment(cairn_feature *feature, cairn_dvec3 middle, cairn_dvec3 half, double radius)
 {
     feature->count = 2;
@@ -49,8 +42,8 @@ static void cylinder_feature(const cairn_convex *cylinder, cairn_dvec3 direction
     const cairn_dvec3 to_cap = dvec3_scale(axis, cylinder->half.y);
     const cairn_dvec3 radial = dvec3_reject(direction, axis);
     const double sine = dvec3_length(radial);
-    cairn_dvec3 u = sine * radius > LEVEL_RIM ? dvec3_scale(radial, radius / sine)
-                                              : dvec3_scale(cylinder->axes.x, radius);
+    cairn_dvec3 u = sine * radius > CYLINDER_LEVEL_RIM ? dvec3_scale(radial, radius / sine)
+                                                       : dvec3_scale(cylinder->axes.x, radius);
     if (sine * sine > 0.5) {
         set_segment(feature, dvec3_add(cylinder->origin, u), to_cap, radius);
         return;
@@ -111,7 +104,7 @@ static void triangle_feature(const cairn_convex *triangle, cairn_dvec3 direction
         feature->corners[alignment < 0 ? 2 - i : i] =
             dvec3_add(triangle->origin, triangle->corners[i]);
     }
-    if (fabs(alignment) < EDGE_ON) {
+    if (fabs(alignment) < TRIANGLE_EDGE_ON_COSINE) {
         cairn_feature_keep_edge(feature, direction);
     }
 }

@@ -9,26 +9,6 @@ enum {
     MAX_ITERATIONS = 48
 };
 
-/* Metres. On a curve, the normal's error is about the root of this over the radius. */
-static const double PRECISION = 1e-9;
-
-/* Metres. Cores that are nearer count as overlapping. */
-static const double TOUCHING = 1e-8;
-
-/* Metres. Overlapping cores are drawn this far apart, to find their points as if they were clear.
- */
-static const double CLEARANCE = 1e-5;
-
-/* The share of the distance that will do for a separation that need not be exact. */
-static const double ROUGH_SHARE = 0.95;
-
-/* Metres. An overlap that is no deeper than this along some direction has its depth near that one.
- */
-static const double SHALLOW = 4e-3;
-
-/* The cosine of the most that a normal turns while it stays the same contact's. */
-static const double STEADY = 0.99;
-
 /* GJK on the cores. With v the simplex's point nearest the origin, and w the support point of B - A
  * along -v, the distance d obeys w·v/|v| ≤ d ≤ |v|. Each iteration adds w to the simplex, until the
  * bounds meet. False if the cores overlap. */
@@ -46,19 +26,19 @@ static bool run_gjk(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 di
             closest->separation = separation;
             closest->normal = direction;
         }
-        if (distance - closest->separation < PRECISION ||
+        if (distance - closest->separation < GJK_TOLERANCE ||
             closest->separation - convex_radius >
-                cairn_dmax(exact_within, ROUGH_SHARE * (distance - convex_radius))) {
+                cairn_dmax(exact_within, GJK_ROUGH_RATIO * (distance - convex_radius))) {
             break;
         }
         simplex->vertices[simplex->count++] = support;
         const cairn_dvec3 nearest = cairn_simplex_reduce(simplex);
         const double length = dvec3_length(nearest);
-        if (length > distance + PRECISION || length < closest->separation - PRECISION) {
+        if (length > distance + GJK_TOLERANCE || length < closest->separation - GJK_TOLERANCE) {
             break; /* rounding error in a degenerate simplex */
         }
         closest->on_b = cairn_simplex_witness(simplex);
-        if (length < TOUCHING) {
+        if (length < GJK_OVERLAP_DISTANCE) {
             return false;
         }
         distance = length;
@@ -78,7 +58,7 @@ static double core_separation_along(const cairn_convex *a, const cairn_convex *b
 static cairn_gjk_result refine_penetration(const cairn_convex *a, const cairn_convex *b,
                                            cairn_dvec3 axis, double separation)
 {
-    const cairn_dvec3 offset = dvec3_scale(axis, CLEARANCE - separation);
+    const cairn_dvec3 offset = dvec3_scale(axis, GJK_REFINE_CLEARANCE - separation);
     cairn_convex moved = *b;
     moved.origin = dvec3_add(b->origin, offset);
     cairn_simplex simplex;
@@ -108,7 +88,7 @@ static bool sphere_distance(const cairn_convex *a, const cairn_convex *b, cairn_
     }
     const cairn_dvec3 offset = cairn_offset_from_core(other, sphere->origin);
     const double distance = dvec3_length(offset);
-    if (distance < TOUCHING) {
+    if (distance < GJK_OVERLAP_DISTANCE) {
         return false;
     }
     *closest = (cairn_gjk_result){dvec3_scale(offset, (is_b ? 1 : -1) / distance), distance,
@@ -140,9 +120,9 @@ cairn_gjk_result cairn_gjk_warm_start(const cairn_convex *a, const cairn_convex 
     if (a->convex_radius + b->convex_radius == 0 && dvec3_length_squared(last_normal) > 0) {
         const cairn_dvec3 axis = dvec3_normalize_or(last_normal, last_normal);
         const double separation = core_separation_along(a, b, axis);
-        if (separation < 0 && separation > -SHALLOW) {
+        if (separation < 0 && separation > -GJK_WARM_START_DEPTH) {
             const cairn_gjk_result closest = refine_penetration(a, b, axis, separation);
-            if (dvec3_dot(closest.normal, axis) > STEADY) {
+            if (dvec3_dot(closest.normal, axis) > GJK_WARM_START_COSINE) {
                 return closest;
             }
         }

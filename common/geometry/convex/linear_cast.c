@@ -6,15 +6,6 @@ enum {
     MAX_ADVANCES = 64
 };
 
-/* Metres. Solids this near are in touch, and neither apart nor overlapping. */
-static const double TOUCHING = 1e-6;
-
-/* The sine of an angle under which a path runs along a surface. Directions come as floats. */
-static const double GRAZING = 1e-6;
-
-/* The share of a triangle by which a ray may miss it, so that none slips between two. */
-static const double BORDER = 1e-9;
-
 /* Conservative advancement for a translation (van den Bergen, "Ray casting against general convex
  * objects with application to continuous collision detection", 2004): t += d(t) / (-direction·n).
  * This is Newton's method on the distance d(t), which is convex, so it never overshoots. */
@@ -22,21 +13,21 @@ bool cairn_linear_cast(const cairn_convex *target, const cairn_convex *convex,
                        cairn_dvec3 direction, double limit, cairn_linear_hit *hit)
 {
     cairn_convex moved = *convex;
-    cairn_gjk_result closest = cairn_gjk(target, &moved, (cairn_dvec3){0}, TOUCHING);
-    hit->overlapped = closest.separation < -TOUCHING;
+    cairn_gjk_result closest = cairn_gjk(target, &moved, (cairn_dvec3){0}, CAST_CONTACT_DISTANCE);
+    hit->overlapped = closest.separation < -CAST_CONTACT_DISTANCE;
     hit->distance = 0;
     for (uint32_t i = 0; i < MAX_ADVANCES && !hit->overlapped; i++) {
         const double closing = -dvec3_dot(direction, closest.normal);
-        if (closest.separation <= TOUCHING && (i > 0 || closing > GRAZING)) {
+        if (closest.separation <= CAST_CONTACT_DISTANCE && (i > 0 || closing > CAST_GRAZING_SINE)) {
             break;
         }
-        if (closing <= GRAZING * (closest.separation <= TOUCHING) ||
-            closest.separation - TOUCHING > closing * (limit - hit->distance)) {
+        if (closing <= CAST_GRAZING_SINE * (closest.separation <= CAST_CONTACT_DISTANCE) ||
+            closest.separation - CAST_CONTACT_DISTANCE > closing * (limit - hit->distance)) {
             return false;
         }
-        hit->distance += (closest.separation - TOUCHING / 8) / closing;
+        hit->distance += (closest.separation - CAST_CONTACT_DISTANCE / 8) / closing;
         moved.origin = dvec3_add_scaled(convex->origin, direction, hit->distance);
-        closest = cairn_gjk(target, &moved, closest.normal, TOUCHING);
+        closest = cairn_gjk(target, &moved, closest.normal, CAST_CONTACT_DISTANCE);
     }
     hit->distance = cairn_dmin(hit->distance, limit);
     hit->normal = closest.normal;
@@ -89,7 +80,7 @@ static bool ray_polyhedron(const cairn_convex *target, cairn_dvec3 direction, do
     ray_interval ray = {dmat3_apply_transposed(&target->axes, dvec3_negate(target->origin)),
                         dmat3_apply_transposed(&target->axes, direction), -INFINITY, limit};
     clip_to_faces(&ray, target);
-    hit->overlapped = ray.enter < -TOUCHING;
+    hit->overlapped = ray.enter < -CAST_CONTACT_DISTANCE;
     hit->distance = cairn_dmax(ray.enter, 0);
     hit->normal = dmat3_apply(&target->axes, ray.normal);
     return hit->distance <= ray.leave;
@@ -105,7 +96,8 @@ static bool ray_triangle(const cairn_convex *target, cairn_dvec3 direction, doub
     const cairn_dvec3 second = dvec3_sub(target->corners[2], target->corners[0]);
     const cairn_dvec3 normal = dvec3_cross(first, second);
     const double facing = dvec3_dot(normal, direction);
-    if (facing * facing <= BORDER * BORDER * dvec3_length_squared(normal)) {
+    if (facing * facing <=
+        RAY_TRIANGLE_TOLERANCE * RAY_TRIANGLE_TOLERANCE * dvec3_length_squared(normal)) {
         return false;
     }
     const cairn_dvec3 moment = dvec3_cross(corner, direction);
@@ -113,8 +105,8 @@ static bool ray_triangle(const cairn_convex *target, cairn_dvec3 direction, doub
     const double v = -dvec3_dot(moment, first) / facing;
     hit->overlapped = false;
     hit->distance = dvec3_dot(normal, corner) / facing;
-    if (u < -BORDER || v < -BORDER || u + v > 1 + BORDER || hit->distance < 0 ||
-        hit->distance > limit) {
+    if (u < -RAY_TRIANGLE_TOLERANCE || v < -RAY_TRIANGLE_TOLERANCE ||
+        u + v > 1 + RAY_TRIANGLE_TOLERANCE || hit->distance < 0 || hit->distance > limit) {
         return false;
     }
     hit->normal = dvec3_facing(cairn_convex_triangle_normal(target), dvec3_negate(direction));

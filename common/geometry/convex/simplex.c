@@ -1,8 +1,5 @@
 #include "common/geometry/convex/simplex.h"
 
-/* The squared sine of an angle under which a triangle or a tetrahedron counts as flat. */
-static const double FLAT = 1e-24;
-
 typedef struct nearest {
     cairn_dvec3 point;
     double square; /* of its distance */
@@ -45,7 +42,8 @@ static void try_triangle(const cairn_simplex *simplex, uint32_t i, uint32_t j, u
     const cairn_dvec3 ac = dvec3_sub(simplex->vertices[k].point, a);
     const cairn_dvec3 normal = dvec3_cross(ab, ac);
     const double square = dvec3_length_squared(normal);
-    const bool flat = square <= FLAT * dvec3_length_squared(ab) * dvec3_length_squared(ac);
+    const bool flat =
+        square <= SIMPLEX_DEGENERATE_SINE2 * dvec3_length_squared(ab) * dvec3_length_squared(ac);
     const cairn_dvec3 moment = dvec3_cross(normal, a);
     const double of_b = -dvec3_dot(moment, ac);
     const double of_c = dvec3_dot(moment, ab);
@@ -83,8 +81,8 @@ static void try_tetrahedron(const cairn_simplex *simplex, nearest *best)
         const cairn_dvec3 opposite = dvec3_sub(simplex->vertices[(i + 2) % 3].point, apex);
         const double inward = dvec3_dot(normal, opposite);
         if (inward * dvec3_dot(normal, apex) > 0 ||
-            inward * inward <=
-                FLAT * dvec3_length_squared(normal) * dvec3_length_squared(opposite)) {
+            inward * inward <= SIMPLEX_DEGENERATE_SINE2 * dvec3_length_squared(normal) *
+                                   dvec3_length_squared(opposite)) {
             enclosed = false;
             try_triangle(simplex, i, j, 3, best);
         }

@@ -1,15 +1,13 @@
 #include "common/geometry/shapes/bvh.h"
 
 #include "common/containers/array.h"
+#include "common/geometry/tolerances.h"
 
 #include <string.h>
 
 enum {
     MIDPOINT_SPLIT_DEPTH = CAIRN_BVH_MAX_DEPTH - 32
 };
-
-/* The walk is in floats, so it allows for their rounding at the size of its coordinates. */
-static const float ROUNDING = 5e-7f;
 
 typedef struct entry {
     float center[3];
@@ -101,14 +99,15 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
     const cairn_simd4 move = simd4_from(translation);
     const cairn_simd4 low = simd4_from(box.low);
     const cairn_simd4 high = simd4_from(box.high);
-    const cairn_simd4 rounding = (simd4_abs(low) + simd4_abs(high) + simd4_abs(move)) * ROUNDING;
+    const cairn_simd4 rounding =
+        (simd4_abs(low) + simd4_abs(high) + simd4_abs(move)) * BVH_RELATIVE_ERROR;
     iterator->fraction = 1;
     iterator->clearance = INFINITY;
     iterator->low = low - rounding;
     iterator->high = high + rounding;
-    iterator->padding = simd4_splat(padding + 1e-6f);
+    iterator->padding = simd4_splat(padding + BVH_PADDING);
     iterator->inverse_translation =
-        1 / simd4_times_sign(simd4_max(simd4_abs(move), simd4_splat(1e-20f)), move);
+        1 / simd4_times_sign(simd4_max(simd4_abs(move), simd4_splat(BVH_MIN_TRANSLATION)), move);
     iterator->bvh = bvh;
     iterator->next_item = iterator->end_item = 0;
     iterator->depth = 1;

@@ -17,7 +17,7 @@ static bool check_child(const cairn_shape_child *child, uint32_t index, cairn_er
                           "children[%u].position: each coordinate must be from %g to %g m", index,
                           -CAIRN_MAX_SHAPE_SIZE, CAIRN_MAX_SHAPE_SIZE);
     }
-    if (!(square > 1e-12f && square < 1e12f)) {
+    if (!(square > QUATERNION_MIN_SQUARE && square < 1 / QUATERNION_MIN_SQUARE)) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "children[%u].rotation: must be a quaternion of about unit length",
                           index);

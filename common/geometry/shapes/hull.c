@@ -6,14 +6,6 @@
 
 #include <string.h>
 
-/* Corners share a face if they are this near its plane, in metres, so that coordinates typed to
- * four decimals still give flat faces. A hull thinner than THIN_HULL gets less, in proportion. */
-static const double FLATNESS = 2e-4;
-static const double THIN_HULL = 0.2;
-
-/* The rounding of a float, as a part of its size. */
-static const double ROUNDING = 2e-7;
-
 typedef struct builder {
     CAIRN_ARRAY(cairn_vec3) points;
     cairn_triangle_array triangles;
@@ -96,9 +88,8 @@ static void trace_outline(builder *hull, cairn_dvec3 normal, uint32_t from, uint
     const cairn_dvec3 start = point_at(hull, from);
     const cairn_dvec3 along =
         dvec3_normalize_or(dvec3_sub(point_at(hull, to), start), (cairn_dvec3){0});
-    /* The slant picks an end of a side that is parallel to this chord, never its middle. */
     const cairn_dvec3 outward = dvec3_cross(along, normal);
-    const cairn_dvec3 slanted = dvec3_add_scaled(outward, along, 1e-3);
+    const cairn_dvec3 slanted = dvec3_add_scaled(outward, along, HULL_CHORD_SLANT);
     uint32_t corner = from;
     double most = -INFINITY;
     for (uint32_t i = 0; i < hull->in_plane.count; i++) {
@@ -196,11 +187,12 @@ static bool build(builder *hull)
         if (drop_unused_points(hull)) {
             continue;
         }
-        const double rounding = ROUNDING * largest_coordinate(hull);
-        if (width < cairn_dmax(0.999 * CAIRN_MIN_SHAPE_SIZE, 16 * rounding)) {
+        const double rounding = HULL_RELATIVE_ERROR * largest_coordinate(hull);
+        if (width < cairn_dmax(HULL_WIDTH_ALLOWANCE * CAIRN_MIN_SHAPE_SIZE, 16 * rounding)) {
             return false;
         }
-        hull->flatness = cairn_dmax(FLATNESS * cairn_dmin(width / THIN_HULL, 1), rounding);
+        hull->flatness =
+            cairn_dmax(HULL_COPLANAR_DISTANCE * cairn_dmin(width / HULL_THIN_WIDTH, 1), rounding);
         find_faces(hull);
         if (!drop_unused_points(hull)) {
             return true;

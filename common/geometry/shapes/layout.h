@@ -3,6 +3,7 @@
 
 #include "common/geometry/shape.h"
 #include "common/geometry/shapes/bvh.h"
+#include "common/geometry/tolerances.h"
 
 /* A flat side of a hull, made of all the corners that lie in one plane. */
 typedef struct cairn_hull_face {

@@ -10,12 +10,6 @@ enum {
     TRIANGLES_PER_LEAF = 4
 };
 
-/* Vertices in the same cell of a grid this fine, in metres, are one vertex. */
-static const double WELD_CELL = 0x1p-14;
-
-/* A triangle whose height is less than this part of its length has no usable normal. */
-static const double LEAST_HEIGHT = 1e-6;
-
 static bool check_count(const char *key, uint32_t count, uint32_t least, cairn_error *error)
 {
     return (count >= least && count <= CAIRN_MAX_MESH_ITEMS) ||
@@ -69,7 +63,7 @@ static bool has_area(const cairn_vec3 *vertices, cairn_triangle triangle)
     const cairn_dvec3 ab = dvec3_sub(dvec3_from(vertices[triangle.b]), a);
     const cairn_dvec3 ac = dvec3_sub(dvec3_from(vertices[triangle.c]), a);
     const double square = cairn_dmax(dvec3_length_squared(ab), dvec3_length_squared(ac));
-    return dvec3_length(dvec3_cross(ab, ac)) > LEAST_HEIGHT * square;
+    return dvec3_length(dvec3_cross(ab, ac)) > SLIVER_ASPECT * square;
 }
 
 static void keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
