@@ -142,7 +142,7 @@ static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *
 
 bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b)
 {
-    const cairn_placed_shape *target = b->shape->type == CAIRN_SHAPE_MESH ? b : a;
+    const cairn_placed_shape *target = cairn_shape_is_surface(b->shape) ? b : a;
     const cairn_placed_shape *other = target == a ? b : a;
     cairn_piece_iterator iterator;
     cairn_piece_iterator_start(&iterator, other->shape, other->pose,

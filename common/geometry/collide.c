@@ -64,7 +64,7 @@ static void add_manifold(shape_pair *pair, const cairn_swept_piece *a, const cai
             manifold->points[i].offset = vec3_add(manifold->points[i].offset, origin);
         }
     }
-    pair->deep_pairs += a->piece.shape->type != CAIRN_SHAPE_MESH &&
+    pair->deep_pairs += !cairn_shape_is_surface(a->piece.shape) &&
                         cairn_manifold_separation(manifold) < -pair->margin;
     cairn_manifold_set_add(&pair->manifolds, manifold);
 }
@@ -162,7 +162,7 @@ static void collide_composite(const cairn_collider *a, const cairn_collider *b, 
                               cairn_collision *result)
 {
     shape_pair pair;
-    pair.flipped = b->shape->type == CAIRN_SHAPE_MESH;
+    pair.flipped = cairn_shape_is_surface(b->shape);
     pair.a = pair.flipped ? b : a;
     pair.b = pair.flipped ? a : b;
     pair.margin = margin;
@@ -170,7 +170,7 @@ static void collide_composite(const cairn_collider *a, const cairn_collider *b, 
     pair.deep_pairs = 0;
     cairn_manifold_set_start(&pair.manifolds, result);
     result->distance = cairn_max(collide_whole(&pair), 0);
-    if (pair.a->shape->type == CAIRN_SHAPE_MESH) {
+    if (cairn_shape_is_surface(pair.a->shape)) {
         sweep_deflected(&pair);
     }
     cairn_manifold_set_finish(&pair.manifolds);

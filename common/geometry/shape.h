@@ -51,8 +51,9 @@ typedef struct cairn_shape_def {
 
 /* A shape's mass properties and bounding radii, in its own frame. */
 typedef struct cairn_shape_measures {
-    float volume;         /* zero for a mesh */
-    cairn_vec3 center;    /* of mass; for a mesh, its origin */
+    bool is_surface; /* made of triangles, with no inside and no mass, as a mesh is */
+    float volume;
+    cairn_vec3 center;    /* of mass; for a surface, its origin */
     cairn_mat3 inertia;   /* about `center`, for a mass of 1 kg */
     float outer_radius;   /* no point is farther from `center` */
     float sweep_radius;   /* rotation about `center` moves the surface at most this per radian */

@@ -92,7 +92,7 @@ static inline cairn_island *cairn_island_of(const cairn_physics *physics, uint32
 
 static inline bool cairn_is_mesh(const cairn_physics *physics, uint32_t body)
 {
-    return physics->bodies.items[body].measures->volume == 0;
+    return physics->bodies.items[body].measures->is_surface;
 }
 
 static inline bool cairn_body_is_live(const cairn_physics *physics, uint32_t slot)

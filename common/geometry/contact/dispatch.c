@@ -12,7 +12,7 @@ float cairn_collide_pieces(const cairn_piece *a, const cairn_piece *b,
 {
     const cairn_shape_type type_a = a->shape->type;
     const cairn_shape_type type_b = b->shape->type;
-    if (type_a == CAIRN_SHAPE_MESH) {
+    if (cairn_shape_is_surface(a->shape)) {
         return cairn_collide_triangle(a, b, query, manifold);
     }
     if (type_a > CAIRN_SHAPE_BOX || type_b > CAIRN_SHAPE_BOX ||

@@ -4,15 +4,15 @@
 
 #include "common/geometry/convex/convex.h"
 
-/* The two vertices of an edge, or the same vertex twice. */
+/* An edge of a triangle as its two corners, from 0 to 2, or a vertex as the same corner twice. */
 typedef struct cairn_mesh_feature {
     uint32_t from, to;
 } cairn_mesh_feature;
 
 /* A triangle, and the side of it that a body is on. */
 typedef struct cairn_triangle_side {
-    const cairn_mesh *mesh;
-    cairn_triangle indices;
+    const cairn_triangle_source *source;
+    uint32_t index;
     const cairn_convex *triangle;
     cairn_dvec3 face; /* the triangle's normal, on the body's side */
     cairn_dvec3 from; /* the body's centre */

@@ -174,9 +174,8 @@ float cairn_collide_triangle(const cairn_piece *a, const cairn_piece *b,
     const cairn_dvec3 front = cairn_convex_triangle_normal(&pair.triangle);
     const cairn_dvec3 corner = dvec3_add(pair.triangle.origin, pair.triangle.corners[0]);
     const cairn_dvec3 middle = cairn_convex_center(&pair.convex);
-    pair.side =
-        (cairn_triangle_side){a->shape->mesh, a->shape->mesh->triangles[a->index], &pair.triangle,
-                              dvec3_facing(front, dvec3_sub(middle, corner)), middle};
+    pair.side = (cairn_triangle_side){a->shape->source, a->index, &pair.triangle,
+                                      dvec3_facing(front, dvec3_sub(middle, corner)), middle};
     pair.radius = b->shape->measures.outer_radius;
 
     if (!separate_by_face(&pair, front, query->margin)) {

@@ -20,7 +20,7 @@ static double beyond(double value, double half)
 cairn_dvec3 cairn_offset_from_core(const cairn_convex *convex, cairn_dvec3 point)
 {
     const cairn_dvec3 offset = dvec3_sub(point, convex->origin);
-    if (convex->type == CAIRN_SHAPE_MESH) {
+    if (convex->type == CAIRN_CONVEX_TRIANGLE) {
         return offset_from_triangle(convex->corners, offset);
     }
     const cairn_dvec3 local = dmat3_apply_transposed(&convex->axes, offset);

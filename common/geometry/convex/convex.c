@@ -3,17 +3,17 @@
 void cairn_convex_place(cairn_convex *convex, const cairn_piece *piece, cairn_position from)
 {
     const cairn_shape *shape = piece->shape;
-    convex->type = shape->type;
+    convex->type = cairn_shape_is_surface(shape) ? CAIRN_CONVEX_TRIANGLE : shape->type;
     convex->convex_radius = shape->convex_radius;
     convex->origin = dvec3_sub(piece->pose.position, from);
     convex->axes = dmat3_from_quat(piece->pose.rotation);
     convex->center = shape->measures.center;
-    if (shape->type == CAIRN_SHAPE_MESH) {
-        const cairn_triangle triangle = shape->mesh->triangles[piece->index];
-        const cairn_vec3 *vertices = shape->mesh->vertices;
-        convex->corners[0] = dmat3_apply(&convex->axes, dvec3_from(vertices[triangle.a]));
-        convex->corners[1] = dmat3_apply(&convex->axes, dvec3_from(vertices[triangle.b]));
-        convex->corners[2] = dmat3_apply(&convex->axes, dvec3_from(vertices[triangle.c]));
+    if (cairn_shape_is_surface(shape)) {
+        const cairn_source_triangle triangle =
+            shape->source->ops->triangle(shape->source, piece->index);
+        for (uint32_t i = 0; i < 3; i++) {
+            convex->corners[i] = dmat3_apply(&convex->axes, dvec3_from(triangle.vertices[i]));
+        }
     } else if (shape->type == CAIRN_SHAPE_HULL) {
         convex->hull = shape->hull;
     } else {
@@ -35,7 +35,7 @@ uint32_t cairn_hull_support(const cairn_hull *hull, cairn_dvec3 direction)
 
 cairn_dvec3 cairn_convex_center(const cairn_convex *convex)
 {
-    if (convex->type == CAIRN_SHAPE_MESH) {
+    if (convex->type == CAIRN_CONVEX_TRIANGLE) {
         const cairn_dvec3 *corners = convex->corners;
         const cairn_dvec3 sum = dvec3_add(dvec3_add(corners[0], corners[1]), corners[2]);
         return dvec3_add_scaled(convex->origin, sum, 1.0 / 3);

@@ -4,8 +4,10 @@
 
 #include "common/geometry/shapes/piece.h"
 
+#define CAIRN_CONVEX_TRIANGLE CAIRN_SHAPE_MESH
+
 typedef struct cairn_convex {
-    cairn_shape_type type; /* CAIRN_SHAPE_MESH stands for one triangle */
+    cairn_shape_type type; /* a convex one, or CAIRN_CONVEX_TRIANGLE */
     double convex_radius;
     cairn_dvec3 origin;
     cairn_dmat3 axes;
@@ -62,7 +64,7 @@ cairn_convex_support(const cairn_convex *convex, cairn_dvec3 direction)
         const double along = copysign(convex->half.y, dvec3_dot(convex->axes.y, direction));
         return dvec3_add_scaled(convex->origin, convex->axes.y, along);
     }
-    if (convex->type == CAIRN_SHAPE_MESH) {
+    if (convex->type == CAIRN_CONVEX_TRIANGLE) {
         return dvec3_add(convex->origin, cairn_triangle_support(convex->corners, direction));
     }
     const cairn_dvec3 local = dmat3_apply_transposed(&convex->axes, direction);

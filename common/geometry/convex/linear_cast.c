@@ -120,7 +120,7 @@ bool cairn_linear_cast_point(const cairn_convex *target, cairn_dvec3 direction, 
         const cairn_convex point = {.type = CAIRN_SHAPE_SPHERE};
         return cairn_linear_cast(target, &point, direction, limit, hit);
     }
-    const bool was_hit = target->type == CAIRN_SHAPE_MESH
+    const bool was_hit = target->type == CAIRN_CONVEX_TRIANGLE
                              ? ray_triangle(target, direction, limit, hit)
                              : ray_polyhedron(target, direction, limit, hit);
     if (was_hit) {

@@ -79,6 +79,6 @@ cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation)
                    ? parts_bounds(shape->compound, rotation)
                    : node_bounds(&shape->compound->bvh, 0, &axes, HIERARCHY_LEVELS);
     default:
-        return node_bounds(&shape->mesh->bvh, 0, &axes, HIERARCHY_LEVELS);
+        return node_bounds(&shape->source->bvh, 0, &axes, HIERARCHY_LEVELS);
     }
 }

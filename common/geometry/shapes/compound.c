@@ -8,7 +8,7 @@
 static bool check_child(const cairn_shape_child *child, uint32_t index, cairn_error *error)
 {
     const float square = quat_dot(child->placement.rotation, child->placement.rotation);
-    if (child->shape->type == CAIRN_SHAPE_MESH) {
+    if (cairn_shape_is_surface(child->shape)) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "children[%u].shape: a mesh cannot be part of a compound", index);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/geometry/shape.h"
-#include "common/geometry/shapes/bvh.h"
+#include "common/geometry/shapes/triangle_source.h"
 #include "common/geometry/tolerances.h"
 
 /* A flat side of a hull, made of all the corners that lie in one plane. */
@@ -37,13 +37,13 @@ typedef struct cairn_compound {
 } cairn_compound;
 
 typedef struct cairn_mesh {
+    cairn_triangle_source source;
     cairn_vec3 *vertices;
     cairn_triangle *given;     /* as given */
     cairn_triangle *triangles; /* with welded vertices, and without the degenerate ones */
     uint32_t vertex_count, given_count, triangle_count;
     /* The triangles around vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]]. */
     uint32_t *fan_starts, *fans;
-    cairn_bvh bvh;
 } cairn_mesh;
 
 struct cairn_shape {
@@ -56,9 +56,15 @@ struct cairn_shape {
         cairn_hull *hull;
         cairn_compound *compound;
         cairn_mesh *mesh;
+        const cairn_triangle_source *source; /* of any surface */
     };
     cairn_shape_measures measures;
 };
+
+static inline bool cairn_shape_is_surface(const cairn_shape *shape)
+{
+    return shape->measures.is_surface;
+}
 
 static inline bool cairn_shape_is_convex(const cairn_shape *shape)
 {

@@ -110,7 +110,7 @@ static void build_bvh(cairn_mesh *mesh)
         const cairn_vec3 c = mesh->vertices[mesh->triangles[i].c];
         boxes[i] = (cairn_aabb){vec3_min(a, vec3_min(b, c)), vec3_max(a, vec3_max(b, c))};
     }
-    mesh->bvh = cairn_bvh_build(boxes, mesh->triangle_count, TRIANGLES_PER_LEAF);
+    mesh->source.bvh = cairn_bvh_build(boxes, mesh->triangle_count, TRIANGLES_PER_LEAF);
     free(boxes);
 }
 
@@ -120,8 +120,47 @@ static cairn_shape_measures measure(const cairn_mesh *mesh)
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         square = cairn_max(square, vec3_length_squared(mesh->vertices[v]));
     }
-    return (cairn_shape_measures){.outer_radius = sqrtf(square), .sweep_radius = sqrtf(square)};
+    return (cairn_shape_measures){
+        .is_surface = true, .outer_radius = sqrtf(square), .sweep_radius = sqrtf(square)};
 }
+
+static cairn_source_triangle get_triangle(const cairn_triangle_source *source, uint32_t index)
+{
+    const cairn_mesh *mesh = (const cairn_mesh *)source;
+    const cairn_triangle t = mesh->triangles[index];
+    return (cairn_source_triangle){{t.a, t.b, t.c},
+                                   {mesh->vertices[t.a], mesh->vertices[t.b], mesh->vertices[t.c]}};
+}
+
+static bool triangle_around(const cairn_triangle_source *source, uint32_t vertex, uint32_t n,
+                            uint32_t *index)
+{
+    const cairn_mesh *mesh = (const cairn_mesh *)source;
+    const uint32_t place = mesh->fan_starts[vertex] + n;
+    if (place >= mesh->fan_starts[vertex + 1]) {
+        return false;
+    }
+    *index = mesh->fans[place];
+    return true;
+}
+
+static bool next_triangle(const cairn_triangle_source *source, cairn_bvh_iterator *iterator,
+                          uint32_t *index)
+{
+    while (cairn_bvh_iterator_next(iterator, index)) {
+        const cairn_source_triangle triangle = get_triangle(source, *index);
+        const cairn_simd4 a = simd4_from(triangle.vertices[0]);
+        const cairn_simd4 b = simd4_from(triangle.vertices[1]);
+        const cairn_simd4 c = simd4_from(triangle.vertices[2]);
+        if (cairn_bvh_iterator_overlaps(iterator, simd4_min(a, simd4_min(b, c)),
+                                        simd4_max(a, simd4_max(b, c)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const cairn_triangle_source_ops SOURCE_OPS = {get_triangle, triangle_around, next_triangle};
 
 bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
 {
@@ -131,7 +170,9 @@ bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
         !check_indices(def, error)) {
         return false;
     }
-    cairn_mesh mesh = {.vertex_count = def->point_count, .given_count = def->triangle_count};
+    cairn_mesh mesh = {.source.ops = &SOURCE_OPS,
+                       .vertex_count = def->point_count,
+                       .given_count = def->triangle_count};
     keep_triangles(&mesh, def);
     if (mesh.triangle_count == 0) {
         free(mesh.triangles);
@@ -148,7 +189,7 @@ bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
 
 void cairn_mesh_free(cairn_mesh *mesh)
 {
-    cairn_bvh_free(&mesh->bvh);
+    cairn_bvh_free(&mesh->source.bvh);
     free(mesh->vertices);
     free(mesh->given);
     free(mesh->triangles);

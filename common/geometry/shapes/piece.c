@@ -21,7 +21,7 @@ void cairn_piece_iterator_start(cairn_piece_iterator *iterator, const cairn_shap
     const cairn_aabb box =
         region->shape ? cairn_shape_bounds(region->shape, rotation) : (cairn_aabb){0};
     const cairn_bvh *bvh =
-        shape->type == CAIRN_SHAPE_MESH ? &shape->mesh->bvh : &shape->compound->bvh;
+        cairn_shape_is_surface(shape) ? &shape->source->bvh : &shape->compound->bvh;
     cairn_bvh_iterator_start(&iterator->tree, bvh, aabb_shift(box, dvec3_round(place)),
                              dvec3_round(translation), region->padding);
 }
@@ -39,27 +39,12 @@ static bool next_part(cairn_piece_iterator *iterator, cairn_piece *piece)
     return true;
 }
 
-static bool next_triangle(cairn_piece_iterator *iterator, cairn_piece *piece)
-{
-    const cairn_mesh *mesh = iterator->whole.shape->mesh;
-    *piece = iterator->whole;
-    while (cairn_bvh_iterator_next(&iterator->tree, &piece->index)) {
-        const cairn_triangle triangle = mesh->triangles[piece->index];
-        const cairn_simd4 a = simd4_from(mesh->vertices[triangle.a]);
-        const cairn_simd4 b = simd4_from(mesh->vertices[triangle.b]);
-        const cairn_simd4 c = simd4_from(mesh->vertices[triangle.c]);
-        if (cairn_bvh_iterator_overlaps(&iterator->tree, simd4_min(a, simd4_min(b, c)),
-                                        simd4_max(a, simd4_max(b, c)))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool cairn_piece_iterator_next(cairn_piece_iterator *iterator, cairn_piece *piece)
 {
-    if (iterator->whole.shape->type == CAIRN_SHAPE_MESH) {
-        return next_triangle(iterator, piece);
+    if (cairn_shape_is_surface(iterator->whole.shape)) {
+        const cairn_triangle_source *source = iterator->whole.shape->source;
+        *piece = iterator->whole;
+        return source->ops->next(source, &iterator->tree, &piece->index);
     }
     if (iterator->whole.shape->type == CAIRN_SHAPE_COMPOUND) {
         return next_part(iterator, piece);

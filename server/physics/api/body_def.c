@@ -43,7 +43,7 @@ static bool check_properties(const cairn_body_properties *properties, cairn_erro
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "type: is not a body's type");
     }
     if (properties->type == CAIRN_BODY_DYNAMIC &&
-        cairn_shape_describe(properties->shape).type == CAIRN_SHAPE_MESH) {
+        cairn_shape_measure(properties->shape)->is_surface) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "type: a mesh must be static or kinematic; a hull or a compound can be "
                           "dynamic");

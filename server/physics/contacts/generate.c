@@ -211,8 +211,7 @@ static bool passes_through(const cairn_collider *a, const cairn_collider *b)
 {
     const cairn_vec3 shift = vec3_sub(b->translation, a->translation);
     const float distance = vec3_length(shift);
-    if (distance < CAIRN_CONTACT_MARGIN ||
-        cairn_shape_describe(b->shape).type == CAIRN_SHAPE_MESH) {
+    if (distance < CAIRN_CONTACT_MARGIN || cairn_shape_measure(b->shape)->is_surface) {
         return false;
     }
     const cairn_placed_shape target = {a->shape, a->pose};
