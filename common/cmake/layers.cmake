@@ -5,7 +5,11 @@
 # may not.
 function(cairn_layer_rule folder allowed barred)
     set(packages "^$")
-    if(folder MATCHES "^common/")
+    if(folder MATCHES "^common/geometry/")
+        # Clients link it on any platform, and common/os/memory.h would end their process.
+        set(folders "common")
+        set(packages "^(uv|msgpack|jansson|common/(os|log|options)/)")
+    elseif(folder MATCHES "^common/")
         set(folders "common")
         set(packages "^(uv|msgpack|jansson)")
     elseif(folder MATCHES "^proto/follower/")

@@ -13,6 +13,13 @@ enum {
     CAIRN_MAX_MESH_ITEMS = 1 << 24,  /* vertices, and triangles: over a gigabyte once indexed */
 };
 
+/* Each coordinate of a position, in metres. A body that moves beyond it leaves the world. */
+#define CAIRN_MAX_COORDINATE 10000.0
+
+/* A shape's radius, length or size, in metres. Contacts are resolved to about a millimetre. */
+#define CAIRN_MIN_SHAPE_SIZE 0.001f
+#define CAIRN_MAX_SHAPE_SIZE 20000.0f
+
 typedef struct cairn_shape cairn_shape;
 
 typedef enum cairn_shape_type {
@@ -62,7 +69,8 @@ typedef struct cairn_shape_measures {
 } cairn_shape_measures;
 
 /* The caller owns one reference. On failure gives NULL, and a message that starts with the
- * offending scene key, as in "radius: must be from 0.001 to 20000 m, not 0". */
+ * offending scene key, as in "radius: must be from 0.001 to 20000 m, not 0". A lack of
+ * memory is reported too, as CAIRN_ERROR_NO_MEMORY. */
 cairn_shape *cairn_shape_create(const cairn_shape_def *def, cairn_error *error);
 
 /* Not thread-safe. Releasing NULL does nothing. */

@@ -1,6 +1,6 @@
 #include "proto/schema/fields.h"
 
-#include "common/geometry/ranges.h"
+#include "common/geometry/shape.h"
 #include "common/text/number.h"
 
 #include <inttypes.h>

@@ -8,7 +8,7 @@
 
 #include "common/containers/buffer.h"
 #include "common/geometry/cast.h"
-#include "common/geometry/ranges.h"
+#include "server/physics/ranges.h"
 
 typedef struct cairn_physics cairn_physics;
 

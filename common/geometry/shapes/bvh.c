@@ -19,6 +19,7 @@ typedef struct builder {
     entry *entries;
     uint32_t leaf_size;
     CAIRN_ARRAY(cairn_bvh_node) nodes;
+    bool failed; /* memory ran out */
 } builder;
 
 /* Splits at the middle of the axis along which the centres spread most. Gives the first half's
@@ -59,32 +60,37 @@ static cairn_aabb build_node(builder *tree, uint32_t node, uint32_t first, uint3
     const uint32_t half =
         depth < MIDPOINT_SPLIT_DEPTH ? partition(tree->entries + first, count) : count / 2;
     const uint32_t child = tree->nodes.count;
-    cairn_array_resize(&tree->nodes, child + 2);
+    tree->failed = tree->failed || !cairn_array_try_reserve(&tree->nodes, child + 2);
+    if (tree->failed) {
+        return box;
+    }
+    tree->nodes.count += 2;
     box = build_node(tree, child, first, half, depth + 1);
     box = aabb_union(box, build_node(tree, child + 1, first + half, count - half, depth + 1));
     tree->nodes.items[node] = (cairn_bvh_node){box.low, child, box.high, 0};
     return box;
 }
 
-cairn_bvh cairn_bvh_build(const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size)
+bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size)
 {
-    builder tree = {boxes, cairn_allocate(count, sizeof(entry)), leaf_size};
-    for (uint32_t i = 0; i < count; i++) {
-        const cairn_vec3 center = aabb_center(boxes[i]);
-        tree.entries[i] = (entry){{center.x, center.y, center.z}, i};
+    builder tree = {boxes, malloc(count * sizeof(entry)), leaf_size};
+    bvh->items = malloc(count * sizeof *bvh->items);
+    const bool started =
+        tree.entries && bvh->items && cairn_array_try_push(&tree.nodes, (cairn_bvh_node){0});
+    if (started) {
+        for (uint32_t i = 0; i < count; i++) {
+            const cairn_vec3 center = aabb_center(boxes[i]);
+            tree.entries[i] = (entry){{center.x, center.y, center.z}, i};
+        }
+        build_node(&tree, 0, 0, count, 0);
+        for (uint32_t i = 0; i < count; i++) {
+            bvh->items[i] = tree.entries[i].item;
+        }
+        cairn_array_shrink(&tree.nodes);
     }
-    cairn_array_resize(&tree.nodes, 1);
-    build_node(&tree, 0, 0, count, 0);
-
-    const cairn_bvh bvh = {
-        cairn_duplicate(tree.nodes.items, tree.nodes.count * sizeof(cairn_bvh_node)),
-        cairn_allocate(count, sizeof(uint32_t))};
-    for (uint32_t i = 0; i < count; i++) {
-        bvh.items[i] = tree.entries[i].item;
-    }
-    cairn_array_free(&tree.nodes);
+    bvh->nodes = tree.nodes.items;
     free(tree.entries);
-    return bvh;
+    return started && !tree.failed;
 }
 
 void cairn_bvh_free(cairn_bvh *bvh)

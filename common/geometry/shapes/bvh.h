@@ -20,8 +20,8 @@ typedef struct cairn_bvh {
     uint32_t *items;
 } cairn_bvh;
 
-/* Over at least one box. */
-cairn_bvh cairn_bvh_build(const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size);
+/* Over at least one box. False if memory ran out. Free it in either case. */
+bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size);
 void cairn_bvh_free(cairn_bvh *bvh);
 
 static inline cairn_aabb cairn_bvh_bounds(const cairn_bvh *bvh)

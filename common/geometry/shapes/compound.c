@@ -1,7 +1,5 @@
 #include "common/geometry/collide.h"
-#include "common/geometry/ranges.h"
 #include "common/geometry/shapes/mass_properties.h"
-#include "common/os/memory.h"
 
 #include <stdlib.h>
 
@@ -71,10 +69,10 @@ static void flatten(cairn_compound *compound)
     }
 }
 
-static void build_bvh(cairn_compound *compound, cairn_vec3 center)
+static bool build_bvh(cairn_compound *compound, cairn_vec3 center)
 {
-    cairn_aabb *boxes = cairn_allocate(compound->part_count, sizeof *boxes);
-    for (uint32_t i = 0; i < compound->part_count; i++) {
+    cairn_aabb *boxes = calloc(compound->part_count, sizeof *boxes);
+    for (uint32_t i = 0; boxes && i < compound->part_count; i++) {
         cairn_compound_part *part = &compound->parts[i];
         const cairn_shape_measures *own = &part->shape->measures;
         const cairn_vec3 arm = vec3_sub(transform_point(part->placement, own->center), center);
@@ -82,33 +80,31 @@ static void build_bvh(cairn_compound *compound, cairn_vec3 center)
         boxes[i] = aabb_shift(cairn_shape_bounds(part->shape, part->placement.rotation),
                               part->placement.position);
     }
-    compound->bvh = cairn_bvh_build(boxes, compound->part_count, 1);
+    const bool built = boxes && cairn_bvh_build(&compound->bvh, boxes, compound->part_count, 1);
     free(boxes);
+    return built;
 }
 
 bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
 {
-    cairn_compound compound;
-    if (!check_children(&compound, def, error)) {
+    cairn_compound *compound = shape->compound = calloc(1, sizeof *compound);
+    if (!cairn_shape_check_memory(compound != NULL, error) ||
+        !check_children(compound, def, error)) {
         return false;
     }
-    compound.children = cairn_duplicate(def->children, def->child_count * sizeof *def->children);
-    for (uint32_t i = 0; i < compound.child_count; i++) {
-        cairn_shape_retain(compound.children[i].shape);
+    compound->children = cairn_shape_copy(def->children, def->child_count, sizeof *def->children);
+    compound->parts = calloc(compound->part_count, sizeof *compound->parts);
+    if (!cairn_shape_check_memory(compound->children && compound->parts, error)) {
+        return false;
     }
-    compound.parts = cairn_allocate(compound.part_count, sizeof *compound.parts);
-    flatten(&compound);
-    shape->measures = cairn_measure_parts(compound.parts, compound.part_count);
-    build_bvh(&compound, shape->measures.center);
-    shape->compound = cairn_duplicate(&compound, sizeof compound);
-    return true;
+    flatten(compound);
+    shape->measures = cairn_measure_parts(compound->parts, compound->part_count);
+    return cairn_shape_check_memory(build_bvh(compound, shape->measures.center), error);
 }
 
 void cairn_compound_free(cairn_compound *compound)
 {
-    for (uint32_t i = 0; i < compound->child_count; i++) {
-        cairn_shape_release(compound->children[i].shape);
-    }
+
     cairn_bvh_free(&compound->bvh);
     free(compound->children);
     free(compound->parts);

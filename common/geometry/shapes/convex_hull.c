@@ -6,6 +6,8 @@
 #include "common/geometry/aabb.h"
 #include "common/math/random.h"
 
+#include <stdlib.h>
+
 /* Cells along each axis. A volume is then at most 6 × 2^60, which fits. */
 static const double GRID_CELLS = 0x1p20;
 
@@ -22,11 +24,13 @@ typedef struct edge {
     uint32_t from, to;
 } edge;
 
+/* By Euler's formula, n points make fewer than 2n facets and 3n edges. */
 typedef struct builder {
     grid_point *points;
-    uint32_t count;
-    CAIRN_ARRAY(facet) facets;
-    CAIRN_ARRAY(edge) horizon;
+    uint32_t *waiting; /* the points that are yet to be added */
+    facet *facets;
+    edge *horizon;
+    uint32_t count, facet_count, edge_count;
 } builder;
 
 static grid_point grid_sub(grid_point a, grid_point b)
@@ -45,19 +49,17 @@ static int64_t snap(float value, float low, float high)
                       : 0;
 }
 
-static grid_point *snap_points(const cairn_vec3 *points, uint32_t count)
+static void snap_points(const cairn_vec3 *points, uint32_t count, grid_point *snapped)
 {
     cairn_aabb box = CAIRN_AABB_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         box = aabb_union(box, (cairn_aabb){points[i], points[i]});
     }
-    grid_point *snapped = cairn_allocate(count, sizeof *snapped);
     for (uint32_t i = 0; i < count; i++) {
         snapped[i] = (grid_point){snap(points[i].x, box.low.x, box.high.x),
                                   snap(points[i].y, box.low.y, box.high.y),
                                   snap(points[i].z, box.low.z, box.high.z)};
     }
-    return snapped;
 }
 
 static facet make_facet(const builder *hull, uint32_t a, uint32_t b, uint32_t c)
@@ -90,10 +92,10 @@ static bool start_tetrahedron(builder *hull)
         const int64_t height = height_above(hull, &base, apex);
         if (height != 0) {
             const edge side = height < 0 ? (edge){b, c} : (edge){c, b};
-            cairn_array_push(&hull->facets, make_facet(hull, 0, side.from, side.to));
-            cairn_array_push(&hull->facets, make_facet(hull, side.from, 0, apex));
-            cairn_array_push(&hull->facets, make_facet(hull, side.to, side.from, apex));
-            cairn_array_push(&hull->facets, make_facet(hull, 0, side.to, apex));
+            hull->facets[hull->facet_count++] = make_facet(hull, 0, side.from, side.to);
+            hull->facets[hull->facet_count++] = make_facet(hull, side.from, 0, apex);
+            hull->facets[hull->facet_count++] = make_facet(hull, side.to, side.from, apex);
+            hull->facets[hull->facet_count++] = make_facet(hull, 0, side.to, apex);
             return true;
         }
     }
@@ -103,37 +105,37 @@ static bool start_tetrahedron(builder *hull)
 /* An edge between two removed facets is met once in each direction, and cancels. */
 static void toggle_edge(builder *hull, uint32_t from, uint32_t to)
 {
-    for (uint32_t i = 0; i < hull->horizon.count; i++) {
-        if (hull->horizon.items[i].from == to && hull->horizon.items[i].to == from) {
-            cairn_array_swap_remove(&hull->horizon, i);
+    for (uint32_t i = 0; i < hull->edge_count; i++) {
+        if (hull->horizon[i].from == to && hull->horizon[i].to == from) {
+            hull->horizon[i] = hull->horizon[--hull->edge_count];
             return;
         }
     }
-    cairn_array_push(&hull->horizon, (edge){from, to});
+    hull->horizon[hull->edge_count++] = (edge){from, to};
 }
 
 static void add_point(builder *hull, uint32_t point)
 {
-    hull->horizon.count = 0;
-    for (uint32_t i = hull->facets.count; i-- > 0;) {
-        if (height_above(hull, &hull->facets.items[i], point) > 0) {
-            const cairn_triangle visible = hull->facets.items[i].corners;
+    hull->edge_count = 0;
+    for (uint32_t i = hull->facet_count; i-- > 0;) {
+        if (height_above(hull, &hull->facets[i], point) > 0) {
+            const cairn_triangle visible = hull->facets[i].corners;
             toggle_edge(hull, visible.a, visible.b);
             toggle_edge(hull, visible.b, visible.c);
             toggle_edge(hull, visible.c, visible.a);
-            cairn_array_swap_remove(&hull->facets, i);
+            hull->facets[i] = hull->facets[--hull->facet_count];
         }
     }
-    for (uint32_t i = 0; i < hull->horizon.count; i++) {
-        const edge side = hull->horizon.items[i];
-        cairn_array_push(&hull->facets, make_facet(hull, side.from, side.to, point));
+    for (uint32_t i = 0; i < hull->edge_count; i++) {
+        const edge side = hull->horizon[i];
+        hull->facets[hull->facet_count++] = make_facet(hull, side.from, side.to, point);
     }
 }
 
 /* The order is shuffled, the same way each time, because a sorted one can take far longer. */
 static void add_points(builder *hull)
 {
-    uint32_t *waiting = cairn_allocate(hull->count, sizeof *waiting);
+    uint32_t *waiting = hull->waiting;
     for (uint32_t i = 0; i < hull->count; i++) {
         waiting[i] = i;
     }
@@ -143,22 +145,27 @@ static void add_points(builder *hull)
         add_point(hull, waiting[pick]);
         waiting[pick] = waiting[left - 1];
     }
-    free(waiting);
 }
 
-bool cairn_convex_hull(const cairn_vec3 *points, uint32_t count, cairn_triangle_array *surface)
+bool cairn_convex_hull(const cairn_vec3 *points, uint32_t count, cairn_triangle *surface,
+                       uint32_t *triangle_count)
 {
-    builder hull = {snap_points(points, count), count};
-    const bool has_volume = count >= 4 && start_tetrahedron(&hull);
-    if (has_volume) {
+    builder hull = {calloc(count, sizeof(grid_point)), calloc(count, sizeof(uint32_t)),
+                    calloc(count, 2 * sizeof(facet)), calloc(count, 3 * sizeof(edge)), count};
+    const bool allocated = hull.points && hull.waiting && hull.facets && hull.horizon;
+    if (allocated) {
+        snap_points(points, count, hull.points);
+    }
+    if (allocated && count >= 4 && start_tetrahedron(&hull)) {
         add_points(&hull);
     }
-    cairn_array_resize(surface, hull.facets.count);
-    for (uint32_t i = 0; i < hull.facets.count; i++) {
-        surface->items[i] = hull.facets.items[i].corners;
+    *triangle_count = hull.facet_count;
+    for (uint32_t i = 0; i < hull.facet_count; i++) {
+        surface[i] = hull.facets[i].corners;
     }
-    cairn_array_free(&hull.facets);
-    cairn_array_free(&hull.horizon);
     free(hull.points);
-    return has_volume;
+    free(hull.waiting);
+    free(hull.facets);
+    free(hull.horizon);
+    return allocated;
 }

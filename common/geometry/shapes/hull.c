@@ -1,6 +1,6 @@
 /* Builds a hull shape: triangulates the convex hull, then merges coplanar triangles into faces. */
+#include "common/containers/array.h"
 #include "common/geometry/math/dvec3.h"
-#include "common/geometry/ranges.h"
 #include "common/geometry/shapes/convex_hull.h"
 #include "common/geometry/shapes/mass_properties.h"
 
@@ -8,10 +8,11 @@
 
 typedef struct builder {
     CAIRN_ARRAY(cairn_vec3) points;
-    cairn_triangle_array triangles;
+    CAIRN_ARRAY(cairn_triangle) triangles;
     CAIRN_ARRAY(cairn_hull_face) faces;
     cairn_index_array face_corners;
     cairn_index_array in_plane; /* the points of the face that is being made */
+    bool failed;                /* memory ran out */
     double flatness;
     double areas[2 * CAIRN_MAX_HULL_POINTS]; /* twice each triangle's; zero once it is in a face */
     bool used[CAIRN_MAX_HULL_POINTS];        /* by a triangle, and later by a face */
@@ -100,7 +101,7 @@ static void trace_outline(builder *hull, cairn_dvec3 normal, uint32_t from, uint
         }
     }
     if (most == -INFINITY) {
-        cairn_array_push(&hull->face_corners, from);
+        hull->failed |= !cairn_array_try_push(&hull->face_corners, from);
         return;
     }
     const uint32_t middle = hull->in_plane.items[corner];
@@ -117,7 +118,7 @@ static void collect_coplanar(builder *hull, cairn_dvec3 normal, double offset)
     for (uint32_t i = 0; i < hull->points.count; i++) {
         if (dvec3_dot(point_at(hull, i), normal) >= offset - hull->flatness) {
             inside[i] = true;
-            cairn_array_push(&hull->in_plane, i);
+            hull->failed |= !cairn_array_try_push(&hull->in_plane, i);
         }
     }
     for (uint32_t i = 0; i < hull->triangles.count; i++) {
@@ -134,6 +135,9 @@ static void add_face(builder *hull, uint32_t seed)
     const double offset = extent_along(hull, normal);
     hull->areas[seed] = 0;
     collect_coplanar(hull, normal, offset);
+    if (hull->failed) {
+        return;
+    }
 
     const uint32_t first = hull->face_corners.count;
     const uint32_t one = farthest_in_plane(hull, point_at(hull, hull->triangles.items[seed].a));
@@ -145,8 +149,8 @@ static void add_face(builder *hull, uint32_t seed)
         hull->face_corners.count = first;
         return;
     }
-    cairn_array_push(&hull->faces,
-                     (cairn_hull_face){dvec3_round(normal), (float)offset, first, count});
+    hull->failed |= !cairn_array_try_push(
+        &hull->faces, (cairn_hull_face){dvec3_round(normal), (float)offset, first, count});
 }
 
 /* The largest triangles go first, since their normals are the most exact. */
@@ -179,10 +183,16 @@ static double largest_coordinate(const builder *hull)
 }
 
 /* Starts again whenever points turn out not to be corners, so the hull depends on its corners
- * alone, and its own description gives it back bit for bit. False if it is flat. */
+ * alone, and its own description gives it back bit for bit. False if it is flat, or memory ran out.
+ */
 static bool build(builder *hull)
 {
-    while (cairn_convex_hull(hull->points.items, hull->points.count, &hull->triangles)) {
+    while (!hull->failed && hull->points.count > 0) {
+        hull->failed = !cairn_convex_hull(hull->points.items, hull->points.count,
+                                          hull->triangles.items, &hull->triangles.count);
+        if (hull->triangles.count == 0) {
+            return false;
+        }
         const double width = measure_triangles(hull);
         if (drop_unused_points(hull)) {
             continue;
@@ -194,26 +204,26 @@ static bool build(builder *hull)
         hull->flatness =
             cairn_dmax(HULL_COPLANAR_DISTANCE * cairn_dmin(width / HULL_THIN_WIDTH, 1), rounding);
         find_faces(hull);
-        if (!drop_unused_points(hull)) {
+        if (!hull->failed && !drop_unused_points(hull)) {
             return true;
         }
     }
     return false;
 }
 
-#define DUPLICATE_ITEMS(array) cairn_duplicate((array).items, (array).count * sizeof *(array).items)
+#define DUPLICATE_ITEMS(array) cairn_shape_copy((array).items, (array).count, sizeof *(array).items)
 
-static cairn_hull *finish(const builder *hull)
+static bool finish(const builder *hull, cairn_hull *made)
 {
-    const cairn_hull made = {.points = DUPLICATE_ITEMS(hull->points),
-                             .triangles = DUPLICATE_ITEMS(hull->triangles),
-                             .faces = DUPLICATE_ITEMS(hull->faces),
-                             .face_corners = DUPLICATE_ITEMS(hull->face_corners),
-                             .point_count = hull->points.count,
-                             .triangle_count = hull->triangles.count,
-                             .face_count = hull->faces.count,
-                             .flatness = (float)hull->flatness};
-    return cairn_duplicate(&made, sizeof made);
+    *made = (cairn_hull){.points = DUPLICATE_ITEMS(hull->points),
+                         .triangles = DUPLICATE_ITEMS(hull->triangles),
+                         .faces = DUPLICATE_ITEMS(hull->faces),
+                         .face_corners = DUPLICATE_ITEMS(hull->face_corners),
+                         .point_count = hull->points.count,
+                         .triangle_count = hull->triangles.count,
+                         .face_count = hull->faces.count,
+                         .flatness = (float)hull->flatness};
+    return made->points && made->triangles && made->faces && made->face_corners;
 }
 
 bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
@@ -226,12 +236,14 @@ bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     if (!cairn_shape_check_points("points", def->points, def->point_count, error)) {
         return false;
     }
-    builder hull = {0};
-    cairn_array_resize(&hull.points, def->point_count);
-    memcpy(hull.points.items, def->points, def->point_count * sizeof *def->points);
+    shape->hull = calloc(1, sizeof *shape->hull);
+    builder hull = {.points = {cairn_shape_copy(def->points, def->point_count, sizeof *def->points),
+                               def->point_count}};
+    hull.failed = !shape->hull || !hull.points.items ||
+                  !cairn_array_try_reserve(&hull.triangles, 2 * (size_t)def->point_count);
     const bool has_volume = build(&hull);
-    if (has_volume) {
-        shape->hull = finish(&hull);
+    const bool allocated = has_volume ? finish(&hull, shape->hull) : !hull.failed;
+    if (has_volume && allocated) {
         shape->measures = cairn_measure_hull(shape->hull);
     }
     cairn_array_free(&hull.points);
@@ -239,6 +251,9 @@ bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     cairn_array_free(&hull.faces);
     cairn_array_free(&hull.face_corners);
     cairn_array_free(&hull.in_plane);
+    if (!cairn_shape_check_memory(allocated, error)) {
+        return false;
+    }
     return has_volume ||
            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                       "points: they lie in one plane, but a hull must be at least %g m thick",

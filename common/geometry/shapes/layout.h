@@ -5,6 +5,8 @@
 #include "common/geometry/shapes/triangle_source.h"
 #include "common/geometry/tolerances.h"
 
+#include <stddef.h>
+
 /* A flat side of a hull, made of all the corners that lie in one plane. */
 typedef struct cairn_hull_face {
     cairn_vec3 normal;
@@ -71,7 +73,8 @@ static inline bool cairn_shape_is_convex(const cairn_shape *shape)
     return shape->type < CAIRN_SHAPE_COMPOUND;
 }
 
-/* Each checks the definition, and fills in a zeroed shape's own data and measures. */
+/* Each checks the definition, and fills in a zeroed shape's own data and measures. After a failure,
+ * the matching function below frees whatever the shape was given. */
 bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
 bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
 bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
@@ -86,3 +89,9 @@ bool cairn_shape_point_fits(cairn_vec3 point);
 /* Refuses the first point that cannot, as "key[index]: ...". */
 bool cairn_shape_check_points(const char *key, const cairn_vec3 *points, uint32_t count,
                               cairn_error *error);
+
+/* NULL if memory ran out. */
+void *cairn_shape_copy(const void *items, size_t count, size_t item_size);
+
+/* Gives `allocated`, and sets the error if that is false. */
+bool cairn_shape_check_memory(bool allocated, cairn_error *error);

@@ -2,7 +2,6 @@
 #include "common/containers/index_map.h"
 #include "common/geometry/math/dvec3.h"
 #include "common/geometry/shapes/layout.h"
-#include "common/os/memory.h"
 
 #include <stdlib.h>
 
@@ -37,12 +36,13 @@ static uint64_t cell_of(float coordinate)
     return (uint64_t)(coordinate / WELD_CELL + (0x1p32 + 0.5));
 }
 
-/* For each vertex, the first one at its place. The caller frees them. */
-static uint32_t *weld(const cairn_vec3 *vertices, uint32_t count)
+/* Finds, for each vertex, the first one at its place. Like the steps below, it is false if memory
+ * ran out. */
+static bool weld(const cairn_vec3 *vertices, uint32_t count, uint32_t *first)
 {
-    uint32_t *first = cairn_allocate(count, sizeof *first);
     cairn_index_map cells = {0};
-    for (uint32_t i = 0; i < count; i++) {
+    bool stored = true;
+    for (uint32_t i = 0; stored && i < count; i++) {
         const cairn_vec3 v = vertices[i];
         const uint64_t column = cairn_hash_mix(cairn_hash_mix(cell_of(v.x)) ^ cell_of(v.z));
         const uint64_t key = cairn_hash_mix(column ^ cell_of(v.y)) | 1;
@@ -50,11 +50,11 @@ static uint32_t *weld(const cairn_vec3 *vertices, uint32_t count)
         if (first[i] == CAIRN_NO_INDEX ||
             vec3_length(vec3_sub(vertices[first[i]], v)) > 2 * WELD_CELL) {
             first[i] = i;
-            cairn_index_map_put(&cells, key, i);
+            stored = cairn_index_map_try_put(&cells, key, i);
         }
     }
     cairn_index_map_free(&cells);
-    return first;
+    return stored;
 }
 
 static bool has_area(const cairn_vec3 *vertices, cairn_triangle triangle)
@@ -66,11 +66,12 @@ static bool has_area(const cairn_vec3 *vertices, cairn_triangle triangle)
     return dvec3_length(dvec3_cross(ab, ac)) > SLIVER_ASPECT * square;
 }
 
-static void keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
+static bool keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
 {
-    uint32_t *welded = weld(def->points, def->point_count);
-    mesh->triangles = cairn_allocate(def->triangle_count, sizeof *mesh->triangles);
-    for (uint32_t i = 0; i < def->triangle_count; i++) {
+    uint32_t *welded = calloc(def->point_count, sizeof *welded);
+    mesh->triangles = calloc(def->triangle_count, sizeof *mesh->triangles);
+    const bool ready = welded && mesh->triangles && weld(def->points, def->point_count, welded);
+    for (uint32_t i = 0; ready && i < def->triangle_count; i++) {
         const cairn_triangle given = def->triangles[i];
         const cairn_triangle triangle = {welded[given.a], welded[given.b], welded[given.c]};
         if (has_area(def->points, triangle)) {
@@ -78,12 +79,16 @@ static void keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
         }
     }
     free(welded);
+    return ready;
 }
 
-static void build_adjacency(cairn_mesh *mesh)
+static bool build_adjacency(cairn_mesh *mesh)
 {
-    uint32_t *starts = cairn_allocate((size_t)mesh->vertex_count + 1, sizeof *starts);
-    mesh->fans = cairn_allocate(3 * (size_t)mesh->triangle_count, sizeof *mesh->fans);
+    uint32_t *starts = mesh->fan_starts = calloc((size_t)mesh->vertex_count + 1, sizeof *starts);
+    mesh->fans = calloc(3 * (size_t)mesh->triangle_count, sizeof *mesh->fans);
+    if (!starts || !mesh->fans) {
+        return false;
+    }
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         starts[mesh->triangles[i].a]++;
         starts[mesh->triangles[i].b]++;
@@ -98,27 +103,29 @@ static void build_adjacency(cairn_mesh *mesh)
         mesh->fans[--starts[mesh->triangles[i].b]] = i;
         mesh->fans[--starts[mesh->triangles[i].c]] = i;
     }
-    mesh->fan_starts = starts;
+    return true;
 }
 
-static void build_bvh(cairn_mesh *mesh)
+static bool build_bvh(cairn_mesh *mesh)
 {
-    cairn_aabb *boxes = cairn_allocate(mesh->triangle_count, sizeof *boxes);
-    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+    cairn_aabb *boxes = calloc(mesh->triangle_count, sizeof *boxes);
+    for (uint32_t i = 0; boxes && i < mesh->triangle_count; i++) {
         const cairn_vec3 a = mesh->vertices[mesh->triangles[i].a];
         const cairn_vec3 b = mesh->vertices[mesh->triangles[i].b];
         const cairn_vec3 c = mesh->vertices[mesh->triangles[i].c];
         boxes[i] = (cairn_aabb){vec3_min(a, vec3_min(b, c)), vec3_max(a, vec3_max(b, c))};
     }
-    mesh->source.bvh = cairn_bvh_build(boxes, mesh->triangle_count, TRIANGLES_PER_LEAF);
+    const bool built = boxes && cairn_bvh_build(&mesh->source.bvh, boxes, mesh->triangle_count,
+                                                TRIANGLES_PER_LEAF);
     free(boxes);
+    return built;
 }
 
-static cairn_shape_measures measure(const cairn_mesh *mesh)
+static cairn_shape_measures measure(const cairn_shape_def *def)
 {
     float square = 0;
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        square = cairn_max(square, vec3_length_squared(mesh->vertices[v]));
+    for (uint32_t v = 0; v < def->point_count; v++) {
+        square = cairn_max(square, vec3_length_squared(def->points[v]));
     }
     return (cairn_shape_measures){
         .is_surface = true, .outer_radius = sqrtf(square), .sweep_radius = sqrtf(square)};
@@ -170,21 +177,21 @@ bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
         !check_indices(def, error)) {
         return false;
     }
-    cairn_mesh mesh = {.source.ops = &SOURCE_OPS,
-                       .vertex_count = def->point_count,
-                       .given_count = def->triangle_count};
-    keep_triangles(&mesh, def);
-    if (mesh.triangle_count == 0) {
-        free(mesh.triangles);
+    const cairn_mesh empty = {.source.ops = &SOURCE_OPS,
+                              .vertex_count = def->point_count,
+                              .given_count = def->triangle_count};
+    cairn_mesh *mesh = shape->mesh = cairn_shape_copy(&empty, 1, sizeof empty);
+    if (!cairn_shape_check_memory(mesh && keep_triangles(mesh, def), error)) {
+        return false;
+    }
+    if (mesh->triangle_count == 0) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "triangles: none of them has any area");
     }
-    mesh.vertices = cairn_duplicate(def->points, def->point_count * sizeof *def->points);
-    mesh.given = cairn_duplicate(def->triangles, def->triangle_count * sizeof *def->triangles);
-    build_adjacency(&mesh);
-    build_bvh(&mesh);
-    shape->measures = measure(&mesh);
-    shape->mesh = cairn_duplicate(&mesh, sizeof mesh);
-    return true;
+    mesh->vertices = cairn_shape_copy(def->points, def->point_count, sizeof *def->points);
+    mesh->given = cairn_shape_copy(def->triangles, def->triangle_count, sizeof *def->triangles);
+    shape->measures = measure(def);
+    return cairn_shape_check_memory(
+        mesh->vertices && mesh->given && build_adjacency(mesh) && build_bvh(mesh), error);
 }
 
 void cairn_mesh_free(cairn_mesh *mesh)

@@ -1,8 +1,6 @@
 #include "common/geometry/shape.h"
 
-#include "common/geometry/ranges.h"
 #include "common/geometry/shapes/mass_properties.h"
-#include "common/os/memory.h"
 
 #include <stdlib.h>
 
@@ -13,26 +11,6 @@ static bool check_length(const char *key, float value, float least, cairn_error 
     }
     return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: must be from %g to %g m, not %g", key,
                       least, CAIRN_MAX_SHAPE_SIZE, value);
-}
-
-bool cairn_shape_point_fits(cairn_vec3 point)
-{
-    return fabsf(point.x) <= CAIRN_MAX_SHAPE_SIZE && fabsf(point.y) <= CAIRN_MAX_SHAPE_SIZE &&
-           fabsf(point.z) <= CAIRN_MAX_SHAPE_SIZE;
-}
-
-bool cairn_shape_check_points(const char *key, const cairn_vec3 *points, uint32_t count,
-                              cairn_error *error)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (!cairn_shape_point_fits(points[i])) {
-            return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                              "%s[%u]: each coordinate must be from %g to %g m, not [%g, %g, %g]",
-                              key, i, -CAIRN_MAX_SHAPE_SIZE, CAIRN_MAX_SHAPE_SIZE, points[i].x,
-                              points[i].y, points[i].z);
-        }
-    }
-    return true;
 }
 
 /* A sphere is a capsule with no length. */
@@ -93,10 +71,30 @@ static bool init_shape(cairn_shape *shape, const cairn_shape_def *def, cairn_err
                       (int)def->type);
 }
 
+static void free_data(const cairn_shape *shape)
+{
+    if (shape->type == CAIRN_SHAPE_HULL && shape->hull) {
+        cairn_hull_free(shape->hull);
+    } else if (shape->type == CAIRN_SHAPE_COMPOUND && shape->compound) {
+        cairn_compound_free(shape->compound);
+    } else if (shape->type == CAIRN_SHAPE_MESH && shape->mesh) {
+        cairn_mesh_free(shape->mesh);
+    }
+}
+
 cairn_shape *cairn_shape_create(const cairn_shape_def *def, cairn_error *error)
 {
     cairn_shape shape = {.type = def->type, .references = 1};
-    return init_shape(&shape, def, error) ? cairn_duplicate(&shape, sizeof shape) : NULL;
+    const bool valid = init_shape(&shape, def, error);
+    cairn_shape *made = valid ? cairn_shape_copy(&shape, 1, sizeof shape) : NULL;
+    if (!valid || !cairn_shape_check_memory(made != NULL, error)) {
+        free_data(&shape);
+        return NULL;
+    }
+    for (uint32_t i = 0; def->type == CAIRN_SHAPE_COMPOUND && i < def->child_count; i++) {
+        cairn_shape_retain(def->children[i].shape);
+    }
+    return made;
 }
 
 cairn_shape *cairn_shape_retain(cairn_shape *shape)
@@ -110,13 +108,11 @@ void cairn_shape_release(cairn_shape *shape)
     if (!shape || --shape->references > 0) {
         return;
     }
-    if (shape->type == CAIRN_SHAPE_HULL) {
-        cairn_hull_free(shape->hull);
-    } else if (shape->type == CAIRN_SHAPE_COMPOUND) {
-        cairn_compound_free(shape->compound);
-    } else if (shape->type == CAIRN_SHAPE_MESH) {
-        cairn_mesh_free(shape->mesh);
+    for (uint32_t i = 0; shape->type == CAIRN_SHAPE_COMPOUND && i < shape->compound->child_count;
+         i++) {
+        cairn_shape_release(shape->compound->children[i].shape);
     }
+    free_data(shape);
     free(shape);
 }
 

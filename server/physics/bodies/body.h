@@ -53,7 +53,7 @@ typedef struct cairn_body_slot {
 } cairn_body_slot;
 
 /* A bound on how far any point of a body moves: its centre's shift, plus the swing, which is the
- * angle turned times the shape's `turn_radius`. Both are in metres. */
+ * angle turned times the shape's `sweep_radius`. Both are in metres. */
 typedef struct cairn_motion_bound {
     cairn_vec3 shift;
     float swing;

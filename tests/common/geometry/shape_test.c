@@ -39,9 +39,9 @@ static cairn_shape_measures integrate(const cairn_collider *parts, uint32_t coun
     const cairn_vec3 z =
         dvec3_round(dvec3_add_scaled(dvec3_scale(products.z, 1 / cells), center, -center.z));
     return (cairn_shape_measures){
-        (float)cells * cell.x * cell.y * cell.z,
-        dvec3_round(center),
-        {{y.y + z.z, -x.y, -x.z}, {-x.y, x.x + z.z, -y.z}, {-x.z, -y.z, x.x + y.y}}};
+        .volume = (float)cells * cell.x * cell.y * cell.z,
+        .center = dvec3_round(center),
+        .inertia = {{y.y + z.z, -x.y, -x.z}, {-x.y, x.x + z.z, -y.z}, {-x.z, -y.z, x.x + y.y}}};
 }
 
 static void check_measures(const cairn_shape *shape, const cairn_collider *parts, uint32_t count)

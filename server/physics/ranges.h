@@ -1,13 +1,6 @@
 /* What the engine accepts. Values beyond these are refused by name. */
 #pragma once
 
-/* Each coordinate of a position, in metres. A body that moves beyond it leaves the world. */
-#define CAIRN_MAX_COORDINATE 10000.0
-
-/* A shape's radius, length or size, in metres. Contacts are resolved to about a millimetre. */
-#define CAIRN_MIN_SHAPE_SIZE 0.001f
-#define CAIRN_MAX_SHAPE_SIZE 20000.0f
-
 /* Kilograms. Inertia and its inverse must both fit a float. */
 #define CAIRN_MIN_MASS 1e-6f
 #define CAIRN_MAX_MASS 1e12f
