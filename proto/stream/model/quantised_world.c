@@ -73,7 +73,7 @@ cairn_quantised_body *cairn_quantised_world_define(cairn_quantised_world *world,
     }
     cairn_quantised_body *body = is_split ? store(world, id, &parts) : NULL;
     if (!body) {
-        cairn_error_set(error, CAIRN_ERROR_NO_MEMORY, "no memory to mirror body %" PRIu64, id);
+        cairn_error_set(error, CAIRN_ERROR_NO_MEMORY, "no memory to copy body %" PRIu64, id);
     }
     return body;
 }

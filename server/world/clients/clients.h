@@ -13,7 +13,7 @@ typedef struct cairn_world_client {
     struct cairn_export *export;      /* owned, while an `export` is unfinished */
 } cairn_world_client;
 
-/* A zeroed one is empty. A pointer to a entry is good until the next is opened or closed. */
+/* A zeroed one is empty. A pointer to an entry is good until the next is opened or closed. */
 typedef struct cairn_world_clients {
     CAIRN_ARRAY(cairn_world_client) list;
     cairn_index_map by_client;

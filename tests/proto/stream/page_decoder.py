@@ -156,7 +156,7 @@ class GridPose:
         return [steps / 2**position_bits for steps in self.axes[:3]] + list(rotation)
 
 
-class Roster:
+class AddedBodies:
     """The added bodies of one state."""
 
     def __init__(self, coder, literals):
@@ -386,10 +386,10 @@ class Decoder:
         return ids
 
     def read_added(self, coder, literals):
-        ids, roster = coder.ids(), Roster(coder, literals)
+        ids, added = coder.ids(), AddedBodies(coder, literals)
         for body_id in ids:
-            self.state.setdefault("added", []).append(roster.definition(body_id))
-            flags, self.poses[body_id] = roster.flags_and_pose()
+            self.state.setdefault("added", []).append(added.definition(body_id))
+            flags, self.poses[body_id] = added.flags_and_pose()
             self.list_body(body_id, flags)
         return ids
 
