@@ -148,9 +148,12 @@ bool cairn_read_point(cairn_fields in, const char *key, cairn_position *result)
     return true;
 }
 
-/* One that is of unit length already keeps its bits. */
+/* One that is of unit length already keeps its bits, as does the default of an absent one. */
 static bool read_unit(cairn_fields in, const char *key, uint32_t count, double *parts)
 {
+    if (!cairn_field(in, key)) {
+        return true;
+    }
     if (!cairn_read_reals(in, key, count, parts)) {
         return false;
     }
@@ -169,10 +172,7 @@ static bool read_unit(cairn_fields in, const char *key, uint32_t count, double *
 
 bool cairn_read_direction(cairn_fields in, const char *key, cairn_vec3 *result)
 {
-    double v[3] = {0};
-    if (!cairn_field(in, key)) {
-        return true;
-    }
+    double v[3] = {result->x, result->y, result->z};
     const bool read = read_unit(in, key, 3, v);
     *result = (cairn_vec3){(float)v[0], (float)v[1], (float)v[2]};
     return read;
@@ -180,10 +180,7 @@ bool cairn_read_direction(cairn_fields in, const char *key, cairn_vec3 *result)
 
 bool cairn_read_rotation(cairn_fields in, const char *key, cairn_quat *result)
 {
-    double q[4] = {0};
-    if (!cairn_field(in, key)) {
-        return true;
-    }
+    double q[4] = {result->x, result->y, result->z, result->w};
     const bool read = read_unit(in, key, 4, q);
     *result = (cairn_quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]};
     return read;

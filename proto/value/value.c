@@ -125,39 +125,17 @@ bool cairn_value_to_bool(const msgpack_object *value, bool *result)
     return true;
 }
 
-/* A float with no fraction, from `low` up to but not including `high`. */
-static bool is_whole_float(const msgpack_object *value, double low, double high)
-{
-    return (cairn_value_is(value, MSGPACK_OBJECT_FLOAT32) ||
-            cairn_value_is(value, MSGPACK_OBJECT_FLOAT64)) &&
-           value->via.f64 >= low && value->via.f64 < high &&
-           value->via.f64 == floor(value->via.f64);
-}
-
 bool cairn_value_to_uint(const msgpack_object *value, uint64_t *result)
 {
-    if (is_whole_float(value, 0, 0x1p64)) {
-        *result = (uint64_t)value->via.f64;
+    if (cairn_value_is(value, MSGPACK_OBJECT_POSITIVE_INTEGER)) {
+        *result = value->via.u64;
         return true;
     }
-    if (!cairn_value_is(value, MSGPACK_OBJECT_POSITIVE_INTEGER)) {
+    double real = 0;
+    if (!cairn_value_to_real(value, &real) || real < 0 || real >= 0x1p64 || real != floor(real)) {
         return false;
     }
-    *result = value->via.u64;
-    return true;
-}
-
-bool cairn_value_to_int(const msgpack_object *value, int64_t *result)
-{
-    if (is_whole_float(value, -0x1p63, 0x1p63)) {
-        *result = (int64_t)value->via.f64;
-        return true;
-    }
-    if (!cairn_value_is(value, MSGPACK_OBJECT_NEGATIVE_INTEGER) &&
-        !(cairn_value_is(value, MSGPACK_OBJECT_POSITIVE_INTEGER) && value->via.u64 <= INT64_MAX)) {
-        return false;
-    }
-    *result = value->via.i64;
+    *result = (uint64_t)real;
     return true;
 }
 

@@ -55,7 +55,6 @@ bool cairn_value_to_bool(const msgpack_object *value, bool *result);
 
 /* A float with a whole value serves too, since some languages have no integers. */
 bool cairn_value_to_uint(const msgpack_object *value, uint64_t *result);
-bool cairn_value_to_int(const msgpack_object *value, int64_t *result);
 
 bool cairn_value_to_text(const msgpack_object *value, cairn_text *result);
 

@@ -28,11 +28,6 @@ void cairn_write_map(cairn_buffer *out, uint32_t pair_count)
     msgpack_pack_map(PACKER(out), pair_count);
 }
 
-void cairn_write_nil(cairn_buffer *out)
-{
-    msgpack_pack_nil(PACKER(out));
-}
-
 void cairn_write_bool(cairn_buffer *out, bool value)
 {
     (value ? msgpack_pack_true : msgpack_pack_false)(PACKER(out));

@@ -8,7 +8,6 @@
 void cairn_write_array(cairn_buffer *out, uint32_t count);
 void cairn_write_map(cairn_buffer *out, uint32_t pair_count);
 
-void cairn_write_nil(cairn_buffer *out);
 void cairn_write_bool(cairn_buffer *out, bool value);
 void cairn_write_uint(cairn_buffer *out, uint64_t value);
 void cairn_write_int(cairn_buffer *out, int64_t value);

@@ -5,7 +5,7 @@ cairn_add_library(cairn_world
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
             definition/assets.c definition/body.c definition/shared_shape.c
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
-            definition/map_writer.c definition/obj.c definition/polygon.c definition/parse_context.c
+            definition/map_builder.c definition/obj.c definition/polygon.c definition/parse_context.c
             definition/settings.c definition/user_data.c
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c

@@ -6,16 +6,10 @@ void cairn_world_leave_epoch(cairn_world *world)
     world->epoch = world->config.epoch > world->epoch ? world->config.epoch : world->epoch + 1;
 }
 
-static cairn_world_settings first_settings(const cairn_world *world)
+static bool begin_simulation(cairn_world *world, cairn_error *error)
 {
     cairn_world_settings settings = world->scene.settings;
     settings.physics.sleep.enabled = settings.physics.sleep.enabled && !world->config.no_sleep;
-    return settings;
-}
-
-static bool begin_simulation(cairn_world *world, cairn_error *error)
-{
-    const cairn_world_settings settings = first_settings(world);
     cairn_physics *physics = cairn_physics_create(cairn_world_machine(world), error);
     if (!physics) {
         return false;

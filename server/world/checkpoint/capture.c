@@ -28,7 +28,7 @@ static void free_intern_table(intern_table *list)
 
 static void write_metadata(cairn_buffer *out, const cairn_metadata *metadata, intern_table *shapes)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_uint(cairn_map_key(&map, "form"), intern(shapes, metadata->shape));
     cairn_map_put_name(&map, "name", metadata->name);
     cairn_map_put_name(&map, "color", metadata->color);
@@ -42,7 +42,7 @@ static void write_metadata(cairn_buffer *out, const cairn_metadata *metadata, in
 }
 
 /* `bodies` is a flat list, of an id, an index into `labels` and a number for each. */
-static void write_bodies(cairn_map_writer *map, const cairn_simulation *sim)
+static void write_bodies(cairn_map_builder *map, const cairn_simulation *sim)
 {
     intern_table metadata_list = {0};
     intern_table shapes = {0};
@@ -74,7 +74,7 @@ static void write_joints(cairn_buffer *out, const cairn_simulation *sim)
     for (uint32_t i = 0; i < sim->joints.count; i++) {
         const cairn_simulation_joint *joint = &sim->joints.items[i];
         if (!joint->gone) {
-            cairn_map_writer map = cairn_map_open(out);
+            cairn_map_builder map = cairn_map_open(out);
             cairn_write_uint(cairn_map_key(&map, "id"), joint->id);
             cairn_map_put_name(&map, "name", cairn_text_of(joint->name));
             cairn_map_close(&map);
@@ -87,7 +87,7 @@ static void write_forces(cairn_buffer *out, const cairn_simulation *sim)
     cairn_write_array(out, sim->forces.count);
     for (uint32_t i = 0; i < sim->forces.count; i++) {
         const cairn_timed_force *timed = &sim->forces.items[i];
-        cairn_map_writer map = cairn_map_open(out);
+        cairn_map_builder map = cairn_map_open(out);
         cairn_write_bool(cairn_map_key(&map, "scripted"), timed->client == CAIRN_SCRIPT_CLIENT);
         cairn_write_uint(cairn_map_key(&map, "body"), timed->body);
         cairn_write_vec3(cairn_map_key(&map, "force"), timed->force);
@@ -102,7 +102,7 @@ static void write_grabs(cairn_buffer *out, const cairn_simulation *sim)
     cairn_write_array(out, sim->grabs.count);
     for (uint32_t i = 0; i < sim->grabs.count; i++) {
         const cairn_grab *grab = &sim->grabs.items[i];
-        cairn_map_writer map = cairn_map_open(out);
+        cairn_map_builder map = cairn_map_open(out);
         cairn_write_bool(cairn_map_key(&map, "scripted"), grab->client == CAIRN_SCRIPT_CLIENT);
         cairn_write_uint(cairn_map_key(&map, "slot"), grab->joint.slot);
         cairn_map_close(&map);
@@ -120,7 +120,7 @@ static void write_schedule(cairn_buffer *out, const cairn_script_schedule *sched
 }
 
 /* `files` is a flat list, of a name and a content for each. */
-static void write_scene(cairn_map_writer *map, const cairn_scene *scene)
+static void write_scene(cairn_map_builder *map, const cairn_scene *scene)
 {
     cairn_write_binary(cairn_map_key(map, "scene"), cairn_buffer_bytes(&scene->source));
     cairn_write_array(cairn_map_key(map, "files"), 2 * scene->assets.files.count);
@@ -135,7 +135,7 @@ cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_check
     const cairn_simulation *sim = world->sim;
     cairn_checkpoint *checkpoint = cairn_allocate(1, sizeof *checkpoint);
     checkpoint->kind = kind;
-    cairn_map_writer map = cairn_map_open(&checkpoint->payload);
+    cairn_map_builder map = cairn_map_open(&checkpoint->payload);
     cairn_write_uint(cairn_map_key(&map, "epoch"), world->epoch);
     cairn_write_real(cairn_map_key(&map, "tick_rate"), world->config.tick_rate);
     cairn_write_uint(cairn_map_key(&map, "tick"), sim->tick);

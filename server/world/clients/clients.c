@@ -19,28 +19,23 @@ cairn_world_client *cairn_world_clients_open(cairn_world_clients *clients, cairn
     return &clients->list.items[clients->list.count - 1];
 }
 
-void cairn_world_clients_end_export(cairn_world_clients *clients, cairn_world_client *entry)
+void cairn_world_clients_end_command(cairn_world_clients *clients, cairn_id client)
 {
-    if (entry->export) {
+    cairn_world_client *entry = cairn_world_clients_find(clients, client);
+    if (entry) {
+        entry->steps_left = 0;
+    }
+    if (entry && entry->export) {
         cairn_export_free(entry->export);
         entry->export = NULL;
         clients->exports--;
     }
 }
 
-void cairn_world_clients_cancel_command(cairn_world_clients *clients, cairn_id client)
-{
-    cairn_world_client *entry = cairn_world_clients_find(clients, client);
-    if (entry) {
-        entry->steps_left = 0;
-        cairn_world_clients_end_export(clients, entry);
-    }
-}
-
 void cairn_world_clients_close(cairn_world_clients *clients, cairn_world_client *entry)
 {
     const uint32_t index = (uint32_t)(entry - clients->list.items);
-    cairn_world_clients_end_export(clients, entry);
+    cairn_world_clients_end_command(clients, entry->client);
     cairn_array_free(&entry->transients);
     cairn_index_map_remove(&clients->by_client, entry->client);
     cairn_array_swap_remove(&clients->list, index);

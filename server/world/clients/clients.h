@@ -28,11 +28,8 @@ cairn_world_client *cairn_world_clients_open(cairn_world_clients *clients, cairn
 
 void cairn_world_clients_close(cairn_world_clients *clients, cairn_world_client *entry);
 
-/* Does nothing if it has none. */
-void cairn_world_clients_end_export(cairn_world_clients *clients, cairn_world_client *entry);
-
 /* Ends the client's unfinished `step` or `export`, if it has one. */
-void cairn_world_clients_cancel_command(cairn_world_clients *clients, cairn_id client);
+void cairn_world_clients_end_command(cairn_world_clients *clients, cairn_id client);
 
 void cairn_world_clients_free(cairn_world_clients *clients);
 

@@ -31,7 +31,7 @@ static const event_layout LAYOUTS[] = {
     {CAIRN_EVENT_DIVERGED, {"body", "body_name"}, {NULL, NULL}},
 };
 
-static void write_body(cairn_map_writer *map, const cairn_simulation *sim, body_keys keys,
+static void write_body(cairn_map_builder *map, const cairn_simulation *sim, body_keys keys,
                        cairn_id id)
 {
     cairn_name storage;
@@ -44,7 +44,7 @@ static void write_body(cairn_map_writer *map, const cairn_simulation *sim, body_
 static void write_event(cairn_buffer *out, const cairn_simulation *sim, size_t kind,
                         const cairn_event *event)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_string(cairn_map_key(&map, "type"), CAIRN_EVENT_NAMES[kind]);
     cairn_write_uint(cairn_map_key(&map, "tick"), sim->tick);
     write_body(&map, sim, LAYOUTS[kind].a, event->a);
@@ -159,7 +159,7 @@ void cairn_event_bus_remove(cairn_event_bus *bus, cairn_id client)
 
 static void append_overflow(cairn_subscriber *subscriber, uint64_t tick)
 {
-    cairn_map_writer map = cairn_map_open(&subscriber->items);
+    cairn_map_builder map = cairn_map_open(&subscriber->items);
     cairn_write_string(cairn_map_key(&map, "type"), "overflow");
     cairn_write_uint(cairn_map_key(&map, "tick"), tick);
     cairn_write_uint(cairn_map_key(&map, "lost"), subscriber->lost);

@@ -1,7 +1,6 @@
 #include "server/world/clients/export.h"
 
 #include "server/world/definition/joint.h"
-#include "server/world/scene/version.h"
 
 #include <string.h>
 
@@ -84,7 +83,7 @@ static void write_reference(cairn_export *export, cairn_id id)
 
 static void write_joint(cairn_export *export, const named_joint *joint)
 {
-    cairn_map_writer map = cairn_map_open(&export->out);
+    cairn_map_builder map = cairn_map_open(&export->out);
     cairn_map_put_name(&map, "name", cairn_text_of(joint->name));
     cairn_map_key(&map, "a");
     write_reference(export, joint->record.a);
@@ -100,7 +99,7 @@ static void write_joint(cairn_export *export, const named_joint *joint)
 static bool write_next(cairn_export *export)
 {
     if (export->bodies_done < export->bodies.count) {
-        cairn_map_writer map = cairn_map_open(&export->out);
+        cairn_map_builder map = cairn_map_open(&export->out);
         cairn_body_write_keys(&map, &export->bodies.items[export->bodies_done++]);
         cairn_map_close(&map);
     } else if (!export->began_joints) {

@@ -143,11 +143,6 @@ static void write_as_printed(cairn_buffer *out, const float *values, uint32_t co
     }
 }
 
-static void write_vector_as_printed(cairn_buffer *out, cairn_vec3 v)
-{
-    write_as_printed(out, (const float[]){v.x, v.y, v.z}, 3);
-}
-
 static void write_exact_position(cairn_buffer *out, cairn_position p)
 {
     const double coordinates[] = {p.x, p.y, p.z};
@@ -163,14 +158,16 @@ static void perform_get(void *arguments, cairn_call *call)
     const cairn_body_record body = live_record(arguments, call);
     const cairn_body_state *state = &body.def.state;
     const cairn_quat q = state->pose.rotation;
+    const cairn_vec3 v = state->velocity;
+    const cairn_vec3 w = state->angular_velocity;
     cairn_name storage;
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_uint(cairn_map_key(&map, "id"), body.def.properties.tag);
     cairn_map_put_name(&map, "name", cairn_identity_name(body.identity, &storage));
     write_exact_position(cairn_map_key(&map, "position"), state->pose.position);
     write_as_printed(cairn_map_key(&map, "rotation"), (const float[]){q.x, q.y, q.z, q.w}, 4);
-    write_vector_as_printed(cairn_map_key(&map, "velocity"), state->velocity);
-    write_vector_as_printed(cairn_map_key(&map, "angular_velocity"), state->angular_velocity);
+    write_as_printed(cairn_map_key(&map, "velocity"), (const float[]){v.x, v.y, v.z}, 3);
+    write_as_printed(cairn_map_key(&map, "angular_velocity"), (const float[]){w.x, w.y, w.z}, 3);
     cairn_write_bool(cairn_map_key(&map, "asleep"), state->asleep);
     cairn_map_close(&map);
 }
@@ -191,11 +188,11 @@ static void perform_describe(void *arguments, cairn_call *call)
     const cairn_simulation *sim = call->world->sim;
     const cairn_body_record body = live_record(arguments, call);
     const cairn_id id = body.def.properties.tag;
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_uint(cairn_map_key(&map, "id"), id);
     cairn_write_float(cairn_map_key(&map, "mass"),
                       cairn_body_get_mass(sim->physics, cairn_simulation_handle_of(sim, id)));
-    cairn_map_writer definition = cairn_map_open(cairn_map_key(&map, "body"));
+    cairn_map_builder definition = cairn_map_open(cairn_map_key(&map, "body"));
     cairn_body_write_keys(&definition, &body);
     cairn_map_close(&definition);
     cairn_map_close(&map);

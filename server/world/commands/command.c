@@ -194,7 +194,7 @@ cairn_command_status cairn_command_run(const cairn_command *command, cairn_call 
     cairn_transaction_free(&call->txn);
     if (!accepted) {
         /* A reset may have made an unfinished `step` or `export` stale between two slices. */
-        cairn_world_clients_cancel_command(&call->world->clients, call->client);
+        cairn_world_clients_end_command(&call->world->clients, call->client);
         return CAIRN_COMMAND_REFUSED;
     }
     const size_t start = call->result->size;

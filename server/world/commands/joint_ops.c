@@ -116,7 +116,7 @@ static void perform_motor(void *arguments, cairn_call *call)
     cairn_was_checked(cairn_joint_set_def(physics, handle, &def, call->error), call->error);
 }
 
-static void write_summary(cairn_map_writer *map, const cairn_simulation *sim,
+static void write_summary(cairn_map_builder *map, const cairn_simulation *sim,
                           const cairn_simulation_joint *joint)
 {
     const cairn_joint_record record = cairn_simulation_joint_record(sim, joint->handle);
@@ -144,7 +144,7 @@ static void perform_get(void *arguments, cairn_call *call)
     const cairn_simulation *sim = call->world->sim;
     const cairn_simulation_joint *joint = live_joint(arguments, call);
     const cairn_joint_state state = cairn_joint_get_state(sim->physics, joint->handle);
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     write_summary(&map, sim, joint);
     cairn_write_float(cairn_map_key(&map, "position"), state.position);
     cairn_write_vec3(cairn_map_key(&map, "force"), state.force);
@@ -180,11 +180,11 @@ static void perform_list(void *after, cairn_call *call)
         }
         count += !sim->joints.items[end].gone;
     }
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_array(cairn_map_key(&map, "joints"), count);
     for (uint32_t i = first; i < end; i++) {
         if (!sim->joints.items[i].gone) {
-            cairn_map_writer item = cairn_map_open(call->result);
+            cairn_map_builder item = cairn_map_open(call->result);
             write_summary(&item, sim, &sim->joints.items[i]);
             cairn_map_close(&item);
         }

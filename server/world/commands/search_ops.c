@@ -210,7 +210,7 @@ static search *fresh(void *arguments)
 static void perform_cast(void *arguments, cairn_call *call)
 {
     const cairn_query_result *outcome = &fresh(arguments)->outcome;
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_bool(cairn_map_key(&map, "hit"), outcome->hit);
     if (outcome->hit) {
         cairn_name storage;
@@ -229,7 +229,7 @@ static void perform_overlap(void *arguments, cairn_call *call)
     const search *query = fresh(arguments);
     const uint64_t limit = call->world->config.limits.query_results;
     const uint32_t count = query->found.count < limit ? query->found.count : (uint32_t)limit;
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_array(cairn_map_key(&map, "bodies"), count);
     for (uint32_t i = 0; i < count; i++) {
         cairn_write_uint(call->result, query->found.items[i]);

@@ -53,7 +53,7 @@ static void perform_status(void *arguments, cairn_call *call)
 {
     const cairn_world_config *config = &call->world->config;
     const cairn_world_figures figures = cairn_world_get_figures(call->world);
-    cairn_map_writer map = cairn_map_open(call->result);
+    cairn_map_builder map = cairn_map_open(call->result);
     (void)arguments;
     cairn_write_uint(cairn_map_key(&map, "tick"), figures.tick);
     cairn_write_real(cairn_map_key(&map, "time"), (double)figures.tick / config->tick_rate);
@@ -173,7 +173,7 @@ static cairn_command_status proceed_export(void *arguments, cairn_call *call)
     if (fits) {
         cairn_buffer_append(call->result, scene.data, scene.size);
     }
-    cairn_world_clients_end_export(clients, entry);
+    cairn_world_clients_end_command(clients, call->client);
     return fits ? CAIRN_COMMAND_DONE : CAIRN_COMMAND_REFUSED;
 }
 

@@ -264,7 +264,7 @@ void cairn_body_patch_release(cairn_body_patch *patch)
     patch->metadata = NULL;
 }
 
-static void write_name(cairn_map_writer *map, cairn_identity identity)
+static void write_name(cairn_map_builder *map, cairn_identity identity)
 {
     cairn_name storage;
     cairn_map_put_name(map, "name", cairn_identity_name(identity, &storage));
@@ -273,7 +273,7 @@ static void write_name(cairn_map_writer *map, cairn_identity identity)
 void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
                                const cairn_body_properties *properties)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_uint(cairn_map_key(&map, "id"), properties->tag);
     write_name(&map, identity);
     cairn_write_string(cairn_map_key(&map, "type"), CAIRN_BODY_TYPE_NAMES[properties->type]);
@@ -318,7 +318,7 @@ static void write_property(cairn_buffer *out, property_kind kind, const void *va
     }
 }
 
-static void write_properties(cairn_map_writer *map, cairn_body_properties properties)
+static void write_properties(cairn_map_builder *map, cairn_body_properties properties)
 {
     const cairn_body_properties defaults = cairn_body_default_def().properties;
     if (properties.mass > 0) {
@@ -333,7 +333,7 @@ static void write_properties(cairn_map_writer *map, cairn_body_properties proper
     }
 }
 
-static void write_state(cairn_map_writer *map, const cairn_body_state *state)
+static void write_state(cairn_map_builder *map, const cairn_body_state *state)
 {
     cairn_write_position(cairn_map_key(map, "position"), state->pose.position);
     if (!vec3_is_zero(quat_vector(state->pose.rotation))) {
@@ -350,7 +350,7 @@ static void write_state(cairn_map_writer *map, const cairn_body_state *state)
     }
 }
 
-void cairn_body_write_keys(cairn_map_writer *map, const cairn_body_record *body)
+void cairn_body_write_keys(cairn_map_builder *map, const cairn_body_record *body)
 {
     write_name(map, body->identity);
     cairn_map_put_packed(map, "shape", body->identity.metadata->shape->source);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/physics/physics.h"
-#include "server/world/definition/map_writer.h"
+#include "server/world/definition/map_builder.h"
 #include "server/world/definition/metadata.h"
 
 /* The keys that `set` shares with a definition. */
@@ -59,4 +59,4 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
                                const cairn_body_properties *properties);
 
 /* The keys that make the same body again, but for those at their defaults. */
-void cairn_body_write_keys(cairn_map_writer *map, const cairn_body_record *body);
+void cairn_body_write_keys(cairn_map_builder *map, const cairn_body_record *body);

@@ -139,13 +139,13 @@ bool cairn_joint_spec_place(const cairn_joint_spec *spec, const cairn_pose *a, c
 
 static void write_frame(cairn_buffer *out, cairn_pose frame)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_position(cairn_map_key(&map, "position"), frame.position);
     cairn_write_quat(cairn_map_key(&map, "rotation"), frame.rotation);
     cairn_map_close(&map);
 }
 
-static void write_unless_zero(cairn_map_writer *map, const char *key, float value)
+static void write_unless_zero(cairn_map_builder *map, const char *key, float value)
 {
     if (value != 0) {
         cairn_write_float(cairn_map_key(map, key), value);
@@ -155,14 +155,14 @@ static void write_unless_zero(cairn_map_writer *map, const char *key, float valu
 static void write_frames(cairn_buffer *out, const cairn_joint_frames *frames)
 {
     const cairn_position a = position_add((cairn_position){0}, frames->a.position);
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     write_frame(cairn_map_key(&map, "a"), (cairn_pose){a, frames->a.rotation});
     write_frame(cairn_map_key(&map, "b"), frames->b);
     write_unless_zero(&map, "angle", frames->angle);
     cairn_map_close(&map);
 }
 
-void cairn_joint_write_keys(cairn_map_writer *map, const cairn_joint_def *def)
+void cairn_joint_write_keys(cairn_map_builder *map, const cairn_joint_def *def)
 {
     cairn_write_string(cairn_map_key(map, "type"), CAIRN_JOINT_TYPE_NAMES[def->type]);
     write_frames(cairn_map_key(map, "frames"), &def->frames);
@@ -175,13 +175,13 @@ void cairn_joint_write_keys(cairn_map_writer *map, const cairn_joint_def *def)
         cairn_write_float(map->out, def->limits.high);
     }
     if (def->motor.max_force != 0 || def->motor.speed != 0) {
-        cairn_map_writer motor = cairn_map_open(cairn_map_key(map, "motor"));
+        cairn_map_builder motor = cairn_map_open(cairn_map_key(map, "motor"));
         cairn_write_float(cairn_map_key(&motor, "speed"), def->motor.speed);
         cairn_write_float(cairn_map_key(&motor, "max_force"), def->motor.max_force);
         cairn_map_close(&motor);
     }
     if (def->spring.frequency != 0) {
-        cairn_map_writer spring = cairn_map_open(cairn_map_key(map, "spring"));
+        cairn_map_builder spring = cairn_map_open(cairn_map_key(map, "spring"));
         cairn_write_float(cairn_map_key(&spring, "frequency"), def->spring.frequency);
         write_unless_zero(&spring, "damping", def->spring.damping);
         write_unless_zero(&spring, "rest", has_axis(def->type) ? def->rest : 0);

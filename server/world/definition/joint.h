@@ -3,7 +3,7 @@
 
 #include "proto/schema/fields.h"
 #include "server/physics/physics.h"
-#include "server/world/definition/map_writer.h"
+#include "server/world/definition/map_builder.h"
 
 /* By cairn_joint_type, then NULL in the place of the grab, which users cannot name. */
 extern const char *const CAIRN_JOINT_TYPE_NAMES[];
@@ -25,4 +25,4 @@ bool cairn_joint_spec_place(const cairn_joint_spec *spec, const cairn_pose *a, c
                             cairn_joint_def *def, cairn_error *error);
 
 /* The keys, but for `name`, `a` and `b`, that make the same joint however its bodies have moved. */
-void cairn_joint_write_keys(cairn_map_writer *map, const cairn_joint_def *def);
+void cairn_joint_write_keys(cairn_map_builder *map, const cairn_joint_def *def);

@@ -1,6 +1,6 @@
 #include "server/world/definition/settings.h"
 
-#include "server/world/definition/map_writer.h"
+#include "server/world/definition/map_builder.h"
 
 static bool read_sleep(cairn_fields in, cairn_sleep_settings *sleep)
 {
@@ -43,16 +43,16 @@ bool cairn_world_settings_read(cairn_world_settings *settings, cairn_fields in)
 
 void cairn_world_settings_write(cairn_buffer *out, const cairn_world_settings *settings)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_vec3(cairn_map_key(&map, "gravity"), settings->physics.gravity);
-    cairn_map_writer sleep = cairn_map_open(cairn_map_key(&map, "sleep"));
+    cairn_map_builder sleep = cairn_map_open(cairn_map_key(&map, "sleep"));
     cairn_write_bool(cairn_map_key(&sleep, "enabled"), settings->physics.sleep.enabled);
     cairn_write_float(cairn_map_key(&sleep, "linear"), settings->physics.sleep.linear);
     cairn_write_float(cairn_map_key(&sleep, "angular"), settings->physics.sleep.angular);
     cairn_write_float(cairn_map_key(&sleep, "time"), settings->physics.sleep.time);
     cairn_map_close(&sleep);
     if (settings->bounds.enabled) {
-        cairn_map_writer bounds = cairn_map_open(cairn_map_key(&map, "bounds"));
+        cairn_map_builder bounds = cairn_map_open(cairn_map_key(&map, "bounds"));
         cairn_write_position(cairn_map_key(&bounds, "min"), settings->bounds.min);
         cairn_write_position(cairn_map_key(&bounds, "max"), settings->bounds.max);
         cairn_map_close(&bounds);

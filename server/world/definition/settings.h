@@ -1,8 +1,12 @@
-/* The `world` key of a scene. */
+/* The `version` and `world` keys of a scene. */
 #pragma once
 
 #include "proto/schema/fields.h"
 #include "server/physics/physics.h"
+
+enum {
+    CAIRN_SCENE_VERSION = 1 /* the newest that is read, and the one that is written */
+};
 
 /* A body that moves out of this box is removed. It lies within the engine's own range. */
 typedef struct cairn_world_bounds {

@@ -2,7 +2,7 @@
 
 #include "proto/schema/shape.h"
 #include "server/world/definition/assets.h"
-#include "server/world/definition/map_writer.h"
+#include "server/world/definition/map_builder.h"
 #include "server/world/obj.h"
 
 enum {
@@ -118,7 +118,7 @@ static void write_triangles(cairn_buffer *out, const cairn_shape_def *def)
 /* A hull or a mesh. */
 static void write_surface(cairn_buffer *out, const cairn_shape_def *def)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[def->type]);
     cairn_write_array(cairn_map_key(&map, def->type == CAIRN_SHAPE_HULL ? "points" : "vertices"),
                       def->point_count);
@@ -131,13 +131,13 @@ static void write_surface(cairn_buffer *out, const cairn_shape_def *def)
 
 static void write_compound(cairn_buffer *out, const builder *shape, bool for_viewers)
 {
-    cairn_map_writer map = cairn_map_open(out);
+    cairn_map_builder map = cairn_map_open(out);
     cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[CAIRN_SHAPE_COMPOUND]);
     cairn_write_array(cairn_map_key(&map, "children"), shape->children.count);
     for (uint32_t i = 0; i < shape->children.count; i++) {
         const cairn_shared_shape *shared = shape->child_shapes.items[i];
         const cairn_transform placement = shape->children.items[i].placement;
-        cairn_map_writer child = cairn_map_open(out);
+        cairn_map_builder child = cairn_map_open(out);
         cairn_map_put_packed(&child, "shape", for_viewers ? shared->streamed : shared->source);
         cairn_write_vec3(cairn_map_key(&child, "position"), placement.position);
         cairn_write_quat(cairn_map_key(&child, "rotation"), placement.rotation);
@@ -154,7 +154,7 @@ static void write_source(builder *shape)
     } else if (shape->given->file.size > 0) {
         write_surface(&shape->source, &shape->def);
     } else {
-        cairn_map_writer map = cairn_map_open(&shape->source);
+        cairn_map_builder map = cairn_map_open(&shape->source);
         cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[shape->def.type]);
         const char *const keys[] = {"radius", "length", "size", "points", "vertices"};
         for (size_t i = 0; i < CAIRN_COUNT_OF(keys); i++) {

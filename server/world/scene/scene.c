@@ -1,7 +1,6 @@
 #include "server/world/scene/scene.h"
 
 #include "proto/value/document.h"
-#include "server/world/scene/version.h"
 
 #include <inttypes.h>
 #include <string.h>

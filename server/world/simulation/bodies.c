@@ -1,6 +1,9 @@
 #include "server/world/simulation/simulation.h"
 
+#include "proto/stream/model/id_order.h"
 #include "server/world/simulation/checked.h"
+
+#include <string.h>
 
 static cairn_simulation_body *look_up(const cairn_simulation *sim, const cairn_index_map *map,
                                       uint64_t key)
@@ -44,39 +47,17 @@ cairn_body_record cairn_simulation_record(const cairn_simulation *sim,
                                 cairn_body_get_state(sim->physics, handle)}};
 }
 
-typedef struct numbered_slot {
-    cairn_id id;
-    uint32_t slot;
-} numbered_slot;
-
-static int compare_ids(const void *left, const void *right)
-{
-    const cairn_id a = ((const numbered_slot *)left)->id;
-    const cairn_id b = ((const numbered_slot *)right)->id;
-    return (a > b) - (a < b);
-}
-
 cairn_index_array cairn_simulation_slots_in_order(const cairn_simulation *sim)
 {
-    numbered_slot *live = cairn_allocate(sim->bodies.count + 1, sizeof *live);
-    uint32_t count = 0;
-    bool is_sorted = true; /* until a slot is used again */
-    for (uint32_t slot = 0; slot < sim->bodies.count; slot++) {
-        const cairn_id id = sim->bodies.items[slot].id;
-        if (id != CAIRN_NO_ID) {
-            is_sorted = is_sorted && (count == 0 || live[count - 1].id < id);
-            live[count++] = (numbered_slot){id, slot};
-        }
+    const uint32_t count = sim->bodies.count;
+    uint32_t *order = cairn_id_order(sim->bodies.items, count, sizeof *sim->bodies.items);
+    if (!order) {
+        cairn_out_of_memory();
     }
-    if (!is_sorted) {
-        qsort(live, count, sizeof *live, compare_ids);
-    }
-    cairn_index_array slots = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        cairn_array_push(&slots, live[i].slot);
-    }
-    free(live);
-    return slots;
+    /* Free slots have the id 0, so they come first. */
+    const uint32_t live = sim->bodies_by_id.count;
+    return (cairn_index_array){memmove(order, order + (count - live), live * sizeof *order), live,
+                               live};
 }
 
 void cairn_simulation_mark_dirty(cairn_simulation *sim, cairn_simulation_body *body,

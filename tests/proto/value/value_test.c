@@ -62,16 +62,11 @@ Test(value, integers_never_wrap_or_round)
     cairn_write_real(&s.out, -2);
     cairn_write_real(&s.out, 0x1p63);
     uint64_t natural = 0;
-    int64_t integer = 0;
     cr_assert(cairn_value_to_uint(item(&s, 0), &natural) && natural == UINT64_MAX);
-    cr_assert(cairn_value_to_int(item(&s, 1), &integer) && integer == INT64_MIN);
-    cr_assert_not(cairn_value_to_int(item(&s, 0), &integer));
     cr_assert_not(cairn_value_to_uint(item(&s, 1), &natural));
     cr_assert_not(cairn_value_to_uint(item(&s, 2), &natural));
     cr_assert_not(cairn_value_to_uint(item(&s, 3), &natural));
-    cr_assert(cairn_value_to_int(item(&s, 3), &integer) && integer == -2);
     cr_assert(cairn_value_to_uint(item(&s, 4), &natural) && natural == (uint64_t)1 << 63);
-    cr_assert_not(cairn_value_to_int(item(&s, 4), &integer));
     free_sample(&s);
 }
 

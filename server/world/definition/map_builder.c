@@ -1,4 +1,4 @@
-#include "server/world/definition/map_writer.h"
+#include "server/world/definition/map_builder.h"
 
 #include "common/os/memory.h"
 
@@ -10,33 +10,33 @@ enum {
     LONG_MAP = 0xde, /* then a 16-bit count */
 };
 
-cairn_map_writer cairn_map_open(cairn_buffer *out)
+cairn_map_builder cairn_map_open(cairn_buffer *out)
 {
-    const cairn_map_writer map = {out, out->size, 0};
+    const cairn_map_builder map = {out, out->size, 0};
     cairn_write_map(out, 0);
     return map;
 }
 
-cairn_buffer *cairn_map_key(cairn_map_writer *map, const char *key)
+cairn_buffer *cairn_map_key(cairn_map_builder *map, const char *key)
 {
     map->count++;
     cairn_write_string(map->out, key);
     return map->out;
 }
 
-void cairn_map_put_packed(cairn_map_writer *map, const char *key, cairn_bytes value)
+void cairn_map_put_packed(cairn_map_builder *map, const char *key, cairn_bytes value)
 {
     cairn_buffer_append(cairn_map_key(map, key), value.data, value.size);
 }
 
-void cairn_map_put_name(cairn_map_writer *map, const char *key, cairn_text name)
+void cairn_map_put_name(cairn_map_builder *map, const char *key, cairn_text name)
 {
     if (name.size > 0) {
         cairn_write_text(cairn_map_key(map, key), name);
     }
 }
 
-void cairn_map_close(const cairn_map_writer *map)
+void cairn_map_close(const cairn_map_builder *map)
 {
     cairn_buffer *out = map->out;
     if (out->failed || !cairn_buffer_reserve(out, 2)) {
