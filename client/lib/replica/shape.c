@@ -47,9 +47,9 @@ static double reach_of(const cairn_shape_description *given)
 
 static uint64_t hash_of(const cairn_shape_description *given, cairn_client_shape_type type)
 {
-    const double sizes[] = {given->radius, given->length, given->size[0], given->size[1],
-                            given->size[2]};
-    uint64_t hash = cairn_hash_bytes(type, sizes, sizeof sizes);
+    uint64_t hash = cairn_hash_bytes(type, &given->radius, sizeof given->radius);
+    hash = cairn_hash_bytes(hash, &given->length, sizeof given->length);
+    hash = cairn_hash_bytes(hash, given->size, sizeof given->size);
     if (given->points) {
         hash = cairn_hash_bytes(hash, given->points, given->point_count * sizeof *given->points);
         hash = cairn_hash_bytes(hash, given->triangles,
