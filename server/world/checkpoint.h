@@ -9,7 +9,7 @@ typedef struct cairn_checkpoint cairn_checkpoint;
 
 typedef enum cairn_checkpoint_kind {
     CAIRN_CHECKPOINT_RUNNING, /* the world goes on, so restoring this starts a new epoch */
-    CAIRN_CHECKPOINT_FINAL,   /* nothing follows, so restoring this keeps the epoch */
+    CAIRN_CHECKPOINT_FINAL,   /* nothing follows, so this file, but no copy, keeps the epoch */
 } cairn_checkpoint_kind;
 
 /* O(size of the world). Like the writer, it uses no thread or lock, so a forked child may call it.

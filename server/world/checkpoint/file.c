@@ -18,8 +18,8 @@
 
 enum {
     VERSION_OFFSET = sizeof MAGIC - 1,
-    KIND_OFFSET = VERSION_OFFSET + 4,
-    SIZE_OFFSET = KIND_OFFSET + 4,
+    STAMP_OFFSET = VERSION_OFFSET + 4,
+    SIZE_OFFSET = STAMP_OFFSET + 4,
     HEADER_SIZE = SIZE_OFFSET + 8,
     CHECKSUM_SIZE = 8,
 };
@@ -76,20 +76,35 @@ bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_bytes *payload, cairn_error
            cairn_refuse(error, "the checkpoint is damaged: its checksum does not match");
 }
 
+/* Tells a file from its copies, whose epoch another run may have continued: a hash of its inode
+ * number and creation time, which survive a rename, a chown and a reboot. It is 0, which matches
+ * nothing, for a file with a second hard link or no known creation time. It is never 1, with which
+ * release 0.1.0 marked a final checkpoint and so its copies too. */
+static uint32_t stamp_of(const char *path)
+{
+    struct statx status;
+    if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_NLINK | STATX_BTIME, &status) != 0 ||
+        !(status.stx_mask & STATX_BTIME) || status.stx_nlink != 1) {
+        return 0;
+    }
+    const uint64_t hash =
+        cairn_hash_word(cairn_hash_mix(status.stx_ino), (uint64_t)status.stx_btime.tv_sec);
+    return (uint32_t)cairn_hash_word(hash, status.stx_btime.tv_nsec) | 2;
+}
+
 /* On failure errno has the cause. */
 static bool write_synced(const char *path, cairn_checkpoint_kind kind, cairn_bytes payload)
 {
-    uint8_t header[HEADER_SIZE] = MAGIC;
-    uint8_t checksum[CHECKSUM_SIZE];
-    put_integer(header + VERSION_OFFSET, 4, CAIRN_CHECKPOINT_VERSION);
-    put_integer(header + KIND_OFFSET, 4, kind == CAIRN_CHECKPOINT_FINAL);
-    put_integer(header + SIZE_OFFSET, 8, payload.size);
-    put_integer(checksum, sizeof checksum, checksum_of(header, payload));
-
     const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (file < 0) {
         return false;
     }
+    uint8_t header[HEADER_SIZE] = MAGIC;
+    uint8_t checksum[CHECKSUM_SIZE];
+    put_integer(header + VERSION_OFFSET, 4, CAIRN_CHECKPOINT_VERSION);
+    put_integer(header + STAMP_OFFSET, 4, kind == CAIRN_CHECKPOINT_FINAL ? stamp_of(path) : 0);
+    put_integer(header + SIZE_OFFSET, 8, payload.size);
+    put_integer(checksum, sizeof checksum, checksum_of(header, payload));
     const bool written = cairn_write_all(file, header, sizeof header) &&
                          cairn_write_all(file, payload.data, payload.size) &&
                          cairn_write_all(file, checksum, sizeof checksum) && fsync(file) == 0;
@@ -150,6 +165,7 @@ bool cairn_checkpoint_may_replace(const char *path, cairn_error *error)
 bool cairn_checkpoint_claim_epoch(const char *path, cairn_bytes file)
 {
     cairn_error ignored;
-    return get_integer(file.data + KIND_OFFSET, 4) == 1 &&
+    const uint64_t stamp = get_integer(file.data + STAMP_OFFSET, 4);
+    return stamp != 0 && stamp == stamp_of(path) &&
            replace_file(path, CAIRN_CHECKPOINT_RUNNING, payload_of(file), &ignored);
 }

@@ -2,7 +2,7 @@
  *
  *     8 bytes   "CAIRNCKP"
  *     4         the format's version
- *     4         1 if it is final, or else 0
+ *     4         0 if the world went on; if it is final, the stamp of the file (see file.c)
  *     8         the size of the payload
  *     payload   one msgpack map (capture.c), and then the engine's snapshot
  *     8         cairn_hash_bytes of the payload, seeded with that of the 24 bytes before it */
@@ -23,5 +23,5 @@ struct cairn_checkpoint {
 bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_bytes *payload, cairn_error *error);
 
 /* Whether the epoch in `file`, the checked content of `path`, may go on. Only a final checkpoint's
- * may, and only once: it is rewritten as a running one, so that a crash starts a new epoch. */
+ * may, not a copy's, and only once: it is rewritten as a running one, so a crash starts anew. */
 bool cairn_checkpoint_claim_epoch(const char *path, cairn_bytes file);

@@ -6,8 +6,10 @@
 #include "tests/support/scratch.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define FIXTURE CAIRN_SOURCE_DIR "/tests/server/world/checkpoint/format-1"
@@ -96,6 +98,41 @@ Test(checkpoint, the_epoch_is_kept_only_when_nothing_can_have_been_lost)
     cr_assert_eq(epoch_on_resuming(path), 1);
     cr_assert_eq(epoch_on_resuming(path), 1000, "the first restart may have gone on, and crashed");
     cr_assert_eq(epoch_on_resuming(save(&test, CAIRN_CHECKPOINT_RUNNING, &scratch)), 1000);
+    rig_close(&test);
+    cairn_scratch_free(&scratch);
+}
+
+Test(checkpoint, a_copy_begins_a_new_epoch_however_it_comes_back)
+{
+    cairn_scratch scratch = {0};
+    rig test = open_sample(1);
+    const char *path = save(&test, CAIRN_CHECKPOINT_FINAL, &scratch);
+    cairn_buffer backup = read_file(path);
+    const char *elsewhere = cairn_scratch_bytes(&scratch, "copy", backup.data, backup.size);
+    cr_assert_eq(epoch_on_resuming(elsewhere), 1000);
+    cr_assert_eq(epoch_on_resuming(path), 1);
+    cairn_scratch_bytes(&scratch, "world.state", backup.data, backup.size);
+    cr_assert_eq(epoch_on_resuming(path), 1000, "written over the file in place");
+
+    cr_assert_eq(unlink(elsewhere), 0);
+    cr_assert_eq(link(save(&test, CAIRN_CHECKPOINT_FINAL, &scratch), elsewhere), 0);
+    const uint64_t first = epoch_on_resuming(path);
+    save(&test, CAIRN_CHECKPOINT_FINAL, &scratch);
+    cr_assert_eq(rename(elsewhere, path), 0);
+    cr_assert_not(first == 1 && epoch_on_resuming(path) == 1, "a hard link went on twice");
+    cairn_buffer_free(&backup);
+    rig_close(&test);
+    cairn_scratch_free(&scratch);
+}
+
+Test(checkpoint, a_rename_or_a_chmod_keeps_the_epoch)
+{
+    cairn_scratch scratch = {0};
+    rig test = open_sample(1);
+    const char *moved = cairn_scratch_path(&scratch, "moved.state");
+    cr_assert_eq(rename(save(&test, CAIRN_CHECKPOINT_FINAL, &scratch), moved), 0);
+    cr_assert_eq(chmod(moved, 0600), 0);
+    cr_assert_eq(epoch_on_resuming(moved), 1);
     rig_close(&test);
     cairn_scratch_free(&scratch);
 }
