@@ -1,9 +1,9 @@
 #include "client/cli/output.h"
 
 #include "client/cli/stop.h"
+#include "common/os/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -17,13 +17,7 @@ enum {
 void cairn_output_prepare(void)
 {
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) < 0) {
-            /* This takes the lowest free number, and still refuses writes. */
-            open("/dev/null", O_RDONLY);
-        }
-    }
+    cairn_process_prepare();
 }
 
 static bool await_room(int timeout_ms)

@@ -2,6 +2,7 @@
 
 #include "common/log/queue.h"
 #include "common/os/file.h"
+#include "common/os/systemd.h"
 #include "common/text/text.h"
 
 #include <inttypes.h>
@@ -12,9 +13,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <syslog.h>
 #include <time.h>
 
 static const char *const LEVEL_NAMES[] = {"debug", "info", "warn", "error", NULL};
+static const int SYSLOG_PRIORITIES[] = {LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERR};
 static const char *const FORMAT_NAMES[] = {"text", "json", NULL};
 
 const cairn_option CAIRN_LOG_OPTIONS[] = {
@@ -27,6 +30,7 @@ const cairn_option CAIRN_LOG_OPTIONS[] = {
 
 struct cairn_log {
     cairn_log_settings settings;
+    bool is_journal;
     cairn_line_queue *queue; /* NULL unless `never_block` */
     _Atomic uint64_t dropped;
 
@@ -39,7 +43,9 @@ cairn_log *cairn_log_create(cairn_log_settings settings, cairn_error *error)
 {
     cairn_log *log = malloc(sizeof *log);
     if (log) {
-        *log = (cairn_log){.settings = settings, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *log = (cairn_log){.settings = settings,
+                           .is_journal = cairn_systemd_is_journal(settings.descriptor),
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
         if (!settings.never_block) {
             return log;
         }
@@ -80,6 +86,9 @@ static void append_time(cairn_buffer *out)
 static void append_line(cairn_log *log, cairn_log_level level, const char *message)
 {
     cairn_buffer *out = &log->lines;
+    if (log->is_journal) {
+        cairn_buffer_printf(out, "<%d>", SYSLOG_PRIORITIES[level]);
+    }
     if (log->settings.format == CAIRN_LOG_JSON) {
         cairn_buffer_append_text(out, "{\"time\": \"");
         append_time(out);

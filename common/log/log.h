@@ -1,6 +1,6 @@
 /* A log of one line per message, as text or JSON. Any thread may write to it. Whatever a message
  * holds is escaped, so users' text can neither forge a line nor steer a terminal. A NULL log
- * discards everything.
+ * discards everything. In systemd's journal, each line has the priority of its level.
  *
  *     2026-01-05T09:30:00.123Z warn  stall of 1.84 s
  *     {"time": "2026-01-05T09:30:00.123Z", "level": "warn", "message": "stall of 1.84 s"} */

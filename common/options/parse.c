@@ -2,12 +2,14 @@
 
 #include "common/options/help.h"
 #include "common/options/value.h"
+#include "common/os/systemd.h"
 #include "common/text/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define wrong(error, ...) cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, __VA_ARGS__)
 
@@ -219,7 +221,8 @@ static void print_error(const cairn_program *program, const char *message, bool 
     if (point_to_help) {
         cairn_buffer_append_text(&line, " (see --help)");
     }
-    fprintf(stderr, "%s: %s\n", program->name,
+    const char *priority = cairn_systemd_is_journal(STDERR_FILENO) ? "<3>" : ""; /* LOG_ERR */
+    fprintf(stderr, "%s%s: %s\n", priority, program->name,
             line.failed ? "out of memory" : cairn_buffer_text(&line));
     cairn_buffer_free(&line);
 }

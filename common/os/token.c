@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -55,6 +56,14 @@ bool cairn_token_read(const char *path, cairn_token *token, cairn_error *error)
                        take(cairn_buffer_text(&file), file.size, path, token, error);
     cairn_buffer_free(&file);
     return taken;
+}
+
+bool cairn_token_reload(const char *path, cairn_token *token, cairn_error *error)
+{
+    struct stat status;
+    const bool is_stream =
+        path && stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return !path || is_stream || cairn_token_read(path, token, error);
 }
 
 bool cairn_token_for_client(const char *path, cairn_token *token, cairn_error *error)

@@ -19,6 +19,10 @@ typedef struct cairn_token {
  * leave open a server that was meant to be closed. */
 bool cairn_token_read(const char *path, cairn_token *token, cairn_error *error);
 
+/* Reads `path` again, unless it is NULL, or a pipe or a device: those give their token only once,
+ * and reading could block. `token` changes only if a new one was read. */
+bool cairn_token_reload(const char *path, cairn_token *token, cairn_error *error);
+
 /* What a client presents: the token in `path` if that is not NULL, or else the one in the variable
  * CAIRN_TOKEN, or else none. */
 bool cairn_token_for_client(const char *path, cairn_token *token, cairn_error *error);

@@ -98,20 +98,24 @@ static bool watch_sockets(cairn_acceptor *acceptor, cairn_error *error)
     return true;
 }
 
-cairn_acceptor *cairn_acceptor_start(cairn_service_shared *shared, const cairn_listener *listener,
-                                     cairn_error *error)
+cairn_acceptor *cairn_acceptor_create(cairn_service_shared *shared, const cairn_listener *listener,
+                                      cairn_error *error)
 {
     static const cairn_loop_callbacks callbacks = {.name = "cairn-accept"};
     cairn_acceptor *acceptor = cairn_allocate(1, sizeof *acceptor);
     acceptor->shared = shared;
     acceptor->listener = listener;
     acceptor->thread = cairn_loop_thread_create(&callbacks, acceptor, error);
-    if (!acceptor->thread || !watch_sockets(acceptor, error) ||
-        !cairn_loop_thread_start(acceptor->thread, error)) {
+    if (!acceptor->thread || !watch_sockets(acceptor, error)) {
         cairn_acceptor_stop(acceptor);
         return NULL;
     }
     return acceptor;
+}
+
+bool cairn_acceptor_start(cairn_acceptor *acceptor, cairn_error *error)
+{
+    return cairn_loop_thread_start(acceptor->thread, error);
 }
 
 void cairn_acceptor_stop(cairn_acceptor *acceptor)

@@ -4,15 +4,21 @@
 #include "common/log/log.h"
 #include "server/ops/monitor.h"
 
-/* Call this before any thread is started. It holds SIGINT and SIGTERM back for
- * cairn_daemon_await_stop, and lets a closed pipe or a full disk be an error, not a signal. */
-void cairn_daemon_hold_signals(void);
+/* Call this before any thread is started or any file is opened. It blocks SIGINT, SIGTERM and
+ * SIGHUP for cairn_daemon_run, and makes a closed pipe or a full disk an error, not a signal. */
+void cairn_daemon_prepare(void);
 
-/* Prints the "http on" and "listening on" lines. The monitor may be NULL. */
-void cairn_daemon_announce(const cairn_monitor *monitor, const cairn_address *listening);
+/* Prints the "http on" and "listening on" lines, and reports readiness to systemd. The monitor may
+ * be NULL. */
+void cairn_daemon_announce(const cairn_monitor *monitor, const cairn_address *listening,
+                           cairn_log *log);
 
-/* Waits for SIGINT or SIGTERM, and gives its name. */
-const char *cairn_daemon_await_stop(void);
+/* Reads the process's secrets again. If it fails, it has changed none of them. */
+typedef bool cairn_daemon_reload(void *context, cairn_error *error);
 
-/* Ends that wait, from any thread. */
+/* Calls `reload` at each SIGHUP, and logs the outcome. Returns at SIGINT or SIGTERM, with its name.
+ */
+const char *cairn_daemon_run(cairn_daemon_reload *reload, void *context, cairn_log *log);
+
+/* Makes cairn_daemon_run return, from any thread. */
 void cairn_daemon_request_stop(void);

@@ -1,19 +1,21 @@
 #include "server/net/service.h"
 
 #include "common/os/file.h"
+#include "common/os/usage.h"
 #include "server/net/acceptor.h"
 #include "server/net/encoder_thread.h"
 #include "server/net/io/worker.h"
 #include "server/net/io/worker_message.h"
 #include "server/ops/monitor.h"
 
+#include <unistd.h>
+
 enum {
     /* More than the world publishes in one wake, so only a lagging encoder reaches it. */
     MAX_UNENCODED_CHANGES = 16,
-    /* Descriptors left free: for the standard streams, the listener, a checkpoint, an upstream
-     * link and the three other loops; and for each worker's loop. */
-    PROGRAM_DESCRIPTORS = 28,
-    WORKER_DESCRIPTORS = 4,
+    /* Descriptors left free for what is opened later: a checkpoint, a token file, a file in /proc,
+     * and a relay's link with its name lookup. */
+    TRANSIENT_DESCRIPTORS = 8,
     /* Sockets beyond max_clients, for connections that are being refused. */
     MOST_SPARE_SOCKETS = 256,
     SPARE_SOCKET_DIVISOR = 16,
@@ -27,12 +29,12 @@ struct cairn_service {
     cairn_worker *workers[CAIRN_MAX_IO_THREADS];
 };
 
-/* A connection beyond the descriptor limit could not even be refused, so stop short of it. */
-static bool fit_max_clients(cairn_service_shared *shared, cairn_error *error)
+/* A connection beyond the descriptor limit could not even be refused, so stop short of it.
+ * Call this once every loop exists, since how many descriptors one takes depends on libuv. */
+static bool fit_max_clients(cairn_service_shared *shared, uint32_t limit, cairn_error *error)
 {
     cairn_service_settings *settings = &shared->config.settings;
-    const uint32_t limit = cairn_raise_descriptor_limit();
-    const uint32_t reserved = PROGRAM_DESCRIPTORS + WORKER_DESCRIPTORS * settings->io_threads +
+    const uint32_t reserved = cairn_usage_of(getpid()).descriptors + TRANSIENT_DESCRIPTORS +
                               (settings->http.host[0] ? CAIRN_MONITOR_DESCRIPTORS : 0U);
     if (limit < reserved + 2) {
         return cairn_fail(error, CAIRN_ERROR_LIMIT,
@@ -55,20 +57,30 @@ static bool fit_max_clients(cairn_service_shared *shared, cairn_error *error)
     return true;
 }
 
-static bool start_threads(cairn_service *service, cairn_error *error)
+static bool create_threads(cairn_service *service, cairn_error *error)
 {
     cairn_service_shared *shared = &service->shared;
     if (!(service->encoder = cairn_encoder_thread_create(shared, error))) {
         return false;
     }
     for (uint32_t i = 0; i < shared->config.settings.io_threads; i++) {
-        if (!(service->workers[i] = cairn_worker_create(shared, i, error)) ||
-            !cairn_loop_thread_start(shared->workers[i], error)) {
+        if (!(service->workers[i] = cairn_worker_create(shared, i, error))) {
+            return false;
+        }
+    }
+    return (service->acceptor = cairn_acceptor_create(shared, &service->listener, error)) != NULL;
+}
+
+static bool start_threads(cairn_service *service, cairn_error *error)
+{
+    cairn_service_shared *shared = &service->shared;
+    for (uint32_t i = 0; i < shared->config.settings.io_threads; i++) {
+        if (!cairn_loop_thread_start(shared->workers[i], error)) {
             return false;
         }
     }
     return cairn_loop_thread_start(shared->encoder, error) &&
-           (service->acceptor = cairn_acceptor_start(shared, &service->listener, error));
+           cairn_acceptor_start(service->acceptor, error);
 }
 
 cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service_config *config,
@@ -77,9 +89,13 @@ cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service
     cairn_service *service = cairn_allocate(1, sizeof *service);
     service->shared.config = *config;
     service->shared.addresses = cairn_address_limiter_create(config->settings.per_address);
+    service->shared.access = config->access;
+    pthread_mutex_init(&service->shared.access_lock, NULL);
     service->listener = *listener;
     listener->socket_count = 0;
-    if (!fit_max_clients(&service->shared, error) || !start_threads(service, error)) {
+    const uint32_t limit = cairn_raise_descriptor_limit();
+    if (!create_threads(service, error) || !fit_max_clients(&service->shared, limit, error) ||
+        !start_threads(service, error)) {
         cairn_service_destroy(service);
         return NULL;
     }
@@ -99,7 +115,15 @@ void cairn_service_destroy(cairn_service *service)
     }
     cairn_encoder_thread_destroy(service->encoder);
     cairn_address_limiter_destroy(service->shared.addresses);
+    pthread_mutex_destroy(&service->shared.access_lock);
     free(service);
+}
+
+void cairn_service_set_access(cairn_service *service, const cairn_access *access)
+{
+    pthread_mutex_lock(&service->shared.access_lock);
+    service->shared.access = *access;
+    pthread_mutex_unlock(&service->shared.access_lock);
 }
 
 void cairn_service_describe(cairn_service *service, cairn_stream_description description)

@@ -74,6 +74,9 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
 
 /* ---- For any thread ---- */
 
+/* For later hellos. Clients that are in keep their rights. */
+void cairn_service_set_access(cairn_service *service, const cairn_access *access);
+
 typedef struct cairn_service_stats {
     uint64_t clients; /* that were welcomed and are still served */
     uint64_t bytes_sent;

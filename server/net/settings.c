@@ -1,9 +1,7 @@
 #include "server/net/settings.h"
 
+#include "common/os/process.h"
 #include "proto/stream/message.h"
-
-#include <sched.h>
-#include <unistd.h>
 
 enum {
     KIB = 1024,
@@ -14,15 +12,8 @@ enum {
 
 uint32_t cairn_default_thread_count(void)
 {
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        processors = CPU_COUNT(&allowed);
-    }
-#endif
-    const long half = processors / 2;
-    return half < 1 ? 1 : half > MOST_DEFAULT_THREADS ? MOST_DEFAULT_THREADS : (uint32_t)half;
+    const uint32_t half = cairn_usable_processors() / 2;
+    return half < 1 ? 1 : half > MOST_DEFAULT_THREADS ? MOST_DEFAULT_THREADS : half;
 }
 
 cairn_service_settings cairn_service_default_settings(void)

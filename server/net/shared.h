@@ -4,6 +4,8 @@
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
 
+#include <pthread.h>
+
 /* Why a connection was closed with an error. */
 typedef enum cairn_refusal_reason {
     CAIRN_REFUSAL_MAX_CLIENTS,
@@ -39,6 +41,9 @@ typedef struct cairn_service_shared {
     cairn_address_limiter *addresses;
     cairn_loop_thread *encoder;
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
+
+    pthread_mutex_t access_lock;
+    cairn_access access; /* config.access, until it is replaced */
 
     cairn_world_stream stream;
     _Atomic uint32_t upstream_features; /* for the welcome, beside config.features */

@@ -52,12 +52,16 @@ static const cairn_program PROGRAM = {
     .summary = "serve another server's stream to more viewers",
     .description = "A relay is one client of its server, however many viewers it has. They may "
                    "view and query the world, but not command it. While the server is away they "
-                   "see the world paused, and the relay keeps trying to connect.",
+                   "see the world paused, and the relay keeps trying to connect. SIGHUP makes it "
+                   "read its token files again.",
     .groups = GROUPS,
     .sections = SECTIONS,
 };
 
 typedef struct process {
+    const relay_settings *settings;
+    cairn_token token; /* for the server */
+    cairn_access access;
     cairn_log *log;
     cairn_listener listener; /* until the service takes it */
     cairn_relay *relay;
@@ -111,16 +115,32 @@ static bool start(process *own, const relay_settings *settings, cairn_error *err
         cairn_log_warn(own->log, "the relay has a token for its server but no --view-token-file, "
                                  "so whoever reaches the relay may view the world");
     }
+    own->token = relay.token;
+    own->access = service.access;
     service.backend = cairn_relay_thread(own->relay);
     return (own->service = cairn_service_start(&own->listener, &service, error)) &&
            start_monitor(own, &settings->service.http, error) &&
            cairn_relay_start(own->relay, own->service, error);
 }
 
+static bool reload(void *context, cairn_error *error)
+{
+    process *own = context;
+    cairn_token token = own->token;
+    if (!cairn_token_reload(own->settings->token_file, &token, error) ||
+        !cairn_token_reload(own->settings->service.view_token_file, &own->access.view, error)) {
+        return false;
+    }
+    own->token = token;
+    cairn_relay_set_token(own->relay, &token);
+    cairn_service_set_access(own->service, &own->access);
+    return true;
+}
+
 static bool serve_until_stopped(process *own, cairn_error *error)
 {
-    cairn_daemon_announce(own->monitor, &own->listener.address);
-    const char *signal_name = cairn_daemon_await_stop();
+    cairn_daemon_announce(own->monitor, &own->listener.address, own->log);
+    const char *signal_name = cairn_daemon_run(reload, own, own->log);
     cairn_loop_thread_stop(cairn_relay_thread(own->relay));
     const cairn_error *failure = cairn_relay_failure(own->relay);
     if (failure) {
@@ -148,9 +168,9 @@ int main(int argc, char *argv[])
                                  cairn_address_format(&settings.server).text);
     }
     settings.log.never_block = true;
-    cairn_daemon_hold_signals();
+    cairn_daemon_prepare();
 
-    process own = {0};
+    process own = {.settings = &settings};
     cairn_error error;
     const bool has_succeeded = start(&own, &settings, &error) && serve_until_stopped(&own, &error);
     cairn_monitor_stop(own.monitor);

@@ -6,6 +6,7 @@
 #include "server/ops/metrics.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -30,6 +31,7 @@ struct cairn_relay {
     double loss_logged_at;
     bool has_given_up;
 
+    cairn_token *_Atomic new_token; /* on its way to the relay's thread; owned */
     _Atomic bool is_live;
     _Atomic uint64_t links, losses, states, mismatches;
 };
@@ -174,6 +176,11 @@ static void on_request(void *context, cairn_queue_node *node)
 static void on_wake(void *context)
 {
     cairn_relay *relay = context;
+    cairn_token *token = atomic_exchange(&relay->new_token, NULL);
+    if (token) {
+        cairn_upstream_set_token(relay->upstream, token);
+        free(token);
+    }
     cairn_forwarder_proceed(&relay->forwarder);
 }
 
@@ -242,8 +249,15 @@ void cairn_relay_destroy(cairn_relay *relay)
         cairn_forwarder_close(&relay->forwarder);
         cairn_upstream_destroy(relay->upstream);
         cairn_decoder_destroy(relay->decoder);
+        free(relay->new_token);
         free(relay);
     }
+}
+
+void cairn_relay_set_token(cairn_relay *relay, const cairn_token *token)
+{
+    free(atomic_exchange(&relay->new_token, cairn_duplicate(token, sizeof *token)));
+    cairn_loop_thread_wake(relay->thread);
 }
 
 const char *cairn_relay_why_unready(const cairn_relay *relay)

@@ -29,6 +29,9 @@ const cairn_error *cairn_relay_failure(const cairn_relay *relay);
 /* Accepts NULL. */
 void cairn_relay_destroy(cairn_relay *relay);
 
+/* Any thread may call this. The token serves from the next attempt to connect. */
+void cairn_relay_set_token(cairn_relay *relay, const cairn_token *token);
+
 /* Any thread may call these two. The first gives NULL while the world can be reached. */
 const char *cairn_relay_why_unready(const cairn_relay *relay);
 void cairn_relay_write_metrics(const cairn_relay *relay, cairn_buffer *page);

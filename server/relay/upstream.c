@@ -174,6 +174,14 @@ void cairn_upstream_send(cairn_upstream *upstream, cairn_buffer *frames)
     cairn_buffer_free(frames);
 }
 
+void cairn_upstream_set_token(cairn_upstream *upstream, const cairn_token *token)
+{
+    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION, CAIRN_ENCODING_PACKED, upstream->config.rate,
+                               (cairn_text){token->text, token->size}};
+    cairn_buffer_clear(&upstream->follower_config.hello);
+    cairn_hello_write(&upstream->follower_config.hello, &hello);
+}
+
 cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_config *config)
 {
     cairn_upstream *upstream = cairn_allocate(1, sizeof *upstream);
@@ -187,9 +195,7 @@ cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_conf
         .longest_retry = ATTEMPT_INTERVAL,
         .stable_after = 1,
     };
-    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION, CAIRN_ENCODING_PACKED, config->rate,
-                               (cairn_text){config->token.text, config->token.size}};
-    cairn_hello_write(&upstream->follower_config.hello, &hello);
+    cairn_upstream_set_token(upstream, &config->token);
     upstream->follower.config = &upstream->follower_config;
     upstream->follower.jitter.state = uv_hrtime();
     uv_timer_init(loop, &upstream->timer);

@@ -29,6 +29,9 @@ typedef struct cairn_upstream cairn_upstream;
 /* The first attempt begins when the loop runs. */
 cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_config *config);
 
+/* For the next attempt. A link that is up stays so. */
+void cairn_upstream_set_token(cairn_upstream *upstream, const cairn_token *token);
+
 /* Takes the frames over. They are lost if the link is down, and then on_loss tells or has told. */
 void cairn_upstream_send(cairn_upstream *upstream, cairn_buffer *frames);
 

@@ -1,8 +1,10 @@
 #include "server/serve/checkpoint_fork.h"
 
+#include "common/os/file.h"
 #include "server/world/checkpoint.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,12 +18,24 @@ static const bool MAY_FORK = false;
 static const bool MAY_FORK = true;
 #endif
 
+/* If memory runs out, the kernel should kill this child rather than the server. */
+static void volunteer_for_oom_kill(void)
+{
+    static const char HIGHEST[] = "1000";
+    const int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (file >= 0) {
+        cairn_write_all(file, HIGHEST, sizeof HIGHEST - 1);
+        close(file);
+    }
+}
+
 /* Runs in the child, where the other threads are gone, so it may take no lock but malloc's. */
 static _Noreturn void save_and_exit(pid_t parent, const cairn_world *world, const char *path,
                                     cairn_error *outcome)
 {
     closefrom(STDERR_FILENO + 1); /* or a connection that the server closes would stay open */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    volunteer_for_oom_kill();
     if (getppid() == parent) {
         cairn_checkpoint *checkpoint = cairn_checkpoint_capture(world, CAIRN_CHECKPOINT_RUNNING);
         if (cairn_checkpoint_write(checkpoint, path, outcome)) {

@@ -109,10 +109,25 @@ static bool start(process *own, cairn_error *error)
            start_service(own, error) && cairn_world_loop_start(own->loop, error);
 }
 
+static bool reload(void *context, cairn_error *error)
+{
+    process *own = context;
+    const cairn_server_settings *settings = &own->context.settings;
+    cairn_access access = own->access;
+    if (!cairn_token_reload(settings->control_token_file, &access.control, error) ||
+        !cairn_token_reload(settings->service.view_token_file, &access.view, error)) {
+        return false;
+    }
+    own->access = access;
+    cairn_service_set_access(own->context.service, &access);
+    warn_about_access(own);
+    return true;
+}
+
 static bool serve_until_stopped(process *own)
 {
-    cairn_daemon_announce(own->monitor, &own->listener.address);
-    const char *signal_name = cairn_daemon_await_stop();
+    cairn_daemon_announce(own->monitor, &own->listener.address, own->context.log);
+    const char *signal_name = cairn_daemon_run(reload, own, own->context.log);
     cairn_loop_thread_stop(cairn_world_loop_actor(own->loop));
     cairn_log_info(own->context.log, "stopping on %s, at tick %" PRIu64, signal_name,
                    cairn_world_get_figures(own->context.world).tick);
@@ -149,7 +164,7 @@ int main(int argc, char *argv[])
         cairn_builtin_scenes_print(stdout);
         return EXIT_SUCCESS;
     }
-    cairn_daemon_hold_signals();
+    cairn_daemon_prepare();
     process *own = cairn_allocate(1, sizeof *own);
     own->context.settings = settings;
     cairn_error error;

@@ -92,7 +92,7 @@ const cairn_program CAIRN_SERVER_PROGRAM = {
     .summary = "run a world in real time and stream it to clients",
     .description = "SCENE is a file or the name of a built-in scene, by default tower. Once it "
                    "accepts connections, the server prints \"listening on HOST:PORT\". SIGINT and "
-                   "SIGTERM stop it.",
+                   "SIGTERM stop it, and SIGHUP makes it read its token files again.",
     .operands = {"[SCENE]", 0, 1},
     .groups = GROUPS,
     .sections = SECTIONS,

@@ -1,3 +1,4 @@
+#include "common/os/process.h"
 #include "server/scenes/builtin.h"
 #include "server/sim/run.h"
 
@@ -57,6 +58,7 @@ static const cairn_program PROGRAM = {
 
 int main(int argc, char *argv[])
 {
+    cairn_process_prepare();
     cairn_sim_settings settings = {
         .seconds = 10, .every = 1, .world = cairn_world_default_config()};
     cairn_arguments arguments;

@@ -46,7 +46,8 @@ static bool is_named_in(const char *variable, const char *const *names)
 static word_list environment_with(const char *const *changes)
 {
     /* BXFI_MAP would make a child that links Criterion take itself for a test worker. */
-    static const char *const NOT_INHERITED[] = {"CAIRN_SERVER", "CAIRN_TOKEN", "BXFI_MAP", NULL};
+    static const char *const NOT_INHERITED[] = {"CAIRN_SERVER", "CAIRN_TOKEN", "NOTIFY_SOCKET",
+                                                "BXFI_MAP", NULL};
     word_list list = {0};
     for (char **variable = environ; *variable; variable++) {
         if (!is_named_in(*variable, changes) && !is_named_in(*variable, NOT_INHERITED)) {

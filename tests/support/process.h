@@ -13,7 +13,8 @@
 
 typedef struct cairn_test_launch {
     const char *const *argv;
-    /* "NAME=value" sets and "NAME" unsets. CAIRN_SERVER and CAIRN_TOKEN are never inherited. */
+    /* "NAME=value" sets and "NAME" unsets. CAIRN_SERVER, CAIRN_TOKEN and NOTIFY_SOCKET are never
+     * inherited. */
     const char *const *environment;
     const char *directory; /* NULL: the test's own */
     const char *input;     /* NULL: none */

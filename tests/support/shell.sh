@@ -5,7 +5,7 @@
 scratch=$(mktemp -d)
 children=()
 cd "$scratch" || exit
-unset CAIRN_SERVER CAIRN_TOKEN DISPLAY WAYLAND_DISPLAY
+unset CAIRN_SERVER CAIRN_TOKEN NOTIFY_SOCKET DISPLAY WAYLAND_DISPLAY
 
 clean_up() {
     local status=$? i

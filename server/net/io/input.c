@@ -50,8 +50,10 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
 static bool check_token(cairn_connection *connection, cairn_text token, violation *fault)
 {
     cairn_io_context *io = connection->io;
-    const cairn_access *access = &io->shared->config.access;
-    const cairn_rights rights = cairn_access_grant(access, token);
+    pthread_mutex_lock(&io->shared->access_lock);
+    const cairn_access access = io->shared->access;
+    pthread_mutex_unlock(&io->shared->access_lock);
+    const cairn_rights rights = cairn_access_grant(&access, token);
     if (rights == CAIRN_RIGHTS_NONE) {
         fault->reason = CAIRN_REFUSAL_TOKEN;
         return cairn_fail(&fault->error, CAIRN_ERROR_FORBIDDEN, "%s",
@@ -59,8 +61,8 @@ static bool check_token(cairn_connection *connection, cairn_text token, violatio
                                          : "this server needs a token, and the hello has none");
     }
     connection->can_command = rights == CAIRN_RIGHTS_COMMAND;
-    if (!connection->can_command && token.size > 0 && access->control.size > 0 &&
-        access->view.size == 0) {
+    if (!connection->can_command && token.size > 0 && access.control.size > 0 &&
+        access.view.size == 0) {
         cairn_log_limited(io->shared->config.log, &io->token_lines, io->now, CAIRN_LOG_WARN,
                           "client %" PRIu64 " at %s gave a wrong token, so it may only view",
                           connection->client, cairn_connection_peer(connection).text);

@@ -4,7 +4,8 @@ cairn_add_library(cairn_test_serving
     USES cairn_test_wire)
 
 cairn_add_test(serve_e2e_test
-    SOURCES access_test.c checkpoint_test.c clock_test.c command_test.c limit_test.c
+    SOURCES access_test.c checkpoint_test.c clock_test.c command_test.c daemon_test.c
+            limit_test.c
             monitor_test.c program_test.c slow_client_test.c stream_test.c
     USES cairn_test_serving)
-add_dependencies(serve_e2e_test cairn-relay cairn-server)
+add_dependencies(serve_e2e_test cairn-relay cairn-server cairn-sim)
