@@ -66,10 +66,17 @@ foreach(file client/examples/client.py client/lib/include/cairn/client.h
 endforeach()
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The Cairn project")
+# Debian needs an address. Whoever publishes the package gives a real one.
+set(CPACK_PACKAGE_CONTACT "The Cairn project <maintainer@cairn.invalid>" CACHE STRING
+    "The Debian package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "rigid-body world, streamed to interpolating clients")
 set(CPACK_PACKAGE_DESCRIPTION "Cairn's server, relay, clients and client library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian/finish.cmake)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm triggers)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_LIST_DIR}/debian/)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

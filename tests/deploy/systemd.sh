@@ -11,6 +11,10 @@ sed "s|^ExecStart=|&$PWD/|" "$unit" >cairn-server.service
 systemd-analyze verify --man=no ./cairn-server.service &>verify.log
 ! grep cairn-server verify.log || fail "systemd has a complaint"
 
+for setting in Type=notify OOMPolicy=continue 'StartLimitBurst=[1-9].*' 'ExecReload=.*HUP.*'; do
+    grep -qx "$setting" "$unit" || fail "the unit lacks $setting"
+done
+
 for start in first second; do
     background $start.log env CAIRN_SCENE=tower CAIRN_OPTIONS=--listen=127.0.0.1:0 \
         STATE_DIRECTORY=. sh -c "exec $(sed -n 's/^ExecStart=//p' "$unit")"

@@ -11,6 +11,10 @@ else
     command -v dpkg-shlibdeps >/dev/null || exit 77
     cpack --config "$build/CPackConfig.cmake" >install.log
     [[ $(dpkg-deb --field cairn_*.deb Depends) == *libuv1* ]] || fail "the package lacks libuv"
+    dpkg-deb --info cairn_*.deb prerm | grep -q 'stop cairn-server' || fail "it lacks its scripts"
+    if command -v lintian >/dev/null; then
+        lintian --fail-on error cairn_*.deb &>lintian.log || fail "lintian found an error"
+    fi
     dpkg-deb --extract cairn_*.deb first
 fi
 mv first/usr moved
@@ -20,7 +24,7 @@ PATH=$prefix/bin:$PATH
 for program in "$prefix"/bin/* cairn-{server,relay,sim,ctl,load}; do
     name=${program##*/}
     [[ $("$prefix/bin/$name" --version) == "$name "[0-9]* ]] || fail "$name has no version"
-    grep -q "^.TH $name 1" "$prefix/share/man/man1/$name.1" || fail "$name has no man page"
+    zgrep -q "^.TH $name 1" "$prefix/share/man/man1/$name".1* || fail "$name has no man page"
 done
 grep -q '^ExecStart=cairn-server' "$prefix/lib/systemd/system/cairn-server.service"
 cairn-sim "$prefix/share/cairn/scenes/tower.json" --seconds 0.1 --summary >sim.log
