@@ -148,9 +148,9 @@ static bool hides_the_focus(const cairn_stage *stage, const cairn_part *part,
         const cairn_vec3 onward = cairn_viewpoint_ray(viewpoint, probe);
         const cairn_position focus =
             position_add(viewpoint->eye, vec3_scale(onward, viewpoint->focus));
-        if (cairn_stage_cast_at(stage, part, (cairn_ray){viewpoint->eye, onward}) <
+        if (cairn_stage_cast_at(stage, part, (cairn_view_ray){viewpoint->eye, onward}) <
                 viewpoint->focus &&
-            isinf(cairn_stage_cast_at(stage, part, (cairn_ray){focus, onward}))) {
+            isinf(cairn_stage_cast_at(stage, part, (cairn_view_ray){focus, onward}))) {
             return true;
         }
     }

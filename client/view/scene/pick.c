@@ -30,7 +30,7 @@ static float cast_at_triangle(cairn_vec3 origin, cairn_vec3 direction, const cai
     return inside && distance >= 0 ? distance : INFINITY;
 }
 
-float cairn_stage_cast_at(const cairn_stage *stage, const cairn_part *part, cairn_ray ray)
+float cairn_stage_cast_at(const cairn_stage *stage, const cairn_part *part, cairn_view_ray ray)
 {
     const cairn_vec3 offset = position_sub(ray.origin, part->pose.position);
     if (vec3_length(vec3_cross(offset, ray.direction)) > part->radius) {
@@ -48,7 +48,7 @@ float cairn_stage_cast_at(const cairn_stage *stage, const cairn_part *part, cair
     return nearest;
 }
 
-static cairn_pick pick_among(const cairn_stage *stage, cairn_ray ray, bool glassy)
+static cairn_pick pick_among(const cairn_stage *stage, cairn_view_ray ray, bool glassy)
 {
     cairn_pick pick = {.distance = INFINITY};
     for (uint32_t i = 0; i < stage->actors.count; i++) {
@@ -66,7 +66,7 @@ static cairn_pick pick_among(const cairn_stage *stage, cairn_ray ray, bool glass
     return pick;
 }
 
-cairn_pick cairn_stage_pick(const cairn_stage *stage, cairn_ray ray, bool with_glass)
+cairn_pick cairn_stage_pick(const cairn_stage *stage, cairn_view_ray ray, bool with_glass)
 {
     const cairn_pick solid = pick_among(stage, ray, false);
     if (!with_glass || (solid.actor && solid.actor->role != CAIRN_ROLE_GROUND)) {

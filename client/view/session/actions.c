@@ -29,7 +29,8 @@ static bool may_command(cairn_session *session)
 
 static cairn_pick pick_at(const cairn_session *session, cairn_point point, bool with_glass)
 {
-    const cairn_ray ray = {session->viewpoint.eye, cairn_viewpoint_ray(&session->viewpoint, point)};
+    const cairn_view_ray ray = {session->viewpoint.eye,
+                                cairn_viewpoint_ray(&session->viewpoint, point)};
     return cairn_stage_pick(&session->stage, ray, with_glass);
 }
 

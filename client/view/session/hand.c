@@ -25,7 +25,7 @@ cairn_shot cairn_aim_shot(const cairn_stage *stage, const cairn_viewpoint *viewp
                           cairn_point pointer, cairn_vec3 gravity)
 {
     const float focus = viewpoint->focus;
-    const cairn_ray ray = {viewpoint->eye, cairn_viewpoint_ray(viewpoint, pointer)};
+    const cairn_view_ray ray = {viewpoint->eye, cairn_viewpoint_ray(viewpoint, pointer)};
     const cairn_pick pick = cairn_stage_pick(stage, ray, false);
     const float range = pick.actor ? cairn_min(pick.distance, SHOT_MAX_RANGE * focus) : focus;
     const float start = cairn_min(SHOT_START * focus, range / 2);

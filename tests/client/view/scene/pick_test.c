@@ -13,7 +13,7 @@ static float drop_onto(cairn_client_shape shape, double x)
     cairn_fixture world = {0};
     cairn_fixture_add(&world, NULL, shape, AT(5000, 0, -5000));
     cairn_stage stage = cairn_fixture_stage(&world);
-    const cairn_ray ray = {{5000 + x, 10, -5000}, {0, -1, 0}};
+    const cairn_view_ray ray = {{5000 + x, 10, -5000}, {0, -1, 0}};
     const float distance = cairn_stage_pick(&stage, ray, false).distance;
     cairn_stage_free(&stage);
     return distance;
@@ -47,12 +47,12 @@ Test(pick, takes_the_nearest_and_sees_through_a_sensor)
     cairn_fixture_add_static(&world, cairn_fixture_box(9, 9, 9), AT(0, 0, 0));
     world.definitions[3].sensor = true;
     cairn_stage stage = cairn_fixture_stage(&world);
-    const cairn_ray middle = {{0, 20, 0}, {0, -1, 0}};
-    const cairn_ray aside = {{2, 20, 0}, {0, -1, 0}};
+    const cairn_view_ray middle = {{0, 20, 0}, {0, -1, 0}};
+    const cairn_view_ray aside = {{2, 20, 0}, {0, -1, 0}};
     cr_assert_eq(cairn_stage_pick(&stage, middle, true).actor->id, 3);
     cr_assert_eq(cairn_stage_pick(&stage, aside, true).actor->id, 4);
     cr_assert_eq(cairn_stage_pick(&stage, aside, false).actor->id, 1);
-    cr_assert_null(cairn_stage_pick(&stage, (cairn_ray){{0, 20, 0}, {0, 1, 0}}, true).actor);
+    cr_assert_null(cairn_stage_pick(&stage, (cairn_view_ray){{0, 20, 0}, {0, 1, 0}}, true).actor);
     cairn_stage_free(&stage);
 }
 
