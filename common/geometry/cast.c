@@ -6,9 +6,68 @@
 /* Metres. No two shapes are farther apart, and the BVH traversal needs a finite length. */
 static const float LONGEST_CAST = 1e6f;
 
+/* Costs, in tests of a bounding box. A hull's support mapping scans all of its points. */
+enum {
+    COST_OF_START = 4, /* to begin a search of one shape's pieces */
+    COST_OF_RAY = 4,
+    COST_OF_OVERLAP = 24,
+    COST_OF_SWEEP = 48,
+    HULL_POINTS_PER_COST = 16,    /* so many points add the cost of a test again */
+    HULL_POINTS_PER_BOX_TEST = 8, /* to find a hull's bounds, or clip a ray to its faces */
+};
+
+static uint64_t hull_points(const cairn_shape *shape)
+{
+    return shape && shape->type == CAIRN_SHAPE_HULL ? shape->hull->point_count : 0;
+}
+
+/* Of running GJK on two pieces, where two primitives would cost `base`. */
+static uint64_t pair_cost(uint64_t base, const cairn_shape *a, const cairn_shape *b)
+{
+    return base + base * (hull_points(a) + hull_points(b)) / HULL_POINTS_PER_COST;
+}
+
+/* The points that finding the shape's bounds may visit. */
+static uint64_t bounds_points(const cairn_shape *shape)
+{
+    uint64_t points = hull_points(shape);
+    if (shape && shape->type == CAIRN_SHAPE_COMPOUND &&
+        shape->compound->part_count <= CAIRN_EXACT_BOUNDS_PARTS) {
+        for (uint32_t i = 0; i < shape->compound->part_count; i++) {
+            points += hull_points(shape->compound->parts[i].shape);
+        }
+    }
+    return points;
+}
+
+static void start_search(cairn_piece_iterator *iterator, const cairn_placed_shape *placed,
+                         const cairn_swept_bounds *region, cairn_query_budget *budget)
+{
+    cairn_piece_iterator_start(iterator, placed->shape, placed->pose, region);
+    iterator->tree.box_tests =
+        cairn_shape_is_convex(placed->shape)
+            ? 0
+            : (uint32_t)(bounds_points(region->shape) / HULL_POINTS_PER_BOX_TEST);
+    cairn_query_spend(budget, COST_OF_START);
+}
+
+/* Pays for the boxes that it tests. False if there are no more pieces, or no more budget. */
+static bool next_piece(cairn_piece_iterator *iterator, cairn_piece *piece,
+                       cairn_query_budget *budget)
+{
+    if (budget && budget->spent <= budget->limit && budget->limit - budget->spent < UINT32_MAX) {
+        iterator->tree.max_box_tests = (uint32_t)(budget->limit - budget->spent);
+    }
+    const bool found = cairn_query_spend(budget, 0) && cairn_piece_iterator_next(iterator, piece);
+    const bool paid = cairn_query_spend(budget, iterator->tree.box_tests);
+    iterator->tree.box_tests = 0;
+    return found && paid;
+}
+
 /* A cast in progress, of one convex piece or a point. */
 typedef struct cast_state {
     const cairn_ray *ray;
+    cairn_query_budget *budget;
     cairn_convex convex; /* relative to the ray's origin */
     bool is_point;
     bool skips_overlaps;
@@ -16,9 +75,23 @@ typedef struct cast_state {
     cairn_linear_hit nearest; /* its distance bounds the rest of the search */
 } cast_state;
 
+/* Nothing can be nearer than a hit at the start. */
+static bool is_settled(const cast_state *sweep)
+{
+    return sweep->found && sweep->nearest.distance <= 0;
+}
+
 static float length_of(const cairn_ray *ray)
 {
     return cairn_min(ray->distance, LONGEST_CAST);
+}
+
+static uint64_t cost_of_cast(const cast_state *sweep, const cairn_shape *moving,
+                             const cairn_shape *target)
+{
+    return sweep->is_point && cairn_linear_cast_is_closed_form(target->type)
+               ? COST_OF_RAY + hull_points(target) / HULL_POINTS_PER_BOX_TEST
+               : pair_cost(COST_OF_SWEEP, moving, target);
 }
 
 static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
@@ -28,8 +101,12 @@ static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
     const cairn_dvec3 direction = dvec3_from(sweep->ray->direction);
     region.translation = vec3_scale(sweep->ray->direction, length);
     cairn_piece_iterator iterator;
-    cairn_piece_iterator_start(&iterator, target->shape, target->pose, &region);
-    for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
+    start_search(&iterator, target, &region, sweep->budget);
+    if (sweep->found && length > 0) {
+        iterator.tree.fraction = (float)(sweep->nearest.distance / length);
+    }
+    for (cairn_piece piece; !is_settled(sweep) && next_piece(&iterator, &piece, sweep->budget);) {
+        cairn_query_spend(sweep->budget, cost_of_cast(sweep, region.shape, piece.shape));
         cairn_convex obstacle;
         cairn_convex_place(&obstacle, &piece, sweep->ray->origin);
         const double limit = sweep->nearest.distance;
@@ -58,9 +135,10 @@ static bool write_hit(const cast_state *sweep, cairn_cast_hit *hit)
 }
 
 bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, float radius,
-                    cairn_cast_hit *hit)
+                    cairn_cast_hit *hit, cairn_query_budget *budget)
 {
     cast_state sweep = {.ray = ray,
+                        .budget = budget,
                         .convex = {.type = CAIRN_SHAPE_SPHERE, .convex_radius = radius},
                         .is_point = radius == 0,
                         .skips_overlaps = true,
@@ -72,14 +150,15 @@ bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, floa
 }
 
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
-                      cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit)
+                      cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit,
+                      cairn_query_budget *budget)
 {
-    cast_state sweep = {.ray = ray, .nearest.distance = length_of(ray)};
+    cast_state sweep = {.ray = ray, .budget = budget, .nearest.distance = length_of(ray)};
     const cairn_swept_bounds region = {target->shape, target->pose,
                                        vec3_scale(ray->direction, -length_of(ray))};
     cairn_piece_iterator iterator;
-    cairn_piece_iterator_start(&iterator, shape, (cairn_pose){ray->origin, rotation}, &region);
-    for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
+    start_search(&iterator, &(cairn_placed_shape){shape, {ray->origin, rotation}}, &region, budget);
+    for (cairn_piece piece; !is_settled(&sweep) && next_piece(&iterator, &piece, budget);) {
         cairn_convex_place(&sweep.convex, &piece, ray->origin);
         cast_against(&sweep, target, (cairn_swept_bounds){piece.shape, piece.pose});
     }
@@ -93,8 +172,8 @@ static float cast_one_core(const cairn_placed_shape *target, const cairn_ray *ra
     const cairn_ray from_core = {position_add(ray->origin, arm), ray->direction, ray->distance};
     cairn_cast_hit hit;
     /* Where even the core starts in the target, its centre must still not cross it. */
-    if (!cairn_cast_ray(target, &from_core, radius, &hit) &&
-        !cairn_cast_ray(target, &from_core, 0, &hit)) {
+    if (!cairn_cast_ray(target, &from_core, radius, &hit, NULL) &&
+        !cairn_cast_ray(target, &from_core, 0, &hit, NULL)) {
         return ray->distance;
     }
     /* The part starts behind a surface and is returning to the side that its shape is on. */
@@ -122,14 +201,15 @@ float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape
     return distance;
 }
 
-static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *piece)
+static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *piece,
+                           cairn_query_budget *budget)
 {
     cairn_convex convex;
     cairn_convex_place(&convex, piece, piece->pose.position);
     cairn_piece_iterator iterator;
-    cairn_piece_iterator_start(&iterator, target->shape, target->pose,
-                               &(cairn_swept_bounds){piece->shape, piece->pose});
-    for (cairn_piece other; cairn_piece_iterator_next(&iterator, &other);) {
+    start_search(&iterator, target, &(cairn_swept_bounds){piece->shape, piece->pose}, budget);
+    for (cairn_piece other; next_piece(&iterator, &other, budget);) {
+        cairn_query_spend(budget, pair_cost(COST_OF_OVERLAP, piece->shape, other.shape));
         cairn_convex obstacle;
         cairn_convex_place(&obstacle, &other, piece->pose.position);
         if (cairn_gjk(&obstacle, &convex, (cairn_dvec3){0}, OVERLAP_DISTANCE).separation <=
@@ -140,15 +220,15 @@ static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *
     return false;
 }
 
-bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b)
+bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b,
+                          cairn_query_budget *budget)
 {
     const cairn_placed_shape *target = cairn_shape_is_surface(b->shape) ? b : a;
     const cairn_placed_shape *other = target == a ? b : a;
     cairn_piece_iterator iterator;
-    cairn_piece_iterator_start(&iterator, other->shape, other->pose,
-                               &(cairn_swept_bounds){target->shape, target->pose});
-    for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
-        if (overlaps_piece(target, &piece)) {
+    start_search(&iterator, other, &(cairn_swept_bounds){target->shape, target->pose}, budget);
+    for (cairn_piece piece; next_piece(&iterator, &piece, budget);) {
+        if (overlaps_piece(target, &piece, budget)) {
             return true;
         }
     }

@@ -3,6 +3,8 @@
 
 #include "common/geometry/shape.h"
 
+#include <stddef.h>
+
 typedef struct cairn_placed_shape {
     const cairn_shape *shape;
     cairn_pose pose;
@@ -20,15 +22,32 @@ typedef struct cairn_cast_hit {
     cairn_vec3 normal; /* out of the target */
 } cairn_cast_hit;
 
+enum {
+    CAIRN_QUERY_COST_PER_MICROSECOND = 64 /* roughly; a unit is one test of a bounding box */
+};
+
+/* Queries add the cost of the nodes, parts and triangles that they visit to `spent`. They stop once
+ * it is over `limit`, and their answer then means nothing. NULL stands for no limit. */
+typedef struct cairn_query_budget {
+    uint64_t spent, limit;
+} cairn_query_budget;
+
+/* False once the budget is exceeded. */
+static inline bool cairn_query_spend(cairn_query_budget *budget, uint64_t cost)
+{
+    return !budget || (budget->spent += cost) <= budget->limit;
+}
+
 /* Casts a sphere of `radius`, or with zero a ray. A convex piece or a triangle that it starts in is
  * ignored. Triangles are two-sided. */
 bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, float radius,
-                    cairn_cast_hit *hit);
+                    cairn_cast_hit *hit, cairn_query_budget *budget);
 
 /* Sweeps any shape but a mesh, whose origin follows the ray. If it starts in an overlap, the hit is
  * at distance zero. */
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
-                      cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit);
+                      cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit,
+                      cairn_query_budget *budget);
 
 /* The fallback of continuous collision: casts the shape's core, a sphere of half its inner radius,
  * along the path of its centre of mass. Gives the distance at which the core is one radius short of
@@ -38,4 +57,5 @@ float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape
                       cairn_quat rotation, const cairn_ray *ray);
 
 /* At most one of them may be a mesh, which counts as a surface with no inside. */
-bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b);
+bool cairn_shapes_overlap(const cairn_placed_shape *a, const cairn_placed_shape *b,
+                          cairn_query_budget *budget);

@@ -283,14 +283,15 @@ typedef struct cairn_query_filter {
     bool sensors;                                 /* find them too */
     bool (*accepts)(void *context, uint64_t tag); /* optional */
     void *context;
-    uint32_t max_tests; /* bodies to test before giving up; zero for no limit */
+    cairn_query_budget *budget; /* optional; if it is exceeded, the result means nothing */
+    /* Searches on past a hit. The cost then does not depend on the order of the bodies. */
+    bool exhaustive;
 } cairn_query_filter;
 
 typedef struct cairn_query_result {
     bool hit;
-    bool gave_up;   /* `max_tests` ran out, so the answer is not to be trusted */
-    uint32_t tests; /* bodies tested */
-    uint64_t tag;   /* the body that a cast hit first */
+
+    uint64_t tag; /* the body that a cast hit first */
     cairn_cast_hit at;
 } cairn_query_result;
 

@@ -1,5 +1,5 @@
 /* Every tolerance of the engine, with its unit and its reason. The limits on input are in ranges.h,
- * and the collision code has tolerances of its own. */
+ * and the tolerances of collision detection in common/geometry/tolerances.h. */
 #pragma once
 
 /* ---- Time ---- */

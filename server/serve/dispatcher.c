@@ -49,6 +49,10 @@ static void send_reply(cairn_dispatcher *dispatcher, cairn_backend_request *requ
         cairn_service_reply(server->service, request, tick, result, is_query);
         return;
     }
+    if (outcome->limit) {
+        cairn_log_limited(server->log, &dispatcher->limit_lines, cairn_monotonic_seconds(),
+                          CAIRN_LOG_WARN, "refused a command: %s", outcome->error.message);
+    }
     if (outcome->error.code == CAIRN_ERROR_FORBIDDEN) {
         explain_forbidden(&server->settings, &outcome->error);
     }

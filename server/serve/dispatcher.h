@@ -10,6 +10,7 @@ typedef struct cairn_dispatcher {
     cairn_request_queue *queue;
     double time_left; /* seconds, until the next tick renews it */
     uint64_t changes; /* commands so far that may have changed the world */
+    cairn_log_limiter limit_lines;
 } cairn_dispatcher;
 
 cairn_dispatcher cairn_dispatcher_init(cairn_server_context *server);

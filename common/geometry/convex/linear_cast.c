@@ -116,7 +116,7 @@ static bool ray_triangle(const cairn_convex *target, cairn_dvec3 direction, doub
 bool cairn_linear_cast_point(const cairn_convex *target, cairn_dvec3 direction, double limit,
                              cairn_linear_hit *hit)
 {
-    if (target->type != CAIRN_SHAPE_BOX && target->type < CAIRN_SHAPE_HULL) {
+    if (!cairn_linear_cast_is_closed_form(target->type)) {
         const cairn_convex point = {.type = CAIRN_SHAPE_SPHERE};
         return cairn_linear_cast(target, &point, direction, limit, hit);
     }

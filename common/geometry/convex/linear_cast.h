@@ -18,3 +18,9 @@ bool cairn_linear_cast(const cairn_convex *target, const cairn_convex *convex,
 /* The same for a point at the origin, and faster. */
 bool cairn_linear_cast_point(const cairn_convex *target, cairn_dvec3 direction, double limit,
                              cairn_linear_hit *hit);
+
+/* Whether a point is cast at this type of piece without GJK, as it is at all with flat faces. */
+static inline bool cairn_linear_cast_is_closed_form(cairn_shape_type type)
+{
+    return type == CAIRN_SHAPE_BOX || type >= CAIRN_SHAPE_HULL;
+}

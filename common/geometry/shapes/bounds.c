@@ -2,9 +2,7 @@
 #include "common/geometry/shapes/layout.h"
 
 enum {
-    /* A compound with more parts takes its bounds from boxes this deep in its hierarchy. */
-    EXACT_BOUNDS_PARTS = 8,
-    HIERARCHY_LEVELS = 3,
+    HIERARCHY_LEVELS = 3 /* bounds that are not exact come from the boxes this deep in a BVH */
 };
 
 static cairn_aabb centered(cairn_simd4 extent)
@@ -75,7 +73,7 @@ cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation)
     case CAIRN_SHAPE_HULL:
         return hull_bounds(shape->hull, &axes);
     case CAIRN_SHAPE_COMPOUND:
-        return shape->compound->part_count <= EXACT_BOUNDS_PARTS
+        return shape->compound->part_count <= CAIRN_EXACT_BOUNDS_PARTS
                    ? parts_bounds(shape->compound, rotation)
                    : node_bounds(&shape->compound->bvh, 0, &axes, HIERARCHY_LEVELS);
     default:

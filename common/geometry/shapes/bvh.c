@@ -108,6 +108,8 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
     const cairn_simd4 rounding =
         (simd4_abs(low) + simd4_abs(high) + simd4_abs(move)) * BVH_RELATIVE_ERROR;
     iterator->fraction = 1;
+    iterator->box_tests = 0;
+    iterator->max_box_tests = UINT32_MAX;
     iterator->clearance = INFINITY;
     iterator->low = low - rounding;
     iterator->high = high + rounding;
@@ -133,6 +135,7 @@ static inline cairn_simd4 load_corner(const cairn_bvh_node *node, size_t offset)
  * Gives that fraction, or infinity. */
 static inline float sweep_to_box(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high)
 {
+    iterator->box_tests++;
     const cairn_simd4 ahead = low - iterator->high;
     const cairn_simd4 behind = high - iterator->low;
     const cairn_simd4 one = (ahead - iterator->padding) * iterator->inverse_translation;
@@ -182,7 +185,7 @@ static const cairn_bvh_node *descend(cairn_bvh_iterator *iterator, const cairn_b
 bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
 {
     while (iterator->next_item == iterator->end_item) {
-        if (iterator->depth == 0) {
+        if (iterator->depth == 0 || iterator->box_tests > iterator->max_box_tests) {
             return false;
         }
         const cairn_bvh_node *leaf =

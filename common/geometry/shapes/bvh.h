@@ -31,8 +31,10 @@ static inline cairn_aabb cairn_bvh_bounds(const cairn_bvh *bvh)
 
 /* Finds the items that a box may come within `padding` of as it moves by `translation`. */
 typedef struct cairn_bvh_iterator {
-    float fraction;  /* of the sweep to search; the caller may lower it */
-    float clearance; /* a lower bound on the unmoved box's distance from all that was culled */
+    float fraction;     /* of the sweep to search; the caller may lower it */
+    float clearance;    /* a lower bound on the unmoved box's distance from all that was culled */
+    uint32_t box_tests; /* so far; the caller may reset it */
+    uint32_t max_box_tests; /* the search ends beyond this many; the caller may lower it */
     cairn_simd4 low, high, padding, inverse_translation;
     const cairn_bvh *bvh;
     uint32_t next_item, end_item;

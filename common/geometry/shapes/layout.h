@@ -30,6 +30,10 @@ typedef struct cairn_compound_part {
     float sweep_radius; /* about the compound's centre of mass */
 } cairn_compound_part;
 
+enum {
+    CAIRN_EXACT_BOUNDS_PARTS = 8 /* a compound with more takes its bounds from its BVH */
+};
+
 typedef struct cairn_compound {
     cairn_shape_child *children; /* as given; these hold the references */
     cairn_compound_part *parts;  /* the children, with nested compounds flattened */

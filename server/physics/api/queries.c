@@ -2,6 +2,12 @@
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/state.h"
 
+/* In the units of cairn_query_budget. */
+enum {
+    COST_OF_NODE = 8,  /* of the broad phase, which tests the boxes of its eight children */
+    COST_OF_BODY = 16, /* to fetch and filter one */
+};
+
 typedef struct query {
     const cairn_physics *physics;
     const cairn_query_filter *filter;
@@ -10,16 +16,12 @@ typedef struct query {
     cairn_query_result result;
 } query;
 
-/* Whether the filter lets the body be tested, which it counts. */
-static bool admit(query *self, const cairn_body *body)
+/* Whether the filter lets the body be tested, and the budget pays for that. */
+static bool admit(const query *self, const cairn_body *body)
 {
     const cairn_query_filter *filter = self->filter;
-    if (filter->max_tests > 0 && self->result.tests >= filter->max_tests) {
-        self->result.gave_up = true;
-        return false;
-    }
-    self->result.tests++;
-    return (body->properties.group & filter->mask) != 0 &&
+    return cairn_query_spend(filter->budget, COST_OF_BODY) &&
+           (body->properties.group & filter->mask) != 0 &&
            (filter->sensors || !body->properties.sensor) &&
            (!filter->accepts || filter->accepts(filter->context, body->properties.tag));
 }
@@ -29,21 +31,23 @@ static float cast_at(void *context, uint32_t slot, float distance)
 {
     query *self = context;
     const cairn_body *body = &self->physics->bodies.items[slot];
+    cairn_query_budget *budget = self->filter->budget;
     if (!admit(self, body)) {
-        return self->result.gave_up ? -1 : distance;
+        return !cairn_query_spend(budget, 0) ? -1 : distance;
     }
     const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};
     cairn_cast_hit hit;
-    const bool met = self->shape ? cairn_cast_shape(&target, self->shape->shape,
-                                                    self->shape->pose.rotation, self->ray, &hit)
-                                 : cairn_cast_ray(&target, self->ray, 0, &hit);
+    const bool met = self->shape
+                         ? cairn_cast_shape(&target, self->shape->shape, self->shape->pose.rotation,
+                                            self->ray, &hit, budget)
+                         : cairn_cast_ray(&target, self->ray, 0, &hit, budget);
     cairn_query_result *best = &self->result;
     if (met && (!best->hit || hit.distance < best->at.distance ||
                 (hit.distance == best->at.distance && body->properties.tag < best->tag))) {
         best->hit = true;
         best->tag = body->properties.tag;
         best->at = hit;
-        return hit.distance;
+        return self->filter->exhaustive ? distance : hit.distance;
     }
     return distance;
 }
@@ -51,9 +55,11 @@ static float cast_at(void *context, uint32_t slot, float distance)
 static cairn_query_result cast(query *self, cairn_aabb box)
 {
     cairn_tree_sweep sweep = {box, self->ray->direction, self->ray->distance};
-    cairn_tree_cast(&self->physics->broadphase.static_tree, sweep, cast_at, self);
-    sweep.distance = self->result.hit ? self->result.at.distance : sweep.distance;
-    cairn_tree_cast(&self->physics->broadphase.moving_tree, sweep, cast_at, self);
+    uint64_t nodes = cairn_tree_cast(&self->physics->broadphase.static_tree, sweep, cast_at, self);
+    sweep.distance =
+        self->result.hit && !self->filter->exhaustive ? self->result.at.distance : sweep.distance;
+    nodes += cairn_tree_cast(&self->physics->broadphase.moving_tree, sweep, cast_at, self);
+    cairn_query_spend(self->filter->budget, nodes * COST_OF_NODE);
     return self->result;
 }
 
@@ -81,15 +87,16 @@ cairn_query_result cairn_physics_overlap(const cairn_physics *physics,
 {
     query self = {.physics = physics, .filter = filter};
     const cairn_aabb box = cairn_bounds_of(shape->shape, shape->pose);
-    const uint32_t most =
-        filter->max_tests - 1 < UINT32_MAX - 1 ? filter->max_tests + 1 : UINT32_MAX;
+    /* One body more than the budget could pay for is enough to exceed it. */
+    const uint64_t affordable = filter->budget ? filter->budget->limit / COST_OF_BODY : UINT32_MAX;
+    const uint32_t most = affordable < UINT32_MAX ? (uint32_t)affordable + 1 : UINT32_MAX;
     cairn_index_array near = {0};
     cairn_tree_search(&physics->broadphase.static_tree, box, &near, most);
     cairn_tree_search(&physics->broadphase.moving_tree, box, &near, most);
-    for (uint32_t i = 0; i < near.count && !self.result.gave_up; i++) {
+    for (uint32_t i = 0; i < near.count && cairn_query_spend(filter->budget, 0); i++) {
         const cairn_body *body = &physics->bodies.items[near.items[i]];
         const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};
-        if (admit(&self, body) && cairn_shapes_overlap(&target, shape)) {
+        if (admit(&self, body) && cairn_shapes_overlap(&target, shape, filter->budget)) {
             self.result.hit = true;
             found(context, body->properties.tag);
         }

@@ -39,6 +39,6 @@ typedef struct cairn_tree_sweep {
 /* Gives the distance to which the sweep should go on, or a negative one to stop it. */
 typedef float cairn_tree_visitor(void *context, uint32_t item, float distance);
 
-/* Visits the items that the sweep meets, roughly the nearest first. */
-void cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
-                     void *context);
+/* Visits the items that the sweep meets, roughly the nearest first. Gives the nodes visited. */
+uint32_t cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
+                         void *context);

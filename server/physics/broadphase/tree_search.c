@@ -103,25 +103,25 @@ static uint32_t find_child_hits(const cairn_tree_node *node, const cairn_tree_sw
     return count;
 }
 
-static void cast_below(const cairn_tree *tree, uint32_t index, cairn_tree_sweep *sweep,
-                       cairn_tree_visitor *visit, void *context)
+static uint32_t cast_below(const cairn_tree *tree, uint32_t index, cairn_tree_sweep *sweep,
+                           cairn_tree_visitor *visit, void *context)
 {
     const cairn_tree_node *node = &tree->nodes.items[index];
     child_hit hits[CAIRN_TREE_WIDTH];
     const uint32_t count = find_child_hits(node, sweep, hits);
+    uint32_t nodes = 1;
     for (uint32_t i = 0; i < count && hits[i].distance <= sweep->distance; i++) {
         if (node->height > 0) {
-            cast_below(tree, hits[i].child, sweep, visit, context);
+            nodes += cast_below(tree, hits[i].child, sweep, visit, context);
         } else {
             sweep->distance = visit(context, hits[i].child, sweep->distance);
         }
     }
+    return nodes;
 }
 
-void cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
-                     void *context)
+uint32_t cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
+                         void *context)
 {
-    if (tree->nodes.count > 0) {
-        cast_below(tree, tree->root, &sweep, visit, context);
-    }
+    return tree->nodes.count > 0 ? cast_below(tree, tree->root, &sweep, visit, context) : 0;
 }

@@ -219,8 +219,8 @@ static bool passes_through(const cairn_collider *a, const cairn_collider *b)
                                     {position_add(b->pose.position, shift), b->pose.rotation}};
     const cairn_ray path = {b->pose.position, vec3_scale(shift, 1 / distance), distance};
     cairn_cast_hit hit;
-    return cairn_cast_shape(&target, b->shape, b->pose.rotation, &path, &hit) && hit.distance > 0 &&
-           !cairn_shapes_overlap(&target, &end);
+    return cairn_cast_shape(&target, b->shape, b->pose.rotation, &path, &hit, NULL) &&
+           hit.distance > 0 && !cairn_shapes_overlap(&target, &end, NULL);
 }
 
 bool cairn_pair_test_sensor(const cairn_physics *physics, cairn_pair *pair, float *distance)

@@ -109,7 +109,7 @@ static bool rises_ahead(const cairn_physics *physics, uint32_t dynamic, const su
         const cairn_ray ray = {position_add(body->center, start), direction,
                                vec3_length(shift) + 2 * CAIRN_SLOPE_LOOKAHEAD};
         cairn_cast_hit hit;
-        if (cairn_cast_ray(&target, &ray, 0, &hit)) {
+        if (cairn_cast_ray(&target, &ray, 0, &hit, NULL)) {
             /* A round body's lowest point is behind the one that meets the foot. */
             const float lag = body->measures->rolling_radius * vec3_dot(inward, direction);
             const cairn_vec3 to_foot = vec3_sub(position_sub(hit.point, body->center), point);

@@ -1,7 +1,8 @@
 /* Commands that search space: the casts, overlap and explode.
  *
- * How much work a search takes shows only by doing it, so the check does it. It is done again only
- * if an earlier command of the batch changed the world. */
+ * How much work a search takes shows only by doing it, so the check does it, within a budget. If an
+ * earlier command of the batch changes the world, the search is done again after that change, where
+ * it can no longer be refused. So the check then pays for an upper bound on the second search. */
 #include "server/world/commands/body_list.h"
 #include "server/world/commands/command.h"
 #include "server/world/simulation/checked.h"
@@ -12,13 +13,14 @@
 /* Metres: farther than across the world, whatever the shape. A longer cast is cut to this. */
 #define LONGEST_CAST 1e5
 
+/* Metres, and metres per metre: how far past a known hit a cast goes, to be sure of finding it. */
+#define CAST_OVERRUN 1e-3f
+
 /* Of the engine's limit, so that rounding cannot pass it. */
 #define FASTEST_BLAST (0.999f * CAIRN_MAX_SPEED)
 
 enum {
-    MAX_IGNORED = 256,
-    WORK_PER_TEST = 1,
-    WORK_PER_SWEEP = 4, /* one test of a shape cast */
+    MAX_IGNORED = 256
 };
 
 typedef struct search {
@@ -36,6 +38,7 @@ typedef struct search {
     /* Noted by the check. */
     const cairn_simulation *sim;
     cairn_index_map ignored;
+    const cairn_transaction *txn; /* during the check of a stale search; its bodies are left out */
     bool is_stale;
     cairn_query_result outcome;
     CAIRN_ARRAY(cairn_id) found;
@@ -124,7 +127,8 @@ static void release_search(void *arguments)
 static bool accepts(void *context, uint64_t id)
 {
     const search *query = context;
-    if (cairn_index_map_get(&query->ignored, id) != CAIRN_NO_INDEX) {
+    if (cairn_index_map_get(&query->ignored, id) != CAIRN_NO_INDEX ||
+        (query->txn && cairn_index_map_get(&query->txn->bodies_by_id, id) != CAIRN_NO_INDEX)) {
         return false;
     }
     if (query->types == UINT32_MAX) {
@@ -147,11 +151,17 @@ static int compare_ids(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void run(search *query, uint32_t max_tests)
+static const cairn_shape *shape_of(const search *query)
+{
+    return query->shared ? query->shared->geometry : query->blast;
+}
+
+static void run(search *query, cairn_query_budget *budget, bool exhaustive)
 {
     const cairn_physics *physics = query->sim->physics;
-    const cairn_shape *shape = query->shared ? query->shared->geometry : query->blast;
-    const cairn_query_filter filter = {query->mask, query->sensors, accepts, query, max_tests};
+    const cairn_shape *shape = shape_of(query);
+    const cairn_query_filter filter = {query->mask, query->sensors, accepts,
+                                       query,       budget,         exhaustive};
     query->found.count = 0;
     if (!shape) {
         query->outcome = cairn_physics_cast_ray(physics, &query->ray, &filter);
@@ -167,13 +177,52 @@ static void run(search *query, uint32_t max_tests)
     }
 }
 
-static cairn_work work_per_test(const search *query)
+/* Tests a body as the batch will leave it, only to pay for that. */
+static void pay_for_changed_body(const search *query, const cairn_transaction_body *body,
+                                 cairn_query_budget *budget)
 {
-    enum {
-        SHAPE_BYTES_PER_WORK = 128 /* a long description is a compound, or a hull of many points */
-    };
-    const cairn_work parts = query->shared ? query->shared->source.size / SHAPE_BYTES_PER_WORK : 0;
-    return (query->shared && query->is_cast ? WORK_PER_SWEEP : WORK_PER_TEST) * (1 + parts);
+    const cairn_body_def *def = &body->record.def;
+    const cairn_body_properties *properties = &def->properties;
+    if (!cairn_query_spend(budget, 1) || body->removed || (properties->group & query->mask) == 0 ||
+        !(query->types >> properties->type & 1) ||
+        cairn_index_map_get(&query->ignored, properties->tag) != CAIRN_NO_INDEX) {
+        return;
+    }
+    const cairn_placed_shape target = {properties->shape, def->state.pose};
+    const cairn_placed_shape placed = {shape_of(query), {query->ray.origin, query->rotation}};
+
+    cairn_cast_hit hit;
+    if (!placed.shape) {
+        cairn_cast_ray(&target, &query->ray, 0, &hit, budget);
+    } else if (query->is_cast) {
+        cairn_cast_shape(&target, placed.shape, query->rotation, &query->ray, &hit, budget);
+    } else {
+        cairn_shapes_overlap(&target, &placed, budget);
+    }
+}
+
+/* Pays for every body that the search can meet after the batch's changes so far. A hit on a body
+ * that they leave alone still holds then, so a cast is cut short just behind it. */
+static void pay_for_second_search(search *query, const cairn_transaction *txn,
+                                  cairn_query_budget *budget)
+{
+    query->txn = txn;
+    if (query->is_cast) {
+        run(query, budget, false);
+        const float behind_hit = query->outcome.at.distance * (1 + CAST_OVERRUN) + CAST_OVERRUN;
+        if (query->outcome.hit && behind_hit < query->ray.distance) {
+            query->ray.distance = behind_hit;
+        }
+    }
+    const uint64_t before = budget->spent;
+    run(query, budget, true);
+    query->txn = NULL;
+    for (uint32_t i = 0; i < txn->bodies.count && cairn_query_spend(budget, 0); i++) {
+        pay_for_changed_body(query, &txn->bodies.items[i], budget);
+    }
+    if (cairn_query_spend(budget, 0)) {
+        budget->spent += budget->spent - before; /* for the second search itself */
+    }
 }
 
 static bool check_search(void *arguments, cairn_call *call)
@@ -183,16 +232,22 @@ static bool check_search(void *arguments, cairn_call *call)
                                  call->error)) {
         return false;
     }
-    const cairn_work each = work_per_test(query);
-    const uint64_t affordable = (call->budget.limit - call->budget.spent) / each;
+    /* A script has no budget as a whole, but each of its searches has that of a command. */
+    cairn_work_budget own = {.limit = call->world->config.limits.command_work};
+    cairn_work_budget *work = call->client == CAIRN_SCRIPT_CLIENT ? &own : &call->budget;
+    cairn_query_budget budget = {.limit = (work->limit - work->spent) *
+                                          CAIRN_QUERY_COST_PER_MICROSECOND};
     query->sim = call->world->sim;
     query->is_stale = call->changes_world;
-    run(query, affordable < UINT32_MAX ? (uint32_t)affordable + 1 : 0);
-    /* A second search may also meet every body that the batch has touched. */
-    const uint64_t first = query->outcome.tests + query->outcome.gave_up;
-    const uint64_t tests = query->is_stale ? 2 * first + call->txn.bodies.count : first;
-    if (!cairn_budget_spend(&call->budget, tests * each, "", call->error)) {
-        call->extra_work += first * each;
+    if (query->is_stale) {
+        pay_for_second_search(query, &call->txn, &budget);
+    } else {
+        run(query, &budget, false);
+    }
+    const cairn_work cost =
+        (budget.spent + CAIRN_QUERY_COST_PER_MICROSECOND - 1) / CAIRN_QUERY_COST_PER_MICROSECOND;
+    if (!cairn_budget_spend(work, cost, "", call->error)) {
+        call->extra_work += cost;
         return false;
     }
     return true;
@@ -202,7 +257,7 @@ static search *fresh(void *arguments)
 {
     search *query = arguments;
     if (query->is_stale) {
-        run(query, 0);
+        run(query, NULL, false);
     }
     return query;
 }

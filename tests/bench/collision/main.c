@@ -105,7 +105,8 @@ static pair random_pair(cairn_random *random, const cairn_shape *a, const cairn_
     const cairn_ray path = {position_add((cairn_position){0}, vec3_scale(direction, -5)), direction,
                             5};
     cairn_cast_hit hit = {0};
-    cairn_cast_shape(&(cairn_placed_shape){a, made.a.pose}, b, made.b.pose.rotation, &path, &hit);
+    cairn_cast_shape(&(cairn_placed_shape){a, made.a.pose}, b, made.b.pose.rotation, &path, &hit,
+                     NULL);
     made.b.pose.position = position_add(path.origin, vec3_scale(direction, hit.distance + 5e-4f));
     return made;
 }

@@ -30,7 +30,7 @@ Test(cast, rays_stop_on_the_surface)
         const cairn_collider solid = {shape, {FAR_AWAY, random_rotation(&random)}};
         const cairn_ray ray = random_ray(&random, 0.5f);
         cairn_cast_hit hit = {.distance = ray.distance};
-        if (cairn_cast_ray(&(cairn_placed_shape){shape, solid.pose}, &ray, 0, &hit)) {
+        if (cairn_cast_ray(&(cairn_placed_shape){shape, solid.pose}, &ray, 0, &hit, NULL)) {
             hits++;
             const cairn_position above = position_add(hit.point, vec3_scale(hit.normal, 0.01f));
             cr_assert(fabs(reference_height(&solid, hit.point)) < 2e-4, "trial %u", i);
@@ -75,7 +75,7 @@ Test(cast, shapes_stop_at_their_first_contact)
         const cairn_placed_shape target = {first, a.pose};
         const cairn_ray ray = random_ray(&random, 1.2f);
         cairn_cast_hit hit;
-        const bool met = cairn_cast_shape(&target, second, b.pose.rotation, &ray, &hit);
+        const bool met = cairn_cast_shape(&target, second, b.pose.rotation, &ray, &hit, NULL);
         if (met) {
             hits++;
             check_hit(&a, b, &ray, &hit, i);
@@ -83,7 +83,7 @@ Test(cast, shapes_stop_at_their_first_contact)
         for (uint32_t k = 0; k < 100 && !met; k++) {
             const cairn_placed_shape moved = {second,
                                               {along_ray(&ray, 2 + k * 0.04), b.pose.rotation}};
-            cr_assert(!cairn_shapes_overlap(&target, &moved), "trial %u", i);
+            cr_assert(!cairn_shapes_overlap(&target, &moved, NULL), "trial %u", i);
         }
         cairn_shape_release(first);
         cairn_shape_release(second);
@@ -104,7 +104,7 @@ Test(cast, overlaps_match_the_reference)
         cairn_dvec3 direction;
         const double separation = reference_separation(&a, &b, &direction);
         const bool overlap = cairn_shapes_overlap(&(cairn_placed_shape){first, a.pose},
-                                                  &(cairn_placed_shape){second, b.pose});
+                                                  &(cairn_placed_shape){second, b.pose}, NULL);
         cr_assert(overlap == (separation < 0) || fabs(separation) < 1e-4,
                   "trial %u: a separation of %g", i, separation);
         cairn_shape_release(first);
@@ -126,7 +126,7 @@ Test(cast, no_ray_slips_between_triangles)
             const float side = z % 2 == 0 ? 1 : -1;
             const cairn_ray ray = {{x * 0.5, 5 * side, z}, {0, -side, 0}, INFINITY};
             cairn_cast_hit hit;
-            cr_assert(cairn_cast_ray(&target, &ray, 0, &hit));
+            cr_assert(cairn_cast_ray(&target, &ray, 0, &hit, NULL));
             cr_assert_float_eq(hit.point.y, hills((float)x / 2, (float)z),
                                x % 2 == 0 ? 1e-6 : 0.04);
             cr_assert_gt(hit.normal.y * side, 0.9f);
@@ -144,9 +144,9 @@ Test(cast, a_start_inside_is_ignored_by_rays_and_stops_shapes)
         const cairn_placed_shape target = {shape, {{0}, CAIRN_QUAT_IDENTITY}};
         const cairn_ray ray = {dvec3_from(cairn_shape_measure(shape)->center), {1, 0, 0}, 10};
         cairn_cast_hit hit;
-        cr_assert_not(cairn_cast_ray(&target, &ray, 0, &hit));
-        cr_assert_not(cairn_cast_ray(&target, &ray, 0.05f, &hit));
-        cr_assert(cairn_cast_shape(&target, ball, CAIRN_QUAT_IDENTITY, &ray, &hit));
+        cr_assert_not(cairn_cast_ray(&target, &ray, 0, &hit, NULL));
+        cr_assert_not(cairn_cast_ray(&target, &ray, 0.05f, &hit, NULL));
+        cr_assert(cairn_cast_shape(&target, ball, CAIRN_QUAT_IDENTITY, &ray, &hit, NULL));
         cr_assert_eq(hit.distance, 0);
         cr_assert_float_eq(vec3_length(hit.normal), 1, 1e-6);
         cairn_shape_release(shape);
@@ -161,11 +161,11 @@ Test(cast, a_shape_that_rests_on_a_floor_can_slide_or_rise)
     const cairn_placed_shape target = {floor, {{0, -1, 0}, CAIRN_QUAT_IDENTITY}};
     cairn_cast_hit hit;
     cr_assert_not(cairn_cast_shape(&target, crate, CAIRN_QUAT_IDENTITY,
-                                   &(cairn_ray){{0, 0.5, 0}, {1, 0, 0}, 5}, &hit));
+                                   &(cairn_ray){{0, 0.5, 0}, {1, 0, 0}, 5}, &hit, NULL));
     cr_assert_not(cairn_cast_shape(&target, crate, CAIRN_QUAT_IDENTITY,
-                                   &(cairn_ray){{0, 0.5, 0}, {0, 1, 0}, 5}, &hit));
+                                   &(cairn_ray){{0, 0.5, 0}, {0, 1, 0}, 5}, &hit, NULL));
     cr_assert(cairn_cast_shape(&target, crate, CAIRN_QUAT_IDENTITY,
-                               &(cairn_ray){{0, 0.5, 0}, {0, -1, 0}, 5}, &hit));
+                               &(cairn_ray){{0, 0.5, 0}, {0, -1, 0}, 5}, &hit, NULL));
     cr_assert_eq(hit.distance, 0);
     cairn_shape_release(floor);
     cairn_shape_release(crate);
@@ -181,13 +181,13 @@ Test(cast, compounds_are_hit_on_their_nearest_part_and_not_between)
     const cairn_placed_shape target = {pair, {{0}, CAIRN_QUAT_IDENTITY}};
     const cairn_ray lengthwise = {{-10, 0, 0}, {1, 0, 0}, 100};
     cairn_cast_hit hit;
-    cr_assert(cairn_cast_ray(&target, &lengthwise, 0.25f, &hit));
+    cr_assert(cairn_cast_ray(&target, &lengthwise, 0.25f, &hit, NULL));
     cr_assert_float_eq(hit.distance, 7.25, 1e-5);
-    cr_assert(cairn_cast_shape(&target, pair, CAIRN_QUAT_IDENTITY, &lengthwise, &hit));
+    cr_assert(cairn_cast_shape(&target, pair, CAIRN_QUAT_IDENTITY, &lengthwise, &hit, NULL));
     cr_assert_float_eq(hit.distance, 5, 1e-5);
-    cr_assert_not(cairn_cast_ray(&target, &(cairn_ray){{-10, 0, 0}, {1, 0, 0}, 7}, 0, &hit));
-    cr_assert_not(cairn_cast_ray(&target, &(cairn_ray){{0, 5, 0}, {0, -1, 0}, 100}, 1, &hit));
-    cr_assert_not(cairn_shapes_overlap(&target, &(cairn_placed_shape){ball, target.pose}));
+    cr_assert_not(cairn_cast_ray(&target, &(cairn_ray){{-10, 0, 0}, {1, 0, 0}, 7}, 0, &hit, NULL));
+    cr_assert_not(cairn_cast_ray(&target, &(cairn_ray){{0, 5, 0}, {0, -1, 0}, 100}, 1, &hit, NULL));
+    cr_assert_not(cairn_shapes_overlap(&target, &(cairn_placed_shape){ball, target.pose}, NULL));
     cairn_shape_release(ball);
     cairn_shape_release(pair);
 }
@@ -197,14 +197,41 @@ Test(cast, a_mesh_has_no_inside)
     cairn_shape *room = make_box_mesh((cairn_vec3){4, 4, 4});
     cairn_shape *ball = make_sphere(0.5f);
     const cairn_placed_shape walls = {room, {{0}, CAIRN_QUAT_IDENTITY}};
-    cr_assert_not(cairn_shapes_overlap(&walls, &(cairn_placed_shape){ball, walls.pose}));
+    cr_assert_not(cairn_shapes_overlap(&walls, &(cairn_placed_shape){ball, walls.pose}, NULL));
     cr_assert(cairn_shapes_overlap(&(cairn_placed_shape){ball, {{1.6, 0, 0}, CAIRN_QUAT_IDENTITY}},
-                                   &walls));
+                                   &walls, NULL));
     cairn_cast_hit hit;
-    cr_assert(
-        cairn_cast_shape(&walls, ball, CAIRN_QUAT_IDENTITY, &(cairn_ray){{0}, {0, 0, 1}, 9}, &hit));
+    cr_assert(cairn_cast_shape(&walls, ball, CAIRN_QUAT_IDENTITY, &(cairn_ray){{0}, {0, 0, 1}, 9},
+                               &hit, NULL));
     cr_assert_float_eq(hit.distance, 1.5, 1e-5);
     cr_assert_float_eq(hit.normal.z, -1, 1e-6);
     cairn_shape_release(room);
     cairn_shape_release(ball);
+}
+
+static float flat(float x, float z)
+{
+    return 0 * x * z;
+}
+
+Test(cast, a_query_pays_for_what_it_visits_and_stops_at_its_budget)
+{
+    cairn_shape *floor = make_terrain(200, 1, flat);
+    cairn_shape *ball = make_sphere(1000); /* its bounds sweep the whole floor, but it misses */
+    const cairn_placed_shape target = {floor, {{0}, CAIRN_QUAT_IDENTITY}};
+    const cairn_ray slide = {{-2000, 850, 850}, {1, 0, 0}, 4000};
+    cairn_cast_hit hit;
+    cairn_query_budget ample = {.limit = UINT64_MAX};
+    cr_assert_not(cairn_cast_shape(&target, ball, CAIRN_QUAT_IDENTITY, &slide, &hit, &ample));
+    cr_assert_gt(ample.spent, 80000, "each triangle costs something");
+
+    cairn_query_budget tight = {.limit = 1000};
+    cairn_cast_shape(&target, ball, CAIRN_QUAT_IDENTITY, &slide, &hit, &tight);
+    cr_assert(tight.spent > 1000 && tight.spent < 1200, "%d", (int)tight.spent);
+
+    tight.spent = 0;
+    cr_assert(cairn_cast_ray(&target, &(cairn_ray){{3, 9, 4}, {0, -1, 0}, 20}, 0, &hit, &tight));
+    cr_assert_leq(tight.spent, tight.limit);
+    cairn_shape_release(ball);
+    cairn_shape_release(floor);
 }

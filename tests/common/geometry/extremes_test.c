@@ -103,8 +103,8 @@ static void take_answers(uint64_t *hash, const cairn_collider *a, const cairn_co
     const cairn_ray ray = {b->pose.position,
                            vec3_normalize_or(b->translation, (cairn_vec3){1, 0, 0}), 1e5f};
     cairn_cast_hit hit;
-    if (cairn_cast_ray(&target, &ray, 0, &hit) ||
-        cairn_cast_shape(&target, b->shape, b->pose.rotation, &ray, &hit)) {
+    if (cairn_cast_ray(&target, &ray, 0, &hit, NULL) ||
+        cairn_cast_shape(&target, b->shape, b->pose.rotation, &ray, &hit, NULL)) {
         take(hash, hit.distance);
         take_vector(hash, hit.normal);
         take_vector(hash, position_to_vec3(hit.point));

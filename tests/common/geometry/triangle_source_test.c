@@ -116,7 +116,7 @@ Test(triangle_source, a_computed_grid_gives_the_casts_and_contacts_of_its_mesh)
         float depths[2];
         for (uint32_t k = 0; k < 2; k++) {
             const cairn_placed_shape target = {ground[k].shape, ground[k].pose};
-            cr_assert(cairn_cast_shape(&target, shape, CAIRN_QUAT_IDENTITY, &down, &hits[k]));
+            cr_assert(cairn_cast_shape(&target, shape, CAIRN_QUAT_IDENTITY, &down, &hits[k], NULL));
             const cairn_collider body =
                 collider_at(shape, down.origin.x, 4.998 - hits[0].distance, down.origin.z);
             const cairn_collision collision = collide_afresh(&ground[k], &body, 0.02f);

@@ -31,12 +31,13 @@ Test(queries, they_agree_with_testing_every_body)
         for (uint32_t i = 0; i < fixture.bodies.count; i++) {
             const cairn_placed_shape target = placed(&fixture, i);
             cairn_cast_hit hit;
-            nearest =
-                cairn_cast_ray(&target, &ray, 0, &hit) ? cairn_min(nearest, hit.distance) : nearest;
-            if (cairn_cast_shape(&target, probe.shape, probe.pose.rotation, &ray, &hit)) {
+            nearest = cairn_cast_ray(&target, &ray, 0, &hit, NULL)
+                          ? cairn_min(nearest, hit.distance)
+                          : nearest;
+            if (cairn_cast_shape(&target, probe.shape, probe.pose.rotation, &ray, &hit, NULL)) {
                 nearest_to_shape = cairn_min(nearest_to_shape, hit.distance);
             }
-            overlapping |= (uint64_t)cairn_shapes_overlap(&target, &probe) << (i + 1);
+            overlapping |= (uint64_t)cairn_shapes_overlap(&target, &probe, NULL) << (i + 1);
         }
         uint64_t found = 0;
         cairn_physics_overlap(fixture.physics, &probe, &everything, note_tag, &found);
@@ -74,8 +75,10 @@ Test(queries, a_filter_chooses_what_is_found)
                      .tag,
                  3);
     cr_assert_not(cairn_physics_cast_ray(fixture.physics, &ray, &(cairn_query_filter){2}).hit);
-    cr_assert(
-        cairn_physics_cast_ray(fixture.physics, &ray, &(cairn_query_filter){1, .max_tests = 1})
-            .gave_up);
+    cairn_query_budget budget = {.limit = 1};
+    cr_assert_not(
+        cairn_physics_cast_ray(fixture.physics, &ray, &(cairn_query_filter){1, .budget = &budget})
+            .hit);
+    cr_assert_gt(budget.spent, budget.limit);
     fixture_close(&fixture);
 }

@@ -2,6 +2,8 @@
 
 #include "common/containers/array.h"
 
+#include <stdio.h>
+
 #define TARGETS                                                                                    \
     "{" WEIGHTLESS ", 'bodies': ["                                                                 \
     "{'name': 'zone', 'type': 'static', 'sensor': true, 'position': [2, 0, 0], " CUBE "},"         \
@@ -72,5 +74,115 @@ Test(search_ops, an_absurd_explosion_stays_within_the_speed_limit)
     rig test = rig_open(TARGETS);
     rig_do(&test, "{'op': 'explode', 'position': [4, 0, 0], 'radius': 1, 'impulse': 1e18}");
     rig_expect_near(rig_get(&test, "light", "velocity.1"), 1995, 5);
+    rig_close(&test);
+}
+
+/* Its bounds sweep all of the floor below, but it hits none of it. */
+#define GLOBE "'shape': {'type': 'sphere', 'radius': 300}"
+#define SLIDE                                                                                      \
+    "{'op': 'shape_cast', " GLOBE                                                                  \
+    ", 'origin': [-230, 230, -1000], 'direction': [0, 0, 1], 'distance': 2000}"
+
+static void note_refusal(void *context, const cairn_script_report *report)
+{
+    *(int *)context += report->error && report->error->code == CAIRN_ERROR_LIMIT;
+}
+
+/* A level mesh of 7,200 triangles from x, z = 0 to 60, and a budget too small to test them all. */
+static rig open_floor(const char *other_bodies, const char *script, int *script_refusals)
+{
+    enum {
+        SIDE = 61
+    };
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    fprintf(out,
+            "{'script': [%s], 'bodies': [%s {'name': 'floor', 'type': 'static', 'shape': {'type': "
+            "'mesh', 'vertices': [",
+            script, other_bodies);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        fprintf(out, "%s[%d, 0, %d]", i > 0 ? "," : "", i % SIDE, i / SIDE);
+    }
+    fputs("], 'triangles': [", out);
+    for (int i = 0; i < SIDE * (SIDE - 1); i++) {
+        if (i % SIDE < SIDE - 1) {
+            fprintf(out, "%s[%d, %d, %d], [%d, %d, %d]", i > 0 ? "," : "", i, i + SIDE, i + 1,
+                    i + 1, i + SIDE, i + SIDE + 1);
+        }
+    }
+    fputs("]}}]}", out);
+    fclose(out);
+    cairn_world_config config = cairn_world_default_config();
+    config.limits.command_work = 1000;
+    config.on_script = script_refusals ? note_refusal : NULL;
+    config.context = script_refusals;
+    const rig test = rig_open_with(text, &config);
+    free(text);
+    return test;
+}
+
+static void expect_out_of_work(rig *test, const char *command)
+{
+    cr_assert_null(rig_try(test, "%s", command));
+    cr_assert_str_eq(test->outcome.limit, "max-command-work");
+    cr_assert(test->outcome.work > 1000 && test->outcome.work < 1100, "%d",
+              (int)test->outcome.work);
+    rig_expect_refusal(test, command, CAIRN_ERROR_LIMIT, "--max-command-work");
+}
+
+Test(search_ops, a_query_pays_for_the_triangles_that_it_visits)
+{
+    rig test = open_floor("", "", NULL);
+    expect_out_of_work(&test, SLIDE);
+
+    expect_out_of_work(&test, "{'op': 'overlap', 'position': [-230, 230, 30], " GLOBE "}");
+    rig_close(&test);
+}
+
+Test(search_ops, ordinary_queries_on_a_mesh_cost_little)
+{
+    rig test = open_floor("", "", NULL);
+    rig_expect_near(rig_number(rig_do(&test, "{'op': 'raycast', 'origin': [0, 3, 9], 'direction': "
+                                             "[40, -3, 0], 'distance': 1e9}"),
+                               "point.0"),
+                    40, 1e-3);
+    cr_assert_lt(test.outcome.work, 20);
+    rig_expect_near(
+        rig_number(rig_do(&test,
+                          "{'op': 'shape_cast', " BALL
+                          ", 'origin': [9, 3, 9], 'direction': [0, -1, 0], 'distance': 1e9}"),
+                   "distance"),
+        2.5, 1e-3);
+    cr_assert_lt(test.outcome.work, 50);
+    rig_close(&test);
+}
+
+Test(search_ops, a_batch_cannot_hide_a_costly_query_behind_its_own_changes)
+{
+    rig test = open_floor(
+        "{'name': 'wall', 'type': 'static', 'position': [-230, 230, -600], " CUBE "},", "", NULL);
+    rig_do(&test, "{'op': 'teleport', 'body': 'floor', 'position': [0, -99, 0]}");
+    rig_do(&test, SLIDE);
+    expect_out_of_work(&test,
+                       "{'op': 'batch', 'commands': [{'op': 'remove', 'body': 'wall'}, "
+                       "{'op': 'teleport', 'body': 'floor', 'position': [0, 0, 0]}, " SLIDE "]}");
+    rig_do(&test, "{'op': 'teleport', 'body': 'floor', 'position': [0, 0, 0]}");
+    rig_do(&test, SLIDE);
+    expect_out_of_work(
+        &test, "{'op': 'batch', 'commands': [{'op': 'remove', 'body': 'wall'}, " SLIDE "]}");
+    const msgpack_object *result = rig_do(
+        &test, "{'op': 'batch', 'commands': [{'op': 'spawn', 'body': {'position': [0, 9, 0], " BALL
+               "}}, " SLIDE "]}");
+    rig_expect_near(rig_number(result, "results.1.distance"), 99.5, 1e-3);
+    rig_close(&test);
+}
+
+Test(search_ops, a_query_in_a_script_has_the_work_of_one_command)
+{
+    int refusals = 0;
+    rig test = open_floor("", "{'at': 0, 'op': 'batch', 'commands': [" SLIDE "]}", &refusals);
+    rig_step(&test, 2);
+    cr_assert_eq(refusals, 1);
     rig_close(&test);
 }
