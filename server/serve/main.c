@@ -87,7 +87,9 @@ static bool start_service(process *own, cairn_error *error)
                    {"query_results", limits->query_results},
                    {"step_ticks", limits->step_ticks}},
     };
-    return (own->context.service = cairn_service_start(&own->listener, &config, error)) != NULL;
+    cairn_service *service = cairn_service_start(&own->listener, &config, error);
+    own->context.service = service;
+    return service != NULL;
 }
 
 /* The ports are taken before the world is loaded, so that probes are answered meanwhile. */

@@ -183,10 +183,10 @@ Test(daemon, checkpoints_go_on_when_clients_take_every_descriptor_that_they_may)
 
 Test(daemon, cairn_sim_names_a_file_size_limit_or_a_closed_output)
 {
-    const char *const scripts[] = {"ulimit -f 1; exec \"$0\" tower --seconds=0 >\"$1\"",
-                                   "ulimit -f 1; exec \"$0\" tower --seconds=0 --summary "
-                                   "--save-state \"$1.state\"",
-                                   "exec \"$0\" tower --seconds=0 --save-state \"$1.state\" >&-"};
+    const char *const scripts[] = {
+        "ulimit -f 1; exec \"$0\" tower --seconds=0 >\"$1\"",
+        "ulimit -f 1; exec \"$0\" tower --seconds=0 --summary --save-state \"$1.state\"",
+        "exec \"$0\" tower --seconds=0 --save-state \"$1.state\" >&-"};
     cairn_scratch scratch = {0};
     for (size_t i = 0; i < CAIRN_COUNT_OF(scripts); i++) {
         cairn_test_process sim =
