@@ -27,7 +27,7 @@ void cairn_process_prepare(void)
     }
 }
 
-/* Word `index` of a file, if it is a positive number. Otherwise, as for "max" or -1, NaN. */
+/* A file's first (0) or second (1) word, if it is a positive number. "max" and -1 give NaN. */
 static double read_number(const char *folder, const char *name, int index)
 {
     cairn_buffer path = {0};
@@ -35,10 +35,8 @@ static double read_number(const char *folder, const char *name, int index)
     cairn_error ignored;
     cairn_buffer_printf(&path, "%s/%s", folder, name);
     cairn_file_read(cairn_buffer_text(&path), MAX_CGROUP_FILE_SIZE, &content, &ignored);
-    const char *word = cairn_buffer_text(&content);
-    for (int i = 0; word && i < index; i++) {
-        word = strchr(word + 1, ' ');
-    }
+    const char *text = cairn_buffer_text(&content);
+    const char *word = index == 0 ? text : strchr(text, ' ');
     const long long number = word ? strtoll(word, NULL, 10) : 0;
     cairn_buffer_free(&content);
     cairn_buffer_free(&path);
