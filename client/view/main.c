@@ -29,7 +29,7 @@ static cairn_client *open_client(const cairn_view_settings *settings, const cair
 }
 
 /* Whether the window had a world to show, and was not turned away from it. */
-static bool check_outcome(cairn_session *session, cairn_error *error)
+static bool check_outcome(cairn_view_session *session, cairn_error *error)
 {
     const cairn_client_info *info = cairn_client_get_info(session->client);
     const bool retrying = info->state == CAIRN_CLIENT_RECONNECTING && session->frame->ready;
@@ -37,12 +37,13 @@ static bool check_outcome(cairn_session *session, cairn_error *error)
            cairn_fail(error, CAIRN_ERROR_IO, "%s", info->reason);
 }
 
-static bool show(cairn_window *window, cairn_client *client, const cairn_view_settings *settings,
-                 cairn_log *log, cairn_error *error)
+static bool show(cairn_view_window *window, cairn_client *client,
+                 const cairn_view_settings *settings, cairn_log *log, cairn_error *error)
 {
     /* A screenshot's one line of failure says all that the session would log. */
-    cairn_session session = cairn_session_make(client, settings->screenshot ? NULL : log,
-                                               settings->wish, cairn_window_measure(window).points);
+    cairn_view_session session =
+        cairn_session_make(client, settings->screenshot ? NULL : log, settings->requested,
+                           cairn_window_measure(window).points);
     session.wanted_name = settings->follow ? settings->follow : settings->select;
     session.following = settings->follow != NULL;
     session.panels = settings->overlay != CAIRN_OVERLAY_NONE;
@@ -70,7 +71,7 @@ static bool run(const cairn_view_settings *settings, cairn_log *log, cairn_error
     snprintf(title, sizeof title, "Cairn: %s", cairn_client_get_info(client)->source);
     const cairn_window_request request = {title, settings->size, (float)settings->scale,
                                           .visible = !settings->screenshot};
-    cairn_window window;
+    cairn_view_window window;
     const bool shown = cairn_window_open(&window, request, log, error) &&
                        show(&window, client, settings, log, error);
     cairn_window_close(&window);

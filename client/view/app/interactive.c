@@ -14,8 +14,8 @@
 #define UNSEEN_MOVE 1e-5f          /* viewing distances: far less than a pixel */
 
 typedef struct loop {
-    cairn_window *window;
-    cairn_session *session;
+    cairn_view_window *window;
+    cairn_view_session *session;
     cairn_controls controls;
     cairn_governor governor;
     cairn_window_metrics metrics;
@@ -60,7 +60,7 @@ static void save_screenshot(loop *state)
     do {
         snprintf(path, sizeof path, "cairn-%03u.png", ++number);
     } while (access(path, F_OK) == 0);
-    cairn_session *session = state->session;
+    cairn_view_session *session = state->session;
     cairn_error error;
     session->notice_until = 0;
     if (cairn_screenshot_save(state->window, session, state->governor.still, path, &error)) {
@@ -75,7 +75,7 @@ static bool scene_has_changed(const loop *state)
 {
     const cairn_viewpoint *now = &state->session->viewpoint;
     const cairn_viewpoint *drawn = &state->drawn_viewpoint;
-    return state->session->stage.revision != state->drawn_revision ||
+    return state->session->scene.revision != state->drawn_revision ||
            state->metrics.pixels.width != state->drawn_size.width ||
            state->metrics.pixels.height != state->drawn_size.height ||
            vec3_length(position_sub(now->eye, drawn->eye)) > UNSEEN_MOVE * now->focus ||
@@ -84,17 +84,17 @@ static bool scene_has_changed(const loop *state)
 
 static void draw_scene(loop *state, cairn_quality quality)
 {
-    const cairn_session *session = state->session;
-    cairn_renderer_draw(state->window->renderer, &session->stage, &session->viewpoint,
+    const cairn_view_session *session = state->session;
+    cairn_renderer_draw(state->window->renderer, &session->scene, &session->viewpoint,
                         state->metrics.pixels, quality);
-    state->drawn_revision = session->stage.revision;
+    state->drawn_revision = session->scene.revision;
     state->drawn_viewpoint = session->viewpoint;
     state->drawn_size = state->metrics.pixels;
 }
 
 static void show(loop *state)
 {
-    cairn_window *window = state->window;
+    cairn_view_window *window = state->window;
     const cairn_overlay overlay = cairn_session_overlay(state->session);
     cairn_canvas_begin(&window->canvas, state->metrics.points, state->metrics.scale);
     cairn_overlay_draw(&window->canvas, &overlay);
@@ -137,7 +137,7 @@ static void wait_for_next_frame(const loop *state, double began)
     cairn_session_wait_until(state->session, began + period);
 }
 
-bool cairn_interactive_run(cairn_window *window, cairn_session *session,
+bool cairn_interactive_run(cairn_view_window *window, cairn_view_session *session,
                            const cairn_view_settings *settings, cairn_error *error)
 {
     loop state = {window, session,

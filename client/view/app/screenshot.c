@@ -53,14 +53,14 @@ static bool write_png(const char *path, const uint8_t *rows, cairn_pixels size, 
     return written;
 }
 
-bool cairn_screenshot_save(cairn_window *window, cairn_session *session, cairn_quality quality,
-                           const char *path, cairn_error *error)
+bool cairn_screenshot_save(cairn_view_window *window, cairn_view_session *session,
+                           cairn_quality quality, const char *path, cairn_error *error)
 {
     const cairn_window_metrics metrics = cairn_window_measure(window);
     const cairn_overlay overlay = cairn_session_overlay(session);
     cairn_canvas_begin(&window->canvas, metrics.points, metrics.scale);
     cairn_overlay_draw(&window->canvas, &overlay);
-    cairn_renderer_draw(window->renderer, &session->stage, &session->viewpoint, metrics.pixels,
+    cairn_renderer_draw(window->renderer, &session->scene, &session->viewpoint, metrics.pixels,
                         quality == CAIRN_QUALITY_AUTO ? CAIRN_QUALITY_HIGH : quality);
     uint8_t *rows = cairn_renderer_capture(window->renderer, &window->canvas, metrics.pixels);
     const bool saved = cairn_renderer_check(window->renderer, error) &&
@@ -69,20 +69,20 @@ bool cairn_screenshot_save(cairn_window *window, cairn_session *session, cairn_q
     return saved;
 }
 
-static void advance(cairn_session *session)
+static void advance(cairn_view_session *session)
 {
     cairn_session_advance(session, session->viewpoint.window, (cairn_vec3){0});
 }
 
 /* False if the user has asked the program to stop. */
-static bool wait_and_advance(cairn_session *session, double deadline)
+static bool wait_and_advance(cairn_view_session *session, double deadline)
 {
     cairn_session_wait_until(session, fmin(deadline, cairn_monotonic_seconds() + SAMPLE_SECONDS));
     advance(session);
     return !cairn_stop_requested();
 }
 
-static bool fail_as_client(cairn_session *session, cairn_error *error)
+static bool fail_as_client(cairn_view_session *session, cairn_error *error)
 {
     return cairn_fail(error, CAIRN_ERROR_IO, "%s", cairn_client_get_info(session->client)->reason);
 }
@@ -92,16 +92,16 @@ static bool fail_as_stopped(cairn_error *error)
     return cairn_fail(error, CAIRN_ERROR_IO, "stopped before the picture was taken");
 }
 
-static bool awaits_answers(const cairn_session *session)
+static bool awaits_answers(const cairn_view_session *session)
 {
     const cairn_joint_watch *watch = &session->joint_watch;
     const bool lacks_joints = watch->joints.count == 0 && (watch->request != 0 || watch->listing);
     return session->info.state == CAIRN_CLIENT_CONNECTED &&
-           (lacks_joints || cairn_probe_awaits(&session->probe, session->stage.selected));
+           (lacks_joints || cairn_body_details_awaits(&session->details, session->scene.selected));
 }
 
 /* An absent server is a failure here. Once there is a world, a lost link shows in the picture. */
-static bool watch_world(cairn_session *session, double seconds, cairn_error *error)
+static bool watch_world(cairn_view_session *session, double seconds, cairn_error *error)
 {
     while (!session->frame->ready) {
         if (!wait_and_advance(session, INFINITY)) {
@@ -121,7 +121,7 @@ static bool watch_world(cairn_session *session, double seconds, cairn_error *err
     return true;
 }
 
-static bool seek_recording(cairn_session *session, double seconds, cairn_error *error)
+static bool seek_recording(cairn_view_session *session, double seconds, cairn_error *error)
 {
     cairn_client_set_playback_paused(session->client, true);
     cairn_client_seek(session->client, seconds);
@@ -129,7 +129,7 @@ static bool seek_recording(cairn_session *session, double seconds, cairn_error *
     return session->info.state == CAIRN_CLIENT_PLAYING || fail_as_client(session, error);
 }
 
-bool cairn_screenshot_run(cairn_window *window, cairn_session *session,
+bool cairn_screenshot_run(cairn_view_window *window, cairn_view_session *session,
                           const cairn_view_settings *settings, cairn_error *error)
 {
     const double seconds = fmax(settings->seconds, 0);

@@ -124,11 +124,11 @@ static int read_further(flags *given)
                                  settings->select ? "select" : "look-at");
     }
     settings->size = (cairn_point){(float)round(size[0]), (float)round(size[1])};
-    settings->wish =
-        (cairn_camera_wish){{(float)(given->yaw * DEGREE), (float)(given->pitch * DEGREE)},
-                            (float)given->distance,
-                            given->look_at != NULL,
-                            {at[0], at[1], at[2]}};
+    settings->requested =
+        (cairn_camera_request){{(float)(given->yaw * DEGREE), (float)(given->pitch * DEGREE)},
+                               (float)given->distance,
+                               given->look_at != NULL,
+                               {at[0], at[1], at[2]}};
     return 0;
 }
 

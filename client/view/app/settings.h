@@ -29,7 +29,7 @@ typedef struct cairn_view_settings {
     cairn_quality quality;
     double scale; /* pixels a point; zero to ask the display */
     cairn_point size;
-    cairn_camera_wish wish;
+    cairn_camera_request requested;
 } cairn_view_settings;
 
 extern const cairn_program CAIRN_VIEW_PROGRAM;

@@ -68,7 +68,7 @@ static cairn_pixels first_size(cairn_window_request request)
     return (cairn_pixels){(int)size.x, (int)size.y};
 }
 
-static bool create_context(cairn_window *window, cairn_error *error)
+static bool create_context(cairn_view_window *window, cairn_error *error)
 {
     const cairn_pixels size = first_size(window->request);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
@@ -92,7 +92,7 @@ static bool create_context(cairn_window *window, cairn_error *error)
 }
 
 /* `driver` is NULL for SDL's own choice. */
-static bool start(cairn_window *window, const char *driver, cairn_error *error)
+static bool start(cairn_view_window *window, const char *driver, cairn_error *error)
 {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
@@ -110,7 +110,7 @@ static bool start(cairn_window *window, const char *driver, cairn_error *error)
     return create_context(window, error);
 }
 
-static void stop(cairn_window *window)
+static void stop(cairn_view_window *window)
 {
     if (window->context) {
         SDL_GL_DeleteContext(window->context);
@@ -122,7 +122,7 @@ static void stop(cairn_window *window)
     SDL_Quit();
 }
 
-static bool start_any_way(cairn_window *window, cairn_error *error)
+static bool start_any_way(cairn_view_window *window, cairn_error *error)
 {
     if (window->request.visible) {
         return may_have_display() ? start(window, NULL, error) : fail_without_display(error);
@@ -135,10 +135,10 @@ static bool start_any_way(cairn_window *window, cairn_error *error)
     return may_have_display() && start(window, NULL, error);
 }
 
-bool cairn_window_open(cairn_window *window, cairn_window_request request, cairn_log *log,
+bool cairn_window_open(cairn_view_window *window, cairn_window_request request, cairn_log *log,
                        cairn_error *error)
 {
-    *window = (cairn_window){.request = request};
+    *window = (cairn_view_window){.request = request};
     if (!start_any_way(window, error)) {
         return false;
     }
@@ -158,7 +158,7 @@ bool cairn_window_open(cairn_window *window, cairn_window_request request, cairn
     return true;
 }
 
-void cairn_window_close(cairn_window *window)
+void cairn_window_close(cairn_view_window *window)
 {
     cairn_renderer_destroy(window->renderer);
     cairn_font_close(window->canvas.font);
@@ -166,7 +166,7 @@ void cairn_window_close(cairn_window *window)
     stop(window);
 }
 
-cairn_window_metrics cairn_window_measure(const cairn_window *window)
+cairn_window_metrics cairn_window_measure(const cairn_view_window *window)
 {
     const cairn_window_request *request = &window->request;
     float scale = request->scale > 0 ? request->scale : 1;
@@ -189,7 +189,7 @@ cairn_window_metrics cairn_window_measure(const cairn_window *window)
                                   pixels_per_unit / scale};
 }
 
-double cairn_window_refresh_period(const cairn_window *window)
+double cairn_window_refresh_period(const cairn_view_window *window)
 {
     SDL_DisplayMode mode = {0};
     SDL_GetDesktopDisplayMode(SDL_GetWindowDisplayIndex(window->handle), &mode);

@@ -13,14 +13,14 @@ typedef struct cairn_window_request {
     bool visible;     /* if not, it needs no display, and serves only for captures */
 } cairn_window_request;
 
-typedef struct cairn_window {
+typedef struct cairn_view_window {
     cairn_window_request request;
     SDL_Window *handle;
     SDL_GLContext context;
     cairn_renderer *renderer;
     cairn_canvas canvas;
     bool software; /* the processor does the drawing */
-} cairn_window;
+} cairn_view_window;
 
 typedef struct cairn_window_metrics {
     cairn_pixels pixels;
@@ -30,12 +30,12 @@ typedef struct cairn_window_metrics {
 } cairn_window_metrics;
 
 /* Release with cairn_window_close, even after a failure. */
-bool cairn_window_open(cairn_window *window, cairn_window_request request, cairn_log *log,
+bool cairn_window_open(cairn_view_window *window, cairn_window_request request, cairn_log *log,
                        cairn_error *error);
-void cairn_window_close(cairn_window *window);
+void cairn_window_close(cairn_view_window *window);
 
 /* Ask every frame: the window may have been resized, or moved to another display. */
-cairn_window_metrics cairn_window_measure(const cairn_window *window);
+cairn_window_metrics cairn_window_measure(const cairn_view_window *window);
 
 /* Seconds between the display's frames. */
-double cairn_window_refresh_period(const cairn_window *window);
+double cairn_window_refresh_period(const cairn_view_window *window);

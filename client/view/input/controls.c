@@ -2,7 +2,7 @@
 
 #include "common/containers/array.h"
 
-#define HURRY 4.0f /* with Shift */
+#define SHIFT_SPEEDUP 4.0f /* with Shift */
 #define SEEK_SECONDS 5.0f
 
 /* By their place on the keyboard, whatever its layout. */
@@ -112,7 +112,7 @@ static cairn_action read_release(cairn_controls *controls, uint8_t button)
     const bool left = is_plain_left(controls);
     controls->button = 0;
     if (controls->dragging) {
-        return act(controls, left ? CAIRN_ACTION_LET_GO : CAIRN_ACTION_NONE, 0);
+        return act(controls, left ? CAIRN_ACTION_RELEASE : CAIRN_ACTION_NONE, 0);
     }
     return act(controls, left ? CAIRN_ACTION_CLICK : CAIRN_ACTION_SELECT, 0);
 }
@@ -126,8 +126,8 @@ static cairn_action read_motion(cairn_controls *controls)
         return (cairn_action){0};
     }
     controls->anchor = controls->pointer;
-    const cairn_action_kind kind = is_plain_left(controls)                ? CAIRN_ACTION_PULL
-                                   : controls->button == SDL_BUTTON_RIGHT ? CAIRN_ACTION_TURN
+    const cairn_action_kind kind = is_plain_left(controls)                ? CAIRN_ACTION_DRAG
+                                   : controls->button == SDL_BUTTON_RIGHT ? CAIRN_ACTION_ROTATE
                                                                           : CAIRN_ACTION_PAN;
     return (cairn_action){kind, controls->pointer, drag, 0};
 }
@@ -182,5 +182,5 @@ cairn_vec3 cairn_controls_push(const cairn_controls *controls)
             push = vec3_add(push, held_keys[i].push);
         }
     }
-    return vec3_scale(push, controls->held_keys & SHIFT_KEYS ? HURRY : 1);
+    return vec3_scale(push, controls->held_keys & SHIFT_KEYS ? SHIFT_SPEEDUP : 1);
 }

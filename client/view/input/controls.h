@@ -9,13 +9,13 @@
 
 typedef enum cairn_action_kind {
     CAIRN_ACTION_NONE,
-    /* The left button: a press, and then either a click, or pulls and a letting go. */
+    /* The left button: a press, and then either a click, or drags and a release. */
     CAIRN_ACTION_PRESS,
     CAIRN_ACTION_CLICK,
-    CAIRN_ACTION_PULL,
-    CAIRN_ACTION_LET_GO,
+    CAIRN_ACTION_DRAG,
+    CAIRN_ACTION_RELEASE,
     CAIRN_ACTION_SELECT,
-    CAIRN_ACTION_TURN,
+    CAIRN_ACTION_ROTATE,
     CAIRN_ACTION_PAN,
     CAIRN_ACTION_ZOOM,
     CAIRN_ACTION_FRAME,

@@ -13,7 +13,7 @@ void cairn_canvas_begin(cairn_canvas *canvas, cairn_point size, float scale)
 {
     canvas->size = size;
     canvas->scale = scale;
-    canvas->marks.count = 0;
+    canvas->sprites.count = 0;
     if (canvas->font) {
         cairn_font_begin_frame(canvas->font);
     }
@@ -21,10 +21,10 @@ void cairn_canvas_begin(cairn_canvas *canvas, cairn_point size, float scale)
 
 void cairn_canvas_free(cairn_canvas *canvas)
 {
-    cairn_array_free(&canvas->marks);
+    cairn_array_free(&canvas->sprites);
 }
 
-void cairn_canvas_box(cairn_canvas *canvas, cairn_rect rect, float radius, cairn_ink ink)
+void cairn_canvas_box(cairn_canvas *canvas, cairn_rect rect, float radius, cairn_rgba color)
 {
     /* Edges on whole pixels stay crisp, and let boxes abut without a seam. */
     const float scale = canvas->scale;
@@ -34,30 +34,31 @@ void cairn_canvas_box(cairn_canvas *canvas, cairn_rect rect, float radius, cairn
     if (half.x > 0 && half.y > 0) {
         const float corner = cairn_min(radius * scale, cairn_min(half.x, half.y));
         const cairn_point centre = {low.x + half.x, low.y + half.y};
-        cairn_array_push(&canvas->marks, (cairn_mark){centre, half, level, no_glyph, corner, ink});
+        cairn_array_push(&canvas->sprites,
+                         (cairn_sprite){centre, half, level, no_glyph, corner, color});
     }
 }
 
 void cairn_canvas_line(cairn_canvas *canvas, cairn_point from, cairn_point to, float width,
-                       cairn_ink ink)
+                       cairn_rgba color)
 {
     const float scale = canvas->scale;
     const float length = hypotf(to.x - from.x, to.y - from.y);
-    const cairn_mark mark = {
+    const cairn_sprite sprite = {
         .centre = {(from.x + to.x) * scale / 2, (from.y + to.y) * scale / 2},
         .half_size = {(length + width) * scale / 2, width * scale / 2},
         .axis =
             length > 0 ? (cairn_point){(to.x - from.x) / length, (to.y - from.y) / length} : level,
         .atlas = no_glyph,
         .radius = width * scale / 2,
-        .ink = ink,
+        .color = color,
     };
-    cairn_array_push(&canvas->marks, mark);
+    cairn_array_push(&canvas->sprites, sprite);
 }
 
-void cairn_canvas_dot(cairn_canvas *canvas, cairn_point centre, float radius, cairn_ink ink)
+void cairn_canvas_dot(cairn_canvas *canvas, cairn_point centre, float radius, cairn_rgba color)
 {
-    cairn_canvas_line(canvas, centre, centre, 2 * radius, ink);
+    cairn_canvas_line(canvas, centre, centre, 2 * radius, color);
 }
 
 /* Reads one character and steps past it. The text must not be at its end. */
@@ -114,14 +115,14 @@ static float pixel_limit(const cairn_canvas *canvas, cairn_text_style style)
     return style.max_width > 0 ? style.max_width * canvas->scale : INFINITY;
 }
 
-static void place_glyph(cairn_canvas *canvas, cairn_point *pen, cairn_glyph glyph, cairn_ink ink)
+static void place_glyph(cairn_canvas *canvas, cairn_point *pen, cairn_glyph glyph, cairn_rgba color)
 {
     if (glyph.width > 0) {
         const cairn_point half = {(float)glyph.width / 2, (float)glyph.height / 2};
         const cairn_point centre = {pen->x + (float)glyph.left + half.x,
                                     pen->y + (float)glyph.top + half.y};
         const cairn_point atlas = {(float)glyph.atlas_x, (float)glyph.atlas_y};
-        cairn_array_push(&canvas->marks, (cairn_mark){centre, half, level, atlas, 0, ink});
+        cairn_array_push(&canvas->sprites, (cairn_sprite){centre, half, level, atlas, 0, color});
     }
     pen->x += glyph.advance;
 }
@@ -140,9 +141,9 @@ float cairn_canvas_text(cairn_canvas *canvas, cairn_point at, cairn_text_style s
     cairn_point pen = {roundf(at.x * canvas->scale - width * (float)style.align / 2),
                        roundf((at.y + style.size * CAPITAL_HEIGHT / 2) * canvas->scale)};
     for (const char *next = text; next < text + run.size;) {
-        place_glyph(canvas, &pen, glyph_of(canvas, style, next_codepoint(&next)), style.ink);
+        place_glyph(canvas, &pen, glyph_of(canvas, style, next_codepoint(&next)), style.color);
     }
-    place_glyph(canvas, &pen, ending, style.ink);
+    place_glyph(canvas, &pen, ending, style.color);
     return width / canvas->scale;
 }
 
@@ -153,19 +154,19 @@ float cairn_canvas_text_width(cairn_canvas *canvas, cairn_text_style style, cons
 
 size_t cairn_canvas_line_length(cairn_canvas *canvas, cairn_text_style style, const char *text)
 {
-    const size_t fitting = longest_run(canvas, style, text, pixel_limit(canvas, style)).size;
-    if (text[fitting] == '\0') {
-        return fitting;
+    const size_t joint_part = longest_run(canvas, style, text, pixel_limit(canvas, style)).size;
+    if (text[joint_part] == '\0') {
+        return joint_part;
     }
-    if (fitting == 0) {
+    if (joint_part == 0) {
         const char *next = text;
         next_codepoint(&next);
         return (size_t)(next - text);
     }
-    for (size_t end = fitting; end > 0; end--) {
+    for (size_t end = joint_part; end > 0; end--) {
         if (text[end - 1] == ' ') {
             return end;
         }
     }
-    return fitting;
+    return joint_part;
 }

@@ -1,5 +1,5 @@
-/* Flat drawing over the picture: rounded boxes, lines and text, collected as marks for the
- * renderer. Callers work in points, which the canvas scales to pixels. */
+/* 2D drawing over the scene: rounded boxes, lines and text, collected as sprites for the renderer.
+ * Callers work in points, which the canvas scales to pixels. */
 #pragma once
 
 #include "client/view/overlay/font.h"
@@ -7,27 +7,27 @@
 #include "common/containers/array.h"
 
 /* sRGB and opacity, as 0xRRGGBBAA. */
-typedef uint32_t cairn_ink;
+typedef uint32_t cairn_rgba;
 
 typedef struct cairn_rect {
     float x, y, width, height;
 } cairn_rect;
 
-/* One turned rectangle, in pixels. The overlay shader reads this layout. */
-typedef struct cairn_mark {
+/* One rotated rectangle, in pixels. The overlay shader reads this layout. */
+typedef struct cairn_sprite {
     cairn_point centre;
     cairn_point half_size;
     cairn_point axis;  /* the unit direction of its width */
     cairn_point atlas; /* a glyph's corner in the atlas; negative for a plain shape */
     float radius;      /* of the corners */
-    cairn_ink ink;
-} cairn_mark;
+    cairn_rgba color;
+} cairn_sprite;
 
 typedef struct cairn_canvas {
     cairn_font *font; /* borrowed; with NULL, text is left out */
     cairn_point size; /* points */
     float scale;      /* pixels a point */
-    CAIRN_ARRAY(cairn_mark) marks;
+    CAIRN_ARRAY(cairn_sprite) sprites;
 } cairn_canvas;
 
 typedef enum cairn_align {
@@ -38,7 +38,7 @@ typedef enum cairn_align {
 
 typedef struct cairn_text_style {
     float size; /* the em, in points */
-    cairn_ink ink;
+    cairn_rgba color;
     cairn_font_weight weight;
     cairn_align align;
     float max_width; /* longer text ends in an ellipsis; zero for no limit */
@@ -47,10 +47,10 @@ typedef struct cairn_text_style {
 void cairn_canvas_begin(cairn_canvas *canvas, cairn_point size, float scale);
 void cairn_canvas_free(cairn_canvas *canvas);
 
-void cairn_canvas_box(cairn_canvas *canvas, cairn_rect rect, float radius, cairn_ink ink);
-void cairn_canvas_dot(cairn_canvas *canvas, cairn_point centre, float radius, cairn_ink ink);
+void cairn_canvas_box(cairn_canvas *canvas, cairn_rect rect, float radius, cairn_rgba color);
+void cairn_canvas_dot(cairn_canvas *canvas, cairn_point centre, float radius, cairn_rgba color);
 void cairn_canvas_line(cairn_canvas *canvas, cairn_point from, cairn_point to, float width,
-                       cairn_ink ink);
+                       cairn_rgba color);
 
 /* One line of UTF-8, whose capitals are centred on `at.y`. Control characters and bad bytes show as
  * U+FFFD. Returns the width drawn. */

@@ -13,26 +13,28 @@ enum {
     LINE_SIZE = 256
 };
 
-cairn_standing cairn_standing_of(const cairn_client_info *info, const cairn_client_frame *frame)
+cairn_connection_label cairn_connection_label_of(const cairn_client_info *info,
+                                                 const cairn_client_frame *frame)
 {
     switch (info->state) {
     case CAIRN_CLIENT_CONNECTED:
         if (!frame->ready) {
-            return (cairn_standing){"Loading the world", CAIRN_INK_AWAKE};
+            return (cairn_connection_label){"Loading the world", CAIRN_RGBA_AWAKE};
         }
         if (frame->held && info->silence > STALL_SECONDS) {
-            return (cairn_standing){"Stalled", CAIRN_INK_BAD};
+            return (cairn_connection_label){"Stalled", CAIRN_RGBA_BAD};
         }
-        return info->can_command ? (cairn_standing){"Live", CAIRN_INK_GOOD}
-                                 : (cairn_standing){"View only", CAIRN_INK_ASLEEP};
+        return info->can_command ? (cairn_connection_label){"Live", CAIRN_RGBA_GOOD}
+                                 : (cairn_connection_label){"View only", CAIRN_RGBA_ASLEEP};
     case CAIRN_CLIENT_PLAYING:
-        return (cairn_standing){"Recording", CAIRN_INK_ASLEEP};
+        return (cairn_connection_label){"Recording", CAIRN_RGBA_ASLEEP};
     case CAIRN_CLIENT_REFUSED:
-        return (cairn_standing){"Refused", CAIRN_INK_BAD};
+        return (cairn_connection_label){"Refused", CAIRN_RGBA_BAD};
     case CAIRN_CLIENT_FAILED:
-        return (cairn_standing){"Failed", CAIRN_INK_BAD};
+        return (cairn_connection_label){"Failed", CAIRN_RGBA_BAD};
     default:
-        return (cairn_standing){frame->ready ? "Reconnecting" : "Connecting", CAIRN_INK_AWAKE};
+        return (cairn_connection_label){frame->ready ? "Reconnecting" : "Connecting",
+                                        CAIRN_RGBA_AWAKE};
     }
 }
 
@@ -80,19 +82,19 @@ void cairn_draw_connection(cairn_canvas *canvas, const cairn_overlay *overlay)
     const cairn_rect card = {(canvas->size.x - CARD_WIDTH) / 2, (canvas->size.y - height) / 2,
                              CARD_WIDTH, height};
     cairn_canvas_box(canvas, (cairn_rect){0, 0, canvas->size.x, canvas->size.y}, 0, VEIL_INK);
-    cairn_canvas_box(canvas, card, CAIRN_CORNER, CAIRN_INK_PANEL);
+    cairn_canvas_box(canvas, card, CAIRN_CORNER, CAIRN_RGBA_PANEL);
 
-    const cairn_standing standing = cairn_standing_of(info, overlay->frame);
+    const cairn_connection_label label = cairn_connection_label_of(info, overlay->frame);
     cairn_point pen = {card.x + 2 * CAIRN_PADDING, card.y + 32};
     cairn_text_style title = CAIRN_TYPE_TITLE;
     title.size = 17;
-    cairn_canvas_dot(canvas, (cairn_point){pen.x + 6, pen.y}, 6, standing.ink);
-    cairn_canvas_text(canvas, (cairn_point){pen.x + 22, pen.y}, title, standing.title);
+    cairn_canvas_dot(canvas, (cairn_point){pen.x + 6, pen.y}, 6, label.color);
+    cairn_canvas_text(canvas, (cairn_point){pen.x + 22, pen.y}, title, label.title);
     pen.y += 32;
     for (size_t i = 0; i < count; i++) {
         cairn_canvas_text(canvas, pen, body, lines[i]);
         pen.y += LINE_HEIGHT;
     }
     cairn_canvas_text(canvas, (cairn_point){pen.x, pen.y + 8},
-                      cairn_type_inked(body, CAIRN_INK_MUTED), advice);
+                      cairn_type_colored(body, CAIRN_RGBA_MUTED), advice);
 }

@@ -76,16 +76,16 @@ static cairn_point draw_list(cairn_canvas *canvas, const help_row *rows, cairn_p
                              bool usable)
 {
     const cairn_text_style text =
-        cairn_type_inked(CAIRN_TYPE_BODY, cairn_ink_faded(CAIRN_INK_TEXT, usable ? 1 : 0.4f));
+        cairn_type_colored(CAIRN_TYPE_BODY, cairn_rgba_faded(CAIRN_RGBA_TEXT, usable ? 1 : 0.4f));
     for (const help_row *row = rows; row->meaning; row++) {
         if (row->keys) {
             const float width = cairn_canvas_text_width(canvas, text, row->keys) + 14;
             cairn_canvas_box(canvas, (cairn_rect){pen.x, pen.y - 9.5f, width, 19}, 5,
-                             cairn_ink_faded(CAIRN_INK_TEXT, 0.13f));
+                             cairn_rgba_faded(CAIRN_RGBA_TEXT, 0.13f));
             cairn_canvas_text(canvas, (cairn_point){pen.x + 7, pen.y}, text, row->keys);
             cairn_canvas_text(canvas, (cairn_point){pen.x + KEYS_WIDTH, pen.y}, text, row->meaning);
         } else {
-            const cairn_text_style heading = cairn_type_inked(CAIRN_TYPE_TITLE, CAIRN_INK_AWAKE);
+            const cairn_text_style heading = cairn_type_colored(CAIRN_TYPE_TITLE, CAIRN_RGBA_AWAKE);
             const float width = cairn_canvas_text(canvas, pen, heading, row->meaning);
             cairn_canvas_text(canvas, (cairn_point){pen.x + width + 10, pen.y}, CAIRN_TYPE_LABEL,
                               usable ? "" : "needs the right to command");
@@ -101,7 +101,7 @@ void cairn_draw_help(cairn_canvas *canvas, const cairn_overlay *overlay)
                               (float)page_rows * ROW_HEIGHT + 2 * PAGE_PADDING};
     const cairn_rect page = {(canvas->size.x - size.x) / 2, (canvas->size.y - size.y) / 2, size.x,
                              size.y};
-    cairn_canvas_box(canvas, page, CAIRN_CORNER, CAIRN_INK_PANEL | 0xf6);
+    cairn_canvas_box(canvas, page, CAIRN_CORNER, CAIRN_RGBA_PANEL | 0xf6);
 
     const bool recording = overlay->info->state == CAIRN_CLIENT_PLAYING;
     const cairn_point left = {page.x + PAGE_PADDING, page.y + PAGE_PADDING + ROW_HEIGHT / 2};
@@ -118,7 +118,7 @@ void cairn_draw_hints(cairn_canvas *canvas, const cairn_overlay *overlay)
                                          {"Right-drag ", "orbit"}, {"Right-click ", "inspect"},
                                          {"H ", "help"},           {0}};
     const help_row *hints = overlay->info->can_command ? all_hints : all_hints + 2;
-    const cairn_text_style meaning = cairn_type_inked(CAIRN_TYPE_BODY, CAIRN_INK_MUTED);
+    const cairn_text_style meaning = cairn_type_colored(CAIRN_TYPE_BODY, CAIRN_RGBA_MUTED);
     float width = HINT_GAP;
     for (const help_row *hint = hints; hint->keys; hint++) {
         width += cairn_canvas_text_width(canvas, CAIRN_TYPE_BODY, hint->keys) +
@@ -126,7 +126,7 @@ void cairn_draw_hints(cairn_canvas *canvas, const cairn_overlay *overlay)
     }
     const cairn_rect bar = {(canvas->size.x - width) / 2,
                             canvas->size.y - CAIRN_MARGIN - HINTS_HEIGHT, width, HINTS_HEIGHT};
-    cairn_canvas_box(canvas, bar, HINTS_HEIGHT / 2, CAIRN_INK_PANEL);
+    cairn_canvas_box(canvas, bar, HINTS_HEIGHT / 2, CAIRN_RGBA_PANEL);
     cairn_point pen = {bar.x + HINT_GAP, bar.y + HINTS_HEIGHT / 2};
     for (const help_row *hint = hints; hint->keys; hint++) {
         pen.x += cairn_canvas_text(canvas, pen, CAIRN_TYPE_BODY, hint->keys);

@@ -3,10 +3,10 @@
 
 #include <cairn/client.h>
 
-#define CAIRN_HISTORY_STEP 0.2 /* seconds a sample */
+#define CAIRN_GRAPH_HISTORY_STEP 0.2 /* seconds a sample */
 
 enum {
-    CAIRN_HISTORY_LENGTH = 72
+    CAIRN_GRAPH_HISTORY_LENGTH = 72
 };
 
 typedef enum cairn_series {
@@ -17,14 +17,14 @@ typedef enum cairn_series {
     CAIRN_SERIES_COUNT
 } cairn_series;
 
-typedef struct cairn_history_sample {
+typedef struct cairn_graph_history_sample {
     float values[CAIRN_SERIES_COUNT];
     bool stalled; /* the picture was held, the link was down, or the server dropped this time */
-} cairn_history_sample;
+} cairn_graph_history_sample;
 
 /* A zeroed one is empty. */
-typedef struct cairn_history {
-    cairn_history_sample samples[CAIRN_HISTORY_LENGTH]; /* the oldest first */
+typedef struct cairn_graph_history {
+    cairn_graph_history_sample samples[CAIRN_GRAPH_HISTORY_LENGTH]; /* the oldest first */
     uint32_t count;
 
     /* The sample that is being gathered. */
@@ -36,11 +36,12 @@ typedef struct cairn_history {
 
     double last_wall, last_time;
     double dropped_seconds;
-} cairn_history;
+} cairn_graph_history;
 
 /* Call it with every frame. */
-void cairn_history_note(cairn_history *history, const cairn_client_frame *frame,
-                        const cairn_client_info *info);
+void cairn_graph_history_note(cairn_graph_history *history, const cairn_client_frame *frame,
+                              const cairn_client_info *info);
 
 /* The mean of the newest samples, up to `count` of them. Zero if there are none. */
-float cairn_history_recent(const cairn_history *history, cairn_series series, uint32_t count);
+float cairn_graph_history_recent(const cairn_graph_history *history, cairn_series series,
+                                 uint32_t count);

@@ -112,8 +112,8 @@ static void draw_head(cairn_canvas *canvas, const cairn_client_body *body, cairn
     const float inner = WIDTH - 2 * CAIRN_PADDING;
     float used = 0;
     if (body->definition->type == CAIRN_CLIENT_DYNAMIC) {
-        const cairn_text_style style =
-            cairn_type_inked(CAIRN_TYPE_BODY, body->asleep ? CAIRN_INK_ASLEEP : CAIRN_INK_AWAKE);
+        const cairn_text_style style = cairn_type_colored(
+            CAIRN_TYPE_BODY, body->asleep ? CAIRN_RGBA_ASLEEP : CAIRN_RGBA_AWAKE);
         used = cairn_canvas_text(canvas, (cairn_point){at.x + inner, at.y},
                                  cairn_type_placed(style, CAIRN_ALIGN_RIGHT, 0),
                                  body->asleep ? "asleep" : "awake");
@@ -129,7 +129,7 @@ void cairn_draw_inspector(cairn_canvas *canvas, const cairn_overlay *overlay)
     const table facts = facts_of(overlay);
     const cairn_rect panel = {canvas->size.x - CAIRN_MARGIN - WIDTH, CAIRN_MARGIN, WIDTH,
                               HEAD_HEIGHT + ROW_HEIGHT * (float)facts.count + 26};
-    cairn_canvas_box(canvas, panel, CAIRN_CORNER, CAIRN_INK_PANEL);
+    cairn_canvas_box(canvas, panel, CAIRN_CORNER, CAIRN_RGBA_PANEL);
     cairn_point pen = {panel.x + CAIRN_PADDING, panel.y + 21};
     draw_head(canvas, overlay->selected, pen);
 
@@ -142,8 +142,9 @@ void cairn_draw_inspector(cairn_canvas *canvas, const cairn_overlay *overlay)
                           facts.rows[i].value);
         pen.y += ROW_HEIGHT;
     }
-    cairn_canvas_text(
-        canvas, (cairn_point){pen.x, pen.y + 5},
-        cairn_type_inked(CAIRN_TYPE_LABEL, overlay->following ? CAIRN_INK_GOOD : CAIRN_INK_MUTED),
-        overlay->following ? "Following. F lets go, Esc closes." : "F follows it, Esc closes.");
+    cairn_canvas_text(canvas, (cairn_point){pen.x, pen.y + 5},
+                      cairn_type_colored(CAIRN_TYPE_LABEL,
+                                         overlay->following ? CAIRN_RGBA_GOOD : CAIRN_RGBA_MUTED),
+                      overlay->following ? "Following. F lets go, Esc closes."
+                                         : "F follows it, Esc closes.");
 }

@@ -7,10 +7,10 @@ static void draw_pill(cairn_canvas *canvas, float y, cairn_text_style style, con
                       float opacity)
 {
     style = cairn_type_placed(style, CAIRN_ALIGN_CENTRE, canvas->size.x - 4 * CAIRN_MARGIN);
-    style.ink = cairn_ink_faded(style.ink, opacity);
+    style.color = cairn_rgba_faded(style.color, opacity);
     const float width = cairn_canvas_text_width(canvas, style, text) + 2 * CAIRN_PADDING;
     const cairn_rect rect = {(canvas->size.x - width) / 2, y - PILL_HEIGHT / 2, width, PILL_HEIGHT};
-    cairn_canvas_box(canvas, rect, PILL_HEIGHT / 2, cairn_ink_faded(CAIRN_INK_PANEL, opacity));
+    cairn_canvas_box(canvas, rect, PILL_HEIGHT / 2, cairn_rgba_faded(CAIRN_RGBA_PANEL, opacity));
     cairn_canvas_text(canvas, (cairn_point){canvas->size.x / 2, y}, style, text);
 }
 
@@ -23,20 +23,21 @@ static void draw_modes(cairn_canvas *canvas, const cairn_overlay *overlay)
     float y = CAIRN_MARGIN + PILL_HEIGHT / 2;
     for (size_t i = 0; i < CAIRN_COUNT_OF(modes); i++) {
         if (modes[i]) {
-            draw_pill(canvas, y, cairn_type_inked(CAIRN_TYPE_BODY, CAIRN_INK_AWAKE), modes[i], 1);
+            draw_pill(canvas, y, cairn_type_colored(CAIRN_TYPE_BODY, CAIRN_RGBA_AWAKE), modes[i],
+                      1);
             y += PILL_HEIGHT + 6;
         }
     }
 }
 
-static void draw_grip(cairn_canvas *canvas, cairn_point grip, cairn_point hand)
+static void draw_grip(cairn_canvas *canvas, cairn_point anchor, cairn_point pointer)
 {
-    cairn_canvas_line(canvas, grip, hand, 4, CAIRN_INK_PANEL);
-    cairn_canvas_dot(canvas, grip, 5, CAIRN_INK_PANEL);
-    cairn_canvas_dot(canvas, hand, 7, CAIRN_INK_PANEL);
-    cairn_canvas_line(canvas, grip, hand, 1.5f, CAIRN_INK_TEXT);
-    cairn_canvas_dot(canvas, grip, 3.5f, CAIRN_INK_TEXT);
-    cairn_canvas_dot(canvas, hand, 5.5f, CAIRN_INK_AWAKE);
+    cairn_canvas_line(canvas, anchor, pointer, 4, CAIRN_RGBA_PANEL);
+    cairn_canvas_dot(canvas, anchor, 5, CAIRN_RGBA_PANEL);
+    cairn_canvas_dot(canvas, pointer, 7, CAIRN_RGBA_PANEL);
+    cairn_canvas_line(canvas, anchor, pointer, 1.5f, CAIRN_RGBA_TEXT);
+    cairn_canvas_dot(canvas, anchor, 3.5f, CAIRN_RGBA_TEXT);
+    cairn_canvas_dot(canvas, pointer, 5.5f, CAIRN_RGBA_AWAKE);
 }
 
 static void draw_panels(cairn_canvas *canvas, const cairn_overlay *overlay)
@@ -56,7 +57,7 @@ static void draw_panels(cairn_canvas *canvas, const cairn_overlay *overlay)
 void cairn_overlay_draw(cairn_canvas *canvas, const cairn_overlay *overlay)
 {
     if (overlay->holding) {
-        draw_grip(canvas, overlay->grip, overlay->hand);
+        draw_grip(canvas, overlay->anchor, overlay->pointer);
     }
     if (overlay->panels && overlay->frame->ready && !overlay->help) {
         draw_panels(canvas, overlay);

@@ -9,11 +9,11 @@ typedef struct cairn_body_material {
     double mass, friction, restitution;
 } cairn_body_material;
 
-/* What the overlay tells of. All of it is borrowed. */
+/* What the overlay shows. All of it is borrowed. */
 typedef struct cairn_overlay {
     const cairn_client_info *info;
     const cairn_client_frame *frame;
-    const cairn_history *history;
+    const cairn_graph_history *history;
 
     const cairn_client_body *selected; /* may be NULL, as may the next two */
     const cairn_client_motion *motion; /* the selected body's, from the server */
@@ -23,7 +23,7 @@ typedef struct cairn_overlay {
     bool flying;
     bool interpolating;
     bool holding; /* a body, by a line from the first of these points to the second */
-    cairn_point grip, hand;
+    cairn_point anchor, pointer;
 
     const char *notice; /* may be NULL */
     float notice_opacity;
@@ -36,12 +36,13 @@ typedef struct cairn_overlay {
 void cairn_overlay_draw(cairn_canvas *canvas, const cairn_overlay *overlay);
 
 /* The connection in a word or two, such as "View only". */
-typedef struct cairn_standing {
+typedef struct cairn_connection_label {
     const char *title;
-    cairn_ink ink;
-} cairn_standing;
+    cairn_rgba color;
+} cairn_connection_label;
 
-cairn_standing cairn_standing_of(const cairn_client_info *info, const cairn_client_frame *frame);
+cairn_connection_label cairn_connection_label_of(const cairn_client_info *info,
+                                                 const cairn_client_frame *frame);
 
 /* Where a recording's timeline is in a window of this size, and which share of the recording a
  * point stands for, from 0 to 1. */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define INNER_WIDTH (3.0f * CAIRN_HISTORY_LENGTH)
+#define INNER_WIDTH (3.0f * CAIRN_GRAPH_HISTORY_LENGTH)
 #define HEAD_HEIGHT 92.0f
 #define GRAPH_HEIGHT 20.0f
 #define GRAPH_PITCH 44.0f
@@ -22,20 +22,20 @@ enum {
 static const struct {
     const char *name;
     float least_top; /* so that noise does not fill the graph */
-    cairn_ink ink;
+    cairn_rgba color;
 } graphs[CAIRN_SERIES_COUNT] = {
-    [CAIRN_SERIES_SPEED] = {"World speed", 1.1f, CAIRN_INK_GOOD},
-    [CAIRN_SERIES_BANDWIDTH] = {"Bandwidth", 2000, CAIRN_INK_AWAKE},
-    [CAIRN_SERIES_ROUND_TRIP] = {"Round trip", 0.02f, CAIRN_INK_ASLEEP},
+    [CAIRN_SERIES_SPEED] = {"World speed", 1.1f, CAIRN_RGBA_GOOD},
+    [CAIRN_SERIES_BANDWIDTH] = {"Bandwidth", 2000, CAIRN_RGBA_AWAKE},
+    [CAIRN_SERIES_ROUND_TRIP] = {"Round trip", 0.02f, CAIRN_RGBA_ASLEEP},
     [CAIRN_SERIES_DELAY] = {"Buffer delay", 0.12f, 0xc3a6f2ffU},
 };
 
 static void draw_head(cairn_canvas *canvas, const cairn_overlay *overlay, cairn_point at)
 {
-    const cairn_standing standing = cairn_standing_of(overlay->info, overlay->frame);
-    cairn_canvas_dot(canvas, (cairn_point){at.x + 4, at.y}, 4, standing.ink);
+    const cairn_connection_label label = cairn_connection_label_of(overlay->info, overlay->frame);
+    cairn_canvas_dot(canvas, (cairn_point){at.x + 4, at.y}, 4, label.color);
     const float used =
-        cairn_canvas_text(canvas, (cairn_point){at.x + 15, at.y}, CAIRN_TYPE_TITLE, standing.title);
+        cairn_canvas_text(canvas, (cairn_point){at.x + 15, at.y}, CAIRN_TYPE_TITLE, label.title);
     const char *folder_end = strrchr(overlay->info->source, '/');
     cairn_canvas_text(
         canvas, (cairn_point){at.x + INNER_WIDTH, at.y},
@@ -45,10 +45,10 @@ static void draw_head(cairn_canvas *canvas, const cairn_overlay *overlay, cairn_
 
 /* A long number is set smaller, never cut. */
 static void draw_count(cairn_canvas *canvas, cairn_point at, float width, const char *name,
-                       uint64_t count, cairn_ink ink)
+                       uint64_t count, cairn_rgba color)
 {
     const cairn_figure figure = cairn_figure_count(count);
-    cairn_text_style style = {.size = 17, .ink = ink};
+    cairn_text_style style = {.size = 17, .color = color};
     while (style.size > 7 && cairn_canvas_text_width(canvas, style, figure.text) > width - 6) {
         style.size--;
     }
@@ -60,17 +60,17 @@ static void draw_counts(cairn_canvas *canvas, const cairn_client_frame *frame, c
 {
     const float narrow = 66;
     const float wide = INNER_WIDTH - 2 * narrow;
-    draw_count(canvas, at, wide, "Tick", frame->tick, CAIRN_INK_TEXT);
+    draw_count(canvas, at, wide, "Tick", frame->tick, CAIRN_RGBA_TEXT);
     draw_count(canvas, (cairn_point){at.x + wide, at.y}, narrow, "Awake", frame->awake_count,
-               CAIRN_INK_AWAKE);
+               CAIRN_RGBA_AWAKE);
     draw_count(canvas, (cairn_point){at.x + wide + narrow, at.y}, narrow, "Asleep",
-               frame->asleep_count, CAIRN_INK_ASLEEP);
+               frame->asleep_count, CAIRN_RGBA_ASLEEP);
 }
 
 static void write_reading(const cairn_overlay *overlay, cairn_series series, char *text,
                           size_t size)
 {
-    const float steady = cairn_history_recent(overlay->history, series, STEADY_SAMPLES);
+    const float steady = cairn_graph_history_recent(overlay->history, series, STEADY_SAMPLES);
     const double newest =
         series == CAIRN_SERIES_DELAY ? overlay->info->delay : overlay->info->round_trip;
     if (series == CAIRN_SERIES_BANDWIDTH) {
@@ -89,15 +89,15 @@ static bool is_compact(const cairn_canvas *canvas)
     return canvas->size.y < COMPACT_BELOW;
 }
 
-static void draw_bars(cairn_canvas *canvas, const cairn_history *history, cairn_series series,
+static void draw_bars(cairn_canvas *canvas, const cairn_graph_history *history, cairn_series series,
                       cairn_rect well)
 {
     float top = graphs[series].least_top;
     for (uint32_t i = 0; i < history->count; i++) {
         top = cairn_max(top, HEADROOM * history->samples[i].values[series]);
     }
-    const float width = well.width / CAIRN_HISTORY_LENGTH;
-    const cairn_ink ink = graphs[series].ink;
+    const float width = well.width / CAIRN_GRAPH_HISTORY_LENGTH;
+    const cairn_rgba color = graphs[series].color;
     for (uint32_t i = 0; i < history->count; i++) {
         const float x = well.x + well.width - width * (float)(history->count - i);
         const float share = history->samples[i].values[series] / top;
@@ -105,10 +105,11 @@ static void draw_bars(cairn_canvas *canvas, const cairn_history *history, cairn_
         const float y = well.y + well.height - height;
         if (history->samples[i].stalled) {
             cairn_canvas_box(canvas, (cairn_rect){x, well.y, width, well.height}, 0,
-                             cairn_ink_faded(CAIRN_INK_BAD, 0.75f));
+                             cairn_rgba_faded(CAIRN_RGBA_BAD, 0.75f));
         }
-        cairn_canvas_box(canvas, (cairn_rect){x, y, width, height}, 0, cairn_ink_faded(ink, 0.25f));
-        cairn_canvas_box(canvas, (cairn_rect){x, y, width, 1}, 0, ink);
+        cairn_canvas_box(canvas, (cairn_rect){x, y, width, height}, 0,
+                         cairn_rgba_faded(color, 0.25f));
+        cairn_canvas_box(canvas, (cairn_rect){x, y, width, 1}, 0, color);
     }
 }
 
@@ -121,10 +122,10 @@ static void draw_graph(cairn_canvas *canvas, const cairn_overlay *overlay, cairn
     cairn_canvas_text(canvas, (cairn_point){at.x + INNER_WIDTH, at.y},
                       cairn_type_placed(CAIRN_TYPE_BODY, CAIRN_ALIGN_RIGHT, 0), reading);
     const cairn_rect below = {at.x, at.y + 9, INNER_WIDTH, GRAPH_HEIGHT};
-    const cairn_rect between = {at.x + COMPACT_INSET, at.y - GRAPH_HEIGHT / 2, CAIRN_HISTORY_LENGTH,
-                                GRAPH_HEIGHT};
+    const cairn_rect between = {at.x + COMPACT_INSET, at.y - GRAPH_HEIGHT / 2,
+                                CAIRN_GRAPH_HISTORY_LENGTH, GRAPH_HEIGHT};
     const cairn_rect well = is_compact(canvas) ? between : below;
-    cairn_canvas_box(canvas, well, 2, CAIRN_INK_WELL);
+    cairn_canvas_box(canvas, well, 2, CAIRN_RGBA_WELL);
     draw_bars(canvas, overlay->history, series, well);
 }
 
@@ -134,7 +135,7 @@ static void draw_stalls(cairn_canvas *canvas, const cairn_client_info *info, cai
     snprintf(text, sizeof text, "%s server stall%s, %.1f s dropped",
              cairn_figure_count(info->stalls).text, info->stalls == 1 ? "" : "s",
              info->dropped_seconds);
-    const cairn_text_style style = cairn_type_inked(CAIRN_TYPE_LABEL, CAIRN_INK_BAD);
+    const cairn_text_style style = cairn_type_colored(CAIRN_TYPE_LABEL, CAIRN_RGBA_BAD);
     cairn_canvas_text(canvas, at, cairn_type_placed(style, CAIRN_ALIGN_LEFT, INNER_WIDTH), text);
 }
 
@@ -147,7 +148,7 @@ void cairn_draw_statistics(cairn_canvas *canvas, const cairn_overlay *overlay)
         HEAD_HEIGHT + (live ? CAIRN_SERIES_COUNT * pitch + 4 : -4) + (stalls ? FOOT_HEIGHT : 0);
     cairn_canvas_box(
         canvas, (cairn_rect){CAIRN_MARGIN, CAIRN_MARGIN, INNER_WIDTH + 2 * CAIRN_PADDING, height},
-        CAIRN_CORNER, CAIRN_INK_PANEL);
+        CAIRN_CORNER, CAIRN_RGBA_PANEL);
     const float x = CAIRN_MARGIN + CAIRN_PADDING;
     draw_head(canvas, overlay, (cairn_point){x, CAIRN_MARGIN + 21});
     draw_counts(canvas, overlay->frame, (cairn_point){x, CAIRN_MARGIN + 48});

@@ -38,10 +38,10 @@ static void draw_time(cairn_canvas *canvas, cairn_point at, cairn_text_style sty
 static void draw_symbol(cairn_canvas *canvas, cairn_point at, bool paused)
 {
     if (paused) {
-        cairn_canvas_box(canvas, (cairn_rect){at.x - 5, at.y - 6, 4, 12}, 1, CAIRN_INK_AWAKE);
-        cairn_canvas_box(canvas, (cairn_rect){at.x + 2, at.y - 6, 4, 12}, 1, CAIRN_INK_AWAKE);
+        cairn_canvas_box(canvas, (cairn_rect){at.x - 5, at.y - 6, 4, 12}, 1, CAIRN_RGBA_AWAKE);
+        cairn_canvas_box(canvas, (cairn_rect){at.x + 2, at.y - 6, 4, 12}, 1, CAIRN_RGBA_AWAKE);
     } else {
-        const cairn_text_style style = {15, CAIRN_INK_TEXT, .align = CAIRN_ALIGN_CENTRE};
+        const cairn_text_style style = {15, CAIRN_RGBA_TEXT, .align = CAIRN_ALIGN_CENTRE};
         cairn_canvas_text(canvas, at, style, "▶");
     }
 }
@@ -53,14 +53,14 @@ void cairn_draw_timeline(cairn_canvas *canvas, const cairn_client_info *info)
     const float y = bar.y + HEIGHT / 2;
     cairn_rect played = track;
     played.width *= info->duration > 0 ? (float)(info->position / info->duration) : 1;
-    cairn_canvas_box(canvas, bar, HEIGHT / 2, CAIRN_INK_PANEL);
-    cairn_canvas_box(canvas, track, 2, cairn_ink_faded(CAIRN_INK_MUTED, 0.35f));
-    cairn_canvas_box(canvas, played, 2, CAIRN_INK_AWAKE);
+    cairn_canvas_box(canvas, bar, HEIGHT / 2, CAIRN_RGBA_PANEL);
+    cairn_canvas_box(canvas, track, 2, cairn_rgba_faded(CAIRN_RGBA_MUTED, 0.35f));
+    cairn_canvas_box(canvas, played, 2, CAIRN_RGBA_AWAKE);
     if (info->truncated) {
         cairn_canvas_box(canvas, (cairn_rect){track.x + track.width, y - 7, 2, 14}, 0,
-                         CAIRN_INK_BAD);
+                         CAIRN_RGBA_BAD);
     }
-    cairn_canvas_dot(canvas, (cairn_point){played.x + played.width, y}, 6, CAIRN_INK_TEXT);
+    cairn_canvas_dot(canvas, (cairn_point){played.x + played.width, y}, 6, CAIRN_RGBA_TEXT);
 
     const cairn_text_style right = cairn_type_placed(CAIRN_TYPE_BODY, CAIRN_ALIGN_RIGHT, 0);
     char speed[32];
@@ -69,6 +69,6 @@ void cairn_draw_timeline(cairn_canvas *canvas, const cairn_client_info *info)
     draw_symbol(canvas, (cairn_point){bar.x + 24, y}, info->playback_paused);
     draw_time(canvas, (cairn_point){track.x - 14, y}, right, info->position);
     draw_time(canvas, (cairn_point){track.x + track.width + 14, y},
-              cairn_type_inked(CAIRN_TYPE_BODY, CAIRN_INK_MUTED), info->duration);
+              cairn_type_colored(CAIRN_TYPE_BODY, CAIRN_RGBA_MUTED), info->duration);
     cairn_canvas_text(canvas, (cairn_point){bar.x + bar.width - 18, y}, right, speed);
 }

@@ -2,7 +2,7 @@
 
 typedef struct cairn_model_copy {
     uint64_t identity;
-    cairn_finish finish;
+    cairn_model_material material;
     GLuint layout, vertices, indices;
     GLsizei index_count;
 } model_copy;
@@ -27,7 +27,7 @@ static GLuint new_buffer(GLenum kind, const void *bytes, size_t size)
 static model_copy copy_model(const cairn_stored_model *stored)
 {
     const cairn_model *model = &stored->model;
-    model_copy copy = {stored->identity, model->finish,
+    model_copy copy = {stored->identity, model->material,
                        .index_count = (GLsizei)model->indices.count};
     glGenVertexArrays(1, &copy.layout);
     glBindVertexArray(copy.layout);
@@ -92,10 +92,10 @@ void cairn_batcher_draw(cairn_batcher *batcher, const cairn_draw_list *list,
         if (variant.shader != CAIRN_SHADER_CASTER) {
             const cairn_shader shader = batch->gridded ? CAIRN_SHADER_GRIDDED : variant.shader;
             cairn_programs_use(programs,
-                               (cairn_shader_variant){shader, copy->finish, variant.shadow_taps});
+                               (cairn_shader_variant){shader, copy->material, variant.shadow_taps});
         }
-        /* A mesh may be open, and glass shows its far side. */
-        if (copy->finish == CAIRN_FINISH_FACETS || variant.shader == CAIRN_SHADER_GLASS) {
+        /* A mesh may be open, and a transparent part shows its far side. */
+        if (copy->material == CAIRN_MATERIAL_FACETS || variant.shader == CAIRN_SHADER_TRANSPARENT) {
             glDisable(GL_CULL_FACE);
         } else {
             glEnable(GL_CULL_FACE);

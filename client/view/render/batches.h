@@ -13,7 +13,7 @@ typedef struct cairn_batcher {
 /* Copies the store's new models, and drops the copies of those that have gone. */
 void cairn_batcher_sync(cairn_batcher *batcher, const cairn_model_store *store);
 
-/* A body's shader gets each model's finish, and the grid where the batch asks for it. */
+/* A body's shader gets each model's material, and the grid where the batch asks for it. */
 void cairn_batcher_draw(cairn_batcher *batcher, const cairn_draw_list *list,
                         cairn_programs *programs, cairn_shader_variant variant);
 

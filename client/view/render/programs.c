@@ -9,38 +9,39 @@ enum {
     MAX_FILES = 3 /* of one stage, after the prelude */
 };
 
-typedef struct recipe {
+typedef struct program_sources {
     const char *define;
     const char *vertex[MAX_FILES];
     const char *fragment[MAX_FILES];
-} recipe;
+} program_sources;
 
-#define BODY_RECIPE(define)                                                                        \
+#define BODY_SOURCES(define)                                                                       \
     {                                                                                              \
         define, {cairn_glsl_body_vert},                                                            \
         {                                                                                          \
-            cairn_glsl_air_glsl, cairn_glsl_finish_glsl, cairn_glsl_body_frag                      \
+            cairn_glsl_atmosphere_glsl, cairn_glsl_material_glsl, cairn_glsl_body_frag             \
         }                                                                                          \
     }
 
-static const recipe recipes[] = {
+static const program_sources sources_of_shader[] = {
     [CAIRN_SHADER_CASTER] = {"CASCADE", {cairn_glsl_body_vert}, {cairn_glsl_depth_frag}},
-    [CAIRN_SHADER_SOLID] = BODY_RECIPE("SOLID"),
-    [CAIRN_SHADER_GRIDDED] = BODY_RECIPE("GRIDDED"),
-    [CAIRN_SHADER_GLASS] = BODY_RECIPE("GLASS"),
+    [CAIRN_SHADER_OPAQUE] = BODY_SOURCES("OPAQUE"),
+    [CAIRN_SHADER_GRIDDED] = BODY_SOURCES("GRIDDED"),
+    [CAIRN_SHADER_TRANSPARENT] = BODY_SOURCES("TRANSPARENT"),
     [CAIRN_SHADER_SKY] = {"SKY",
                           {cairn_glsl_screen_vert},
-                          {cairn_glsl_air_glsl, cairn_glsl_sky_frag}},
+                          {cairn_glsl_atmosphere_glsl, cairn_glsl_sky_frag}},
     [CAIRN_SHADER_SKY_AND_FLOOR] = {"FLOOR",
                                     {cairn_glsl_screen_vert},
-                                    {cairn_glsl_air_glsl, cairn_glsl_sky_frag}},
+                                    {cairn_glsl_atmosphere_glsl, cairn_glsl_sky_frag}},
     [CAIRN_SHADER_OCCLUSION] = {"OCCLUSION", {cairn_glsl_screen_vert}, {cairn_glsl_occlusion_frag}},
-    [CAIRN_SHADER_DEVELOP] = {"DEVELOP", {cairn_glsl_screen_vert}, {cairn_glsl_develop_frag}},
-    [CAIRN_SHADER_SMOOTH] = {"SMOOTH", {cairn_glsl_screen_vert}, {cairn_glsl_smooth_frag}},
+    [CAIRN_SHADER_COMPOSITE] = {"COMPOSITE", {cairn_glsl_screen_vert}, {cairn_glsl_composite_frag}},
+    [CAIRN_SHADER_ANTIALIAS] = {"ANTIALIAS", {cairn_glsl_screen_vert}, {cairn_glsl_antialias_frag}},
     [CAIRN_SHADER_OVERLAY] = {"OVERLAY", {cairn_glsl_overlay_vert}, {cairn_glsl_overlay_frag}},
 };
 
-static const char *const finish_names[CAIRN_FINISH_COUNT] = {"BOX", "BALL", "CYLINDER", "FACETS"};
+static const char *const material_names[CAIRN_MATERIAL_COUNT] = {"BOX", "BALL", "CYLINDER",
+                                                                 "FACETS"};
 
 static const char *const sampler_names[CAIRN_UNIT_COUNT] = {"shadows", "colors", "depths",
                                                             "occlusion", "atlas"};
@@ -53,7 +54,7 @@ static void note_failure(cairn_error *failure, const char *name, char *log)
 }
 
 /* False if it does not compile, and then `log` has the reason. */
-static bool attach(GLuint program, GLenum stage, const char *defines,
+static bool attach(GLuint program, GLenum shader_type, const char *defines,
                    const char *const files[MAX_FILES], char log[CAIRN_ERROR_MESSAGE_SIZE])
 {
     const char *sources[2 + MAX_FILES] = {defines, cairn_glsl_frame_glsl};
@@ -61,7 +62,7 @@ static bool attach(GLuint program, GLenum stage, const char *defines,
     for (size_t i = 0; i < MAX_FILES && files[i]; i++) {
         sources[count++] = files[i];
     }
-    const GLuint shader = glCreateShader(stage);
+    const GLuint shader = glCreateShader(shader_type);
     glShaderSource(shader, count, sources, NULL);
     glCompileShader(shader);
     GLint compiled = GL_FALSE;
@@ -74,11 +75,11 @@ static bool attach(GLuint program, GLenum stage, const char *defines,
 
 static GLuint build(cairn_shader_variant variant, cairn_error *failure)
 {
-    const recipe *parts = &recipes[variant.shader];
+    const program_sources *parts = &sources_of_shader[variant.shader];
     char defines[128];
     snprintf(defines, sizeof defines,
              "#version 330 core\n#define %s\n#define %s\n#define SHADOW_TAPS %d\n", parts->define,
-             finish_names[variant.finish], variant.shadow_taps);
+             material_names[variant.material], variant.shadow_taps);
     const GLuint program = glCreateProgram();
     char log[CAIRN_ERROR_MESSAGE_SIZE] = "";
     GLint linked = GL_FALSE;
@@ -101,7 +102,7 @@ static GLuint build(cairn_shader_variant variant, cairn_error *failure)
 
 GLuint cairn_programs_use(cairn_programs *programs, cairn_shader_variant variant)
 {
-    const uint64_t key = (variant.shader + 1U) << 16 | variant.finish << 8 | variant.shadow_taps;
+    const uint64_t key = (variant.shader + 1U) << 16 | variant.material << 8 | variant.shadow_taps;
     GLuint program = cairn_index_map_get(&programs->program_of_variant, key);
     if (program == CAIRN_NO_INDEX) {
         program = build(variant, &programs->failure);

@@ -10,14 +10,14 @@
 
 typedef enum cairn_shader {
     CAIRN_SHADER_CASTER,
-    CAIRN_SHADER_SOLID,
+    CAIRN_SHADER_OPAQUE,
     CAIRN_SHADER_GRIDDED,
-    CAIRN_SHADER_GLASS,
+    CAIRN_SHADER_TRANSPARENT,
     CAIRN_SHADER_SKY,
     CAIRN_SHADER_SKY_AND_FLOOR,
     CAIRN_SHADER_OCCLUSION,
-    CAIRN_SHADER_DEVELOP,
-    CAIRN_SHADER_SMOOTH,
+    CAIRN_SHADER_COMPOSITE,
+    CAIRN_SHADER_ANTIALIAS,
     CAIRN_SHADER_OVERLAY,
 } cairn_shader;
 
@@ -33,8 +33,8 @@ typedef enum cairn_texture_unit {
 
 typedef struct cairn_shader_variant {
     cairn_shader shader;
-    cairn_finish finish; /* of a body */
-    uint8_t shadow_taps; /* along a side */
+    cairn_model_material material; /* of a body */
+    uint8_t shadow_taps;           /* along a side */
 } cairn_shader_variant;
 
 /* A zeroed one is ready. */

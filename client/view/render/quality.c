@@ -1,9 +1,9 @@
 #include "client/view/render/quality.h"
 
-cairn_governor cairn_governor_make(cairn_quality wish, bool software_renderer)
+cairn_governor cairn_governor_make(cairn_quality requested, bool software_renderer)
 {
-    if (wish != CAIRN_QUALITY_AUTO) {
-        return (cairn_governor){.moving = wish, .still = wish};
+    if (requested != CAIRN_QUALITY_AUTO) {
+        return (cairn_governor){.moving = requested, .still = requested};
     }
     return (cairn_governor){.moving = software_renderer ? CAIRN_QUALITY_MEDIUM : CAIRN_QUALITY_HIGH,
                             .still = CAIRN_QUALITY_HIGH,

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 typedef enum cairn_quality {
-    CAIRN_QUALITY_AUTO,   /* only as a wish: let the governor choose */
+    CAIRN_QUALITY_AUTO,   /* only as a request: let the governor choose */
     CAIRN_QUALITY_LOW,    /* fewer pixels, hard shadows, and edges smoothed afterwards */
     CAIRN_QUALITY_MEDIUM, /* every pixel, and softer shadows */
     CAIRN_QUALITY_HIGH,   /* multisampling and ambient occlusion */
@@ -26,7 +26,7 @@ typedef struct cairn_governor {
     bool automatic;
 } cairn_governor;
 
-cairn_governor cairn_governor_make(cairn_quality wish, bool software_renderer);
+cairn_governor cairn_governor_make(cairn_quality requested, bool software_renderer);
 
 /* Whether to draw the scene now, and if so, how well. */
 bool cairn_governor_wants_drawing(cairn_governor *governor, bool changed, double now,

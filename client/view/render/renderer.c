@@ -1,45 +1,45 @@
 #include "client/view/render/renderer.h"
 
 #include "client/view/render/batches.h"
-#include "client/view/render/marks.h"
+#include "client/view/render/sprites.h"
 #include "client/view/render/uniforms.h"
 
 struct cairn_renderer {
     cairn_programs programs;
     cairn_targets targets;
     cairn_batcher batcher;
-    cairn_mark_painter painter;
+    cairn_sprite_renderer sprite_renderer;
     cairn_draw_list list;
     GLuint uniforms;
     GLuint empty_layout; /* for the triangle that covers the picture */
 };
 
-typedef struct effort {
+typedef struct preset {
     float max_pixels; /* a larger picture is drawn smaller and stretched */
     int shadow_texels;
     uint8_t shadow_taps;
-    bool polished; /* multisampled, with ambient occlusion */
-} effort;
+    bool high_quality; /* multisampled, with ambient occlusion */
+} preset;
 
-static const effort efforts[] = {
+static const preset presets[] = {
     [CAIRN_QUALITY_LOW] = {960 * 540, 1024, 1, false},
     [CAIRN_QUALITY_MEDIUM] = {INFINITY, 1536, 2, false},
     [CAIRN_QUALITY_HIGH] = {INFINITY, 2048, 4, true},
 };
 
-/* One picture in the making. */
-typedef struct job {
-    const cairn_stage *stage;
+/* The state of one frame that is being rendered. */
+typedef struct frame_state {
+    const cairn_view_scene *scene;
     const cairn_viewpoint *viewpoint;
-    effort effort;
+    preset preset;
     cairn_pixels size;
     cairn_cascade cascades[CAIRN_CASCADE_COUNT];
-} job;
+} frame_state;
 
 cairn_renderer *cairn_renderer_create(void)
 {
     cairn_renderer *renderer = cairn_allocate(1, sizeof *renderer);
-    renderer->painter = cairn_mark_painter_make();
+    renderer->sprite_renderer = cairn_sprite_renderer_make();
     glGenVertexArrays(1, &renderer->empty_layout);
     glGenBuffers(1, &renderer->uniforms);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, renderer->uniforms);
@@ -57,29 +57,29 @@ void cairn_renderer_destroy(cairn_renderer *renderer)
     cairn_programs_free(&renderer->programs);
     cairn_targets_free(&renderer->targets);
     cairn_batcher_free(&renderer->batcher);
-    cairn_mark_painter_free(&renderer->painter);
+    cairn_sprite_renderer_free(&renderer->sprite_renderer);
     cairn_draw_list_free(&renderer->list);
     glDeleteBuffers(1, &renderer->uniforms);
     glDeleteVertexArrays(1, &renderer->empty_layout);
     free(renderer);
 }
 
-static void draw_list_with(cairn_renderer *renderer, const job *work, cairn_shader shader)
+static void draw_list_with(cairn_renderer *renderer, const frame_state *state, cairn_shader shader)
 {
-    const cairn_shader_variant variant = {shader, .shadow_taps = work->effort.shadow_taps};
+    const cairn_shader_variant variant = {shader, .shadow_taps = state->preset.shadow_taps};
     cairn_batcher_draw(&renderer->batcher, &renderer->list, &renderer->programs, variant);
 }
 
-static void cover_with(cairn_renderer *renderer, cairn_shader shader)
+static void draw_full_screen(cairn_renderer *renderer, cairn_shader shader)
 {
     cairn_programs_use(&renderer->programs, (cairn_shader_variant){.shader = shader});
     glBindVertexArray(renderer->empty_layout);
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-static void draw_shadows(cairn_renderer *renderer, const job *work)
+static void draw_shadows(cairn_renderer *renderer, const frame_state *state)
 {
-    const int texels = work->effort.shadow_texels;
+    const int texels = state->preset.shadow_texels;
     const cairn_target_image *maps = cairn_targets_bind(&renderer->targets, CAIRN_TARGET_SHADOWS,
                                                         (cairn_pixels){texels, texels});
     const GLuint program = cairn_programs_use(
@@ -89,24 +89,26 @@ static void draw_shadows(cairn_renderer *renderer, const job *work)
         glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, maps->depth, 0, i);
         glClear(GL_DEPTH_BUFFER_BIT);
         glUniform1i(glGetUniformLocation(program, "cascade"), i);
-        cairn_draw_list_casters(&renderer->list, work->stage, work->viewpoint, &work->cascades[i],
-                                texels);
-        draw_list_with(renderer, work, CAIRN_SHADER_CASTER);
+        cairn_draw_list_casters(&renderer->list, state->scene, state->viewpoint,
+                                &state->cascades[i], texels);
+        draw_list_with(renderer, state, CAIRN_SHADER_CASTER);
     }
     glDisable(GL_DEPTH_CLAMP);
 }
 
-static void draw_bodies(cairn_renderer *renderer, const job *work)
+static void draw_bodies(cairn_renderer *renderer, const frame_state *state)
 {
     glClear(GL_DEPTH_BUFFER_BIT);
-    cairn_draw_list_solids(&renderer->list, work->stage, work->viewpoint, work->size.height);
-    draw_list_with(renderer, work, CAIRN_SHADER_SOLID);
+    cairn_draw_list_opaque(&renderer->list, state->scene, state->viewpoint, state->size.height);
+    draw_list_with(renderer, state, CAIRN_SHADER_OPAQUE);
 
     glDepthMask(GL_FALSE);
-    cover_with(renderer, work->stage->has_ground ? CAIRN_SHADER_SKY : CAIRN_SHADER_SKY_AND_FLOOR);
+    draw_full_screen(renderer,
+                     state->scene->has_ground ? CAIRN_SHADER_SKY : CAIRN_SHADER_SKY_AND_FLOOR);
     glEnable(GL_BLEND);
-    cairn_draw_list_glass(&renderer->list, work->stage, work->viewpoint, work->size.height);
-    draw_list_with(renderer, work, CAIRN_SHADER_GLASS);
+    cairn_draw_list_transparent(&renderer->list, state->scene, state->viewpoint,
+                                state->size.height);
+    draw_list_with(renderer, state, CAIRN_SHADER_TRANSPARENT);
     glDisable(GL_BLEND);
     glDepthMask(GL_TRUE);
 }
@@ -120,18 +122,19 @@ static void copy_from(const cairn_target_image *source, cairn_pixels size, GLbit
                       what, stretched ? GL_LINEAR : GL_NEAREST);
 }
 
-static void finish_picture(cairn_renderer *renderer, const job *work)
+static void post_process(cairn_renderer *renderer, const frame_state *state)
 {
     cairn_targets *targets = &renderer->targets;
-    if (work->effort.polished) {
-        cairn_targets_bind(targets, CAIRN_TARGET_LIT, work->size);
-        copy_from(&targets->images[CAIRN_TARGET_MULTISAMPLED], work->size,
+    if (state->preset.high_quality) {
+        cairn_targets_bind(targets, CAIRN_TARGET_LIT, state->size);
+        copy_from(&targets->images[CAIRN_TARGET_MULTISAMPLED], state->size,
                   GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-        cairn_targets_bind(targets, CAIRN_TARGET_OCCLUSION, work->size);
-        cover_with(renderer, CAIRN_SHADER_OCCLUSION);
+        cairn_targets_bind(targets, CAIRN_TARGET_OCCLUSION, state->size);
+        draw_full_screen(renderer, CAIRN_SHADER_OCCLUSION);
     }
-    cairn_targets_bind(targets, CAIRN_TARGET_PICTURE, work->size);
-    cover_with(renderer, work->effort.polished ? CAIRN_SHADER_DEVELOP : CAIRN_SHADER_SMOOTH);
+    cairn_targets_bind(targets, CAIRN_TARGET_PICTURE, state->size);
+    draw_full_screen(renderer,
+                     state->preset.high_quality ? CAIRN_SHADER_COMPOSITE : CAIRN_SHADER_ANTIALIAS);
 }
 
 static cairn_pixels shrunk_to(cairn_pixels size, float max_pixels)
@@ -141,34 +144,34 @@ static cairn_pixels shrunk_to(cairn_pixels size, float max_pixels)
                           (int)ceilf((float)size.height * scale)};
 }
 
-void cairn_renderer_draw(cairn_renderer *renderer, const cairn_stage *stage,
+void cairn_renderer_draw(cairn_renderer *renderer, const cairn_view_scene *scene,
                          const cairn_viewpoint *viewpoint, cairn_pixels size, cairn_quality quality)
 {
-    job work = {stage, viewpoint, efforts[quality],
-                .size = shrunk_to(size, efforts[quality].max_pixels)};
+    frame_state state = {scene, viewpoint, presets[quality],
+                         .size = shrunk_to(size, presets[quality].max_pixels)};
     for (unsigned i = 0; i < CAIRN_CASCADE_COUNT; i++) {
-        work.cascades[i] = cairn_sun_cascade(viewpoint, i, work.effort.shadow_texels);
+        state.cascades[i] = cairn_sun_cascade(viewpoint, i, state.preset.shadow_texels);
     }
     const cairn_frame_uniforms frame =
-        cairn_frame_uniforms_make(viewpoint, work.cascades, work.effort.shadow_texels,
-                                  (cairn_point){(float)work.size.width, (float)work.size.height});
+        cairn_frame_uniforms_make(viewpoint, state.cascades, state.preset.shadow_texels,
+                                  (cairn_point){(float)state.size.width, (float)state.size.height});
     glBufferData(GL_UNIFORM_BUFFER, sizeof frame, &frame, GL_STREAM_DRAW);
-    cairn_batcher_sync(&renderer->batcher, &stage->models);
+    cairn_batcher_sync(&renderer->batcher, &scene->models);
 
     glEnable(GL_DEPTH_TEST);
-    draw_shadows(renderer, &work);
+    draw_shadows(renderer, &state);
     cairn_targets_bind(&renderer->targets,
-                       work.effort.polished ? CAIRN_TARGET_MULTISAMPLED : CAIRN_TARGET_LIT,
-                       work.size);
-    draw_bodies(renderer, &work);
+                       state.preset.high_quality ? CAIRN_TARGET_MULTISAMPLED : CAIRN_TARGET_LIT,
+                       state.size);
+    draw_bodies(renderer, &state);
     glDisable(GL_DEPTH_TEST);
-    finish_picture(renderer, &work);
+    post_process(renderer, &state);
 }
 
 static void compose(cairn_renderer *renderer, const cairn_canvas *canvas, cairn_pixels size)
 {
     copy_from(&renderer->targets.images[CAIRN_TARGET_PICTURE], size, GL_COLOR_BUFFER_BIT);
-    cairn_mark_painter_draw(&renderer->painter, &renderer->programs, canvas, size);
+    cairn_sprite_renderer_draw(&renderer->sprite_renderer, &renderer->programs, canvas, size);
 }
 
 void cairn_renderer_show(cairn_renderer *renderer, const cairn_canvas *canvas, cairn_pixels size)

@@ -1,4 +1,4 @@
-/* Turns a stage and a canvas into pixels, with OpenGL 3.3. The scene is drawn into a picture that
+/* Turns a scene and a canvas into pixels, with OpenGL 3.3. The scene is drawn into a picture that
  * is kept, so showing it again under a new overlay costs almost nothing. Every call needs the
  * context that was current when the renderer was made. */
 #pragma once
@@ -6,14 +6,14 @@
 #include "client/view/overlay/canvas.h"
 #include "client/view/render/quality.h"
 #include "client/view/render/targets.h"
-#include "client/view/scene/stage.h"
+#include "client/view/scene/scene.h"
 
 typedef struct cairn_renderer cairn_renderer;
 
 cairn_renderer *cairn_renderer_create(void);
 void cairn_renderer_destroy(cairn_renderer *renderer);
 
-void cairn_renderer_draw(cairn_renderer *renderer, const cairn_stage *stage,
+void cairn_renderer_draw(cairn_renderer *renderer, const cairn_view_scene *scene,
                          const cairn_viewpoint *viewpoint, cairn_pixels size,
                          cairn_quality quality);
 

@@ -36,7 +36,7 @@ cairn_camera cairn_camera_default(void)
                           .goal_distance = 20};
 }
 
-void cairn_camera_turn(cairn_camera *camera, cairn_point drag)
+void cairn_camera_rotate(cairn_camera *camera, cairn_point drag)
 {
     const cairn_vec3 before = forward_of(camera->angles);
     cairn_camera_angles *angles = &camera->angles;
@@ -81,7 +81,7 @@ void cairn_camera_glide_to(cairn_camera *camera, cairn_position target)
     camera->target = target;
 }
 
-void cairn_camera_frame(cairn_camera *camera, cairn_bounds bounds, cairn_point window)
+void cairn_camera_frame(cairn_camera *camera, cairn_view_bounds bounds, cairn_point window)
 {
     const cairn_viewpoint view = cairn_camera_viewpoint(camera, window);
     const cairn_vec3 half = vec3_scale(position_sub(bounds.high, bounds.low), 0.5f);

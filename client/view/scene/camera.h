@@ -13,9 +13,9 @@ typedef struct cairn_point {
     float x, y;
 } cairn_point;
 
-typedef struct cairn_bounds {
+typedef struct cairn_view_bounds {
     cairn_position low, high;
-} cairn_bounds;
+} cairn_view_bounds;
 
 typedef enum cairn_camera_mode {
     CAIRN_CAMERA_ORBIT, /* turns about the target */
@@ -49,7 +49,7 @@ typedef struct cairn_viewpoint {
 cairn_camera cairn_camera_default(void);
 
 /* By a drag of the pointer, in points. */
-void cairn_camera_turn(cairn_camera *camera, cairn_point drag);
+void cairn_camera_rotate(cairn_camera *camera, cairn_point drag);
 void cairn_camera_pan(cairn_camera *camera, cairn_point drag, cairn_point window);
 
 /* By notches of the wheel; positive goes closer. */
@@ -62,7 +62,7 @@ void cairn_camera_move(cairn_camera *camera, cairn_vec3 push, float seconds);
 void cairn_camera_glide_to(cairn_camera *camera, cairn_position target);
 
 /* Starts an eased move that ends with all of `bounds` in the window. */
-void cairn_camera_frame(cairn_camera *camera, cairn_bounds bounds, cairn_point window);
+void cairn_camera_frame(cairn_camera *camera, cairn_view_bounds bounds, cairn_point window);
 
 void cairn_camera_advance(cairn_camera *camera, float seconds);
 

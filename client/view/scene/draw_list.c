@@ -14,20 +14,20 @@ typedef enum sort_key {
 } sort_key;
 
 typedef struct cairn_draw_entry {
-    const cairn_part *part;
+    const cairn_view_part *part;
     uint32_t keys[2];
 } draw_entry;
 
 typedef struct pass {
     const cairn_viewpoint *viewpoint;
     const cairn_cascade *cascade; /* NULL for the eye's own passes */
-    bool glass;
+    bool transparent;
     float pixels; /* across half the picture, or half the cascade */
 } pass;
 
-static bool is_in_pass(const pass *current, const cairn_part *part, cairn_vec3 centre)
+static bool is_in_pass(const pass *current, const cairn_view_part *part, cairn_vec3 centre)
 {
-    if (part->glassy != current->glass) {
+    if (part->transparent != current->transparent) {
         return false;
     }
     return current->cascade
@@ -35,12 +35,12 @@ static bool is_in_pass(const pass *current, const cairn_part *part, cairn_vec3 c
                : cairn_viewpoint_sees(current->viewpoint, centre, part->radius);
 }
 
-static void gather(cairn_draw_list *list, const cairn_part_array *parts, uint32_t model_count,
+static void gather(cairn_draw_list *list, const cairn_view_part_array *parts, uint32_t model_count,
                    const pass *current)
 {
     const cairn_viewpoint *viewpoint = current->viewpoint;
     for (uint32_t i = 0; i < parts->count; i++) {
-        const cairn_part *part = &parts->items[i];
+        const cairn_view_part *part = &parts->items[i];
         const cairn_vec3 centre = position_sub(part->pose.position, viewpoint->eye);
         if (!is_in_pass(current, part, centre)) {
             continue;
@@ -80,19 +80,19 @@ static void sort_entries(cairn_draw_list *list, sort_key key, uint32_t key_count
     }
 }
 
-static void fill(cairn_draw_list *list, const cairn_stage *stage, pass current)
+static void fill(cairn_draw_list *list, const cairn_view_scene *scene, pass current)
 {
-    const uint32_t model_count = stage->models.slots.count;
+    const uint32_t model_count = scene->models.slots.count;
     list->entries.count = list->instances.count = list->batches.count = 0;
-    gather(list, &stage->parts, model_count, &current);
-    gather(list, &stage->fittings, model_count, &current);
+    gather(list, &scene->parts, model_count, &current);
+    gather(list, &scene->joint_parts, model_count, &current);
     if (!current.cascade) {
         sort_entries(list, BY_DEPTH, DEPTH_BUCKETS);
     }
     sort_entries(list, BY_BATCH, 2 * model_count);
 
     for (uint32_t i = 0; i < list->entries.count; i++) {
-        const cairn_part *part = list->entries.items[i].part;
+        const cairn_view_part *part = list->entries.items[i].part;
         const uint32_t key = list->entries.items[i].keys[BY_BATCH];
         if (i == 0 || key != list->entries.items[i - 1].keys[BY_BATCH]) {
             const uint32_t model = part->gridded ? key - model_count : key;
@@ -109,23 +109,23 @@ static void fill(cairn_draw_list *list, const cairn_stage *stage, pass current)
     }
 }
 
-void cairn_draw_list_solids(cairn_draw_list *list, const cairn_stage *stage,
+void cairn_draw_list_opaque(cairn_draw_list *list, const cairn_view_scene *scene,
                             const cairn_viewpoint *viewpoint, int pixels)
 {
-    fill(list, stage, (pass){viewpoint, .pixels = (float)pixels / 2});
+    fill(list, scene, (pass){viewpoint, .pixels = (float)pixels / 2});
 }
 
-void cairn_draw_list_glass(cairn_draw_list *list, const cairn_stage *stage,
-                           const cairn_viewpoint *viewpoint, int pixels)
+void cairn_draw_list_transparent(cairn_draw_list *list, const cairn_view_scene *scene,
+                                 const cairn_viewpoint *viewpoint, int pixels)
 {
-    fill(list, stage, (pass){viewpoint, .glass = true, .pixels = (float)pixels / 2});
+    fill(list, scene, (pass){viewpoint, .transparent = true, .pixels = (float)pixels / 2});
 }
 
-void cairn_draw_list_casters(cairn_draw_list *list, const cairn_stage *stage,
+void cairn_draw_list_casters(cairn_draw_list *list, const cairn_view_scene *scene,
                              const cairn_viewpoint *viewpoint, const cairn_cascade *cascade,
                              int texels)
 {
-    fill(list, stage, (pass){viewpoint, cascade, .pixels = (float)texels / 2});
+    fill(list, scene, (pass){viewpoint, cascade, .pixels = (float)texels / 2});
 }
 
 void cairn_draw_list_free(cairn_draw_list *list)

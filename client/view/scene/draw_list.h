@@ -1,7 +1,7 @@
 /* The parts that one pass needs, relative to the eye, in batches of one model. */
 #pragma once
 
-#include "client/view/scene/stage.h"
+#include "client/view/scene/scene.h"
 #include "client/view/scene/sun.h"
 
 /* The body shader reads this layout. */
@@ -10,7 +10,7 @@ typedef struct cairn_instance {
     float stretch;
     cairn_quat rotation;
     cairn_vec3 scale;
-    float glow; /* 1 if selected */
+    float selected; /* 1 if selected */
     cairn_color color;
 } cairn_instance;
 
@@ -30,12 +30,12 @@ typedef struct cairn_draw_list {
 
 /* Near parts come first and the ground last, so that the depth test spares the hidden pixels.
  * `pixels` is the picture's height. */
-void cairn_draw_list_solids(cairn_draw_list *list, const cairn_stage *stage,
+void cairn_draw_list_opaque(cairn_draw_list *list, const cairn_view_scene *scene,
                             const cairn_viewpoint *viewpoint, int pixels);
-void cairn_draw_list_glass(cairn_draw_list *list, const cairn_stage *stage,
-                           const cairn_viewpoint *viewpoint, int pixels);
+void cairn_draw_list_transparent(cairn_draw_list *list, const cairn_view_scene *scene,
+                                 const cairn_viewpoint *viewpoint, int pixels);
 
-void cairn_draw_list_casters(cairn_draw_list *list, const cairn_stage *stage,
+void cairn_draw_list_casters(cairn_draw_list *list, const cairn_view_scene *scene,
                              const cairn_viewpoint *viewpoint, const cairn_cascade *cascade,
                              int texels);
 

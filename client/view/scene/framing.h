@@ -1,17 +1,17 @@
-/* Which part of a world is worth looking at. */
+/* The bounds that the camera frames, and the walls that occlude its target. */
 #pragma once
 
-#include "client/view/scene/stage.h"
+#include "client/view/scene/scene.h"
 
-cairn_bounds cairn_bounds_merge(cairn_bounds a, cairn_bounds b);
+cairn_view_bounds cairn_view_bounds_merge(cairn_view_bounds a, cairn_view_bounds b);
 
 /* The length of the diagonal. */
-float cairn_bounds_size(cairn_bounds bounds);
+float cairn_view_bounds_size(cairn_view_bounds bounds);
 
-/* The bounds of the bodies that move, less a few strays, down to the ground, and with the scenery
+/* The bounds of the bodies that move, less a few outliers, down to the ground, and with the scenery
  * that stands among them. If nothing moves, those of the scenery, or failing that of the ground.
  * False if there are no bodies. */
-bool cairn_stage_subject(const cairn_stage *stage, cairn_bounds *bounds);
+bool cairn_view_scene_bounds_of_interest(const cairn_view_scene *scene, cairn_view_bounds *bounds);
 
-/* Turns to glass the walls that hide the place looked at, and the others back to solid. */
-void cairn_stage_clear_the_view(cairn_stage *stage, const cairn_viewpoint *viewpoint);
+/* Makes the walls that occlude the camera's target transparent, and the others opaque. */
+void cairn_view_scene_fade_occluders(cairn_view_scene *scene, const cairn_viewpoint *viewpoint);

@@ -3,85 +3,88 @@
 #include "client/view/scene/convert.h"
 
 #define METAL_COLOR 0x3d4452
-#define GAUGE_SHARE 0.05f /* a rod's radius, as a share of the smaller body's reach */
-#define MAX_GAUGE 0.08f   /* m */
+#define ROD_RADIUS_SHARE 0.05f /* a rod's radius, as a share of the smaller body's reach */
+#define MAX_ROD_RADIUS 0.08f   /* m */
 #define KNOB_GAUGES 2.2f
 #define PIN_GAUGES 1.6f
 #define PIN_LENGTH_GAUGES 14.0f
 
-static cairn_part fitting(uint32_t model, cairn_pose pose, float radius, float half_length)
+static cairn_view_part joint_part(uint32_t model, cairn_pose pose, float radius, float half_length)
 {
-    return (cairn_part){.pose = pose,
-                        .scale = {radius, half_length, radius},
-                        .radius = radius + half_length,
-                        .model = model,
-                        .color = cairn_color_from_srgb(METAL_COLOR),
-                        .casts_shadow = true};
+    return (cairn_view_part){.pose = pose,
+                             .scale = {radius, half_length, radius},
+                             .radius = radius + half_length,
+                             .model = model,
+                             .color = cairn_color_from_srgb(METAL_COLOR),
+                             .casts_shadow = true};
 }
 
-static void add_knob(cairn_stage *stage, cairn_position centre, float radius)
+static void add_knob(cairn_view_scene *scene, cairn_position centre, float radius)
 {
     const cairn_pose pose = {centre, CAIRN_QUAT_IDENTITY};
-    cairn_array_push(&stage->fittings, fitting(CAIRN_MODEL_BALL, pose, radius, radius));
+    cairn_array_push(&scene->joint_parts, joint_part(CAIRN_MODEL_BALL, pose, radius, radius));
 }
 
-static void add_rod(cairn_stage *stage, cairn_position from, cairn_position to, float radius)
+static void add_rod(cairn_view_scene *scene, cairn_position from, cairn_position to, float radius)
 {
     const cairn_vec3 span = position_sub(to, from);
     const float length = vec3_length(span);
     if (length > radius) {
-        /* The shortest turn from y to the span. A rod is the same both ways, so take the nearer. */
+        /* The shortest rotation from y to the span. A rod is symmetric, so either direction will
+         * do. */
         const cairn_vec3 along = vec3_scale(span, (span.y < 0 ? -1.f : 1.f) / length);
         const cairn_pose pose = {position_add(from, vec3_scale(span, 0.5f)),
                                  quat_normalize((cairn_quat){along.z, 0, -along.x, 1 + along.y})};
-        cairn_array_push(&stage->fittings, fitting(CAIRN_MODEL_CYLINDER, pose, radius, length / 2));
+        cairn_array_push(&scene->joint_parts,
+                         joint_part(CAIRN_MODEL_CYLINDER, pose, radius, length / 2));
     }
 }
 
 /* Shows how a body is held by an anchor that lies outside it. */
-static void add_arm(cairn_stage *stage, const cairn_actor *actor, cairn_position anchor,
-                    float gauge)
+static void add_arm(cairn_view_scene *scene, const cairn_view_object *object, cairn_position anchor,
+                    float rod_radius)
 {
-    if (actor && actor->role == CAIRN_ROLE_DYNAMIC) {
-        add_rod(stage, actor->pose.position, anchor, gauge);
+    if (object && object->role == CAIRN_ROLE_DYNAMIC) {
+        add_rod(scene, object->pose.position, anchor, rod_radius);
     }
 }
 
-static void add_joint(cairn_stage *stage, const cairn_shown_joint *joint, const cairn_actor *a,
-                      const cairn_actor *b)
+static void add_joint(cairn_view_scene *scene, const cairn_shown_joint *joint,
+                      const cairn_view_object *a, const cairn_view_object *b)
 {
     const float reach = b ? cairn_min(a->reach, b->reach) : a->reach;
-    const float gauge = cairn_min(GAUGE_SHARE * reach, MAX_GAUGE);
+    const float rod_radius = cairn_min(ROD_RADIUS_SHARE * reach, MAX_ROD_RADIUS);
     const cairn_position on_a = pose_place(a->pose, joint->anchor_a);
     const cairn_position on_b =
         b ? pose_place(b->pose, position_to_vec3(joint->anchor_b)) : joint->anchor_b;
-    add_rod(stage, on_a, on_b, gauge);
-    add_arm(stage, a, on_a, gauge);
-    add_arm(stage, b, on_b, gauge);
+    add_rod(scene, on_a, on_b, rod_radius);
+    add_arm(scene, a, on_a, rod_radius);
+    add_arm(scene, b, on_b, rod_radius);
     if (joint->look == CAIRN_JOINT_LOOK_PIN || joint->look == CAIRN_JOINT_LOOK_RAIL) {
-        const cairn_vec3 half =
-            vec3_scale(quat_rotate(a->pose.rotation, joint->axis), PIN_LENGTH_GAUGES * gauge / 2);
-        add_rod(stage, position_add(on_b, vec3_negate(half)), position_add(on_b, half),
-                PIN_GAUGES * gauge);
+        const cairn_vec3 half = vec3_scale(quat_rotate(a->pose.rotation, joint->axis),
+                                           PIN_LENGTH_GAUGES * rod_radius / 2);
+        add_rod(scene, position_add(on_b, vec3_negate(half)), position_add(on_b, half),
+                PIN_GAUGES * rod_radius);
     } else {
-        add_knob(stage, on_b, KNOB_GAUGES * gauge);
+        add_knob(scene, on_b, KNOB_GAUGES * rod_radius);
     }
     if (joint->look == CAIRN_JOINT_LOOK_ROD) {
-        add_knob(stage, on_a, KNOB_GAUGES * gauge);
+        add_knob(scene, on_a, KNOB_GAUGES * rod_radius);
     }
 }
 
-void cairn_stage_fit_joints(cairn_stage *stage, const cairn_shown_joint *joints, uint32_t count)
+void cairn_view_scene_set_joints(cairn_view_scene *scene, const cairn_shown_joint *joints,
+                                 uint32_t count)
 {
-    const uint32_t count_before = stage->fittings.count;
-    stage->fittings.count = 0;
+    const uint32_t count_before = scene->joint_parts.count;
+    scene->joint_parts.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const cairn_actor *a = cairn_stage_find(stage, joints[i].a);
-        const cairn_actor *b = cairn_stage_find(stage, joints[i].b);
+        const cairn_view_object *a = cairn_view_scene_find(scene, joints[i].a);
+        const cairn_view_object *b = cairn_view_scene_find(scene, joints[i].b);
         if (a && (b || joints[i].b == CAIRN_NO_ID)) {
-            add_joint(stage, &joints[i], a, b);
+            add_joint(scene, &joints[i], a, b);
         }
     }
-    /* Fittings move only when bodies do, and that changes the revision already. */
-    stage->revision += stage->fittings.count != count_before;
+    /* Joint parts move only when bodies do, and that changes the revision already. */
+    scene->revision += scene->joint_parts.count != count_before;
 }

@@ -1,7 +1,7 @@
-/* Joints, drawn as pins and rods that ride on their bodies. */
+/* Joints, drawn as pins and rods that move with their bodies. */
 #pragma once
 
-#include "client/view/scene/stage.h"
+#include "client/view/scene/scene.h"
 
 typedef enum cairn_joint_look {
     CAIRN_JOINT_LOOK_KNOB, /* ball, fixed, and any type from a later server */
@@ -21,6 +21,7 @@ typedef struct cairn_shown_joint {
 
 typedef CAIRN_ARRAY(cairn_shown_joint) cairn_shown_joint_array;
 
-/* Replaces the stage's fittings. A joint is left out while one of its bodies is not on the stage.
- */
-void cairn_stage_fit_joints(cairn_stage *stage, const cairn_shown_joint *joints, uint32_t count);
+/* Replaces the scene's joint parts. A joint is left out while one of its bodies is not in the
+ * scene. */
+void cairn_view_scene_set_joints(cairn_view_scene *scene, const cairn_shown_joint *joints,
+                                 uint32_t count);

@@ -5,9 +5,9 @@
 #define NO_CREASE 1e4f      /* m: farther than any line is wide */
 #define FLAT_COSINE 0.9995f /* faces within about 2° of each other are one surface */
 
-static cairn_model unit_model(cairn_finish finish)
+static cairn_model unit_model(cairn_model_material material)
 {
-    return (cairn_model){.finish = finish, .low = {-1, -1, -1}, .high = {1, 1, 1}};
+    return (cairn_model){.material = material, .low = {-1, -1, -1}, .high = {1, 1, 1}};
 }
 
 static void add_vertex(cairn_model *model, cairn_vec3 position, cairn_vec3 normal, float end)
@@ -39,7 +39,7 @@ static void add_box_face(cairn_model *model, cairn_vec3 normal)
 cairn_model cairn_model_box(void)
 {
     static const cairn_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    cairn_model model = unit_model(CAIRN_FINISH_BOX);
+    cairn_model model = unit_model(CAIRN_MATERIAL_BOX);
     for (size_t i = 0; i < CAIRN_COUNT_OF(axes); i++) {
         add_box_face(&model, axes[i]);
         add_box_face(&model, vec3_negate(axes[i]));
@@ -93,7 +93,7 @@ static ring ball_ring(float fraction, float end)
 
 cairn_model cairn_model_ball(uint32_t segments)
 {
-    cairn_model model = unit_model(CAIRN_FINISH_BALL);
+    cairn_model model = unit_model(CAIRN_MATERIAL_BALL);
     const uint32_t steps = segments / 4;
     add_ring(&model, segments, ball_ring(1, -1));
     for (uint32_t i = steps; i-- > 0;) {
@@ -112,7 +112,7 @@ cairn_model cairn_model_cylinder(uint32_t segments)
         {{1, -1, 1, 0, 0}, {1, 1, 1, 0, 0}},
         {{1, 1, 0, 1, 0}, {0, 1, 0, 1, 0}},
     };
-    cairn_model model = unit_model(CAIRN_FINISH_CYLINDER);
+    cairn_model model = unit_model(CAIRN_MATERIAL_CYLINDER);
     for (size_t i = 0; i < CAIRN_COUNT_OF(bands); i++) {
         add_ring(&model, segments, bands[i][0]);
         add_band(&model, segments, bands[i][1]);
@@ -193,7 +193,7 @@ cairn_model cairn_model_facets(cairn_facets facets)
             }
         }
     }
-    cairn_model model = {.finish = CAIRN_FINISH_FACETS};
+    cairn_model model = {.material = CAIRN_MATERIAL_FACETS};
     for (uint32_t i = 0; i < facets.triangle_count; i++) {
         if (!vec3_is_zero(facet_normal(facets, i))) {
             add_facet(&model, facets, &triangle_of_side, i);

@@ -5,14 +5,14 @@
 #include "common/containers/array.h"
 #include "common/math/quat.h"
 
-/* How a model is decorated. The body shader has the same list. */
-typedef enum cairn_finish {
-    CAIRN_FINISH_BOX,      /* bevelled edges */
-    CAIRN_FINISH_BALL,     /* markings that show spin */
-    CAIRN_FINISH_CYLINDER, /* both */
-    CAIRN_FINISH_FACETS,   /* lines along creases */
-    CAIRN_FINISH_COUNT
-} cairn_finish;
+/* A model's procedural material. The body shader has the same list. */
+typedef enum cairn_model_material {
+    CAIRN_MATERIAL_BOX,      /* bevelled edges */
+    CAIRN_MATERIAL_BALL,     /* markings that show spin */
+    CAIRN_MATERIAL_CYLINDER, /* both */
+    CAIRN_MATERIAL_FACETS,   /* lines along creases */
+    CAIRN_MATERIAL_COUNT
+} cairn_model_material;
 
 /* The body shader reads this layout. */
 typedef struct cairn_vertex {
@@ -24,13 +24,13 @@ typedef struct cairn_vertex {
 
 /* Triangles are counter-clockwise from outside. Release with cairn_model_free. */
 typedef struct cairn_model {
-    cairn_finish finish;
+    cairn_model_material material;
     CAIRN_ARRAY(cairn_vertex) vertices;
     cairn_index_array indices;
     cairn_vec3 low, high; /* of the vertices */
 } cairn_model;
 
-/* Someone else's triangles. */
+/* Borrowed triangles. */
 typedef struct cairn_facets {
     const cairn_vec3 *points;
     uint32_t point_count;

@@ -29,6 +29,7 @@ void cairn_model_store_free(cairn_model_store *store)
 {
     for (uint32_t i = 0; i < store->slots.count; i++) {
         cairn_model_free(&store->slots.items[i].model);
+        cairn_shape_release(store->slots.items[i].mesh);
     }
     cairn_array_free(&store->slots);
     cairn_array_free(&store->empty_slots);
@@ -63,9 +64,28 @@ void cairn_model_store_release(cairn_model_store *store, uint32_t slot)
     if (slot >= CAIRN_UNIT_MODEL_COUNT && --stored->users == 0) {
         cairn_index_map_remove(&store->slot_of_identity, stored->identity);
         cairn_model_free(&stored->model);
-        stored->identity = 0;
+        cairn_shape_release(stored->mesh);
+        *stored = (cairn_stored_model){0};
         cairn_array_push(&store->empty_slots, slot);
     }
+}
+
+cairn_shape *cairn_stored_model_mesh(cairn_stored_model *stored)
+{
+    const cairn_model *model = &stored->model;
+    if (!stored->mesh && model->indices.count > 0) {
+        cairn_vec3 *points = cairn_allocate(model->vertices.count, sizeof *points);
+        for (uint32_t i = 0; i < model->vertices.count; i++) {
+            points[i] = model->vertices.items[i].position;
+        }
+        const cairn_shape_def def = {CAIRN_SHAPE_MESH, .points = points,
+                                     .point_count = model->vertices.count,
+                                     .triangles = (const cairn_triangle *)model->indices.items,
+                                     .triangle_count = model->indices.count / 3};
+        stored->mesh = cairn_shape_create(&def, &(cairn_error){0});
+        free(points);
+    }
+    return stored->mesh ? cairn_shape_retain(stored->mesh) : NULL;
 }
 
 uint32_t cairn_model_at_detail(uint32_t slot, float pixels)

@@ -3,6 +3,7 @@
 
 #include "client/view/scene/model.h"
 #include "common/containers/index_map.h"
+#include "common/geometry/shape.h"
 
 /* The slots of the unit models. Round ones come in levels of detail, finest first. */
 enum {
@@ -17,6 +18,7 @@ typedef struct cairn_stored_model {
     cairn_model model;
     uint64_t identity; /* a hash of the content; zero in an empty slot */
     uint32_t users;
+    cairn_shape *mesh; /* for ray casts; NULL until the first */
 } cairn_stored_model;
 
 typedef struct cairn_model_store {
@@ -35,6 +37,10 @@ uint32_t cairn_model_store_acquire(cairn_model_store *store, uint64_t hash, cair
 
 /* Does nothing to a unit model. */
 void cairn_model_store_release(cairn_model_store *store, uint32_t slot);
+
+/* A new reference to a mesh of the model's triangles, which is built on first use, so that a viewer
+ * which only watches builds none. NULL if they make no mesh. */
+cairn_shape *cairn_stored_model_mesh(cairn_stored_model *stored);
 
 /* The slot to draw for a model whose radius spans `pixels`. */
 uint32_t cairn_model_at_detail(uint32_t slot, float pixels);

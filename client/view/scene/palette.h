@@ -14,9 +14,9 @@ enum {
 /* Linear red, green and blue. */
 typedef cairn_vec3 cairn_color;
 
-/* Deals out families of colours to groups of bodies, in the order they are met. A group is the
- * letters that a name starts with, or for the nameless, the type of shape. A zeroed one is ready.
- */
+/* Assigns families of colours to groups of bodies, in the order they are met. A group is the
+ * letters that a name starts with, or for the nameless, the type of shape. A zeroed one is
+ * ready. */
 typedef struct cairn_palette {
     cairn_index_map family_of_group;
 } cairn_palette;

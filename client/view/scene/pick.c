@@ -1,64 +1,54 @@
 #include "client/view/scene/pick.h"
 
-/* Lets no ray slip through the side that two triangles share. */
-#define SEAM_TOLERANCE 1e-4f
-
-static cairn_vec3 corner_of(const cairn_model *model, const cairn_part *part, uint32_t index)
+/* The caller releases it. NULL if the part is too small or too large to be a shape. */
+static cairn_shape *shape_of(const cairn_view_scene *scene, const cairn_view_part *part)
 {
-    const cairn_vertex *vertex = &model->vertices.items[model->indices.items[index]];
-    cairn_vec3 corner = vec3_mul(vertex->position, part->scale);
-    corner.y += vertex->end * part->stretch;
-    return corner;
-}
-
-/* Solves origin + t × direction = a + u × ab + v × ac by Cramer's rule. Either face counts. */
-static float cast_at_triangle(cairn_vec3 origin, cairn_vec3 direction, const cairn_vec3 corners[3])
-{
-    const cairn_vec3 ab = vec3_sub(corners[1], corners[0]);
-    const cairn_vec3 ac = vec3_sub(corners[2], corners[0]);
-    const cairn_vec3 offset = vec3_sub(origin, corners[0]);
-    const cairn_vec3 normal = vec3_cross(ab, ac);
-    const float facing = vec3_dot(direction, normal);
-    if (facing == 0) {
-        return INFINITY;
+    cairn_shape_def def = {.radius = part->scale.x, .size = vec3_scale(part->scale, 2)};
+    switch (part->model) {
+    case CAIRN_MODEL_BOX:
+        def.type = CAIRN_SHAPE_BOX;
+        break;
+    case CAIRN_MODEL_BALL:
+        def.type = part->stretch > 0 ? CAIRN_SHAPE_CAPSULE : CAIRN_SHAPE_SPHERE;
+        def.length = 2 * part->stretch;
+        break;
+    case CAIRN_MODEL_CYLINDER:
+        def.type = CAIRN_SHAPE_CYLINDER;
+        def.length = def.size.y;
+        break;
+    default:
+        return cairn_stored_model_mesh(&scene->models.slots.items[part->model]);
     }
-    const cairn_vec3 swept = vec3_cross(direction, offset);
-    const float u = vec3_dot(ac, swept) / facing;
-    const float v = -vec3_dot(ab, swept) / facing;
-    const float distance = -vec3_dot(offset, normal) / facing;
-    const bool inside = u >= -SEAM_TOLERANCE && v >= -SEAM_TOLERANCE && u + v <= 1 + SEAM_TOLERANCE;
-    return inside && distance >= 0 ? distance : INFINITY;
+    return cairn_shape_create(&def, &(cairn_error){0});
 }
 
-float cairn_stage_cast_at(const cairn_stage *stage, const cairn_part *part, cairn_view_ray ray)
+float cairn_view_scene_cast_at(const cairn_view_scene *scene, const cairn_view_part *part,
+                               cairn_ray ray)
 {
     const cairn_vec3 offset = position_sub(ray.origin, part->pose.position);
     if (vec3_length(vec3_cross(offset, ray.direction)) > part->radius) {
         return INFINITY;
     }
-    const cairn_vec3 origin = quat_unrotate(part->pose.rotation, offset);
-    const cairn_vec3 direction = quat_unrotate(part->pose.rotation, ray.direction);
-    const cairn_model *model = &stage->models.slots.items[part->model].model;
-    float nearest = INFINITY;
-    for (uint32_t i = 0; i < model->indices.count; i += 3) {
-        const cairn_vec3 corners[] = {corner_of(model, part, i), corner_of(model, part, i + 1),
-                                      corner_of(model, part, i + 2)};
-        nearest = cairn_min(cast_at_triangle(origin, direction, corners), nearest);
-    }
-    return nearest;
+    cairn_shape *shape = shape_of(scene, part);
+    cairn_cast_hit hit;
+    const bool met =
+        shape && cairn_cast_ray(&(cairn_placed_shape){shape, part->pose}, &ray, 0, &hit, NULL);
+    cairn_shape_release(shape);
+    return met ? hit.distance : INFINITY;
 }
 
-static cairn_pick pick_among(const cairn_stage *stage, cairn_view_ray ray, bool glassy)
+static cairn_pick pick_among(const cairn_view_scene *scene, cairn_ray ray, bool transparent)
 {
     cairn_pick pick = {.distance = INFINITY};
-    for (uint32_t i = 0; i < stage->actors.count; i++) {
-        const cairn_actor *actor = &stage->actors.items[i];
-        for (uint32_t k = 0; k < actor->part_count; k++) {
-            const cairn_part *part = &stage->parts.items[actor->first_part + k];
-            const float distance =
-                part->glassy == glassy ? cairn_stage_cast_at(stage, part, ray) : INFINITY;
+    for (uint32_t i = 0; i < scene->objects.count; i++) {
+        const cairn_view_object *object = &scene->objects.items[i];
+        for (uint32_t k = 0; k < object->part_count; k++) {
+            const cairn_view_part *part = &scene->parts.items[object->first_part + k];
+            const float distance = part->transparent == transparent
+                                       ? cairn_view_scene_cast_at(scene, part, ray)
+                                       : INFINITY;
             if (distance < pick.distance) {
-                pick = (cairn_pick){actor, distance,
+                pick = (cairn_pick){object, distance,
                                     position_add(ray.origin, vec3_scale(ray.direction, distance))};
             }
         }
@@ -66,12 +56,13 @@ static cairn_pick pick_among(const cairn_stage *stage, cairn_view_ray ray, bool 
     return pick;
 }
 
-cairn_pick cairn_stage_pick(const cairn_stage *stage, cairn_view_ray ray, bool with_glass)
+cairn_pick cairn_view_scene_pick(const cairn_view_scene *scene, cairn_ray ray,
+                                 bool with_transparent)
 {
-    const cairn_pick solid = pick_among(stage, ray, false);
-    if (!with_glass || (solid.actor && solid.actor->role != CAIRN_ROLE_GROUND)) {
-        return solid;
+    const cairn_pick opaque = pick_among(scene, ray, false);
+    if (!with_transparent || (opaque.object && opaque.object->role != CAIRN_ROLE_GROUND)) {
+        return opaque;
     }
-    const cairn_pick glass = pick_among(stage, ray, true);
-    return glass.distance < solid.distance ? glass : solid;
+    const cairn_pick transparent = pick_among(scene, ray, true);
+    return transparent.distance < opaque.distance ? transparent : opaque;
 }

@@ -1,22 +1,22 @@
-/* What is under the pointer. Rays meet the triangles that are drawn, at the moment that is shown,
- * which a ray cast on the server could not do, and they work in recordings too. */
+/* What is under the pointer. Rays meet the bodies at the moment that is shown, which a ray cast on
+ * the server could not do, and they work in recordings too. */
 #pragma once
 
-#include "client/view/scene/stage.h"
-
-typedef struct cairn_view_ray {
-    cairn_position origin;
-    cairn_vec3 direction; /* unit */
-} cairn_view_ray;
+#include "client/view/scene/scene.h"
+#include "common/geometry/cast.h"
 
 typedef struct cairn_pick {
-    const cairn_actor *actor; /* NULL if the ray met nothing; valid until the stage's update */
+    const cairn_view_object
+        *object; /* NULL if the ray met nothing; valid until the scene's update */
     float distance;
     cairn_position point;
 } cairn_pick;
 
-/* Metres along the ray to the part, or infinity. */
-float cairn_stage_cast_at(const cairn_stage *stage, const cairn_part *part, cairn_view_ray ray);
+/* Metres along the ray to the part, or infinity. A primitive that the ray starts in is missed. */
+float cairn_view_scene_cast_at(const cairn_view_scene *scene, const cairn_view_part *part,
+                               cairn_ray ray);
 
-/* The nearest solid body. `with_glass` lets one of glass count, if only ground is behind it. */
-cairn_pick cairn_stage_pick(const cairn_stage *stage, cairn_view_ray ray, bool with_glass);
+/* The nearest opaque body. `with_transparent` lets a transparent one count, if only ground is
+ * behind it. */
+cairn_pick cairn_view_scene_pick(const cairn_view_scene *scene, cairn_ray ray,
+                                 bool with_transparent);

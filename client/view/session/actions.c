@@ -2,22 +2,22 @@
 #include "client/view/scene/framing.h"
 #include "client/view/session/session.h"
 
-#define PAUSE_WISH_SECONDS 1.0 /* longer than the stream takes to show a pause */
+#define PAUSE_PENDING_SECONDS 1.0 /* longer than the stream takes to show a pause */
 #define SLOWEST_PLAYBACK (1.0 / 16)
 #define FASTEST_PLAYBACK 16.0
 
-static bool is_recording(const cairn_session *session)
+static bool is_recording(const cairn_view_session *session)
 {
     return session->info.state == CAIRN_CLIENT_PLAYING;
 }
 
-static bool can_command(const cairn_session *session)
+static bool can_command(const cairn_view_session *session)
 {
     return session->info.state == CAIRN_CLIENT_CONNECTED && session->info.can_command;
 }
 
 /* Says why not, if not. */
-static bool may_command(cairn_session *session)
+static bool may_command(cairn_view_session *session)
 {
     if (is_recording(session)) {
         cairn_session_notify(session, "A recording cannot be changed");
@@ -27,65 +27,67 @@ static bool may_command(cairn_session *session)
     return can_command(session);
 }
 
-static cairn_pick pick_at(const cairn_session *session, cairn_point point, bool with_glass)
+static cairn_pick pick_at(const cairn_view_session *session, cairn_point point,
+                          bool with_transparent)
 {
-    const cairn_view_ray ray = {session->viewpoint.eye,
-                                cairn_viewpoint_ray(&session->viewpoint, point)};
-    return cairn_stage_pick(&session->stage, ray, with_glass);
+    const cairn_ray ray = {session->viewpoint.eye, cairn_viewpoint_ray(&session->viewpoint, point),
+                           INFINITY};
+    return cairn_view_scene_pick(&session->scene, ray, with_transparent);
 }
 
-static void scrub(cairn_session *session, cairn_point pointer)
+static void scrub(cairn_view_session *session, cairn_point pointer)
 {
     const float share = cairn_timeline_share_at(session->viewpoint.window, pointer);
     cairn_client_seek(session->client, share * session->info.duration);
 }
 
-static void select_body(cairn_session *session, cairn_action action)
+static void select_body(cairn_view_session *session, cairn_action action)
 {
-    const cairn_actor *actor = pick_at(session, action.pointer, true).actor;
-    cairn_session_select(session, actor && actor->role != CAIRN_ROLE_GROUND ? actor->id : 0);
+    const cairn_view_object *object = pick_at(session, action.pointer, true).object;
+    cairn_session_select(session, object && object->role != CAIRN_ROLE_GROUND ? object->id : 0);
 }
 
-static void turn(cairn_session *session, cairn_action action)
+static void rotate(cairn_view_session *session, cairn_action action)
 {
     cairn_session_take_camera(session);
-    cairn_camera_turn(&session->camera, action.drag);
+    cairn_camera_rotate(&session->camera, action.drag);
 }
 
-static void pan(cairn_session *session, cairn_action action)
+static void pan(cairn_view_session *session, cairn_action action)
 {
     session->following = false;
     cairn_session_take_camera(session);
     cairn_camera_pan(&session->camera, action.drag, session->viewpoint.window);
 }
 
-static void zoom(cairn_session *session, cairn_action action)
+static void zoom(cairn_view_session *session, cairn_action action)
 {
-    if (session->hand.holding) {
-        cairn_hand_reel(&session->hand, action.amount);
+    if (session->tools.holding) {
+        cairn_tools_change_depth(&session->tools, action.amount);
     } else {
         cairn_session_take_camera(session);
         cairn_camera_zoom(&session->camera, action.amount);
     }
 }
 
-static void press(cairn_session *session, cairn_action action)
+static void press(cairn_view_session *session, cairn_action action)
 {
     const cairn_rect timeline = cairn_timeline_rect(session->viewpoint.window);
-    session->pull = CAIRN_PULL_UNDECIDED;
+    session->drag = CAIRN_DRAG_UNDECIDED;
     if (is_recording(session) && session->panels && !session->help &&
         cairn_rect_contains(timeline, action.pointer)) {
-        session->pull = CAIRN_PULL_SCRUB;
+        session->drag = CAIRN_DRAG_SCRUB;
         scrub(session, action.pointer);
     } else {
-        session->director.active = false; /* or it would move what the user is aiming at */
+        session->auto_frame.active = false; /* or it would move what the user is aiming at */
     }
-    cairn_hand_touch(&session->hand, &session->viewpoint, pick_at(session, action.pointer, false));
+    cairn_tools_press(&session->tools, &session->viewpoint,
+                      pick_at(session, action.pointer, false));
 }
 
-static void click(cairn_session *session, cairn_action action)
+static void click(cairn_view_session *session, cairn_action action)
 {
-    if (session->pull == CAIRN_PULL_SCRUB) {
+    if (session->drag == CAIRN_DRAG_SCRUB) {
         return;
     }
     if (session->help) {
@@ -93,64 +95,65 @@ static void click(cairn_session *session, cairn_action action)
     } else if (is_recording(session)) {
         select_body(session, action);
     } else if (may_command(session)) {
-        cairn_hand_shoot(session->client, cairn_aim_shot(&session->stage, &session->viewpoint,
-                                                         action.pointer, session->gravity));
+        cairn_tools_shoot(session->client, cairn_aim_shot(&session->scene, &session->viewpoint,
+                                                          action.pointer, session->gravity));
         uint64_t request = 0;
         cairn_client_status(session->client, &request); /* the gravity may have been changed */
     }
 }
 
-static void pull(cairn_session *session, cairn_action action)
+static void drag(cairn_view_session *session, cairn_action action)
 {
-    if (session->pull == CAIRN_PULL_UNDECIDED) {
+    if (session->drag == CAIRN_DRAG_UNDECIDED) {
         const bool grabbed = can_command(session) &&
-                             cairn_hand_grab(&session->hand, session->client, &session->stage);
-        session->pull = grabbed ? CAIRN_PULL_GRAB : CAIRN_PULL_TURN;
+                             cairn_tools_grab(&session->tools, session->client, &session->scene);
+        session->drag = grabbed ? CAIRN_DRAG_GRAB : CAIRN_DRAG_ROTATE;
         /* Following a body that follows the camera would run away. */
-        session->following &= !grabbed || session->hand.body != session->stage.selected;
+        session->following &= !grabbed || session->tools.body != session->scene.selected;
     }
-    if (session->pull == CAIRN_PULL_TURN) {
-        turn(session, action);
-    } else if (session->pull == CAIRN_PULL_SCRUB) {
+    if (session->drag == CAIRN_DRAG_ROTATE) {
+        rotate(session, action);
+    } else if (session->drag == CAIRN_DRAG_SCRUB) {
         scrub(session, action.pointer);
     }
 }
 
-static void seek(cairn_session *session, cairn_action action)
+static void seek(cairn_view_session *session, cairn_action action)
 {
     const double position = cairn_client_get_info(session->client)->position;
     cairn_client_seek(session->client, position + action.amount);
 }
 
-static void change_speed(cairn_session *session, cairn_action action)
+static void change_speed(cairn_view_session *session, cairn_action action)
 {
     const double speed = cairn_client_get_info(session->client)->speed * action.amount;
     cairn_client_set_playback_speed(session->client,
                                     fmin(fmax(speed, SLOWEST_PLAYBACK), FASTEST_PLAYBACK));
 }
 
-static void explode(cairn_session *session, cairn_action action)
+static void explode(cairn_view_session *session, cairn_action action)
 {
     const cairn_pick pick = pick_at(session, action.pointer, false);
-    if (may_command(session) && pick.actor) {
-        cairn_hand_explode(session->client, pick.point, session->viewpoint.focus);
+    if (may_command(session) && pick.object) {
+        cairn_tools_explode(session->client, pick.point, session->viewpoint.focus);
     }
 }
 
-static void frame_scene(cairn_session *session)
+static void frame_scene(cairn_view_session *session)
 {
-    cairn_bounds bounds;
-    if (cairn_stage_subject(&session->stage, &bounds)) {
+    cairn_view_bounds bounds;
+    if (cairn_view_scene_bounds_of_interest(&session->scene, &bounds)) {
         session->following = false;
-        session->director = cairn_director_make(bounds);
+        session->auto_frame = cairn_auto_frame_make(bounds);
         cairn_camera_frame(&session->camera, bounds, session->viewpoint.window);
     }
 }
 
-static void toggle_following(cairn_session *session)
+static void toggle_following(cairn_view_session *session)
 {
-    const cairn_actor *actor = cairn_stage_find(&session->stage, session->stage.selected);
-    if (!actor) {
+    const cairn_view_object *object =
+        cairn_view_scene_find(&session->scene, session->scene.selected);
+    if (!object) {
         cairn_session_notify(session, "Right-click a body first");
         return;
     }
@@ -158,11 +161,11 @@ static void toggle_following(cairn_session *session)
     if (session->following) {
         cairn_session_take_camera(session);
         session->camera.mode = CAIRN_CAMERA_ORBIT;
-        cairn_camera_glide_to(&session->camera, actor->pose.position);
+        cairn_camera_glide_to(&session->camera, object->pose.position);
     }
 }
 
-static void switch_camera(cairn_session *session)
+static void switch_camera(cairn_view_session *session)
 {
     const bool flying = session->camera.mode == CAIRN_CAMERA_FLY;
     session->camera.mode = flying ? CAIRN_CAMERA_ORBIT : CAIRN_CAMERA_FLY;
@@ -170,14 +173,14 @@ static void switch_camera(cairn_session *session)
     session->following = false;
 }
 
-static void set_paused(cairn_session *session, bool paused)
+static void set_paused(cairn_view_session *session, bool paused)
 {
-    session->wished_paused = paused;
-    session->pause_wish_until = session->frame->wall + PAUSE_WISH_SECONDS;
+    session->requested_paused = paused;
+    session->pause_pending_until = session->frame->wall + PAUSE_PENDING_SECONDS;
     (paused ? cairn_client_pause : cairn_client_resume)(session->client, NULL);
 }
 
-static void toggle_pause(cairn_session *session)
+static void toggle_pause(cairn_view_session *session)
 {
     if (is_recording(session)) {
         const cairn_client_info info = *cairn_client_get_info(session->client);
@@ -187,12 +190,12 @@ static void toggle_pause(cairn_session *session)
         }
         cairn_client_set_playback_paused(session->client, !ended && !info.playback_paused);
     } else if (may_command(session)) {
-        const bool pending = session->frame->wall < session->pause_wish_until;
-        set_paused(session, !(pending ? session->wished_paused : session->frame->paused));
+        const bool pending = session->frame->wall < session->pause_pending_until;
+        set_paused(session, !(pending ? session->requested_paused : session->frame->paused));
     }
 }
 
-static void step(cairn_session *session)
+static void step(cairn_view_session *session)
 {
     if (is_recording(session)) {
         const cairn_client_info info = *cairn_client_get_info(session->client);
@@ -204,7 +207,7 @@ static void step(cairn_session *session)
     }
 }
 
-static void reset(cairn_session *session)
+static void reset(cairn_view_session *session)
 {
     if (is_recording(session)) {
         cairn_client_seek(session->client, 0);
@@ -213,22 +216,22 @@ static void reset(cairn_session *session)
     }
 }
 
-static void remove_selected(cairn_session *session)
+static void remove_selected(cairn_view_session *session)
 {
-    if (session->stage.selected != CAIRN_NO_ID && may_command(session)) {
-        cairn_client_remove(session->client, session->stage.selected, NULL);
+    if (session->scene.selected != CAIRN_NO_ID && may_command(session)) {
+        cairn_client_remove(session->client, session->scene.selected, NULL);
     }
 }
 
-static void let_go(cairn_session *session)
+static void end_drag(cairn_view_session *session)
 {
     /* The last of a quick drag may not have been sent yet. */
-    cairn_hand_pull(&session->hand, session->client, &session->stage, &session->viewpoint,
-                    session->pointer);
-    cairn_hand_release(&session->hand, session->client);
+    cairn_tools_drag(&session->tools, session->client, &session->scene, &session->viewpoint,
+                     session->pointer);
+    cairn_tools_release(&session->tools, session->client);
 }
 
-static void toggle_interpolation(cairn_session *session)
+static void toggle_interpolation(cairn_view_session *session)
 {
     session->interpolating = !session->interpolating;
     cairn_client_set_interpolation(session->client, session->interpolating ? CAIRN_CLIENT_CUBIC
@@ -236,30 +239,30 @@ static void toggle_interpolation(cairn_session *session)
     cairn_log_debug(session->log, "interpolation %s", session->interpolating ? "on" : "off");
 }
 
-static void toggle_joints(cairn_session *session)
+static void toggle_joints(cairn_view_session *session)
 {
     session->joints = !session->joints;
     cairn_session_notify(session, "Joints %s", session->joints ? "shown" : "hidden");
 }
 
-static void toggle_tint(cairn_session *session)
+static void toggle_tint(cairn_view_session *session)
 {
-    session->stage.untinted = !session->stage.untinted;
+    session->scene.untinted = !session->scene.untinted;
     cairn_session_notify(session, "Sleepers %s",
-                         session->stage.untinted ? "in their own colours" : "tinted blue");
+                         session->scene.untinted ? "in their own colours" : "tinted blue");
 }
 
-static void toggle_panels(cairn_session *session)
+static void toggle_panels(cairn_view_session *session)
 {
     session->panels = !session->panels;
 }
 
-static void toggle_help(cairn_session *session)
+static void toggle_help(cairn_view_session *session)
 {
     session->help = !session->help;
 }
 
-static void dismiss(cairn_session *session)
+static void dismiss(cairn_view_session *session)
 {
     if (session->help) {
         session->help = false;
@@ -270,15 +273,15 @@ static void dismiss(cairn_session *session)
 
 /* Each action has at most one of the two. */
 static const struct {
-    void (*with_details)(cairn_session *session, cairn_action action);
-    void (*plain)(cairn_session *session);
+    void (*with_details)(cairn_view_session *session, cairn_action action);
+    void (*plain)(cairn_view_session *session);
 } handlers[CAIRN_ACTION_COUNT] = {
     [CAIRN_ACTION_PRESS] = {press, NULL},
     [CAIRN_ACTION_CLICK] = {click, NULL},
-    [CAIRN_ACTION_PULL] = {pull, NULL},
-    [CAIRN_ACTION_LET_GO] = {NULL, let_go},
+    [CAIRN_ACTION_DRAG] = {drag, NULL},
+    [CAIRN_ACTION_RELEASE] = {NULL, end_drag},
     [CAIRN_ACTION_SELECT] = {select_body, NULL},
-    [CAIRN_ACTION_TURN] = {turn, NULL},
+    [CAIRN_ACTION_ROTATE] = {rotate, NULL},
     [CAIRN_ACTION_PAN] = {pan, NULL},
     [CAIRN_ACTION_ZOOM] = {zoom, NULL},
     [CAIRN_ACTION_FRAME] = {NULL, frame_scene},
@@ -299,7 +302,7 @@ static const struct {
     [CAIRN_ACTION_DISMISS] = {NULL, dismiss},
 };
 
-void cairn_session_act(cairn_session *session, cairn_action action)
+void cairn_session_act(cairn_view_session *session, cairn_action action)
 {
     if (handlers[action.kind].with_details) {
         session->pointer = action.pointer;

@@ -11,30 +11,30 @@
 #define NOTICE_SECONDS 3.0
 #define NOTICE_FADE_SECONDS 0.4
 
-cairn_session cairn_session_make(cairn_client *client, cairn_log *log, cairn_camera_wish wish,
-                                 cairn_point window)
+cairn_view_session cairn_session_make(cairn_client *client, cairn_log *log,
+                                      cairn_camera_request requested, cairn_point window)
 {
-    cairn_session session = {.client = client,
-                             .log = log,
-                             .frame = cairn_client_sample(client),
-                             .stage = cairn_stage_make(),
-                             .camera = cairn_camera_default(),
-                             .wish = wish,
-                             .interpolating = true,
-                             .joints = true,
-                             .panels = true};
-    session.camera.angles = wish.angles;
+    cairn_view_session session = {.client = client,
+                                  .log = log,
+                                  .frame = cairn_client_sample(client),
+                                  .scene = cairn_view_scene_make(),
+                                  .camera = cairn_camera_default(),
+                                  .requested = requested,
+                                  .interpolating = true,
+                                  .joints = true,
+                                  .panels = true};
+    session.camera.angles = requested.angles;
     session.viewpoint = cairn_camera_viewpoint(&session.camera, window);
     return session;
 }
 
-void cairn_session_free(cairn_session *session)
+void cairn_session_free(cairn_view_session *session)
 {
-    cairn_stage_free(&session->stage);
+    cairn_view_scene_free(&session->scene);
     cairn_joint_watch_clear(&session->joint_watch);
 }
 
-void cairn_session_notify(cairn_session *session, const char *format, ...)
+void cairn_session_notify(cairn_view_session *session, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -44,7 +44,7 @@ void cairn_session_notify(cairn_session *session, const char *format, ...)
     cairn_log_debug(session->log, "%s", session->notice);
 }
 
-void cairn_session_select(cairn_session *session, cairn_id id)
+void cairn_session_select(cairn_view_session *session, cairn_id id)
 {
     const cairn_client_body *body = cairn_client_find(session->client, id);
     if (body) {
@@ -56,46 +56,47 @@ void cairn_session_select(cairn_session *session, cairn_id id)
     }
     session->following &= body != NULL;
     session->wanted_name = NULL;
-    cairn_stage_select(&session->stage, body ? id : CAIRN_NO_ID);
+    cairn_view_scene_select(&session->scene, body ? id : CAIRN_NO_ID);
 }
 
-void cairn_session_take_camera(cairn_session *session)
+void cairn_session_take_camera(cairn_view_session *session)
 {
-    session->director.active = false;
+    session->auto_frame.active = false;
     if (session->framed == CAIRN_FRAMED_SCENERY) {
         session->framed = CAIRN_FRAMED_ALL;
     }
 }
 
-void cairn_session_frame(cairn_session *session)
+void cairn_session_frame(cairn_view_session *session)
 {
     cairn_camera *camera = &session->camera;
     const cairn_point window = session->viewpoint.window;
-    const cairn_actor *selected = cairn_stage_find(&session->stage, session->stage.selected);
-    cairn_bounds bounds;
-    if (cairn_stage_subject(&session->stage, &bounds)) {
+    const cairn_view_object *selected =
+        cairn_view_scene_find(&session->scene, session->scene.selected);
+    cairn_view_bounds bounds;
+    if (cairn_view_scene_bounds_of_interest(&session->scene, &bounds)) {
         cairn_camera_frame(camera, bounds, window);
         session->framed = session->frame->awake_count + session->frame->asleep_count > 0
                               ? CAIRN_FRAMED_ALL
                               : CAIRN_FRAMED_SCENERY;
-        session->director = cairn_director_make(bounds);
-        session->director.active =
-            !session->following && !session->wish.aimed && session->wish.distance == 0;
+        session->auto_frame = cairn_auto_frame_make(bounds);
+        session->auto_frame.active =
+            !session->following && !session->requested.aimed && session->requested.distance == 0;
     }
     if (selected && session->following) {
         camera->target = selected->pose.position;
-    } else if (session->wish.aimed) {
-        camera->target = session->wish.target;
+    } else if (session->requested.aimed) {
+        camera->target = session->requested.target;
     }
-    if (session->wish.distance > 0) {
-        camera->goal_distance = session->wish.distance;
+    if (session->requested.distance > 0) {
+        camera->goal_distance = session->requested.distance;
     }
     cairn_camera_settle(camera);
     session->viewpoint = cairn_camera_viewpoint(camera, window);
-    cairn_stage_clear_the_view(&session->stage, &session->viewpoint);
+    cairn_view_scene_fade_occluders(&session->scene, &session->viewpoint);
 }
 
-static void log_state(const cairn_session *session, const cairn_client_info *info)
+static void log_state(const cairn_view_session *session, const cairn_client_info *info)
 {
     if (info->state == CAIRN_CLIENT_CONNECTED) {
         cairn_log_info(session->log, "connected to %s%s", info->source,
@@ -110,7 +111,7 @@ static void log_state(const cairn_session *session, const cairn_client_info *inf
 }
 
 /* Ids, grabs and requests mean nothing in another connection or epoch. */
-static void follow_connection(cairn_session *session)
+static void follow_connection(cairn_view_session *session)
 {
     const cairn_client_info before = session->info;
     session->info = *cairn_client_get_info(session->client);
@@ -120,8 +121,8 @@ static void follow_connection(cairn_session *session)
         log_state(session, info);
     }
     if (info->state != before.state || info->reconnects != before.reconnects || restarted) {
-        session->hand = (cairn_hand){0};
-        session->probe = (cairn_probe){0};
+        session->tools = (cairn_tools){0};
+        session->details = (cairn_body_details){0};
         cairn_joint_watch_clear(&session->joint_watch);
         if (info->state == CAIRN_CLIENT_CONNECTED && info->can_command) {
             uint64_t request = 0;
@@ -130,7 +131,7 @@ static void follow_connection(cairn_session *session)
     }
 }
 
-static void take_gravity(cairn_session *session, cairn_client_value status)
+static void take_gravity(cairn_view_session *session, cairn_client_value status)
 {
     const cairn_client_value list = cairn_client_value_get(status, "gravity");
     const cairn_vec3 gravity = vec3_from_client(
@@ -140,16 +141,16 @@ static void take_gravity(cairn_session *session, cairn_client_value status)
     session->gravity = vec3_is_finite(gravity) ? gravity : (cairn_vec3){0};
 }
 
-static void take_reply(cairn_session *session, const cairn_client_reply *reply)
+static void take_reply(cairn_view_session *session, const cairn_client_reply *reply)
 {
     if (cairn_joint_watch_take(&session->joint_watch, reply) ||
-        cairn_probe_take(&session->probe, reply)) {
+        cairn_body_details_take(&session->details, reply)) {
         return;
     }
     if (reply->status) {
         take_gravity(session, reply->result);
     } else if (reply->id_count == 1) {
-        cairn_hand_count_shot(&session->hand, session->client, reply->ids[0]);
+        cairn_tools_count_shot(&session->tools, session->client, reply->ids[0]);
     } else if (reply->code != CAIRN_CLIENT_OK && reply->code != CAIRN_CLIENT_NOT_FOUND &&
                reply->code != CAIRN_CLIENT_DISCONNECTED) {
         /* The picture itself shows that a body has gone or the link is down. */
@@ -157,35 +158,37 @@ static void take_reply(cairn_session *session, const cairn_client_reply *reply)
     }
 }
 
-static void ask_server(cairn_session *session, double now)
+static void ask_server(cairn_view_session *session, double now)
 {
     if (session->joints) {
         cairn_joint_watch_poll(&session->joint_watch, session->client, now);
     }
-    cairn_probe_poll(&session->probe, session->client,
-                     cairn_client_find(session->client, session->stage.selected), now);
-    cairn_hand_pull(&session->hand, session->client, &session->stage, &session->viewpoint,
-                    session->pointer);
+    cairn_body_details_poll(&session->details, session->client,
+                            cairn_client_find(session->client, session->scene.selected), now);
+    cairn_tools_drag(&session->tools, session->client, &session->scene, &session->viewpoint,
+                     session->pointer);
 }
 
-static void keep_selection(cairn_session *session)
+static void keep_selection(cairn_view_session *session)
 {
-    const cairn_id selected = session->stage.selected;
+    const cairn_id selected = session->scene.selected;
     if (session->wanted_name) {
         const cairn_client_body *body =
             cairn_client_find_named(session->client, session->wanted_name);
         if (body) {
             cairn_session_select(session, body->id);
         }
-    } else if (selected != CAIRN_NO_ID && !cairn_stage_find(&session->stage, selected)) {
+    } else if (selected != CAIRN_NO_ID && !cairn_view_scene_find(&session->scene, selected)) {
         cairn_session_select(session, CAIRN_NO_ID);
     }
 }
 
-static void move_camera(cairn_session *session, cairn_point window, cairn_vec3 push, float seconds)
+static void move_camera(cairn_view_session *session, cairn_point window, cairn_vec3 push,
+                        float seconds)
 {
     cairn_camera *camera = &session->camera;
-    const cairn_actor *selected = cairn_stage_find(&session->stage, session->stage.selected);
+    const cairn_view_object *selected =
+        cairn_view_scene_find(&session->scene, session->scene.selected);
     if (!vec3_is_zero(push)) {
         session->following = false;
         cairn_session_take_camera(session);
@@ -193,13 +196,13 @@ static void move_camera(cairn_session *session, cairn_point window, cairn_vec3 p
     } else if (selected && session->following) {
         camera->target = selected->pose.position;
     }
-    cairn_director_advance(&session->director, &session->stage, camera, window, seconds);
+    cairn_auto_frame_advance(&session->auto_frame, &session->scene, camera, window, seconds);
     cairn_camera_advance(camera, seconds);
     session->viewpoint = cairn_camera_viewpoint(camera, window);
-    cairn_stage_clear_the_view(&session->stage, &session->viewpoint);
+    cairn_view_scene_fade_occluders(&session->scene, &session->viewpoint);
 }
 
-static bool needs_framing(const cairn_session *session)
+static bool needs_framing(const cairn_view_session *session)
 {
     const cairn_client_frame *frame = session->frame;
     return (session->framed == CAIRN_FRAMED_NOTHING && frame->body_count > 0) ||
@@ -208,7 +211,7 @@ static bool needs_framing(const cairn_session *session)
 }
 
 /* A reset keeps the view, but a server that comes back with a new world may have another scene. */
-static void notice_new_world(cairn_session *session, uint64_t epoch_before)
+static void notice_new_world(cairn_view_session *session, uint64_t epoch_before)
 {
     if (session->frame->epoch != epoch_before) {
         if (session->info.reconnects != session->reconnects_in_epoch) {
@@ -218,7 +221,7 @@ static void notice_new_world(cairn_session *session, uint64_t epoch_before)
     }
 }
 
-void cairn_session_advance(cairn_session *session, cairn_point window, cairn_vec3 push)
+void cairn_session_advance(cairn_view_session *session, cairn_point window, cairn_vec3 push)
 {
     const cairn_client_frame before = *session->frame;
     cairn_client_poll(session->client);
@@ -227,12 +230,12 @@ void cairn_session_advance(cairn_session *session, cairn_point window, cairn_vec
         (float)cairn_dt_clamp(frame->wall - before.wall, CAIRN_DEFAULT_MAX_DT).used;
     follow_connection(session);
     notice_new_world(session, before.epoch);
-    cairn_history_note(&session->history, frame, &session->info);
+    cairn_graph_history_note(&session->history, frame, &session->info);
     for (const cairn_client_reply *reply; (reply = cairn_client_next_reply(session->client));) {
         take_reply(session, reply);
     }
 
-    cairn_stage_update(&session->stage, frame, seconds);
+    cairn_view_scene_update(&session->scene, frame, seconds);
     keep_selection(session);
     move_camera(session, window, push, seconds);
     if (needs_framing(session)) {
@@ -243,10 +246,11 @@ void cairn_session_advance(cairn_session *session, cairn_point window, cairn_vec
         ask_server(session, frame->wall);
     }
     const cairn_shown_joint_array *joints = &session->joint_watch.joints;
-    cairn_stage_fit_joints(&session->stage, joints->items, session->joints ? joints->count : 0);
+    cairn_view_scene_set_joints(&session->scene, joints->items,
+                                session->joints ? joints->count : 0);
 }
 
-void cairn_session_wait_until(cairn_session *session, double deadline)
+void cairn_session_wait_until(cairn_view_session *session, double deadline)
 {
     for (double left; (left = deadline - cairn_monotonic_seconds()) > 0;) {
         const cairn_client_state state = cairn_client_wait(session->client, left);
@@ -257,38 +261,38 @@ void cairn_session_wait_until(cairn_session *session, double deadline)
     }
 }
 
-static bool find_grip(const cairn_session *session, cairn_point *point)
+static bool find_anchor(const cairn_view_session *session, cairn_point *point)
 {
-    const cairn_actor *held = cairn_stage_find(&session->stage, session->hand.body);
-    if (!session->hand.holding || !held) {
+    const cairn_view_object *held = cairn_view_scene_find(&session->scene, session->tools.body);
+    if (!session->tools.holding || !held) {
         return false;
     }
-    const cairn_position grip = pose_place(held->pose, session->hand.grip);
-    return cairn_viewpoint_project(&session->viewpoint, position_sub(grip, session->viewpoint.eye),
-                                   point);
+    const cairn_position anchor = pose_place(held->pose, session->tools.anchor);
+    return cairn_viewpoint_project(&session->viewpoint,
+                                   position_sub(anchor, session->viewpoint.eye), point);
 }
 
-cairn_overlay cairn_session_overlay(cairn_session *session)
+cairn_overlay cairn_session_overlay(cairn_view_session *session)
 {
-    const cairn_id selected = session->stage.selected;
+    const cairn_id selected = session->scene.selected;
     const double notice_left = session->notice_until - session->frame->wall;
     cairn_overlay overlay = {
         .frame = session->frame,
         .history = &session->history,
         .selected = cairn_client_find(session->client, selected),
-        .motion = session->probe.motion.id == selected ? &session->probe.motion : NULL,
-        .material = session->probe.material.id == selected ? &session->probe.material : NULL,
+        .motion = session->details.motion.id == selected ? &session->details.motion : NULL,
+        .material = session->details.material.id == selected ? &session->details.material : NULL,
         .following = session->following,
         .flying = session->camera.mode == CAIRN_CAMERA_FLY,
         .interpolating = session->interpolating,
-        .hand = session->pointer,
+        .pointer = session->pointer,
         .notice = notice_left > 0 ? session->notice : NULL,
         .notice_opacity = (float)(notice_left / NOTICE_FADE_SECONDS),
         .panels = session->panels,
         .hints = session->hints,
         .help = session->help,
     };
-    overlay.holding = find_grip(session, &overlay.grip);
+    overlay.holding = find_anchor(session, &overlay.anchor);
     overlay.info = cairn_client_get_info(session->client);
     return overlay;
 }

@@ -4,19 +4,19 @@
 
 #include "client/view/input/controls.h"
 #include "client/view/overlay/overlay.h"
-#include "client/view/scene/director.h"
-#include "client/view/session/hand.h"
+#include "client/view/scene/auto_frame.h"
+#include "client/view/session/body_details.h"
 #include "client/view/session/joint_watch.h"
-#include "client/view/session/probe.h"
+#include "client/view/session/tools.h"
 #include "common/log/log.h"
 
 /* What a drag with the left button has turned out to be. */
-typedef enum cairn_pull {
-    CAIRN_PULL_UNDECIDED,
-    CAIRN_PULL_TURN,
-    CAIRN_PULL_GRAB,
-    CAIRN_PULL_SCRUB,
-} cairn_pull;
+typedef enum cairn_drag_kind {
+    CAIRN_DRAG_UNDECIDED,
+    CAIRN_DRAG_ROTATE,
+    CAIRN_DRAG_GRAB,
+    CAIRN_DRAG_SCRUB,
+} cairn_drag_kind;
 
 /* How much of a world the camera has been pointed at. */
 typedef enum cairn_framed {
@@ -26,70 +26,71 @@ typedef enum cairn_framed {
 } cairn_framed;
 
 /* Where the user asked the camera to start. */
-typedef struct cairn_camera_wish {
+typedef struct cairn_camera_request {
     cairn_camera_angles angles;
     float distance; /* zero to fit the scene */
     bool aimed;     /* at `target`, rather than at the scene */
     cairn_position target;
-} cairn_camera_wish;
+} cairn_camera_request;
 
-typedef struct cairn_session {
+typedef struct cairn_view_session {
     cairn_client *client;   /* borrowed */
     cairn_log *log;         /* borrowed; may be NULL */
     cairn_client_info info; /* as of the last advance; ask the client for its texts */
     const cairn_client_frame *frame;
-    cairn_history history;
-    cairn_stage stage;
+    cairn_graph_history history;
+    cairn_view_scene scene;
     cairn_joint_watch joint_watch;
 
     cairn_camera camera;
-    cairn_camera_wish wish;
+    cairn_camera_request requested;
     cairn_viewpoint viewpoint;
     cairn_framed framed;
-    cairn_director director;
+    cairn_auto_frame auto_frame;
     uint32_t reconnects_in_epoch; /* the count when the epoch on show began */
     bool following;
 
     const char *wanted_name; /* of a body to select once it is there; borrowed; may be NULL */
-    cairn_probe probe;
+    cairn_body_details details;
 
-    cairn_hand hand;
-    cairn_pull pull;
+    cairn_tools tools;
+    cairn_drag_kind drag;
     cairn_point pointer;
     cairn_vec3 gravity;
-    bool wished_paused; /* the stream shows a pause late, and a quick second press must undo it */
-    double pause_wish_until;
+    bool
+        requested_paused; /* the stream shows a pause late, and a quick second press must undo it */
+    double pause_pending_until;
 
     bool interpolating, joints, panels, hints, help;
     char notice[CAIRN_ERROR_MESSAGE_SIZE];
     double notice_until;
-} cairn_session;
+} cairn_view_session;
 
 /* Release with cairn_session_free. */
-cairn_session cairn_session_make(cairn_client *client, cairn_log *log, cairn_camera_wish wish,
-                                 cairn_point window);
-void cairn_session_free(cairn_session *session);
+cairn_view_session cairn_session_make(cairn_client *client, cairn_log *log,
+                                      cairn_camera_request requested, cairn_point window);
+void cairn_session_free(cairn_view_session *session);
 
 /* Goes on to the present. `push` moves the camera: see cairn_camera_move. */
-void cairn_session_advance(cairn_session *session, cairn_point window, cairn_vec3 push);
+void cairn_session_advance(cairn_view_session *session, cairn_point window, cairn_vec3 push);
 
 /* Blocks until that time on the monotonic clock, while the client times what arrives. */
-void cairn_session_wait_until(cairn_session *session, double deadline);
+void cairn_session_wait_until(cairn_view_session *session, double deadline);
 
 /* Ignores the actions that are for the window. */
-void cairn_session_act(cairn_session *session, cairn_action action);
+void cairn_session_act(cairn_view_session *session, cairn_action action);
 
-/* Points the camera at the scene at once, as far as the user's wish leaves that open. */
-void cairn_session_frame(cairn_session *session);
+/* Points the camera at the scene at once, as far as the user's request leaves that open. */
+void cairn_session_frame(cairn_view_session *session);
 
 /* From now on, only the user moves the camera. */
-void cairn_session_take_camera(cairn_session *session);
+void cairn_session_take_camera(cairn_view_session *session);
 
 /* Takes CAIRN_NO_ID. */
-void cairn_session_select(cairn_session *session, cairn_id id);
+void cairn_session_select(cairn_view_session *session, cairn_id id);
 
 /* Shows one line for a few seconds. */
-void cairn_session_notify(cairn_session *session, const char *format, ...) CAIRN_PRINTF(2, 3);
+void cairn_session_notify(cairn_view_session *session, const char *format, ...) CAIRN_PRINTF(2, 3);
 
 /* Valid until the next call on the session or its client. */
-cairn_overlay cairn_session_overlay(cairn_session *session);
+cairn_overlay cairn_session_overlay(cairn_view_session *session);

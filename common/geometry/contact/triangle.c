@@ -27,7 +27,7 @@ typedef struct triangle_pair {
     cairn_convex triangle, convex;
     cairn_triangle_side side;
     cairn_gjk_result closest;
-    double radius; /* of the solid */
+    double radius; /* the convex piece's outer one */
 } triangle_pair;
 
 static cairn_dvec3 point_on_triangle(const triangle_pair *pair)

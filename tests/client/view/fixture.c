@@ -57,11 +57,11 @@ size_t cairn_fixture_add_ground(cairn_fixture *fixture)
                                     (cairn_client_vector){0, -1, 0});
 }
 
-cairn_stage cairn_fixture_stage(const cairn_fixture *fixture)
+cairn_view_scene cairn_fixture_scene(const cairn_fixture *fixture)
 {
-    cairn_stage stage = cairn_stage_make();
-    cairn_stage_update(&stage, &fixture->frame, 0);
-    return stage;
+    cairn_view_scene scene = cairn_view_scene_make();
+    cairn_view_scene_update(&scene, &fixture->frame, 0);
+    return scene;
 }
 
 cairn_viewpoint cairn_fixture_viewpoint(cairn_position target, float distance)

@@ -1,7 +1,7 @@
 /* Frames built by hand, as the client library would give them. */
 #pragma once
 
-#include "client/view/scene/stage.h"
+#include "client/view/scene/scene.h"
 
 enum {
     CAIRN_FIXTURE_MAX_BODIES = 512
@@ -33,8 +33,8 @@ size_t cairn_fixture_add_static(cairn_fixture *fixture, cairn_client_shape shape
 /* A floor 400 m wide, with its top at y = 0. */
 size_t cairn_fixture_add_ground(cairn_fixture *fixture);
 
-/* A stage that shows the frame. Release with cairn_stage_free. */
-cairn_stage cairn_fixture_stage(const cairn_fixture *fixture);
+/* A scene that shows the frame. Release with cairn_view_scene_free. */
+cairn_view_scene cairn_fixture_scene(const cairn_fixture *fixture);
 
 /* From the +z side, level, in a window of 800 by 600. */
 cairn_viewpoint cairn_fixture_viewpoint(cairn_position target, float distance);

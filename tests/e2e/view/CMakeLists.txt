@@ -1,6 +1,6 @@
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 cairn_add_test(e2e_view_test
-    SOURCES desk.c picture.c input_test.c screenshot_test.c states_test.c
+    SOURCES desktop.c image.c input_test.c screenshot_test.c states_test.c
     USES cairn_test_support cairn_test_wire PkgConfig::stb)
 add_dependencies(e2e_view_test  cairn-server cairn-view)

@@ -1,6 +1,6 @@
 /* The viewer with no display. */
 #include "common/os/file.h"
-#include "tests/e2e/view/desk.h"
+#include "tests/e2e/view/desktop.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -47,14 +47,14 @@ Test(screenshot, shows_every_shape_in_its_place_and_sleepers_in_blue)
                      "--overlay=none", "--yaw=0", "--pitch=0", "--distance=10", "--look-at=0,0,0"),
                 0, "");
 
-    const cairn_picture picture = cairn_picture_read_png(path);
+    const cairn_test_image picture = cairn_test_image_read_png(path);
     cr_assert(picture.width == 320 && picture.height == 180);
     const int pixels_per_place = 53; /* 2 m */
     for (int place = -2; place <= 2; place++) {
         const int x = 160 + place * pixels_per_place;
-        const int warmth = cairn_picture_warmth(&picture, x + 4, 94);
+        const int warmth = cairn_test_image_warmth(&picture, x + 4, 94);
         cr_assert(place < 0 ? warmth < -30 : warmth > 60, "place %d has %d", place, warmth);
-        cr_assert_lt(abs(cairn_picture_warmth(&picture, x + pixels_per_place / 2, 94)), 30);
+        cr_assert_lt(abs(cairn_test_image_warmth(&picture, x + pixels_per_place / 2, 94)), 30);
     }
     free(picture.pixels);
 
@@ -65,15 +65,15 @@ Test(screenshot, shows_every_shape_in_its_place_and_sleepers_in_blue)
     cairn_scratch_free(&scratch);
 }
 
-static cairn_picture frame_of(const char *recording, const char *seconds, const char *path)
+static cairn_test_image frame_of(const char *recording, const char *seconds, const char *path)
 {
     assert_ends(VIEW(recording, "--seconds", seconds, "--screenshot", path, "--overlay=none",
                      "--quality=low"),
                 0, "");
-    return cairn_picture_read_png(path);
+    return cairn_test_image_read_png(path);
 }
 
-static bool same_picture(cairn_picture a, cairn_picture b)
+static bool same_picture(cairn_test_image a, cairn_test_image b)
 {
     return memcmp(a.pixels, b.pixels, (size_t)a.width * (size_t)a.height * sizeof *a.pixels) == 0;
 }
@@ -86,8 +86,8 @@ Test(screenshot, a_recording_that_was_cut_off_plays_up_to_the_cut)
     cr_assert(cairn_file_read(RECORDING, 1 << 20, &whole, &error), "%s", error.message);
     const char *cut = cairn_scratch_bytes(&scratch, "cut.cairn", whole.data, whole.size - 100);
     const char *path = cairn_scratch_path(&scratch, "frame.png");
-    const cairn_picture frames[] = {frame_of(RECORDING, "0.1", path), frame_of(cut, "0.1", path),
-                                    frame_of(cut, "1000", path)};
+    const cairn_test_image frames[] = {frame_of(RECORDING, "0.1", path), frame_of(cut, "0.1", path),
+                                       frame_of(cut, "1000", path)};
     cr_assert(same_picture(frames[0], frames[1]));
     cr_assert_not(same_picture(frames[1], frames[2]));
     for (size_t i = 0; i < CAIRN_COUNT_OF(frames); i++) {

@@ -1,6 +1,6 @@
 /* What the window says about its connection, read off the screen by the colour of the state's dot.
  */
-#include "tests/e2e/view/desk.h"
+#include "tests/e2e/view/desktop.h"
 #include "tests/support/wait.h"
 
 #include <criterion/criterion.h>
@@ -13,52 +13,52 @@ enum {
     RED = 0xff6259
 };
 
-static cairn_test_process start_server(cairn_desk *desk, const char *token_flag)
+static cairn_test_process start_server(cairn_desktop *desktop, const char *token_flag)
 {
-    const char *scene = cairn_scratch_text(&desk->scratch, "crate.json", CAIRN_CRATE_SCENE);
-    const char *token = cairn_scratch_text(&desk->scratch, "token", "open-sesame-open-sesame");
+    const char *scene = cairn_scratch_text(&desktop->scratch, "crate.json", CAIRN_CRATE_SCENE);
+    const char *token = cairn_scratch_text(&desktop->scratch, "token", "open-sesame-open-sesame");
     return cairn_test_start_server(CAIRN_ARGV("cairn-server", scene, token_flag, token));
 }
 
 Test(states, connecting_then_live_then_reconnecting)
 {
-    cairn_desk desk = {0};
-    cairn_test_process server = start_server(&desk, NULL);
+    cairn_desktop desktop = {0};
+    cairn_test_process server = start_server(&desktop, NULL);
     kill(server.pid, SIGSTOP);
-    cairn_desk_open(&desk, CAIRN_ARGV("--server", server.address.text));
-    CAIRN_AWAIT(cairn_desk_shows(&desk, AMBER));
-    cr_assert_not(cairn_desk_shows(&desk, GREEN));
+    cairn_desktop_open(&desktop, CAIRN_ARGV("--server", server.address.text));
+    CAIRN_AWAIT(cairn_desktop_shows(&desktop, AMBER));
+    cr_assert_not(cairn_desktop_shows(&desktop, GREEN));
 
     kill(server.pid, SIGCONT);
-    CAIRN_AWAIT(cairn_desk_shows(&desk, GREEN));
+    CAIRN_AWAIT(cairn_desktop_shows(&desktop, GREEN));
 
     cr_assert_eq(cairn_test_stop(&server), 0);
-    cairn_desk_await_log(&desk, "trying again");
-    CAIRN_AWAIT(cairn_desk_shows(&desk, AMBER) && !cairn_desk_shows(&desk, GREEN));
-    cr_assert_eq(cairn_desk_close(&desk), 0);
+    cairn_desktop_await_log(&desktop, "trying again");
+    CAIRN_AWAIT(cairn_desktop_shows(&desktop, AMBER) && !cairn_desktop_shows(&desktop, GREEN));
+    cr_assert_eq(cairn_desktop_close(&desktop), 0);
     cairn_test_process_free(&server);
 }
 
 Test(states, view_only_says_why_a_click_does_nothing)
 {
-    cairn_desk desk = {0};
-    cairn_test_process server = start_server(&desk, "--control-token-file");
-    cairn_desk_open(&desk, CAIRN_ARGV("--server", server.address.text));
-    cairn_desk_await_log(&desk, "view only");
-    CAIRN_AWAIT(cairn_desk_shows(&desk, BLUE));
-    cr_assert_not(cairn_desk_shows(&desk, GREEN));
-    cairn_desk_do(&desk, "click 1");
-    cairn_desk_await_log(&desk, "needs its control token");
-    cr_assert_eq(cairn_desk_close(&desk), 0);
+    cairn_desktop desktop = {0};
+    cairn_test_process server = start_server(&desktop, "--control-token-file");
+    cairn_desktop_open(&desktop, CAIRN_ARGV("--server", server.address.text));
+    cairn_desktop_await_log(&desktop, "view only");
+    CAIRN_AWAIT(cairn_desktop_shows(&desktop, BLUE));
+    cr_assert_not(cairn_desktop_shows(&desktop, GREEN));
+    cairn_desktop_do(&desktop, "click 1");
+    cairn_desktop_await_log(&desktop, "needs its control token");
+    cr_assert_eq(cairn_desktop_close(&desktop), 0);
     cairn_test_process_free(&server);
 }
 
 Test(states, refused_stays_on_show_and_ends_as_a_failure)
 {
-    cairn_desk desk = {0};
-    cairn_test_process server = start_server(&desk, "--view-token-file");
-    cairn_desk_open(&desk, CAIRN_ARGV("--server", server.address.text));
-    CAIRN_AWAIT(cairn_desk_shows(&desk, RED));
-    cr_assert_eq(cairn_desk_close(&desk), 1);
+    cairn_desktop desktop = {0};
+    cairn_test_process server = start_server(&desktop, "--view-token-file");
+    cairn_desktop_open(&desktop, CAIRN_ARGV("--server", server.address.text));
+    CAIRN_AWAIT(cairn_desktop_shows(&desktop, RED));
+    cr_assert_eq(cairn_desktop_close(&desktop), 1);
     cairn_test_process_free(&server);
 }

@@ -1,5 +1,5 @@
-// Lights a body. GRIDDED draws the grid on it, and GLASS makes it see-through. SHADOW_TAPS is the
-// side of the square of shadow samples. For a solid, alpha is the share of its light that comes
+// Lights a body. GRIDDED draws the grid on it, and TRANSPARENT makes it see-through. SHADOW_TAPS is the
+// side of the square of shadow samples. For an opaque body, alpha is the share of its light that comes
 // from the sky, which is the share that occlusion may take away.
 
 uniform sampler2DArrayShadow shadows;
@@ -32,8 +32,8 @@ float sunlight(vec3 face_normal)
     return mix(light / (SHADOW_TAPS * SHADOW_TAPS), 1.0, beyond);
 }
 
-// Rolls highlights off instead of clipping them, and encodes for the display.
-vec3 displayed(vec3 light)
+// Compresses what is above 0.6 by x / (x + 0.4), as Reinhard does, and applies the display's gamma.
+vec3 tone_map(vec3 light)
 {
     vec3 over = max(light - 0.6, 0.0);
     return pow(min(light, 0.6) + 0.4 * over / (over + 0.4), vec3(1.0 / 2.2));
@@ -43,7 +43,7 @@ void main()
 {
     float distance = length(offset);
     vec3 to_eye = -offset / distance;
-    Finish surface = finish();
+    Material surface = material();
     vec3 normal = normalize(rotate(rotation, surface.normal));
     float grazing = 1.0 - abs(dot(normal, to_eye));
     float outline = clamp(2.0 - surface.to_edge, 0.0, 1.0);
@@ -51,14 +51,14 @@ void main()
     outline = smoothstep(0.55, 0.8, grazing);
 #endif
 
-#ifdef GLASS
-    pixel = vec4(displayed(mix(paint.rgb, SELECTION, 0.6 * paint.w)),
+#ifdef TRANSPARENT
+    pixel = vec4(tone_map(mix(base_color.rgb, SELECTION, 0.6 * base_color.w)),
                  mix(0.13, 0.85, outline) * (1.0 - haze_at(distance)));
 #else
-    vec3 albedo = mix(paint.rgb, MARKING, 0.7 * surface.marking) * (1.0 - 0.7 * surface.seam);
+    vec3 albedo = mix(base_color.rgb, MARKING, 0.7 * surface.marking) * (1.0 - 0.7 * surface.seam);
 #ifdef GRIDDED
 #ifdef FACETS
-    albedo = paint.rgb;
+    albedo = base_color.rgb;
 #endif
     albedo *= 1.0 - 0.30 * grid_at(offset) * smoothstep(0.3, 0.6, normal.y);
     surface.gloss = 0.0;
@@ -66,15 +66,15 @@ void main()
     vec3 face_normal = normalize(rotate(rotation, gl_FrontFacing ? local_normal : -local_normal));
     float sun = max(dot(normal, to_sun.xyz), 0.0) * sunlight(face_normal);
     vec3 ambient = mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * normal.y) * (1.0 + 0.12 * normal.z);
-    float glint = pow(max(dot(normal, normalize(to_sun.xyz + to_eye)), 0.0), 60.0);
-    float sheen = 0.02 + 0.5 * grazing * grazing * grazing * grazing;
+    float specular = pow(max(dot(normal, normalize(to_sun.xyz + to_eye)), 0.0), 60.0);
+    float fresnel = 0.02 + 0.5 * grazing * grazing * grazing * grazing;
     vec3 light = albedo * (ambient + SUN * sun) +
-                 surface.gloss * (0.7 * glint * sun * SUN + sheen * ambient);
+                 surface.gloss * (0.7 * specular * sun * SUN + fresnel * ambient);
 
-    light = mix(light, 2.0 * SELECTION, paint.w * (0.03 + 0.97 * outline));
+    light = mix(light, 2.0 * SELECTION, base_color.w * (0.03 + 0.97 * outline));
 
     float haze = haze_at(distance);
     float sky_share = ambient.g / (ambient.g + 0.3 * SUN.g * sun);
-    pixel = vec4(mix(displayed(light), sky_color(-to_eye), haze), sky_share * (1.0 - haze));
+    pixel = vec4(mix(tone_map(light), sky_color(-to_eye), haze), sky_share * (1.0 - haze));
 #endif
 }

@@ -5,7 +5,7 @@ layout(location = 1) in vec3 vertex_normal;
 layout(location = 2) in vec3 vertex_creases;
 layout(location = 3) in vec4 instance_position; // w: stretch
 layout(location = 4) in vec4 instance_rotation;
-layout(location = 5) in vec4 instance_scale; // w: glow
+layout(location = 5) in vec4 instance_scale; // w: selected
 layout(location = 6) in vec3 instance_color;
 
 #ifdef CASCADE
@@ -17,7 +17,7 @@ out vec3 local_normal;
 out vec3 creases;
 flat out vec4 rotation;
 flat out vec4 half_size; // w: stretch
-flat out vec4 paint;     // w: glow
+flat out vec4 base_color;     // w: selected
 #endif
 
 void main()
@@ -34,7 +34,7 @@ void main()
     creases = vertex_creases;
     rotation = instance_rotation;
     half_size = vec4(instance_scale.xyz, instance_position.w);
-    paint = vec4(instance_color, instance_scale.w);
+    base_color = vec4(instance_color, instance_scale.w);
     gl_Position = to_clip * vec4(placed, 1.0);
 #endif
 }

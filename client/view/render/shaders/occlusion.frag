@@ -1,5 +1,6 @@
-// How much of the sky each pixel sees, judged from the depths around it. The samples turn from
-// pixel to pixel in a 4 × 4 pattern, which develop.frag averages away.
+// Screen-space ambient occlusion: the mean of max(n·v / |v| - bias, 0) over the offsets v to nearby
+// depth samples, faded with distance. The samples lie on a golden-angle spiral that rotates from
+// pixel to pixel in a 4 × 4 pattern, which composite.frag averages away.
 
 uniform sampler2D depths;
 in vec2 point;

@@ -1,11 +1,11 @@
-// Fills a mark with a glyph, or with a rounded rectangle.
+// Fills a sprite with a glyph, or with a rounded rectangle.
 
 uniform sampler2D atlas;
 
 in vec2 within;
 flat in vec3 outline;
 flat in vec2 glyph;
-flat in vec4 ink;
+flat in vec4 color;
 out vec4 pixel;
 
 void main()
@@ -16,5 +16,5 @@ void main()
     ivec2 texel = clamp(ivec2(glyph + within + outline.xy), ivec2(0), textureSize(atlas, 0) - 1);
     // Pale text on a dark panel looks thin unless its partial coverage is raised.
     float letter = pow(texelFetch(atlas, texel, 0).r, 0.8);
-    pixel = vec4(ink.rgb, ink.a * (glyph.x < 0.0 ? shape : letter));
+    pixel = vec4(color.rgb, color.a * (glyph.x < 0.0 ? shape : letter));
 }

@@ -38,10 +38,10 @@ Test(controls, a_drag_that_comes_back_is_no_click)
     button(&controls, SDL_MOUSEBUTTONDOWN, SDL_BUTTON_LEFT, 50);
     move_to(&controls, 53);
     const cairn_action out = move_to(&controls, 60);
-    cr_assert(out.kind == CAIRN_ACTION_PULL && out.drag.x == 10);
+    cr_assert(out.kind == CAIRN_ACTION_DRAG && out.drag.x == 10);
     cr_assert_eq(move_to(&controls, 50).drag.x, -10);
     cr_assert_eq(button(&controls, SDL_MOUSEBUTTONUP, SDL_BUTTON_LEFT, 50).kind,
-                 CAIRN_ACTION_LET_GO);
+                 CAIRN_ACTION_RELEASE);
 }
 
 Test(controls, the_other_buttons_and_shift_turn_pan_and_select)
@@ -50,7 +50,7 @@ Test(controls, the_other_buttons_and_shift_turn_pan_and_select)
         uint8_t button;
         bool shift;
         cairn_action_kind drag;
-    } cases[] = {{SDL_BUTTON_RIGHT, false, CAIRN_ACTION_TURN},
+    } cases[] = {{SDL_BUTTON_RIGHT, false, CAIRN_ACTION_ROTATE},
                  {SDL_BUTTON_MIDDLE, false, CAIRN_ACTION_PAN},
                  {SDL_BUTTON_LEFT, true, CAIRN_ACTION_PAN}};
     for (size_t i = 0; i < 3; i++) {
@@ -76,7 +76,7 @@ Test(controls, a_second_button_does_not_disturb_a_drag)
                  CAIRN_ACTION_NONE);
     cr_assert_eq(button(&controls, SDL_MOUSEBUTTONUP, SDL_BUTTON_RIGHT, 90).kind,
                  CAIRN_ACTION_NONE);
-    cr_assert_eq(move_to(&controls, 95).kind, CAIRN_ACTION_PULL);
+    cr_assert_eq(move_to(&controls, 95).kind, CAIRN_ACTION_DRAG);
 }
 
 Test(controls, losing_the_focus_lets_go_of_everything)
@@ -86,7 +86,7 @@ Test(controls, losing_the_focus_lets_go_of_everything)
     button(&controls, SDL_MOUSEBUTTONDOWN, SDL_BUTTON_LEFT, 50);
     cr_assert_eq(cairn_controls_push(&controls).z, 1);
     const SDL_Event lost = {.window = {SDL_WINDOWEVENT, .event = SDL_WINDOWEVENT_FOCUS_LOST}};
-    cr_assert_eq(cairn_controls_read(&controls, &lost, 1).kind, CAIRN_ACTION_LET_GO);
+    cr_assert_eq(cairn_controls_read(&controls, &lost, 1).kind, CAIRN_ACTION_RELEASE);
     cr_assert(vec3_is_zero(cairn_controls_push(&controls)));
 }
 

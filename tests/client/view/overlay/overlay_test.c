@@ -36,9 +36,10 @@ Test(canvas, long_text_is_cut_to_its_width)
 Test(canvas, controls_and_bad_bytes_show_as_replacements)
 {
     cairn_canvas canvas = open_canvas(1);
-    const float mark = cairn_canvas_text_width(&canvas, CAIRN_TYPE_BODY, "\uFFFD");
-    cr_assert_gt(mark, 0);
-    cr_assert_eq(cairn_canvas_text_width(&canvas, CAIRN_TYPE_BODY, "\n\x1b\xff\xe2\x82"), 4 * mark);
+    const float sprite = cairn_canvas_text_width(&canvas, CAIRN_TYPE_BODY, "\uFFFD");
+    cr_assert_gt(sprite, 0);
+    cr_assert_eq(cairn_canvas_text_width(&canvas, CAIRN_TYPE_BODY, "\n\x1b\xff\xe2\x82"),
+                 4 * sprite);
     close_canvas(&canvas);
 }
 
@@ -49,7 +50,8 @@ Test(canvas, a_dense_display_gets_larger_glyphs_in_the_same_points)
     const float width = cairn_canvas_text(&plain, (cairn_point){0}, CAIRN_TYPE_BODY, "Hello");
     const float dense_width = cairn_canvas_text(&dense, (cairn_point){0}, CAIRN_TYPE_BODY, "Hello");
     cr_assert_float_eq(dense_width, width, 2);
-    cr_assert_float_eq(dense.marks.items[0].half_size.y, 2 * plain.marks.items[0].half_size.y, 1);
+    cr_assert_float_eq(dense.sprites.items[0].half_size.y, 2 * plain.sprites.items[0].half_size.y,
+                       1);
     close_canvas(&plain);
     close_canvas(&dense);
 }
@@ -83,18 +85,19 @@ Test(overlay, every_state_has_its_own_word)
         {{CAIRN_CLIENT_CONNECTED, .silence = 1}, {.ready = true, .held = true}, "Stalled"},
     };
     for (size_t i = 0; i < CAIRN_COUNT_OF(cases); i++) {
-        cr_assert_str_eq(cairn_standing_of(&cases[i].info, &cases[i].frame).title, cases[i].title);
+        cr_assert_str_eq(cairn_connection_label_of(&cases[i].info, &cases[i].frame).title,
+                         cases[i].title);
     }
 }
 
 static void assert_within_window(const cairn_canvas *canvas)
 {
-    cr_assert_gt(canvas->marks.count, 100);
-    for (uint32_t i = 0; i < canvas->marks.count; i++) {
-        const cairn_mark *mark = &canvas->marks.items[i];
-        cr_assert_leq(fabsf(mark->centre.x - canvas->size.x / 2) + mark->half_size.x,
+    cr_assert_gt(canvas->sprites.count, 100);
+    for (uint32_t i = 0; i < canvas->sprites.count; i++) {
+        const cairn_sprite *sprite = &canvas->sprites.items[i];
+        cr_assert_leq(fabsf(sprite->centre.x - canvas->size.x / 2) + sprite->half_size.x,
                       canvas->size.x / 2);
-        cr_assert_leq(fabsf(mark->centre.y - canvas->size.y / 2) + mark->half_size.y,
+        cr_assert_leq(fabsf(sprite->centre.y - canvas->size.y / 2) + sprite->half_size.y,
                       canvas->size.y / 2);
     }
 }
@@ -105,7 +108,7 @@ Test(overlay, stays_within_the_smallest_window_whatever_the_server_says)
     memset(endless, 'W', sizeof endless - 1);
     cairn_fixture world = {.frame = {.tick = UINT32_MAX, .awake_count = 1000000, .paused = true}};
     cairn_fixture_add(&world, endless, cairn_fixture_box(1, 1, 1), (cairn_client_vector){0});
-    const cairn_history history = {.count = CAIRN_HISTORY_LENGTH};
+    const cairn_graph_history history = {.count = CAIRN_GRAPH_HISTORY_LENGTH};
     const cairn_client_motion motion = {.velocity = {1e300, -1e300, 0}};
     cairn_canvas canvas = open_canvas(1);
     for (unsigned i = 0; i < 2 * (CAIRN_CLIENT_PLAYING + 1); i++) {

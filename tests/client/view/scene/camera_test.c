@@ -47,13 +47,13 @@ Test(camera, orbiting_keeps_the_target_and_flying_keeps_the_eye)
     cairn_camera camera = cairn_camera_default();
     const cairn_position target = camera.target;
     const cairn_position first_eye = eye_of(&camera);
-    cairn_camera_turn(&camera, (cairn_point){120, 40});
+    cairn_camera_rotate(&camera, (cairn_point){120, 40});
     cr_assert(vec3_is_zero(position_sub(camera.target, target)));
     cr_assert_gt(vec3_length(position_sub(eye_of(&camera), first_eye)), 5);
 
     const cairn_position eye = eye_of(&camera);
     camera.mode = CAIRN_CAMERA_FLY;
-    cairn_camera_turn(&camera, (cairn_point){-200, 30});
+    cairn_camera_rotate(&camera, (cairn_point){-200, 30});
     cr_assert_lt(vec3_length(position_sub(eye_of(&camera), eye)), 1e-4);
     cr_assert_gt(vec3_length(position_sub(camera.target, target)), 5);
 }
@@ -61,7 +61,7 @@ Test(camera, orbiting_keeps_the_target_and_flying_keeps_the_eye)
 Test(camera, pitch_and_distance_stop_at_their_limits)
 {
     cairn_camera camera = cairn_camera_default();
-    cairn_camera_turn(&camera, (cairn_point){0, 1e5f});
+    cairn_camera_rotate(&camera, (cairn_point){0, 1e5f});
     cr_assert_eq(camera.angles.pitch, CAIRN_CAMERA_MAX_PITCH);
     cairn_camera_zoom(&camera, 1e4f);
     cr_assert_eq(camera.goal_distance, CAIRN_CAMERA_MIN_DISTANCE);
@@ -100,7 +100,7 @@ Test(camera, framing_fits_any_box_in_any_window)
                                  powf(10, between(&random, -1, 3)), 1};
         const cairn_point shape = {between(&random, 200, 2000), between(&random, 200, 2000)};
         cairn_camera camera = cairn_camera_default();
-        cairn_camera_frame(&camera, (cairn_bounds){low, position_add(low, size)}, shape);
+        cairn_camera_frame(&camera, (cairn_view_bounds){low, position_add(low, size)}, shape);
         cairn_camera_settle(&camera);
         cr_assert_lt(camera.distance, 4 * vec3_length(size));
         for (unsigned k = 0; k < 8; k++) {

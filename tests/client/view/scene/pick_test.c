@@ -1,5 +1,5 @@
 #include "client/view/scene/pick.h"
-#include "client/view/session/hand.h"
+#include "client/view/session/tools.h"
 #include "common/math/random.h"
 #include "tests/client/view/fixture.h"
 
@@ -12,10 +12,10 @@ static float drop_onto(cairn_client_shape shape, double x)
 {
     cairn_fixture world = {0};
     cairn_fixture_add(&world, NULL, shape, AT(5000, 0, -5000));
-    cairn_stage stage = cairn_fixture_stage(&world);
-    const cairn_view_ray ray = {{5000 + x, 10, -5000}, {0, -1, 0}};
-    const float distance = cairn_stage_pick(&stage, ray, false).distance;
-    cairn_stage_free(&stage);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    const cairn_ray ray = {{5000 + x, 10, -5000}, {0, -1, 0}, INFINITY};
+    const float distance = cairn_view_scene_pick(&scene, ray, false).distance;
+    cairn_view_scene_free(&scene);
     return distance;
 }
 
@@ -46,14 +46,15 @@ Test(pick, takes_the_nearest_and_sees_through_a_sensor)
     cairn_fixture_add(&world, "high", cairn_fixture_box(1, 1, 1), AT(0, 3, 0));
     cairn_fixture_add_static(&world, cairn_fixture_box(9, 9, 9), AT(0, 0, 0));
     world.definitions[3].sensor = true;
-    cairn_stage stage = cairn_fixture_stage(&world);
-    const cairn_view_ray middle = {{0, 20, 0}, {0, -1, 0}};
-    const cairn_view_ray aside = {{2, 20, 0}, {0, -1, 0}};
-    cr_assert_eq(cairn_stage_pick(&stage, middle, true).actor->id, 3);
-    cr_assert_eq(cairn_stage_pick(&stage, aside, true).actor->id, 4);
-    cr_assert_eq(cairn_stage_pick(&stage, aside, false).actor->id, 1);
-    cr_assert_null(cairn_stage_pick(&stage, (cairn_view_ray){{0, 20, 0}, {0, 1, 0}}, true).actor);
-    cairn_stage_free(&stage);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    const cairn_ray middle = {{0, 20, 0}, {0, -1, 0}, INFINITY};
+    const cairn_ray aside = {{2, 20, 0}, {0, -1, 0}, INFINITY};
+    cr_assert_eq(cairn_view_scene_pick(&scene, middle, true).object->id, 3);
+    cr_assert_eq(cairn_view_scene_pick(&scene, aside, true).object->id, 4);
+    cr_assert_eq(cairn_view_scene_pick(&scene, aside, false).object->id, 1);
+    cr_assert_null(
+        cairn_view_scene_pick(&scene, (cairn_ray){{0, 20, 0}, {0, 1, 0}, INFINITY}, true).object);
+    cairn_view_scene_free(&scene);
 }
 
 Test(aim, a_shot_comes_down_on_the_point_clicked_at_any_scale)
@@ -62,12 +63,12 @@ Test(aim, a_shot_comes_down_on_the_point_clicked_at_any_scale)
     const cairn_vec3 gravity = {0, -9.81f, 0};
     cairn_fixture world = {0};
     cairn_fixture_add_static(&world, cairn_fixture_box(2000, 2000, 2), AT(0, 0, -1));
-    cairn_stage stage = cairn_fixture_stage(&world);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
     for (int i = 0; i < 50; i++) {
         const float distance = (float)pow(10, cairn_random_between(&random, 0, 3));
         const cairn_viewpoint view = cairn_fixture_viewpoint((cairn_position){0}, distance);
         const cairn_point click = {(float)cairn_random_between(&random, 0, 800), 200};
-        const cairn_shot shot = cairn_aim_shot(&stage, &view, click, gravity);
+        const cairn_shot shot = cairn_aim_shot(&scene, &view, click, gravity);
         const float seconds = (float)-shot.position.z / shot.velocity.z;
         const cairn_vec3 mean_velocity = vec3_add_scaled(shot.velocity, gravity, seconds / 2);
         const cairn_position landing =
@@ -76,5 +77,5 @@ Test(aim, a_shot_comes_down_on_the_point_clicked_at_any_scale)
         cr_assert(cairn_viewpoint_project(&view, position_sub(landing, view.eye), &point));
         cr_assert_lt(hypotf(point.x - click.x, point.y - click.y), 0.5);
     }
-    cairn_stage_free(&stage);
+    cairn_view_scene_free(&scene);
 }

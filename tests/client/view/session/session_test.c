@@ -9,7 +9,7 @@ static const cairn_point window = {1280, 720};
 
 typedef struct player {
     double now;
-    cairn_session session;
+    cairn_view_session session;
 } player;
 
 static double read_clock(void *user)
@@ -30,7 +30,7 @@ static void open_player(player *p)
     options.clock = read_clock;
     options.user = p;
     cairn_client *client = cairn_client_open(RECORDING, &options);
-    p->session = cairn_session_make(client, NULL, (cairn_camera_wish){0}, window);
+    p->session = cairn_session_make(client, NULL, (cairn_camera_request){0}, window);
     pass(p, 0, (cairn_vec3){0});
     cr_assert_eq(p->session.info.state, CAIRN_CLIENT_PLAYING);
 }
@@ -102,20 +102,20 @@ Test(session, dragging_the_timeline_seeks_and_leaves_the_camera)
     cr_assert_gt(expected, 0.1);
     assert_near(position_after(&p, (cairn_action){CAIRN_ACTION_PRESS, .pointer = middle}, 0),
                 expected);
-    const cairn_action drag = {CAIRN_ACTION_PULL, {0, 0}, {-middle.x, -middle.y}, 0};
+    const cairn_action drag = {CAIRN_ACTION_DRAG, {0, 0}, {-middle.x, -middle.y}, 0};
     assert_near(position_after(&p, drag, 0), 0);
     cr_assert_eq(p.session.camera.angles.yaw, 0);
     close_player(&p);
 }
 
-Test(session, the_camera_is_directed_until_the_user_takes_it_and_again_on_request)
+Test(session, the_camera_frames_by_itself_until_the_user_moves_it_and_again_on_request)
 {
     player p;
     open_player(&p);
-    cr_assert(p.session.director.active);
+    cr_assert(p.session.auto_frame.active);
     cairn_session_act(&p.session, (cairn_action){CAIRN_ACTION_ZOOM, .amount = 1});
-    cr_assert_not(p.session.director.active);
+    cr_assert_not(p.session.auto_frame.active);
     cairn_session_act(&p.session, (cairn_action){.kind = CAIRN_ACTION_FRAME});
-    cr_assert(p.session.director.active);
+    cr_assert(p.session.auto_frame.active);
     close_player(&p);
 }

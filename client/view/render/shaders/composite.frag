@@ -1,4 +1,4 @@
-// Darkens the lit picture where the sky is hidden.
+// Applies the ambient occlusion to the lit picture, through a depth-aware 4 × 4 blur.
 
 uniform sampler2D colors;
 uniform sampler2D occlusion;

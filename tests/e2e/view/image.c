@@ -1,4 +1,4 @@
-#include "tests/e2e/view/picture.h"
+#include "tests/e2e/view/image.h"
 
 #include "common/os/file.h"
 #include "common/os/memory.h"
@@ -16,13 +16,13 @@ enum {
     DUMP_BYTES_PER_COLOR = 12
 };
 
-static cairn_picture make_picture(int width, int height)
+static cairn_test_image make_picture(int width, int height)
 {
-    return (cairn_picture){width, height,
-                           cairn_allocate((size_t)width * (size_t)height, sizeof(uint32_t))};
+    return (cairn_test_image){width, height,
+                              cairn_allocate((size_t)width * (size_t)height, sizeof(uint32_t))};
 }
 
-static size_t area(const cairn_picture *picture)
+static size_t area(const cairn_test_image *picture)
 {
     return (size_t)picture->width * (size_t)picture->height;
 }
@@ -32,7 +32,7 @@ static uint32_t pack(uint32_t red, uint32_t green, uint32_t blue)
     return red << 16 | green << 8 | blue;
 }
 
-cairn_picture cairn_picture_read_png(const char *path)
+cairn_test_image cairn_test_image_read_png(const char *path)
 {
     int width = 0;
     int height = 0;
@@ -40,7 +40,7 @@ cairn_picture cairn_picture_read_png(const char *path)
     if (!bytes) {
         cairn_test_abort("cannot read %s: %s", path, stbi_failure_reason());
     }
-    const cairn_picture picture = make_picture(width, height);
+    const cairn_test_image picture = make_picture(width, height);
     for (size_t i = 0; i < area(&picture); i++) {
         picture.pixels[i] = pack(bytes[3 * i], bytes[3 * i + 1], bytes[3 * i + 2]);
     }
@@ -54,7 +54,7 @@ static size_t header_field(const cairn_buffer *dump, size_t index)
     return (size_t)word[0] << 24 | pack(word[1], word[2], word[3]);
 }
 
-cairn_picture cairn_picture_read_dump(const char *path)
+cairn_test_image cairn_test_image_read_dump(const char *path)
 {
     cairn_buffer dump = {0};
     cairn_error error;
@@ -65,7 +65,8 @@ cairn_picture cairn_picture_read_dump(const char *path)
     const size_t row_size = header_field(&dump, DUMP_ROW_SIZE);
     const uint8_t *rows = dump.data + header_field(&dump, DUMP_HEADER_SIZE) +
                           header_field(&dump, DUMP_COLOR_COUNT) * DUMP_BYTES_PER_COLOR;
-    const cairn_picture picture = make_picture((int)width, (int)header_field(&dump, DUMP_HEIGHT));
+    const cairn_test_image picture =
+        make_picture((int)width, (int)header_field(&dump, DUMP_HEIGHT));
     for (size_t i = 0; i < area(&picture); i++) {
         const uint8_t *pixel = rows + i / width * row_size + i % width * 4;
         picture.pixels[i] = pack(pixel[2], pixel[1], pixel[0]);
@@ -74,13 +75,13 @@ cairn_picture cairn_picture_read_dump(const char *path)
     return picture;
 }
 
-int cairn_picture_warmth(const cairn_picture *picture, int x, int y)
+int cairn_test_image_warmth(const cairn_test_image *picture, int x, int y)
 {
     const uint32_t color = picture->pixels[y * picture->width + x];
     return (int)(color >> 16) - (int)(color & 0xff);
 }
 
-size_t cairn_picture_count(const cairn_picture *picture, uint32_t color)
+size_t cairn_test_image_count(const cairn_test_image *picture, uint32_t color)
 {
     size_t count = 0;
     for (size_t i = 0; i < area(picture); i++) {

@@ -1,4 +1,4 @@
-/* What there is to draw: an actor for each body of a frame, made of coloured, placed models. */
+/* The render scene: an object for each body of a frame, made of coloured, placed models. */
 #pragma once
 
 #include "client/view/scene/camera.h"
@@ -17,7 +17,7 @@ typedef enum cairn_role {
 } cairn_role;
 
 /* One model in the world. */
-typedef struct cairn_part {
+typedef struct cairn_view_part {
     cairn_pose pose;
     cairn_vec3 scale;
     float stretch; /* m that each half of a ball moves along y, to make a capsule */
@@ -25,12 +25,12 @@ typedef struct cairn_part {
     uint32_t model;
     cairn_color color;
     bool gridded;
-    bool glassy; /* see-through, and casts no shadow */
+    bool transparent; /* casts no shadow */
     bool selected;
     bool casts_shadow;
-} cairn_part;
+} cairn_view_part;
 
-typedef struct cairn_actor {
+typedef struct cairn_view_object {
     cairn_id id;
     cairn_pose pose;
     cairn_role role;
@@ -38,16 +38,16 @@ typedef struct cairn_actor {
     float tint;        /* from 0 for awake to 1 for asleep */
     float reach;       /* m from its origin to its farthest point */
     uint32_t first_part, part_count;
-} cairn_actor;
+} cairn_view_object;
 
-typedef CAIRN_ARRAY(cairn_part) cairn_part_array;
+typedef CAIRN_ARRAY(cairn_view_part) cairn_view_part_array;
 
-typedef struct cairn_stage {
-    CAIRN_ARRAY(cairn_actor) actors; /* in the order of the frame's bodies */
-    cairn_part_array parts;
-    CAIRN_ARRAY(cairn_transform) placements; /* of each part within its actor */
-    cairn_part_array fittings;               /* parts of no body, such as joints */
-    cairn_index_map actor_of_id;
+typedef struct cairn_view_scene {
+    CAIRN_ARRAY(cairn_view_object) objects; /* in the order of the frame's bodies */
+    cairn_view_part_array parts;
+    CAIRN_ARRAY(cairn_transform) placements; /* of each part within its object */
+    cairn_view_part_array joint_parts;       /* the rods and pins that show joints */
+    cairn_index_map object_of_id;
     cairn_model_store models;
     cairn_palette palette;
     cairn_id selected;
@@ -55,25 +55,27 @@ typedef struct cairn_stage {
     bool has_ground;
     uint64_t roster;
     uint64_t revision; /* changes whenever the picture would */
-} cairn_stage;
+} cairn_view_scene;
 
-/* Release with cairn_stage_free. It keeps no pointer into any frame. */
-cairn_stage cairn_stage_make(void);
-void cairn_stage_free(cairn_stage *stage);
+/* Release with cairn_view_scene_free. It keeps no pointer into any frame. */
+cairn_view_scene cairn_view_scene_make(void);
+void cairn_view_scene_free(cairn_view_scene *scene);
 
 /* `seconds` have passed since the last update. */
-void cairn_stage_update(cairn_stage *stage, const cairn_client_frame *frame, float seconds);
+void cairn_view_scene_update(cairn_view_scene *scene, const cairn_client_frame *frame,
+                             float seconds);
 
 /* NULL if there is none. Valid until the next update. */
-const cairn_actor *cairn_stage_find(const cairn_stage *stage, cairn_id id);
+const cairn_view_object *cairn_view_scene_find(const cairn_view_scene *scene, cairn_id id);
 
 /* Takes CAIRN_NO_ID. */
-void cairn_stage_select(cairn_stage *stage, cairn_id id);
+void cairn_view_scene_select(cairn_view_scene *scene, cairn_id id);
 
-cairn_bounds cairn_stage_actor_bounds(const cairn_stage *stage, const cairn_actor *actor);
+cairn_view_bounds cairn_view_scene_object_bounds(const cairn_view_scene *scene,
+                                                 const cairn_view_object *object);
 
 /* Half the size of the box that holds a part's unit model. */
-static inline cairn_vec3 cairn_part_half_size(const cairn_part *part)
+static inline cairn_vec3 cairn_view_part_half_size(const cairn_view_part *part)
 {
     return (cairn_vec3){part->scale.x, part->scale.y + part->stretch, part->scale.z};
 }

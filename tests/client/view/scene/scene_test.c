@@ -13,51 +13,51 @@ static bool is_cool(cairn_color color)
     return color.z > 1.5f * color.x;
 }
 
-Test(stage, a_sleeper_fades_to_blue_and_wakes_at_once)
+Test(scene, a_sleeper_fades_to_blue_and_wakes_at_once)
 {
     cairn_fixture world = {0};
     cairn_fixture_add(&world, "crate", CRATE, AT(0, 0, 0));
-    cairn_stage stage = cairn_fixture_stage(&world);
-    cr_assert_not(is_cool(stage.parts.items[0].color));
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    cr_assert_not(is_cool(scene.parts.items[0].color));
 
     world.bodies[0].asleep = true;
-    cairn_stage_update(&stage, &world.frame, CAIRN_TINT_SECONDS / 2);
+    cairn_view_scene_update(&scene, &world.frame, CAIRN_TINT_SECONDS / 2);
     cairn_fixture_add(&world, "late", CRATE, AT(3, 0, 0));
     world.bodies[1].asleep = true;
-    cairn_stage_update(&stage, &world.frame, 0);
-    cr_assert_float_eq(stage.actors.items[0].tint, 0.5, 1e-6, "a new roster keeps the fade");
-    cr_assert(is_cool(stage.parts.items[1].color), "one that arrives asleep does not fade");
-    cairn_stage_update(&stage, &world.frame, CAIRN_TINT_SECONDS);
-    cr_assert(is_cool(stage.parts.items[0].color));
+    cairn_view_scene_update(&scene, &world.frame, 0);
+    cr_assert_float_eq(scene.objects.items[0].tint, 0.5, 1e-6, "a new roster keeps the fade");
+    cr_assert(is_cool(scene.parts.items[1].color), "one that arrives asleep does not fade");
+    cairn_view_scene_update(&scene, &world.frame, CAIRN_TINT_SECONDS);
+    cr_assert(is_cool(scene.parts.items[0].color));
 
     world.bodies[0].asleep = false;
-    cairn_stage_update(&stage, &world.frame, 0);
-    cr_assert_not(is_cool(stage.parts.items[0].color));
-    cairn_stage_free(&stage);
+    cairn_view_scene_update(&scene, &world.frame, 0);
+    cr_assert_not(is_cool(scene.parts.items[0].color));
+    cairn_view_scene_free(&scene);
 }
 
-Test(stage, the_revision_changes_only_with_the_picture)
+Test(scene, the_revision_changes_only_with_the_picture)
 {
     cairn_fixture world = {0};
     cairn_fixture_add(&world, "crate", CRATE, AT(0, 0, 0));
-    cairn_stage stage = cairn_fixture_stage(&world);
-    uint64_t revision = stage.revision;
-    cairn_stage_update(&stage, &world.frame, 0.1f);
-    cairn_stage_fit_joints(&stage, NULL, 0);
-    cr_assert_eq(stage.revision, revision);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    uint64_t revision = scene.revision;
+    cairn_view_scene_update(&scene, &world.frame, 0.1f);
+    cairn_view_scene_set_joints(&scene, NULL, 0);
+    cr_assert_eq(scene.revision, revision);
 
     world.bodies[0].position.x = 0.001;
-    cairn_stage_update(&stage, &world.frame, 0.1f);
-    cr_assert_neq(stage.revision, revision);
-    revision = stage.revision;
-    cairn_stage_select(&stage, 1);
-    cr_assert(stage.parts.items[0].selected && stage.revision != revision);
-    cairn_stage_select(&stage, CAIRN_NO_ID);
-    cr_assert_not(stage.parts.items[0].selected);
-    cairn_stage_free(&stage);
+    cairn_view_scene_update(&scene, &world.frame, 0.1f);
+    cr_assert_neq(scene.revision, revision);
+    revision = scene.revision;
+    cairn_view_scene_select(&scene, 1);
+    cr_assert(scene.parts.items[0].selected && scene.revision != revision);
+    cairn_view_scene_select(&scene, CAIRN_NO_ID);
+    cr_assert_not(scene.parts.items[0].selected);
+    cairn_view_scene_free(&scene);
 }
 
-Test(stage, nested_children_are_placed_through_every_turn)
+Test(scene, nested_children_are_placed_through_every_turn)
 {
     const cairn_client_rotation quarter_about_z = {0, 0, sqrtf(0.5f), sqrtf(0.5f)};
     const cairn_client_shape leaf = CRATE;
@@ -74,41 +74,41 @@ Test(stage, nested_children_are_placed_through_every_turn)
                                            .child_count = 2},
                       AT(10, 0, 0));
     world.bodies[0].rotation = quarter_about_z;
-    cairn_stage stage = cairn_fixture_stage(&world);
-    cr_assert_eq(stage.parts.count, 1);
-    cr_assert_float_eq(stage.parts.items[0].pose.position.x, 9, 1e-5);
-    cr_assert_float_eq(stage.parts.items[0].pose.position.y, 2, 1e-5);
-    cairn_stage_free(&stage);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    cr_assert_eq(scene.parts.count, 1);
+    cr_assert_float_eq(scene.parts.items[0].pose.position.x, 9, 1e-5);
+    cr_assert_float_eq(scene.parts.items[0].pose.position.y, 2, 1e-5);
+    cairn_view_scene_free(&scene);
 }
 
-Test(stage, a_hull_keeps_its_model_only_while_it_lives)
+Test(scene, a_hull_keeps_its_model_only_while_it_lives)
 {
     cairn_fixture world = {0};
     cairn_fixture_add(&world, NULL, cairn_fixture_octahedron(), AT(0, 0, 0));
-    cairn_stage stage = cairn_fixture_stage(&world);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
     for (uint64_t hash = 100; hash < 200; hash++) {
         world.shapes[0].hash = hash;
         world.frame.roster++;
-        cairn_stage_update(&stage, &world.frame, 0);
+        cairn_view_scene_update(&scene, &world.frame, 0);
     }
-    cr_assert_leq(stage.models.slots.count, CAIRN_UNIT_MODEL_COUNT + 2);
-    cairn_stage_free(&stage);
+    cr_assert_leq(scene.models.slots.count, CAIRN_UNIT_MODEL_COUNT + 2);
+    cairn_view_scene_free(&scene);
 }
 
-Test(stage, roles_and_colours_follow_the_definitions)
+Test(scene, roles_and_colours_follow_the_definitions)
 {
     cairn_fixture world = {0};
     cairn_fixture_add_ground(&world);
     cairn_fixture_add_static(&world, cairn_fixture_box(1, 10, 30), AT(0, 5, 0));
     world.definitions[cairn_fixture_add_static(&world, CRATE, AT(0, 0, 0))].sensor = true;
     world.definitions[cairn_fixture_add(&world, "own", CRATE, AT(0, 0, 0))].color = 0xff0000;
-    cairn_stage stage = cairn_fixture_stage(&world);
-    const cairn_part *parts = stage.parts.items;
-    cr_assert(stage.has_ground && parts[0].gridded && !parts[0].casts_shadow);
-    cr_assert(!parts[1].gridded && parts[1].casts_shadow && !parts[1].glassy);
-    cr_assert(parts[2].glassy);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    const cairn_view_part *parts = scene.parts.items;
+    cr_assert(scene.has_ground && parts[0].gridded && !parts[0].casts_shadow);
+    cr_assert(!parts[1].gridded && parts[1].casts_shadow && !parts[1].transparent);
+    cr_assert(parts[2].transparent);
     cr_assert(parts[3].color.x == 1 && parts[3].color.y == 0 && parts[3].color.z == 0);
-    cairn_stage_free(&stage);
+    cairn_view_scene_free(&scene);
 }
 
 Test(palette, groups_get_different_families_and_only_so_many_are_remembered)
@@ -133,60 +133,60 @@ Test(palette, groups_get_different_families_and_only_so_many_are_remembered)
     cairn_palette_free(&palette);
 }
 
-Test(framing, leaves_out_the_ground_and_strays_but_takes_in_near_scenery)
+Test(framing, leaves_out_the_ground_and_outliers_but_takes_in_near_scenery)
 {
     cairn_fixture world = {0};
-    cairn_bounds bounds;
-    cairn_stage stage = cairn_fixture_stage(&world);
-    cr_assert_not(cairn_stage_subject(&stage, &bounds));
+    cairn_view_bounds bounds;
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    cr_assert_not(cairn_view_scene_bounds_of_interest(&scene, &bounds));
 
     cairn_fixture_add_ground(&world);
     for (int i = 0; i < 100; i++) {
         cairn_fixture_add(&world, NULL, CRATE, AT(i % 10, floor(i / 10.0), 0));
     }
-    cairn_fixture_add(&world, "stray", CRATE, AT(150, 0, 0));
+    cairn_fixture_add(&world, "outlier", CRATE, AT(150, 0, 0));
     cairn_fixture_add_static(&world, CRATE, AT(-5, 0, 0));
     cairn_fixture_add_static(&world, CRATE, AT(0, 0, 190));
-    cairn_stage_update(&stage, &world.frame, 0);
-    cr_assert(cairn_stage_subject(&stage, &bounds));
+    cairn_view_scene_update(&scene, &world.frame, 0);
+    cr_assert(cairn_view_scene_bounds_of_interest(&scene, &bounds));
     cr_assert(bounds.low.x == -5.5 && bounds.high.x == 9.5);
     cr_assert(bounds.high.y == 9.5 && bounds.high.z == 0.5);
-    cairn_stage_free(&stage);
+    cairn_view_scene_free(&scene);
 }
 
-Test(framing, only_a_wall_in_the_way_turns_to_glass)
+Test(framing, only_an_occluding_wall_becomes_transparent)
 {
     cairn_fixture world = {0};
     cairn_fixture_add_static(&world, cairn_fixture_box(20, 20, 1), AT(0, 0, 10));
     cairn_fixture_add_static(&world, cairn_fixture_box(20, 20, 1), AT(0, 0, -10));
     cairn_fixture_add_static(&world, cairn_fixture_box(8, 8, 8), AT(0, 0, 0));
-    cairn_stage stage = cairn_fixture_stage(&world);
-    const cairn_part *parts = stage.parts.items;
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    const cairn_view_part *parts = scene.parts.items;
     const cairn_viewpoint outside = cairn_fixture_viewpoint((cairn_position){0}, 30);
-    cairn_stage_clear_the_view(&stage, &outside);
-    cr_assert(parts[0].glassy && !parts[1].glassy && !parts[2].glassy);
+    cairn_view_scene_fade_occluders(&scene, &outside);
+    cr_assert(parts[0].transparent && !parts[1].transparent && !parts[2].transparent);
 
     const cairn_viewpoint inside = cairn_fixture_viewpoint((cairn_position){0}, 8);
-    cairn_stage_clear_the_view(&stage, &inside);
-    cr_assert_not(parts[0].glassy);
-    cairn_stage_free(&stage);
+    cairn_view_scene_fade_occluders(&scene, &inside);
+    cr_assert_not(parts[0].transparent);
+    cairn_view_scene_free(&scene);
 }
 
 Test(joints, a_rod_spans_its_anchors_while_its_bodies_are_there)
 {
     cairn_fixture world = {0};
     cairn_fixture_add(&world, "bob", CRATE, AT(3, 0, 0));
-    cairn_stage stage = cairn_fixture_stage(&world);
+    cairn_view_scene scene = cairn_fixture_scene(&world);
     cairn_shown_joint joint = {.look = CAIRN_JOINT_LOOK_ROD, .a = 1, .anchor_b = {0, 4, 0}};
-    cairn_stage_fit_joints(&stage, &joint, 1);
-    const cairn_part *rod = &stage.fittings.items[0];
+    cairn_view_scene_set_joints(&scene, &joint, 1);
+    const cairn_view_part *rod = &scene.joint_parts.items[0];
     const cairn_position top = position_add(
         rod->pose.position, quat_rotate(rod->pose.rotation, (cairn_vec3){0, rod->scale.y, 0}));
     cr_assert_float_eq(rod->scale.y, 2.5, 1e-5);
     cr_assert_lt(vec3_length(position_sub(top, joint.anchor_b)), 1e-5);
 
     joint.b = 7;
-    cairn_stage_fit_joints(&stage, &joint, 1);
-    cr_assert_eq(stage.fittings.count, 0);
-    cairn_stage_free(&stage);
+    cairn_view_scene_set_joints(&scene, &joint, 1);
+    cr_assert_eq(scene.joint_parts.count, 0);
+    cairn_view_scene_free(&scene);
 }

@@ -7,9 +7,9 @@ in vec3 local_normal;
 in vec3 creases;
 flat in vec4 rotation;
 flat in vec4 half_size;
-flat in vec4 paint;
+flat in vec4 base_color;
 
-struct Finish {
+struct Material {
     vec3 normal;   // in the model's frame
     float to_edge; // pixels
     float seam;    // from 0 to 1: the dark line along an edge
@@ -48,22 +48,22 @@ float bevel_for(float half_thickness)
 }
 
 #if defined(BOX)
-Finish finish()
+Material material()
 {
     float bevel = bevel_for(min3(half_size.xyz));
     vec3 blur = footprint(local);
     vec3 to_edge = half_size.xyz - abs(local) + abs(local_normal) * NO_EDGE;
-    return Finish(local_normal + sign(local) * fringes(to_edge, bevel, blur), min3(to_edge / blur),
+    return Material(local_normal + sign(local) * fringes(to_edge, bevel, blur), min3(to_edge / blur),
                   max3(fringes(to_edge, 0.3 * bevel, blur)), 0.0, 0.35);
 }
 #elif defined(BALL)
-Finish finish()
+Material material()
 {
     vec3 bands = stripes(local, vec3(0.05 * half_size.x));
-    return Finish(local_normal, NO_EDGE, 0.0, max(bands.x, bands.y), 1.0);
+    return Material(local_normal, NO_EDGE, 0.0, max(bands.x, bands.y), 1.0);
 }
 #elif defined(CYLINDER)
-Finish finish()
+Material material()
 {
     float radius = half_size.x;
     float bevel = bevel_for(min(radius, half_size.y));
@@ -73,16 +73,16 @@ Finish finish()
     vec3 blur = footprint(to_edge);
     vec3 outward = mix(vec3(0.0, sign(local.y), 0.0), vec3(local.x, 0.0, local.z) / from_axis, cap);
     vec3 hub_spoke_rim = stripes(vec3(from_axis, local.x, from_axis), vec3(0.2, 0.06, 0.72) * radius);
-    return Finish(local_normal + outward * fringes(to_edge, bevel, blur), to_edge.x / blur.x,
+    return Material(local_normal + outward * fringes(to_edge, bevel, blur), to_edge.x / blur.x,
                   fringes(to_edge, 0.3 * bevel, blur).x,
                   cap * max(hub_spoke_rim.x, hub_spoke_rim.y * hub_spoke_rim.z), 0.6);
 }
 #else
-Finish finish()
+Material material()
 {
     vec3 blur = footprint(creases);
     float width = clamp(0.02 * length(local), 1e-6, 0.012);
-    return Finish(gl_FrontFacing ? local_normal : -local_normal, min3(creases / blur),
+    return Material(gl_FrontFacing ? local_normal : -local_normal, min3(creases / blur),
                   0.6 * max3(fringes(creases, width, blur)), 0.0, 0.35);
 }
 #endif

@@ -1,4 +1,4 @@
-#include "client/view/scene/director.h"
+#include "client/view/scene/auto_frame.h"
 #include "client/view/scene/framing.h"
 #include "tests/client/view/fixture.h"
 
@@ -8,8 +8,8 @@ static const cairn_point window = {800, 600};
 
 typedef struct set {
     cairn_fixture fixture;
-    cairn_stage stage;
-    cairn_director director;
+    cairn_view_scene scene;
+    cairn_auto_frame auto_frame;
     cairn_camera camera;
 } set;
 
@@ -22,17 +22,17 @@ static set *open_set(double height)
     cairn_fixture_add(&s->fixture, "b", cairn_fixture_box(1, 1, 1),
                       (cairn_client_vector){0, height, 0});
     cairn_fixture_add_ground(&s->fixture);
-    s->stage = cairn_fixture_stage(&s->fixture);
-    cairn_bounds subject;
-    cr_assert(cairn_stage_subject(&s->stage, &subject));
-    s->director = cairn_director_make(subject);
+    s->scene = cairn_fixture_scene(&s->fixture);
+    cairn_view_bounds subject;
+    cr_assert(cairn_view_scene_bounds_of_interest(&s->scene, &subject));
+    s->auto_frame = cairn_auto_frame_make(subject);
     s->camera = cairn_camera_default();
     return s;
 }
 
 static void close_set(set *s)
 {
-    cairn_stage_free(&s->stage);
+    cairn_view_scene_free(&s->scene);
     free(s);
 }
 
@@ -41,15 +41,15 @@ static bool sees_crate_at(set *s, double x)
 {
     s->fixture.bodies[0].position.x = x;
     for (int i = 0; i < 600; i++) {
-        cairn_stage_update(&s->stage, &s->fixture.frame, 1.f / 60);
-        cairn_director_advance(&s->director, &s->stage, &s->camera, window, 1.f / 60);
+        cairn_view_scene_update(&s->scene, &s->fixture.frame, 1.f / 60);
+        cairn_auto_frame_advance(&s->auto_frame, &s->scene, &s->camera, window, 1.f / 60);
         cairn_camera_advance(&s->camera, 1.f / 60);
     }
     const cairn_viewpoint view = cairn_camera_viewpoint(&s->camera, window);
     return cairn_viewpoint_sees(&view, position_sub((cairn_position){x, 0.5, 0}, view.eye), 0);
 }
 
-Test(director, backs_away_as_the_action_spreads_and_does_not_come_back)
+Test(auto_frame, backs_away_as_the_action_spreads_and_does_not_come_back)
 {
     set *s = open_set(0.5);
     cr_assert(sees_crate_at(s, 2));
@@ -62,7 +62,7 @@ Test(director, backs_away_as_the_action_spreads_and_does_not_come_back)
     close_set(s);
 }
 
-Test(director, lets_a_runaway_go)
+Test(auto_frame, lets_a_runaway_go)
 {
     set *s = open_set(0.5);
     cr_assert_not(sees_crate_at(s, 150));
@@ -70,19 +70,19 @@ Test(director, lets_a_runaway_go)
     close_set(s);
 }
 
-Test(director, starts_with_the_place_where_things_will_land)
+Test(auto_frame, starts_with_the_place_where_things_will_land)
 {
     set *s = open_set(10);
-    cr_assert_float_eq(s->director.seen.low.y, 0, 1e-4);
-    cr_assert_float_eq(s->director.seen.high.y, 10.5, 1e-4);
+    cr_assert_float_eq(s->auto_frame.seen.low.y, 0, 1e-4);
+    cr_assert_float_eq(s->auto_frame.seen.high.y, 10.5, 1e-4);
     close_set(s);
 }
 
-Test(director, does_not_look_below_the_ground)
+Test(auto_frame, does_not_look_below_the_ground)
 {
     set *s = open_set(0.5);
     s->fixture.bodies[0].position.y = -20;
     cr_assert(sees_crate_at(s, 2));
-    cr_assert_float_eq(s->director.seen.low.y, -2, 1e-4);
+    cr_assert_float_eq(s->auto_frame.seen.low.y, -2, 1e-4);
     close_set(s);
 }

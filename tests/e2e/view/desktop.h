@@ -1,7 +1,7 @@
 /* A viewer on an X server of its own, worked through xdotool as a user would work it. */
 #pragma once
 
-#include "tests/e2e/view/picture.h"
+#include "tests/e2e/view/image.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -15,31 +15,31 @@
 #define CAIRN_NO_LEAK_CHECK "LSAN_OPTIONS=detect_leaks=0"
 
 /* A zeroed one is ready. */
-typedef struct cairn_desk {
+typedef struct cairn_desktop {
     cairn_scratch scratch; /* the viewer's working directory */
     cairn_test_process display, viewer;
     char display_variable[32];
     const char *screen_path;
     size_t log_read; /* bytes of the viewer's log that have been awaited */
     unsigned screenshots;
-} cairn_desk;
+} cairn_desktop;
 
 /* Starts the viewer with these arguments, in the top left corner, with a window of 380 by 210. Its
  * camera is on the +z side, and the pointer is in the middle. */
-void cairn_desk_open(cairn_desk *desk, const char *const arguments[]);
+void cairn_desktop_open(cairn_desktop *desktop, const char *const arguments[]);
 
 /* Quits with Ctrl+Q, frees everything, and returns the viewer's exit status. */
-int cairn_desk_close(cairn_desk *desk);
+int cairn_desktop_close(cairn_desktop *desktop);
 
 /* Runs a chain of xdotool's commands, in which "%1" is the viewer's window. */
-void cairn_desk_do(cairn_desk *desk, const char *commands);
+void cairn_desktop_do(cairn_desktop *desktop, const char *commands);
 
 /* Waits for the text to be logged, later than whatever was awaited before. */
-void cairn_desk_await_log(cairn_desk *desk, const char *text);
+void cairn_desktop_await_log(cairn_desktop *desktop, const char *text);
 
 /* Presses F12 and gives the picture, which shows the effect of all earlier input. */
-cairn_picture cairn_desk_screenshot(cairn_desk *desk);
+cairn_test_image cairn_desktop_screenshot(cairn_desktop *desktop);
 
 /* These two look at the screen itself. */
-bool cairn_desk_shows(const cairn_desk *desk, uint32_t color);
-int cairn_desk_warmth(const cairn_desk *desk, int x, int y);
+bool cairn_desktop_shows(const cairn_desktop *desktop, uint32_t color);
+int cairn_desktop_warmth(const cairn_desktop *desktop, int x, int y);

@@ -1,4 +1,4 @@
-// Cheap anti-aliasing, after the fact: blurs each pixel along the edge that it lies on, if any.
+// Post-process anti-aliasing, as in Lottes's FXAA: blurs across the gradient of the luminance.
 
 uniform sampler2D colors;
 out vec4 pixel;
