@@ -1,4 +1,4 @@
-# Includes point one way: scene <- input, overlay <- session, render <- app. Only the last two
+# Includes point one way: scene <- input <- overlay <- session, render <- app. Only the last two
 # need OpenGL, so the rest is tested without it.
 
 pkg_check_modules(sdl2 REQUIRED IMPORTED_TARGET sdl2>=2.0.22)
@@ -17,7 +17,7 @@ cairn_add_library(cairn_view_logic
             render/quality.c
     USES cairn_client cairn_cli cairn_geometry cairn_value PkgConfig::sdl2 PkgConfig::stb)
 
-set(shaders antialias.frag atmosphere.glsl body.frag body.vert composite.frag depth.frag frame.glsl
+set(shaders antialias.glsl atmosphere.glsl body.frag body.vert composite.frag depth.frag frame.glsl
             material.glsl occlusion.frag overlay.frag overlay.vert screen.vert sky.frag)
 list(TRANSFORM shaders PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/render/shaders/)
 set(embedder ${CMAKE_CURRENT_SOURCE_DIR}/render/embed_shaders.cmake)

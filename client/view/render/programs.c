@@ -23,6 +23,14 @@ typedef struct program_sources {
         }                                                                                          \
     }
 
+#define POST_SOURCES(define)                                                                       \
+    {                                                                                              \
+        define, {cairn_glsl_screen_vert},                                                          \
+        {                                                                                          \
+            cairn_glsl_antialias_glsl, cairn_glsl_composite_frag                                   \
+        }                                                                                          \
+    }
+
 static const program_sources sources_of_shader[] = {
     [CAIRN_SHADER_CASTER] = {"CASCADE", {cairn_glsl_body_vert}, {cairn_glsl_depth_frag}},
     [CAIRN_SHADER_OPAQUE] = BODY_SOURCES("OPAQUE"),
@@ -35,8 +43,9 @@ static const program_sources sources_of_shader[] = {
                                     {cairn_glsl_screen_vert},
                                     {cairn_glsl_atmosphere_glsl, cairn_glsl_sky_frag}},
     [CAIRN_SHADER_OCCLUSION] = {"OCCLUSION", {cairn_glsl_screen_vert}, {cairn_glsl_occlusion_frag}},
-    [CAIRN_SHADER_COMPOSITE] = {"COMPOSITE", {cairn_glsl_screen_vert}, {cairn_glsl_composite_frag}},
-    [CAIRN_SHADER_ANTIALIAS] = {"ANTIALIAS", {cairn_glsl_screen_vert}, {cairn_glsl_antialias_frag}},
+    [CAIRN_SHADER_COMPOSITE] = POST_SOURCES("COMPOSITE"),
+    [CAIRN_SHADER_ANTIALIAS] = POST_SOURCES("ANTIALIAS"),
+    [CAIRN_SHADER_ANTIALIAS_COMPOSITE] = POST_SOURCES("ANTIALIAS_COMPOSITE"),
     [CAIRN_SHADER_OVERLAY] = {"OVERLAY", {cairn_glsl_overlay_vert}, {cairn_glsl_overlay_frag}},
 };
 

@@ -18,7 +18,7 @@ typedef struct preset {
     float max_pixels; /* a larger picture is drawn smaller and stretched */
     int shadow_texels;
     uint8_t shadow_taps;
-    bool high_quality; /* multisampled, with ambient occlusion */
+    bool high_quality; /* ambient occlusion, and multisampling where the driver has it */
 } preset;
 
 static const preset presets[] = {
@@ -32,6 +32,7 @@ typedef struct frame_state {
     const cairn_view_scene *scene;
     const cairn_viewpoint *viewpoint;
     preset preset;
+    bool multisampled;
     cairn_pixels size;
     cairn_cascade cascades[CAIRN_CASCADE_COUNT];
 } frame_state;
@@ -125,16 +126,19 @@ static void copy_from(const cairn_target_image *source, cairn_pixels size, GLbit
 static void post_process(cairn_renderer *renderer, const frame_state *state)
 {
     cairn_targets *targets = &renderer->targets;
-    if (state->preset.high_quality) {
+    if (state->multisampled) {
         cairn_targets_bind(targets, CAIRN_TARGET_LIT, state->size);
         copy_from(&targets->images[CAIRN_TARGET_MULTISAMPLED], state->size,
                   GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    }
+    if (state->preset.high_quality) {
         cairn_targets_bind(targets, CAIRN_TARGET_OCCLUSION, state->size);
         draw_full_screen(renderer, CAIRN_SHADER_OCCLUSION);
     }
     cairn_targets_bind(targets, CAIRN_TARGET_PICTURE, state->size);
-    draw_full_screen(renderer,
-                     state->preset.high_quality ? CAIRN_SHADER_COMPOSITE : CAIRN_SHADER_ANTIALIAS);
+    const cairn_shader smoothed =
+        state->preset.high_quality ? CAIRN_SHADER_ANTIALIAS_COMPOSITE : CAIRN_SHADER_ANTIALIAS;
+    draw_full_screen(renderer, state->multisampled ? CAIRN_SHADER_COMPOSITE : smoothed);
 }
 
 static cairn_pixels shrunk_to(cairn_pixels size, float max_pixels)
@@ -148,6 +152,8 @@ void cairn_renderer_draw(cairn_renderer *renderer, const cairn_view_scene *scene
                          const cairn_viewpoint *viewpoint, cairn_pixels size, cairn_quality quality)
 {
     frame_state state = {scene, viewpoint, presets[quality],
+                         .multisampled =
+                             presets[quality].high_quality && cairn_targets_samples() > 1,
                          .size = shrunk_to(size, presets[quality].max_pixels)};
     for (unsigned i = 0; i < CAIRN_CASCADE_COUNT; i++) {
         state.cascades[i] = cairn_sun_cascade(viewpoint, i, state.preset.shadow_texels);
@@ -161,7 +167,7 @@ void cairn_renderer_draw(cairn_renderer *renderer, const cairn_view_scene *scene
     glEnable(GL_DEPTH_TEST);
     draw_shadows(renderer, &state);
     cairn_targets_bind(&renderer->targets,
-                       state.preset.high_quality ? CAIRN_TARGET_MULTISAMPLED : CAIRN_TARGET_LIT,
+                       state.multisampled ? CAIRN_TARGET_MULTISAMPLED : CAIRN_TARGET_LIT,
                        state.size);
     draw_bodies(renderer, &state);
     glDisable(GL_DEPTH_TEST);

@@ -13,4 +13,4 @@ extern const char cairn_glsl_overlay_frag[];
 extern const char cairn_glsl_overlay_vert[];
 extern const char cairn_glsl_screen_vert[];
 extern const char cairn_glsl_sky_frag[];
-extern const char cairn_glsl_antialias_frag[];
+extern const char cairn_glsl_antialias_glsl[];

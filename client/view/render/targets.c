@@ -3,7 +3,7 @@
 #include "client/view/scene/sun.h"
 
 enum {
-    SAMPLES = 4,                  /* the least that OpenGL 3.3 promises */
+    WANTED_SAMPLES = 4,
     SPARE_UNIT = CAIRN_UNIT_COUNT /* for textures that no shader reads */
 };
 
@@ -36,11 +36,21 @@ static GLuint attach_plain(GLint format, unsigned unit, cairn_pixels size)
     return texture;
 }
 
+int cairn_targets_samples(void)
+{
+    GLint color = 0;
+    GLint depth = 0;
+    glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &color);
+    glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depth);
+    const GLint most = color < depth ? color : depth;
+    return most < WANTED_SAMPLES ? most : WANTED_SAMPLES;
+}
+
 static GLuint attach_multisampled(GLenum format, GLenum attachment, cairn_pixels size)
 {
     const GLuint texture = new_texture(GL_TEXTURE_2D_MULTISAMPLE, SPARE_UNIT);
-    glTexImage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, SAMPLES, format, size.width, size.height,
-                            GL_TRUE);
+    glTexImage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, cairn_targets_samples(), format, size.width,
+                            size.height, GL_TRUE);
     glFramebufferTexture(GL_FRAMEBUFFER, attachment, texture, 0);
     return texture;
 }

@@ -28,6 +28,10 @@ typedef struct cairn_targets {
     cairn_target_image images[CAIRN_TARGET_COUNT];
 } cairn_targets;
 
+/* Samples a pixel in the multisampled target. OpenGL promises only one, and then it is of no use.
+ */
+int cairn_targets_samples(void);
+
 /* Directs drawing to all of one target, which is made anew if its size has changed. */
 const cairn_target_image *cairn_targets_bind(cairn_targets *targets, cairn_target_kind kind,
                                              cairn_pixels size);

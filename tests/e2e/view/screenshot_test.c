@@ -114,3 +114,29 @@ Test(screenshot, a_failure_names_its_cause_and_leaves_no_file)
     cairn_test_process_free(&server);
     cairn_scratch_free(&scratch);
 }
+
+Test(screenshot, a_driver_with_no_multisampling_draws_the_same_picture)
+{
+    cairn_scratch scratch = {0};
+    const char *path = cairn_scratch_path(&scratch, "driver.png");
+    static const char *const DRIVERS[] = {"GALLIUM_DRIVER=llvmpipe", "GALLIUM_DRIVER=softpipe"};
+    cairn_test_image images[2];
+    for (size_t i = 0; i < 2; i++) {
+        const cairn_test_launch launch = {
+            CAIRN_ARGV("cairn-view", RECORDING, "--size=160x90", "--overlay=none", "--quality=high",
+                       "--screenshot", path),
+            CAIRN_ARGV("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "LIBGL_ALWAYS_SOFTWARE=1",
+                       DRIVERS[i], CAIRN_NO_LEAK_CHECK)};
+        assert_ends(cairn_test_run_with(launch), 0, "");
+        images[i] = cairn_test_image_read_png(path);
+    }
+    int difference = 0;
+    for (int i = 0; i < 160 * 90; i++) {
+        difference += abs(cairn_test_image_warmth(&images[0], i % 160, i / 160) -
+                          cairn_test_image_warmth(&images[1], i % 160, i / 160));
+    }
+    cr_assert_lt(difference, 2 * 160 * 90);
+    free(images[0].pixels);
+    free(images[1].pixels);
+    cairn_scratch_free(&scratch);
+}

@@ -1,12 +1,11 @@
-// Applies the ambient occlusion to the lit picture, through a depth-aware 4 × 4 blur.
+// Applies the ambient occlusion to the lit picture, through a depth-aware 4 × 4 blur. ANTIALIAS
+// only anti-aliases, COMPOSITE only occludes, and ANTIALIAS_COMPOSITE does both.
 
-uniform sampler2D colors;
 uniform sampler2D occlusion;
 out vec4 pixel;
 
-void main()
+float blurred_occlusion(ivec2 texel)
 {
-    ivec2 texel = ivec2(gl_FragCoord.xy);
     float depth = texelFetch(occlusion, texel, 0).g;
     vec2 sum = vec2(0.0);
     for (int y = -2; y < 2; y++) {
@@ -17,7 +16,18 @@ void main()
             sum += vec2(other.r, 1.0) * weight;
         }
     }
+    return sum.x / sum.y;
+}
+
+void main()
+{
+    ivec2 texel = ivec2(gl_FragCoord.xy);
     vec4 color = texelFetch(colors, texel, 0);
-    float light = mix(1.0, sum.x / sum.y, color.a);
-    pixel = vec4(color.rgb * pow(light, 1.0 / 2.2), 1.0);
+#ifndef COMPOSITE
+    color.rgb = antialiased_color();
+#endif
+#ifndef ANTIALIAS
+    color.rgb *= pow(mix(1.0, blurred_occlusion(texel), color.a), 1.0 / 2.2);
+#endif
+    pixel = vec4(color.rgb, 1.0);
 }
