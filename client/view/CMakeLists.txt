@@ -9,7 +9,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 cairn_add_library(cairn_view_logic
     SOURCES scene/auto_frame.c scene/camera.c scene/draw_list.c scene/framing.c scene/joints.c
             scene/model.c scene/model_store.c scene/palette.c scene/pick.c scene/scene.c scene/sun.c
-            input/controls.c
+            input/controls.c input/keymap.c
             overlay/canvas.c overlay/connection.c overlay/font.c overlay/help.c overlay/history.c
             overlay/inspector.c overlay/overlay.c overlay/statistics.c overlay/timeline.c
             session/actions.c session/body_details.c session/joint_watch.c session/session.c

@@ -48,6 +48,7 @@ static bool show(cairn_view_window *window, cairn_client *client,
     session.following = settings->follow != NULL;
     session.panels = settings->overlay != CAIRN_OVERLAY_NONE;
     session.help = settings->overlay == CAIRN_OVERLAY_HELP;
+    session.keymap = &window->keymap;
     session.hints = !settings->screenshot;
     const bool shown = settings->screenshot
                            ? cairn_screenshot_run(window, &session, settings, error)

@@ -40,6 +40,9 @@ static void toggle_full_screen(SDL_Window *window)
 static void read_input(loop *state)
 {
     for (SDL_Event event; SDL_PollEvent(&event);) {
+        if (event.type == SDL_KEYMAPCHANGED) {
+            state->window->keymap = cairn_keymap_make(SDL_GetKeyFromScancode);
+        }
         const cairn_action action =
             cairn_controls_read(&state->controls, &event, state->metrics.points_per_unit);
         state->had_input |= action.kind != CAIRN_ACTION_NONE || event.type == SDL_WINDOWEVENT;
@@ -140,7 +143,7 @@ static void wait_for_next_frame(const loop *state, double began)
 bool cairn_interactive_run(cairn_view_window *window, cairn_view_session *session,
                            const cairn_view_settings *settings, cairn_error *error)
 {
-    loop state = {window, session,
+    loop state = {window, session, .controls.keymap = &window->keymap,
                   .governor = cairn_governor_make(settings->quality, window->software),
                   .metrics = cairn_window_measure(window)};
     const double end =

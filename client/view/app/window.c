@@ -145,6 +145,7 @@ bool cairn_window_open(cairn_view_window *window, cairn_window_request request, 
     const char *name = (const char *)glGetString(GL_RENDERER);
     cairn_log_debug(log, "drawing with %s on %s", name, SDL_GetCurrentVideoDriver());
     window->software = strstr(name, "llvmpipe") || strstr(name, "softpipe");
+    window->keymap = cairn_keymap_make(SDL_GetKeyFromScancode);
     window->renderer = cairn_renderer_create();
     window->canvas.font = cairn_font_open();
     if (!window->canvas.font) {

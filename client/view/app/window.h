@@ -1,6 +1,7 @@
 /* The window with its OpenGL context, and the renderer and canvas that draw in it. */
 #pragma once
 
+#include "client/view/input/keymap.h"
 #include "client/view/render/renderer.h"
 #include "common/log/log.h"
 
@@ -19,6 +20,7 @@ typedef struct cairn_view_window {
     SDL_GLContext context;
     cairn_renderer *renderer;
     cairn_canvas canvas;
+    cairn_keymap keymap;
     bool software; /* the processor does the drawing */
 } cairn_view_window;
 

@@ -20,7 +20,7 @@ enum {
     SHIFT_KEYS = 3 /* the bits of the first two above */
 };
 
-/* By what is printed on them. */
+/* By what they type. A letter must also be listed in keymap.c, which finds it a key. */
 static const struct {
     SDL_Keycode key;
     cairn_action_kind kind;
@@ -75,12 +75,15 @@ static cairn_action read_key(cairn_controls *controls, const SDL_KeyboardEvent *
     const SDL_Keysym key = event->keysym;
     if (key.mod & (KMOD_CTRL | KMOD_ALT | KMOD_GUI)) {
         /* The others are the desktop's shortcuts: Ctrl+R must not reset a shared world. */
-        return act(controls, key.sym == SDLK_q ? CAIRN_ACTION_QUIT : CAIRN_ACTION_NONE, 0);
+        const bool quit =
+            controls->keymap ? key.scancode == controls->keymap->quit : key.sym == SDLK_q;
+        return act(controls, quit ? CAIRN_ACTION_QUIT : CAIRN_ACTION_NONE, 0);
     }
     const uint32_t bit = held_key_bit(key.scancode);
     controls->held_keys |= bit;
+    const SDL_Keycode meaning = cairn_keymap_translate(controls->keymap, key);
     for (size_t i = 0; bit == 0 && i < CAIRN_COUNT_OF(bindings); i++) {
-        if (bindings[i].key == key.sym && (bindings[i].repeats || !event->repeat)) {
+        if (bindings[i].key == meaning && (bindings[i].repeats || !event->repeat)) {
             return act(controls, bindings[i].kind, bindings[i].amount);
         }
     }

@@ -1,6 +1,7 @@
 /* Turns the window's mouse and key events into what the user means by them. */
 #pragma once
 
+#include "client/view/input/keymap.h"
 #include "client/view/scene/camera.h"
 
 #include <SDL_events.h>
@@ -50,6 +51,7 @@ typedef struct cairn_action {
 
 /* A zeroed one is ready. */
 typedef struct cairn_controls {
+    const cairn_keymap *keymap; /* borrowed; may be NULL */
     cairn_point pointer;
     cairn_point anchor; /* where the button went down, or the drag was last reported */
     uint8_t button;     /* the one that is held, or zero; others are ignored meanwhile */

@@ -8,6 +8,10 @@
 #define HINTS_HEIGHT 28.0f
 #define HINT_GAP 18.0f
 
+enum {
+    LABEL_SIZE = 48
+};
+
 /* With no `keys`, a heading. Lists end with {0}. */
 typedef struct help_row {
     const char *keys;
@@ -72,17 +76,19 @@ static const help_row display_rows[] = {
 static const size_t page_rows = CAIRN_COUNT_OF(camera_rows) + CAIRN_COUNT_OF(display_rows) - 1;
 
 /* Returns where the next list starts. */
-static cairn_point draw_list(cairn_canvas *canvas, const help_row *rows, cairn_point pen,
-                             bool usable)
+static cairn_point draw_list(cairn_canvas *canvas, const cairn_keymap *keymap, const help_row *rows,
+                             cairn_point pen, bool usable)
 {
     const cairn_text_style text =
         cairn_type_colored(CAIRN_TYPE_BODY, cairn_rgba_faded(CAIRN_RGBA_TEXT, usable ? 1 : 0.4f));
     for (const help_row *row = rows; row->meaning; row++) {
         if (row->keys) {
-            const float width = cairn_canvas_text_width(canvas, text, row->keys) + 14;
+            char keys[LABEL_SIZE];
+            cairn_keymap_label(keymap, row->keys, keys, sizeof keys);
+            const float width = cairn_canvas_text_width(canvas, text, keys) + 14;
             cairn_canvas_box(canvas, (cairn_rect){pen.x, pen.y - 9.5f, width, 19}, 5,
                              cairn_rgba_faded(CAIRN_RGBA_TEXT, 0.13f));
-            cairn_canvas_text(canvas, (cairn_point){pen.x + 7, pen.y}, text, row->keys);
+            cairn_canvas_text(canvas, (cairn_point){pen.x + 7, pen.y}, text, keys);
             cairn_canvas_text(canvas, (cairn_point){pen.x + KEYS_WIDTH, pen.y}, text, row->meaning);
         } else {
             const cairn_text_style heading = cairn_type_colored(CAIRN_TYPE_TITLE, CAIRN_RGBA_AWAKE);
@@ -106,17 +112,21 @@ void cairn_draw_help(cairn_canvas *canvas, const cairn_overlay *overlay)
     const bool recording = overlay->info->state == CAIRN_CLIENT_PLAYING;
     const cairn_point left = {page.x + PAGE_PADDING, page.y + PAGE_PADDING + ROW_HEIGHT / 2};
     const cairn_point right = {left.x + COLUMN_WIDTH + 20, left.y};
-    const cairn_point below_world = draw_list(canvas, recording ? recording_rows : live_rows, left,
-                                              recording || overlay->info->can_command);
-    draw_list(canvas, body_rows, below_world, true);
-    draw_list(canvas, display_rows, draw_list(canvas, camera_rows, right, true), true);
+    const cairn_point below_world =
+        draw_list(canvas, overlay->keymap, recording ? recording_rows : live_rows, left,
+                  recording || overlay->info->can_command);
+    draw_list(canvas, overlay->keymap, body_rows, below_world, true);
+    draw_list(canvas, overlay->keymap, display_rows,
+              draw_list(canvas, overlay->keymap, camera_rows, right, true), true);
 }
 
 void cairn_draw_hints(cairn_canvas *canvas, const cairn_overlay *overlay)
 {
-    static const help_row all_hints[] = {{"Click ", "shoot"},      {"Drag ", "grab"},
-                                         {"Right-drag ", "orbit"}, {"Right-click ", "inspect"},
-                                         {"H ", "help"},           {0}};
+    char help_key[LABEL_SIZE];
+    cairn_keymap_label(overlay->keymap, "H ", help_key, sizeof help_key);
+    const help_row all_hints[] = {{"Click ", "shoot"},      {"Drag ", "grab"},
+                                  {"Right-drag ", "orbit"}, {"Right-click ", "inspect"},
+                                  {help_key, "help"},       {0}};
     const help_row *hints = overlay->info->can_command ? all_hints : all_hints + 2;
     const cairn_text_style meaning = cairn_type_colored(CAIRN_TYPE_BODY, CAIRN_RGBA_MUTED);
     float width = HINT_GAP;

@@ -1,6 +1,7 @@
 /* Everything that is drawn over the scene. */
 #pragma once
 
+#include "client/view/input/keymap.h"
 #include "client/view/overlay/canvas.h"
 #include "client/view/overlay/history.h"
 
@@ -14,6 +15,7 @@ typedef struct cairn_overlay {
     const cairn_client_info *info;
     const cairn_client_frame *frame;
     const cairn_graph_history *history;
+    const cairn_keymap *keymap; /* may be NULL */
 
     const cairn_client_body *selected; /* may be NULL, as may the next two */
     const cairn_client_motion *motion; /* the selected body's, from the server */

@@ -279,6 +279,7 @@ cairn_overlay cairn_session_overlay(cairn_view_session *session)
     cairn_overlay overlay = {
         .frame = session->frame,
         .history = &session->history,
+        .keymap = session->keymap,
         .selected = cairn_client_find(session->client, selected),
         .motion = session->details.motion.id == selected ? &session->details.motion : NULL,
         .material = session->details.material.id == selected ? &session->details.material : NULL,

@@ -34,9 +34,10 @@ typedef struct cairn_camera_request {
 } cairn_camera_request;
 
 typedef struct cairn_view_session {
-    cairn_client *client;   /* borrowed */
-    cairn_log *log;         /* borrowed; may be NULL */
-    cairn_client_info info; /* as of the last advance; ask the client for its texts */
+    cairn_client *client;       /* borrowed */
+    cairn_log *log;             /* borrowed; may be NULL */
+    const cairn_keymap *keymap; /* borrowed; may be NULL */
+    cairn_client_info info;     /* as of the last advance; ask the client for its texts */
     const cairn_client_frame *frame;
     cairn_graph_history history;
     cairn_view_scene scene;

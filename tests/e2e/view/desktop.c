@@ -72,6 +72,17 @@ void cairn_desktop_do(cairn_desktop *desktop, const char *commands)
     cairn_test_process_free(&tool);
 }
 
+void cairn_desktop_set_layout(cairn_desktop *desktop, const char *layout, const char *variant)
+{
+    cairn_test_process tool = cairn_test_run_with(
+        (cairn_test_launch){CAIRN_ARGV("setxkbmap", "-layout", layout, "-variant", variant),
+                            CAIRN_ARGV(desktop->display_variable)});
+    if (tool.status != 0) {
+        cairn_test_abort("setxkbmap %s: %s", layout, tool.err);
+    }
+    cairn_test_process_free(&tool);
+}
+
 void cairn_desktop_await_log(cairn_desktop *desktop, const char *text)
 {
     const double deadline = cairn_monotonic_seconds() + CAIRN_TEST_PATIENCE_SECONDS;

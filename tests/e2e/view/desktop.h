@@ -34,6 +34,9 @@ int cairn_desktop_close(cairn_desktop *desktop);
 /* Runs a chain of xdotool's commands, in which "%1" is the viewer's window. */
 void cairn_desktop_do(cairn_desktop *desktop, const char *commands);
 
+/* Switches the keyboard to one of XKB's layouts, whose variant may be empty. */
+void cairn_desktop_set_layout(cairn_desktop *desktop, const char *layout, const char *variant);
+
 /* Waits for the text to be logged, later than whatever was awaited before. */
 void cairn_desktop_await_log(cairn_desktop *desktop, const char *text);
 

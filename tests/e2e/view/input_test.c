@@ -159,3 +159,18 @@ Test(input, grabs_resizes_selects_and_removes)
     CAIRN_AWAIT(status(&g, "bodies") == 0);
     close_game(&g);
 }
+
+Test(input, reset_has_a_key_on_russian_and_colemak_layouts)
+{
+    static const char *const LAYOUTS[][2] = {{"ru", ""}, {"us", "colemak"}};
+    game g = {0};
+    open_game(&g);
+    cairn_desktop_do(&g.desktop, "key shift"); /* xdotool's keyboard becomes the one in use */
+    for (size_t i = 0; i < 2; i++) {
+        const double epoch = status(&g, "epoch");
+        cairn_desktop_set_layout(&g.desktop, LAYOUTS[i][0], LAYOUTS[i][1]);
+        cairn_desktop_do(&g.desktop, "key 27"); /* the keycode of R on a US keyboard */
+        CAIRN_AWAIT(status(&g, "epoch") != epoch);
+    }
+    close_game(&g);
+}

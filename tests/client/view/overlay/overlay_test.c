@@ -114,9 +114,15 @@ Test(overlay, stays_within_the_smallest_window_whatever_the_server_says)
     for (unsigned i = 0; i < 2 * (CAIRN_CLIENT_PLAYING + 1); i++) {
         const cairn_client_info info = {i / 2,       .reason = endless, .source = endless,
                                         .stalls = 1, .speed = 1,        .can_command = true};
-        const cairn_overlay overlay = {&info,         &world.frame,      &history,
-                                       world.bodies,  &motion,           .notice = endless,
-                                       .hints = true, .help = i % 2 > 0, .panels = true};
+        const cairn_overlay overlay = {&info,
+                                       &world.frame,
+                                       &history,
+                                       .selected = world.bodies,
+                                       .motion = &motion,
+                                       .notice = endless,
+                                       .hints = true,
+                                       .help = i % 2 > 0,
+                                       .panels = true};
         cairn_canvas_begin(&canvas, smallest_window, 1);
         cairn_overlay_draw(&canvas, &overlay);
         assert_within_window(&canvas);
