@@ -28,9 +28,3 @@ void *cairn_shape_copy(const void *items, size_t count, size_t item_size)
     void *copy = malloc(count * item_size);
     return copy ? memcpy(copy, items, count * item_size) : NULL;
 }
-
-bool cairn_shape_check_memory(bool allocated, cairn_error *error)
-{
-    return allocated ||
-           cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "type: out of memory for the shape");
-}

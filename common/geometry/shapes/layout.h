@@ -98,4 +98,8 @@ bool cairn_shape_check_points(const char *key, const cairn_vec3 *points, uint32_
 void *cairn_shape_copy(const void *items, size_t count, size_t item_size);
 
 /* Gives `allocated`, and sets the error if that is false. */
-bool cairn_shape_check_memory(bool allocated, cairn_error *error);
+static inline bool cairn_shape_check_memory(bool allocated, cairn_error *error)
+{
+    return allocated ||
+           cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "type: out of memory for the shape");
+}

@@ -191,6 +191,7 @@ Test(limit, of_the_world_is_named_and_counted)
     cr_assert(cairn_wire_says(reply, "error.code", "limit"));
     cr_assert(cairn_wire_says(reply, "error.message", "max-bodies"));
     cr_assert_eq(metric_of(&server, "cairn_limit_refusals_total{limit=\"max-bodies\"}"), 1);
+    CAIRN_AWAIT(cairn_test_poll(&server) && strstr(server.err, "refused a command: "));
     cairn_wire_close(wire);
     stop_cleanly(&server);
 }
