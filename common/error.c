@@ -53,6 +53,8 @@ const char *cairn_error_code_name(cairn_error_code code)
         [CAIRN_ERROR_STALE] = "stale",
         [CAIRN_ERROR_IO] = "io",
         [CAIRN_ERROR_NO_MEMORY] = "no_memory",
+        [CAIRN_ERROR_KICKED] = "kicked",
+        [CAIRN_ERROR_REPLACED] = "replaced",
     };
     return names[code];
 }

@@ -14,6 +14,9 @@ typedef enum cairn_error_code {
     CAIRN_ERROR_STALE,
     CAIRN_ERROR_IO,
     CAIRN_ERROR_NO_MEMORY,
+    CAIRN_ERROR_KICKED, /* these two end a connection for good */
+    CAIRN_ERROR_REPLACED,
+    CAIRN_ERROR_CODE_COUNT,
 } cairn_error_code;
 
 enum {

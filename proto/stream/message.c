@@ -2,8 +2,7 @@
 
 #include "common/containers/array.h"
 #include "common/text/text.h"
-#include "proto/stream/frame.h"
-#include "proto/value/writer.h"
+#include "proto/stream/message_fields.h"
 
 #include <inttypes.h>
 
@@ -17,15 +16,19 @@ static const char *const type_names[] = {
     [CAIRN_MESSAGE_ACK] = "ack",         [CAIRN_MESSAGE_COMMAND] = "command",
     [CAIRN_MESSAGE_REPLY] = "reply",     [CAIRN_MESSAGE_EVENTS] = "events",
     [CAIRN_MESSAGE_PING] = "ping",       [CAIRN_MESSAGE_PONG] = "pong",
-    [CAIRN_MESSAGE_ERROR] = "error",
+    [CAIRN_MESSAGE_ERROR] = "error",     [CAIRN_MESSAGE_INPUT] = "input",
+    [CAIRN_MESSAGE_OWN] = "own",
 };
 
 static const char *const encoding_names[CAIRN_ENCODING_COUNT] = {"plain", "packed"};
 
+const char *const CAIRN_ROLE_NAMES[] = {"view", "play", "control", NULL};
+
 /* In the order of their bits. */
-static const char *const feature_names[] = {"packed",   "hash",  "ping",     "commands",
-                                            "events",   "relay", "nil_keys", "whole_floats",
-                                            "any_case", "epoch"};
+static const char *const feature_names[] = {"packed",   "hash",     "ping",          "commands",
+                                            "events",   "relay",    "nil_keys",      "whole_floats",
+                                            "any_case", "epoch",    "signed_tokens", "players",
+                                            "input",    "messages", "rewind"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
@@ -47,11 +50,6 @@ const char *cairn_encoding_name(cairn_encoding encoding)
     return encoding_names[encoding];
 }
 
-static const msgpack_object *field(const cairn_message *message, const char *key)
-{
-    return cairn_value_find(&message->document.root, key);
-}
-
 bool cairn_message_parse(cairn_bytes payload, cairn_document_limits limits, cairn_message *message,
                          cairn_error *error)
 {
@@ -59,7 +57,7 @@ bool cairn_message_parse(cairn_bytes payload, cairn_document_limits limits, cair
     if (!cairn_document_parse(payload, limits, &message->document, error)) {
         return false;
     }
-    const msgpack_object *type = field(message, "type");
+    const msgpack_object *type = cairn_message_field(message, "type");
     if (!cairn_value_is(type, MSGPACK_OBJECT_STR)) {
         cairn_message_free(message);
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
@@ -75,44 +73,12 @@ void cairn_message_free(cairn_message *message)
     cairn_document_free(&message->document);
 }
 
-static bool refuse_field(const cairn_message *message, const char *key, const char *wanted,
-                         cairn_error *error)
-{
-    return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: \"%s\" must be %s, but holds %s",
-                      type_names[message->type], key, wanted,
-                      cairn_value_kind(field(message, key)));
-}
-
-static bool read_uint(const cairn_message *message, const char *key, uint64_t *result,
-                      cairn_error *error)
-{
-    return cairn_value_to_uint(field(message, key), result) ||
-           refuse_field(message, key, "an integer from 0 up", error);
-}
-
 static bool read_rate(const cairn_message *message, const char *key, double *rate,
                       cairn_error *error)
 {
-    return (cairn_value_to_real(field(message, key), rate) && *rate > 0) ||
+    return (cairn_value_to_real(cairn_message_field(message, key), rate) && *rate > 0) ||
            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: \"%s\" must be a number of Hz above 0",
                       type_names[message->type], key);
-}
-
-/* Opens a frame and its map. `pair_count` more pairs must follow. */
-static size_t begin(cairn_buffer *out, cairn_message_type type, uint32_t pair_count)
-{
-    const size_t start = cairn_frame_begin(out);
-    cairn_write_map(out, 1 + pair_count);
-    cairn_write_string(out, "type");
-    cairn_write_string(out, type_names[type]);
-    return start;
-}
-
-/* Writes a key, and gives the buffer back for its value. */
-static cairn_buffer *key(cairn_buffer *out, const char *name)
-{
-    cairn_write_string(out, name);
-    return out;
 }
 
 /* A whole rate is sent as an integer. */
@@ -129,14 +95,19 @@ void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello)
 {
     const bool has_rate = hello->rate > 0;
     const bool has_token = hello->token.size > 0;
-    const size_t start = begin(out, CAIRN_MESSAGE_HELLO, 2U + has_rate + has_token);
-    cairn_write_uint(key(out, "version"), hello->version);
-    cairn_write_string(key(out, "encoding"), encoding_names[hello->encoding]);
+    const bool has_player = hello->player.size > 0;
+    const size_t start =
+        cairn_message_begin(out, CAIRN_MESSAGE_HELLO, 2U + has_rate + has_token + has_player);
+    cairn_write_uint(cairn_message_key(out, "version"), hello->version);
+    cairn_write_string(cairn_message_key(out, "encoding"), encoding_names[hello->encoding]);
     if (has_rate) {
-        write_rate(key(out, "rate"), hello->rate);
+        write_rate(cairn_message_key(out, "rate"), hello->rate);
     }
     if (has_token) {
-        cairn_write_text(key(out, "token"), hello->token);
+        cairn_write_text(cairn_message_key(out, "token"), hello->token);
+    }
+    if (has_player) {
+        cairn_write_text(cairn_message_key(out, "player"), hello->player);
     }
     cairn_frame_end(out, start);
 }
@@ -145,13 +116,13 @@ static bool read_encoding(const cairn_message *message, cairn_encoding *encoding
                           cairn_error *error)
 {
     *encoding = CAIRN_ENCODING_PLAIN;
-    if (!field(message, "encoding")) {
+    if (!cairn_message_field(message, "encoding")) {
         return true;
     }
-    const msgpack_object *value = field(message, "encoding");
+    const msgpack_object *value = cairn_message_field(message, "encoding");
     cairn_text name;
     if (!cairn_value_to_text(value, &name)) {
-        return refuse_field(message, "encoding", "a string", error);
+        return cairn_message_refuse(message, "encoding", "a string", error);
     }
     *encoding = index_of_name(value, encoding_names, CAIRN_ENCODING_COUNT);
     name = cairn_text_truncate(name, LONGEST_QUOTE);
@@ -168,22 +139,50 @@ static bool refuse_version(const cairn_message *message, uint64_t version, cairn
                       type_names[message->type], version, CAIRN_PROTOCOL_VERSION);
 }
 
+bool cairn_player_name_check(cairn_text name, cairn_error *error)
+{
+    if (name.size == 0 || name.size > CAIRN_MAX_PLAYER_SIZE) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "a player's name must have from 1 to %d bytes, not %zu",
+                          CAIRN_MAX_PLAYER_SIZE, name.size);
+    }
+    for (size_t i = 0; i < name.size; i++) {
+        if ((unsigned char)name.data[i] < 0x20 || name.data[i] == 0x7f) {
+            return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                              "a player's name may hold no control character");
+        }
+    }
+    return true;
+}
+
+/* Leaves `name` alone if there is none. */
+static bool read_player(const cairn_message *message, cairn_text *name, cairn_error *error)
+{
+    const msgpack_object *value = cairn_message_field(message, "player");
+    return !value || (cairn_value_to_text(value, name)
+                          ? cairn_player_name_check(*name, error)
+                          : cairn_message_refuse(message, "player", "a string", error));
+}
+
 bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_error *error)
 {
-    *hello = (cairn_hello){.token = cairn_text_of(NULL)};
+    *hello = (cairn_hello){.token = cairn_text_of(NULL), .player = cairn_text_of(NULL)};
     uint64_t version = 0;
-    if (!read_uint(message, "version", &version, error)) {
+    if (!cairn_message_read_uint(message, "version", &version, error)) {
         return false;
     }
     if (version == 0) {
         return refuse_version(message, version, error);
     }
     hello->version = version < CAIRN_PROTOCOL_VERSION ? (uint32_t)version : CAIRN_PROTOCOL_VERSION;
-    if (field(message, "token") && !cairn_value_to_text(field(message, "token"), &hello->token)) {
-        return refuse_field(message, "token", "a string", error);
+    if (cairn_message_field(message, "token") &&
+        !cairn_value_to_text(cairn_message_field(message, "token"), &hello->token)) {
+        return cairn_message_refuse(message, "token", "a string", error);
     }
     return read_encoding(message, &hello->encoding, error) &&
-           (!field(message, "rate") || read_rate(message, "rate", &hello->rate, error));
+           read_player(message, &hello->player, error) &&
+           (!cairn_message_field(message, "rate") ||
+            read_rate(message, "rate", &hello->rate, error));
 }
 
 static void write_features(cairn_buffer *out, uint32_t features)
@@ -211,37 +210,64 @@ static uint32_t read_features(const msgpack_object *names)
 void cairn_welcome_write(cairn_buffer *out, const cairn_welcome *welcome,
                          const cairn_named_limit *limits, uint32_t limit_count)
 {
-    const size_t start = begin(out, CAIRN_MESSAGE_WELCOME, 9);
-    cairn_write_uint(key(out, "version"), welcome->version);
-    cairn_write_string(key(out, "encoding"), encoding_names[welcome->encoding]);
-    write_rate(key(out, "tick_rate"), welcome->tick_rate);
-    write_rate(key(out, "rate"), welcome->rate);
-    cairn_write_bool(key(out, "can_command"), welcome->can_command);
-    cairn_write_uint(key(out, "client"), welcome->client);
-    cairn_write_uint(key(out, "epoch"), welcome->epoch);
-    write_features(key(out, "features"), welcome->features);
-    cairn_write_map(key(out, "limits"), limit_count);
+    const bool has_player = welcome->player[0] != '\0';
+    const bool has_avatar = welcome->avatar != CAIRN_NO_ID;
+    const size_t start =
+        cairn_message_begin(out, CAIRN_MESSAGE_WELCOME, 10U + has_player + has_avatar);
+    cairn_write_uint(cairn_message_key(out, "version"), welcome->version);
+    cairn_write_string(cairn_message_key(out, "encoding"), encoding_names[welcome->encoding]);
+    write_rate(cairn_message_key(out, "tick_rate"), welcome->tick_rate);
+    write_rate(cairn_message_key(out, "rate"), welcome->rate);
+    cairn_write_bool(cairn_message_key(out, "can_command"), welcome->can_command);
+    cairn_write_string(cairn_message_key(out, "role"), CAIRN_ROLE_NAMES[welcome->role]);
+    if (has_player) {
+        cairn_write_string(cairn_message_key(out, "player"), welcome->player);
+    }
+    if (has_avatar) {
+        cairn_write_uint(cairn_message_key(out, "avatar"), welcome->avatar);
+    }
+    cairn_write_uint(cairn_message_key(out, "client"), welcome->client);
+    cairn_write_uint(cairn_message_key(out, "epoch"), welcome->epoch);
+    write_features(cairn_message_key(out, "features"), welcome->features);
+    cairn_write_map(cairn_message_key(out, "limits"), limit_count);
     for (uint32_t i = 0; i < limit_count; i++) {
-        cairn_write_uint(key(out, limits[i].name), limits[i].value);
+        cairn_write_uint(cairn_message_key(out, limits[i].name), limits[i].value);
     }
     cairn_frame_end(out, start);
 }
 
+/* Release 0.1.0 sends no role. */
+static bool read_identity(const cairn_message *message, cairn_welcome *welcome, cairn_error *error)
+{
+    const uint32_t role =
+        index_of_name(cairn_message_field(message, "role"), CAIRN_ROLE_NAMES, CAIRN_ROLE_COUNT);
+    const cairn_role implied = welcome->can_command ? CAIRN_ROLE_CONTROL : CAIRN_ROLE_VIEW;
+    cairn_text player = cairn_text_of(NULL);
+    welcome->role = role < CAIRN_ROLE_COUNT ? role : implied;
+    cairn_value_to_uint(cairn_message_field(message, "avatar"), &welcome->avatar);
+    if (!read_player(message, &player, error)) {
+        return false;
+    }
+    memcpy(welcome->player, player.data, player.size);
+    return true;
+}
+
 bool cairn_welcome_read(const cairn_message *message, cairn_welcome *welcome, cairn_error *error)
 {
-    *welcome = (cairn_welcome){.features = read_features(field(message, "features"))};
+    *welcome = (cairn_welcome){.features = read_features(cairn_message_field(message, "features"))};
     uint64_t version = 0;
-    if (!read_uint(message, "version", &version, error)) {
+    if (!cairn_message_read_uint(message, "version", &version, error)) {
         return false;
     }
     if (version == 0 || version > CAIRN_PROTOCOL_VERSION) {
         return refuse_version(message, version, error);
     }
     welcome->version = (uint32_t)version;
-    cairn_value_to_bool(field(message, "can_command"), &welcome->can_command);
-    cairn_value_to_uint(field(message, "client"), &welcome->client);
-    cairn_value_to_uint(field(message, "epoch"), &welcome->epoch);
+    cairn_value_to_bool(cairn_message_field(message, "can_command"), &welcome->can_command);
+    cairn_value_to_uint(cairn_message_field(message, "client"), &welcome->client);
+    cairn_value_to_uint(cairn_message_field(message, "epoch"), &welcome->epoch);
     return read_encoding(message, &welcome->encoding, error) &&
+           read_identity(message, welcome, error) &&
            read_rate(message, "tick_rate", &welcome->tick_rate, error) &&
            read_rate(message, "rate", &welcome->rate, error);
 }
@@ -249,8 +275,8 @@ bool cairn_welcome_read(const cairn_message *message, cairn_welcome *welcome, ca
 static void write_number_message(cairn_buffer *out, cairn_message_type type, const char *name,
                                  uint64_t number)
 {
-    const size_t start = begin(out, type, 1);
-    cairn_write_uint(key(out, name), number);
+    const size_t start = cairn_message_begin(out, type, 1);
+    cairn_write_uint(cairn_message_key(out, name), number);
     cairn_frame_end(out, start);
 }
 
@@ -261,7 +287,7 @@ void cairn_ack_write(cairn_buffer *out, uint64_t seq)
 
 bool cairn_ack_read(const cairn_message *message, uint64_t *seq, cairn_error *error)
 {
-    return read_uint(message, "seq", seq, error);
+    return cairn_message_read_uint(message, "seq", seq, error);
 }
 
 void cairn_ping_write(cairn_buffer *out, uint64_t stamp)
@@ -276,7 +302,7 @@ void cairn_pong_write(cairn_buffer *out, uint64_t stamp)
 
 bool cairn_stamp_read(const cairn_message *ping_or_pong, uint64_t *stamp, cairn_error *error)
 {
-    return read_uint(ping_or_pong, "stamp", stamp, error);
+    return cairn_message_read_uint(ping_or_pong, "stamp", stamp, error);
 }
 
 void cairn_command_message_write(cairn_buffer *out, uint64_t request, cairn_bytes command)
@@ -286,8 +312,8 @@ void cairn_command_message_write(cairn_buffer *out, uint64_t request, cairn_byte
         out->failed = true;
         return;
     }
-    const size_t start = begin(out, CAIRN_MESSAGE_COMMAND, 1 + pair_count);
-    cairn_write_uint(key(out, "request"), request);
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_COMMAND, 1 + pair_count);
+    cairn_write_uint(cairn_message_key(out, "request"), request);
     cairn_buffer_append(out, command.data, command.size);
     cairn_frame_end(out, start);
 }
@@ -310,7 +336,7 @@ static void set_aside(msgpack_object_map *map, const char *name)
 bool cairn_command_message_read(cairn_message *message, uint64_t *request, msgpack_object *command,
                                 cairn_error *error)
 {
-    if (!read_uint(message, "request", request, error)) {
+    if (!cairn_message_read_uint(message, "request", request, error)) {
         return false;
     }
     *command = message->document.root;
@@ -321,10 +347,10 @@ bool cairn_command_message_read(cairn_message *message, uint64_t *request, msgpa
 
 static size_t begin_reply(cairn_buffer *out, uint64_t request, uint64_t tick, bool ok)
 {
-    const size_t start = begin(out, CAIRN_MESSAGE_REPLY, 4);
-    cairn_write_uint(key(out, "request"), request);
-    cairn_write_bool(key(out, "ok"), ok);
-    cairn_write_uint(key(out, "tick"), tick);
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_REPLY, 4);
+    cairn_write_uint(cairn_message_key(out, "request"), request);
+    cairn_write_bool(cairn_message_key(out, "ok"), ok);
+    cairn_write_uint(cairn_message_key(out, "tick"), tick);
     return start;
 }
 
@@ -332,9 +358,9 @@ void cairn_reply_write(cairn_buffer *out, uint64_t request, uint64_t tick, cairn
 {
     const size_t start = begin_reply(out, request, tick, true);
     if (result.size > 0) {
-        cairn_buffer_append(key(out, "result"), result.data, result.size);
+        cairn_buffer_append(cairn_message_key(out, "result"), result.data, result.size);
     } else {
-        cairn_write_map(key(out, "result"), 0);
+        cairn_write_map(cairn_message_key(out, "result"), 0);
     }
     cairn_frame_end(out, start);
 }
@@ -351,14 +377,14 @@ static void write_cause(cairn_buffer *out, const cairn_error *cause)
             }
         }
     }
-    cairn_write_string(key(out, "code"), cairn_error_code_name(sent.code));
-    cairn_write_string(key(out, "message"), sent.message);
+    cairn_write_string(cairn_message_key(out, "code"), cairn_error_code_name(sent.code));
+    cairn_write_string(cairn_message_key(out, "message"), sent.message);
 }
 
 static void read_cause(const msgpack_object *map, cairn_error *cause)
 {
     cause->code = CAIRN_ERROR_UNSUPPORTED;
-    for (cairn_error_code code = CAIRN_ERROR_BAD_REQUEST; code <= CAIRN_ERROR_NO_MEMORY; code++) {
+    for (cairn_error_code code = CAIRN_ERROR_BAD_REQUEST; code < CAIRN_ERROR_CODE_COUNT; code++) {
         if (cairn_value_is_string(cairn_value_find(map, "code"), cairn_error_code_name(code))) {
             cause->code = code;
         }
@@ -377,7 +403,7 @@ void cairn_refusal_write(cairn_buffer *out, uint64_t request, uint64_t tick,
                          const cairn_error *refusal)
 {
     const size_t start = begin_reply(out, request, tick, false);
-    cairn_write_map(key(out, "error"), 2);
+    cairn_write_map(cairn_message_key(out, "error"), 2);
     write_cause(out, refusal);
     cairn_frame_end(out, start);
 }
@@ -386,28 +412,28 @@ bool cairn_reply_read(const cairn_message *message, cairn_reply *reply, cairn_er
 {
     static const msgpack_object empty_map = {.type = MSGPACK_OBJECT_MAP};
     *reply = (cairn_reply){0};
-    if (!cairn_value_to_bool(field(message, "ok"), &reply->ok)) {
-        return refuse_field(message, "ok", "a boolean", error);
+    if (!cairn_value_to_bool(cairn_message_field(message, "ok"), &reply->ok)) {
+        return cairn_message_refuse(message, "ok", "a boolean", error);
     }
-    cairn_value_to_uint(field(message, "tick"), &reply->tick);
+    cairn_value_to_uint(cairn_message_field(message, "tick"), &reply->tick);
     if (reply->ok) {
-        const msgpack_object *result = field(message, "result");
+        const msgpack_object *result = cairn_message_field(message, "result");
         reply->result = result ? result : &empty_map;
     } else {
-        read_cause(field(message, "error"), &reply->refusal);
+        read_cause(cairn_message_field(message, "error"), &reply->refusal);
     }
-    return read_uint(message, "request", &reply->request, error);
+    return cairn_message_read_uint(message, "request", &reply->request, error);
 }
 
 void cairn_events_message_write(cairn_buffer *out, uint64_t tick, uint64_t lost, cairn_bytes items,
                                 uint32_t count)
 {
-    const size_t start = begin(out, CAIRN_MESSAGE_EVENTS, lost > 0 ? 3 : 2);
-    cairn_write_uint(key(out, "tick"), tick);
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_EVENTS, lost > 0 ? 3 : 2);
+    cairn_write_uint(cairn_message_key(out, "tick"), tick);
     if (lost > 0) {
-        cairn_write_uint(key(out, "lost"), lost);
+        cairn_write_uint(cairn_message_key(out, "lost"), lost);
     }
-    cairn_write_array(key(out, "events"), count);
+    cairn_write_array(cairn_message_key(out, "events"), count);
     cairn_buffer_append(out, items.data, items.size);
     cairn_frame_end(out, start);
 }
@@ -415,17 +441,17 @@ void cairn_events_message_write(cairn_buffer *out, uint64_t tick, uint64_t lost,
 bool cairn_events_message_read(const cairn_message *message, cairn_events_message *events,
                                cairn_error *error)
 {
-    *events = (cairn_events_message){.items = field(message, "events")};
+    *events = (cairn_events_message){.items = cairn_message_field(message, "events")};
     if (!cairn_value_is(events->items, MSGPACK_OBJECT_ARRAY)) {
-        return refuse_field(message, "events", "an array", error);
+        return cairn_message_refuse(message, "events", "an array", error);
     }
-    cairn_value_to_uint(field(message, "lost"), &events->lost);
-    return read_uint(message, "tick", &events->tick, error);
+    cairn_value_to_uint(cairn_message_field(message, "lost"), &events->lost);
+    return cairn_message_read_uint(message, "tick", &events->tick, error);
 }
 
 void cairn_error_message_write(cairn_buffer *out, const cairn_error *cause)
 {
-    const size_t start = begin(out, CAIRN_MESSAGE_ERROR, 2);
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_ERROR, 2);
     write_cause(out, cause);
     cairn_frame_end(out, start);
 }

@@ -1,6 +1,6 @@
-/* The protocol's messages (docs/protocol.md). States have encoder.h and decoder.h to themselves.
- * A `write` appends one whole frame: check the buffer's `failed`. A `read` takes a message of its
- * type and ignores unknown keys. What it gives points into the message. */
+/* The protocol's messages (docs/protocol.md). States have encoder.h and decoder.h, and play has
+ * play.h. A `write` appends one whole frame: check the buffer's `failed`. A `read` takes a message
+ * of its type and ignores unknown keys. What it gives points into the message. */
 #pragma once
 
 #include "common/id.h"
@@ -28,6 +28,8 @@ typedef enum cairn_message_type {
     CAIRN_MESSAGE_PING,
     CAIRN_MESSAGE_PONG,
     CAIRN_MESSAGE_ERROR,
+    CAIRN_MESSAGE_INPUT,
+    CAIRN_MESSAGE_OWN,
 } cairn_message_type;
 
 typedef struct cairn_message {
@@ -63,17 +65,41 @@ enum {
     CAIRN_FEATURE_WHOLE_FLOATS = 1 << 7, /* a float with a whole value serves as an integer */
     CAIRN_FEATURE_ANY_CASE = 1 << 8, /* a word from a fixed list may have any case and padding */
     CAIRN_FEATURE_EPOCH = 1 << 9,    /* a command may carry `epoch` */
+    CAIRN_FEATURE_SIGNED_TOKENS = 1 << 10, /* it has a key, and takes JSON Web Tokens */
+    CAIRN_FEATURE_PLAYERS = 1 << 11,       /* `hello.player`, owners, avatars and `kick` */
+    CAIRN_FEATURE_INPUT = 1 << 12,         /* `input` and `own` */
+    CAIRN_FEATURE_MESSAGES = 1 << 13,      /* `message`, and the events about clients */
+    CAIRN_FEATURE_REWIND = 1 << 14,        /* a query may carry `time` */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
     /* How a server reads commands. A relay has these only if the server behind it does. */
     CAIRN_FEATURES_OF_COMMANDS = CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS |
-                                 CAIRN_FEATURE_ANY_CASE | CAIRN_FEATURE_EPOCH,
+                                 CAIRN_FEATURE_ANY_CASE | CAIRN_FEATURE_EPOCH |
+                                 CAIRN_FEATURE_REWIND,
 };
+
+typedef enum cairn_role {
+    CAIRN_ROLE_VIEW,
+    CAIRN_ROLE_PLAY,
+    CAIRN_ROLE_CONTROL,
+    CAIRN_ROLE_COUNT,
+} cairn_role;
+
+/* By cairn_role, then NULL. */
+extern const char *const CAIRN_ROLE_NAMES[];
+
+enum {
+    CAIRN_MAX_PLAYER_SIZE = 128 /* bytes of a player's name */
+};
+
+/* `name` is UTF-8. */
+bool cairn_player_name_check(cairn_text name, cairn_error *error);
 
 typedef struct cairn_hello {
     uint32_t version; /* written: the highest spoken. Read: the one to speak, for the welcome. */
     cairn_encoding encoding;
-    double rate;      /* Hz; 0 for the server's send rate */
-    cairn_text token; /* empty for none */
+    double rate;       /* Hz; 0 for the server's send rate */
+    cairn_text token;  /* empty for none */
+    cairn_text player; /* the name to play under; empty for none */
 } cairn_hello;
 
 void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello);
@@ -90,6 +116,9 @@ typedef struct cairn_welcome {
     cairn_id client;
     uint64_t epoch;
     uint32_t features;
+    cairn_role role;
+    char player[CAIRN_MAX_PLAYER_SIZE + 1]; /* empty unless it plays */
+    cairn_id avatar;                        /* CAIRN_NO_ID if it has none */
 } cairn_welcome;
 
 /* One entry of a welcome's `limits`. A reader finds them in the message's document. */

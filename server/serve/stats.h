@@ -25,7 +25,7 @@ typedef struct cairn_server_stats {
     _Atomic uint32_t bodies, awake, asleep, joints;
     _Atomic bool paused;
 
-    _Atomic uint64_t commands[CAIRN_ERROR_NO_MEMORY + 1]; /* by the code of their outcome */
+    _Atomic uint64_t commands[CAIRN_ERROR_CODE_COUNT]; /* by the code of their outcome */
     _Atomic uint64_t deferrals;
     _Atomic uint64_t limit_refusals[CAIRN_WORLD_LIMIT_COUNT + 1]; /* by flag, and then "fixed" */
 

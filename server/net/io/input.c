@@ -37,6 +37,7 @@ static void write_welcome(cairn_connection *connection, uint32_t version)
         .tick_rate = io->fanout.rates.tick_rate,
         .rate = io->fanout.rates.ladder.rates[connection->flow.rate.tier],
         .can_command = connection->can_command,
+        .role = connection->can_command ? CAIRN_ROLE_CONTROL : CAIRN_ROLE_VIEW,
         .client = connection->client,
         .epoch = io->shared->stream.epoch,
         .features = CAIRN_FEATURES_OF_STREAM | config->features | io->shared->upstream_features,

@@ -3,6 +3,7 @@
 #include "common/containers/array.h"
 #include "proto/json/json.h"
 #include "proto/stream/frame.h"
+#include "proto/stream/play.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -150,11 +151,13 @@ Test(message, welcome_comes_back)
 {
     wire w = {0};
     const uint32_t features = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_RELAY;
-    cairn_welcome welcome = {1, CAIRN_ENCODING_PLAIN, 60, 30, true, 4, 99, features};
+    cairn_welcome welcome = {1,        CAIRN_ENCODING_PLAIN,      60, 30, true, 4, 99,
+                             features, .role = CAIRN_ROLE_CONTROL};
     cairn_welcome_write(&w.out, &welcome, &(cairn_named_limit){"bodies", 5}, 1);
     receive(&w, CAIRN_MESSAGE_WELCOME,
             "{'type': 'welcome', 'version': 1, 'encoding': 'plain', 'tick_rate': 60, 'rate': 30, "
-            "'can_command': true, 'client': 4, 'epoch': 99, 'features': ['packed', 'relay'], "
+            "'can_command': true, 'role': 'control', 'client': 4, 'epoch': 99, 'features': "
+            "['packed', 'relay'], "
             "'limits': {'bodies': 5}}");
     cr_assert(cairn_welcome_read(&w.message, &welcome, &w.error));
     cr_assert(welcome.tick_rate == 60 && welcome.rate == 30 && welcome.can_command);
@@ -163,6 +166,78 @@ Test(message, welcome_comes_back)
     cr_assert(receive_json(&w, "{\"type\": \"welcome\", \"version\": 2}"));
     cr_assert_not(cairn_welcome_read(&w.message, &welcome, &w.error));
     cr_assert_eq(w.error.code, CAIRN_ERROR_UNSUPPORTED);
+    free_wire(&w);
+}
+
+Test(message, a_player_is_named_in_hello_and_welcome)
+{
+    wire w = {0};
+    cairn_hello hello = {.version = 1, .player = cairn_text_of("Zoë")};
+    cairn_hello_write(&w.out, &hello);
+    receive(&w, CAIRN_MESSAGE_HELLO,
+            "{'type': 'hello', 'version': 1, 'encoding': 'plain', 'player': 'Zoë'}");
+    cr_assert(cairn_hello_read(&w.message, &hello, &w.error));
+    cr_assert(cairn_text_equals(hello.player, "Zoë"));
+
+    cr_assert(receive_json(&w, "{\"type\": \"hello\", \"version\": 1, \"player\": \"a\\nb\"}"));
+    cr_assert_not(cairn_hello_read(&w.message, &hello, &w.error));
+
+    cairn_welcome welcome;
+    cr_assert(
+        receive_json(&w, "{\"type\": \"welcome\", \"version\": 1, \"tick_rate\": 60, \"rate\": 30, "
+                         "\"role\": \"play\", \"player\": \"ann\", \"avatar\": 7}"));
+    cr_assert(cairn_welcome_read(&w.message, &welcome, &w.error));
+    cr_assert(welcome.role == CAIRN_ROLE_PLAY && welcome.avatar == 7);
+    cr_assert_str_eq(welcome.player, "ann");
+    free_wire(&w);
+}
+
+Test(message, input_comes_back)
+{
+    wire w = {0};
+    cairn_text name;
+    cairn_input input = {5, 9, {1, 0, -0.5f}, 0.25f, .has_facing = true, .jump = true};
+    cairn_input_write(&w.out, &input);
+    receive(&w, CAIRN_MESSAGE_INPUT,
+            "{'type': 'input', 'seq': 5, 'direction': [1, 0, -0.5], 'jump': true, 'facing': 0.25, "
+            "'body': 9}");
+    cr_assert(cairn_input_read(&w.message, &input, &name, &w.error));
+    cr_assert(input.seq == 5 && input.body == 9 && input.jump && input.facing == 0.25f);
+
+    static const char *const BAD[][2] = {
+        {"\"seq\": 0, \"direction\": [0, 0, 0]", "\"seq\""},
+        {"\"seq\": 1", "\"direction\""},
+        {"\"seq\": 1, \"direction\": [0, 0, 1e39]", "\"direction\""},
+        {"\"seq\": 1, \"direction\": [0, 0, 0], \"facing\": 1e39", "\"facing\""},
+        {"\"seq\": 1, \"direction\": [0, 0, 0], \"jump\": 1", "\"jump\""},
+        {"\"seq\": 1, \"direction\": [0, 0, 0], \"body\": -1", "\"body\""},
+    };
+    for (size_t i = 0; i < CAIRN_COUNT_OF(BAD); i++) {
+        char json[128];
+        snprintf(json, sizeof json, "{\"type\": \"input\", %s}", BAD[i][0]);
+        cr_assert(receive_json(&w, json));
+        cr_assert_not(cairn_input_read(&w.message, &input, &name, &w.error), "%s", json);
+        cr_assert(strstr(w.error.message, BAD[i][1]), "%s", w.error.message);
+    }
+    free_wire(&w);
+}
+
+Test(message, own_comes_back_exactly)
+{
+    wire w = {0};
+    const cairn_pose pose = {{0.1, 2, 3}, CAIRN_QUAT_IDENTITY};
+    cairn_own own = {7, 99, 120, {40, 2, -2}, pose, {5, 0, 0}, 1, .ground = 3, .ground_pose = pose};
+    cairn_own_write(&w.out, &own);
+    receive(
+        &w, CAIRN_MESSAGE_OWN,
+        "{'type': 'own', 'body': 7, 'seq': 40, 'repeats': 2, 'buffered': -2, 'epoch': 99, "
+        "'tick': 120, 'position': [0.1, 2, 3], 'rotation': [0, 0, 0, 1], 'velocity': [5, 0, 0], "
+        "'teleports': 1, 'ground': 3, 'ground_position': [0.1, 2, 3], "
+        "'ground_rotation': [0, 0, 0, 1]}");
+    cr_assert(cairn_own_read(&w.message, &own, &w.error));
+    cr_assert(own.inputs.seq == 40 && own.inputs.repeats == 2 && own.inputs.buffered == -2);
+    cr_assert(own.pose.position.x == 0.1 && own.ground == 3 && own.ground_pose.position.x == 0.1);
+    cr_assert(own.teleports == 1 && own.velocity.x == 5 && own.tick == 120 && own.epoch == 99);
     free_wire(&w);
 }
 
