@@ -2,8 +2,8 @@ cairn_add_library(cairn_physics
     SOURCES step.c workspace.c
             api/bodies.c api/body_def.c api/checks.c api/joints.c api/queries.c api/world.c
             bodies/divergence.c bodies/inertia.c bodies/lifecycle.c
-            broadphase/bounds.c broadphase/broadphase.c broadphase/tree.c broadphase/tree_build.c
-            broadphase/tree_search.c
+            broadphase/bounds.c broadphase/broadphase.c broadphase/crowding.c broadphase/tree.c
+            broadphase/tree_build.c broadphase/tree_search.c
             contacts/contact.c contacts/continuous.c contacts/generate.c contacts/narrowphase.c
             contacts/pair.c contacts/pair_update.c contacts/seam.c
             islands/awake_set.c islands/island.c islands/sleep.c

@@ -61,6 +61,15 @@ cairn_physics_settings cairn_physics_get_settings(const cairn_physics *physics);
 bool cairn_physics_set_settings(cairn_physics *physics, const cairn_physics_settings *settings,
                                 cairn_error *error);
 
+enum {
+    CAIRN_DEFAULT_MAX_CROWDING = 100000
+};
+
+/* Crowding is the sum of the contacts beyond 32 on each body, where a deep one counts as 8. While
+ * it is over the limit, bodies with many neighbours get no new pairs. A snapshot does not keep it.
+ */
+void cairn_physics_limit_crowding(cairn_physics *physics, uint64_t limit);
+
 /* `dt` is above zero and at most a few seconds. A long step is divided, and costs accordingly. */
 void cairn_physics_step(cairn_physics *physics, double dt);
 
@@ -86,13 +95,13 @@ typedef struct cairn_physics_stats {
     uint32_t dynamic_bodies;
     uint32_t awake_bodies; /* of the dynamic ones */
     uint32_t joints;
-    uint32_t pairs;              /* of bodies whose bounds overlap */
-    uint32_t solved_manifolds;   /* in the last step */
-    uint64_t crowded;            /* times that a body had more neighbours than can be tracked */
-    uint64_t divergences;        /* see CAIRN_EVENT_DIVERGED */
-    uint64_t last_diverged_body; /* its `tag` */
-    float farthest_move;         /* of any body's centre in the last step */
-    uint64_t farthest_body;      /* that body's `tag` */
+    uint32_t pairs;                          /* of bodies whose bounds overlap */
+    uint32_t solved_manifolds;               /* in the last step */
+    uint64_t crowded;                        /* times that a body waited a step for its new pairs */
+    uint64_t divergences;                    /* see CAIRN_EVENT_DIVERGED */
+    uint64_t last_diverged_body;             /* its `tag` */
+    float farthest_move;                     /* of any body's centre in the last step */
+    uint64_t farthest_body;                  /* that body's `tag` */
     double phase_seconds[CAIRN_PHASE_COUNT]; /* wall time, over all steps */
 } cairn_physics_stats;
 

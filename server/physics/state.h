@@ -41,6 +41,7 @@ static inline uint32_t cairn_dynamic_body_of(const cairn_active_contact *active)
 struct cairn_physics {
     cairn_physics_settings settings;
     cairn_physics_stats stats;
+    uint64_t max_crowding;
     uint64_t steps;
     float dt; /* of the current step */
 

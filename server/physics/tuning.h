@@ -182,14 +182,19 @@ enum {
 /* A moved box stays in its leaf if it overlaps the rest of it by this fraction of its own size. */
 #define CAIRN_TREE_REFIT_FRACTION 0.25f
 
-/* Bodies put inside one another would take time and memory in the square of their number. One with
- * too many neighbours of its own size gets no new pairs in the moving tree until it has moved. */
+/* Crowding: bodies put inside one another would take time and memory in the square of their number.
+ */
 enum {
-    CAIRN_FEW_NEIGHBOURS = 64, /* always tracked */
-    CAIRN_MAX_NEIGHBOURS = 1024,
-    CAIRN_MAX_COINCIDENT_BODIES = 100,
-    CAIRN_NEIGHBOUR_BUDGET = 2000000, /* shared by the bodies that moved in a step */
+    CAIRN_MANY_NEIGHBOURS = 64,    /* boxes that overlap a body's own: with fewer it never waits */
+    CAIRN_CONTACT_ALLOWANCE = 32,  /* for each body; a crate inside a block touches 26 */
+    CAIRN_DEEP_CONTACT_WEIGHT = 8, /* so a crowd that was put there is found before a real pile */
+    /* Pairs that do not touch are cheap, but take memory. They are limited to these, together. */
+    CAIRN_PAIRS_PER_BODY = 32,
+    CAIRN_PAIRS_PER_CROWDING = 24,
 };
+
+/* A contact is deep beyond this fraction of the smaller body's inner radius. */
+#define CAIRN_DEEP_FRACTION 0.1f
 
 /* ---- Joints ---- */
 

@@ -59,3 +59,17 @@ void cairn_stall_log_divergences(cairn_stall_log *stalls, const cairn_world_figu
                           figures->last_diverged_body, figures->divergences);
     }
 }
+
+void cairn_stall_log_crowding(cairn_stall_log *stalls, const cairn_world_figures *figures,
+                              double now)
+{
+    if (figures->crowded > stalls->crowded_logged &&
+        now - stalls->crowding_logged_at >= OVERLOAD_LINE_INTERVAL) {
+        stalls->crowded_logged = figures->crowded;
+        stalls->crowding_logged_at = now;
+        cairn_log_warn(stalls->log,
+                       "past --max-crowding: bodies in a crowd wait for contacts, and may pass "
+                       "through each other (%" PRIu64 " waits in all)",
+                       figures->crowded);
+    }
+}

@@ -1,4 +1,5 @@
-/* Counts and logs stalls, overload, and bodies that diverged or moved far in one timer wakeup. */
+/* Counts and logs stalls, overload, crowding, and bodies that diverged or moved far in one timer
+ * wakeup. */
 #pragma once
 
 #include "server/serve/stats.h"
@@ -11,7 +12,8 @@ typedef struct cairn_stall_log {
     double far_move; /* metres */
     double overload; /* seconds dropped since overload was last logged */
     double overload_logged_at;
-    uint64_t divergences_logged;
+    uint64_t divergences_logged, crowded_logged;
+    double crowding_logged_at;
     cairn_log_limiter stall_lines, move_lines, divergence_lines;
 } cairn_stall_log;
 
@@ -22,3 +24,7 @@ void cairn_stall_log_record(cairn_stall_log *stalls, const cairn_ticker *ticker,
 /* Logs the divergences since the last call, if any. `now` is on the monotonic clock. */
 void cairn_stall_log_divergences(cairn_stall_log *stalls, const cairn_world_figures *figures,
                                  double now);
+
+/* The same for bodies that waited for contacts, in summaries. */
+void cairn_stall_log_crowding(cairn_stall_log *stalls, const cairn_world_figures *figures,
+                              double now);

@@ -93,7 +93,7 @@ static void save_state(run *sim)
     cairn_checkpoint_free(checkpoint);
 }
 
-static void warn_of_divergences(const run *sim)
+static void warn_of_trouble(const run *sim)
 {
     const cairn_world_figures figures = cairn_world_get_figures(sim->world);
     if (figures.divergences > 0) {
@@ -101,6 +101,12 @@ static void warn_of_divergences(const run *sim)
                 "%s: warning: the solver diverged, and stopped body %" PRIu64 " (%" PRIu64
                 " in all)\n",
                 sim->program->name, figures.last_diverged_body, figures.divergences);
+    }
+    if (figures.crowded > 0) {
+        fprintf(stderr,
+                "%s: warning: past --max-crowding, bodies in a crowd waited for contacts, and may "
+                "have passed through each other (%" PRIu64 " waits in all)\n",
+                sim->program->name, figures.crowded);
     }
 }
 
@@ -112,7 +118,7 @@ static void run_loaded(run *sim)
         cairn_buffer_clear(&result);
     }
     step_to_the_end(sim);
-    warn_of_divergences(sim);
+    warn_of_trouble(sim);
     if (sim->settings->save_state && !ferror(stdout)) {
         save_state(sim);
     }

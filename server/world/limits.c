@@ -1,6 +1,7 @@
 #include "server/world/limits.h"
 
 #include "common/geometry/shape.h"
+#include "server/physics/physics.h"
 
 #define MIB ((uint64_t)1 << 20)
 
@@ -20,6 +21,7 @@ cairn_world_limits cairn_world_default_limits(void)
         .query_results = 4096,
         .step_ticks = 36000, /* ten minutes at 60 Hz */
         .forces = 4096,
+        .crowding = CAIRN_DEFAULT_MAX_CROWDING,
         .subscribers = 256,
         .event_bytes = 2 * MIB, /* some 20,000 contacts */
     };
@@ -48,6 +50,10 @@ const cairn_option CAIRN_WORLD_LIMIT_OPTIONS[] = {
     {"max-query-results", "N", "Bodies or joints that one query lists.", LIMIT(query_results)},
     {"max-step-ticks", "N", "Ticks of one step command.", LIMIT(step_ticks)},
     {"max-forces", "N", "Forces and grabs in effect at once.", LIMIT(forces)},
+    {"max-crowding", "N",
+     "Contacts beyond 32 a body, a deep one counting 8. Past it, bodies in a crowd wait for new "
+     "ones.",
+     LIMIT(crowding)},
     {"max-subscribers", "N", "Clients that subscribe to events.", LIMIT(subscribers)},
     {"max-event-bytes", "BYTES", "Events of one wake, for one subscriber.", LIMIT(event_bytes)},
     {0},

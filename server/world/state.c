@@ -22,11 +22,14 @@ void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
 {
     if (world->sim) {
         sim->joints_revision = world->sim->joints_revision + 1;
-        world->earlier_divergences += cairn_physics_get_stats(world->sim->physics).divergences;
+        const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
+        world->earlier_divergences += stats.divergences;
+        world->earlier_crowded += stats.crowded;
         cairn_world_leave_epoch(world);
     }
     cairn_simulation_destroy(world->sim);
     world->sim = sim;
+    cairn_physics_limit_crowding(sim->physics, world->config.limits.crowding);
     world->granted_steps = 0;
     cairn_script_schedule_rewind(&world->schedule, &world->scene.script);
     cairn_event_bus_attach(&world->events, sim);
@@ -66,6 +69,7 @@ cairn_world_figures cairn_world_get_figures(const cairn_world *world)
                                  .joints = world->sim->joint_count,
                                  .subscribers = world->events.subscribers.count,
                                  .events_lost = world->events.lost,
+                                 .crowded = world->earlier_crowded + stats.crowded,
                                  .divergences = world->earlier_divergences + stats.divergences,
                                  .last_diverged_body = stats.last_diverged_body};
 }

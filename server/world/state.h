@@ -25,7 +25,7 @@ struct cairn_world {
     cairn_event_bus events;
     CAIRN_ARRAY(cairn_id) abandoned; /* transient bodies that are yet to be removed */
 
-    uint64_t earlier_divergences; /* in the simulations that a reset replaced */
+    uint64_t earlier_divergences, earlier_crowded; /* in the simulations that a reset replaced */
     cairn_world_move farthest;
     float farthest_step; /* the longest single step within `farthest` */
 };

@@ -44,6 +44,7 @@ cairn_physics *cairn_physics_create(cairn_physics_machine machine, cairn_error *
     }
     cairn_physics *physics = cairn_allocate(1, sizeof *physics);
     *physics = (cairn_physics){.settings = cairn_physics_default_settings(),
+                               .max_crowding = CAIRN_DEFAULT_MAX_CROWDING,
                                .threads = threads,
                                .workers = workers,
                                .kernel = kernel};
@@ -111,6 +112,11 @@ bool cairn_physics_set_settings(cairn_physics *physics, const cairn_physics_sett
     return true;
 }
 
+void cairn_physics_limit_crowding(cairn_physics *physics, uint64_t limit)
+{
+    physics->max_crowding = limit;
+}
+
 /* Adding zero turns -0 into 0. */
 static uint64_t hash_number(uint64_t hash, double number)
 {
@@ -144,7 +150,6 @@ cairn_physics_stats cairn_physics_get_stats(const cairn_physics *physics)
     cairn_physics_stats stats = physics->stats;
     stats.joints = physics->joints.count;
     stats.pairs = physics->pairs.count;
-    stats.crowded = physics->broadphase.crowded;
     return stats;
 }
 

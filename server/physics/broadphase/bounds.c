@@ -1,6 +1,7 @@
 #include "server/physics/broadphase/bounds.h"
 
 #include "server/physics/bodies/inertia.h"
+#include "server/physics/broadphase/crowding.h"
 #include "server/physics/state.h"
 #include "server/physics/support/scratch.h"
 
@@ -12,6 +13,7 @@ struct cairn_bounds_workspace {
     cairn_aligned_scratch boxes; /* the new box of each awake body that is REFITTED */
     cairn_aligned_scratch tree_items;
     cairn_sorted_list found;
+    cairn_crowding crowding;
 };
 
 cairn_bounds_workspace *cairn_bounds_create(void)
@@ -24,6 +26,7 @@ void cairn_bounds_destroy(cairn_bounds_workspace *bounds)
     free(bounds->boxes.memory);
     free(bounds->tree_items.memory);
     cairn_array_free(&bounds->found);
+    cairn_crowding_free(&bounds->crowding);
     free(bounds);
 }
 
@@ -138,6 +141,7 @@ void cairn_bounds_update(cairn_physics *physics)
     cairn_broadphase_search(broadphase, physics->workers, physics->threads, &bounds->found);
     pair_found_bodies(physics, &bounds->found);
     cairn_broadphase_discard(&bounds->found);
+    cairn_crowding_pair(physics, &bounds->crowding);
 }
 
 bool cairn_bounds_cover(const cairn_physics *physics, uint32_t body)

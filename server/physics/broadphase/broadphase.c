@@ -11,7 +11,7 @@ enum {
 typedef struct cairn_broadphase_searcher {
     cairn_index_array hits;
     cairn_sorted_list found;
-    cairn_index_array crowded;
+    cairn_index_array crowded[CAIRN_PAIR_KINDS];
     char cache_line_padding[64]; /* from the next thread's cache line */
 } searcher;
 
@@ -43,7 +43,6 @@ void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aa
     }
     proxy->box = box;
     proxy->moved = true;
-    proxy->report_all |= proxy->crowded;
     cairn_tree_move(tree_of(broadphase, proxy), slot, box);
 }
 
@@ -68,63 +67,31 @@ void cairn_broadphase_rebuild_trees(cairn_broadphase *broadphase, cairn_aligned_
     rebuild_if_worthwhile(&broadphase->moving_tree, broadphase->moved.count, scratch);
 }
 
-/* Whether the body has too many neighbours of its own size to pair with: see tuning.h. */
-static bool is_crowd(const cairn_broadphase *broadphase, const cairn_proxy *proxy,
-                     const cairn_index_array *hits)
+static void find_neighbours(const cairn_broadphase *broadphase, uint32_t slot, cairn_pair_kind kind,
+                            searcher *self)
 {
-    const uint32_t affordable = CAIRN_NEIGHBOUR_BUDGET / broadphase->moved.count;
-    if (hits->count <= CAIRN_FEW_NEIGHBOURS) {
-        return false;
-    }
-    const float least_area = aabb_half_area(proxy->box) / 4;
-    const cairn_vec3 third = vec3_scale(aabb_size(proxy->box), 1.0f / 3);
-    const cairn_aabb middle = {vec3_add(proxy->box.low, third), vec3_sub(proxy->box.high, third)};
-    uint32_t peers = 0;
-    uint32_t inside = 0;
-    for (uint32_t i = 0; i < hits->count; i++) {
-        const cairn_proxy *other = &broadphase->proxies.items[hits->items[i]];
-        if (aabb_half_area(other->box) >= least_area && cairn_proxies_match(proxy, other)) {
-            const cairn_vec3 center = aabb_center(other->box);
-            peers++;
-            inside += aabb_contains(middle, (cairn_aabb){center, center});
-        }
-    }
-    return inside > CAIRN_MAX_COINCIDENT_BODIES || peers > CAIRN_MAX_NEIGHBOURS ||
-           (peers > CAIRN_FEW_NEIGHBOURS && peers > affordable);
-}
-
-/* Gives false for a body in a crowd. A large body may rightly have any number of small neighbours,
- * so the search widens until it has them all, or too many of the body's own size. */
-static bool find_moving_neighbours(const cairn_broadphase *broadphase, const cairn_proxy *proxy,
-                                   cairn_index_array *hits)
-{
-    for (uint32_t most = 2 * CAIRN_MAX_COINCIDENT_BODIES;; most *= 4) {
-        hits->count = 0;
-        const bool whole = cairn_tree_search(&broadphase->moving_tree, proxy->box, hits, most);
-        if (is_crowd(broadphase, proxy, hits)) {
-            hits->count = 0;
-            return false;
-        }
-        if (whole) {
-            return true;
-        }
+    const cairn_proxy *proxy = &broadphase->proxies.items[slot];
+    const uint32_t before = self->hits.count;
+    if (!cairn_tree_search(cairn_broadphase_tree_for(broadphase, proxy, kind), proxy->box,
+                           &self->hits, before + CAIRN_MANY_NEIGHBOURS)) {
+        self->hits.count = before;
+        cairn_array_push(&self->crowded[kind], slot);
     }
 }
 
 static void search_around(const cairn_broadphase *broadphase, uint32_t slot, searcher *self)
 {
     const cairn_proxy *proxy = &broadphase->proxies.items[slot];
-    if (!find_moving_neighbours(broadphase, proxy, &self->hits)) {
-        cairn_array_push(&self->crowded, slot);
-    }
+    self->hits.count = 0;
+    find_neighbours(broadphase, slot, CAIRN_PAIRS_STATIC, self);
     if (!proxy->is_static) {
-        cairn_tree_search(&broadphase->static_tree, proxy->box, &self->hits, UINT32_MAX);
+        find_neighbours(broadphase, slot, CAIRN_PAIRS_MOVING, self);
     }
     for (uint32_t i = 0; i < self->hits.count; i++) {
         const uint32_t hit = self->hits.items[i];
         const cairn_proxy *other = &broadphase->proxies.items[hit];
         const bool old = aabb_overlaps(proxy->searched, other->searched);
-        if ((!old || proxy->report_all) && hit != slot && cairn_proxies_match(proxy, other)) {
+        if ((!old || proxy->deferred) && hit != slot && cairn_proxies_match(proxy, other)) {
             cairn_array_push(&self->found,
                              (cairn_sorted_entry){.key = cairn_pair_key(slot, hit), .index = old});
         }
@@ -144,7 +111,7 @@ static void mark_searched(cairn_broadphase *broadphase)
     for (uint32_t i = 0; i < broadphase->moved.count; i++) {
         cairn_proxy *proxy = &broadphase->proxies.items[broadphase->moved.items[i]];
         proxy->searched = proxy->box;
-        proxy->moved = proxy->report_all = proxy->crowded = false;
+        proxy->moved = proxy->deferred = false;
     }
     broadphase->moved.count = 0;
 }
@@ -162,12 +129,13 @@ static void collect(cairn_broadphase *broadphase, searcher *from, cairn_sorted_l
     for (uint32_t i = 0; i < from->found.count; i++) {
         cairn_array_push(found, from->found.items[i]);
     }
-    for (uint32_t i = 0; i < from->crowded.count; i++) {
-        broadphase->proxies.items[from->crowded.items[i]].crowded = true;
-    }
-    broadphase->crowded += from->crowded.count;
     cairn_broadphase_discard(&from->found);
-    from->crowded.count = 0;
+    for (cairn_pair_kind kind = 0; kind < CAIRN_PAIR_KINDS; kind++) {
+        while (from->crowded[kind].count > 0) {
+            const uint32_t slot = cairn_array_pop(&from->crowded[kind]);
+            cairn_array_push(&broadphase->crowded[kind], (cairn_sorted_entry){.key = slot});
+        }
+    }
 }
 
 /* Two bodies that both moved have each found the other. */
@@ -190,11 +158,26 @@ void cairn_broadphase_search(cairn_broadphase *broadphase, cairn_workers *worker
     cairn_workers_run(workers, search_moved, broadphase, broadphase->moved.count, SEARCH_GRAIN);
     mark_searched(broadphase);
     cairn_sorted_list_clear(found);
+    cairn_sorted_list_clear(&broadphase->crowded[CAIRN_PAIRS_STATIC]);
+    cairn_sorted_list_clear(&broadphase->crowded[CAIRN_PAIRS_MOVING]);
     for (uint32_t i = 0; i < threads; i++) {
         collect(broadphase, &broadphase->searchers.items[i], found);
     }
     cairn_sorted_list_sort(found);
     drop_repeats(found);
+    cairn_sorted_list_sort(&broadphase->crowded[CAIRN_PAIRS_STATIC]);
+    cairn_sorted_list_sort(&broadphase->crowded[CAIRN_PAIRS_MOVING]);
+}
+
+bool cairn_broadphase_defer(cairn_broadphase *broadphase, uint32_t slot)
+{
+    cairn_proxy *proxy = &broadphase->proxies.items[slot];
+    if (proxy->deferred) {
+        return false;
+    }
+    proxy->moved = proxy->deferred = true;
+    cairn_array_push(&broadphase->moved, slot);
+    return true;
 }
 
 void cairn_broadphase_free(cairn_broadphase *broadphase)
@@ -202,8 +185,11 @@ void cairn_broadphase_free(cairn_broadphase *broadphase)
     for (uint32_t i = 0; i < broadphase->searchers.count; i++) {
         cairn_array_free(&broadphase->searchers.items[i].hits);
         cairn_array_free(&broadphase->searchers.items[i].found);
-        cairn_array_free(&broadphase->searchers.items[i].crowded);
+        cairn_array_free(&broadphase->searchers.items[i].crowded[CAIRN_PAIRS_STATIC]);
+        cairn_array_free(&broadphase->searchers.items[i].crowded[CAIRN_PAIRS_MOVING]);
     }
+    cairn_array_free(&broadphase->crowded[CAIRN_PAIRS_STATIC]);
+    cairn_array_free(&broadphase->crowded[CAIRN_PAIRS_MOVING]);
     cairn_array_free(&broadphase->searchers);
     cairn_array_free(&broadphase->proxies);
     cairn_array_free(&broadphase->moved);

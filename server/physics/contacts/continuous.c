@@ -86,7 +86,9 @@ static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t wo
             aabb_sweep(cairn_bounds_of(body->properties.shape, cairn_body_pose(body)),
                        vec3_negate(physics->motions.items[traced->body].last.shift));
         hits->count = 0;
-        cairn_tree_search(&physics->broadphase.moving_tree, path, hits, UINT32_MAX);
+        if (!physics->broadphase.proxies.items[traced->body].deferred) { /* see crowding.h */
+            cairn_tree_search(&physics->broadphase.moving_tree, path, hits, UINT32_MAX);
+        }
         cairn_tree_search(&physics->broadphase.static_tree, path, hits, UINT32_MAX);
         for (uint32_t k = 0; k < hits->count; k++) {
             if (can_stop(physics, traced->body, hits->items[k])) {

@@ -31,8 +31,7 @@ static void archive_body(cairn_archive *archive, body_cache *body)
     CAIRN_ARCHIVE_FLOATS(archive, body->proxy.box);
     CAIRN_ARCHIVE_FLOATS(archive, body->proxy.searched);
     cairn_archive_flag(archive, &body->proxy.moved);
-    cairn_archive_flag(archive, &body->proxy.report_all);
-    cairn_archive_flag(archive, &body->proxy.crowded);
+    cairn_archive_flag(archive, &body->proxy.deferred);
     CAIRN_ARCHIVE_FLOATS(archive, body->timer.oscillation);
     CAIRN_ARCHIVE_FLOATS(archive, body->timer.time);
     if (body->timer.time != 0) {

@@ -7,7 +7,7 @@
 
 enum {
     CAIRN_WORLD_STATE_VERSION = 1,
-    CAIRN_CACHES_VERSION = 3
+    CAIRN_CACHES_VERSION = 4
 };
 
 void cairn_world_state_save(const cairn_physics *physics, cairn_archive *archive);

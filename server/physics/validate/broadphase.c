@@ -69,12 +69,6 @@ static bool validate_tree(const cairn_physics *physics, const cairn_tree *tree, 
     return true;
 }
 
-/* A proxy that awaits a search, or that the last one gave up on, may lack pairs. */
-static bool has_all_pairs(const cairn_proxy *proxy)
-{
-    return !proxy->moved && !proxy->crowded;
-}
-
 /* `hits` is scratch memory. */
 static bool validate_proxy(const cairn_physics *physics, uint32_t slot, cairn_index_array *hits,
                            cairn_error *error)
@@ -86,12 +80,12 @@ static bool validate_proxy(const cairn_physics *physics, uint32_t slot, cairn_in
     REQUIRE(aabb_contains(proxies[slot].box, aabb_shift(shape, position_to_vec3(pose.position))),
             "body %u: sticks out of its box", slot);
     hits->count = 0;
-    if (has_all_pairs(&proxies[slot])) {
+    if (!proxies[slot].moved) { /* one that awaits a search may lack pairs */
         cairn_tree_search(&physics->broadphase.moving_tree, proxies[slot].box, hits, UINT32_MAX);
     }
     for (uint32_t i = 0; i < hits->count; i++) {
         const uint32_t other = hits->items[i];
-        REQUIRE(other == slot || !has_all_pairs(&proxies[other]) ||
+        REQUIRE(other == slot || proxies[other].moved ||
                     !cairn_proxies_match(&proxies[slot], &proxies[other]) ||
                     cairn_pair_find(physics, slot, other) != CAIRN_NO_INDEX,
                 "body %u: its box overlaps that of body %u, but they have no pair", slot, other);

@@ -66,6 +66,7 @@ static void perform_status(void *arguments, cairn_call *call)
     cairn_write_uint(cairn_map_key(&map, "joints"), figures.joints);
     cairn_write_uint(cairn_map_key(&map, "joints_revision"), call->world->sim->joints_revision);
     cairn_write_uint(cairn_map_key(&map, "divergences"), figures.divergences);
+    cairn_write_uint(cairn_map_key(&map, "crowded"), figures.crowded);
     cairn_write_vec3(cairn_map_key(&map, "gravity"),
                      cairn_physics_get_settings(call->world->sim->physics).gravity);
     if (config->write_status) {

@@ -10,6 +10,7 @@ typedef struct wakes {
     double step_seconds;  /* that a step takes */
     double metres;        /* that body 7 moves in each */
     uint64_t divergences; /* of body 7 in each */
+    uint64_t crowded;
 } wakes;
 
 typedef struct outcome {
@@ -29,9 +30,11 @@ static void note_all(cairn_stall_log *log, wakes plan)
             now += plan.step_seconds;
         }
         cairn_stall_log_record(log, &ticker, wake, (cairn_world_move){7, plan.metres});
-        const cairn_world_figures figures = {.divergences = (i + 1) * plan.divergences,
+        const cairn_world_figures figures = {.crowded = (i + 1) * plan.crowded,
+                                             .divergences = (i + 1) * plan.divergences,
                                              .last_diverged_body = 7};
         cairn_stall_log_divergences(log, &figures, now);
+        cairn_stall_log_crowding(log, &figures, now);
     }
 }
 
@@ -100,4 +103,11 @@ Test(stall_log, names_a_diverged_body_and_limits_the_lines)
     const outcome log = log_of((wakes){40, 0.02, .divergences = 2});
     cr_assert_eq(log.lines, CAIRN_LOG_BURST);
     cr_assert_not_null(strstr(log.text, "body 7 was stopped (2 in all)"));
+}
+
+Test(stall_log, sums_up_crowding_and_names_its_flag)
+{
+    const outcome log = log_of((wakes){300, 0.02, .crowded = 3});
+    cr_assert_eq(log.lines, 2);
+    cr_assert_not_null(strstr(log.text, "--max-crowding"));
 }

@@ -146,16 +146,3 @@ Test(bodies, extreme_ones_make_no_nan)
     }
     fixture_close(&fixture);
 }
-
-Test(bodies, thousands_in_one_spot_do_not_all_pair)
-{
-    physics_fixture fixture = fixture_open_weightless();
-    for (int i = 0; i < 3000; i++) {
-        fixture_add(&fixture, fixture_sphere(0.5f));
-    }
-    fixture_run(&fixture, 0.05);
-    const cairn_physics_stats stats = cairn_physics_get_stats(fixture.physics);
-    cr_assert_lt(stats.pairs, 100000);
-    cr_assert_gt(stats.crowded, 0);
-    fixture_close(&fixture);
-}

@@ -20,7 +20,7 @@ static cairn_aabb random_box(cairn_random *random)
         numbers[i] = (float)cairn_random_between(random, -10, 10);
     }
     const cairn_vec3 center = {numbers[0], numbers[1], numbers[2]};
-    return aabb_grow((cairn_aabb){center, center}, cairn_random_below(random, 50) == 0 ? 8 : 1);
+    return aabb_grow((cairn_aabb){center, center}, cairn_random_below(random, 50) == 0 ? 4 : 1);
 }
 
 static bool is_fixed(uint32_t slot)
