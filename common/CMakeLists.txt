@@ -8,8 +8,7 @@ cairn_add_library(cairn_common
             os/address.c os/clock.c os/file.c os/memory.c os/process.c os/systemd.c
             os/token.c os/usage.c
             text/number.c text/text.c
-            transport/lookup.c transport/tcp_client.c
-            transport/listener.c transport/tcp.c
     USES m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(geometry)
+add_subdirectory(transport)

@@ -8,26 +8,28 @@ add_library(cairn_client_objects OBJECT
     replica/shape.c replica/timeline.c)
 target_include_directories(cairn_client_objects PRIVATE include)
 target_link_libraries(cairn_client_objects
-    PRIVATE cairn_follower cairn_json cairn_schema PkgConfig::uv)
+    PRIVATE cairn_follower cairn_json cairn_schema cairn_transport PkgConfig::uv)
 
-set(outside_libraries PkgConfig::uv PkgConfig::msgpack PkgConfig::jansson Threads::Threads m
-    ${CMAKE_DL_LIBS})
+set(outside_libraries PkgConfig::uv PkgConfig::msgpack PkgConfig::jansson PkgConfig::openssl
+    Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The archive holds the project's libraries that it uses, so that it can be installed alone.
 add_library(cairn_client STATIC
     $<TARGET_OBJECTS:cairn_client_objects> $<TARGET_OBJECTS:cairn_follower>
     $<TARGET_OBJECTS:cairn_json> $<TARGET_OBJECTS:cairn_schema> $<TARGET_OBJECTS:cairn_stream>
-    $<TARGET_OBJECTS:cairn_value> $<TARGET_OBJECTS:cairn_common>)
+    $<TARGET_OBJECTS:cairn_value> $<TARGET_OBJECTS:cairn_transport>
+    $<TARGET_OBJECTS:cairn_common>)
 target_link_libraries(cairn_client PRIVATE ${outside_libraries})
 
 # Everything is compiled as hidden, so only what cairn/client.h declares is exported.
 add_library(cairn_client_shared SHARED $<TARGET_OBJECTS:cairn_client_objects>)
 target_link_libraries(cairn_client_shared
-    PRIVATE cairn_follower cairn_json cairn_schema ${outside_libraries})
+    PRIVATE cairn_follower cairn_json cairn_schema cairn_transport ${outside_libraries})
 set_target_properties(cairn_client_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # This leaves out what only programs call, such as the exit when memory runs out.
 target_compile_options(cairn_common PRIVATE -ffunction-sections)
+target_compile_options(cairn_transport PRIVATE -ffunction-sections)
 target_link_options(cairn_client_shared PRIVATE LINKER:--gc-sections)
 
 foreach(library cairn_client cairn_client_shared)

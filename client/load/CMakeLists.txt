@@ -3,6 +3,6 @@ cairn_add_library(cairn_load
             measure/outcome.c measure/schedule.c measure/server.c measure/stats.c measure/verdict.c
             report/json.c report/progress.c report/text.c
             clients/commander.c clients/link.c clients/probe.c clients/roles.c clients/pool.c clients/viewer.c
-    USES cairn_cli cairn_follower cairn_json PkgConfig::uv)
+    USES cairn_cli cairn_follower cairn_json cairn_transport PkgConfig::uv)
 
 cairn_add_program(cairn-load SOURCES main.c USES cairn_load)

@@ -30,7 +30,8 @@ endforeach()
 
 # The library. Its pkg-config and CMake files find it wherever the tree is moved.
 # What the archive needs is named plainly, so that users of the shared library need none of it.
-set(static_needs ${uv_LIBRARIES} ${msgpack_LIBRARIES} ${jansson_LIBRARIES} m pthread ${CMAKE_DL_LIBS})
+set(static_needs ${uv_LIBRARIES} ${msgpack_LIBRARIES} ${jansson_LIBRARIES} ${openssl_LIBRARIES}
+                 m pthread ${CMAKE_DL_LIBS})
 list(REMOVE_DUPLICATES static_needs)
 list(JOIN static_needs " -l" pc_static_needs)
 get_target_property(built_needs cairn_client INTERFACE_LINK_LIBRARIES)
@@ -81,7 +82,9 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 if(CAIRN_BUILD_VIEWER)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, libegl1, libgl1, libgl1-mesa-dri")
+    string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS
+           ", fonts-dejavu-core, libegl1, libgl1, libgl1-mesa-dri")
 endif()
 include(CPack)

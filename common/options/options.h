@@ -23,8 +23,15 @@
 
 enum {
     CAIRN_EXIT_USAGE = 2,
-    CAIRN_MAX_OPERANDS = 16 /* more than any command takes */
+    CAIRN_MAX_OPERANDS = 16, /* more than any command takes */
+    CAIRN_MAX_REPEATS = 32
 };
+
+/* The values of a flag that may be repeated. They point into argv. */
+typedef struct cairn_option_list {
+    const char *items[CAIRN_MAX_REPEATS];
+    uint32_t count;
+} cairn_option_list;
 
 /* Follows from the type of the field: see CAIRN_FIELD. */
 typedef enum cairn_option_kind {
@@ -34,6 +41,7 @@ typedef enum cairn_option_kind {
     CAIRN_OPTION_SIZE,    /* uint64_t: may end in K, M or G, which are powers of 1024 */
     CAIRN_OPTION_REAL,    /* double: always finite */
     CAIRN_OPTION_ADDRESS, /* cairn_address */
+    CAIRN_OPTION_LIST,    /* cairn_option_list: each use of the flag adds to it */
 } cairn_option_kind;
 
 /* Tables of options, groups, subcommands and sections all end with {0}. */
@@ -48,6 +56,7 @@ typedef struct cairn_option {
     const char *const *choices; /* ends with NULL; the field gets the index */
     const char *environment;    /* the variable that is read when the flag is absent */
     const char *default_help;   /* shown instead of the default's value */
+    bool (*check)(const char *text, cairn_error *error); /* of each item of a list */
 } cairn_option;
 
 /* clang-format off */
@@ -59,6 +68,7 @@ typedef struct cairn_option {
         uint32_t: CAIRN_OPTION_COUNT,                                                              \
         uint64_t: CAIRN_OPTION_SIZE,                                                               \
         double: CAIRN_OPTION_REAL,                                                                 \
+        cairn_option_list: CAIRN_OPTION_LIST,                                                      \
         cairn_address: CAIRN_OPTION_ADDRESS)
 /* clang-format on */
 

@@ -132,6 +132,17 @@ static bool store_number(const cairn_option *option, const char *text, void *fie
     return true;
 }
 
+static bool add_to_list(const cairn_option *option, const char *text, cairn_option_list *list,
+                        cairn_error *error)
+{
+    if (list->count == CAIRN_MAX_REPEATS) {
+        return cairn_fail(error, CAIRN_ERROR_LIMIT, "may be given at most %d times",
+                          CAIRN_MAX_REPEATS);
+    }
+    list->items[list->count++] = text;
+    return !option->check || option->check(text, error);
+}
+
 bool cairn_option_store(const cairn_option *option, const char *text, void *field,
                         cairn_error *error)
 {
@@ -144,6 +155,8 @@ bool cairn_option_store(const cairn_option *option, const char *text, void *fiel
         return *text != '\0' || cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "must not be empty");
     case CAIRN_OPTION_ADDRESS:
         return cairn_address_parse(text, field, error);
+    case CAIRN_OPTION_LIST:
+        return add_to_list(option, text, field, error);
     default:
         return store_number(option, text, field, error);
     }

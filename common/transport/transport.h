@@ -1,9 +1,10 @@
 /* A non-blocking connection behind a table of functions, like Valkey's ConnectionType. The caller
- * polls `socket`, and reads and writes the protocol's length-prefixed frames whatever the type. */
+ * polls `socket`, and writes the protocol's length-prefixed frames whatever the type. TLS and
+ * WebSocket each wrap the transport below them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "common/containers/buffer.h"
+
 #include <sys/uio.h>
 
 typedef enum cairn_io_status {
@@ -16,6 +17,16 @@ typedef struct cairn_io_result {
     cairn_io_status status;
     size_t size; /* of the caller's bytes, not of those on the wire */
 } cairn_io_result;
+
+/* A piece for `write`. An iovec has no const, though writing never changes the bytes. */
+static inline struct iovec cairn_piece_of(cairn_bytes bytes)
+{
+    const union {
+        const void *given;
+        void *taken;
+    } start = {bytes.data};
+    return (struct iovec){start.taken, bytes.size};
+}
 
 typedef struct cairn_transport {
     const struct cairn_transport_type *type;
@@ -40,3 +51,6 @@ typedef struct cairn_transport_type {
 } cairn_transport_type;
 
 extern const cairn_transport_type CAIRN_TRANSPORT_TCP;
+
+/* Flushes, then sends what it can from the front of `unsent`, which is freed once it is empty. */
+cairn_io_status cairn_transport_send(cairn_transport *transport, cairn_buffer *unsent);

@@ -10,7 +10,7 @@ RUN ./run setup server package \
 FROM debian:12-slim
 COPY --from=build /src/build-server/cairn_*.deb /tmp/
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends /tmp/cairn_*.deb \
+    && apt-get install -y --no-install-recommends /tmp/cairn_*.deb ca-certificates \
     && rm -rf /tmp/cairn_*.deb /var/lib/apt/lists/*
 USER 65532:65532
 EXPOSE 7447 9447

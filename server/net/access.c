@@ -8,6 +8,11 @@ bool cairn_access_load(cairn_access *access, const char *control_path, const cha
            (!view_path || cairn_token_read(view_path, &access->view, error));
 }
 
+bool cairn_access_is_open(const cairn_access *access)
+{
+    return cairn_access_grant(access, (cairn_text){"", 0}) == CAIRN_RIGHTS_COMMAND;
+}
+
 cairn_rights cairn_access_grant(const cairn_access *access, cairn_text offered)
 {
     const bool is_control = cairn_token_matches(&access->control, offered.data, offered.size);

@@ -21,5 +21,8 @@ typedef struct cairn_access {
 bool cairn_access_load(cairn_access *access, const char *control_path, const char *view_path,
                        cairn_error *error);
 
+/* Whether a client with no token may command. */
+bool cairn_access_is_open(const cairn_access *access);
+
 /* The time taken does not depend on either token. */
 cairn_rights cairn_access_grant(const cairn_access *access, cairn_text offered);

@@ -39,6 +39,8 @@ static void write_refusals(const cairn_service_counters *counters, cairn_buffer 
         [CAIRN_REFUSAL_MAX_BUFFERED] = "max_buffered",
         [CAIRN_REFUSAL_CLIENT_TIMEOUT] = "client_timeout",
         [CAIRN_REFUSAL_NO_WORLD] = "no_world",
+        [CAIRN_REFUSAL_ORIGIN] = "origin",
+        [CAIRN_REFUSAL_TLS] = "tls",
     };
     cairn_metrics_family(page, "cairn_refusals_total", "Connections closed with an error message.",
                          CAIRN_METRIC_COUNTER);
@@ -56,6 +58,10 @@ static void write_counters(const cairn_service_counters *counters, const cairn_w
         uint64_t value;
     } rows[] = {
         {"cairn_connections_total", "Connections accepted.", counters->connections},
+        {"cairn_tls_handshakes_total", "TLS handshakes completed.", counters->tls_handshakes},
+        {"cairn_websockets_total", "Connections upgraded to WebSockets.", counters->websockets},
+        {"cairn_web_responses_total", "Other HTTP requests answered on the clients' port.",
+         counters->web_responses},
         {"cairn_sent_bytes_total", "Bytes sent to clients.", counters->bytes_sent},
         {"cairn_received_bytes_total", "Bytes received from clients.", counters->bytes_received},
         {"cairn_states_sent_total", "States sent, over all clients.", counters->states_sent},

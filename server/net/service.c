@@ -57,6 +57,14 @@ static bool fit_max_clients(cairn_service_shared *shared, uint32_t limit, cairn_
     return true;
 }
 
+static bool load_certificate(cairn_service_shared *shared, cairn_error *error)
+{
+    const cairn_service_settings *settings = &shared->config.settings;
+    return !settings->tls_cert ||
+           (shared->certificate = cairn_certificate_load(settings->tls_cert, settings->tls_key,
+                                                         shared->config.log, error));
+}
+
 static bool create_threads(cairn_service *service, cairn_error *error)
 {
     cairn_service_shared *shared = &service->shared;
@@ -94,8 +102,8 @@ cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service
     service->listener = *listener;
     listener->socket_count = 0;
     const uint32_t limit = cairn_raise_descriptor_limit();
-    if (!create_threads(service, error) || !fit_max_clients(&service->shared, limit, error) ||
-        !start_threads(service, error)) {
+    if (!load_certificate(&service->shared, error) || !create_threads(service, error) ||
+        !fit_max_clients(&service->shared, limit, error) || !start_threads(service, error)) {
         cairn_service_destroy(service);
         return NULL;
     }
@@ -114,6 +122,7 @@ void cairn_service_destroy(cairn_service *service)
         cairn_worker_destroy(service->workers[i]);
     }
     cairn_encoder_thread_destroy(service->encoder);
+    cairn_certificate_destroy(service->shared.certificate);
     cairn_address_limiter_destroy(service->shared.addresses);
     pthread_mutex_destroy(&service->shared.access_lock);
     free(service);
@@ -124,6 +133,12 @@ void cairn_service_set_access(cairn_service *service, const cairn_access *access
     pthread_mutex_lock(&service->shared.access_lock);
     service->shared.access = *access;
     pthread_mutex_unlock(&service->shared.access_lock);
+}
+
+bool cairn_service_renew_certificate(cairn_service *service, cairn_error *error)
+{
+    cairn_certificate *certificate = service->shared.certificate;
+    return !certificate || cairn_certificate_renew(certificate, error);
 }
 
 void cairn_service_describe(cairn_service *service, cairn_stream_description description)

@@ -14,6 +14,7 @@
 #include "server/net/access.h"
 #include "server/net/request.h"
 #include "server/net/settings.h"
+#include "server/net/web/assets.h"
 #include "server/replication/stream.h"
 
 enum {
@@ -24,6 +25,7 @@ typedef struct cairn_service_config {
     cairn_service_settings settings;
     cairn_access access;
     cairn_log *log;
+    const cairn_asset *assets;             /* what HTTP requests may fetch; may be NULL */
     const cairn_transport_type *transport; /* of accepted sockets; NULL for TCP */
     /* Every message that it gets is a cairn_backend_request. Stop it before the service is
      * destroyed, and destroy it after. It may simply free() the requests that it is left with. */
@@ -76,6 +78,10 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
 
 /* For later hellos. Clients that are in keep their rights. */
 void cairn_service_set_access(cairn_service *service, const cairn_access *access);
+
+/* Reads the certificate and its key again, if there are any, for later connections. After a
+ * failure the old ones stay in use. */
+bool cairn_service_renew_certificate(cairn_service *service, cairn_error *error);
 
 typedef struct cairn_service_stats {
     uint64_t clients; /* that were welcomed and are still served */

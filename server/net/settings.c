@@ -2,6 +2,7 @@
 
 #include "common/os/process.h"
 #include "proto/stream/message.h"
+#include "server/net/web/origin.h"
 
 enum {
     KIB = 1024,
@@ -33,10 +34,24 @@ cairn_service_settings cairn_service_default_settings(void)
     };
 }
 
+const char *cairn_service_settings_fault(const cairn_service_settings *settings)
+{
+    return !settings->tls_cert != !settings->tls_key
+               ? "--tls-cert and --tls-key go together; they may name the same file"
+               : NULL;
+}
+
 #define FIELD(member) CAIRN_FIELD(cairn_service_settings, member)
 
 const cairn_option CAIRN_SERVICE_OPTIONS[] = {
-    {"listen", "HOST:PORT", "Where clients connect. Port 0 picks a free one.", FIELD(listen)},
+    {"listen", "HOST:PORT", "Where clients and browsers connect. Port 0 picks a free one.",
+     FIELD(listen)},
+    {"tls-cert", "FILE", "Speak only TLS there, with this PEM certificate and its chain.",
+     FIELD(tls_cert)},
+    {"tls-key", "FILE", "The certificate's private key, in PEM.", FIELD(tls_key)},
+    {"allow-origin", "ORIGIN",
+     "Also let pages of this origin connect, such as https://game.example. It may be repeated.",
+     FIELD(allowed_origins), .check = cairn_origin_check},
     {"http", "HOST:PORT", "Serve /metrics, /healthz and /readyz there.", FIELD(http)},
     {"view-token-file", "FILE", "Admit only clients that present a token, such as this one.",
      FIELD(view_token_file)},

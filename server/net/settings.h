@@ -13,6 +13,8 @@ typedef struct cairn_service_settings {
     cairn_address listen;
     cairn_address http; /* its host is empty for none */
     const char *view_token_file;
+    const char *tls_cert, *tls_key; /* both or neither */
+    cairn_option_list allowed_origins;
     uint32_t io_threads;
 
     uint32_t max_clients; /* 0 for the default */
@@ -29,6 +31,9 @@ typedef struct cairn_service_settings {
 } cairn_service_settings;
 
 cairn_service_settings cairn_service_default_settings(void);
+
+/* NULL, or what is wrong with the flags taken together. */
+const char *cairn_service_settings_fault(const cairn_service_settings *settings);
 
 /* Half of the processors that this process may use, from 1 to 8: the world and its viewers each
  * get their share. */

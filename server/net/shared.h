@@ -1,6 +1,7 @@
 /* What the threads of one service share. Private to server/net. */
 #pragma once
 
+#include "server/net/certificate.h"
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
 
@@ -19,12 +20,15 @@ typedef enum cairn_refusal_reason {
     CAIRN_REFUSAL_MAX_BUFFERED,
     CAIRN_REFUSAL_CLIENT_TIMEOUT,
     CAIRN_REFUSAL_NO_WORLD,
+    CAIRN_REFUSAL_ORIGIN,
+    CAIRN_REFUSAL_TLS,
     CAIRN_REFUSAL_COUNT,
 } cairn_refusal_reason;
 
 /* Since the start. */
 typedef struct cairn_service_counters {
     _Atomic uint64_t connections;
+    _Atomic uint64_t tls_handshakes, websockets, web_responses;
     _Atomic uint64_t refusals[CAIRN_REFUSAL_COUNT];
     _Atomic uint64_t bytes_sent, bytes_received;
     _Atomic uint64_t states_sent;
@@ -39,6 +43,7 @@ typedef struct cairn_service_shared {
     cairn_service_config config; /* with settings.max_clients fitted to the descriptor limit */
     uint32_t max_sockets;        /* max_clients, and a few that are being closed */
     cairn_address_limiter *addresses;
+    cairn_certificate *certificate; /* NULL on a port without TLS */
     cairn_loop_thread *encoder;
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 

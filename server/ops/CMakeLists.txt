@@ -2,4 +2,4 @@ pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.
 
 cairn_add_library(cairn_ops
     SOURCES metrics.c monitor.c
-    USES cairn_common PkgConfig::microhttpd)
+    USES cairn_common cairn_transport PkgConfig::microhttpd)

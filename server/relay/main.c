@@ -53,7 +53,7 @@ static const cairn_program PROGRAM = {
     .description = "A relay is one client of its server, however many viewers it has. They may "
                    "view and query the world, but not command it. While the server is away they "
                    "see the world paused, and the relay keeps trying to connect. SIGHUP makes it "
-                   "read its token files again.",
+                   "read its token files and certificates again.",
     .groups = GROUPS,
     .sections = SECTIONS,
 };
@@ -103,6 +103,7 @@ static bool start(process *own, const relay_settings *settings, cairn_error *err
                                 .timeout = settings->server_timeout,
                                 .forward_limits = settings->forward_limits};
     cairn_service_config service = {.settings = settings->service,
+                                    .assets = CAIRN_WEB_ASSETS,
                                     .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_RELAY};
     if (!(own->log = relay.log = service.log = cairn_log_create(settings->log, error)) ||
         !cairn_token_for_client(settings->token_file, &relay.token, error) ||
@@ -127,11 +128,14 @@ static bool reload(void *context, cairn_error *error)
 {
     process *own = context;
     cairn_token token = own->token;
+    cairn_access access = own->access;
     if (!cairn_token_reload(own->settings->token_file, &token, error) ||
-        !cairn_token_reload(own->settings->service.view_token_file, &own->access.view, error)) {
+        !cairn_token_reload(own->settings->service.view_token_file, &access.view, error) ||
+        !cairn_service_renew_certificate(own->service, error)) {
         return false;
     }
     own->token = token;
+    own->access = access;
     cairn_relay_set_token(own->relay, &token);
     cairn_service_set_access(own->service, &own->access);
     return true;
@@ -166,6 +170,10 @@ int main(int argc, char *argv[])
         strcmp(settings.server.host, settings.service.listen.host) == 0) {
         return cairn_usage_error(&PROGRAM, "--server and --listen are both %s: change one of them",
                                  cairn_address_format(&settings.server).text);
+    }
+    const char *fault = cairn_service_settings_fault(&settings.service);
+    if (fault) {
+        return cairn_usage_error(&PROGRAM, "%s", fault);
     }
     settings.log.never_block = true;
     cairn_daemon_prepare();

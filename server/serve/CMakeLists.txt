@@ -4,4 +4,4 @@ cairn_add_library(cairn_serve
             stall_log.c stats.c ticker.c world_loop.c
     USES cairn_net cairn_world)
 
-cairn_add_program(cairn-server SOURCES main.c USES cairn_scenes cairn_serve)
+cairn_add_program(cairn-server SOURCES main.c USES cairn_scenes cairn_serve cairn_web_table)

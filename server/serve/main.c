@@ -73,6 +73,7 @@ static bool start_service(process *own, cairn_error *error)
         .settings = settings->service,
         .access = own->access,
         .log = own->context.log,
+        .assets = CAIRN_WEB_ASSETS,
         .backend = cairn_world_loop_actor(own->loop),
         .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURES_OF_COMMANDS,
         .limits = {{"commands_per_tick", settings->max_commands_per_tick},
@@ -117,7 +118,8 @@ static bool reload(void *context, cairn_error *error)
     const cairn_server_settings *settings = &own->context.settings;
     cairn_access access = own->access;
     if (!cairn_token_reload(settings->control_token_file, &access.control, error) ||
-        !cairn_token_reload(settings->service.view_token_file, &access.view, error)) {
+        !cairn_token_reload(settings->service.view_token_file, &access.view, error) ||
+        !cairn_service_renew_certificate(own->context.service, error)) {
         return false;
     }
     own->access = access;

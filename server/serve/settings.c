@@ -90,9 +90,10 @@ static const cairn_help_section SECTIONS[] = {
 const cairn_program CAIRN_SERVER_PROGRAM = {
     .name = "cairn-server",
     .summary = "run a world in real time and stream it to clients",
-    .description = "SCENE is a file or the name of a built-in scene, by default tower. Once it "
-                   "accepts connections, the server prints \"listening on HOST:PORT\". SIGINT and "
-                   "SIGTERM stop it, and SIGHUP makes it read its token files again.",
+    .description =
+        "SCENE is a file or the name of a built-in scene, by default tower. Once it "
+        "accepts connections, the server prints \"listening on HOST:PORT\". SIGINT and "
+        "SIGTERM stop it, and SIGHUP makes it read its token files and certificate again.",
     .operands = {"[SCENE]", 0, 1},
     .groups = GROUPS,
     .sections = SECTIONS,
@@ -130,6 +131,10 @@ static bool resolve_precision(cairn_server_settings *settings, cairn_error *erro
 
 static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error)
 {
+    const char *fault = cairn_service_settings_fault(&settings->service);
+    if (fault) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s", fault);
+    }
     settings->log.never_block = true;
     if (settings->max_work_per_tick == 0) {
         settings->max_work_per_tick = (cairn_work)(1e6 / settings->tick_rate / 2);

@@ -79,9 +79,10 @@ void cairn_connection_update(cairn_connection *connection)
     }
     connection->is_throttled = is_throttled;
 
-    const bool awaits_world =
-        connection->phase == CAIRN_PHASE_HANDSHAKE && connection->io->fanout.rates.tick_rate == 0;
-    const bool reads = !is_throttled && !awaits_world && !connection->input_ended;
+    const bool awaits_world = connection->phase == CAIRN_PHASE_HANDSHAKE && !connection->opening &&
+                              connection->io->fanout.rates.tick_rate == 0;
+    const bool reads =
+        !is_throttled && !awaits_world && !connection->input_ended && !connection->is_lent;
     const int events = (reads ? UV_READABLE : 0) | (connection->is_blocked ? UV_WRITABLE : 0);
     if (events != connection->watched_events) {
         connection->watched_events = events;
@@ -157,7 +158,6 @@ cairn_connection *cairn_connection_open(cairn_io_context *io, cairn_id client, i
     set_tcp_option(connection, TCP_NODELAY, 1);
     set_tcp_option(connection, TCP_NOTSENT_LOWAT, UNSENT_LIMIT);
     admit_or_refuse(connection, address_key);
-    cairn_connection_update(connection);
     return connection;
 }
 
@@ -177,20 +177,31 @@ static void stop_serving(cairn_connection *connection)
     }
 }
 
-void cairn_connection_refuse(cairn_connection *connection, cairn_refusal_reason reason,
-                             const cairn_error *error)
+void cairn_connection_note_refusal(cairn_connection *connection, cairn_refusal_reason reason,
+                                   const cairn_error *error)
 {
     cairn_io_context *io = connection->io;
     io->shared->counters.refusals[reason]++;
     cairn_log_limited(io->shared->config.log, &io->refusal_lines[reason], io->now, CAIRN_LOG_WARN,
                       "closing client %" PRIu64 " at %s: %s", connection->client,
                       cairn_connection_peer(connection).text, error->message);
+}
+
+void cairn_connection_drain(cairn_connection *connection)
+{
     stop_serving(connection);
+    cairn_connection_schedule_write(connection);
+}
+
+void cairn_connection_refuse(cairn_connection *connection, cairn_refusal_reason reason,
+                             const cairn_error *error)
+{
+    cairn_connection_note_refusal(connection, reason, error);
     connection->close_error = cairn_duplicate(error, sizeof *error);
     /* Lets the kernel buffer the last messages, even if the client is not reading. */
     set_tcp_option(connection, TCP_NOTSENT_LOWAT, INT_MAX);
     connection->is_blocked = false;
-    cairn_connection_schedule_write(connection);
+    cairn_connection_drain(connection);
 }
 
 void cairn_connection_end_input(cairn_connection *connection)
@@ -199,8 +210,7 @@ void cairn_connection_end_input(cairn_connection *connection)
     if (connection->phase == CAIRN_PHASE_LINGERING) {
         cairn_connection_close(connection);
     } else {
-        stop_serving(connection);
-        cairn_connection_schedule_write(connection);
+        cairn_connection_drain(connection);
     }
 }
 
@@ -233,6 +243,7 @@ static void free_connection(uv_handle_t *poll)
     cairn_buffer_free(&connection->queue);
     cairn_frame_reader_free(&connection->reader);
     free(connection->close_error);
+    free(connection->opening);
     free(connection);
 }
 

@@ -10,14 +10,16 @@
 #define CAIRN_READ_SIZE ((size_t)16 * 1024)
 
 typedef struct cairn_connection cairn_connection;
+typedef struct cairn_opening cairn_opening;
 
 /* What the connections of one worker share. */
 typedef struct cairn_io_context {
     cairn_service_shared *shared;
     const cairn_service_settings *settings;
     uv_loop_t *loop;
-    uv_poll_cb on_socket; /* the handle's `data` is the connection */
-    double now;           /* the worker's clamped clock, as last read */
+    struct cairn_handshaker *handshaker; /* NULL on a port without TLS */
+    uv_poll_cb on_socket;                /* the handle's `data` is the connection */
+    double now;                          /* the worker's clamped clock, as last read */
     cairn_fanout fanout;
     CAIRN_ARRAY(cairn_connection *) connections;
     cairn_index_map index_of_client;
@@ -41,6 +43,7 @@ struct cairn_connection {
     cairn_list_node write_node; /* in one of the context's write queues, or in none */
     cairn_io_context *io;
     cairn_transport transport;
+    cairn_opening *opening; /* owned; NULL once it is known what the client speaks */
     cairn_connection_phase phase;
     bool is_blocked;             /* the socket is full */
     bool is_throttled;           /* its input is left unread */
@@ -54,8 +57,10 @@ struct cairn_connection {
 
     cairn_id client;
     cairn_admission admission;
-    double progress_at; /* when it last read or acknowledged, or had nothing outstanding */
-    cairn_frame_reader reader;
+    double progress_at;        /* when it last read or acknowledged, or had nothing outstanding */
+    cairn_frame_reader reader; /* its buffer also gathers a request, or a WebSocket's message */
+    cairn_bytes body;          /* the unwritten rest of an asset, which follows the queue */
+    bool is_lent;              /* the handshaker has its transport */
     uint32_t pending_commands;
     size_t pending_bytes;
     size_t charged_bytes; /* its part of the service's buffered_bytes, less its commands */
@@ -77,7 +82,8 @@ static inline bool cairn_connection_is_overdue(const cairn_connection *connectio
            connection->io->now - connection->backlog_since > connection->io->settings->ack_window;
 }
 
-/* Admits or refuses it. NULL if the socket could not be watched, and is closed. */
+/* Admits or refuses it, and leaves it to be updated. NULL if the socket could not be watched, and
+ * is closed. */
 cairn_connection *cairn_connection_open(cairn_io_context *io, cairn_id client, int socket,
                                         uint64_t address_key);
 
@@ -87,6 +93,13 @@ void cairn_connection_schedule_write(cairn_connection *connection);
 /* Call this after its buffers, its pending commands or its phase change. It updates the polled
  * events, the throttle and the service's count of buffered bytes. */
 void cairn_connection_update(cairn_connection *connection);
+
+/* Only logs and counts it. */
+void cairn_connection_note_refusal(cairn_connection *connection, cairn_refusal_reason reason,
+                                   const cairn_error *error);
+
+/* Ignores further input, and closes once the client has its replies. */
+void cairn_connection_drain(cairn_connection *connection);
 
 /* Logs and counts the refusal, and closes once the client has its replies and the error. */
 void cairn_connection_refuse(cairn_connection *connection, cairn_refusal_reason reason,

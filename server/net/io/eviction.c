@@ -26,7 +26,8 @@ static void evict(cairn_connection *connection)
         cairn_connection_refuse(connection, CAIRN_REFUSAL_MAX_BUFFERED, &error);
     }
     cairn_frame_reader_free(&connection->reader);
-    if (connection->queue.size > 0) { /* the error would only wait behind what it does not read */
+    /* The error would only wait behind what it does not read, or has no form yet. */
+    if (connection->queue.size > 0 || connection->opening) {
         cairn_connection_close(connection);
     }
     cairn_connection_update(connection);

@@ -1,5 +1,7 @@
 #include "server/net/io/input.h"
 
+#include "common/transport/websocket.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -192,12 +194,40 @@ static size_t max_message_size(const cairn_connection *connection)
                                                                                 : limit;
 }
 
+/* As cairn_frame_next, for either framing. A WebSocket's control frames are answered on the way. */
+static cairn_frame_status next_message(cairn_connection *connection, cairn_bytes *input,
+                                       cairn_bytes *payload, cairn_error *error)
+{
+    cairn_transport *transport = &connection->transport;
+    cairn_websocket_reader *websocket = cairn_websocket_reader_of(transport);
+    const size_t limit = max_message_size(connection);
+    if (!websocket) {
+        return cairn_frame_next(&connection->reader, input, limit, payload, error);
+    }
+    cairn_websocket_event event;
+    while (
+        (event = cairn_websocket_next(websocket, &connection->reader.partial, input, limit, error))
+            .kind == CAIRN_WEBSOCKET_PING) {
+        cairn_websocket_pong(transport, event.payload);
+    }
+    if (event.close_code != 0) {
+        cairn_websocket_set_close_code(transport, event.close_code);
+    }
+    if (event.kind == CAIRN_WEBSOCKET_CLOSE) {
+        cairn_connection_drain(connection);
+    }
+    *payload = event.payload;
+    return event.kind == CAIRN_WEBSOCKET_MESSAGE  ? CAIRN_FRAME_READY
+           : event.kind == CAIRN_WEBSOCKET_FAILED ? CAIRN_FRAME_FAILED
+                                                  : CAIRN_FRAME_WAITING;
+}
+
 static bool handle_input(cairn_connection *connection, cairn_bytes input, violation *fault)
 {
     cairn_bytes payload;
     cairn_frame_status status;
-    while ((status = cairn_frame_next(&connection->reader, &input, max_message_size(connection),
-                                      &payload, &fault->error)) == CAIRN_FRAME_READY) {
+    while ((status = next_message(connection, &input, &payload, &fault->error)) ==
+           CAIRN_FRAME_READY) {
         if (connection->queue.size == 0) {
             connection->backlog_since = connection->io->now;
         }
@@ -205,11 +235,10 @@ static bool handle_input(cairn_connection *connection, cairn_bytes input, violat
             return false;
         }
     }
-    if (status == CAIRN_FRAME_FAILED) {
+    if (status == CAIRN_FRAME_FAILED && fault->error.code != CAIRN_ERROR_BAD_REQUEST) {
         fault->reason = CAIRN_REFUSAL_MESSAGE_SIZE;
-        return false;
     }
-    return true;
+    return status != CAIRN_FRAME_FAILED;
 }
 
 bool cairn_connection_read(cairn_connection *connection)
@@ -239,8 +268,9 @@ bool cairn_connection_read(cairn_connection *connection)
 void cairn_connection_fail(cairn_connection *connection)
 {
     uint32_t reads = 0;
-    while (connection->phase < CAIRN_PHASE_DRAINING && connection->io->fanout.rates.tick_rate > 0 &&
-           reads < LAST_READS && cairn_connection_read(connection)) {
+    while (connection->phase < CAIRN_PHASE_DRAINING && !connection->opening &&
+           connection->io->fanout.rates.tick_rate > 0 && reads < LAST_READS &&
+           cairn_connection_read(connection)) {
         reads++;
     }
     cairn_connection_close(connection);

@@ -1,5 +1,6 @@
 #include "server/net/io/output.h"
 
+#include "common/transport/websocket.h"
 #include "server/net/io/input.h"
 
 enum {
@@ -114,13 +115,13 @@ static bool flush(cairn_connection *connection)
 }
 
 /* True if all up to `end` is written. Otherwise it is blocked, closed or scheduled again. */
-static bool write_range(cairn_connection *connection, const cairn_buffer *bytes, size_t *offset,
+static bool write_range(cairn_connection *connection, const uint8_t *bytes, size_t *offset,
                         size_t end)
 {
     const size_t size = end - *offset < BYTES_PER_WRITE ? end - *offset : BYTES_PER_WRITE;
     if (size > 0) {
-        const size_t taken =
-            transmit(connection, &(struct iovec){bytes->data + *offset, size}, 1, size);
+        struct iovec piece = cairn_piece_of((cairn_bytes){bytes + *offset, size});
+        const size_t taken = transmit(connection, &piece, 1, size);
         *offset += taken;
         if (taken == size && *offset < end) {
             schedule_bulk_write(connection);
@@ -145,7 +146,7 @@ static bool write_current(cairn_connection *connection)
     const size_t end = is_draining || cairn_connection_queued(connection) > 0
                            ? cairn_shared_state_boundary(state, connection->current_offset)
                            : state->frames.size;
-    if (!write_range(connection, &state->frames, &connection->current_offset, end)) {
+    if (!write_range(connection, state->frames.data, &connection->current_offset, end)) {
         return false;
     }
     if (is_draining || end == state->frames.size) {
@@ -187,6 +188,7 @@ static void queue_notices(cairn_connection *connection)
     }
     if (connection->close_error && connection->pending_commands == 0) {
         cairn_error_message_write(&connection->queue, connection->close_error);
+        cairn_websocket_set_close_code(&connection->transport, CAIRN_CLOSE_POLICY_VIOLATION);
         free(connection->close_error);
         connection->close_error = NULL;
         connection->events_lost = 0;
@@ -199,7 +201,7 @@ static bool write_queue(cairn_connection *connection)
     cairn_buffer *queue = &connection->queue;
     for (queue_notices(connection); queue->size > 0; queue_notices(connection)) {
         const bool is_empty =
-            write_range(connection, queue, &connection->queue_offset, queue->size);
+            write_range(connection, queue->data, &connection->queue_offset, queue->size);
         if (is_empty) {
             cairn_buffer_free(queue);
             connection->queue_offset = 0;
@@ -254,15 +256,27 @@ static void write_states(cairn_connection *connection, const cairn_state_history
     }
 }
 
+/* True if none of it is left. */
+static bool write_body(cairn_connection *connection)
+{
+    cairn_bytes *body = &connection->body;
+    size_t written = 0;
+    if (body->size > 0) {
+        write_range(connection, body->data, &written, body->size);
+        *body = (cairn_bytes){body->data + written, body->size - written};
+    }
+    return body->size == 0 && connection->phase != CAIRN_PHASE_CLOSED;
+}
+
 static void finish_draining(cairn_connection *connection)
 {
-    if (connection->pending_commands > 0 || connection->is_blocked) {
+    if (connection->pending_commands > 0 || !write_body(connection) || connection->is_blocked) {
         return;
     }
+    connection->transport.type->shutdown(&connection->transport);
     if (connection->input_ended) {
         cairn_connection_close(connection);
     } else {
-        connection->transport.type->shutdown(&connection->transport);
         connection->phase = CAIRN_PHASE_LINGERING;
         connection->progress_at = connection->io->now;
         flush(connection);
@@ -290,8 +304,8 @@ static void write_stream(cairn_connection *connection)
 
 void cairn_connection_write(cairn_connection *connection)
 {
-    if (!flush(connection) || (connection->current && !write_current(connection)) ||
-        !write_queue(connection)) {
+    if (connection->opening || !flush(connection) ||
+        (connection->current && !write_current(connection)) || !write_queue(connection)) {
         return;
     }
     if (connection->phase == CAIRN_PHASE_DRAINING) {

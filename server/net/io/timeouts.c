@@ -1,5 +1,6 @@
 #include "server/net/io/timeouts.h"
 
+#include "server/net/io/opening.h"
 #include "server/net/io/output.h"
 
 enum {
@@ -52,14 +53,21 @@ static void check_progress(cairn_connection *connection, double waited)
 
 void cairn_connection_check_timeouts(cairn_connection *connection)
 {
+    if (connection->opening) {
+        cairn_opening_check_timeout(connection);
+        cairn_connection_update(connection);
+        return;
+    }
     const double waited = connection->io->now - connection->progress_at;
+    const double drain_timeout =
+        connection->body.size > 0 ? connection->io->settings->client_timeout : DRAIN_TIMEOUT;
     if (connection->phase == CAIRN_PHASE_HANDSHAKE) {
         check_handshake(connection, waited);
     } else if (connection->phase == CAIRN_PHASE_SERVING) {
         check_progress(connection, waited);
     } else if (connection->pending_commands > 0 && !connection->is_blocked) {
         connection->progress_at = connection->io->now; /* it waits for the backend */
-    } else if (waited > DRAIN_TIMEOUT) {
+    } else if (waited > drain_timeout) {
         cairn_connection_close(connection);
     }
     if (connection->is_throttled || connection->phase != CAIRN_PHASE_SERVING) {

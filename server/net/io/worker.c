@@ -2,7 +2,9 @@
 
 #include "common/os/clamped_clock.h"
 #include "server/net/io/eviction.h"
+#include "server/net/io/handshaker.h"
 #include "server/net/io/input.h"
+#include "server/net/io/opening.h"
 #include "server/net/io/output.h"
 #include "server/net/io/timeouts.h"
 
@@ -87,6 +89,26 @@ static cairn_io_context *enter(cairn_worker *worker)
     return &worker->io;
 }
 
+/* Reads what is there. The transport may hold input that the socket no longer shows. */
+static void take_input(cairn_connection *connection, bool is_readable)
+{
+    cairn_connection_update(connection);
+    if (connection->opening || connection->phase == CAIRN_PHASE_CLOSED) {
+        return;
+    }
+    const cairn_transport *transport = &connection->transport;
+    bool has_input = connection->watched_events & UV_READABLE &&
+                     (is_readable || transport->type->has_pending_input(transport));
+    while (has_input) {
+        has_input =
+            cairn_connection_read(connection) && transport->type->has_pending_input(transport);
+    }
+    if (connection->phase != CAIRN_PHASE_CLOSED && transport->type->has_pending_output(transport)) {
+        cairn_connection_schedule_write(connection); /* a read can cause output, such as a pong */
+    }
+    cairn_connection_update(connection);
+}
+
 static void on_socket(uv_poll_t *poll, int status, int events)
 {
     cairn_connection *connection = poll->data;
@@ -95,21 +117,14 @@ static void on_socket(uv_poll_t *poll, int status, int events)
         cairn_connection_fail(connection);
         return;
     }
-    if (events & UV_WRITABLE) {
+    if (connection->opening) {
+        cairn_opening_advance(connection);
+    } else if (events & UV_WRITABLE) {
         connection->is_blocked = false;
         connection->progress_at = io->now;
         cairn_list_move_to_back(&io->bulk_writes, &connection->write_node);
     }
-    const cairn_transport *transport = &connection->transport;
-    for (bool has_input = events & UV_READABLE; has_input;) {
-        has_input =
-            cairn_connection_read(connection) && transport->type->has_pending_input(transport);
-    }
-    if (connection->phase != CAIRN_PHASE_CLOSED && transport->type->has_pending_output(transport)) {
-        cairn_connection_schedule_write(
-            connection); /* a read can cause output, as in a handshake */
-    }
-    cairn_connection_update(connection);
+    take_input(connection, events & UV_READABLE);
 }
 
 /* From the last to the first, so that `visit` may close the connection. */
@@ -139,19 +154,32 @@ static void note_new_rates(cairn_connection *connection)
     } else if (connection->phase == CAIRN_PHASE_HANDSHAKE) {
         connection->progress_at = connection->io->now;
     }
-    cairn_connection_update(connection);
+    take_input(connection, false);
 }
 
 static void open_connection(cairn_io_context *io, const cairn_worker_message *message)
 {
     cairn_connection *connection =
         cairn_connection_open(io, message->client, message->socket, message->address_key);
-    if (connection && connection->admission.verdict != CAIRN_ADMITTED &&
-        !connection->admission.key) {
+    if (!connection) {
+        return;
+    }
+    cairn_opening_begin(connection);
+    if (connection->admission.verdict != CAIRN_ADMITTED && !connection->admission.key) {
         /* No lingering, or one address could fill every descriptor with refused connections. */
-        cairn_connection_write(connection);
+        cairn_opening_cut_short(connection);
+        if (connection->phase != CAIRN_PHASE_CLOSED) {
+            cairn_connection_write(connection);
+        }
         cairn_connection_close(connection);
     }
+    cairn_connection_update(connection);
+}
+
+static void resume_opening(cairn_connection *connection)
+{
+    cairn_opening_resume(connection);
+    take_input(connection, false);
 }
 
 static void on_message(void *context, cairn_queue_node *node)
@@ -164,6 +192,9 @@ static void on_message(void *context, cairn_queue_node *node)
     switch (message->kind) {
     case CAIRN_WORKER_ACCEPTED:
         open_connection(io, message);
+        break;
+    case CAIRN_WORKER_HANDSHAKE: /* nothing closes a connection while it is lent */
+        resume_opening(io->connections.items[index]);
         break;
     case CAIRN_WORKER_REPLY:
         if (index != CAIRN_NO_INDEX) {
@@ -219,13 +250,19 @@ cairn_worker *cairn_worker_create(cairn_service_shared *shared, uint32_t index, 
     uv_timer_init(io->loop, &worker->timer);
     worker->rounds.data = worker->timer.data = worker;
     uv_timer_start(&worker->timer, on_timer, TIMER_MS, TIMER_MS);
+    if (shared->certificate && !(io->handshaker = cairn_handshaker_start(shared, error))) {
+        cairn_worker_destroy(worker);
+        return NULL;
+    }
     return worker;
 }
 
 void cairn_worker_destroy(cairn_worker *worker)
 {
     if (worker) {
+        cairn_handshaker_stop(worker->io.handshaker);
         cairn_loop_thread_destroy(worker->thread);
+        cairn_handshaker_destroy(worker->io.handshaker);
         cairn_array_free(&worker->io.connections);
         cairn_index_map_free(&worker->io.index_of_client);
         free(worker);

@@ -1,6 +1,7 @@
 /* An I/O thread, with its share of the connections. It writes in rounds, in which each channel and
  * each write queue gets a bounded slice, so no group of clients delays the others for long.
- * Calls go one way: worker -> timeouts -> output -> input -> connection -> server/replication. */
+ * Calls go one way: worker -> timeouts -> opening or output -> input -> connection ->
+ * server/replication. */
 #pragma once
 
 #include "server/net/shared.h"

@@ -19,6 +19,7 @@ typedef struct cairn_event_batch {
 
 typedef enum cairn_worker_message_kind {
     CAIRN_WORKER_ACCEPTED,
+    CAIRN_WORKER_HANDSHAKE,
     CAIRN_WORKER_REPLY,
     CAIRN_WORKER_EVENTS,
     CAIRN_WORKER_UPDATE, /* from the encoder thread; the others are for `client` */
@@ -34,6 +35,7 @@ typedef struct cairn_worker_message {
             int socket;
             uint64_t address_key; /* 0 if the per-address limits do not apply */
         };
+        struct cairn_handshake_step *handshake; /* the connection's */
         cairn_encoded_reply reply;
         cairn_event_batch events;
         cairn_stream_update update;

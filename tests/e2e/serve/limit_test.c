@@ -9,7 +9,7 @@
 Test(limit, a_malformed_message_ends_only_its_own_connection)
 {
     const cairn_bytes inputs[] = {
-        BYTES("GET / HTTP/1.1\r\n\r\n"),
+        BYTES("{\"type\": \"hello\"}\n"),
         BYTES("\xff\xff\xff\xff"),
         BYTES("\0\0\0\0"),
         BYTES("\0\0\0\1\xc1"),
