@@ -68,7 +68,8 @@ static bool next_piece(cairn_piece_iterator *iterator, cairn_piece *piece,
 typedef struct cast_state {
     const cairn_ray *ray;
     cairn_query_budget *budget;
-    cairn_convex convex; /* relative to the ray's origin */
+    const cairn_resting_planes *resting; /* may be NULL */
+    cairn_convex convex;                 /* relative to the ray's origin */
     bool is_point;
     bool skips_overlaps;
     bool found;
@@ -94,6 +95,18 @@ static uint64_t cost_of_cast(const cast_state *sweep, const cairn_shape *moving,
                : pair_cost(COST_OF_SWEEP, moving, target);
 }
 
+static bool is_behind_resting_plane(const cast_state *sweep, const cairn_convex *obstacle)
+{
+    for (uint32_t i = 0; sweep->resting && i < sweep->resting->count; i++) {
+        const struct cairn_resting_plane *plane = &sweep->resting->planes[i];
+        if (cairn_separation_along(obstacle, &sweep->convex, dvec3_from(plane->normal)) >=
+            -plane->depth) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
                          cairn_swept_bounds region)
 {
@@ -109,6 +122,9 @@ static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
         cairn_query_spend(sweep->budget, cost_of_cast(sweep, region.shape, piece.shape));
         cairn_convex obstacle;
         cairn_convex_place(&obstacle, &piece, sweep->ray->origin);
+        if (is_behind_resting_plane(sweep, &obstacle)) {
+            continue;
+        }
         const double limit = sweep->nearest.distance;
         cairn_linear_hit candidate;
         const bool was_hit =
@@ -149,11 +165,88 @@ bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, floa
     return write_hit(&sweep, hit);
 }
 
+static void keep_plane(cairn_resting_planes *resting, struct cairn_resting_plane plane)
+{
+    for (uint32_t i = 0; i < resting->count; i++) {
+        struct cairn_resting_plane *kept = &resting->planes[i];
+        if (vec3_length(vec3_sub(kept->normal, plane.normal)) < RESTING_SINE) {
+            kept->depth = cairn_max(kept->depth, plane.depth);
+            return;
+        }
+    }
+    if (resting->count < CAIRN_MAX_RESTING_PLANES) {
+        resting->planes[resting->count++] = plane;
+    }
+}
+
+/* A triangle's own plane is tried first, since its edges have normals that the surface has not.
+ * False if the two overlap by more than a resting shape does. */
+static bool add_resting_plane(cairn_resting_planes *resting, const cairn_convex *obstacle,
+                              const cairn_convex *convex, cairn_vec3 direction, float skin)
+{
+    const cairn_gjk_result closest = cairn_gjk(obstacle, convex, (cairn_dvec3){0}, skin);
+    const cairn_dvec3 normals[] = {
+        obstacle->type != CAIRN_CONVEX_TRIANGLE
+            ? closest.normal
+            : dvec3_facing(cairn_convex_triangle_normal(obstacle),
+                           dvec3_sub(cairn_convex_center(convex), cairn_convex_center(obstacle))),
+        closest.normal};
+    for (size_t i = 0; i < 2 && closest.separation <= skin; i++) {
+        const float depth = (float)-cairn_separation_along(obstacle, convex, normals[i]);
+        const cairn_vec3 normal = dvec3_round(normals[i]);
+        if (depth <= skin && vec3_dot(normal, direction) >= -RESTING_SINE) {
+            const float allowed = cairn_max(depth, 0) + RESTING_ALLOWANCE * skin;
+            keep_plane(resting, (struct cairn_resting_plane){normal, allowed});
+            break;
+        }
+    }
+    return closest.separation >= -skin;
+}
+
+void cairn_resting_planes_add(cairn_resting_planes *resting, const cairn_placed_shape *target,
+                              const cairn_shape *shape, cairn_quat rotation, const cairn_ray *ray,
+                              cairn_query_budget *budget)
+{
+    const float skin = cairn_min(RESTING_FRACTION * shape->measures.outer_radius, RESTING_DISTANCE);
+    cairn_piece_iterator own;
+    start_search(&own, &(cairn_placed_shape){shape, {ray->origin, rotation}},
+                 &(cairn_swept_bounds){target->shape, target->pose, .padding = skin}, budget);
+    for (cairn_piece piece; next_piece(&own, &piece, budget);) {
+        cairn_convex convex;
+        cairn_convex_place(&convex, &piece, ray->origin);
+        cairn_piece_iterator near;
+        start_search(&near, target, &(cairn_swept_bounds){piece.shape, piece.pose, .padding = skin},
+                     budget);
+        for (cairn_piece other; next_piece(&near, &other, budget);) {
+            cairn_query_spend(budget, pair_cost(COST_OF_OVERLAP, piece.shape, other.shape));
+            cairn_convex obstacle;
+            cairn_convex_place(&obstacle, &other, ray->origin);
+            if (!add_resting_plane(resting, &obstacle, &convex, ray->direction, skin)) {
+                return; /* the cast ends where it starts */
+            }
+        }
+    }
+}
+
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
                       cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit,
                       cairn_query_budget *budget)
 {
-    cast_state sweep = {.ray = ray, .budget = budget, .nearest.distance = length_of(ray)};
+    cairn_resting_planes resting = {0};
+    if (!cairn_cast_resting_shape(&resting, target, shape, rotation, ray, hit, budget)) {
+        return false;
+    }
+    cairn_resting_planes_add(&resting, target, shape, rotation, ray, budget);
+    return resting.count == 0 ||
+           cairn_cast_resting_shape(&resting, target, shape, rotation, ray, hit, budget);
+}
+
+bool cairn_cast_resting_shape(const cairn_resting_planes *resting, const cairn_placed_shape *target,
+                              const cairn_shape *shape, cairn_quat rotation, const cairn_ray *ray,
+                              cairn_cast_hit *hit, cairn_query_budget *budget)
+{
+    cast_state sweep = {
+        .ray = ray, .budget = budget, .resting = resting, .nearest.distance = length_of(ray)};
     const cairn_swept_bounds region = {target->shape, target->pose,
                                        vec3_scale(ray->direction, -length_of(ray))};
     cairn_piece_iterator iterator;

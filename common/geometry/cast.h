@@ -44,10 +44,33 @@ bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, floa
                     cairn_cast_hit *hit, cairn_query_budget *budget);
 
 /* Sweeps any shape but a mesh, whose origin follows the ray. If it starts in an overlap, the hit is
- * at distance zero. */
+ * at distance zero. But a shape that only rests on the target may slide along it or leave it. */
 bool cairn_cast_shape(const cairn_placed_shape *target, const cairn_shape *shape,
                       cairn_quat rotation, const cairn_ray *ray, cairn_cast_hit *hit,
                       cairn_query_budget *budget);
+
+enum {
+    CAIRN_MAX_RESTING_PLANES = 8
+};
+
+/* The planes on which a shape rests as a cast starts, and which the cast does not go into. What
+ * lies behind one is not in the way, so neither are a floor's inner edges. Zero it at first. */
+typedef struct cairn_resting_planes {
+    uint32_t count;
+    struct cairn_resting_plane {
+        cairn_vec3 normal; /* towards the shape */
+        float depth;       /* of the shape behind it, with an allowance for rounding */
+    } planes[CAIRN_MAX_RESTING_PLANES];
+} cairn_resting_planes;
+
+/* The two halves of cairn_cast_shape, for a floor of several targets: add the planes of each target
+ * near the start, and then cast at each. */
+void cairn_resting_planes_add(cairn_resting_planes *resting, const cairn_placed_shape *target,
+                              const cairn_shape *shape, cairn_quat rotation, const cairn_ray *ray,
+                              cairn_query_budget *budget);
+bool cairn_cast_resting_shape(const cairn_resting_planes *resting, const cairn_placed_shape *target,
+                              const cairn_shape *shape, cairn_quat rotation, const cairn_ray *ray,
+                              cairn_cast_hit *hit, cairn_query_budget *budget);
 
 /* The fallback of continuous collision: casts the shape's core, a sphere of half its inner radius,
  * along the path of its centre of mass. Gives the distance at which the core is one radius short of

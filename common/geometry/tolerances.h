@@ -67,6 +67,15 @@ static const float CORE_CLEARANCE = 5e-4f;
 static const double CAST_CONTACT_DISTANCE = 1e-6;
 /* Sine. A cast at a smaller angle runs along a surface, since directions come as floats. */
 static const double CAST_GRAZING_SINE = 1e-6;
+/* m, and of its radius. A shape this near a surface or this deep in it rests there. That is four
+ * times what the engine lets a body sink. */
+static const float RESTING_DISTANCE = 2e-3f;
+static const float RESTING_FRACTION = 0.02f;
+/* Of that distance. A floor may rise by this, from the rounding of its vertices, and still be flat.
+ */
+static const float RESTING_ALLOWANCE = 0.25f;
+/* Sine. A cast at a smaller angle follows the plane that it rests on: four digits of a slope. */
+static const float RESTING_SINE = 2e-4f;
 /* Barycentric. A ray may miss a triangle by this, so that none slips between two. */
 static const double RAY_TRIANGLE_TOLERANCE = 1e-9;
 

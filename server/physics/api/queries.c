@@ -13,6 +13,7 @@ typedef struct query {
     const cairn_query_filter *filter;
     const cairn_placed_shape *shape; /* NULL for a ray */
     const cairn_ray *ray;
+    cairn_resting_planes resting;
     cairn_query_result result;
 } query;
 
@@ -37,10 +38,10 @@ static float cast_at(void *context, uint32_t slot, float distance)
     }
     const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};
     cairn_cast_hit hit;
-    const bool met = self->shape
-                         ? cairn_cast_shape(&target, self->shape->shape, self->shape->pose.rotation,
-                                            self->ray, &hit, budget)
-                         : cairn_cast_ray(&target, self->ray, 0, &hit, budget);
+    const bool met =
+        self->shape ? cairn_cast_resting_shape(&self->resting, &target, self->shape->shape,
+                                               self->shape->pose.rotation, self->ray, &hit, budget)
+                    : cairn_cast_ray(&target, self->ray, 0, &hit, budget);
     cairn_query_result *best = &self->result;
     if (met && (!best->hit || hit.distance < best->at.distance ||
                 (hit.distance == best->at.distance && body->properties.tag < best->tag))) {
@@ -71,13 +72,53 @@ cairn_query_result cairn_physics_cast_ray(const cairn_physics *physics, const ca
     return cast(&self, (cairn_aabb){origin, origin});
 }
 
+/* Gives the bodies whose boxes overlap `box`, or enough of them to exceed the budget. */
+static cairn_index_array find_near(const query *self, cairn_aabb box)
+{
+    const cairn_query_budget *budget = self->filter->budget;
+    const uint64_t affordable = budget ? budget->limit / COST_OF_BODY : UINT32_MAX;
+    const uint32_t most = affordable < UINT32_MAX ? (uint32_t)affordable + 1 : UINT32_MAX;
+    cairn_index_array near = {0};
+    cairn_tree_search(&self->physics->broadphase.static_tree, box, &near, most);
+    cairn_tree_search(&self->physics->broadphase.moving_tree, box, &near, most);
+    return near;
+}
+
+static int compare_slots(const void *left, const void *right)
+{
+    const uint32_t a = *(const uint32_t *)left;
+    const uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* In order of slot, so that the planes do not depend on the tree's shape. */
+static void find_resting_planes(query *self, cairn_aabb box)
+{
+    cairn_query_budget *budget = self->filter->budget;
+    cairn_index_array near = find_near(self, box);
+    if (near.count > 1) {
+        qsort(near.items, near.count, sizeof *near.items, compare_slots);
+    }
+    for (uint32_t i = 0; i < near.count && cairn_query_spend(budget, 0); i++) {
+        const cairn_body *body = &self->physics->bodies.items[near.items[i]];
+        const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};
+        if (admit(self, body)) {
+            cairn_resting_planes_add(&self->resting, &target, self->shape->shape,
+                                     self->shape->pose.rotation, self->ray, budget);
+        }
+    }
+    cairn_array_free(&near);
+}
+
 cairn_query_result cairn_physics_cast_shape(const cairn_physics *physics, const cairn_shape *shape,
                                             cairn_quat rotation, const cairn_ray *ray,
                                             const cairn_query_filter *filter)
 {
     const cairn_placed_shape placed = {shape, {ray->origin, rotation}};
     query self = {.physics = physics, .filter = filter, .shape = &placed, .ray = ray};
-    return cast(&self, cairn_bounds_of(shape, placed.pose));
+    const cairn_aabb box = cairn_bounds_of(shape, placed.pose);
+    find_resting_planes(&self, box);
+    return cast(&self, box);
 }
 
 cairn_query_result cairn_physics_overlap(const cairn_physics *physics,
@@ -86,13 +127,7 @@ cairn_query_result cairn_physics_overlap(const cairn_physics *physics,
                                          void (*found)(void *context, uint64_t tag), void *context)
 {
     query self = {.physics = physics, .filter = filter};
-    const cairn_aabb box = cairn_bounds_of(shape->shape, shape->pose);
-    /* One body more than the budget could pay for is enough to exceed it. */
-    const uint64_t affordable = filter->budget ? filter->budget->limit / COST_OF_BODY : UINT32_MAX;
-    const uint32_t most = affordable < UINT32_MAX ? (uint32_t)affordable + 1 : UINT32_MAX;
-    cairn_index_array near = {0};
-    cairn_tree_search(&physics->broadphase.static_tree, box, &near, most);
-    cairn_tree_search(&physics->broadphase.moving_tree, box, &near, most);
+    cairn_index_array near = find_near(&self, cairn_bounds_of(shape->shape, shape->pose));
     for (uint32_t i = 0; i < near.count && cairn_query_spend(filter->budget, 0); i++) {
         const cairn_body *body = &physics->bodies.items[near.items[i]];
         const cairn_placed_shape target = {body->properties.shape, cairn_body_pose(body)};

@@ -125,5 +125,5 @@ Test(extremes, answers_are_finite_and_the_same_everywhere)
         cairn_shape_release(first);
         cairn_shape_release(second);
     }
-    cr_assert_eq(hash, 0x81ef5024e91ee00aULL, "the hash is %#" PRIx64, hash);
+    cr_assert_eq(hash, 0x5d534cc110f5d427ULL, "the hash is %#" PRIx64, hash);
 }

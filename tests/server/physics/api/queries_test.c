@@ -82,3 +82,19 @@ Test(queries, a_filter_chooses_what_is_found)
     cr_assert_gt(budget.spent, budget.limit);
     fixture_close(&fixture);
 }
+
+Test(queries, a_cast_from_rest_slides_over_separate_tiles_to_the_wall)
+{
+    physics_fixture fixture = fixture_open();
+    for (int i = 0; i < 8; i++) {
+        fixture_add(&fixture, .at = {i, -0.5, 0}, .type = CAIRN_BODY_STATIC);
+    }
+    fixture_add(&fixture, .at = {6, 0.5, 0}, .type = CAIRN_BODY_STATIC);
+    const cairn_query_filter all = {.mask = UINT32_MAX};
+    const cairn_ray ray = {{0, 0.4995, 0}, {1, 0, 0}, 10};
+    const cairn_query_result result = cairn_physics_cast_shape(
+        fixture.physics, fixture.shapes.items[0], CAIRN_QUAT_IDENTITY, &ray, &all);
+    cr_assert_eq(result.tag, 9);
+    assert_near(result.at.distance, 5, 1e-5);
+    fixture_close(&fixture);
+}
