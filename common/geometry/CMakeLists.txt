@@ -1,5 +1,7 @@
 cairn_add_library(cairn_geometry
     SOURCES cast.c collide.c
+            character/mover.c character/planes.c character/settings.c character/slide.c
+            character/surroundings.c character/sweep.c character/walk.c
             contact/box_capsule.c contact/box_frame.c contact/boxes.c contact/capsules.c
             contact/convex_pair.c contact/dispatch.c contact/internal_edge.c contact/manifold_set.c
             contact/reduce.c contact/time_of_impact.c contact/triangle.c

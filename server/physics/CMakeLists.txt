@@ -1,9 +1,11 @@
 cairn_add_library(cairn_physics
     SOURCES step.c workspace.c
-            api/bodies.c api/body_def.c api/checks.c api/joints.c api/queries.c api/world.c
+            api/bodies.c api/body_def.c api/characters.c api/checks.c api/joints.c api/queries.c
+            api/world.c
             bodies/divergence.c bodies/inertia.c bodies/lifecycle.c
             broadphase/bounds.c broadphase/broadphase.c broadphase/crowding.c broadphase/tree.c
             broadphase/tree_build.c broadphase/tree_search.c
+            characters/character.c characters/move.c characters/push.c
             contacts/contact.c contacts/continuous.c contacts/generate.c contacts/narrowphase.c
             contacts/pair.c contacts/pair_update.c contacts/seam.c
             islands/awake_set.c islands/island.c islands/sleep.c

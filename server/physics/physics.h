@@ -8,6 +8,7 @@
 
 #include "common/containers/buffer.h"
 #include "common/geometry/cast.h"
+#include "common/geometry/character/mover.h"
 #include "server/physics/ranges.h"
 
 typedef struct cairn_physics cairn_physics;
@@ -142,6 +143,8 @@ typedef struct cairn_body_properties {
     uint8_t locks; /* cairn_lock bits */
     bool sensor;   /* reports overlaps, and pushes nothing */
     bool can_sleep;
+    bool is_character; /* a dynamic capsule that walks. It is kept upright, and has no `locks` */
+    cairn_character_settings character;
 } cairn_body_properties;
 
 typedef struct cairn_body_state {
@@ -200,6 +203,21 @@ bool cairn_body_apply_impulse(cairn_physics *physics, cairn_body_handle body, ca
 bool cairn_force_check(cairn_vec3 force, cairn_vec3 torque, cairn_error *error);
 bool cairn_body_add_force(cairn_physics *physics, cairn_body_handle body, cairn_vec3 force,
                           cairn_vec3 torque, cairn_error *error);
+
+/* ---- Characters: the body must be one ---- */
+
+/* The input holds until the next. A jump is tried once, in the next step, whatever input follows
+ * before that. One that asks for nothing new lets a sleeper sleep. */
+bool cairn_character_check_input(cairn_character_input input, cairn_error *error);
+bool cairn_character_set_input(cairn_physics *physics, cairn_body_handle body,
+                               cairn_character_input input, cairn_error *error);
+cairn_character_input cairn_character_get_input(const cairn_physics *physics,
+                                                cairn_body_handle body);
+
+/* Its `ground` is a tag. Among static and kinematic bodies, cairn_mover_step goes on from it as the
+ * engine will. */
+cairn_character_state cairn_character_get_state(const cairn_physics *physics,
+                                                cairn_body_handle body);
 
 /* ---- Joints ---- */
 

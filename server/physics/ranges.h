@@ -15,6 +15,7 @@
 #define CAIRN_MAX_ROLLING_RESISTANCE 10.0f
 #define CAIRN_MAX_DAMPING 1000.0f          /* per second */
 #define CAIRN_MAX_SPRING_FREQUENCY 1000.0f /* Hz */
+#define CAIRN_MAX_FACING 1e6f              /* radians */
 #define CAIRN_MAX_SLEEP_TIME 86400.0f      /* seconds */
 
 enum {

@@ -4,6 +4,7 @@
 #include "server/physics/bodies/body.h"
 #include "server/physics/broadphase/broadphase.h"
 #include "server/physics/change_log.h"
+#include "server/physics/characters/character.h"
 #include "server/physics/contacts/pair.h"
 #include "server/physics/islands/island.h"
 #include "server/physics/joints/joint.h"
@@ -60,6 +61,7 @@ struct cairn_physics {
     cairn_pairs pairs;
     cairn_joints joints;
     cairn_islands islands;
+    cairn_characters characters;
     cairn_change_log changes;
     cairn_active_contacts active_contacts;
 
@@ -116,6 +118,15 @@ static inline bool cairn_is_asleep(const cairn_physics *physics, uint32_t body)
 static inline bool cairn_is_moving_kinematic(const cairn_physics *physics, uint32_t body)
 {
     return (physics->nodes.items[body].flags & CAIRN_BODY_PERSISTENT_FLAGS) == CAIRN_BODY_IS_AWAKE;
+}
+
+/* Whether another body is solid to this one. */
+static inline bool cairn_bodies_collide(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    const cairn_proxy *proxies = physics->broadphase.proxies.items;
+    return other != slot && cairn_proxies_match(&proxies[slot], &proxies[other]) &&
+           !physics->bodies.items[other].properties.sensor &&
+           cairn_joints_between(physics, slot, other) == CAIRN_NOT_JOINTED;
 }
 
 /* Records that a body's pose or sleep may have changed. */

@@ -21,6 +21,7 @@ static void find_pairs(cairn_physics *physics)
     cairn_awake_set_compact(physics);
     cairn_joints_wake_from_kinematics(physics);
     cairn_sorted_list_sort(&physics->awake);
+    cairn_characters_steer(physics);
     cairn_bounds_update(physics);
 }
 
@@ -39,6 +40,7 @@ static void find_contacts(cairn_physics *physics)
 static void group_islands(cairn_physics *physics)
 {
     cairn_sorted_list_sort(&physics->awake);
+    cairn_characters_push(physics);
     cairn_joints_gather(physics);
     cairn_solver_make_plan(physics);
 }
@@ -124,6 +126,7 @@ static void finish(cairn_physics *physics, double dt, uint32_t steps_in_one)
 {
     move_kinematics(physics, dt);
     cairn_ccd_rewind_bodies(physics);
+    cairn_characters_move(physics);
     const bool any_outside = note_moves(physics, steps_in_one);
     cairn_narrowphase_begin_touches(physics);
     cairn_joints_break(physics);

@@ -4,9 +4,6 @@
 
 /* ---- Time ---- */
 
-/* Seconds. A longer step is divided, because contacts are found only once in each. */
-#define CAIRN_MAX_STEP (1.0 / 29.9)
-
 /* Hz. A stack's stiffness grows with the square of this, and the solver's cost in proportion. */
 #define CAIRN_SUBSTEP_RATE 359.9f
 enum {
@@ -278,3 +275,11 @@ enum {
 enum {
     CAIRN_SPLIT_INTERVAL = 16
 };
+
+/* ---- Characters ---- */
+
+/* A character rests below this fraction of the sleep threshold: what is left is its ground's. */
+#define CAIRN_CHARACTER_REST_FRACTION 0.2f
+
+/* m/s. A joint that raises a standing character faster than this has lifted it. */
+#define CAIRN_JOINT_LIFT_SPEED 0.05f

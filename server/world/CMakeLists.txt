@@ -1,7 +1,8 @@
 cairn_add_library(cairn_world
-    SOURCES limits.c load.c state.c state_lock.c world.c
+    SOURCES characters.c limits.c load.c state.c state_lock.c world.c
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
             commands/body_list.c commands/body_ops.c commands/command.c commands/event_ops.c
+            commands/character_ops.c
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
             definition/assets.c definition/body.c definition/shared_shape.c
             definition/shared_shape_read.c definition/joint.c definition/metadata.c

@@ -23,6 +23,10 @@ static cairn_body *body_of(const cairn_physics *physics, cairn_body_handle handl
 static void place(cairn_body *body, cairn_pose pose)
 {
     body->rotation = cairn_unit_rotation(pose.rotation);
+    if (body->character) {
+        body->rotation = cairn_upright_rotation(body->rotation);
+        *body->character = (cairn_character){.input = body->character->input};
+    }
     body->center = cairn_center_of((cairn_pose){pose.position, body->rotation}, body->measures);
 }
 
@@ -80,7 +84,9 @@ cairn_body_state cairn_body_get_state(const cairn_physics *physics, cairn_body_h
 cairn_body_properties cairn_body_get_properties(const cairn_physics *physics,
                                                 cairn_body_handle body)
 {
-    return body_of(physics, body)->properties;
+    cairn_body_properties properties = body_of(physics, body)->properties;
+    properties.locks = properties.is_character ? 0 : properties.locks;
+    return properties;
 }
 
 float cairn_body_get_mass(const cairn_physics *physics, cairn_body_handle body)
@@ -120,7 +126,7 @@ static cairn_body_def def_of(const cairn_physics *physics, cairn_body_handle bod
 static bool is_same_kind(const cairn_body_properties *a, const cairn_body_properties *b)
 {
     return a->shape == b->shape && a->type == b->type && a->group == b->group &&
-           a->mask == b->mask && a->sensor == b->sensor;
+           a->mask == b->mask && a->sensor == b->sensor && a->is_character == b->is_character;
 }
 
 static void rebuild(cairn_physics *physics, uint32_t slot, const cairn_body_def *def)

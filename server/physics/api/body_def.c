@@ -11,7 +11,8 @@ cairn_body_def cairn_body_default_def(void)
                                            .friction = 0.6f,
                                            .group = 1,
                                            .mask = UINT32_MAX,
-                                           .can_sleep = true},
+                                           .can_sleep = true,
+                                           .character = CAIRN_DEFAULT_CHARACTER},
                             .state = {.pose = {.rotation = CAIRN_QUAT_IDENTITY}}};
 }
 
@@ -34,6 +35,22 @@ static bool check_mass(const cairn_body_properties *properties, cairn_error *err
                properties->density, mass, CAIRN_MIN_MASS, CAIRN_MAX_MASS);
 }
 
+static bool check_character(const cairn_body_properties *properties, cairn_error *error)
+{
+    const char *fault = NULL;
+    if (cairn_shape_describe(properties->shape).type != CAIRN_SHAPE_CAPSULE) {
+        fault = "shape: a character's must be a capsule";
+    } else if (properties->type != CAIRN_BODY_DYNAMIC) {
+        fault = "type: a character must be dynamic";
+    } else if (properties->sensor) {
+        fault = "sensor: a character cannot be one";
+    } else if (properties->locks & (CAIRN_LOCK_X | CAIRN_LOCK_Y | CAIRN_LOCK_Z)) {
+        fault = "locks: a character cannot be locked along an axis";
+    }
+    return fault ? cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s", fault)
+                 : cairn_character_settings_check(properties->character, error);
+}
+
 static bool check_properties(const cairn_body_properties *properties, cairn_error *error)
 {
     if (!properties->shape) {
@@ -48,7 +65,8 @@ static bool check_properties(const cairn_body_properties *properties, cairn_erro
                           "type: a mesh must be static or kinematic; a hull or a compound can be "
                           "dynamic");
     }
-    return check_mass(properties, error) &&
+    return (!properties->is_character || check_character(properties, error)) &&
+           check_mass(properties, error) &&
            cairn_check_range("friction", properties->friction, 0, CAIRN_MAX_FRICTION, "", error) &&
            cairn_check_range("restitution", properties->restitution, 0, 1, "", error) &&
            cairn_check_range("rolling_resistance", properties->rolling_resistance, 0,
@@ -111,7 +129,7 @@ bool cairn_body_def_apply_impulse(cairn_body_def *def, cairn_vec3 impulse,
     after.velocity = vec3_add_scaled(
         after.velocity, vec3_mul(impulse, cairn_free_axes(def->properties.locks).linear),
         body.inverse_mass);
-    if (point) {
+    if (point && !def->properties.is_character) {
         const cairn_pose pose = {after.pose.position, cairn_unit_rotation(after.pose.rotation)};
         const cairn_vec3 arm = position_sub(*point, cairn_center_of(pose, measures));
         after.angular_velocity = vec3_add(

@@ -56,6 +56,7 @@ static void free_bodies(cairn_physics *physics)
 {
     for (uint32_t slot = 0; slot < physics->bodies.count; slot++) {
         cairn_shape_release(physics->bodies.items[slot].properties.shape);
+        free(physics->bodies.items[slot].character);
     }
     cairn_array_free(&physics->bodies);
     cairn_array_free(&physics->motions);
@@ -77,6 +78,7 @@ void cairn_physics_destroy(cairn_physics *physics)
     free_bodies(physics);
     cairn_broadphase_free(&physics->broadphase);
     cairn_pairs_free(&physics->pairs);
+    cairn_characters_free(&physics->characters);
     cairn_array_free(&physics->joints.all);
     cairn_array_free(&physics->joints.free_list);
     cairn_array_free(&physics->joints.awake);

@@ -43,6 +43,7 @@ typedef struct cairn_body {
     cairn_sleep_timer timer;
     uint32_t first_pair;
     uint32_t first_joint;
+    struct cairn_character *character; /* owned; NULL unless it is one */
 } cairn_body;
 
 /* A slot's generation and list memberships, which only the calling thread touches. */

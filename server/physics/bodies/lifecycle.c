@@ -18,6 +18,7 @@ void cairn_body_assign_properties(cairn_body *body, const cairn_body_properties 
     cairn_shape_retain(properties->shape);
     cairn_shape_release(body->properties.shape);
     body->properties = *properties;
+    cairn_character_assign(body);
     body->measures = cairn_shape_measure(properties->shape);
     body->inverse_mass = properties->type == CAIRN_BODY_DYNAMIC ? 1 / cairn_mass_of(properties) : 0;
     body->isotropic = cairn_is_isotropic(&body->measures->inertia);
@@ -28,6 +29,7 @@ void cairn_body_attach(cairn_physics *physics, uint32_t slot, bool awake)
     physics->nodes.items[slot] = (cairn_body_node){.island = CAIRN_NO_INDEX};
     physics->motions.items[slot].next = (cairn_motion_bound){0};
     physics->stats.bodies++;
+    physics->characters.count += physics->bodies.items[slot].character != NULL;
     if (physics->bodies.items[slot].properties.type == CAIRN_BODY_DYNAMIC) {
         physics->nodes.items[slot].flags = CAIRN_BODY_IS_DYNAMIC;
         cairn_islands_add(physics, slot);
@@ -50,6 +52,7 @@ void cairn_body_detach(cairn_physics *physics, uint32_t slot)
         physics->stats.awake_bodies--;
     }
     physics->stats.bodies--;
+    physics->characters.count -= physics->bodies.items[slot].character != NULL;
     physics->nodes.items[slot].flags = 0;
     cairn_broadphase_remove(&physics->broadphase, slot);
     /* So that the next step visits its dead pairs, and frees them. */
@@ -68,6 +71,7 @@ void cairn_body_remove(cairn_physics *physics, uint32_t slot)
     }
     cairn_body_detach(physics, slot);
     cairn_shape_release(body->properties.shape);
+    free(body->character);
     physics->slots.items[slot].generation++;
     physics->slots.items[slot].in_change_log = false;
     *body = (cairn_body){.first_pair = CAIRN_NO_INDEX, .first_joint = CAIRN_NO_INDEX};

@@ -35,14 +35,6 @@ void cairn_ccd_destroy(cairn_ccd *ccd)
     free(ccd);
 }
 
-static bool can_stop(const cairn_physics *physics, uint32_t slot, uint32_t other)
-{
-    const cairn_proxy *proxies = physics->broadphase.proxies.items;
-    return other != slot && cairn_proxies_match(&proxies[slot], &proxies[other]) &&
-           !physics->bodies.items[other].properties.sensor &&
-           cairn_joints_between(physics, slot, other) == CAIRN_NOT_JOINTED;
-}
-
 /* The fraction of `shift`, which ends where the body is, at which its core meets the obstacle. */
 static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cairn_body *obstacle)
 {
@@ -91,7 +83,7 @@ static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t wo
         }
         cairn_tree_search(&physics->broadphase.static_tree, path, hits, UINT32_MAX);
         for (uint32_t k = 0; k < hits->count; k++) {
-            if (can_stop(physics, traced->body, hits->items[k])) {
+            if (cairn_bodies_collide(physics, traced->body, hits->items[k])) {
                 traced->kept = cairn_min(
                     traced->kept, time_of_impact_with(physics, traced->body, hits->items[k]));
             }

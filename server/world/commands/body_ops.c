@@ -2,6 +2,7 @@
 #include "server/world/commands/command.h"
 
 #include "common/text/number.h"
+#include "server/world/characters.h"
 #include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
@@ -169,6 +170,11 @@ static void perform_get(void *arguments, cairn_call *call)
     write_as_printed(cairn_map_key(&map, "velocity"), (const float[]){v.x, v.y, v.z}, 3);
     write_as_printed(cairn_map_key(&map, "angular_velocity"), (const float[]){w.x, w.y, w.z}, 3);
     cairn_write_bool(cairn_map_key(&map, "asleep"), state->asleep);
+    cairn_world_character character;
+    if (cairn_world_get_character(call->world, body.def.properties.tag, &character) &&
+        character.state.ground != CAIRN_NO_ID) {
+        cairn_write_uint(cairn_map_key(&map, "ground"), character.state.ground);
+    }
     cairn_map_close(&map);
 }
 

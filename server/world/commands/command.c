@@ -102,13 +102,9 @@ static const cairn_op BATCH[] = {
 
 /* ---- Any command ---- */
 
-static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,
-                                      CAIRN_FORCE_OPS,
-                                      CAIRN_SEARCH_OPS,
-                                      CAIRN_WORLD_OPS,
-                                      CAIRN_JOINT_OPS,
-                                      CAIRN_EVENT_OPS,
-                                      BATCH};
+static const cairn_op *const OPS[] = {
+    CAIRN_BODY_OPS,  CAIRN_FORCE_OPS, CAIRN_CHARACTER_OPS, CAIRN_SEARCH_OPS,
+    CAIRN_WORLD_OPS, CAIRN_JOINT_OPS, CAIRN_EVENT_OPS,     BATCH};
 
 static const cairn_op *find_op(cairn_fields in)
 {

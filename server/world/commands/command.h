@@ -45,6 +45,7 @@ typedef struct cairn_op {
 /* Each ends with {0}. */
 extern const cairn_op CAIRN_BODY_OPS[];
 extern const cairn_op CAIRN_FORCE_OPS[];
+extern const cairn_op CAIRN_CHARACTER_OPS[];
 extern const cairn_op CAIRN_JOINT_OPS[];
 extern const cairn_op CAIRN_SEARCH_OPS[];
 extern const cairn_op CAIRN_EVENT_OPS[];

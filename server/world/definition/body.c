@@ -1,5 +1,6 @@
 #include "server/world/definition/body.h"
 
+#include "proto/schema/character.h"
 #include "server/world/definition/user_data.h"
 
 #include <string.h>
@@ -96,6 +97,15 @@ static bool read_properties(cairn_fields in, const char *type_key,
            cairn_refuse(in.error, "mass: give either mass or density, not both");
 }
 
+/* Settings that are left out keep their values. */
+static bool read_character(cairn_fields in, cairn_body_properties *properties)
+{
+    const cairn_fields character = cairn_fields_at(in, "character");
+    properties->is_character = character.map != NULL;
+    return !character.map || cairn_character_settings_read(character, &properties->character) ||
+           cairn_fault_within(in.error, "character");
+}
+
 static bool read_state(cairn_fields in, cairn_body_state *state)
 {
     return cairn_read_point(in, "position", &state->pose.position) &&
@@ -158,7 +168,8 @@ bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in,
     *spec = (cairn_body_spec){.def = cairn_body_default_def(), .count = 1};
     uint32_t given = 0;
     if (!cairn_fields_check(in, keys) || !read_state(in, &spec->def.state) ||
-        !read_properties(in, "type", &spec->def.properties, &given)) {
+        !read_properties(in, "type", &spec->def.properties, &given) ||
+        !read_character(in, &spec->def.properties)) {
         return false;
     }
     const cairn_fields repeat = cairn_fields_at(in, "repeat");
@@ -209,13 +220,18 @@ bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
                                 .has_data = cairn_field(in, "data") || is_removed(in, "data")};
     patch->given =
         (is_removed(in, "mass") ? MASS_BIT : 0U) | (is_removed(in, "locks") ? LOCKS_BIT : 0U);
-    if (!read_properties(in, "body_type", &patch->properties, &patch->given)) {
+    patch->has_character = cairn_field(in, "character") || is_removed(in, "character");
+    for (size_t i = 0; i < CAIRN_CHARACTER_KEY_COUNT; i++) {
+        *cairn_character_setting(&patch->properties.character, i) = NAN;
+    }
+    if (!read_properties(in, "body_type", &patch->properties, &patch->given) ||
+        !read_character(in, &patch->properties)) {
         return false;
     }
     patch->metadata = cairn_metadata_read(in, context);
-    return patch->metadata &&
-           (patch->given || patch->metadata->shape || patch->has_name || patch->has_color ||
-            patch->has_data || cairn_refuse(in.error, ": has no property to set"));
+    return patch->metadata && (patch->given || patch->metadata->shape || patch->has_name ||
+                               patch->has_color || patch->has_data || patch->has_character ||
+                               cairn_refuse(in.error, ": has no property to set"));
 }
 
 static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identity old)
@@ -233,6 +249,20 @@ static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identi
                             patch->has_name ? CAIRN_UNNUMBERED : old.number};
 }
 
+static void patch_character(cairn_body_properties given, cairn_body_properties *properties)
+{
+    if (!given.is_character || !properties->is_character) {
+        properties->character = CAIRN_DEFAULT_CHARACTER;
+    }
+    properties->is_character = given.is_character;
+    for (size_t i = 0; i < CAIRN_CHARACTER_KEY_COUNT; i++) {
+        const float value = *cairn_character_setting(&given.character, i);
+        if (!isnan(value)) {
+            *cairn_character_setting(&properties->character, i) = value;
+        }
+    }
+}
+
 cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_body_record body)
 {
     cairn_body_properties *properties = &body.def.properties;
@@ -248,6 +278,9 @@ cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_bo
     }
     if (patch->given & DENSITY_BIT) {
         properties->mass = 0;
+    }
+    if (patch->has_character) {
+        patch_character(patch->properties, properties);
     }
     body.identity = patch_identity(patch, body.identity);
     properties->shape = body.identity.metadata->shape->geometry;
@@ -270,6 +303,13 @@ static void write_name(cairn_map_builder *map, cairn_identity identity)
     cairn_map_put_name(map, "name", cairn_identity_name(identity, &storage));
 }
 
+static void write_character(cairn_map_builder *map, const cairn_body_properties *properties)
+{
+    if (properties->is_character) {
+        cairn_character_settings_write(cairn_map_key(map, "character"), properties->character);
+    }
+}
+
 void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
                                const cairn_body_properties *properties)
 {
@@ -281,6 +321,7 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
     if (properties->sensor) {
         cairn_write_bool(cairn_map_key(&map, "sensor"), true);
     }
+    write_character(&map, properties);
     cairn_map_put_name(&map, "color", identity.metadata->color);
     if (identity.metadata->data.size > 0) {
         cairn_user_data_write_streamed(cairn_map_key(&map, "data"), identity.metadata->data);
@@ -356,6 +397,7 @@ void cairn_body_write_keys(cairn_map_builder *map, const cairn_body_record *body
     cairn_map_put_packed(map, "shape", body->identity.metadata->shape->source);
     write_state(map, &body->def.state);
     write_properties(map, body->def.properties);
+    write_character(map, &body->def.properties);
     cairn_map_put_name(map, "color", body->identity.metadata->color);
     if (body->identity.metadata->data.size > 0) {
         cairn_map_put_packed(map, "data", body->identity.metadata->data);

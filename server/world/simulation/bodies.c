@@ -132,7 +132,8 @@ void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record
     if (live->metadata != body->identity.metadata) {
         clear_identity(sim, live);
         set_identity(sim, live, body->identity);
-    } else if (old.type == properties->type && old.sensor == properties->sensor) {
+    } else if (old.type == properties->type && old.sensor == properties->sensor &&
+               !old.is_character && !properties->is_character) {
         return; /* viewers would see no difference */
     }
     cairn_simulation_mark_dirty(sim, live, CAIRN_DIRTY_REDEFINED);

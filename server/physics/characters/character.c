@@ -1,0 +1,68 @@
+#include "server/physics/characters/character.h"
+
+#include "server/physics/state.h"
+
+void cairn_character_assign(cairn_body *body)
+{
+    if (!body->properties.is_character) {
+        free(body->character);
+        body->character = NULL;
+        return;
+    }
+    body->properties.locks = CAIRN_CHARACTER_LOCKS;
+    if (!body->character) {
+        body->character = cairn_allocate(1, sizeof *body->character);
+    }
+}
+
+cairn_character_state cairn_character_load_state(const cairn_body *body)
+{
+    const cairn_character *character = body->character;
+    return (cairn_character_state){cairn_body_pose(body), body->velocity.linear,
+                                   character->ground_velocity, character->ground_normal,
+                                   cairn_obstacle_id(character->ground)};
+}
+
+void cairn_character_store_state(cairn_body *body, const cairn_character_state *state)
+{
+    cairn_character *character = body->character;
+    body->rotation = state->pose.rotation;
+    body->center = cairn_center_of(state->pose, body->measures);
+    body->velocity = (cairn_twist){vec3_limit(state->velocity, CAIRN_MAX_SPEED)};
+    character->ground =
+        (cairn_body_handle){(uint32_t)state->ground, (uint32_t)(state->ground >> 32)};
+    character->ground_velocity = state->ground_velocity;
+    character->ground_normal = state->ground_normal;
+}
+
+cairn_mover cairn_character_mover(const cairn_physics *physics, const cairn_body *body)
+{
+    const cairn_vec3 pull =
+        vec3_limit(body->load.linear, CAIRN_MAX_SPEED / physics->dt / body->inverse_mass);
+    return (cairn_mover){.capsule = body->properties.shape,
+                         .settings = body->properties.character,
+                         .gravity =
+                             vec3_add_scaled(physics->settings.gravity, pull, body->inverse_mass)};
+}
+
+void cairn_characters_steer(cairn_physics *physics)
+{
+    for (uint32_t i = 0; physics->characters.count > 0 && i < physics->awake.count; i++) {
+        cairn_body *body = &physics->bodies.items[cairn_awake_slot(physics, i)];
+        if (body->character) {
+            const cairn_mover mover = cairn_character_mover(physics, body);
+            cairn_character_state state = cairn_character_load_state(body);
+            cairn_mover_steer(&mover, &state, body->character->input, physics->dt);
+            cairn_character_store_state(body, &state);
+            body->character->input.jump = false;
+        }
+    }
+}
+
+void cairn_characters_free(cairn_characters *characters)
+{
+    cairn_array_free(&characters->walkers);
+    cairn_array_free(&characters->pushed);
+    cairn_array_free(&characters->near);
+    cairn_array_free(&characters->obstacles);
+}
