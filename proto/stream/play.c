@@ -56,13 +56,22 @@ bool cairn_input_read(const cairn_message *message, cairn_input *input, cairn_te
             cairn_message_refuse(message, "body", "an id or a name", error));
 }
 
+static void write_unless_zero(cairn_buffer *out, const char *key, cairn_vec3 vector)
+{
+    if (!vec3_is_zero(vector)) {
+        cairn_write_vec3(cairn_message_key(out, key), vector);
+    }
+}
+
 void cairn_own_write(cairn_buffer *out, const cairn_own *own)
 {
     const bool has_repeats = own->inputs.repeats > 0;
     const bool has_teleports = own->teleports > 0;
     const bool has_ground = own->ground != CAIRN_NO_ID;
-    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_OWN,
-                                             8U + has_repeats + has_teleports + 3U * has_ground);
+    const uint32_t vectors = 3U - vec3_is_zero(own->ground_velocity) -
+                             vec3_is_zero(own->ground_normal) - vec3_is_zero(own->gravity);
+    const size_t start = cairn_message_begin(
+        out, CAIRN_MESSAGE_OWN, 8U + has_repeats + has_teleports + 3U * has_ground + vectors);
     cairn_write_uint(cairn_message_key(out, "body"), own->body);
     cairn_write_uint(cairn_message_key(out, "seq"), own->inputs.seq);
     if (has_repeats) {
@@ -82,6 +91,9 @@ void cairn_own_write(cairn_buffer *out, const cairn_own *own)
         cairn_write_position(cairn_message_key(out, "ground_position"), own->ground_pose.position);
         cairn_write_quat(cairn_message_key(out, "ground_rotation"), own->ground_pose.rotation);
     }
+    write_unless_zero(out, "ground_velocity", own->ground_velocity);
+    write_unless_zero(out, "ground_normal", own->ground_normal);
+    write_unless_zero(out, "gravity", own->gravity);
     cairn_frame_end(out, start);
 }
 
@@ -92,6 +104,14 @@ static bool read_pose(const cairn_message *message, const char *position, const 
             cairn_message_refuse(message, position, "three finite numbers", error)) &&
            (cairn_value_to_quat(cairn_message_field(message, rotation), &pose->rotation) ||
             cairn_message_refuse(message, rotation, "four finite numbers", error));
+}
+
+static bool read_optional_vector(const cairn_message *message, const char *key, cairn_vec3 *vector,
+                                 cairn_error *error)
+{
+    const msgpack_object *value = cairn_message_field(message, key);
+    return !value || cairn_value_to_vec3(value, vector) ||
+           cairn_message_refuse(message, key, "three finite numbers", error);
 }
 
 /* Zero if it is absent. */
@@ -115,6 +135,9 @@ bool cairn_own_read(const cairn_message *message, cairn_own *own, cairn_error *e
            read_pose(message, "position", "rotation", &own->pose, error) &&
            (cairn_value_to_vec3(cairn_message_field(message, "velocity"), &own->velocity) ||
             cairn_message_refuse(message, "velocity", "three finite numbers", error)) &&
+           read_optional_vector(message, "ground_velocity", &own->ground_velocity, error) &&
+           read_optional_vector(message, "ground_normal", &own->ground_normal, error) &&
+           read_optional_vector(message, "gravity", &own->gravity, error) &&
            (own->ground == CAIRN_NO_ID ||
             read_pose(message, "ground_position", "ground_rotation", &own->ground_pose, error));
 }

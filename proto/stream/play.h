@@ -40,6 +40,10 @@ typedef struct cairn_own {
     uint32_t teleports;     /* differs from the last `own`'s if the body was teleported since */
     cairn_id ground;        /* what it stands on, or CAIRN_NO_ID */
     cairn_pose ground_pose; /* of that body, at the same tick */
+
+    /* The rest of what the mover needs to go on from here: see cairn_character_state. */
+    cairn_vec3 ground_velocity, ground_normal;
+    cairn_vec3 gravity; /* the world's, with any steady force on the body */
 } cairn_own;
 
 void cairn_own_write(cairn_buffer *out, const cairn_own *own);

@@ -227,14 +227,17 @@ Test(message, own_comes_back_exactly)
     wire w = {0};
     const cairn_pose pose = {{0.1, 2, 3}, CAIRN_QUAT_IDENTITY};
     cairn_own own = {7, 99, 120, {40, 2, -2}, pose, {5, 0, 0}, 1, .ground = 3, .ground_pose = pose};
+    own.gravity.y = -8;
+    own.ground_normal.y = 1;
     cairn_own_write(&w.out, &own);
     receive(
         &w, CAIRN_MESSAGE_OWN,
         "{'type': 'own', 'body': 7, 'seq': 40, 'repeats': 2, 'buffered': -2, 'epoch': 99, "
         "'tick': 120, 'position': [0.1, 2, 3], 'rotation': [0, 0, 0, 1], 'velocity': [5, 0, 0], "
         "'teleports': 1, 'ground': 3, 'ground_position': [0.1, 2, 3], "
-        "'ground_rotation': [0, 0, 0, 1]}");
+        "'ground_rotation': [0, 0, 0, 1], 'ground_normal': [0, 1, 0], 'gravity': [0, -8, 0]}");
     cr_assert(cairn_own_read(&w.message, &own, &w.error));
+    cr_assert(own.gravity.y == -8 && own.ground_normal.y == 1 && vec3_is_zero(own.ground_velocity));
     cr_assert(own.inputs.seq == 40 && own.inputs.repeats == 2 && own.inputs.buffered == -2);
     cr_assert(own.pose.position.x == 0.1 && own.ground == 3 && own.ground_pose.position.x == 0.1);
     cr_assert(own.teleports == 1 && own.velocity.x == 5 && own.tick == 120 && own.epoch == 99);
