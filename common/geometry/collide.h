@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/geometry/aabb.h"
-#include "common/geometry/shape.h"
+#include "common/geometry/cast.h"
 
 enum {
     CAIRN_MAX_MANIFOLD_POINTS = 4,
@@ -64,6 +64,23 @@ typedef struct cairn_collision {
  * that of floats the size of b, however large a is, so pass the smaller shape as b. */
 void cairn_collide(const cairn_collider *a, const cairn_collider *b, float margin,
                    cairn_collide_hint *hint, cairn_collision *result);
+
+/* Shapes that make one surface with one of a pair, as the tiles of a floor do. */
+typedef struct cairn_neighbours {
+    const cairn_placed_shape *shapes;
+    uint32_t count;
+    bool are_of_b;
+} cairn_neighbours;
+
+/* The same, with no contact on a seam with a neighbour. It gives none of the neighbours' own. */
+void cairn_collide_among(const cairn_collider *a, const cairn_collider *b,
+                         const cairn_neighbours *neighbours, float margin, cairn_collide_hint *hint,
+                         cairn_collision *result);
+
+/* The separation of the first two pieces that are found nearer than `enough`, which is negative for
+ * an overlap. If there are none, a lower bound on it. At most one shape may be a mesh. */
+float cairn_shapes_separation(const cairn_placed_shape *a, const cairn_placed_shape *b,
+                              float enough);
 
 /* The bounds of a rotated shape, relative to its origin. */
 cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation);

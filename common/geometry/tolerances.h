@@ -147,38 +147,26 @@ static const float REDUCE_MIN_WIDTH = 2e-3f;
 /* Cosine, of a quarter of a degree. Manifolds this aligned are of one flat surface, and merge. */
 static const float MERGE_COSINE = 0.99999f;
 
-/* ---- Internal edges of meshes ---- */
+/* ---- Seams ---- */
 
-/* Cosine. A normal this near the face's is the face's, and needs no test of the neighbours. */
-static const double FACE_NORMAL_COSINE = 1 - 1e-10;
-/* Sine. A neighbour that rises or falls less is coplanar, to within its vertices' rounding. */
+/* m. Pieces that are this near each other, or level to within this, make one surface. */
+static const float SEAM_WIDTH = 1e-3f;
+/* m. How far along a normal to look for a piece that rises. Less than any piece that matters. */
+static const double SEAM_PROBE_LENGTH = 2e-3;
+/* Sine. A piece that rises less is level, to within its vertices' rounding. */
 static const double COPLANAR_SINE = 1e-4;
-/* m. A witness point this near a vertex is at it, to within GJK's error. */
-static const double VERTEX_DISTANCE = 1e-5;
-/* m. A neighbour occludes this much of a triangle: more than a resting body sinks. */
-static const double OCCLUDED_DISTANCE = 0.01;
-/* Sine. At a vertex only a steeper neighbour occludes, so that rolling ground does not. */
-static const double OCCLUDING_SINE = 0.5;
-/* Sine. A neighbour's rise along a normal may be mere error below this, so the contact is kept. */
-static const double RISE_ERROR_SINE = 0.01;
-/* Sine. Below this rise the normal is projected. Above it, the neighbour has the contact. */
-static const double RISE_PROJECT_SINE = 0.1;
-/* Cosine. A normal that is projected further no longer describes the contact, which is dropped. */
-static const double PROJECTION_COSINE = 0.5;
-/* m. A corrected normal may show this much more overlap than there is, without a visible jolt. */
-static const float CORRECTED_EXCESS_DEPTH = 1e-3f;
-/* m. A deeper shape may have no valid normal on any triangle, so keeps a corrected one. */
-static const double DEEP_PENETRATION = 0.01;
-/* Of b's radius: how far it is moved ahead, to find a slope that it is about to climb. */
-static const double SLOPE_LOOKAHEAD = 0.1;
+/* m. A sliding body is lifted this high: over a seam, and the distance of an impact beyond that. */
+static const float SLIDE_SKIN = 2e-3f;
+/* m. A deeper shape may have no true normal on any piece, so it keeps a corrected one. */
+static const float DEEP_PENETRATION = 0.01f;
 
 /* ---- Time of impact ---- */
 
 /* m. Pieces this near have met. Conservative advancement never quite reaches zero. */
 static const float TOI_DISTANCE = 5e-4f;
-/* Of the arc that rotation sweeps, added to that, since rotation slows convergence. */
+/* Of the arc or the curvature of a rotation, added to that, since they slow convergence. */
 static const float TOI_ARC_RATIO = 0.25f;
 /* m. The cap on that sum, so that a fast spin makes no contact at a visible distance. */
 static const float TOI_MAX_DISTANCE = 0.01f;
-/* m. A path that its contacts deflect less meets the same triangles, and is not swept again. */
-static const float MIN_DEFLECTION = 1e-3f;
+/* Cosine. A near contact stands for the impact that follows if their normals are this alike. */
+static const float CONFIRMED_COSINE = 0.99f;

@@ -73,7 +73,6 @@ struct cairn_physics {
     /* Each phase's working memory. */
     struct cairn_bounds_workspace *bounds;
     struct cairn_narrowphase *narrowphase;
-    struct cairn_seams *seams;
     struct cairn_solver *solver;
     struct cairn_ccd *ccd;
 };

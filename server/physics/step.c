@@ -7,7 +7,6 @@
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/contacts/continuous.h"
 #include "server/physics/contacts/narrowphase.h"
-#include "server/physics/contacts/seam.h"
 #include "server/physics/islands/awake_set.h"
 #include "server/physics/islands/sleep.h"
 #include "server/physics/solver/solver.h"
@@ -34,7 +33,6 @@ static void find_contacts(cairn_physics *physics)
         physics->nodes.items[slot].flags &= ~(uint32_t)CAIRN_BODY_IS_REFITTED;
     }
     physics->motion_resets.count = 0;
-    cairn_seams_smooth(physics);
 }
 
 static void group_islands(cairn_physics *physics)

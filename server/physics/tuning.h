@@ -131,24 +131,8 @@ enum {
 /* m/s. A manifold that can rock is kept only below this speed: stale geometry feeds a swing. */
 #define CAIRN_REUSE_ROCKING_SPEED 0.0005f
 
-/* Metres. Static surfaces that are level to within this count as one. */
-#define CAIRN_SEAM_HEIGHT 0.001f
-
-/* Cosines between an edge's normal and the floor's. Within 0.1° it makes no bump, beyond 96° it is
- * an overhang, and a body slides onto a slope of up to 60° but strikes a steeper one. */
-#define CAIRN_SEAM_PARALLEL_COSINE 0.999998f
-#define CAIRN_SEAM_OVERHANG_COSINE (-0.1f)
-#define CAIRN_STEEPEST_SLOPE_COSINE 0.5f
-
-/* Metres: how far beyond the step's motion to look for a slope, and how far past its foot to find
- * its contact. */
-#define CAIRN_SLOPE_LOOKAHEAD 0.1f
-#define CAIRN_SLOPE_PROBE_DEPTH 0.01f
-
-/* Cosines. A contact keeps its warm start if its normal turns by under 26°. A manifold lies along a
- * face if it is within about 1° of it. */
+/* A cosine. A contact keeps its warm start if its normal turns by under 26°. */
 #define CAIRN_SAME_NORMAL_COSINE 0.9f
-#define CAIRN_SAME_FACE_COSINE 0.9998f
 
 /* A load outside these is about to underflow or overflow, and is dropped. */
 #define CAIRN_MIN_LOAD 1e-20f

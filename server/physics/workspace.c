@@ -3,7 +3,6 @@
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/contacts/continuous.h"
 #include "server/physics/contacts/narrowphase.h"
-#include "server/physics/contacts/seam.h"
 #include "server/physics/solver/solver.h"
 #include "server/physics/state.h"
 
@@ -16,7 +15,6 @@ void cairn_workspace_open(cairn_physics *physics)
 {
     physics->bounds = cairn_bounds_create();
     physics->narrowphase = cairn_narrowphase_create(physics->threads);
-    physics->seams = cairn_seams_create();
     physics->solver = cairn_solver_create(physics->threads);
     physics->ccd = cairn_ccd_create(physics->threads);
 }
@@ -25,7 +23,6 @@ void cairn_workspace_close(cairn_physics *physics)
 {
     cairn_bounds_destroy(physics->bounds);
     cairn_narrowphase_destroy(physics->narrowphase);
-    cairn_seams_destroy(physics->seams);
     cairn_solver_destroy(physics->solver);
     cairn_ccd_destroy(physics->ccd);
     cairn_array_free(&physics->active_contacts);

@@ -3,7 +3,7 @@
  * so time can advance by d / μ, until the pieces meet or the step ends. */
 #include "common/geometry/contact/time_of_impact.h"
 
-#include "common/math/rotation_vector.h"
+#include "common/geometry/convex/gjk.h"
 
 /* Fast rotation makes the bound too loose to reach the end of the step. So after the conservative
  * advances, the rest of the rotation is only sampled. Translation is never skipped. */
@@ -13,26 +13,12 @@ enum {
     MAX_ADVANCES = 128
 };
 
-cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction)
-{
-    const cairn_dvec3 translation = dvec3_scale(dvec3_from(body->translation), fraction);
-    if (vec3_is_zero(body->rotation_vector)) {
-        return (cairn_pose){dvec3_add(pose.position, translation), pose.rotation};
-    }
-    const cairn_quat delta = quat_from_rotation_vector(vec3_scale(body->rotation_vector, fraction));
-    const cairn_vec3 arm = position_sub(pose.position, cairn_sweep_center(body));
-    const cairn_vec3 arc = vec3_sub(quat_rotate(delta, arm), arm);
-    return (cairn_pose){position_add(dvec3_add(pose.position, translation), arc),
-                        quat_normalize(quat_mul(delta, pose.rotation))};
-}
-
 /* An upper bound on how far rotation moves the surface along a direction. */
 static float arc_along(const cairn_collider *body, cairn_vec3 direction)
 {
     const cairn_shape *shape = body->shape;
     float square = vec3_length_squared(vec3_cross(body->rotation_vector, direction));
-    if (shape->type == CAIRN_SHAPE_CAPSULE || shape->type == CAIRN_SHAPE_CYLINDER) {
-        /* Spin about its own axis changes nothing. */
+    if (cairn_is_axisymmetric(shape)) {
         const cairn_vec3 axis = simd4_to_vec3(simd4_y_axis(body->pose.rotation));
         square = cairn_min(square, vec3_length_squared(vec3_cross(body->rotation_vector, axis)));
         return sqrtf(square) * (shape->half.y + shape->half.x);
@@ -65,17 +51,55 @@ static float closing_in_rotating_frame(const cairn_collider *a, const cairn_coll
                b->shape->measures.sweep_radius;
 }
 
-/* The fraction of the step to advance by: at least `sample`, if translation allows. */
-static float safe_advance(const cairn_collider *a, const cairn_collider *b, cairn_vec3 normal,
-                          float separation, float fraction, float sample)
+/* An advancement in progress. */
+typedef struct advancement {
+    const cairn_swept_piece *a, *b;
+    float fraction;
+    float curvature; /* m: half the greatest centripetal acceleration, ω² r / 2 */
+    bool ends_placed;
+    cairn_convex end_a, end_b;
+} advancement;
+
+static float curvature_of(const cairn_collider *body)
 {
-    const float linear = vec3_dot(vec3_sub(a->translation, b->translation), normal);
-    float closing = linear + arc_along(a, normal) + arc_along(b, normal);
-    if (closing > separation &&
-        a->shape->measures.sweep_radius > 2 * b->shape->measures.outer_radius) {
-        closing = cairn_min(closing, closing_in_rotating_frame(a, b, normal, fraction));
+    return vec3_length_squared(body->rotation_vector) * cairn_core_radius(body->shape) / 2;
+}
+
+/* If every point went straight, the separation along a fixed axis would be concave in time, and so
+ * stay above its chord. Only the curvature is left to bound, which is far less than the arc. */
+static float closing_by_chord(advancement *state, cairn_vec3 normal, float separation)
+{
+    if (!state->ends_placed) {
+        cairn_piece a = state->a->piece;
+        cairn_piece b = state->b->piece;
+        a.pose = cairn_sweep_pose(state->a->body, a.pose, 1);
+        b.pose = cairn_sweep_pose(state->b->body, b.pose, 1);
+        cairn_convex_place(&state->end_a, &a, b.pose.position);
+        cairn_convex_place(&state->end_b, &b, b.pose.position);
+        state->ends_placed = true;
     }
-    if (closing <= separation) {
+    const float left = 1 - state->fraction;
+    const double at_end = cairn_separation_along(&state->end_a, &state->end_b, dvec3_from(normal));
+    return (separation - (float)at_end) / left + state->curvature * left;
+}
+
+/* The fraction of the step to advance by: at least `sample`, if translation allows. */
+static float safe_advance(advancement *state, cairn_vec3 normal, float separation, float sample)
+{
+    const cairn_collider *a = state->a->body;
+    const cairn_collider *b = state->b->body;
+    const float left = 1 - state->fraction;
+    const float linear = vec3_dot(vec3_sub(a->translation, b->translation), normal);
+    const float arc = arc_along(a, normal) + arc_along(b, normal);
+    float closing = linear + arc;
+    if (closing * left > separation &&
+        a->shape->measures.sweep_radius > 2 * b->shape->measures.outer_radius) {
+        closing = cairn_min(closing, closing_in_rotating_frame(a, b, normal, state->fraction));
+    }
+    if (closing * left > separation && arc > state->curvature * left + TOI_DISTANCE) {
+        closing = cairn_min(closing, closing_by_chord(state, normal, separation));
+    }
+    if (closing * left <= separation) {
         return INFINITY;
     }
     const float room = separation - cairn_min(separation, TOI_DISTANCE) / 2;
@@ -87,6 +111,10 @@ static float safe_advance(const cairn_collider *a, const cairn_collider *b, cair
 static void rewind_points(const cairn_collider *a, const cairn_collider *b, cairn_position origin,
                           cairn_manifold *manifold)
 {
+    const uint32_t deepest = cairn_manifold_deepest(manifold);
+    const cairn_manifold_point first = manifold->points[deepest];
+    manifold->points[deepest] = manifold->points[0];
+    manifold->points[0] = first;
     const float fraction = manifold->time_of_impact;
     const cairn_vec3 from_b =
         vec3_add_scaled(position_sub(origin, cairn_sweep_center(b)), b->translation, -fraction);
@@ -103,71 +131,77 @@ static void rewind_points(const cairn_collider *a, const cairn_collider *b, cair
     }
 }
 
-/* Gives whether the pieces meet. Even so there may be no manifold. */
-static bool advance(const cairn_swept_piece *a, const cairn_swept_piece *b,
-                    const cairn_contact_query *start, float separation, cairn_manifold *manifold)
+void cairn_time_of_impact(const cairn_swept_piece *a, const cairn_swept_piece *b,
+                          const cairn_contact_query *query, float separation,
+                          cairn_manifold *manifold)
 {
-    const float arc = start->point_margin - start->margin;
-    cairn_contact_query query = *start;
-    query.margin = cairn_min(TOI_DISTANCE + TOI_ARC_RATIO * arc, TOI_MAX_DISTANCE);
+    advancement state;
+    state.a = a;
+    state.b = b;
+    state.fraction = 0;
+    state.curvature = curvature_of(a->body) + curvature_of(b->body);
+    state.ends_placed = false;
+    const float arc = query->point_margin - query->margin;
+    cairn_contact_query later = *query;
+    later.margin =
+        cairn_min(TOI_DISTANCE + TOI_ARC_RATIO * cairn_min(arc, state.curvature), TOI_MAX_DISTANCE);
     cairn_piece moved_a = a->piece;
     cairn_piece moved_b = b->piece;
-    float fraction = 0;
-    for (uint32_t i = 1; i <= MAX_ADVANCES; i++) {
+    manifold->point_count = 0;
+    for (uint32_t i = 1; i <= MAX_ADVANCES && separation > 0; i++) {
         const float sample = i > CONSERVATIVE_ADVANCES ? 1.0f / SAMPLING_ADVANCES : 0;
-        fraction += safe_advance(a->body, b->body, manifold->normal, separation, fraction, sample);
-        if (fraction > 1) {
-            return false;
+        state.fraction += safe_advance(&state, manifold->normal, separation, sample);
+        if (state.fraction > 1) {
+            return;
         }
-        moved_a.pose = cairn_sweep_pose(a->body, a->piece.pose, fraction);
-        moved_b.pose = cairn_sweep_pose(b->body, b->piece.pose, fraction);
-        query.translation = vec3_scale(start->translation, 1 - fraction);
-        query.point_margin = cairn_max(start->margin + arc * (1 - fraction), query.margin);
-        separation = cairn_collide_pieces(&moved_a, &moved_b, &query, manifold);
+        const float left = 1 - state.fraction;
+        moved_a.pose = cairn_sweep_pose(a->body, a->piece.pose, state.fraction);
+        moved_b.pose = cairn_sweep_pose(b->body, b->piece.pose, state.fraction);
+        later.translation = vec3_scale(query->translation, left);
+        later.point_margin = cairn_max(query->margin + arc * left, later.margin);
+        separation = cairn_collide_pieces(&moved_a, &moved_b, &later, manifold);
         if (manifold->point_count > 0) {
-            manifold->time_of_impact = fraction;
+            manifold->time_of_impact = state.fraction;
             rewind_points(a->body, b->body, moved_b.pose.position, manifold);
-            return true;
-        }
-        if (separation <= TOI_DISTANCE) {
-            return true; /* at an internal edge of a mesh, where a neighbour has the contact */
+            return;
         }
     }
-    return true;
 }
 
-/* Whether a speculative contact is a ghost: the solver takes it for an infinite plane, which would
- * stop a piece that only passes close to an edge. */
-static bool is_ghost_contact(const cairn_swept_piece *a, const cairn_swept_piece *b,
-                             const cairn_contact_query *start, const cairn_manifold *near)
+/* The solver takes a speculative contact for an infinite plane, which would stop a piece that only
+ * passes close to an edge. So one that the motion would close must be confirmed by a sweep, unless
+ * it is between two faces that go straight at each other. */
+static bool needs_confirming(const cairn_contact_query *query, const cairn_manifold *near,
+                             float separation)
 {
-    const float separation = cairn_manifold_separation(near);
-    const float linear = -vec3_dot(start->translation, near->normal);
-    const float lateral_squared = vec3_length_squared(start->translation) - linear * linear;
-    if (separation < 2 * TOI_DISTANCE || linear < separation ||
-        lateral_squared < start->margin * start->margin) {
-        return false;
-    }
-    cairn_collide_hint hint = *start->hint;
-    cairn_contact_query query = *start;
-    query.hint = &hint;
-    return !advance(a, b, &query, separation, &(cairn_manifold){.normal = near->normal});
+    const float linear = -vec3_dot(query->translation, near->normal);
+    const float lateral_squared = vec3_length_squared(query->translation) - linear * linear;
+    return linear > separation && separation > 2 * TOI_DISTANCE &&
+           (near->point_count <= 2 || lateral_squared > query->margin * query->margin);
 }
 
-float cairn_time_of_impact(const cairn_swept_piece *a, const cairn_swept_piece *b, float margin,
-                           cairn_collide_hint *hint, cairn_manifold *manifold)
+float cairn_sweep_manifold(const cairn_swept_piece *a, const cairn_swept_piece *b,
+                           const cairn_contact_query *query, float separation,
+                           cairn_manifold *manifold)
 {
-    const float arc = cairn_sweep_arc(a->body) + cairn_sweep_arc(b->body);
-    const cairn_contact_query query = {margin, margin + arc,
-                                       vec3_sub(b->body->translation, a->body->translation), hint};
-    const float separation = cairn_collide_pieces(&a->piece, &b->piece, &query, manifold);
     manifold->time_of_impact = 0;
-    const float closing = arc - vec3_dot(query.translation, manifold->normal);
-    if (manifold->point_count == 0 && separation < closing && separation > 0) {
-        advance(a, b, &query, separation, manifold);
-    } else if (manifold->point_count > 0 && is_ghost_contact(a, b, &query, manifold)) {
-        manifold->point_count = 0;
-        return 0;
+    if (manifold->point_count == 0) {
+        const float arc = query->point_margin - query->margin;
+        if (separation < arc - vec3_dot(query->translation, manifold->normal)) {
+            cairn_time_of_impact(a, b, query, separation, manifold);
+        }
+        return separation;
     }
-    return separation;
+    const float gap = cairn_manifold_separation(manifold);
+    if (needs_confirming(query, manifold, gap)) {
+        cairn_collide_hint hint = *query->hint;
+        cairn_contact_query trial = *query;
+        trial.hint = &hint;
+        cairn_manifold met = {.normal = manifold->normal};
+        cairn_time_of_impact(a, b, &trial, gap, &met);
+        if (met.point_count == 0 || vec3_dot(met.normal, manifold->normal) < CONFIRMED_COSINE) {
+            *manifold = met;
+        }
+    }
+    return gap;
 }

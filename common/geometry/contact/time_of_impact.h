@@ -1,30 +1,30 @@
-/* The manifold of two moving convex pieces, now or at their time of impact within the step. */
+/* The manifold of two moving convex pieces, now or at their time of impact within the step. Each
+ * function sets all of it but its parts, with offsets from the origin of b's piece. The query's
+ * `point_margin` exceeds its `margin` by the arc of b's motion. */
 #pragma once
 
 #include "common/geometry/contact/dispatch.h"
+#include "common/geometry/contact/sweep.h"
 
-/* A piece, and the body that it belongs to. */
-typedef struct cairn_swept_piece {
-    cairn_piece piece;
-    const cairn_collider *body;
-} cairn_swept_piece;
+/* For pieces that are `separation` apart along the manifold's normal: finds where they first meet,
+ * and puts the point at which they do first. There are no points if they do not. */
+void cairn_time_of_impact(const cairn_swept_piece *a, const cairn_swept_piece *b,
+                          const cairn_contact_query *query, float separation,
+                          cairn_manifold *manifold);
 
-/* Sets all of the manifold but its parts, with offsets from the origin of b's piece. If it has no
- * points, the result is a lower bound on the present distance. */
-float cairn_time_of_impact(const cairn_swept_piece *a, const cairn_swept_piece *b, float margin,
-                           cairn_collide_hint *hint, cairn_manifold *manifold);
+/* Turns the result of cairn_collide_pieces at the start into that of the whole step. With no
+ * points, it returns a lower bound on the present distance. */
+float cairn_sweep_manifold(const cairn_swept_piece *a, const cairn_swept_piece *b,
+                           const cairn_contact_query *query, float separation,
+                           cairn_manifold *manifold);
 
-/* A pose fixed to the body, after a fraction of the step. */
-cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction);
-
-/* An upper bound on how far rotation moves the body's surface during the step. */
-static inline float cairn_sweep_arc(const cairn_collider *body)
+static inline uint32_t cairn_manifold_deepest(const cairn_manifold *manifold)
 {
-    return vec3_length(body->rotation_vector) * body->shape->measures.sweep_radius;
-}
-
-static inline cairn_position cairn_sweep_center(const cairn_collider *body)
-{
-    return position_add(body->pose.position,
-                        quat_rotate(body->pose.rotation, body->shape->measures.center));
+    uint32_t deepest = 0;
+    for (uint32_t i = 1; i < manifold->point_count; i++) {
+        if (manifold->points[i].separation < manifold->points[deepest].separation) {
+            deepest = i;
+        }
+    }
+    return deepest;
 }

@@ -1,7 +1,7 @@
 #include "server/physics/contacts/generate.h"
 
 #include "common/math/rotation_vector.h"
-#include "server/physics/state.h"
+#include "server/physics/contacts/neighbours.h"
 
 /* One body of a pair, part of the way through the step. */
 typedef struct side {
@@ -116,6 +116,42 @@ static void inherit_forces(const cairn_pairs *pairs, const cairn_pair *pair,
     }
 }
 
+/* A box around the contact points, where they are on each body. */
+static cairn_aabb contact_region(const side *a, const side *b, const cairn_collision *collision)
+{
+    cairn_aabb region = CAIRN_AABB_EMPTY;
+    const cairn_vec3 shift = vec3_sub(b->collider.translation, a->collider.translation);
+    for (uint32_t i = 0; i < collision->count; i++) {
+        const cairn_manifold *manifold = &collision->manifolds[i];
+        for (uint32_t k = 0; k < manifold->point_count; k++) {
+            const cairn_vec3 point = manifold->points[k].offset;
+            region = aabb_union(region, aabb_sweep((cairn_aabb){point, point},
+                                                   vec3_scale(shift, manifold->time_of_impact)));
+        }
+    }
+    return aabb_grow(aabb_shift(region, position_to_vec3(b->collider.pose.position)),
+                     2 * CAIRN_CONTACT_MARGIN);
+}
+
+/* Where the contacts with an immovable body lie by others, collides again with all as one surface,
+ * so that their seams make no bumps. */
+static void collide_among_neighbours(const cairn_physics *physics, cairn_pair *pair, const side *a,
+                                     const side *b, cairn_collision *collision)
+{
+    const bool b_is_immovable = !cairn_is_dynamic(physics, pair->bodies[1]);
+    if (!b_is_immovable && cairn_is_dynamic(physics, pair->bodies[0])) {
+        return;
+    }
+    cairn_placed_shape shapes[CAIRN_MAX_NEIGHBOUR_BODIES];
+    const cairn_neighbours neighbours = {
+        shapes, cairn_pair_find_neighbours(physics, pair, contact_region(a, b, collision), shapes),
+        b_is_immovable};
+    if (neighbours.count > 0) {
+        cairn_collide_among(&a->collider, &b->collider, &neighbours, CAIRN_CONTACT_MARGIN,
+                            &pair->hint, collision);
+    }
+}
+
 void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair,
                                   cairn_new_contacts *fresh)
 {
@@ -124,6 +160,9 @@ void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair
     const side b = place_side(physics, pair->bodies[1], fraction);
     cairn_collision collision;
     cairn_collide(&a.collider, &b.collider, CAIRN_CONTACT_MARGIN, &pair->hint, &collision);
+    if (collision.count > 0) {
+        collide_among_neighbours(physics, pair, &a, &b, &collision);
+    }
     fresh->count = collision.count;
     if (collision.count == 0) {
         fresh->distance = fraction > 0 ? 0 : collision.distance;
@@ -144,95 +183,4 @@ void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair
     pair->reuse_distance =
         cairn_min(CAIRN_REUSE_FRACTION * body_b->measures->outer_radius, CAIRN_MAX_REUSE_DISTANCE);
     pair->gap_error = 0;
-}
-
-static side displaced_side(const cairn_physics *physics, uint32_t slot, cairn_vec3 shift)
-{
-    const cairn_body *body = &physics->bodies.items[slot];
-    const cairn_position center = position_add(body->center, shift);
-    return (side){
-        {body->properties.shape, cairn_pose_about(center, body->rotation, body->measures)}, center};
-}
-
-static const cairn_manifold *find_along(const cairn_collision *collision, cairn_vec3 normal,
-                                        const cairn_contact *like)
-{
-    for (uint32_t i = 0; i < collision->count; i++) {
-        const cairn_manifold *manifold = &collision->manifolds[i];
-        if (manifold->part_a == like->part_a && manifold->part_b == like->part_b &&
-            vec3_dot(manifold->normal, normal) > CAIRN_SAME_FACE_COSINE) {
-            return manifold;
-        }
-    }
-    return NULL;
-}
-
-bool cairn_contact_move_to_slope(cairn_physics *physics, cairn_active_contact *active,
-                                 cairn_slope slope)
-{
-    cairn_contact *contact = &physics->pairs.contacts.items[active->contact];
-    const bool moves_b = cairn_dynamic_body_of(active) == active->b;
-    const side a = displaced_side(physics, active->a, moves_b ? (cairn_vec3){0} : slope.ahead);
-    const side b = displaced_side(physics, active->b, moves_b ? slope.ahead : (cairn_vec3){0});
-    cairn_collision collision;
-    cairn_collide(&a.collider, &b.collider, CAIRN_CONTACT_MARGIN, &(cairn_collide_hint){0},
-                  &collision);
-    const cairn_manifold *manifold =
-        find_along(&collision, vec3_scale(slope.outward, moves_b ? 1 : -1), contact);
-    if (!manifold) {
-        return false;
-    }
-    const uint32_t next = contact->next;
-    cairn_contact_from_manifold(contact, manifold, centers_of(&a, &b), (cairn_vec3){0});
-    set_material(contact, &physics->bodies.items[active->a], &physics->bodies.items[active->b]);
-    for (uint32_t i = 0; i < contact->point_count; i++) {
-        contact->gaps[i] = cairn_max(contact->gaps[i] - vec3_dot(slope.ahead, slope.outward), 0);
-    }
-    contact->next = next;
-    contact->swept = true;
-    active->point_count = contact->point_count;
-    active->clearance = -1;
-    return true;
-}
-
-static float least_separation(const cairn_collision *collision)
-{
-    float least = collision->count == 0 ? collision->distance : INFINITY;
-    for (uint32_t i = 0; i < collision->count; i++) {
-        for (uint32_t k = 0; k < collision->manifolds[i].point_count; k++) {
-            least = cairn_min(least, collision->manifolds[i].points[k].separation);
-        }
-    }
-    return least;
-}
-
-/* Whether b, going straight, meets a in this step and is out again by its end. */
-static bool passes_through(const cairn_collider *a, const cairn_collider *b)
-{
-    const cairn_vec3 shift = vec3_sub(b->translation, a->translation);
-    const float distance = vec3_length(shift);
-    if (distance < CAIRN_CONTACT_MARGIN || cairn_shape_measure(b->shape)->is_surface) {
-        return false;
-    }
-    const cairn_placed_shape target = {a->shape, a->pose};
-    const cairn_placed_shape end = {b->shape,
-                                    {position_add(b->pose.position, shift), b->pose.rotation}};
-    const cairn_ray path = {b->pose.position, vec3_scale(shift, 1 / distance), distance};
-    cairn_cast_hit hit;
-    return cairn_cast_shape(&target, b->shape, b->pose.rotation, &path, &hit, NULL) &&
-           hit.distance > 0 && !cairn_shapes_overlap(&target, &end, NULL);
-}
-
-bool cairn_pair_test_sensor(const cairn_physics *physics, cairn_pair *pair, float *distance)
-{
-    const cairn_collider a = place_side(physics, pair->bodies[0], 0).collider;
-    const cairn_collider b = place_side(physics, pair->bodies[1], 0).collider;
-    const cairn_collider still_a = {.shape = a.shape, .pose = a.pose};
-    const cairn_collider still_b = {.shape = b.shape, .pose = b.pose};
-    cairn_collision collision;
-    cairn_collide(&still_a, &still_b, CAIRN_CONTACT_MARGIN, &pair->hint, &collision);
-    const float gap = least_separation(&collision);
-    *distance = collision.count == 0 ? gap : 0;
-    const bool inside = gap < (pair->flags & CAIRN_PAIR_TOUCHING ? 0 : -CAIRN_SLOP);
-    return inside || passes_through(&a, &b);
 }

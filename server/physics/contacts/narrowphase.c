@@ -1,6 +1,7 @@
 #include "server/physics/contacts/narrowphase.h"
 
 #include "server/physics/contacts/pair_update.h"
+#include "server/physics/contacts/sensor.h"
 #include "server/physics/islands/awake_set.h"
 
 #include <string.h>
@@ -239,7 +240,9 @@ static void drop_untouched(void *context, uint32_t begin, uint32_t end, uint32_t
         const bool joined =
             (pair->flags & CAIRN_PAIR_BREAKABLE) &&
             cairn_joints_between(physics, pair->bodies[0], pair->bodies[1]) != CAIRN_NOT_JOINTED;
-        if (joined || !have_met(&physics->pairs, pair)) {
+        const bool met = pair->flags & CAIRN_PAIR_SENSOR ? cairn_sensor_was_crossed(physics, pair)
+                                                         : have_met(&physics->pairs, pair);
+        if (joined || !met) {
             indices[i] = CAIRN_NO_INDEX;
         }
     }

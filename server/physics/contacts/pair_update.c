@@ -1,6 +1,7 @@
 #include "server/physics/contacts/pair_update.h"
 
 #include "server/physics/contacts/generate.h"
+#include "server/physics/contacts/sensor.h"
 #include "server/physics/support/lanes.h"
 #include "server/physics/support/prefetch.h"
 
@@ -16,6 +17,7 @@ typedef struct summary {
     float closest; /* the gap that the expected motion could leave */
     bool can_rock; /* some contact is loaded at only a point or an edge */
     bool swept;
+    bool arrives; /* the expected motion closes an open gap, which a sweep must confirm */
 } summary;
 
 static inline void summarise(summary *sum, const cairn_contact *contact,
@@ -29,6 +31,7 @@ static inline void summarise(summary *sum, const cairn_contact *contact,
     sum->closest = cairn_min(sum->closest, gap + approach - closing->swing);
     sum->can_rock |= (loaded == 1) | (loaded == 2);
     sum->swept |= contact->swept;
+    sum->arrives |= (gap > 2 * CAIRN_SLOP) & (gap + approach < 0);
 }
 
 /* Keeping a manifold while its bodies have barely moved saves time, and steadies tall stacks: its
@@ -36,7 +39,7 @@ static inline void summarise(summary *sum, const cairn_contact *contact,
 static bool can_recycle(const cairn_physics *physics, const cairn_pair *pair, const summary *kept,
                         float reach)
 {
-    return (kept->count > 0) & !kept->swept & (pair->reuse_distance > reach) &
+    return (kept->count > 0) & !kept->swept & !kept->arrives & (pair->reuse_distance > reach) &
            (pair->gap_error < CAIRN_SLOP / 2 + cairn_max(kept->gap, 0) / 4) &
            (!kept->can_rock | (reach < CAIRN_REUSE_ROCKING_SPEED * physics->dt));
 }
@@ -186,14 +189,17 @@ static void update_solid_pair(const cairn_physics *physics, uint32_t index,
     }
 }
 
-static uint16_t update_sensor_pair(const cairn_physics *physics, cairn_sorted_entry *entry)
+static uint16_t update_sensor_pair(const cairn_physics *physics, cairn_sorted_entry *entry,
+                                   cairn_narrowphase_output *output)
 {
-    cairn_pair *pair = &physics->pairs.all.items[entry->index];
+    const cairn_pair *pair = &physics->pairs.all.items[entry->index];
     if (cairn_is_mesh(physics, pair->bodies[0]) && cairn_is_mesh(physics, pair->bodies[1])) {
         return 0;
     }
-    const bool inside = cairn_pair_test_sensor(physics, pair, &entry->value);
-    entry->value = inside ? 0 : entry->value;
+    const bool inside = cairn_sensor_overlaps(physics, pair, &entry->value);
+    if (!inside) {
+        cairn_array_push(&output->may_touch, entry->index);
+    }
     if (inside == ((pair->flags & CAIRN_PAIR_TOUCHING) != 0)) {
         return 0;
     }
@@ -216,7 +222,7 @@ static void update_pair(const cairn_physics *physics, uint32_t place,
     if (flags & (CAIRN_PAIR_DEAD | CAIRN_PAIR_JOINTED)) {
         change.flags |= flags & CAIRN_PAIR_DEAD ? CAIRN_CHANGE_DESTROY : 0;
     } else if (flags & CAIRN_PAIR_SENSOR) {
-        change.flags |= update_sensor_pair(physics, entry);
+        change.flags |= update_sensor_pair(physics, entry, output);
     } else if (nodes & CAIRN_BODY_IS_DYNAMIC) {
         update_solid_pair(physics, entry->index, &change, output);
     }

@@ -28,7 +28,7 @@ typedef struct cairn_narrowphase_output {
     CAIRN_ARRAY(cairn_pair_change) changes;
     CAIRN_ARRAY(cairn_contact)
     new_contacts;                /* new contacts that do not fit where the old ones were */
-    cairn_index_array may_touch; /* pairs that begin to touch if the solver loads them */
+    cairn_index_array may_touch; /* pairs that the solve may bring to touch */
     char cache_line_padding[64]; /* from the next thread's cache line */
 } cairn_narrowphase_output;
 

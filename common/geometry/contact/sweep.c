@@ -1,0 +1,74 @@
+#include "common/geometry/contact/sweep.h"
+
+#include "common/math/rotation_vector.h"
+
+/* Radians. No turn moves a point farther than the diameter of its circle. */
+static const float WIDEST_TURN = 2;
+
+static cairn_pose turn_about(cairn_position center, cairn_vec3 rotation_vector, cairn_pose pose)
+{
+    if (vec3_is_zero(rotation_vector)) {
+        return pose;
+    }
+    const cairn_quat delta = quat_from_rotation_vector(rotation_vector);
+    const cairn_vec3 arm = position_sub(pose.position, center);
+    return (cairn_pose){position_add(pose.position, vec3_sub(quat_rotate(delta, arm), arm)),
+                        quat_normalize(quat_mul(delta, pose.rotation))};
+}
+
+cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction)
+{
+    pose = turn_about(cairn_sweep_center(body), vec3_scale(body->rotation_vector, fraction), pose);
+    pose.position = dvec3_add_scaled(pose.position, dvec3_from(body->translation), fraction);
+    return pose;
+}
+
+cairn_pose cairn_sweep_rewind(const cairn_collider *body, cairn_pose pose, float fraction)
+{
+    pose.position = dvec3_add_scaled(pose.position, dvec3_from(body->translation), -fraction);
+    return turn_about(cairn_sweep_center(body), vec3_scale(body->rotation_vector, -fraction), pose);
+}
+
+/* How far the piece's turn about its own centre moves its surface, as the frame sees it. */
+static float own_arc(const cairn_swept_piece *swept, const cairn_collider *frame)
+{
+    const cairn_shape *shape = swept->piece.shape;
+    cairn_vec3 turn = vec3_sub(swept->body->rotation_vector, frame->rotation_vector);
+    if (cairn_is_axisymmetric(shape) && vec3_is_zero(frame->rotation_vector)) {
+        turn = vec3_cross(turn, simd4_to_vec3(simd4_y_axis(swept->piece.pose.rotation)));
+    }
+    return cairn_min(vec3_length(turn), WIDEST_TURN) * shape->measures.sweep_radius;
+}
+
+/* A path whose acceleration is at most A stays within A / 8 of its chord. For a point at r from its
+ * body's centre and at d from that of the frame, which turns by Ω, A = ω² r + Ω (Ω d + 2 v): the
+ * centripetal and Coriolis terms. Where turns are large, it is tighter to leave them out of the
+ * translation, and count them all as arc. */
+cairn_relative_sweep cairn_sweep_relative(const cairn_swept_piece *swept,
+                                          const cairn_collider *frame)
+{
+    const cairn_collider *body = swept->body;
+    const cairn_piece *piece = &swept->piece;
+    const cairn_position center = cairn_placed_center(piece->shape, piece->pose);
+    const cairn_vec3 straight = vec3_sub(body->translation, frame->translation);
+    const float turn = vec3_length(body->rotation_vector);
+    const float frame_turn = vec3_length(frame->rotation_vector);
+    const float arm = vec3_length(position_sub(center, cairn_sweep_center(body)));
+    float acceleration = turn * turn * arm;
+    float orbit = cairn_min(turn, WIDEST_TURN) * arm;
+    if (frame_turn > 0) {
+        const float speed = vec3_length(straight) + turn * arm;
+        const float distance = vec3_length(position_sub(center, cairn_sweep_center(frame))) + speed;
+        acceleration += frame_turn * (frame_turn * distance + 2 * speed);
+        orbit += frame_turn * distance;
+    }
+    const float all_turns = turn + frame_turn;
+    cairn_relative_sweep sweep = {
+        straight, own_arc(swept, frame) + cairn_min(orbit, acceleration / 8),
+        cairn_sweep_rewind(frame, cairn_sweep_pose(body, piece->pose, 1), 1),
+        (acceleration + all_turns * all_turns * cairn_core_radius(piece->shape)) / 8};
+    if (acceleration / 8 < orbit) {
+        sweep.translation = position_sub(cairn_placed_center(piece->shape, sweep.end), center);
+    }
+    return sweep;
+}
