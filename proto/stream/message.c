@@ -53,8 +53,15 @@ const char *cairn_encoding_name(cairn_encoding encoding)
 bool cairn_message_parse(cairn_bytes payload, cairn_document_limits limits, cairn_message *message,
                          cairn_error *error)
 {
+    return cairn_message_parse_in(NULL, payload, limits, message, error);
+}
+
+bool cairn_message_parse_in(cairn_document_arena *arena, cairn_bytes payload,
+                            cairn_document_limits limits, cairn_message *message,
+                            cairn_error *error)
+{
     message->type = CAIRN_MESSAGE_UNKNOWN;
-    if (!cairn_document_parse(payload, limits, &message->document, error)) {
+    if (!cairn_document_parse_in(arena, payload, limits, &message->document, error)) {
         return false;
     }
     const msgpack_object *type = cairn_message_field(message, "type");

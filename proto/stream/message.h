@@ -40,6 +40,12 @@ typedef struct cairn_message {
 /* Parses a frame's payload, which must outlive the message. A failure leaves nothing to free. */
 bool cairn_message_parse(cairn_bytes payload, cairn_document_limits limits, cairn_message *message,
                          cairn_error *error);
+
+/* The same, with the tree in `arena`: see cairn_document_parse_in. */
+bool cairn_message_parse_in(cairn_document_arena *arena, cairn_bytes payload,
+                            cairn_document_limits limits, cairn_message *message,
+                            cairn_error *error);
+
 void cairn_message_free(cairn_message *message);
 
 /* The type's name on the wire, or "unknown". */

@@ -175,22 +175,51 @@ bool cairn_document_check(cairn_bytes bytes, cairn_document_limits limits, cairn
     return check(bytes, limits, &count, error);
 }
 
-bool cairn_document_parse(cairn_bytes bytes, cairn_document_limits limits, cairn_document *document,
-                          cairn_error *error)
+/* Either way, the tree lies in one chunk. NULL if memory ran out. */
+static msgpack_zone *zone_for(size_t count, cairn_document_arena *arena, cairn_document *document)
+{
+    enum {
+        ARENA_VALUES = 256
+    };
+    if (!arena || count > ARENA_VALUES) {
+        return document->zone = msgpack_zone_new(count * sizeof(msgpack_object));
+    }
+    if (arena->zone) {
+        msgpack_zone_clear(arena->zone);
+    } else {
+        arena->zone = msgpack_zone_new(ARENA_VALUES * sizeof(msgpack_object));
+    }
+    return arena->zone;
+}
+
+bool cairn_document_parse_in(cairn_document_arena *arena, cairn_bytes bytes,
+                             cairn_document_limits limits, cairn_document *document,
+                             cairn_error *error)
 {
     *document = (cairn_document){0};
     size_t count = 0;
     if (!check(bytes, limits, &count, error)) {
         return false;
     }
-    document->zone = msgpack_zone_new(count * sizeof(msgpack_object)); /* the tree in one chunk */
-    if (!document->zone ||
-        msgpack_unpack((const char *)bytes.data, bytes.size, NULL, document->zone,
-                       &document->root) != MSGPACK_UNPACK_SUCCESS) {
+    msgpack_zone *zone = zone_for(count, arena, document);
+    if (!zone || msgpack_unpack((const char *)bytes.data, bytes.size, NULL, zone,
+                                &document->root) != MSGPACK_UNPACK_SUCCESS) {
         cairn_document_free(document);
         return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "no memory for %zu values", count);
     }
     return true;
+}
+
+bool cairn_document_parse(cairn_bytes bytes, cairn_document_limits limits, cairn_document *document,
+                          cairn_error *error)
+{
+    return cairn_document_parse_in(NULL, bytes, limits, document, error);
+}
+
+void cairn_document_arena_free(cairn_document_arena *arena)
+{
+    msgpack_zone_free(arena->zone);
+    arena->zone = NULL;
 }
 
 void cairn_document_free(cairn_document *document)

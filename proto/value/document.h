@@ -25,7 +25,7 @@ typedef struct cairn_document_limits {
 /* A tree of values. A zeroed one is nil, and may be freed. */
 typedef struct cairn_document {
     msgpack_object root;
-    msgpack_zone *zone; /* owns the tree's arrays and maps */
+    msgpack_zone *zone; /* owns the tree's arrays and maps; NULL if an arena does */
 } cairn_document;
 
 /* Whether the bytes are exactly one value within the limits. Allocates nothing. */
@@ -37,6 +37,20 @@ bool cairn_document_parse(cairn_bytes bytes, cairn_document_limits limits, cairn
                           cairn_error *error);
 
 void cairn_document_free(cairn_document *document);
+
+/* Memory for one small tree after another, so that parsing them allocates nothing. A zeroed one is
+ * ready. */
+typedef struct cairn_document_arena {
+    msgpack_zone *zone;
+} cairn_document_arena;
+
+/* Like cairn_document_parse, but the document is good only until the arena's next use. Free it as
+ * usual. The arena may be NULL. */
+bool cairn_document_parse_in(cairn_document_arena *arena, cairn_bytes bytes,
+                             cairn_document_limits limits, cairn_document *document,
+                             cairn_error *error);
+
+void cairn_document_arena_free(cairn_document_arena *arena);
 
 /* Walking without a tree. Each takes one thing off the front of `rest`, and is false if it is not
  * there whole. */

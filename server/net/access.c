@@ -1,28 +1,103 @@
 #include "server/net/access.h"
 
-bool cairn_access_load(cairn_access *access, const char *control_path, const char *view_path,
+#include <stdio.h>
+#include <string.h>
+
+typedef bool token_reader(const char *path, cairn_token *token, cairn_error *error);
+
+static bool read_files(cairn_access *access, cairn_access_files files, token_reader *read,
                        cairn_error *error)
 {
-    *access = (cairn_access){0};
-    return (!control_path || cairn_token_read(control_path, &access->control, error)) &&
-           (!view_path || cairn_token_read(view_path, &access->view, error));
+    cairn_access next = *access;
+    if ((files.control && !read(files.control, &next.control, error)) ||
+        (files.view && !read(files.view, &next.view, error)) ||
+        (files.key && !(read(files.key, &next.key, error) &&
+                        cairn_jwt_check_key(&next.key, files.key, error)))) {
+        return false;
+    }
+    *access = next;
+    return true;
+}
+
+bool cairn_access_load(cairn_access *access, cairn_access_files files, cairn_error *error)
+{
+    return read_files(access, files, cairn_token_read, error);
+}
+
+bool cairn_access_reload(cairn_access *access, cairn_access_files files, cairn_error *error)
+{
+    return read_files(access, files, cairn_token_reload, error);
+}
+
+static bool trusts_viewers(const cairn_access *access)
+{
+    return access->trusts_all && access->control.size == 0 && access->key.size == 0;
 }
 
 bool cairn_access_is_open(const cairn_access *access)
 {
-    return cairn_access_grant(access, (cairn_text){"", 0}) == CAIRN_RIGHTS_COMMAND;
+    return trusts_viewers(access) && access->view.size == 0;
 }
 
-cairn_rights cairn_access_grant(const cairn_access *access, cairn_text offered)
+/* To ignore a claim that narrows what its holder sees would show it more than its issuer meant. */
+static bool check_enforceable(const cairn_claims *claims, cairn_error *error)
 {
-    const bool is_control = cairn_token_matches(&access->control, offered.data, offered.size);
-    const bool is_view = cairn_token_matches(&access->view, offered.data, offered.size);
-    if (is_control) {
-        return CAIRN_RIGHTS_COMMAND;
+    const char *name = claims->world[0]     ? "world"
+                       : claims->has_layers ? "layers"
+                       : claims->radius > 0 ? "radius"
+                                            : NULL;
+    return !name ||
+           cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                      "the token has the claim \"%s\", which this server cannot enforce", name);
+}
+
+static bool check_token(const cairn_access *access, cairn_text token, double now,
+                        cairn_claims *claims, cairn_error *error)
+{
+    const bool is_control = cairn_token_matches(&access->control, token.data, token.size);
+    const bool is_view = cairn_token_matches(&access->view, token.data, token.size);
+    const bool has_key = access->key.size > 0;
+    *claims = (cairn_claims){.role = is_control || trusts_viewers(access) ? CAIRN_ROLE_CONTROL
+                                                                          : CAIRN_ROLE_VIEW};
+    if (is_control || is_view) {
+        return true;
     }
-    if (access->view.size > 0 && !is_view) {
-        return CAIRN_RIGHTS_NONE;
+    if (has_key && token.size > 0) {
+        return cairn_claims_verify(token, &access->key, now, claims, error) &&
+               check_enforceable(claims, error);
     }
-    return access->trusts_all && access->control.size == 0 ? CAIRN_RIGHTS_COMMAND
-                                                           : CAIRN_RIGHTS_VIEW;
+    return (has_key ? access->admits_guests : access->view.size == 0) ||
+           cairn_fail(error, CAIRN_ERROR_FORBIDDEN, "%s",
+                      token.size > 0 ? "the token is not one of this server's"
+                                     : "this server needs a token, and the hello has none");
+}
+
+/* Whoever may command may play under any name. Anybody else is a guest. */
+static bool name_player(const cairn_access *access, cairn_text name, cairn_claims *claims,
+                        cairn_error *error)
+{
+    const bool is_guest = claims->role != CAIRN_ROLE_CONTROL;
+    const char *prefix = is_guest && access->key.size > 0 ? CAIRN_GUEST_PREFIX : "";
+    if (is_guest && !access->admits_guests) {
+        return cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
+                          "this client may only view: to play, it needs a token with the role "
+                          "\"play\", or a server with --guests");
+    }
+    if (strlen(prefix) + name.size > CAIRN_MAX_PLAYER_SIZE) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "a guest's name may have %zu bytes at most",
+                          CAIRN_MAX_PLAYER_SIZE - strlen(prefix));
+    }
+    snprintf(claims->player, sizeof claims->player, "%s%.*s", prefix, (int)name.size, name.data);
+    claims->role = CAIRN_ROLE_PLAY;
+    claims->ops[0] = '\0';
+    return true;
+}
+
+bool cairn_access_grant(const cairn_access *access, const cairn_hello *hello, double now,
+                        cairn_claims *claims, cairn_error *error)
+{
+    return check_token(access, hello->token, now, claims, error) &&
+           (hello->player.size == 0 || claims->role == CAIRN_ROLE_PLAY ||
+            name_player(access, hello->player, claims, error));
 }

@@ -1,28 +1,32 @@
-/* Who may view, and who may command. */
+/* Who may view, who may play, and who may command. */
 #pragma once
 
-#include "common/os/token.h"
-#include "proto/value/value.h"
+#include "proto/token/claims.h"
 
-typedef enum cairn_rights {
-    CAIRN_RIGHTS_NONE,
-    CAIRN_RIGHTS_VIEW,
-    CAIRN_RIGHTS_COMMAND,
-} cairn_rights;
-
-/* A zeroed one lets everybody view, and nobody command. */
+/* A zeroed one lets everybody view, and nobody play or command. */
 typedef struct cairn_access {
     cairn_token control;
     cairn_token view;
-    bool trusts_all; /* every viewer may command, unless there is a control token */
+    cairn_token key;    /* that signs tokens */
+    bool admits_guests; /* who view and play without a token */
+    bool trusts_all;    /* every viewer may command, unless there is a control token or a key */
 } cairn_access;
 
-/* Reads the tokens. Either path may be NULL. */
-bool cairn_access_load(cairn_access *access, const char *control_path, const char *view_path,
-                       cairn_error *error);
+/* Any may be NULL. */
+typedef struct cairn_access_files {
+    const char *control, *view, *key;
+} cairn_access_files;
+
+/* Reads the tokens and the key. On failure `access` is as it was. */
+bool cairn_access_load(cairn_access *access, cairn_access_files files, cairn_error *error);
+
+/* The same, but keeps what came through a pipe. */
+bool cairn_access_reload(cairn_access *access, cairn_access_files files, cairn_error *error);
 
 /* Whether a client with no token may command. */
 bool cairn_access_is_open(const cairn_access *access);
 
-/* The time taken does not depend on either token. */
-cairn_rights cairn_access_grant(const cairn_access *access, cairn_text offered);
+/* What the client of this hello may do, or why it is refused. `now` is Unix time. The time taken
+ * does not depend on the server's secrets. */
+bool cairn_access_grant(const cairn_access *access, const cairn_hello *hello, double now,
+                        cairn_claims *claims, cairn_error *error);

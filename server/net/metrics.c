@@ -41,6 +41,9 @@ static void write_refusals(const cairn_service_counters *counters, cairn_buffer 
         [CAIRN_REFUSAL_NO_WORLD] = "no_world",
         [CAIRN_REFUSAL_ORIGIN] = "origin",
         [CAIRN_REFUSAL_TLS] = "tls",
+        [CAIRN_REFUSAL_PLAYER] = "player",
+        [CAIRN_REFUSAL_KICKED] = "kicked",
+        [CAIRN_REFUSAL_REPLACED] = "replaced",
     };
     cairn_metrics_family(page, "cairn_refusals_total", "Connections closed with an error message.",
                          CAIRN_METRIC_COUNTER);
@@ -81,6 +84,9 @@ static void write_counters(const cairn_service_counters *counters, const cairn_w
          counters->results_withheld},
         {"cairn_queue_events_lost_total", "Events that did not fit a client's queue.",
          counters->events_lost},
+        {"cairn_inputs_total", "Inputs received from players.", counters->inputs},
+        {"cairn_inputs_over_rate_total", "Inputs dropped at max-input-rate.",
+         counters->inputs_over_rate},
     };
     for (size_t i = 0; i < CAIRN_COUNT_OF(rows); i++) {
         cairn_metrics_counter(page, rows[i].name, rows[i].help, (double)rows[i].value);

@@ -2,6 +2,14 @@
 
 #include "common/os/memory.h"
 
+void cairn_request_free(cairn_backend_request *request)
+{
+    if (request->kind == CAIRN_REQUEST_DISCONNECT) {
+        cairn_mailbox_destroy(request->mailbox);
+    }
+    free(request);
+}
+
 msgpack_object cairn_request_parse(const cairn_backend_request *request, cairn_message *message)
 {
     const cairn_bytes payload = {request->message, request->size};

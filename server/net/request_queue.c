@@ -46,7 +46,7 @@ void cairn_request_queue_destroy(cairn_request_queue *queue)
     for (uint32_t i = 0; i < queue->clients.count; i++) {
         for (cairn_queue_node *node = queue->clients.items[i]->first, *next; node; node = next) {
             next = node->next;
-            free(node);
+            cairn_request_free((cairn_backend_request *)node);
         }
         free(queue->clients.items[i]);
     }
@@ -110,7 +110,7 @@ void cairn_request_queue_push(cairn_request_queue *queue, cairn_backend_request 
     request->node.next = NULL;
     *(was_idle ? &own->first : &own->last->next) = &request->node;
     own->last = &request->node;
-    own->client_left = request->is_disconnect;
+    own->client_left = request->kind == CAIRN_REQUEST_DISCONNECT;
     if (was_idle) {
         schedule(queue, own, true);
     }

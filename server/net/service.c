@@ -170,7 +170,22 @@ void cairn_service_publish(cairn_service *service, cairn_changes *changes)
 void cairn_service_drop(cairn_service *service, cairn_backend_request *request)
 {
     service->shared.buffered_bytes -= cairn_request_footprint(request);
-    free(request);
+    cairn_request_free(request);
+}
+
+void cairn_service_welcome_player(cairn_service *service, cairn_id client, cairn_id avatar)
+{
+    const cairn_worker_message message = {
+        .kind = CAIRN_WORKER_WELCOME, .client = client, .avatar = avatar};
+    cairn_worker_message_post(cairn_worker_of(&service->shared, client), &message);
+}
+
+void cairn_service_dismiss(cairn_service *service, cairn_id client, const cairn_error *cause)
+{
+    const cairn_worker_message message = {.kind = CAIRN_WORKER_DISMISSAL,
+                                          .client = client,
+                                          .cause = cairn_duplicate(cause, sizeof *cause)};
+    cairn_worker_message_post(cairn_worker_of(&service->shared, client), &message);
 }
 
 static void post_reply(cairn_service *service, cairn_backend_request *request,

@@ -28,8 +28,12 @@ typedef struct cairn_service_config {
     const cairn_asset *assets;             /* what HTTP requests may fetch; may be NULL */
     const cairn_transport_type *transport; /* of accepted sockets; NULL for TCP */
     /* Every message that it gets is a cairn_backend_request. Stop it before the service is
-     * destroyed, and destroy it after. It may simply free() the requests that it is left with. */
+     * destroyed, and destroy it after. The requests that it is left with go to cairn_request_free.
+     */
     cairn_loop_thread *backend;
+    bool hosts_players; /* so it hears of every client that joins, and the next two count */
+    cairn_input_timing input_timing;
+    double max_input_rate; /* Hz, from one player */
     /* For the welcome, beside the service's own. The list ends at the first without a name. */
     uint32_t features;
     cairn_named_limit limits[CAIRN_MAX_BACKEND_LIMITS];
@@ -67,8 +71,13 @@ void cairn_service_reply(cairn_service *service, cairn_backend_request *request,
 void cairn_service_refuse(cairn_service *service, cairn_backend_request *request, uint64_t tick,
                           const cairn_error *refusal);
 
-/* For a disconnect, or a command whose client has left. */
+/* For a join, a disconnect, or a command whose client has left. */
 void cairn_service_drop(cairn_service *service, cairn_backend_request *request);
+
+/* Answer a player's join with one of these, before any of its commands. The second ends any
+ * client's connection, once it has its replies. */
+void cairn_service_welcome_player(cairn_service *service, cairn_id client, cairn_id avatar);
+void cairn_service_dismiss(cairn_service *service, cairn_id client, const cairn_error *cause);
 
 /* `items` is `count` msgpack values. They reach the client before any later changes do. */
 void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t tick,

@@ -55,6 +55,13 @@ const cairn_option CAIRN_SERVICE_OPTIONS[] = {
     {"http", "HOST:PORT", "Serve /metrics, /healthz and /readyz there.", FIELD(http)},
     {"view-token-file", "FILE", "Admit only clients that present a token, such as this one.",
      FIELD(view_token_file)},
+    {"token-key-file", "FILE",
+     "Admit only clients that present a token, such as a JSON Web Token that is signed with HS256 "
+     "and this key.",
+     FIELD(token_key_file)},
+    {"guests", NULL,
+     "Let clients without a signed token view, and play under a name of their choice.",
+     FIELD(guests)},
     {"io-threads", "N", "Threads that read from and write to clients.", FIELD(io_threads), .min = 1,
      .max = CAIRN_MAX_IO_THREADS, .default_help = "half the processors, up to 8"},
     {0},

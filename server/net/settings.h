@@ -13,6 +13,8 @@ typedef struct cairn_service_settings {
     cairn_address listen;
     cairn_address http; /* its host is empty for none */
     const char *view_token_file;
+    const char *token_key_file;
+    bool guests;
     const char *tls_cert, *tls_key; /* both or neither */
     cairn_option_list allowed_origins;
     uint32_t io_threads;

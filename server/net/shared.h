@@ -22,6 +22,9 @@ typedef enum cairn_refusal_reason {
     CAIRN_REFUSAL_NO_WORLD,
     CAIRN_REFUSAL_ORIGIN,
     CAIRN_REFUSAL_TLS,
+    CAIRN_REFUSAL_PLAYER,
+    CAIRN_REFUSAL_KICKED,
+    CAIRN_REFUSAL_REPLACED,
     CAIRN_REFUSAL_COUNT,
 } cairn_refusal_reason;
 
@@ -35,6 +38,7 @@ typedef struct cairn_service_counters {
     _Atomic uint64_t throttles;
     _Atomic uint64_t results_withheld;
     _Atomic uint64_t events_lost;
+    _Atomic uint64_t inputs, inputs_over_rate;
     cairn_duration_metric encode_time;
 } cairn_service_counters;
 

@@ -146,7 +146,8 @@ static bool is_costly(const cairn_backend_request *request)
 
 void cairn_forwarder_push(cairn_forwarder *forwarder, cairn_backend_request *request)
 {
-    request->backend_flags = !request->is_disconnect && is_costly(request) ? IS_COSTLY : 0;
+    request->backend_flags =
+        request->kind == CAIRN_REQUEST_COMMAND && is_costly(request) ? IS_COSTLY : 0;
     cairn_request_queue_push(forwarder->queue, request);
 }
 

@@ -50,10 +50,11 @@ static const cairn_help_section SECTIONS[] = {
 static const cairn_program PROGRAM = {
     .name = "cairn-relay",
     .summary = "serve another server's stream to more viewers",
-    .description = "A relay is one client of its server, however many viewers it has. They may "
-                   "view and query the world, but not command it. While the server is away they "
-                   "see the world paused, and the relay keeps trying to connect. SIGHUP makes it "
-                   "read its token files and certificates again.",
+    .description =
+        "A relay is one client of its server, however many viewers it has. They may "
+        "view and query the world, but not play in it or command it. While the server is away they "
+        "see the world paused, and the relay keeps trying to connect. SIGHUP makes it "
+        "read its token files and certificates again.",
     .groups = GROUPS,
     .sections = SECTIONS,
 };
@@ -96,6 +97,12 @@ static bool start_monitor(process *own, const cairn_address *address, cairn_erro
            (own->monitor = cairn_monitor_start(address, source, own->log, error));
 }
 
+static cairn_access_files access_files(const relay_settings *settings)
+{
+    return (cairn_access_files){.view = settings->service.view_token_file,
+                                .key = settings->service.token_key_file};
+}
+
 static bool start(process *own, const relay_settings *settings, cairn_error *error)
 {
     cairn_relay_config relay = {.server = settings->server,
@@ -103,16 +110,17 @@ static bool start(process *own, const relay_settings *settings, cairn_error *err
                                 .timeout = settings->server_timeout,
                                 .forward_limits = settings->forward_limits};
     cairn_service_config service = {.settings = settings->service,
+                                    .access.admits_guests = settings->service.guests,
                                     .assets = CAIRN_WEB_ASSETS,
                                     .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_RELAY};
     if (!(own->log = relay.log = service.log = cairn_log_create(settings->log, error)) ||
         !cairn_token_for_client(settings->token_file, &relay.token, error) ||
-        !cairn_access_load(&service.access, NULL, settings->service.view_token_file, error) ||
+        !cairn_access_load(&service.access, access_files(settings), error) ||
         !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
         !(own->relay = cairn_relay_create(&relay, error))) {
         return false;
     }
-    if (relay.token.size > 0 && service.access.view.size == 0) {
+    if (relay.token.size > 0 && service.access.view.size == 0 && service.access.key.size == 0) {
         cairn_log_warn(own->log, "the relay has a token for its server but no --view-token-file, "
                                  "so whoever reaches the relay may view the world");
     }
@@ -130,7 +138,7 @@ static bool reload(void *context, cairn_error *error)
     cairn_token token = own->token;
     cairn_access access = own->access;
     if (!cairn_token_reload(own->settings->token_file, &token, error) ||
-        !cairn_token_reload(own->settings->service.view_token_file, &access.view, error) ||
+        !cairn_access_reload(&access, access_files(own->settings), error) ||
         !cairn_service_renew_certificate(own->service, error)) {
         return false;
     }

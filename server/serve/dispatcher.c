@@ -1,6 +1,7 @@
 #include "server/serve/dispatcher.h"
 
 #include "common/os/clock.h"
+#include "server/serve/players.h"
 #include "server/serve/publisher.h"
 
 static const double SHARE_OF_A_TICK = 0.5;
@@ -33,7 +34,9 @@ static void explain_forbidden(const cairn_server_settings *settings, cairn_error
 {
     const cairn_error cause = *error;
     cairn_error_set(error, cause.code, "%s (%s)", cause.message,
-                    settings->control_token_file
+                    settings->service.token_key_file
+                        ? "its token does not have the role \"control\""
+                    : settings->control_token_file
                         ? "its hello did not have the control token"
                         : "a server that is not on loopback needs --control-token-file");
 }
@@ -53,7 +56,7 @@ static void send_reply(cairn_dispatcher *dispatcher, cairn_backend_request *requ
         cairn_log_limited(server->log, &dispatcher->limit_lines, cairn_monotonic_seconds(),
                           CAIRN_LOG_WARN, "refused a command: %s", outcome->error.message);
     }
-    if (outcome->error.code == CAIRN_ERROR_FORBIDDEN) {
+    if (outcome->error.code == CAIRN_ERROR_FORBIDDEN && request->role == CAIRN_ROLE_VIEW) {
         explain_forbidden(&server->settings, &outcome->error);
     }
     cairn_service_refuse(server->service, request, tick, &outcome->error);
@@ -66,7 +69,8 @@ static void execute(cairn_dispatcher *dispatcher, cairn_backend_request *request
     const uint64_t epoch = cairn_world_get_figures(world).epoch;
     cairn_buffer result = {0};
     cairn_command_outcome outcome = cairn_world_execute(
-        world, (cairn_caller){request->client, request->can_command}, command, &result);
+        world, (cairn_caller){request->client, request->role == CAIRN_ROLE_CONTROL}, command,
+        &result);
     if (result.failed) {
         cairn_out_of_memory();
     }
@@ -90,9 +94,13 @@ static void drop_request(cairn_dispatcher *dispatcher, cairn_backend_request *re
 
 static void dispatch(cairn_dispatcher *dispatcher, cairn_turn turn)
 {
-    if (turn.request->is_disconnect) {
-        cairn_world_client_left(dispatcher->server->world, turn.request->client);
-        dispatcher->changes += turn.request->can_command;
+    if (turn.request->kind != CAIRN_REQUEST_COMMAND) {
+        if (turn.request->kind == CAIRN_REQUEST_JOIN) {
+            cairn_players_join(dispatcher->server, turn.request);
+        } else {
+            cairn_players_leave(dispatcher->server, turn.request);
+        }
+        dispatcher->changes += turn.request->role != CAIRN_ROLE_VIEW;
         drop_request(dispatcher, turn.request);
         return;
     }

@@ -33,6 +33,8 @@ static cairn_world_config world_config(cairn_server_context *server)
     config.no_sleep = server->settings.no_sleep;
     config.epoch = (uint64_t)(cairn_unix_seconds() * 1000);
     config.limits = server->settings.world_limits;
+    config.history = server->settings.history;
+    config.send_rate = server->settings.send_rate;
     config.context = server;
     config.on_script = log_script;
     config.write_status = write_status;

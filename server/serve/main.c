@@ -49,14 +49,22 @@ static bool start_monitor(process *own, cairn_error *error)
            (own->monitor = cairn_monitor_start(address, source, own->context.log, error));
 }
 
+static cairn_access_files access_files(const cairn_server_settings *settings)
+{
+    return (cairn_access_files){settings->control_token_file, settings->service.view_token_file,
+                                settings->service.token_key_file};
+}
+
 static void warn_about_access(const process *own)
 {
     const cairn_access *access = &own->access;
-    if (access->control.size == 0 && !access->trusts_all) {
+    const bool has_control = access->control.size > 0 || access->key.size > 0;
+    if (!has_control && !access->trusts_all) {
         cairn_log_warn(own->context.log,
-                       "view-only: %s is not loopback, and there is no --control-token-file",
+                       "%s: %s is not loopback, and there is no --control-token-file",
+                       access->admits_guests ? "no client may command" : "view-only",
                        own->listener.address.host);
-    } else if (access->control.size == 0 && access->view.size > 0) {
+    } else if (!has_control && access->view.size > 0) {
         cairn_log_warn(own->context.log, "on loopback with no --control-token-file, the view token "
                                          "also lets a client command");
     } else if (cairn_token_matches(&access->view, access->control.text, access->control.size)) {
@@ -69,13 +77,19 @@ static bool start_service(process *own, cairn_error *error)
 {
     const cairn_server_settings *settings = &own->context.settings;
     const cairn_world_limits *limits = &settings->world_limits;
+    const cairn_input_timing inputs = {settings->input_buffer,
+                                       (uint32_t)ceil(settings->input_hold * settings->tick_rate)};
     const cairn_service_config config = {
         .settings = settings->service,
         .access = own->access,
         .log = own->context.log,
         .assets = CAIRN_WEB_ASSETS,
         .backend = cairn_world_loop_actor(own->loop),
-        .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURES_OF_COMMANDS,
+        .hosts_players = true,
+        .input_timing = inputs,
+        .max_input_rate = settings->max_input_rate,
+        .features = CAIRN_FEATURE_PLAYERS | CAIRN_FEATURE_INPUT | CAIRN_FEATURE_MESSAGES |
+                    CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURES_OF_COMMANDS,
         .limits = {{"commands_per_tick", settings->max_commands_per_tick},
                    {"work_per_tick", settings->max_work_per_tick},
                    {"command_work", limits->command_work},
@@ -86,7 +100,12 @@ static bool start_service(process *own, cairn_error *error)
                    {"compound_children", limits->compound_children},
                    {"data_bytes", limits->data_bytes},
                    {"query_results", limits->query_results},
-                   {"step_ticks", limits->step_ticks}},
+                   {"step_ticks", limits->step_ticks},
+                   {"history_ms", (uint64_t)round(settings->history * 1000)},
+                   {"input_buffer", inputs.delay},
+                   {"input_hold", inputs.hold},
+                   {"input_rate", (uint64_t)settings->max_input_rate},
+                   {"message_rate", limits->message_rate}},
     };
     cairn_service *service = cairn_service_start(&own->listener, &config, error);
     own->context.service = service;
@@ -98,14 +117,14 @@ static bool start(process *own, cairn_error *error)
 {
     const cairn_server_settings *settings = &own->context.settings;
     if (!(own->context.log = cairn_log_create(settings->log, error)) ||
-        !cairn_access_load(&own->access, settings->control_token_file,
-                           settings->service.view_token_file, error) ||
+        !cairn_access_load(&own->access, access_files(settings), error) ||
         !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
         !start_monitor(own, error) ||
         (settings->state && !cairn_state_lock_take(&own->lock, settings->state, error)) ||
         !cairn_load_world(&own->context, error)) {
         return false;
     }
+    own->access.admits_guests = settings->service.guests;
     own->access.trusts_all = own->listener.is_loopback;
     warn_about_access(own);
     return (own->loop = cairn_world_loop_create(&own->context, error)) &&
@@ -117,8 +136,7 @@ static bool reload(void *context, cairn_error *error)
     process *own = context;
     const cairn_server_settings *settings = &own->context.settings;
     cairn_access access = own->access;
-    if (!cairn_token_reload(settings->control_token_file, &access.control, error) ||
-        !cairn_token_reload(settings->service.view_token_file, &access.view, error) ||
+    if (!cairn_access_reload(&access, access_files(settings), error) ||
         !cairn_service_renew_certificate(own->context.service, error)) {
         return false;
     }
@@ -148,6 +166,7 @@ static void release(process *own)
     cairn_monitor_stop(own->monitor);
     cairn_service_destroy(own->context.service);
     cairn_world_loop_destroy(own->loop);
+    cairn_array_free(&own->context.players);
     cairn_listener_close(&own->listener);
     cairn_state_lock_release(&own->lock);
     if (own->context.world) {

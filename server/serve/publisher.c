@@ -6,11 +6,17 @@ static void send_events(void *context, cairn_id client, cairn_bytes items, uint3
     cairn_service_send_events(server->service, client, server->stats.tick, items, count);
 }
 
+static void dismiss(void *context, cairn_id client, const cairn_error *cause)
+{
+    cairn_service_dismiss(((const cairn_server_context *)context)->service, client, cause);
+}
+
 void cairn_publish_events(cairn_server_context *server)
 {
     const cairn_world_figures figures = cairn_world_get_figures(server->world);
     cairn_stats_record_world(&server->stats, &figures);
     cairn_world_take_events(server->world, send_events, server);
+    cairn_world_take_dismissals(server->world, dismiss, server);
 }
 
 void cairn_publish_all(cairn_server_context *server)

@@ -7,6 +7,10 @@
 enum {
     DEFAULT_SEND_RATE = 30,
     MAX_THREADS = 64,
+    MAX_HISTORY = 60,
+    MAX_INPUT_BUFFER = 100,
+    MAX_INPUT_HOLD = 2,
+    INPUTS_PER_TICK = 4,
     HOUR = 60 * 60,
     WEEK = 7 * 24 * HOUR,
 };
@@ -49,6 +53,20 @@ static const cairn_option STREAM_OPTIONS[] = {
     {0},
 };
 
+static const cairn_option PLAYER_OPTIONS[] = {
+    {"history", "SECONDS", "How far back a query's time may be. 0 keeps no history.",
+     FIELD(history), .max = MAX_HISTORY},
+    {"input-buffer", "TICKS", "How long a player's inputs wait, to even out their arrival.",
+     FIELD(input_buffer), .max = MAX_INPUT_BUFFER},
+    {"input-hold", "SECONDS",
+     "How long an input is repeated while the next is late, and how early or late inputs may be "
+     "before some are skipped.",
+     FIELD(input_hold), .above_min = true, .max = MAX_INPUT_HOLD},
+    {"max-input-rate", "HZ", "Inputs a second from one player. The rest are dropped.",
+     FIELD(max_input_rate), .min = 1, .max = 1e6, .default_help = "four for each tick"},
+    {0},
+};
+
 static const cairn_option QUOTA_OPTIONS[] = {
     {"max-commands-per-tick", "N", "One client's further commands wait for the next tick.",
      FIELD(max_commands_per_tick), .min = 1},
@@ -70,6 +88,7 @@ static const cairn_option_group GROUPS[] = {
     {"The world", WORLD_OPTIONS, 0},
     {"Serving", CAIRN_SERVICE_OPTIONS, offsetof(cairn_server_settings, service)},
     {"The stream and its commands", STREAM_OPTIONS, 0},
+    {"Players", PLAYER_OPTIONS, 0},
     {"Limits on connections", CAIRN_SERVICE_LIMIT_OPTIONS,
      offsetof(cairn_server_settings, service)},
     {"Limits on each client's commands", QUOTA_OPTIONS, 0},
@@ -108,6 +127,9 @@ static cairn_server_settings default_settings(void)
         .position_metres = 0.001,
         .rotation_degrees = 0.1,
         .checkpoint_interval = 10,
+        .history = 1,
+        .input_buffer = 2,
+        .input_hold = 0.1,
         .log_move = 5,
         .health_timeout = 5,
         .max_commands_per_tick = 1000,
@@ -138,6 +160,9 @@ static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error
     settings->log.never_block = true;
     if (settings->max_work_per_tick == 0) {
         settings->max_work_per_tick = (cairn_work)(1e6 / settings->tick_rate / 2);
+    }
+    if (settings->max_input_rate == 0) {
+        settings->max_input_rate = INPUTS_PER_TICK * settings->tick_rate;
     }
     if (settings->send_rate == 0) {
         settings->send_rate = fmin(DEFAULT_SEND_RATE, settings->tick_rate);

@@ -18,6 +18,11 @@ typedef struct cairn_server_settings {
     cairn_precision precision; /* follows from the two above */
     const char *control_token_file;
 
+    double history;        /* seconds */
+    uint32_t input_buffer; /* ticks */
+    double input_hold;     /* seconds */
+    double max_input_rate; /* Hz */
+
     const char *state;
     double checkpoint_interval; /* seconds */
     double log_move;            /* metres */

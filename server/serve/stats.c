@@ -37,6 +37,7 @@ void cairn_stats_record_world(cairn_server_stats *stats, const cairn_world_figur
     stats->awake = figures->awake;
     stats->asleep = figures->asleep;
     stats->joints = figures->joints;
+    stats->players = figures->players;
     stats->events_lost = figures->events_lost;
     stats->divergences = figures->divergences;
     stats->crowded = figures->crowded;
@@ -177,6 +178,20 @@ static void write_command_metrics(const cairn_server_stats *stats, cairn_buffer 
     }
 }
 
+static void write_player_metrics(const cairn_server_stats *stats, cairn_buffer *page)
+{
+    cairn_metrics_gauge(page, "cairn_players", "Players that are connected.", stats->players);
+    cairn_metrics_counter(page, "cairn_inputs_repeated_total",
+                          "Ticks at which a player's input was late, and its last was repeated.",
+                          (double)stats->inputs_repeated);
+    cairn_metrics_counter(page, "cairn_inputs_skipped_total",
+                          "Inputs that got no tick, since they came too late, too fast or twice.",
+                          (double)stats->inputs_skipped);
+    cairn_metrics_counter(page, "cairn_inputs_ignored_total",
+                          "Inputs for a body that was not a character of their player's.",
+                          (double)stats->inputs_ignored);
+}
+
 static void write_checkpoint_metrics(const cairn_server_stats *stats, cairn_buffer *page)
 {
     cairn_metrics_counter(page, "cairn_checkpoints_total", "Checkpoints written.",
@@ -197,6 +212,7 @@ void cairn_stats_write_metrics(const cairn_server_stats *stats, cairn_buffer *pa
     write_clock_metrics(stats, page);
     write_world_metrics(stats, page);
     write_command_metrics(stats, page);
+    write_player_metrics(stats, page);
     write_checkpoint_metrics(stats, page);
 }
 

@@ -22,7 +22,8 @@ typedef struct cairn_server_stats {
     cairn_duration_metric step_time, lateness;
 
     _Atomic uint64_t tick, events_lost, divergences, crowded;
-    _Atomic uint32_t bodies, awake, asleep, joints;
+    _Atomic uint32_t bodies, awake, asleep, joints, players;
+    _Atomic uint64_t inputs_repeated, inputs_skipped, inputs_ignored;
     _Atomic bool paused;
 
     _Atomic uint64_t commands[CAIRN_ERROR_CODE_COUNT]; /* by the code of their outcome */

@@ -3,6 +3,7 @@
 #include "common/os/clock.h"
 #include "server/serve/checkpoint_scheduler.h"
 #include "server/serve/dispatcher.h"
+#include "server/serve/players.h"
 #include "server/serve/publisher.h"
 #include "server/serve/stall_log.h"
 
@@ -21,9 +22,11 @@ static void step(cairn_world_loop *loop)
     cairn_server_stats *stats = &loop->server->stats;
     const double began = cairn_monotonic_seconds();
     stats->last_due = cairn_ticker_last_due(&loop->ticker);
+    cairn_players_apply_inputs(loop->server);
     if (cairn_world_step(loop->server->world)) {
         cairn_stats_record_step(stats, stats->last_due, began, cairn_monotonic_seconds());
     }
+    cairn_players_report(loop->server);
     cairn_publish_all(loop->server);
 }
 
@@ -82,7 +85,7 @@ static void receive(void *context, cairn_queue_node *letter)
 static void discard(void *context, cairn_queue_node *letter)
 {
     (void)context;
-    free(letter);
+    cairn_request_free((cairn_backend_request *)letter);
 }
 
 cairn_world_loop *cairn_world_loop_create(cairn_server_context *server, cairn_error *error)

@@ -16,6 +16,8 @@ static const cairn_option RUN_OPTIONS[] = {
     {"threads", "N", "Threads that step the world. The result is the same with any number.",
      FIELD(world.threads), .min = 1, .max = 64},
     {"no-sleep", NULL, "Keep every body awake.", FIELD(world.no_sleep)},
+    {"history", "S", "How far back the time of a query in the script may be.", FIELD(world.history),
+     .max = 60},
     {"list-scenes", NULL, "List the built-in scenes, and exit.", FIELD(list_scenes)},
     {0},
 };

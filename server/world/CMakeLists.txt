@@ -8,6 +8,10 @@ cairn_add_library(cairn_world
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
             definition/map_builder.c definition/obj.c definition/polygon.c definition/parse_context.c
             definition/settings.c definition/user_data.c
+            commands/player_ops.c definition/player_settings.c
+            history/record.c history/rewind.c history/track.c
+            players/avatars.c players/membership.c players/rights.c players/roster.c
+            players/steering.c
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c

@@ -23,6 +23,8 @@ cairn_world_limits cairn_world_default_limits(void)
         .forces = 4096,
         .crowding = CAIRN_DEFAULT_MAX_CROWDING,
         .subscribers = 256,
+        .players = 4096,
+        .message_rate = 60,
         .event_bytes = 2 * MIB, /* some 20,000 contacts */
     };
 }
@@ -56,5 +58,8 @@ const cairn_option CAIRN_WORLD_LIMIT_OPTIONS[] = {
      LIMIT(crowding)},
     {"max-subscribers", "N", "Clients that subscribe to events.", LIMIT(subscribers)},
     {"max-event-bytes", "BYTES", "Events of one wake, for one subscriber.", LIMIT(event_bytes)},
+    {"max-players", "N", "Players, counting those whose avatars linger.", LIMIT(players)},
+    {"max-message-rate", "HZ",
+     "Messages a second from one player, who may save up two seconds' worth.", LIMIT(message_rate)},
     {0},
 };

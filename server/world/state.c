@@ -1,6 +1,8 @@
 /* What commands do to a world as a whole: new epochs, resets and its figures. */
 #include "server/world/state.h"
 
+#include "server/world/players/avatars.h"
+
 void cairn_world_leave_epoch(cairn_world *world)
 {
     world->epoch = world->config.epoch > world->epoch ? world->config.epoch : world->epoch + 1;
@@ -31,6 +33,7 @@ void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
     world->sim = sim;
     cairn_physics_limit_crowding(sim->physics, world->config.limits.crowding);
     world->granted_steps = 0;
+    world->roster.spawns = 0;
     cairn_script_schedule_rewind(&world->schedule, &world->scene.script);
     cairn_event_bus_attach(&world->events, sim);
     /* The old ids now mean other bodies. */
@@ -38,6 +41,17 @@ void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
     for (uint32_t i = 0; i < world->clients.list.count; i++) {
         world->clients.list.items[i].transients.count = 0;
     }
+}
+
+void cairn_world_open_simulation(cairn_world *world)
+{
+    const cairn_world_config *config = &world->config;
+    const bool is_served = config->send_rate > 0;
+    cairn_avatars_restart(world);
+    cairn_history_start(&world->history, world->sim,
+                        (cairn_history_settings){
+                            is_served || world->scene.rewinds ? config->history : 0,
+                            config->tick_rate, is_served ? config->send_rate : config->tick_rate});
 }
 
 cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error)
@@ -53,6 +67,7 @@ cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, c
         return CAIRN_COMMAND_UNFINISHED;
     }
     cairn_world_install_simulation(world, build->sim);
+    cairn_world_open_simulation(world);
     *build = (cairn_scene_build){0};
     return CAIRN_COMMAND_DONE;
 }
@@ -68,7 +83,8 @@ cairn_world_figures cairn_world_get_figures(const cairn_world *world)
                                  .asleep = stats.dynamic_bodies - stats.awake_bodies,
                                  .joints = world->sim->joint_count,
                                  .subscribers = world->events.subscribers.count,
-                                 .events_lost = world->events.lost,
+                                 .players = world->roster.present,
+                                 .events_lost = world->events.lost + world->message_events.lost,
                                  .crowded = world->earlier_crowded + stats.crowded,
                                  .divergences = world->earlier_divergences + stats.divergences,
                                  .last_diverged_body = stats.last_diverged_body};

@@ -3,6 +3,8 @@
 
 #include "server/world/clients/clients.h"
 #include "server/world/clients/events.h"
+#include "server/world/history/history.h"
+#include "server/world/players/roster.h"
 #include "server/world/scene/scene.h"
 #include "server/world/scene/script.h"
 #include "server/world/world.h"
@@ -22,7 +24,11 @@ struct cairn_world {
     cairn_id next_builder;  /* the client that last worked on it */
 
     cairn_world_clients clients;
+    cairn_roster roster;
     cairn_event_bus events;
+    cairn_event_bus message_events; /* for those who want only messages: no contact visits them */
+    uint64_t host_ticks;            /* calls of cairn_world_step: a clock that no pause stops */
+    cairn_history history;
     CAIRN_ARRAY(cairn_id) abandoned; /* transient bodies that are yet to be removed */
 
     uint64_t earlier_divergences, earlier_crowded; /* in the simulations that a reset replaced */
@@ -41,6 +47,9 @@ cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_bud
 
 /* Takes over `sim` in the place of the present one, and rewinds the script. */
 void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim);
+
+/* Gives players their avatars and starts the history, once the simulation holds its bodies. */
+void cairn_world_open_simulation(cairn_world *world);
 
 /* Builds a slice of the next simulation, and installs it once it is whole. */
 cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error);

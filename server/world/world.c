@@ -1,3 +1,5 @@
+#include "server/world/players/avatars.h"
+#include "server/world/players/membership.h"
 #include "server/world/state.h"
 
 enum {
@@ -7,8 +9,11 @@ enum {
 
 cairn_world_config cairn_world_default_config(void)
 {
-    return (cairn_world_config){
-        .tick_rate = 60, .threads = 1, .epoch = 1, .limits = cairn_world_default_limits()};
+    return (cairn_world_config){.tick_rate = 60,
+                                .threads = 1,
+                                .epoch = 1,
+                                .limits = cairn_world_default_limits(),
+                                .history = 1};
 }
 
 cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_error *error)
@@ -21,7 +26,7 @@ cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_err
     cairn_world *world = cairn_allocate(1, sizeof *world);
     world->config = *config;
     world->epoch = config->epoch;
-    world->events.max_bytes = config->limits.event_bytes;
+    world->events.max_bytes = world->message_events.max_bytes = config->limits.event_bytes;
     return world;
 }
 
@@ -32,6 +37,9 @@ void cairn_world_destroy(cairn_world *world)
     }
     cairn_world_clients_free(&world->clients);
     cairn_event_bus_free(&world->events);
+    cairn_event_bus_free(&world->message_events);
+    cairn_roster_free(&world->roster);
+    cairn_history_free(&world->history);
     cairn_simulation_destroy(world->sim);
     cairn_simulation_destroy(world->next.sim);
     cairn_scene_free(&world->scene);
@@ -50,6 +58,7 @@ static cairn_command_status run_entry(cairn_world *world, uint32_t index)
     cairn_error error;
     cairn_call call = {.world = world,
                        .client = CAIRN_SCRIPT_CLIENT,
+                       .has_control = true,
                        .budget = CAIRN_UNLIMITED_BUDGET,
                        .result = &result,
                        .error = &error};
@@ -91,7 +100,10 @@ static void sweep_abandoned(cairn_world *world)
 
 static void advance(cairn_world *world)
 {
+    cairn_avatars_before_step(world);
     cairn_simulation_step(world->sim, 1 / world->config.tick_rate);
+    cairn_avatars_after_step(world);
+    cairn_history_record(&world->history, world->sim, world->paused);
     const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
     world->farthest.metres += stats.farthest_move;
     if (stats.farthest_move > world->farthest_step) {
@@ -107,11 +119,13 @@ static bool may_step(const cairn_world *world)
 
 bool cairn_world_step(cairn_world *world)
 {
+    world->host_ticks++;
     sweep_abandoned(world);
     if (may_step(world)) {
         run_script(world);
     }
     if (!may_step(world)) {
+        cairn_history_record(&world->history, world->sim, true);
         return false;
     }
     world->granted_steps -= world->granted_steps > 0;
@@ -140,16 +154,25 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
                                           const msgpack_object *command, cairn_buffer *result)
 {
     cairn_command_outcome outcome = {.status = CAIRN_COMMAND_REFUSED};
+    cairn_player *player =
+        caller.can_command ? NULL : cairn_roster_by_client(&world->roster, caller.client);
     cairn_call call = {.world = world,
                        .client = caller.client,
+                       .has_control = caller.can_command,
+                       .player = player,
                        .budget.limit = world->config.limits.command_work,
                        .result = result,
                        .error = &outcome.error};
-    const cairn_parse_context context = {&world->config.limits, &world->shape_cache, NULL,
-                                         &call.budget, .from_client = true};
+    const cairn_parse_context context = {&world->config.limits,
+                                         &world->shape_cache,
+                                         NULL,
+                                         &call.budget,
+                                         .from_client = true,
+                                         .default_owner =
+                                             player ? cairn_player_name(player) : (cairn_text){0}};
     const cairn_fields in = {command, &outcome.error};
     cairn_command parsed = {0};
-    if ((caller.can_command || cairn_command_check_view_right(in)) &&
+    if ((caller.can_command || cairn_command_check_rights(in, player)) &&
         cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &context)) {
         outcome.status = cairn_command_run(&parsed, &call);
     }
@@ -167,6 +190,7 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
 
 void cairn_world_client_left(cairn_world *world, cairn_id client)
 {
+    cairn_membership_end(world, client);
     cairn_world_client *entry = cairn_world_clients_find(&world->clients, client);
     if (!entry) {
         return;
@@ -177,6 +201,7 @@ void cairn_world_client_left(cairn_world *world, cairn_id client)
     const bool had_transients = entry->transients.count > 0;
     cairn_world_clients_close(&world->clients, entry);
     cairn_event_bus_remove(&world->events, client);
+    cairn_event_bus_remove(&world->message_events, client);
     cairn_event_bus_attach(&world->events, world->sim);
     cairn_simulation_release(world->sim, client, CAIRN_NO_ID);
     cairn_simulation_sync(world->sim);
@@ -202,6 +227,7 @@ void cairn_world_take_changes(cairn_world *world, cairn_changes *changes)
 void cairn_world_take_events(cairn_world *world, cairn_event_sink *sink, void *context)
 {
     cairn_event_bus_deliver(&world->events, world->sim->tick, sink, context);
+    cairn_event_bus_deliver(&world->message_events, world->sim->tick, sink, context);
 }
 
 /* ---- Looking ---- */

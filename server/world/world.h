@@ -6,11 +6,14 @@
 #include "common/error.h"
 #include "common/id.h"
 #include "common/math/quat.h"
+#include "proto/value/value.h"
 #include "server/world/limits.h"
 
 #include <msgpack.h>
 
 struct cairn_changes;
+struct cairn_input;
+struct cairn_own;
 
 typedef struct cairn_world cairn_world;
 
@@ -30,6 +33,9 @@ typedef struct cairn_world_config {
     bool no_sleep;    /* overrides the scene */
     uint64_t epoch;   /* the first one. Must differ from run to run: pass Unix time in ms */
     cairn_world_limits limits;
+    double history; /* seconds by which a query can be rewound */
+    double
+        send_rate; /* Hz at which clients get states; 0 if none do, and only the script queries */
 
     void *context;
     void (*on_script)(void *context, const cairn_script_report *report);
@@ -39,7 +45,7 @@ typedef struct cairn_world_config {
     uint32_t (*write_status)(void *context, cairn_buffer *pairs);
 } cairn_world_config;
 
-/* 60 Hz, one thread, epoch 1 and the default limits. */
+/* 60 Hz, one thread, epoch 1, a second of history and the default limits. */
 cairn_world_config cairn_world_default_config(void);
 
 /* `scene` is a file or, if no file has that name, a built-in scene (server/scenes/builtin.h). NULL
@@ -74,8 +80,8 @@ cairn_world_move cairn_world_take_farthest_move(cairn_world *world);
 /* ---- Commands (docs/commands.md) ---- */
 
 typedef struct cairn_caller {
-    cairn_id client; /* positive, and never reused while the world lives */
-    bool can_command;
+    cairn_id client;  /* positive, and never reused while the world lives */
+    bool can_command; /* otherwise it may view, and play if it joined as a player */
 } cairn_caller;
 
 typedef enum cairn_command_status {
@@ -106,8 +112,35 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
 bool cairn_command_is_view_only(const msgpack_object *command);
 
 /* Removes its transient bodies, and ends its grabs, its subscription and its unfinished command.
- * Its forces run their course. Cheap for a client that left no trace. */
+ * Its forces run their course, and its avatar lingers. Cheap for a client that left no trace. */
 void cairn_world_client_left(cairn_world *world, cairn_id client);
+
+/* ---- Players (docs/server.md) ---- */
+
+typedef struct cairn_joiner {
+    cairn_id client;
+    const char *player; /* NULL unless it plays */
+    const char *ops;    /* that its token grants: words with spaces between, or NULL */
+} cairn_joiner;
+
+/* Only a client that has joined is announced, and can be kicked. A player gets its avatar, or
+ * CAIRN_NO_ID if the scene has none, and replaces its earlier connection. */
+bool cairn_world_join(cairn_world *world, cairn_joiner joiner, cairn_id *avatar,
+                      cairn_error *error);
+
+/* Holds until the next, as `move` does. The input's body is its id, or else `body_name`, or else
+ * the avatar. False if that is not a character which the client's player owns. */
+bool cairn_world_apply_input(cairn_world *world, cairn_id client, const struct cairn_input *input,
+                             cairn_text body_name);
+
+/* Fills all but its `inputs`. False if the client has no body. */
+bool cairn_world_get_own(const cairn_world *world, cairn_id client, struct cairn_own *own);
+
+typedef void cairn_dismissal_sink(void *context, cairn_id client, const cairn_error *cause);
+
+/* Hands over the clients that were kicked or replaced since the last call. The host must close
+ * them, and then report that they left. */
+void cairn_world_take_dismissals(cairn_world *world, cairn_dismissal_sink *sink, void *context);
 
 /* ---- What happened ---- */
 
@@ -135,6 +168,7 @@ typedef struct cairn_world_figures {
     uint32_t asleep; /* likewise */
     uint32_t joints;
     uint32_t subscribers;
+    uint32_t players;     /* that are connected */
     uint64_t events_lost; /* since the start, over all subscribers */
     uint64_t crowded;     /* since the start: times that a body waited a step for new contacts */
     uint64_t divergences; /* since the start: times that the engine had to stop a body */

@@ -214,15 +214,17 @@ void cairn_connection_end_input(cairn_connection *connection)
     }
 }
 
-static void post_disconnect(const cairn_connection *connection)
+void cairn_connection_notify_backend(cairn_connection *connection, cairn_request_kind kind)
 {
     cairn_service_shared *shared = connection->io->shared;
-    cairn_backend_request *disconnect = cairn_allocate(1, sizeof *disconnect);
-    disconnect->client = connection->client;
-    disconnect->can_command = connection->can_command;
-    disconnect->is_disconnect = true;
-    shared->buffered_bytes += cairn_request_footprint(disconnect);
-    cairn_loop_thread_post(shared->config.backend, &disconnect->node);
+    cairn_backend_request *notice = cairn_allocate(1, sizeof *notice);
+    *notice = (cairn_backend_request){.client = connection->client,
+                                      .kind = kind,
+                                      .role = connection->role,
+                                      .mailbox = connection->mailbox};
+    connection->is_known_to_backend = true;
+    shared->buffered_bytes += cairn_request_footprint(notice);
+    cairn_loop_thread_post(shared->config.backend, &notice->node);
 }
 
 static void remove_from_context(cairn_connection *connection)
@@ -253,8 +255,9 @@ void cairn_connection_close(cairn_connection *connection)
         return;
     }
     stop_serving(connection);
-    if (connection->has_commanded) {
-        post_disconnect(connection);
+    if (connection->is_known_to_backend) {
+        cairn_connection_notify_backend(connection, CAIRN_REQUEST_DISCONNECT);
+        connection->mailbox = NULL;
     }
     remove_from_context(connection);
     charge(connection, 0);

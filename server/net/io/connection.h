@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/containers/index_map.h"
+#include "common/math/token_bucket.h"
 #include "proto/stream/frame.h"
 #include "server/net/shared.h"
 #include "server/replication/flow_control.h"
@@ -26,9 +27,17 @@ typedef struct cairn_io_context {
     cairn_list_node priority_writes;          /* connections with replies or events to write */
     cairn_list_node bulk_writes;              /* those with more than one write can take */
     uint64_t writes, bytes_sent, states_sent; /* in this round; then added to the shared counters */
-    cairn_log_limiter refusal_lines[CAIRN_REFUSAL_COUNT], token_lines;
+    cairn_log_limiter refusal_lines[CAIRN_REFUSAL_COUNT], token_lines, input_lines;
+    cairn_document_arena arena; /* holds the message that is being handled */
+    cairn_buffer own;           /* scratch */
     uint8_t input[CAIRN_READ_SIZE];
 } cairn_io_context;
+
+/* A client's breach of the protocol or of a limit. */
+typedef struct cairn_violation {
+    cairn_refusal_reason reason;
+    cairn_error error;
+} cairn_violation;
 
 typedef enum cairn_connection_phase {
     CAIRN_PHASE_HANDSHAKE, /* no hello yet */
@@ -47,6 +56,8 @@ struct cairn_connection {
     cairn_connection_phase phase;
     bool is_blocked;             /* the socket is full */
     bool is_throttled;           /* its input is left unread */
+    bool awaits_welcome;         /* nothing is written until the backend has answered its join */
+    cairn_mailbox *mailbox;      /* NULL unless it plays */
     cairn_shared_state *current; /* retained while it is partly written */
     size_t current_offset;
     cairn_buffer queue; /* every outgoing message that is not a state */
@@ -65,7 +76,13 @@ struct cairn_connection {
     size_t pending_bytes;
     size_t charged_bytes; /* its part of the service's buffered_bytes, less its commands */
     double backlog_since; /* since when it has held bytes through its own delay */
-    bool can_command, has_commanded, input_ended;
+    uint32_t version;
+    cairn_role role;
+    bool is_known_to_backend, input_ended;
+    bool is_turned_away; /* it got no welcome, so it gets no replies */
+    cairn_token_bucket input_quota;
+    uint64_t newest_input, confirmed_input; /* the seq of its last `input`, and of its last `own` */
+    double own_sent_at;
     int watched_events;
     uv_poll_t poll;
 };
@@ -107,6 +124,9 @@ void cairn_connection_refuse(cairn_connection *connection, cairn_refusal_reason 
 
 /* The client has shut down its sending side. It still gets its outstanding replies. */
 void cairn_connection_end_input(cairn_connection *connection);
+
+/* For a join or a disconnect. */
+void cairn_connection_notify_backend(cairn_connection *connection, cairn_request_kind kind);
 
 /* Closes at once, and drops whatever is unwritten. */
 void cairn_connection_close(cairn_connection *connection);

@@ -1,6 +1,8 @@
 #include "server/net/io/input.h"
 
 #include "common/transport/websocket.h"
+#include "server/net/io/hello.h"
+#include "server/net/io/play.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -8,101 +10,11 @@
 enum {
     /* Bytes: enough for the longest token, yet little to hold before authentication. */
     MAX_HELLO_SIZE = 16 * 1024,
-    OWN_LIMITS = 5,
     LAST_READS = 64, /* from a broken connection: enough for a message of the default limit */
 };
 
-/* A client's breach of the protocol or of a limit. */
-typedef struct violation {
-    cairn_refusal_reason reason;
-    cairn_error error;
-} violation;
-
-static void write_welcome(cairn_connection *connection, uint32_t version)
-{
-    const cairn_io_context *io = connection->io;
-    const cairn_service_config *config = &io->shared->config;
-    cairn_named_limit limits[OWN_LIMITS + CAIRN_MAX_BACKEND_LIMITS] = {
-        {"message_size", config->settings.max_message_size},
-        {"message_depth", config->settings.max_message_depth},
-        {"pending_commands", config->settings.max_pending_commands},
-        {"ack_window_ms", (uint64_t)(config->settings.ack_window * 1000)},
-        {"client_timeout_ms", (uint64_t)(config->settings.client_timeout * 1000)},
-    };
-    uint32_t count = OWN_LIMITS;
-    for (uint32_t i = 0; i < CAIRN_MAX_BACKEND_LIMITS && config->limits[i].name; i++) {
-        limits[count++] = config->limits[i];
-    }
-    const cairn_welcome welcome = {
-        .version = version,
-        .encoding = connection->flow.encoding,
-        .tick_rate = io->fanout.rates.tick_rate,
-        .rate = io->fanout.rates.ladder.rates[connection->flow.rate.tier],
-        .can_command = connection->can_command,
-        .role = connection->can_command ? CAIRN_ROLE_CONTROL : CAIRN_ROLE_VIEW,
-        .client = connection->client,
-        .epoch = io->shared->stream.epoch,
-        .features = CAIRN_FEATURES_OF_STREAM | config->features | io->shared->upstream_features,
-    };
-    cairn_welcome_write(&connection->queue, &welcome, limits, count);
-    cairn_log_debug(config->log, "client %" PRIu64 " joined: %s at %g Hz, %s", connection->client,
-                    cairn_encoding_name(welcome.encoding), welcome.rate,
-                    welcome.can_command ? "may command" : "view-only");
-}
-
-static bool check_token(cairn_connection *connection, cairn_text token, violation *fault)
-{
-    cairn_io_context *io = connection->io;
-    pthread_mutex_lock(&io->shared->access_lock);
-    const cairn_access access = io->shared->access;
-    pthread_mutex_unlock(&io->shared->access_lock);
-    const cairn_rights rights = cairn_access_grant(&access, token);
-    if (rights == CAIRN_RIGHTS_NONE) {
-        fault->reason = CAIRN_REFUSAL_TOKEN;
-        return cairn_fail(&fault->error, CAIRN_ERROR_FORBIDDEN, "%s",
-                          token.size > 0 ? "the token is not one of this server's"
-                                         : "this server needs a token, and the hello has none");
-    }
-    connection->can_command = rights == CAIRN_RIGHTS_COMMAND;
-    if (!connection->can_command && token.size > 0 && access.control.size > 0 &&
-        access.view.size == 0) {
-        cairn_log_limited(io->shared->config.log, &io->token_lines, io->now, CAIRN_LOG_WARN,
-                          "client %" PRIu64 " at %s gave a wrong token, so it may only view",
-                          connection->client, cairn_connection_peer(connection).text);
-    }
-    return true;
-}
-
-static bool handle_hello(cairn_connection *connection, const cairn_message *message,
-                         violation *fault)
-{
-    if (message->type != CAIRN_MESSAGE_HELLO) {
-        return cairn_fail(&fault->error, CAIRN_ERROR_BAD_REQUEST,
-                          "the first message must be of the type \"hello\"");
-    }
-    cairn_hello hello;
-    if (!cairn_hello_read(message, &hello, &fault->error) ||
-        !check_token(connection, hello.token, fault)) {
-        return false;
-    }
-    cairn_io_context *io = connection->io;
-    connection->phase = CAIRN_PHASE_SERVING;
-    connection->flow = (cairn_flow){
-        .fanout = &io->fanout,
-        .client = connection->client,
-        .encoding = hello.encoding,
-        .window.length = io->settings->ack_window,
-        .rate = cairn_rate_control_start(&io->fanout.rates.ladder, hello.rate, io->now)};
-    connection->progress_at = io->now;
-    io->shared->clients++;
-    write_welcome(connection, hello.version);
-    cairn_flow_join(&connection->flow);
-    cairn_connection_schedule_write(connection);
-    return true;
-}
-
 static bool handle_command(cairn_connection *connection, cairn_message *message,
-                           cairn_bytes payload, violation *fault)
+                           cairn_bytes payload, cairn_violation *fault)
 {
     cairn_service_shared *shared = connection->io->shared;
     uint64_t number = 0;
@@ -122,11 +34,11 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
     cairn_backend_request *request = cairn_allocate(1, sizeof *request + payload.size);
     request->client = connection->client;
     request->number = number;
-    request->can_command = connection->can_command;
+    request->role = connection->role;
     request->size = (uint32_t)payload.size;
     memcpy(request->message, payload.data, payload.size);
 
-    connection->has_commanded = true;
+    connection->is_known_to_backend = true;
     connection->pending_commands++;
     connection->pending_bytes += cairn_request_footprint(request);
     if (!connection->is_blocked) {
@@ -138,7 +50,7 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
 }
 
 static bool handle_later_message(cairn_connection *connection, cairn_message *message,
-                                 cairn_bytes payload, violation *fault)
+                                 cairn_bytes payload, cairn_violation *fault)
 {
     uint64_t number = 0;
     switch (message->type) {
@@ -162,26 +74,29 @@ static bool handle_later_message(cairn_connection *connection, cairn_message *me
         return true;
     case CAIRN_MESSAGE_COMMAND:
         return handle_command(connection, message, payload, fault);
+    case CAIRN_MESSAGE_INPUT:
+        return cairn_connection_take_input(connection, message, fault);
     default:
         return cairn_fail(&fault->error, CAIRN_ERROR_BAD_REQUEST,
                           "after its hello, a client may send only messages of the types \"ack\", "
-                          "\"command\" and \"ping\"");
+                          "\"command\", \"input\" and \"ping\"");
     }
 }
 
-static bool handle_message(cairn_connection *connection, cairn_bytes payload, violation *fault)
+static bool handle_message(cairn_connection *connection, cairn_bytes payload,
+                           cairn_violation *fault)
 {
     const cairn_document_limits limits = {SIZE_MAX, connection->io->settings->max_message_depth,
                                           SIZE_MAX};
     cairn_message message;
-    if (!cairn_message_parse(payload, limits, &message, &fault->error)) {
+    if (!cairn_message_parse_in(&connection->io->arena, payload, limits, &message, &fault->error)) {
         if (fault->error.code == CAIRN_ERROR_LIMIT) {
             fault->reason = CAIRN_REFUSAL_MESSAGE_DEPTH;
         }
         return false;
     }
     const bool is_ok = connection->phase == CAIRN_PHASE_HANDSHAKE
-                           ? handle_hello(connection, &message, fault)
+                           ? cairn_connection_greet(connection, &message, fault)
                            : handle_later_message(connection, &message, payload, fault);
     cairn_message_free(&message);
     return is_ok;
@@ -222,7 +137,7 @@ static cairn_frame_status next_message(cairn_connection *connection, cairn_bytes
                                                   : CAIRN_FRAME_WAITING;
 }
 
-static bool handle_input(cairn_connection *connection, cairn_bytes input, violation *fault)
+static bool handle_input(cairn_connection *connection, cairn_bytes input, cairn_violation *fault)
 {
     cairn_bytes payload;
     cairn_frame_status status;
@@ -255,7 +170,7 @@ bool cairn_connection_read(cairn_connection *connection)
         return false;
     }
     io->shared->counters.bytes_received += got.size;
-    violation fault;
+    cairn_violation fault;
     fault.reason = CAIRN_REFUSAL_MALFORMED;
     if (connection->phase < CAIRN_PHASE_DRAINING &&
         !handle_input(connection, (cairn_bytes){io->input, got.size}, &fault)) {

@@ -2,6 +2,7 @@
 
 #include "common/transport/websocket.h"
 #include "server/net/io/input.h"
+#include "server/net/io/play.h"
 
 enum {
     BYTES_PER_WRITE = 256 * 1024,
@@ -55,8 +56,9 @@ void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_re
 {
     connection->pending_commands--;
     connection->pending_bytes -= reply->request_footprint;
-    if (reply->may_withhold && reply->frame.size > SMALL_RESULT && withhold(connection, reply)) {
-        /* The refusal stands in its place. */
+    if (connection->is_turned_away ||
+        (reply->may_withhold && reply->frame.size > SMALL_RESULT && withhold(connection, reply))) {
+        /* A refusal stands in its place. */
     } else if (connection->queue.data) {
         cairn_buffer_append(&connection->queue, reply->frame.data, reply->frame.size);
     } else {
@@ -234,14 +236,35 @@ static void advance_past(cairn_connection *connection, const cairn_state_history
     }
 }
 
-/* Gathers the waiting states into one write. */
+/* Queues what a short write left of the `own` at its front. Gives the bytes written after that. */
+static size_t advance_past_own(cairn_connection *connection, const cairn_buffer *own,
+                               size_t written)
+{
+    if (written >= own->size) {
+        return written - own->size;
+    }
+    if (written > 0) {
+        cairn_buffer_append(&connection->queue, own->data + written, own->size - written);
+    }
+    return 0;
+}
+
+/* Gathers the waiting states into one write, behind a player's `own`. */
 static void write_states(cairn_connection *connection, const cairn_state_history_entry *first)
 {
     const cairn_state_history *history = &connection->flow.channel->history;
     const uint64_t waiting = history->end - connection->flow.next_state;
-    struct iovec pieces[STATES_PER_WRITE];
+    cairn_buffer *own = &connection->io->own;
+    cairn_buffer_clear(own);
+    cairn_connection_write_own(connection, own);
+    if (own->failed) {
+        cairn_out_of_memory();
+    }
+    struct iovec all[1 + STATES_PER_WRITE];
+    struct iovec *pieces = all + (own->size > 0);
+    all[0] = (struct iovec){own->data, own->size};
     size_t count = 0;
-    size_t size = 0;
+    size_t size = own->size;
     do {
         const cairn_buffer *frames = &first[count].state->frames;
         const size_t room = BYTES_PER_WRITE - size;
@@ -249,8 +272,8 @@ static void write_states(cairn_connection *connection, const cairn_state_history
         size += pieces[count++].iov_len;
     } while (count < waiting && count < STATES_PER_WRITE && size < BYTES_PER_WRITE);
 
-    const size_t written = transmit(connection, pieces, count, size);
-    advance_past(connection, first, written);
+    const size_t written = transmit(connection, all, count + (own->size > 0), size);
+    advance_past(connection, first, advance_past_own(connection, own, written));
     if (written == size && (connection->current || connection->flow.next_state < history->end)) {
         schedule_bulk_write(connection);
     }
@@ -304,7 +327,7 @@ static void write_stream(cairn_connection *connection)
 
 void cairn_connection_write(cairn_connection *connection)
 {
-    if (connection->opening || !flush(connection) ||
+    if (connection->opening || connection->awaits_welcome || !flush(connection) ||
         (connection->current && !write_current(connection)) || !write_queue(connection)) {
         return;
     }

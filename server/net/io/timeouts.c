@@ -2,6 +2,7 @@
 
 #include "server/net/io/opening.h"
 #include "server/net/io/output.h"
+#include "server/net/io/play.h"
 
 enum {
     /* Seconds without progress after which a draining connection is closed. */
@@ -46,6 +47,7 @@ static void check_progress(cairn_connection *connection, double waited)
                io->shared->stream.state_bytes > PINNED_STATE_LIMIT) {
         cairn_connection_abandon_state(connection);
     }
+    cairn_connection_poll_own(connection);
     if (cairn_flow_poll(&connection->flow, connection->is_blocked, io->now)) {
         cairn_connection_schedule_write(connection);
     }

@@ -3,6 +3,7 @@
 #include "common/os/clamped_clock.h"
 #include "server/net/io/eviction.h"
 #include "server/net/io/handshaker.h"
+#include "server/net/io/hello.h"
 #include "server/net/io/input.h"
 #include "server/net/io/opening.h"
 #include "server/net/io/output.h"
@@ -208,6 +209,17 @@ static void on_message(void *context, cairn_queue_node *node)
         }
         cairn_buffer_free(&message->events.items);
         break;
+    case CAIRN_WORKER_WELCOME:
+        if (index != CAIRN_NO_INDEX) {
+            cairn_connection_welcome_player(io->connections.items[index], message->avatar);
+        }
+        break;
+    case CAIRN_WORKER_DISMISSAL:
+        if (index != CAIRN_NO_INDEX) {
+            cairn_connection_dismiss(io->connections.items[index], message->cause);
+        }
+        free(message->cause);
+        break;
     case CAIRN_WORKER_UPDATE:
         cairn_fanout_apply(&io->fanout, &message->update, io->now);
         if (message->update.kind == CAIRN_UPDATE_RATES) {
@@ -264,6 +276,8 @@ void cairn_worker_destroy(cairn_worker *worker)
         cairn_loop_thread_destroy(worker->thread);
         cairn_handshaker_destroy(worker->io.handshaker);
         cairn_array_free(&worker->io.connections);
+        cairn_buffer_free(&worker->io.own);
+        cairn_document_arena_free(&worker->io.arena);
         cairn_index_map_free(&worker->io.index_of_client);
         free(worker);
     }

@@ -22,10 +22,12 @@ typedef enum cairn_worker_message_kind {
     CAIRN_WORKER_HANDSHAKE,
     CAIRN_WORKER_REPLY,
     CAIRN_WORKER_EVENTS,
+    CAIRN_WORKER_WELCOME,
+    CAIRN_WORKER_DISMISSAL,
     CAIRN_WORKER_UPDATE, /* from the encoder thread; the others are for `client` */
 } cairn_worker_message_kind;
 
-/* Owns its socket, its buffer or a reference to its state. */
+/* Owns its socket, its buffer, its cause or a reference to its state. */
 typedef struct cairn_worker_message {
     cairn_queue_node node;
     cairn_worker_message_kind kind;
@@ -38,6 +40,8 @@ typedef struct cairn_worker_message {
         struct cairn_handshake_step *handshake; /* the connection's */
         cairn_encoded_reply reply;
         cairn_event_batch events;
+        cairn_id avatar;
+        cairn_error *cause;
         cairn_stream_update update;
     };
 } cairn_worker_message;

@@ -31,6 +31,7 @@ static void write_metadata(cairn_buffer *out, const cairn_metadata *metadata, in
     cairn_map_builder map = cairn_map_open(out);
     cairn_write_uint(cairn_map_key(&map, "form"), intern(shapes, metadata->shape));
     cairn_map_put_name(&map, "name", metadata->name);
+    cairn_map_put_name(&map, "owner", metadata->owner);
     cairn_map_put_name(&map, "color", metadata->color);
     if (metadata->data.size > 0) {
         cairn_map_put_packed(&map, "data", metadata->data);
@@ -144,6 +145,7 @@ cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_check
     cairn_write_uint(cairn_map_key(&map, "last_body"), sim->last_body);
     cairn_write_uint(cairn_map_key(&map, "last_joint"), sim->last_joint);
     cairn_write_uint(cairn_map_key(&map, "joints_revision"), sim->joints_revision);
+    cairn_write_uint(cairn_map_key(&map, "spawns"), world->roster.spawns);
     write_scene(&map, &world->scene);
     write_schedule(cairn_map_key(&map, "schedule"), &world->schedule);
     write_bodies(&map, sim);

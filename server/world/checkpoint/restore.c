@@ -69,7 +69,7 @@ static bool restore_metadata(restore_context *job, cairn_fields in,
                              const cairn_parse_context *context)
 {
     uint64_t shape = 0;
-    if (!cairn_fields_check(in, (cairn_keys){"form", "name color data transient", NULL}) ||
+    if (!cairn_fields_check(in, (cairn_keys){"form", "name owner color data transient", NULL}) ||
         !cairn_read_whole(in, "form", 0, UINT32_MAX, &shape) ||
         (shape >= job->shapes.count && !refuse_inconsistent(job, "forms"))) {
         return false;
@@ -141,6 +141,7 @@ static bool restore_simulation(restore_context *job, cairn_bytes snapshot)
     cairn_simulation *sim = cairn_simulation_create(physics, world->scene.settings.bounds);
     cairn_world_install_simulation(world, sim);
     return cairn_read_whole(job->in, "tick", 0, MAX_COUNTER, &sim->tick) &&
+           cairn_read_whole(job->in, "spawns", 0, MAX_COUNTER, &world->roster.spawns) &&
            cairn_read_whole(job->in, "last_body", 0, MAX_COUNTER, &sim->last_body) &&
            cairn_read_whole(job->in, "last_joint", 0, MAX_COUNTER, &sim->last_joint);
 }
@@ -365,6 +366,7 @@ cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config
     }
     if (world) {
         disconnect_clients(world->sim);
+        cairn_world_open_simulation(world);
     }
     return world;
 }

@@ -4,9 +4,19 @@ enum {
     KEPT_CAPACITY = 64 * 1024 /* bytes: a queue that a burst made larger is given back */
 };
 
-const char *const CAIRN_EVENT_NAMES[] = {
-    "contact_begin", "contact_end",  "sensor_enter", "sensor_leave", "sleep",
-    "wake",          "joint_broken", "left_world",   "diverged",     NULL};
+const char *const CAIRN_EVENT_NAMES[] = {"contact_begin",
+                                         "contact_end",
+                                         "sensor_enter",
+                                         "sensor_leave",
+                                         "sleep",
+                                         "wake",
+                                         "joint_broken",
+                                         "left_world",
+                                         "diverged",
+                                         "client_join",
+                                         "client_leave",
+                                         "message",
+                                         NULL};
 
 /* The keys of a body's id and of its name. */
 typedef struct body_keys {
@@ -30,6 +40,9 @@ static const event_layout LAYOUTS[] = {
     {CAIRN_EVENT_LEFT_WORLD, {"body", "body_name"}, {NULL, NULL}},
     {CAIRN_EVENT_DIVERGED, {"body", "body_name"}, {NULL, NULL}},
 };
+
+_Static_assert(CAIRN_COUNT_OF(LAYOUTS) == CAIRN_EVENT_CLIENT_JOIN,
+               "the events about clients follow");
 
 static void write_body(cairn_map_builder *map, const cairn_simulation *sim, body_keys keys,
                        cairn_id id)
@@ -76,15 +89,14 @@ static bool wants(const cairn_subscription *subscription, size_t kind, const cai
 }
 
 /* After the first loss all are lost, so that the gap is at one place. */
-static void enqueue(cairn_event_bus *bus, cairn_subscriber *subscriber)
+static void enqueue(cairn_event_bus *bus, cairn_subscriber *subscriber, cairn_bytes item)
 {
-    const cairn_buffer *item = &bus->item;
-    if (subscriber->lost > 0 || subscriber->items.size + item->size > bus->max_bytes) {
+    if (subscriber->lost > 0 || subscriber->items.size + item.size > bus->max_bytes) {
         subscriber->lost++;
         bus->lost++;
         return;
     }
-    cairn_buffer_append(&subscriber->items, item->data, item->size);
+    cairn_buffer_append(&subscriber->items, item.data, item.size);
     subscriber->count++;
 }
 
@@ -102,7 +114,7 @@ static void on_event(void *context, const cairn_simulation *sim, const cairn_eve
             if (bus->item.size == 0) {
                 write_event(&bus->item, sim, kind, event);
             }
-            enqueue(bus, subscriber);
+            enqueue(bus, subscriber, cairn_buffer_bytes(&bus->item));
         }
     }
 }
@@ -124,12 +136,25 @@ void cairn_event_bus_attach(cairn_event_bus *bus, cairn_simulation *sim)
 
 cairn_subscriber *cairn_event_bus_find(const cairn_event_bus *bus, cairn_id client)
 {
-    for (uint32_t i = 0; i < bus->subscribers.count; i++) {
-        if (bus->subscribers.items[i].client == client) {
-            return &bus->subscribers.items[i];
+    const uint32_t index = cairn_index_map_get(&bus->by_client, client);
+    return index != CAIRN_NO_INDEX ? &bus->subscribers.items[index] : NULL;
+}
+
+void cairn_event_bus_post(cairn_event_bus *bus, cairn_client_event type, cairn_bytes item,
+                          cairn_audience audience)
+{
+    const bool is_for_one = audience.only != CAIRN_NO_ID;
+    for (uint32_t i = is_for_one ? cairn_index_map_get(&bus->by_client, audience.only) : 0;
+         i < bus->subscribers.count; i++) {
+        const cairn_subscription *subscription = &bus->subscribers.items[i].subscription;
+        if (subscription->types >> type & 1 &&
+            (subscription->has_control || !audience.needs_control)) {
+            enqueue(bus, &bus->subscribers.items[i], item);
+        }
+        if (is_for_one) {
+            break;
         }
     }
-    return NULL;
 }
 
 void cairn_event_bus_subscribe(cairn_event_bus *bus, cairn_id client,
@@ -137,6 +162,7 @@ void cairn_event_bus_subscribe(cairn_event_bus *bus, cairn_id client,
 {
     cairn_subscriber *subscriber = cairn_event_bus_find(bus, client);
     if (!subscriber) {
+        cairn_index_map_put(&bus->by_client, client, bus->subscribers.count);
         cairn_array_push(&bus->subscribers, (cairn_subscriber){.client = client});
         subscriber = &bus->subscribers.items[bus->subscribers.count - 1];
     }
@@ -153,7 +179,11 @@ void cairn_event_bus_remove(cairn_event_bus *bus, cairn_id client)
     if (subscriber) {
         cairn_index_map_free(&subscriber->subscription.bodies);
         cairn_buffer_free(&subscriber->items);
-        cairn_array_swap_remove(&bus->subscribers, subscriber - bus->subscribers.items);
+        const uint32_t index = (uint32_t)(subscriber - bus->subscribers.items);
+        cairn_index_map_put(&bus->by_client,
+                            bus->subscribers.items[bus->subscribers.count - 1].client, index);
+        cairn_index_map_remove(&bus->by_client, client);
+        cairn_array_swap_remove(&bus->subscribers, index);
     }
 }
 
@@ -199,5 +229,6 @@ void cairn_event_bus_free(cairn_event_bus *bus)
         cairn_event_bus_remove(bus, bus->subscribers.items[0].client);
     }
     cairn_array_free(&bus->subscribers);
+    cairn_index_map_free(&bus->by_client);
     cairn_buffer_free(&bus->item);
 }

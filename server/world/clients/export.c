@@ -44,17 +44,23 @@ static void copy_simulation(cairn_export *export, const cairn_simulation *sim)
     }
 }
 
-cairn_export *cairn_export_begin(const cairn_simulation *sim, cairn_work *work)
+cairn_export *cairn_export_begin(const cairn_simulation *sim, const cairn_player_settings *players,
+                                 cairn_work *work)
 {
     cairn_export *export = cairn_allocate(1, sizeof *export);
     const cairn_world_settings settings = {cairn_physics_get_settings(sim->physics), sim->bounds};
     copy_simulation(export, sim);
     *work += (export->bodies.count + export->joints.count) / COPIES_PER_WORK;
-    cairn_write_map(&export->out, 4);
+    const bool has_players = cairn_player_settings_have_avatar(players);
+    cairn_write_map(&export->out, 4U + has_players);
     cairn_write_string(&export->out, "version");
     cairn_write_uint(&export->out, CAIRN_SCENE_VERSION);
     cairn_write_string(&export->out, "world");
     cairn_world_settings_write(&export->out, &settings);
+    if (has_players) {
+        cairn_write_string(&export->out, "players");
+        cairn_player_settings_write(&export->out, players);
+    }
     cairn_write_string(&export->out, "bodies");
     cairn_write_array(&export->out, export->bodies.count);
     return export;

@@ -2,11 +2,13 @@
  * slices, so the result shows one tick while the world goes on. */
 #pragma once
 
+#include "server/world/definition/player_settings.h"
 #include "server/world/simulation/simulation.h"
 
 typedef struct cairn_export cairn_export;
 
-cairn_export *cairn_export_begin(const cairn_simulation *sim, cairn_work *work);
+cairn_export *cairn_export_begin(const cairn_simulation *sim, const cairn_player_settings *players,
+                                 cairn_work *work);
 
 /* Encodes the next slice. True once there is no more. */
 bool cairn_export_continue(cairn_export *export, cairn_work *work);

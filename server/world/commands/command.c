@@ -1,5 +1,6 @@
 #include "server/world/commands/command.h"
 
+#include "server/world/players/rights.h"
 #include "server/world/state.h"
 
 #include <inttypes.h>
@@ -21,6 +22,8 @@ static bool check(const cairn_command *command, cairn_call *call)
     if (op->needs_client && call->client == CAIRN_SCRIPT_CLIENT) {
         return cairn_fail(call->error, CAIRN_ERROR_UNSUPPORTED, "op: a script cannot %s", op->name);
     }
+    call->txn.player =
+        call->player && !op->view_only ? cairn_player_name(call->player) : (cairn_text){0};
     if (op->check && !op->check(command->arguments, call)) {
         return false;
     }
@@ -102,9 +105,9 @@ static const cairn_op BATCH[] = {
 
 /* ---- Any command ---- */
 
-static const cairn_op *const OPS[] = {
-    CAIRN_BODY_OPS,  CAIRN_FORCE_OPS, CAIRN_CHARACTER_OPS, CAIRN_SEARCH_OPS,
-    CAIRN_WORLD_OPS, CAIRN_JOINT_OPS, CAIRN_EVENT_OPS,     BATCH};
+static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,   CAIRN_FORCE_OPS,  CAIRN_CHARACTER_OPS,
+                                      CAIRN_SEARCH_OPS, CAIRN_WORLD_OPS,  CAIRN_JOINT_OPS,
+                                      CAIRN_EVENT_OPS,  CAIRN_PLAYER_OPS, BATCH};
 
 static const cairn_op *find_op(cairn_fields in)
 {
@@ -130,30 +133,27 @@ static const cairn_op *find_op(cairn_fields in)
     return NULL;
 }
 
-static bool check_view_op(const cairn_op *op, cairn_error *error)
+static bool check_right(const cairn_op *op, const cairn_player *player, cairn_error *error)
 {
-    return op && (op->view_only ||
-                  cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
-                             "op: %s needs the right to command, and this client may only view",
-                             op->name));
+    return op && (op->view_only || cairn_rights_check_op(player, op->name, error));
 }
 
-bool cairn_command_check_view_right(cairn_fields in)
+bool cairn_command_check_rights(cairn_fields in, const cairn_player *player)
 {
     const cairn_op *op = find_op(in);
     const cairn_fields list = cairn_fields_at(in, "commands");
     for (uint32_t i = 0; op == BATCH && i < cairn_value_length(list.map); i++) {
-        if (!check_view_op(find_op(cairn_fields_item(list, i)), in.error)) {
+        if (!check_right(find_op(cairn_fields_item(list, i)), player, in.error)) {
             return cairn_fault_within(in.error, "commands[%u]", i);
         }
     }
-    return check_view_op(op, in.error);
+    return check_right(op, player, in.error);
 }
 
 bool cairn_command_is_view_only(const msgpack_object *command)
 {
     cairn_error ignored;
-    return cairn_command_check_view_right((cairn_fields){command, &ignored});
+    return cairn_command_check_rights((cairn_fields){command, &ignored}, NULL);
 }
 
 /* Without this, a `type` meant for a body would pass as the envelope's, and be ignored. */

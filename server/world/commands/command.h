@@ -3,6 +3,7 @@
  * checks all of its commands before it performs the first. */
 #pragma once
 
+#include "server/world/players/roster.h"
 #include "server/world/simulation/transaction.h"
 #include "server/world/world.h"
 
@@ -15,6 +16,8 @@ enum {
 typedef struct cairn_call {
     cairn_world *world;
     cairn_id client;
+    bool has_control;
+    cairn_player *player; /* NULL unless the client plays */
     cairn_work_budget budget;
     cairn_work extra_work; /* done in performing, where nothing can be refused any more */
     cairn_transaction txn;
@@ -49,6 +52,7 @@ extern const cairn_op CAIRN_CHARACTER_OPS[];
 extern const cairn_op CAIRN_JOINT_OPS[];
 extern const cairn_op CAIRN_SEARCH_OPS[];
 extern const cairn_op CAIRN_EVENT_OPS[];
+extern const cairn_op CAIRN_PLAYER_OPS[];
 extern const cairn_op CAIRN_WORLD_OPS[];
 
 /* Its names point into the bytes of the document that it was read from. */
@@ -65,8 +69,8 @@ typedef enum cairn_command_origin {
     CAIRN_FROM_BATCH,
 } cairn_command_origin;
 
-/* Refuses, as `forbidden`, what takes more than the right to view. */
-bool cairn_command_check_view_right(cairn_fields in);
+/* Refuses, as `forbidden`, the ops that the player may not use, or with NULL a viewer. */
+bool cairn_command_check_rights(cairn_fields in, const cairn_player *player);
 
 /* `command` must be zeroed. Free it whether or not this succeeds. */
 bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_origin origin,

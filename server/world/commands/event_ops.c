@@ -26,13 +26,18 @@ static bool read_subscribe(void *arguments, cairn_fields in, const cairn_parse_c
     return read;
 }
 
+static bool wants_only_messages(const subscribe_args *args)
+{
+    return args->subscription.types == 1U << CAIRN_EVENT_MESSAGE;
+}
+
 static bool check_subscribe(void *arguments, cairn_call *call)
 {
     subscribe_args *args = arguments;
     const cairn_event_bus *events = &call->world->events;
     return cairn_body_list_resolve(&args->bodies, &call->txn, "bodies", &args->subscription.bodies,
                                    call->error) &&
-           (cairn_event_bus_find(events, call->client) ||
+           (wants_only_messages(args) || cairn_event_bus_find(events, call->client) ||
             cairn_limit_check("", events->subscribers.count + 1, "subscribers",
                               call->world->config.limits.subscribers, "max-subscribers",
                               call->error));
@@ -44,7 +49,12 @@ static void perform_subscribe(void *arguments, cairn_call *call)
     subscribe_args *args = arguments;
     cairn_world *world = call->world;
     cairn_world_clients_open(&world->clients, call->client);
-    cairn_event_bus_subscribe(&world->events, call->client, args->subscription);
+    const bool is_light = wants_only_messages(args);
+    args->subscription.has_control = call->has_control;
+    cairn_event_bus_subscribe(is_light ? &world->events : &world->message_events, call->client,
+                              (cairn_subscription){0});
+    cairn_event_bus_subscribe(is_light ? &world->message_events : &world->events, call->client,
+                              args->subscription);
     args->subscription.bodies = (cairn_index_map){0};
     cairn_event_bus_attach(&world->events, world->sim);
 }

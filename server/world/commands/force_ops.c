@@ -246,10 +246,12 @@ static bool check_drag(void *arguments, cairn_call *call)
     if (call->txn.held.count == 0) {
         return cairn_fail(call->error, CAIRN_ERROR_NOT_FOUND, ": this client holds no body");
     }
-    grab->id = call->txn.held.items[0];
-    return call->txn.held.count == 1 ||
-           cairn_refuse(call->error, "body: missing, and this client holds %u bodies",
-                        call->txn.held.count);
+    if (call->txn.held.count > 1) {
+        return cairn_refuse(call->error, "body: missing, and this client holds %u bodies",
+                            call->txn.held.count);
+    }
+    grab->body.id = call->txn.held.items[0];
+    return find_held(grab, call);
 }
 
 static void perform_drag(void *arguments, cairn_call *call)

@@ -8,7 +8,7 @@
 #include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
-#define FILTER_KEYS "mask types ignore sensors"
+#define FILTER_KEYS "mask types ignore sensors time"
 
 /* Metres: farther than across the world, whatever the shape. A longer cast is cut to this. */
 #define LONGEST_CAST 1e5
@@ -34,13 +34,19 @@ typedef struct search {
     uint32_t mask, types;
     bool sensors;
     cairn_body_list ignore;
+    bool is_rewound;
+    double time;
 
     /* Noted by the check. */
     const cairn_simulation *sim;
     cairn_index_map ignored;
     const cairn_transaction *txn; /* during the check of a stale search; its bodies are left out */
     bool is_stale;
+    const cairn_history *history;
+    cairn_moment moment;
+    cairn_query_budget *budget; /* during a run */
     cairn_query_result outcome;
+    cairn_identity past_hit; /* if the hit came from the history; the body may be gone */
     CAIRN_ARRAY(cairn_id) found;
 } search;
 
@@ -49,7 +55,9 @@ static bool read_filter(search *query, cairn_fields in, const cairn_parse_contex
     uint64_t mask = UINT32_MAX;
     query->types = UINT32_MAX;
     query->rotation = CAIRN_QUAT_IDENTITY;
+    query->is_rewound = cairn_field(in, "time") != NULL;
     const bool read =
+        cairn_read_real(in, "time", -CAIRN_MAX_NUMBER, CAIRN_MAX_NUMBER, &query->time) &&
         cairn_read_whole(in, "mask", 0, UINT32_MAX, &mask) &&
         cairn_read_choices(in, "types", CAIRN_BODY_TYPE_NAMES, &query->types) &&
         cairn_read_bool(in, "sensors", &query->sensors) &&
@@ -128,7 +136,9 @@ static bool accepts(void *context, uint64_t id)
 {
     const search *query = context;
     if (cairn_index_map_get(&query->ignored, id) != CAIRN_NO_INDEX ||
-        (query->txn && cairn_index_map_get(&query->txn->bodies_by_id, id) != CAIRN_NO_INDEX)) {
+        (query->txn && cairn_index_map_get(&query->txn->bodies_by_id, id) != CAIRN_NO_INDEX) ||
+        (query->is_rewound &&
+         cairn_history_supersedes(query->history, query->sim, query->moment, id))) {
         return false;
     }
     if (query->types == UINT32_MAX) {
@@ -156,6 +166,56 @@ static const cairn_shape *shape_of(const search *query)
     return query->shared ? query->shared->geometry : query->blast;
 }
 
+/* Tests one body, apart from the engine. An overlap leaves `hit` alone. */
+static bool test_body(const search *query, const cairn_placed_shape *target, cairn_cast_hit *hit,
+                      cairn_query_budget *budget)
+{
+    const cairn_placed_shape placed = {shape_of(query), {query->ray.origin, query->rotation}};
+    return !placed.shape ? cairn_cast_ray(target, &query->ray, 0, hit, budget)
+           : query->is_cast
+               ? cairn_cast_shape(target, placed.shape, query->rotation, &query->ray, hit, budget)
+               : cairn_shapes_overlap(target, &placed, budget);
+}
+
+static bool passes_filter(const search *query, cairn_id id, uint32_t group, uint32_t type)
+{
+    return (group & query->mask) != 0 && query->types >> type & 1 &&
+           cairn_index_map_get(&query->ignored, id) == CAIRN_NO_INDEX;
+}
+
+/* As in the engine, a tie goes to the lower id. */
+static void meet_past_body(void *context, const cairn_past_body *body)
+{
+    search *query = context;
+    cairn_query_result *best = &query->outcome;
+    const cairn_placed_shape target = {body->identity.metadata->shape->geometry, body->pose};
+    cairn_cast_hit hit = {0};
+    if (!passes_filter(query, body->id, body->group, body->type) ||
+        (body->sensor && !query->sensors) || !test_body(query, &target, &hit, query->budget)) {
+        return;
+    }
+    if (!query->is_cast) {
+        collect(query, body->id);
+    } else if (!best->hit || hit.distance < best->at.distance ||
+               (hit.distance == best->at.distance && body->id < best->tag)) {
+        *best = (cairn_query_result){.hit = true, .tag = body->id, .at = hit};
+        query->past_hit = body->identity;
+    }
+}
+
+static void search_history(search *query, cairn_query_budget *budget)
+{
+    const cairn_shape_measures *measures =
+        query->shared ? cairn_shape_measure(shape_of(query)) : NULL;
+    cairn_history_search past = {query->moment, query->ray, .budget = budget,
+                                 .visit = meet_past_body, .context = query};
+    past.radius = measures ? vec3_length(measures->center) + measures->outer_radius : 0;
+    past.ray.distance =
+        query->is_cast && query->outcome.hit ? query->outcome.at.distance : past.ray.distance;
+    query->budget = budget;
+    cairn_history_visit(query->history, query->sim, &past);
+}
+
 static void run(search *query, cairn_query_budget *budget, bool exhaustive)
 {
     const cairn_physics *physics = query->sim->physics;
@@ -172,6 +232,9 @@ static void run(search *query, cairn_query_budget *budget, bool exhaustive)
         const cairn_placed_shape placed = {shape, {query->ray.origin, query->rotation}};
         query->outcome = cairn_physics_overlap(physics, &placed, &filter, collect, query);
     }
+    if (query->is_rewound) {
+        search_history(query, budget);
+    }
     if (query->found.count > 1) {
         qsort(query->found.items, query->found.count, sizeof(cairn_id), compare_ids);
     }
@@ -183,21 +246,11 @@ static void pay_for_changed_body(const search *query, const cairn_transaction_bo
 {
     const cairn_body_def *def = &body->record.def;
     const cairn_body_properties *properties = &def->properties;
-    if (!cairn_query_spend(budget, 1) || body->removed || (properties->group & query->mask) == 0 ||
-        !(query->types >> properties->type & 1) ||
-        cairn_index_map_get(&query->ignored, properties->tag) != CAIRN_NO_INDEX) {
-        return;
-    }
     const cairn_placed_shape target = {properties->shape, def->state.pose};
-    const cairn_placed_shape placed = {shape_of(query), {query->ray.origin, query->rotation}};
-
     cairn_cast_hit hit;
-    if (!placed.shape) {
-        cairn_cast_ray(&target, &query->ray, 0, &hit, budget);
-    } else if (query->is_cast) {
-        cairn_cast_shape(&target, placed.shape, query->rotation, &query->ray, &hit, budget);
-    } else {
-        cairn_shapes_overlap(&target, &placed, budget);
+    if (cairn_query_spend(budget, 1) && !body->removed &&
+        passes_filter(query, properties->tag, properties->group, properties->type)) {
+        test_body(query, &target, &hit, budget);
     }
 }
 
@@ -238,7 +291,13 @@ static bool check_search(void *arguments, cairn_call *call)
     cairn_query_budget budget = {.limit = (work->limit - work->spent) *
                                           CAIRN_QUERY_COST_PER_MICROSECOND};
     query->sim = call->world->sim;
-    query->is_stale = call->changes_world;
+    query->history = &call->world->history;
+    query->past_hit = (cairn_identity){0};
+    if (query->is_rewound &&
+        !cairn_history_find_moment(query->history, query->time, &query->moment, call->error)) {
+        return false;
+    }
+    query->is_stale = call->changes_world && !query->is_rewound; /* no batch changes the past */
     if (query->is_stale) {
         pay_for_second_search(query, &call->txn, &budget);
     } else {
@@ -264,14 +323,18 @@ static search *fresh(void *arguments)
 
 static void perform_cast(void *arguments, cairn_call *call)
 {
-    const cairn_query_result *outcome = &fresh(arguments)->outcome;
+    const search *query = fresh(arguments);
+    const cairn_query_result *outcome = &query->outcome;
     cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_bool(cairn_map_key(&map, "hit"), outcome->hit);
     if (outcome->hit) {
         cairn_name storage;
         cairn_write_uint(cairn_map_key(&map, "body"), outcome->tag);
-        cairn_map_put_name(&map, "name",
-                           cairn_simulation_name_of(call->world->sim, outcome->tag, &storage));
+        cairn_map_put_name(
+            &map, "name",
+            query->past_hit.metadata
+                ? cairn_identity_name(query->past_hit, &storage)
+                : cairn_simulation_name_of(call->world->sim, outcome->tag, &storage));
         cairn_write_position(cairn_map_key(&map, "point"), outcome->at.point);
         cairn_write_vec3(cairn_map_key(&map, "normal"), outcome->at.normal);
         cairn_write_float(cairn_map_key(&map, "distance"), outcome->at.distance);

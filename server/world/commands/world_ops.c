@@ -65,6 +65,7 @@ static void perform_status(void *arguments, cairn_call *call)
     cairn_write_uint(cairn_map_key(&map, "asleep"), figures.asleep);
     cairn_write_uint(cairn_map_key(&map, "joints"), figures.joints);
     cairn_write_uint(cairn_map_key(&map, "joints_revision"), call->world->sim->joints_revision);
+    cairn_write_uint(cairn_map_key(&map, "players"), figures.players);
     cairn_write_uint(cairn_map_key(&map, "divergences"), figures.divergences);
     cairn_write_uint(cairn_map_key(&map, "crowded"), figures.crowded);
     cairn_write_vec3(cairn_map_key(&map, "gravity"),
@@ -160,7 +161,8 @@ static cairn_command_status proceed_export(void *arguments, cairn_call *call)
                             ": %d exports are under way, which is the limit", MAX_EXPORTS);
             return CAIRN_COMMAND_REFUSED;
         }
-        entry->export = cairn_export_begin(call->world->sim, &call->extra_work);
+        entry->export =
+            cairn_export_begin(call->world->sim, &call->world->scene.players, &call->extra_work);
         clients->exports++;
     }
     const bool is_whole = cairn_export_continue(entry->export, &call->extra_work);

@@ -216,6 +216,7 @@ bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
                            const cairn_parse_context *context)
 {
     *patch = (cairn_body_patch){.has_name = cairn_field(in, "name") || is_removed(in, "name"),
+                                .has_owner = cairn_field(in, "owner") || is_removed(in, "owner"),
                                 .has_color = cairn_field(in, "color") || is_removed(in, "color"),
                                 .has_data = cairn_field(in, "data") || is_removed(in, "data")};
     patch->given =
@@ -228,21 +229,26 @@ bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
         !read_character(in, &patch->properties)) {
         return false;
     }
-    patch->metadata = cairn_metadata_read(in, context);
-    return patch->metadata && (patch->given || patch->metadata->shape || patch->has_name ||
-                               patch->has_color || patch->has_data || patch->has_character ||
-                               cairn_refuse(in.error, ": has no property to set"));
+    cairn_parse_context as_given = *context;
+    as_given.default_owner = (cairn_text){0};
+    patch->metadata = cairn_metadata_read(in, &as_given);
+    return patch->metadata &&
+           (patch->given || patch->metadata->shape || patch->has_name || patch->has_owner ||
+            patch->has_color || patch->has_data || patch->has_character ||
+            cairn_refuse(in.error, ": has no property to set"));
 }
 
 static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identity old)
 {
     const cairn_metadata *change = patch->metadata;
-    if (!change->shape && !patch->has_name && !patch->has_color && !patch->has_data) {
+    if (!change->shape && !patch->has_name && !patch->has_owner && !patch->has_color &&
+        !patch->has_data) {
         return (cairn_identity){cairn_metadata_retain(old.metadata), old.number};
     }
     cairn_metadata model = *old.metadata;
     model.shape = change->shape ? change->shape : model.shape;
     model.name = patch->has_name ? change->name : model.name;
+    model.owner = patch->has_owner ? change->owner : model.owner;
     model.color = patch->has_color ? change->color : model.color;
     model.data = patch->has_data ? change->data : model.data;
     return (cairn_identity){cairn_metadata_create(&model),
@@ -322,6 +328,7 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
         cairn_write_bool(cairn_map_key(&map, "sensor"), true);
     }
     write_character(&map, properties);
+    cairn_map_put_name(&map, "owner", identity.metadata->owner);
     cairn_map_put_name(&map, "color", identity.metadata->color);
     if (identity.metadata->data.size > 0) {
         cairn_user_data_write_streamed(cairn_map_key(&map, "data"), identity.metadata->data);
@@ -398,6 +405,7 @@ void cairn_body_write_keys(cairn_map_builder *map, const cairn_body_record *body
     write_state(map, &body->def.state);
     write_properties(map, body->def.properties);
     write_character(map, &body->def.properties);
+    cairn_map_put_name(map, "owner", body->identity.metadata->owner);
     cairn_map_put_name(map, "color", body->identity.metadata->color);
     if (body->identity.metadata->data.size > 0) {
         cairn_map_put_packed(map, "data", body->identity.metadata->data);

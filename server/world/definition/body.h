@@ -8,7 +8,7 @@
 /* The keys that `set` shares with a definition. */
 #define CAIRN_PROPERTY_KEYS                                                                        \
     "name density mass friction restitution rolling_resistance linear_damping angular_damping "    \
-    "can_sleep sensor group mask locks character color data"
+    "can_sleep sensor group mask locks character owner color data"
 
 /* By cairn_body_type, then NULL. */
 extern const char *const CAIRN_BODY_TYPE_NAMES[];
@@ -42,7 +42,7 @@ typedef struct cairn_body_patch {
     cairn_metadata *metadata; /* owned; its shape may be NULL */
     cairn_body_properties properties;
     uint32_t given; /* a bit for each property */
-    bool has_name, has_color, has_data;
+    bool has_name, has_owner, has_color, has_data;
     bool has_character; /* the settings that it leaves alone are NaN */
 } cairn_body_patch;
 

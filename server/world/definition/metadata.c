@@ -1,6 +1,7 @@
 #include "server/world/definition/metadata.h"
 
 #include "common/containers/hash_seed.h"
+#include "proto/stream/message.h"
 #include "server/world/definition/user_data.h"
 
 #include <ctype.h>
@@ -23,13 +24,15 @@ static const void *append_bytes(char **next, const void *bytes, size_t size)
 
 cairn_metadata *cairn_metadata_create(const cairn_metadata *model)
 {
-    cairn_metadata *metadata = cairn_allocate(1, sizeof *metadata + model->name.size +
-                                                     model->color.size + model->data.size);
+    cairn_metadata *metadata =
+        cairn_allocate(1, sizeof *metadata + model->name.size + model->owner.size +
+                              model->color.size + model->data.size);
     char *next = (char *)(metadata + 1);
     *metadata = *model;
     metadata->references = 1;
     metadata->shape = cairn_shared_shape_retain(model->shape);
     metadata->name.data = append_bytes(&next, model->name.data, model->name.size);
+    metadata->owner.data = append_bytes(&next, model->owner.data, model->owner.size);
     metadata->color.data = append_bytes(&next, model->color.data, model->color.size);
     metadata->data.data = append_bytes(&next, model->data.data, model->data.size);
     return metadata;
@@ -52,7 +55,25 @@ void cairn_metadata_release(cairn_metadata *metadata)
 uint64_t cairn_metadata_size(const cairn_metadata *metadata)
 {
     return BARE_DEFINITION_SIZE + metadata->shape->streamed.size + metadata->name.size +
-           metadata->data.size;
+           metadata->owner.size + metadata->data.size;
+}
+
+bool cairn_metadata_is_owned_by(const cairn_metadata *metadata, cairn_text player)
+{
+    return player.size > 0 && metadata->owner.size == player.size &&
+           memcmp(metadata->owner.data, player.data, player.size) == 0;
+}
+
+bool cairn_read_player_name(cairn_fields in, const char *key, cairn_text *name)
+{
+    if (!cairn_read_name(in, key, name)) {
+        return false;
+    }
+    if (cairn_field(in, key) && !cairn_player_name_check(*name, in.error)) {
+        cairn_error_prefix(in.error, "%s: ", key);
+        return false;
+    }
+    return true;
 }
 
 static bool read_color(cairn_fields in, cairn_text *color)
@@ -80,9 +101,10 @@ static bool read_shape(cairn_fields in, const cairn_parse_context *context,
 
 cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *context)
 {
-    cairn_metadata model = {0};
+    cairn_metadata model = {.owner = context->default_owner};
     cairn_buffer data = {0};
     const bool read = cairn_read_name(in, "name", &model.name) && read_color(in, &model.color) &&
+                      cairn_read_player_name(in, "owner", &model.owner) &&
                       cairn_read_bool(in, "transient", &model.transient) &&
                       cairn_user_data_read(in, context, &data) &&
                       read_shape(in, context, &model.shape);

@@ -1,5 +1,5 @@
-/* A body's shape, name, colour and data. It is immutable, so the copies that `repeat` makes share
- * one, and add a number to its name. */
+/* A body's shape, name, owner, colour and data. It is immutable, so the copies that `repeat` makes
+ * share one, and add a number to its name. */
 #pragma once
 
 #include "server/world/definition/shared_shape.h"
@@ -10,7 +10,8 @@ typedef struct cairn_metadata {
     uint32_t references;
     bool transient;
     cairn_shared_shape *shape;
-    cairn_text name; /* these three may be empty */
+    cairn_text name; /* these four may be empty */
+    cairn_text owner;
     cairn_text color;
     cairn_bytes data; /* msgpack */
 } cairn_metadata;
@@ -28,9 +29,14 @@ typedef struct cairn_name {
 /* A copy of `model`, which takes its own reference to the shape. The caller owns one reference. */
 cairn_metadata *cairn_metadata_create(const cairn_metadata *model);
 
-/* Reads `shape`, `name`, `color`, `data` and `transient`, any of which may be absent. NULL on
- * failure. */
+/* Reads `shape`, `name`, `owner`, `color`, `data` and `transient`, any of which may be absent. NULL
+ * on failure. */
 cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *context);
+
+/* Like cairn_read_name. */
+bool cairn_read_player_name(cairn_fields in, const char *key, cairn_text *name);
+
+bool cairn_metadata_is_owned_by(const cairn_metadata *metadata, cairn_text player);
 
 cairn_metadata *cairn_metadata_retain(cairn_metadata *metadata);
 

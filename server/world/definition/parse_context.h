@@ -1,6 +1,7 @@
 /* The limits, caches and work budget under which a definition or a command is parsed. */
 #pragma once
 
+#include "proto/value/value.h"
 #include "server/world/limits.h"
 
 typedef struct cairn_work_budget {
@@ -16,7 +17,8 @@ typedef struct cairn_parse_context {
     struct cairn_shape_cache *shape_cache;
     struct cairn_assets *assets; /* the scene's, or NULL for what comes from a client */
     cairn_work_budget *budget;
-    bool from_client; /* else it was stored, by this release or an earlier one */
+    bool from_client;         /* else it was stored, by this release or an earlier one */
+    cairn_text default_owner; /* the player whose command it is; otherwise empty */
 } cairn_parse_context;
 
 /* Call it before the work is done. A refusal blames `key`, and spends nothing. */

@@ -93,13 +93,28 @@ static bool read_script(cairn_script *script, cairn_fields scene,
     return true;
 }
 
+static bool holds_time(const msgpack_object *commands)
+{
+    bool holds = false;
+    for (uint32_t i = 0; !holds && i < cairn_value_length(commands); i++) {
+        const msgpack_object *command = cairn_value_at(commands, i);
+        holds =
+            cairn_value_find(command, "time") || holds_time(cairn_value_find(command, "commands"));
+    }
+    return holds;
+}
+
 static bool read_document(cairn_scene *scene, cairn_fields in, const cairn_parse_context *context)
 {
+    scene->rewinds = holds_time(cairn_field(in, "script"));
     return check_version(in) &&
-           cairn_fields_check(in, (cairn_keys){"bodies", "version world joints script", NULL}) &&
+           cairn_fields_check(
+               in, (cairn_keys){"bodies", "version world joints players script", NULL}) &&
            (cairn_world_settings_read(&scene->settings, cairn_fields_at(in, "world")) ||
             cairn_fault_within(in.error, "world")) &&
            read_bodies(scene, in, context) && read_joints(scene, in, context) &&
+           (cairn_player_settings_read(&scene->players, cairn_fields_at(in, "players"), context) ||
+            cairn_fault_within(in.error, "players")) &&
            read_script(&scene->script, in, context);
 }
 
@@ -125,6 +140,7 @@ void cairn_scene_free(cairn_scene *scene)
     }
     cairn_array_free(&scene->bodies);
     cairn_array_free(&scene->joints);
+    cairn_player_settings_free(&scene->players);
     for (uint32_t i = 0; i < scene->script.count; i++) {
         cairn_command_free(&scene->script.items[i].command);
     }

@@ -3,6 +3,7 @@
 
 #include "server/world/definition/assets.h"
 #include "server/world/definition/joint.h"
+#include "server/world/definition/player_settings.h"
 #include "server/world/scene/script.h"
 #include "server/world/simulation/simulation.h"
 
@@ -13,7 +14,9 @@ typedef struct cairn_scene {
     cairn_world_settings settings;
     CAIRN_ARRAY(cairn_body_spec) bodies;
     CAIRN_ARRAY(cairn_joint_spec) joints;
+    cairn_player_settings players;
     cairn_script script;
+    bool rewinds; /* the script has a query with `time` */
 } cairn_scene;
 
 /* Fills the rest from `source` and `assets`. Free the scene whether or not this succeeds. */

@@ -60,9 +60,25 @@ cairn_index_array cairn_simulation_slots_in_order(const cairn_simulation *sim)
                                live};
 }
 
+static void mark_unrecorded(cairn_simulation *sim, cairn_simulation_body *body,
+                            cairn_dirty_flag flag)
+{
+    if (!sim->is_recorded) {
+        return;
+    }
+    if (!body->unrecorded) {
+        cairn_array_push(&sim->unrecorded_slots, cairn_simulation_handle(sim, body).slot);
+    }
+    body->unrecorded |= (uint8_t)flag;
+}
+
 void cairn_simulation_mark_dirty(cairn_simulation *sim, cairn_simulation_body *body,
                                  cairn_dirty_flag flag)
 {
+    if (flag == CAIRN_DIRTY_TELEPORTED) {
+        body->teleports++;
+    }
+    mark_unrecorded(sim, body, flag);
     if (!sim->is_streamed) {
         return;
     }
@@ -129,6 +145,7 @@ void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record
     const cairn_body_properties old = cairn_body_get_properties(sim->physics, handle);
     cairn_error error;
     cairn_was_checked(cairn_body_set_properties(sim->physics, handle, properties, &error), &error);
+    mark_unrecorded(sim, live, CAIRN_DIRTY_REDEFINED);
     if (live->metadata != body->identity.metadata) {
         clear_identity(sim, live);
         set_identity(sim, live, body->identity);
@@ -147,5 +164,7 @@ void cairn_simulation_forget_body(cairn_simulation *sim, cairn_id id)
     }
     clear_identity(sim, body);
     cairn_index_map_remove(&sim->bodies_by_id, id);
-    *body = (cairn_simulation_body){.dirty = body->dirty & CAIRN_DIRTY_MOVED};
+    mark_unrecorded(sim, body, CAIRN_DIRTY_REDEFINED);
+    *body = (cairn_simulation_body){.dirty = body->dirty & CAIRN_DIRTY_MOVED,
+                                    .unrecorded = body->unrecorded};
 }

@@ -28,6 +28,7 @@ void cairn_simulation_destroy(cairn_simulation *sim)
     cairn_array_free(&sim->forces);
     cairn_array_free(&sim->grabs);
     cairn_array_free(&sim->dirty_slots);
+    cairn_array_free(&sim->unrecorded_slots);
     cairn_array_free(&sim->removed);
     free(sim);
 }
@@ -61,7 +62,7 @@ void cairn_simulation_sync(cairn_simulation *sim)
             cairn_simulation_forget_joint(sim, event->joint);
         }
     }
-    for (uint32_t i = 0; sim->is_streamed && i < news.changed_count; i++) {
+    for (uint32_t i = 0; (sim->is_streamed || sim->is_recorded) && i < news.changed_count; i++) {
         cairn_simulation_body *body = body_at(sim, news.changed[i]);
         if (body) {
             cairn_simulation_mark_dirty(sim, body, CAIRN_DIRTY_MOVED);

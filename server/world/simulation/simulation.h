@@ -12,6 +12,8 @@ typedef struct cairn_simulation_body {
     uint32_t number;
     uint32_t generation; /* of the engine's handle, whose slot is this one's index */
     uint8_t dirty;       /* cairn_dirty_flag bits */
+    uint8_t unrecorded;  /* the same, for the history */
+    uint16_t teleports;  /* wraps around */
 } cairn_simulation_body;
 
 typedef struct cairn_simulation_joint {
@@ -64,6 +66,9 @@ struct cairn_simulation {
     bool is_streamed;
     cairn_index_array dirty_slots;
     CAIRN_ARRAY(cairn_id) removed;
+
+    bool is_recorded; /* by a history, which takes these after each step */
+    cairn_index_array unrecorded_slots;
 
     cairn_simulation_listener *listener; /* may be NULL */
     void *listener_context;

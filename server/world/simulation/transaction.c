@@ -1,5 +1,7 @@
 #include "server/world/simulation/transaction.h"
 
+#include "server/world/definition/player_settings.h"
+
 #include <inttypes.h>
 
 void cairn_transaction_free(cairn_transaction *txn)
@@ -33,6 +35,45 @@ static bool fail_taken(const char *noun, cairn_text name, cairn_error *error)
 {
     return cairn_fail(error, CAIRN_ERROR_NAME_TAKEN, "name: another %s is named %s", noun,
                       cairn_quote(name).text);
+}
+
+/* ---- A player's rights ---- */
+
+static bool check_owner(const cairn_transaction *txn, const char *key,
+                        const cairn_metadata *metadata, const char *fault, cairn_error *error)
+{
+    return txn->player.size == 0 || cairn_metadata_is_owned_by(metadata, txn->player) ||
+           cairn_fail(error, CAIRN_ERROR_FORBIDDEN, "%s: %s", key, fault);
+}
+
+/* A player could otherwise keep another out by taking its avatar's name, or gather avatars. `old`
+ * is NULL for a new body. */
+static bool check_players_change(const cairn_transaction *txn, const cairn_identity *old,
+                                 cairn_identity changed, cairn_error *error)
+{
+    if (txn->player.size == 0) {
+        return true;
+    }
+    cairn_name storage;
+    const bool keeps_name = old && cairn_identity_key(*old) == cairn_identity_key(changed);
+    return check_owner(txn, "owner", changed.metadata, "a player's bodies must stay its own",
+                       error) &&
+           (keeps_name ||
+            !(cairn_is_avatar_name(cairn_identity_name(changed, &storage)) ||
+              (old && cairn_is_avatar_name(cairn_identity_name(*old, &storage)))) ||
+            cairn_fail(
+                error, CAIRN_ERROR_FORBIDDEN,
+                "name: a player cannot give or change one that begins with \"" CAIRN_AVATAR_PREFIX
+                "\""));
+}
+
+static bool check_not_to_world(const cairn_transaction *txn, const char *key, bool has_b,
+                               cairn_error *error)
+{
+    return txn->player.size == 0 || has_b ||
+           cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
+                      "%s: a player's joints are between its own bodies, and not to the world",
+                      key);
 }
 
 /* ---- Bodies ---- */
@@ -91,7 +132,13 @@ cairn_transaction_body *cairn_transaction_find_body(cairn_transaction *txn, cons
     if (live) {
         body = touch_body(txn, cairn_simulation_record(txn->sim, live));
     }
-    return body && !body->removed ? body : fail_missing(key, "body", reference, error);
+    if (!body || body->removed) {
+        return fail_missing(key, "body", reference, error);
+    }
+    return check_owner(txn, key, body->record.identity.metadata,
+                       "reaches a body that is not this player's own", error)
+               ? body
+               : NULL;
 }
 
 static bool check_definition_bytes(const cairn_transaction *txn, uint64_t gained, uint64_t lost,
@@ -126,7 +173,8 @@ bool cairn_transaction_admit_body(const cairn_transaction *txn, cairn_identity i
 
 bool cairn_transaction_add_body(cairn_transaction *txn, cairn_body_record body, cairn_error *error)
 {
-    if (!cairn_transaction_admit_body(txn, body.identity, error)) {
+    if (!check_players_change(txn, NULL, body.identity, error) ||
+        !cairn_transaction_admit_body(txn, body.identity, error)) {
         return false;
     }
     body.def.properties.tag = txn->sim->last_body + ++txn->added_bodies;
@@ -141,7 +189,8 @@ bool cairn_transaction_change_body(cairn_transaction *txn, cairn_transaction_bod
     cairn_metadata *old = body->record.identity.metadata;
     const uint64_t gained = cairn_metadata_size(changed->identity.metadata);
     const uint64_t lost = cairn_metadata_size(old);
-    if (!cairn_body_check(&changed->def, error) ||
+    if (!check_players_change(txn, &body->record.identity, changed->identity, error) ||
+        !cairn_body_check(&changed->def, error) ||
         !check_definition_bytes(txn, gained, lost, error) ||
         !check_name(txn, changed->identity, changed->def.properties.tag, error)) {
         return false;
@@ -202,7 +251,15 @@ cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, co
                                                       cairn_reference reference, cairn_error *error)
 {
     cairn_transaction_joint *joint = look_up_joint(txn, reference);
-    return joint ? joint : fail_missing(key, "joint", reference, error);
+    if (!joint) {
+        return fail_missing(key, "joint", reference, error);
+    }
+    const bool is_allowed =
+        txn->player.size == 0 ||
+        (check_not_to_world(txn, key, joint->record.b != CAIRN_NO_ID, error) &&
+         cairn_transaction_find_body(txn, key, (cairn_reference){joint->record.a}, error) &&
+         cairn_transaction_find_body(txn, key, (cairn_reference){joint->record.b}, error));
+    return is_allowed ? joint : NULL;
 }
 
 static bool find_end(cairn_transaction *txn, const char *key, cairn_reference reference,
@@ -223,7 +280,8 @@ static bool place_joint(cairn_transaction *txn, const cairn_joint_spec *spec,
     cairn_pose a;
     cairn_pose b;
     joint->b = CAIRN_NO_ID;
-    return find_end(txn, "a", spec->a, &joint->a, &a, error) &&
+    return check_not_to_world(txn, "b", has_b, error) &&
+           find_end(txn, "a", spec->a, &joint->a, &a, error) &&
            (!has_b || find_end(txn, "b", spec->b, &joint->b, &b, error)) &&
            (joint->a != joint->b || cairn_refuse(error, "b: must be another body than a")) &&
            cairn_joint_spec_place(spec, &a, has_b ? &b : NULL, &joint->def, error);

@@ -21,6 +21,9 @@ typedef struct cairn_transaction_joint {
 typedef struct cairn_transaction {
     const cairn_simulation *sim;
     const cairn_world_limits *limits;
+    /* Unless it is empty, only this player's bodies and the joints between them may be found, made
+     * or changed, and they must stay its own. Anything else is `forbidden`. */
+    cairn_text player;
 
     CAIRN_ARRAY(cairn_transaction_body) bodies; /* those that a command has touched */
     cairn_index_map bodies_by_id, bodies_by_name;

@@ -78,7 +78,7 @@ Test(request_queue, tells_that_a_client_has_left)
     push(queue, &(cairn_backend_request){.client = 1}, 1);
     cr_assert_not(cairn_request_queue_begin_turn(queue).client_left);
     cairn_request_queue_end_turn(queue, 1, false);
-    push(queue, &(cairn_backend_request){.client = 1, .is_disconnect = true}, 1);
+    push(queue, &(cairn_backend_request){.client = 1, .kind = CAIRN_REQUEST_DISCONNECT}, 1);
     cr_assert(cairn_request_queue_begin_turn(queue).client_left);
     cairn_request_queue_end_turn(queue, 1, false);
     cr_assert_eq(serve_round(queue, 1), 2);

@@ -262,7 +262,7 @@ Test(service, stops_reading_commands_while_the_backend_is_behind)
     }
     cairn_wire_close(wire);
     cairn_backend_request *disconnect = next_request(own);
-    cr_assert(disconnect->is_disconnect);
+    cr_assert(disconnect->kind == CAIRN_REQUEST_DISCONNECT);
     cairn_service_drop(own->service, disconnect);
     CAIRN_AWAIT(metric(own, "cairn_buffered_bytes") == 0);
     stop(own);
@@ -397,7 +397,7 @@ static void expect_full_service_and_stop(fixture *own, cairn_wire *stopped[STOPP
     cairn_wire_command(healthy, "{\"op\": \"%0100000d\"}", 0);
     for (;;) {
         CAIRN_AWAIT(own->taken < own->received);
-        if (!own->requests[own->taken]->is_disconnect) {
+        if (own->requests[own->taken]->kind == CAIRN_REQUEST_COMMAND) {
             break;
         }
         cairn_service_drop(own->service, next_request(own)); /* of an evicted client */

@@ -1,0 +1,47 @@
+/* The recent poses of one body, for as long as it had one shape and filter. */
+#pragma once
+
+#include "common/geometry/aabb.h"
+#include "server/physics/physics.h"
+#include "server/world/definition/metadata.h"
+
+/* What a query needs to know of a body. Its holder says who owns the metadata. */
+typedef struct cairn_past_body {
+    cairn_id id;
+    cairn_identity identity;
+    cairn_pose pose;
+    uint32_t group;
+    uint8_t type; /* cairn_body_type */
+    bool sensor;
+} cairn_past_body;
+
+/* A world time as clients showed it. They interpolate from the state at `from` to that at `to`. */
+typedef struct cairn_moment {
+    double tick;
+    uint64_t from, to; /* from ≤ tick < to */
+} cairn_moment;
+
+typedef struct cairn_track {
+    cairn_aabb bounds; /* of the shape, at and between all samples */
+    uint64_t changed;  /* the tick of its last sample, or of its end */
+    uint64_t born;
+    bool has_ended;
+    float reach; /* from the body's origin to its farthest point */
+    struct cairn_pose_sample *samples;
+    uint32_t count, capacity;
+    uint32_t slot;
+    cairn_past_body body; /* owns its metadata; its pose is not used */
+} cairn_track;
+
+/* Begins with the body's pose at `tick`. It is not there before `born`. */
+cairn_track cairn_track_begin(const cairn_past_body *body, uint64_t born, uint64_t tick);
+
+/* Adds a pose at a tick that is not before the last. With `jumped`, the body did not pass through
+ * the places between. What lies over `window` ticks back may be dropped. */
+void cairn_track_add(cairn_track *track, uint64_t tick, cairn_pose pose, bool jumped,
+                     uint32_t window);
+
+/* False if clients did not show the body then. */
+bool cairn_track_pose_at(const cairn_track *track, cairn_moment moment, cairn_pose *pose);
+
+void cairn_track_free(cairn_track *track);
