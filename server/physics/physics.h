@@ -97,6 +97,7 @@ typedef struct cairn_physics_stats {
     uint32_t awake_bodies; /* of the dynamic ones */
     uint32_t joints;
     uint32_t pairs;                          /* of bodies whose bounds overlap */
+    uint32_t direct_joints;                  /* that the direct solver took in the last step */
     uint32_t solved_manifolds;               /* in the last step */
     uint64_t crowded;                        /* times that a body waited a step for its new pairs */
     uint64_t divergences;                    /* see CAIRN_EVENT_DIVERGED */
@@ -221,56 +222,97 @@ cairn_character_state cairn_character_get_state(const cairn_physics *physics,
 
 /* ---- Joints ---- */
 
+/* A joint has six axes, each free, locked, limited, sprung or driven. The types are presets. */
 typedef enum cairn_joint_type {
     CAIRN_JOINT_FIXED,
     CAIRN_JOINT_BALL,
     CAIRN_JOINT_HINGE,
     CAIRN_JOINT_SLIDER,
     CAIRN_JOINT_DISTANCE,
-    CAIRN_JOINT_GRAB, /* a soft pull of a point of `a` towards a target; there is no `b` */
+    CAIRN_JOINT_GRAB,    /* a soft pull of a point of `a` towards a target; there is no `b` */
+    CAIRN_JOINT_GENERIC, /* all that it does is in `axes` */
+    CAIRN_JOINT_WHEEL,   /* `a` turns about its x, and rides and steers on b's y */
+    CAIRN_JOINT_TYPE_COUNT,
 } cairn_joint_type;
 
-/* A joint's position is a hinge's angle or a slider's travel, of `a` relative to `b` and zero at
- * creation, or a distance joint's length. A ball's is the angle by which `a` has swung the axis,
- * and only its upper limit counts. */
+/* Along and about the axes of the joint's frame. */
+typedef enum cairn_axis {
+    CAIRN_AXIS_X,
+    CAIRN_AXIS_Y,
+    CAIRN_AXIS_Z,
+    CAIRN_AXIS_ROTATION_X,
+    CAIRN_AXIS_ROTATION_Y,
+    CAIRN_AXIS_ROTATION_Z,
+    CAIRN_AXIS_COUNT,
+} cairn_axis;
+
 typedef struct cairn_joint_limits {
     bool enabled;
     float low, high;
 } cairn_joint_limits;
 
-/* Hinge, slider and distance. */
 typedef struct cairn_joint_motor {
-    float speed;
-    float max_force; /* a torque for a hinge; zero turns the motor off */
+    float speed;     /* for a servo, the most, where zero means no limit */
+    float max_force; /* or torque; zero turns the motor off */
+    bool servo;      /* it goes to `target`, and holds */
+    float target;
 } cairn_joint_motor;
 
-/* Pulls a hinge, slider or distance joint to its `rest` position, and a ball to the rotation it was
- * created with. It softens a fixed joint. A distance joint with no limits, motor or spring is a rod
- * whose length is `rest`. */
+/* Either the first pair, which follows the mass that the joint's own two bodies offer, or the
+ * second. All zero is no spring. */
 typedef struct cairn_joint_spring {
-    float frequency; /* Hz; zero for no spring */
-    float damping;   /* ratio: 1 is critical */
+    float frequency;           /* Hz */
+    float damping;             /* ratio: 1 is critical */
+    float stiffness;           /* N/m, or N·m per radian */
+    float damping_coefficient; /* N·s/m, or N·m·s per radian */
 } cairn_joint_spring;
+
+/* A zeroed one is locked. */
+typedef struct cairn_joint_axis {
+    bool unlocked;
+    cairn_joint_limits limits;
+    cairn_joint_motor motor;
+    cairn_joint_spring spring;
+    float rest; /* where the spring pulls to */
+} cairn_joint_axis;
 
 /* Where a joint sits on its bodies. */
 typedef struct cairn_joint_frames {
     cairn_transform a; /* in a's own frame; its x is the axis */
     cairn_pose b;      /* in b's own frame, or the world's if there is no `b` */
-    float angle;       /* a hinge's position, which counts whole turns */
+    /* Of the free rotations, counting whole turns: a hinge's or an axle's, and then that of the
+     * second of two, such as a wheel's steering. */
+    float angle, outer_angle;
+    float camber;       /* a wheel's: by which its axle leans towards its suspension's axis */
+    cairn_quat initial; /* b's rotation at creation, in which a ball's `target_rotation` is given */
 } cairn_joint_frames;
 
+/* A joint's position is that of `a` relative to `b`, from zero at creation: a hinge's or an axle's
+ * angle, or a slider's travel. A distance joint's is its length. A ball's is the angle by which `a`
+ * has swung the axis, and only its upper limit counts. */
 typedef struct cairn_joint_def {
     cairn_joint_type type;
     uint64_t tag;
     cairn_body_handle a;
     cairn_body_handle b; /* zeroed for the world */
     cairn_joint_frames frames;
-    cairn_joint_limits limits;
-    cairn_joint_motor motor;   /* a grab's `max_force` bounds its pull; zero means 100 g */
-    cairn_joint_spring spring; /* for a grab, zero means 5 Hz, critically damped */
-    float rest;
+    cairn_joint_limits limits; /* of its position */
+    /* Drives its position. A ball's turns it about its axis, or as a servo to `target_rotation`. A
+     * grab's `max_force` bounds its pull; zero means 100 g. */
+    cairn_joint_motor motor;
+    /* Pulls its position to `rest`, and a ball or a fixed joint to its first pose. For a grab, zero
+     * means 5 Hz, critically damped. */
+    cairn_joint_spring spring;
+    float rest; /* a distance joint with no limits, motor or spring is a rod of this length */
     float break_force;  /* zero for never */
     float break_torque; /* zero for never */
+    float friction; /* the force or torque that resists its free motions; a wheel's axle alone */
+    bool collide;   /* its bodies still collide with each other */
+    cairn_joint_limits twist_limits; /* a ball's, about its axis */
+    cairn_quat target_rotation;      /* a ball servo's: from the first pose, in the world's axes */
+    /* A generic joint's. A wheel has its suspension in CAIRN_AXIS_Y, and its steering, if that is
+     * unlocked, in CAIRN_AXIS_ROTATION_Y. */
+    cairn_joint_axis axes[CAIRN_AXIS_COUNT];
 } cairn_joint_def;
 
 /* Frames for bodies at these poses (`b` is NULL for the world), from anchors and an axis in world
@@ -279,6 +321,16 @@ typedef struct cairn_joint_def {
 bool cairn_joint_make_frames(const cairn_pose *a, const cairn_pose *b, cairn_position anchor_a,
                              cairn_position anchor_b, cairn_vec3 axis, cairn_joint_frames *frames,
                              cairn_error *error);
+
+/* The same for a generic joint, whose frame has this pose in the world. */
+bool cairn_joint_make_generic_frames(const cairn_pose *a, const cairn_pose *b, cairn_pose frame,
+                                     cairn_joint_frames *frames, cairn_error *error);
+
+/* The same for a wheel. Fails if the axle and the suspension's axis are within 30° of each other.
+ */
+bool cairn_joint_make_wheel_frames(const cairn_pose *a, const cairn_pose *b, cairn_position anchor,
+                                   cairn_vec3 axle, cairn_vec3 suspension,
+                                   cairn_joint_frames *frames, cairn_error *error);
 
 /* Checks all but the handles, which must differ. A joint with no dynamic body does nothing. */
 bool cairn_joint_check(const cairn_joint_def *def, cairn_error *error);
@@ -296,7 +348,9 @@ bool cairn_joint_set_def(cairn_physics *physics, cairn_joint_handle joint,
                          const cairn_joint_def *def, cairn_error *error);
 
 typedef struct cairn_joint_state {
-    float position;
+    float position, speed; /* for a generic joint, of its first unlocked axis */
+    float axis_positions[CAIRN_AXIS_COUNT];
+    float axis_speeds[CAIRN_AXIS_COUNT];
     cairn_vec3 force; /* on `a`, at the end of the last step */
     cairn_vec3 torque;
 } cairn_joint_state;

@@ -179,33 +179,76 @@ enum {
 
 /* ---- Joints ---- */
 
-/* The fraction of a joint's error that is undone in a sub-step. Only positions change. */
-#define CAIRN_JOINT_BAUMGARTE 0.5f
-
 /* m/s or rad/s. The fastest that a joint which has been pulled apart closes. */
 #define CAIRN_JOINT_MAX_CORRECTION_SPEED 10.0f
 
-/* Radians in a sub-step. A joint that bends this fast is damped, as when a chain snaps taut. */
-#define CAIRN_JOINT_DAMPED_BEND 0.05f
+/* A locked row's curvature is estimated, and then moved by this fraction towards what the bodies'
+ * velocities show, as far as that is within the second fraction of the estimate. Nearer to
+ * 1, an error that alternates in sign would grow. */
+#define CAIRN_CURVATURE_FEEDBACK 0.8f
+#define CAIRN_CURVATURE_TRUST 0.25f
 
-/* Times that a group is solved in one step, each without the joints that have broken so far. The
- * first half break only those whose overload is at least this fraction of the worst. */
+/* Fractions of a row's inverse mass. With less than the first left by the rows before it, floats
+ * cannot tell it from them. With less than the second of what it would have with no axis locks,
+ * nothing can move along it. */
+#define CAIRN_DEPENDENT_ROW 1e-5f
+#define CAIRN_IMMOBILE_ROW 1e-7f
+
+/* What calls for the direct solver. At once, a speed in m/s that the iterations leave in a locked
+ * row, or a gap in metres that they leave at the end of a step. For whole steps, a lasting specific
+ * load in m/s², or a lasting gap. */
+#define CAIRN_DIRECT_RESIDUAL 1.0f
+#define CAIRN_DIRECT_GAP 0.004f
+#define CAIRN_DIRECT_LOAD 400.0f
+#define CAIRN_DIRECT_LASTING_GAP 0.001f
+
+/* Metres. The direct solver leaves a smaller gap alone. */
+#define CAIRN_JOINT_SLOP 1e-5f
+
+/* The direct solver's rows resist as a mass this many times that of the whole articulation would,
+ * but at most the second number times their own, which keeps its factors exact in doubles. */
+#define CAIRN_DIRECT_PENALTY 1e5
+#define CAIRN_DIRECT_MAX_PENALTY 1e12
+
+/* The direct solver starts again if its impulses call for this many times the damping that it used.
+ * A swing stays stable up to 2.7 times. */
+#define CAIRN_DIRECT_DAMPING_SLACK 2.0
+
 enum {
-    CAIRN_MIN_BREAKING_TRIES = 4,
-    CAIRN_MAX_BREAKING_TRIES = 16,
-    CAIRN_BREAKING_BUDGET = 8192, /* constraints times tries */
+    /* Factorisations in one direct solve. After the first few, motors and limits may only leave the
+     * active set, so that it cannot cycle. */
+    CAIRN_DIRECT_ITERATIONS = 8,
+    CAIRN_DIRECT_ACTIVATIONS = 3,
+    /* The most neighbours that a body may have when it is eliminated. A net needs more. */
+    CAIRN_DIRECT_MAX_DEGREE = 6,
+};
+
+/* m/s². As CAIRN_LOAD_PER_DOUBLING, for joints that the direct solver cannot take. */
+#define CAIRN_JOINT_LOAD_PER_DOUBLING 1500.0f
+
+/* Times that an island is solved in one step, each without the joints that have broken so far. The
+ * first half break only those whose overload is at least this fraction of the island's worst. */
+enum {
+    CAIRN_BREAKING_TRIES = 12
 };
 #define CAIRN_BREAKING_FRACTION 0.75f
 
-/* Radians of a spring's cycle in a sub-step. Towards this it is damped, to keep it stable. */
-#define CAIRN_STIFF_SPRING 0.5f
+/* Radians of a spring's cycle in a sub-step: 63 Hz at 360 Hz. Iterations cannot follow a faster
+ * one, which is damped so as to relax over the sub-steps given. */
+#define CAIRN_STIFF_SPRING 1.1f
+#define CAIRN_STIFF_SPRING_SUBSTEPS 4.0f
 
-/* Hz. A spring is held to this, since a large net of stiffer ones shakes itself apart. */
-#define CAIRN_MAX_SOLVED_FREQUENCY 60.0f
+/* A spring given by its frequency follows a changing effective mass at this fraction of the rate
+ * at which it is damped, so that the change cannot feed its swing. */
+#define CAIRN_SPRING_RETUNING 0.125f
 
-/* The least damping ratio of a spring on several axes, for each radian or metre of deflection up to
- * one. Far from rest its axes mix, and it would gain energy. */
-#define CAIRN_DEFLECTION_DAMPING 0.25f
+/* Per second: a servo's speed for each metre or radian from its target. It also plans to brake with
+ * this fraction of its force, since it knows only the inertia of its own two bodies. */
+#define CAIRN_SERVO_GAIN 30.0f
+#define CAIRN_SERVO_BRAKING 0.5f
+
+/* m/s or rad/s. A servo that asks for less has arrived, and lets its bodies sleep. */
+#define CAIRN_SERVO_ARRIVED 1e-3f
 
 #define CAIRN_GRAB_FREQUENCY 5.0f      /* Hz */
 #define CAIRN_GRAB_ACCELERATION 981.0f /* m/s² */

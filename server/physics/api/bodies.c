@@ -4,6 +4,7 @@
 #include "server/physics/bodies/lifecycle.h"
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/islands/awake_set.h"
+#include "server/physics/joints/measure.h"
 #include "server/physics/state.h"
 
 #include <assert.h>
@@ -167,6 +168,7 @@ bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,
     } else {
         rebuild(physics, body.slot, &def);
     }
+    cairn_joints_retune(physics, body.slot);
     if (changed->inverse_mass > old_inverse_mass) {
         cairn_body_scale_warm_start(physics, body.slot, old_inverse_mass / changed->inverse_mass);
     }
@@ -183,6 +185,7 @@ bool cairn_body_teleport(cairn_physics *physics, cairn_body_handle body, cairn_p
     cairn_body *moved = body_of(physics, body);
     cairn_body_wake_with_neighbours(physics, body.slot);
     place(moved, pose);
+    cairn_joints_rewind(physics, body.slot);
     cairn_body_invalidate_contacts(physics, body.slot);
     cairn_broadphase_move(&physics->broadphase, body.slot, cairn_bounds_make_proxy(moved).box);
     cairn_note_change(physics, body.slot);

@@ -29,6 +29,12 @@ typedef struct cairn_sleep_timer {
     bool steady; /* `change` has grown at every step, so something is pushing it */
 } cairn_sleep_timer;
 
+/* An inertia tensor as R diag(moments) Rᵀ, per kilogram. */
+typedef struct cairn_principal_inertia {
+    cairn_vec3 moments;
+    cairn_quat axes; /* R, in the body's frame */
+} cairn_principal_inertia;
+
 typedef struct cairn_body {
     cairn_position center; /* of mass */
     cairn_quat rotation;
@@ -44,6 +50,7 @@ typedef struct cairn_body {
     uint32_t first_pair;
     uint32_t first_joint;
     struct cairn_character *character; /* owned; NULL unless it is one */
+    cairn_principal_inertia principal;
 } cairn_body;
 
 /* A slot's generation and list memberships, which only the calling thread touches. */

@@ -1,11 +1,13 @@
 #include "server/physics/bodies/inertia.h"
 
 #include "common/math/rotation_vector.h"
+#include "server/physics/bodies/free_rotation.h"
 #include "server/physics/tuning.h"
 
 enum {
     MIDPOINT_ROUNDS = 3,
-    MAX_PIECES = 64
+    MAX_PIECES = 64,
+    JACOBI_ROTATIONS = 15
 };
 
 float cairn_mass_of(const cairn_body_properties *properties)
@@ -21,6 +23,34 @@ bool cairn_is_isotropic(const cairn_mat3 *inertia)
                              fabsf(inertia->z.z - inertia->x.x) + fabsf(inertia->x.y) +
                              fabsf(inertia->x.z) + fabsf(inertia->y.z);
     return anisotropy <= CAIRN_ISOTROPY_TOLERANCE * inertia->x.x;
+}
+
+/* Jacobi's eigenvalue method: each rotation about one axis cancels the product of the other two,
+ * by the angle whose tangent t solves t² + 2 t (Iqq - Ipp) / (2 Ipq) = 1. */
+cairn_principal_inertia cairn_principal_inertia_of(const cairn_mat3 *inertia)
+{
+    cairn_quat axes = CAIRN_QUAT_IDENTITY;
+    cairn_mat3 m = *inertia;
+    for (int i = 0; i < JACOBI_ROTATIONS; i++) {
+        const float moments[] = {m.x.x, m.y.y, m.z.z};
+        const float products[] = {m.y.z, m.x.z, m.x.y};
+        int axis = fabsf(products[1]) > fabsf(products[0]) ? 1 : 0;
+        axis = fabsf(products[2]) > fabsf(products[axis]) ? 2 : axis;
+        if (fabsf(products[axis]) <= 1e-7f * (m.x.x + m.y.y + m.z.z)) {
+            break;
+        }
+        const float ratio =
+            (moments[(axis + 1) % 3] - moments[(axis + 2) % 3]) / (2 * products[axis]);
+        const float tangent =
+            (ratio < 0 ? -1.0f : 1.0f) / (fabsf(ratio) + sqrtf(ratio * ratio + 1));
+        float turn[3] = {0};
+        turn[axis] = tangent / (1 + sqrtf(1 + tangent * tangent));
+        axes = quat_normalize(quat_mul(axes, (cairn_quat){turn[0], turn[1], turn[2], 1}));
+        m = mat3_turn_tensor(*inertia, mat3_from_quat(quat_inverse(axes)));
+    }
+    const float least = 1e-8f * (m.x.x + m.y.y + m.z.z);
+    return (cairn_principal_inertia){
+        vec3_max((cairn_vec3){m.x.x, m.y.y, m.z.z}, (cairn_vec3){least, least, least}), axes};
 }
 
 static cairn_mat3 mask_tensor(cairn_mat3 tensor, cairn_vec3 mask)
@@ -102,18 +132,22 @@ cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat r
     return vec3_scale(quat_rotate(rotation, change), 1 / seconds);
 }
 
-void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_vec3 *spin,
-                       float seconds)
+void cairn_spin_freely(const cairn_principal_inertia *inertia, cairn_quat *rotation,
+                       cairn_vec3 *spin, float seconds)
 {
-    const cairn_vec3 none = {0, 0, 0};
-    const cairn_vec3 own_spin = quat_unrotate(*rotation, *spin);
-    const cairn_vec3 momentum = quat_rotate(*rotation, mat3_apply(*inertia, own_spin));
-    const cairn_vec3 next = integrate_free_rotation(inertia, rotation, own_spin, seconds);
-    /* The rotation's small error shows as a change in the direction of L, which is rotated back. */
-    const cairn_vec3 swung = quat_rotate(*rotation, mat3_apply(*inertia, next));
-    *rotation = quat_integrate(
-        *rotation, vec3_cross(vec3_normalize_or(swung, none), vec3_normalize_or(momentum, none)));
-    *spin = quat_rotate(*rotation, next);
+    const rigid_inertia moments = rigid_inertia_of(lanes3_all(inertia->moments));
+    const cairn_quat start = quat_mul(*rotation, inertia->axes);
+    const int pieces = count_pieces(*spin, seconds);
+    lanes3 own_spin = lanes3_all(quat_unrotate(start, *spin));
+    cairn_quat end = start;
+    for (int i = 0; i < pieces; i++) {
+        const lanes half_time = half_time_of_turn(own_spin, seconds / (float)pieces);
+        const lanes3 middle = rotate_freely(&moments, &own_spin, half_time);
+        const cairn_vec3 gibbs = lanes3_at(lanes3_scale(middle, half_time), 0);
+        end = quat_normalize(quat_mul(end, (cairn_quat){gibbs.x, gibbs.y, gibbs.z, 1}));
+    }
+    *spin = quat_rotate(end, lanes3_at(own_spin, 0));
+    *rotation = quat_normalize(quat_mul(end, quat_inverse(inertia->axes)));
 }
 
 cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,

@@ -18,6 +18,8 @@ static inline cairn_twist cairn_free_axes(uint8_t locks)
 
 bool cairn_is_isotropic(const cairn_mat3 *inertia);
 
+cairn_principal_inertia cairn_principal_inertia_of(const cairn_mat3 *inertia);
+
 /* The world inverse inertia, R I⁻¹ Rᵀ, with zeros on the locked axes. */
 cairn_mat3 cairn_body_inverse_inertia(const cairn_body *body, cairn_quat rotation);
 
@@ -33,8 +35,8 @@ cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat r
                                          cairn_vec3 spin, float seconds);
 
 /* Integrates a torque-free rotation, conserving energy and angular momentum. */
-void cairn_spin_freely(const cairn_mat3 *inertia, cairn_quat *rotation, cairn_vec3 *spin,
-                       float seconds);
+void cairn_spin_freely(const cairn_principal_inertia *inertia, cairn_quat *rotation,
+                       cairn_vec3 *spin, float seconds);
 
 /* The ω that keeps L = I ω through a rotation, scaled down if it would add energy. */
 cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,

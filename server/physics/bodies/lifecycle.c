@@ -22,6 +22,7 @@ void cairn_body_assign_properties(cairn_body *body, const cairn_body_properties 
     body->measures = cairn_shape_measure(properties->shape);
     body->inverse_mass = properties->type == CAIRN_BODY_DYNAMIC ? 1 / cairn_mass_of(properties) : 0;
     body->isotropic = cairn_is_isotropic(&body->measures->inertia);
+    body->principal = cairn_principal_inertia_of(&body->measures->inertia);
 }
 
 void cairn_body_attach(cairn_physics *physics, uint32_t slot, bool awake)
@@ -140,13 +141,6 @@ static void scale_pair_warm_start(cairn_pairs *pairs, uint32_t pair, float fract
     }
 }
 
-static void scale_joint_warm_start(cairn_joint *joint, float fraction)
-{
-    joint->loads = cairn_joint_loads_scale(joint->loads, fraction);
-    joint->reaction = cairn_twist_scale(joint->reaction, fraction);
-    joint->usual_reaction = cairn_twist_scale(joint->usual_reaction, fraction);
-}
-
 void cairn_body_scale_warm_start(cairn_physics *physics, uint32_t slot, float fraction)
 {
     const cairn_body *body = &physics->bodies.items[slot];
@@ -156,7 +150,7 @@ void cairn_body_scale_warm_start(cairn_physics *physics, uint32_t slot, float fr
     }
     for (uint32_t index = body->first_joint; index != CAIRN_NO_INDEX;
          index = cairn_joint_next(&physics->joints, index, slot)) {
-        scale_joint_warm_start(&physics->joints.all.items[index], fraction);
+        cairn_joint_scale_warm_start(&physics->joints.all.items[index], fraction);
     }
 }
 
@@ -166,6 +160,6 @@ void cairn_bodies_scale_warm_start(cairn_physics *physics, float fraction)
         scale_pair_warm_start(&physics->pairs, index, fraction);
     }
     for (uint32_t index = 0; index < physics->joints.all.count; index++) {
-        scale_joint_warm_start(&physics->joints.all.items[index], fraction);
+        cairn_joint_scale_warm_start(&physics->joints.all.items[index], fraction);
     }
 }

@@ -13,11 +13,11 @@ typedef struct cairn_island {
 
     /* For one step. */
     uint32_t stamp; /* the step for which these hold */
-    bool jointed;
     bool has_impacts;
     bool stays_awake; /* one of its bodies is not ready to sleep */
     float reach;      /* the farthest that any of its bodies is expected to move */
     float specific_load;
+    float overload; /* of its worst joint, while that is being sought */
     uint32_t group;
 } cairn_island;
 

@@ -5,11 +5,10 @@ static cairn_joint_connection strengthen(cairn_joint_connection connection,
                                          const cairn_joint *joint, uint32_t other)
 {
     if ((joint->bodies[0] != other && joint->bodies[1] != other) || joint->broken ||
-        connection == CAIRN_JOINTED_UNBREAKABLE) {
+        joint->def.collide || connection == CAIRN_JOINTED_UNBREAKABLE) {
         return connection;
     }
-    const bool can_break = joint->def.break_force > 0 || joint->def.break_torque > 0;
-    return can_break ? CAIRN_JOINTED_BREAKABLE : CAIRN_JOINTED_UNBREAKABLE;
+    return joint->breakable ? CAIRN_JOINTED_BREAKABLE : CAIRN_JOINTED_UNBREAKABLE;
 }
 
 /* Walks both lists in step, because either body may be the one with thousands of joints. */

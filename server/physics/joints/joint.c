@@ -2,11 +2,47 @@
 
 #include "server/physics/state.h"
 
-static void reclassify_pair(cairn_physics *physics, const cairn_joint *joint)
+#include <string.h>
+
+void cairn_joint_reclassify_pair(cairn_physics *physics, const cairn_joint *joint)
 {
     const uint32_t pair = cairn_pair_find(physics, joint->bodies[0], joint->bodies[1]);
     if (pair != CAIRN_NO_INDEX) {
         cairn_pair_reclassify(physics, pair);
+    }
+}
+
+void cairn_joint_define(cairn_joint *joint, const cairn_joint_def *def)
+{
+    const cairn_joint_layout layout = cairn_joint_layout_of(def);
+    if (memcmp(&layout, &joint->layout, sizeof layout) != 0) {
+        cairn_joint_clear_results(joint);
+    }
+    joint->def = *def;
+    joint->layout = layout;
+    joint->breakable = def->break_force > 0 || def->break_torque > 0;
+}
+
+void cairn_joint_scale_warm_start(cairn_joint *joint, float fraction)
+{
+    cairn_joint_results *solved = &joint->solved;
+    solved->reaction = cairn_twist_scale(solved->reaction, fraction);
+    solved->usual_reaction = cairn_twist_scale(solved->usual_reaction, fraction);
+    for (int kind = 0; kind < CAIRN_DRIVE_KINDS; kind++) {
+        for (int coordinate = 0; coordinate < CAIRN_COORDINATE_COUNT; coordinate++) {
+            solved->forces[kind][coordinate] *= fraction;
+        }
+    }
+}
+
+void cairn_joints_retune(cairn_physics *physics, uint32_t body)
+{
+    for (uint32_t slot = physics->bodies.items[body].first_joint; slot != CAIRN_NO_INDEX;
+         slot = cairn_joint_next(&physics->joints, slot, body)) {
+        cairn_joint *joint = &physics->joints.all.items[slot];
+        memset(joint->solved.spring_masses, 0, sizeof joint->solved.spring_masses);
+        joint->settled = false;
+        physics->joints.topology++;
     }
 }
 
@@ -21,9 +57,10 @@ void cairn_joint_attach(cairn_physics *physics, uint32_t slot)
         *first = slot;
     }
     physics->joints.count++;
+    physics->joints.topology++;
     if (joint->bodies[1] != CAIRN_NO_INDEX) {
         cairn_islands_link(physics, joint->bodies[0], joint->bodies[1]);
-        reclassify_pair(physics, joint);
+        cairn_joint_reclassify_pair(physics, joint);
     }
 }
 
@@ -54,10 +91,11 @@ void cairn_joint_remove(cairn_physics *physics, uint32_t slot)
     if (joint->bodies[1] != CAIRN_NO_INDEX) {
         detach(physics, slot, joint->bodies[1]);
         cairn_islands_unlink(physics, joint->bodies[0], joint->bodies[1]);
-        reclassify_pair(physics, joint);
+        cairn_joint_reclassify_pair(physics, joint);
     }
     joint->generation++;
     physics->joints.count--;
+    physics->joints.topology++;
     cairn_array_push(&physics->joints.free_list, slot);
 }
 
@@ -68,7 +106,7 @@ cairn_event cairn_joint_event(const cairn_physics *physics, const cairn_joint *j
     const cairn_pose pose = cairn_body_pose(a);
     return (cairn_event){
         .type = type,
-        .impulse = vec3_length(joint->mean_reaction.linear),
+        .impulse = joint->breaking_force,
         .a = a->properties.tag,
         .b = joint->bodies[1] == CAIRN_NO_INDEX
                  ? 0
@@ -94,13 +132,6 @@ void cairn_joints_wake_from_kinematics(cairn_physics *physics)
     }
 }
 
-/* A motor that has stalled, against a limit or a load, drives nothing. */
-static bool motor_runs(const cairn_joint *joint)
-{
-    const cairn_joint_motor *motor = &joint->def.motor;
-    return motor->speed != 0 && fabsf(joint->loads.motor) < 0.999f * motor->max_force;
-}
-
 static void gather_joints_of(cairn_physics *physics, uint32_t body)
 {
     cairn_joints *joints = &physics->joints;
@@ -108,10 +139,10 @@ static void gather_joints_of(cairn_physics *physics, uint32_t body)
     for (uint32_t slot = physics->bodies.items[body].first_joint; slot != CAIRN_NO_INDEX;
          slot = cairn_joint_next(joints, slot, body)) {
         const cairn_joint *joint = &joints->all.items[slot];
-        if (!cairn_twist_is_zero(joint->reaction)) {
+        if (joint->loaded) {
             nodes[body].flags |= CAIRN_BODY_IS_SUPPORTED | CAIRN_BODY_IS_PRESSED;
         }
-        if (motor_runs(joint)) {
+        if (joint->motor_runs) {
             nodes[body].flags |= CAIRN_BODY_IS_DRIVEN;
         }
         /* Its first dynamic body lists it. */

@@ -13,6 +13,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 typedef struct cairn_archive {
     cairn_buffer *out; /* NULL when loading */
     cairn_bytes in;    /* what is left to load */
+    uint32_t version;  /* of the world state */
     bool damaged;
     bool zeroes_non_finite; /* such a float loads as zero, and is no damage */
 } cairn_archive;

@@ -48,11 +48,11 @@ static void archive_body(cairn_archive *archive, body_cache *body)
 
 static void archive_joint(cairn_archive *archive, cairn_joint *joint)
 {
-    CAIRN_ARCHIVE_FLOATS(archive, joint->loads);
-    CAIRN_ARCHIVE_FLOATS(archive, joint->reaction);
-    CAIRN_ARCHIVE_FLOATS(archive, joint->mean_reaction);
-    CAIRN_ARCHIVE_FLOATS(archive, joint->usual_reaction);
-    CAIRN_ARCHIVE_FLOATS(archive, joint->specific_load);
+    CAIRN_ARCHIVE_FLOATS(archive, joint->solved);
+    cairn_archive_flag(archive, &joint->settled);
+    cairn_archive_flag(archive, &joint->was_direct);
+    cairn_archive_flag(archive, &joint->loaded);
+    cairn_archive_flag(archive, &joint->motor_runs);
 }
 
 static void archive_contact(cairn_archive *archive, cairn_contact *contact)

@@ -6,8 +6,8 @@
 #include "server/physics/snapshot/archive.h"
 
 enum {
-    CAIRN_WORLD_STATE_VERSION = 1,
-    CAIRN_CACHES_VERSION = 4
+    CAIRN_WORLD_STATE_VERSION = 2,
+    CAIRN_CACHES_VERSION = 5
 };
 
 void cairn_world_state_save(const cairn_physics *physics, cairn_archive *archive);

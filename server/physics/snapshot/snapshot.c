@@ -8,7 +8,7 @@ static uint32_t archive_version(cairn_archive *archive, uint32_t version)
 
 void cairn_physics_save(const cairn_physics *physics, cairn_buffer *snapshot)
 {
-    cairn_archive archive = {.out = snapshot};
+    cairn_archive archive = {.out = snapshot, .version = CAIRN_WORLD_STATE_VERSION};
     archive_version(&archive, CAIRN_WORLD_STATE_VERSION);
     cairn_world_state_save(physics, &archive);
     archive_version(&archive, CAIRN_CACHES_VERSION);
@@ -31,6 +31,7 @@ cairn_physics *cairn_physics_load(cairn_bytes snapshot, cairn_physics_machine ma
         return NULL;
     }
     cairn_archive_require(&archive, version > 0);
+    archive.version = version;
     cairn_world_state_load(physics, &archive, find_shape, context);
     /* Caches that were computed from an unsound pose are of no use. */
     if (archive_version(&archive, 0) == CAIRN_CACHES_VERSION &&

@@ -45,9 +45,47 @@ static void archive_body(cairn_archive *archive, body_record *body)
     cairn_archive_flag(archive, &body->asleep);
 }
 
+static void archive_limits(cairn_archive *archive, cairn_joint_limits *limits)
+{
+    cairn_archive_flag(archive, &limits->enabled);
+    CAIRN_ARCHIVE_FLOATS(archive, limits->low);
+    CAIRN_ARCHIVE_FLOATS(archive, limits->high);
+}
+
+static void archive_motor(cairn_archive *archive, cairn_joint_motor *motor)
+{
+    CAIRN_ARCHIVE_FLOATS(archive, motor->speed);
+    CAIRN_ARCHIVE_FLOATS(archive, motor->max_force);
+    if (archive->version >= 2) {
+        cairn_archive_flag(archive, &motor->servo);
+        CAIRN_ARCHIVE_FLOATS(archive, motor->target);
+    }
+}
+
+static void archive_spring(cairn_archive *archive, cairn_joint_spring *spring)
+{
+    CAIRN_ARCHIVE_FLOATS(archive, spring->frequency);
+    CAIRN_ARCHIVE_FLOATS(archive, spring->damping);
+    if (archive->version >= 2) {
+        CAIRN_ARCHIVE_FLOATS(archive, spring->stiffness);
+        CAIRN_ARCHIVE_FLOATS(archive, spring->damping_coefficient);
+    }
+}
+
+static void archive_axis(cairn_archive *archive, cairn_joint_axis *axis)
+{
+    cairn_archive_flag(archive, &axis->unlocked);
+    if (axis->unlocked) {
+        archive_limits(archive, &axis->limits);
+        archive_motor(archive, &axis->motor);
+        archive_spring(archive, &axis->spring);
+        CAIRN_ARCHIVE_FLOATS(archive, axis->rest);
+    }
+}
+
 static void archive_joint(cairn_archive *archive, cairn_joint_def *def)
 {
-    def->type = cairn_archive_choice(archive, def->type, CAIRN_JOINT_GRAB + 1);
+    def->type = cairn_archive_choice(archive, def->type, CAIRN_JOINT_TYPE_COUNT);
     CAIRN_ARCHIVE(archive, def->tag);
     CAIRN_ARCHIVE(archive, def->a);
     CAIRN_ARCHIVE(archive, def->b);
@@ -55,14 +93,26 @@ static void archive_joint(cairn_archive *archive, cairn_joint_def *def)
     CAIRN_ARCHIVE(archive, def->frames.b.position);
     CAIRN_ARCHIVE_FLOATS(archive, def->frames.b.rotation);
     CAIRN_ARCHIVE_FLOATS(archive, def->frames.angle);
-    cairn_archive_flag(archive, &def->limits.enabled);
-    CAIRN_ARCHIVE_FLOATS(archive, def->limits.low);
-    CAIRN_ARCHIVE_FLOATS(archive, def->limits.high);
-    CAIRN_ARCHIVE_FLOATS(archive, def->motor);
-    CAIRN_ARCHIVE_FLOATS(archive, def->spring);
+    archive_limits(archive, &def->limits);
+    archive_motor(archive, &def->motor);
+    archive_spring(archive, &def->spring);
     CAIRN_ARCHIVE_FLOATS(archive, def->rest);
     CAIRN_ARCHIVE_FLOATS(archive, def->break_force);
     CAIRN_ARCHIVE_FLOATS(archive, def->break_torque);
+    if (archive->version < 2) {
+        def->frames.initial = CAIRN_QUAT_IDENTITY;
+        return;
+    }
+    CAIRN_ARCHIVE_FLOATS(archive, def->frames.outer_angle);
+    CAIRN_ARCHIVE_FLOATS(archive, def->frames.camber);
+    CAIRN_ARCHIVE_FLOATS(archive, def->frames.initial);
+    CAIRN_ARCHIVE_FLOATS(archive, def->friction);
+    cairn_archive_flag(archive, &def->collide);
+    archive_limits(archive, &def->twist_limits);
+    CAIRN_ARCHIVE_FLOATS(archive, def->target_rotation);
+    for (int axis = 0; axis < CAIRN_AXIS_COUNT; axis++) {
+        archive_axis(archive, &def->axes[axis]);
+    }
 }
 
 static uint32_t archive_word(cairn_archive *archive, uint32_t word)
@@ -184,8 +234,10 @@ static void load_joints(cairn_physics *physics, cairn_archive *archive)
             cairn_array_push(&joints->free_list, slot);
             continue;
         }
-        archive_joint(archive, &joint->def);
-        if (cairn_archive_require(archive, is_valid_joint(physics, &joint->def))) {
+        cairn_joint_def def = {0};
+        archive_joint(archive, &def);
+        if (cairn_archive_require(archive, is_valid_joint(physics, &def))) {
+            cairn_joint_define(joint, &def);
             cairn_joint_attach(physics, slot);
         }
     }

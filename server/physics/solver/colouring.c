@@ -6,7 +6,8 @@ enum {
     BUCKETS = (COLOURS + 1) * SIZES,
 };
 
-static const cairn_contact_ref padding = {CAIRN_SOLVER_GROUND, CAIRN_SOLVER_GROUND, CAIRN_NO_INDEX};
+static const cairn_constraint_ref padding = {CAIRN_SOLVER_GROUND, CAIRN_SOLVER_GROUND,
+                                             CAIRN_NO_INDEX};
 
 static void add_to(cairn_contact_totals *totals, const cairn_active_contact *active,
                    uint32_t colour, cairn_contact_role supports)

@@ -6,7 +6,7 @@
 #include "server/physics/solver/context.h"
 
 typedef struct cairn_coloured_contact {
-    cairn_contact_ref ref;
+    cairn_constraint_ref ref;
     uint32_t bucket; /* of its colour and size */
 } cairn_coloured_contact;
 

@@ -24,11 +24,21 @@ typedef struct cairn_solver_mass {
     cairn_quad products; /* xy, xz, yz */
 } cairn_solver_mass;
 
-/* A contact and its two solver bodies. A contact of CAIRN_NO_INDEX pads a batch. */
-typedef struct cairn_contact_ref {
+/* A tracked body as a sub-step finds it, before any force: one cache line. The w of the last three
+ * quads are the x, y and z of its gyroscopic acceleration. Once the last sub-step is over, the two
+ * velocities give way to the `delta_position` and `delta_rotation` before any joint is corrected.
+ */
+typedef struct cairn_solver_pose {
+    cairn_quad rotation; /* a quaternion: since the step began, about the world's axes */
+    cairn_quad velocity, angular_velocity;
+    cairn_quad delta_position;
+} cairn_solver_pose;
+
+/* A contact or a joint, and its two solver bodies. An index of CAIRN_NO_INDEX pads a batch. */
+typedef struct cairn_constraint_ref {
     uint32_t a, b;
-    uint32_t contact;
-} cairn_contact_ref;
+    uint32_t index; /* of the contact, or the joint's slot */
+} cairn_constraint_ref;
 
 /* Sums over a solver body's contacts. */
 typedef struct cairn_contact_totals {
@@ -36,6 +46,7 @@ typedef struct cairn_contact_totals {
     uint32_t roles;       /* cairn_contact_role bits, as if it were the `a` of each */
     float supported_load; /* N: the sum of their mean loads */
 
+    uint32_t joint_colours; /* the same for its joints; not zero if it has any */
     uint16_t points;
     uint16_t flags;  /* cairn_active_contact_flag bits */
     uint32_t active; /* for a kinematic body's copy, the active contact that it serves */
@@ -51,6 +62,7 @@ typedef struct cairn_solver_context {
     const cairn_solver_plan *plan;
     const cairn_solver_group *group;
     float substep; /* seconds */
+    uint32_t substeps_done;
 
     /* The world slot of each solver body: the ground, the group's bodies, and then a copy of a
      * kinematic body for each constraint on it, so that no two constraints share it. */
@@ -59,24 +71,27 @@ typedef struct cairn_solver_context {
     cairn_solver_body *bodies;
     cairn_solver_mass *masses;
     struct cairn_integrator_state *integrators;
+    const struct cairn_tracking_kernel *tracking;
+    cairn_solver_pose *poses; /* of tracked bodies */
+    void *trackers;           /* what the kernel keeps of them, a batch for each run of lanes */
 
     /* A batch holds one contact in each SIMD lane. No two contacts of a stage share a body. */
-    CAIRN_ARRAY(cairn_contact_ref) refs;  /* by batch, then lane */
-    CAIRN_ARRAY(uint8_t) batch_points;    /* 1, 2 or 4 */
-    CAIRN_ARRAY(cairn_index_span) stages; /* of batches */
-    CAIRN_ARRAY(size_t) batch_offsets;    /* in bytes */
+    CAIRN_ARRAY(cairn_constraint_ref) refs; /* by batch, then lane */
+    CAIRN_ARRAY(uint8_t) batch_points;      /* 1, 2 or 4 */
+    CAIRN_ARRAY(cairn_index_span) stages;   /* of batches */
+    CAIRN_ARRAY(size_t) batch_offsets;      /* in bytes */
     char *batches;
     void *batch_extras;
 
     atomic_bool has_impact; /* some contact hits within this sub-step */
     atomic_bool rebounding; /* some contact has begun to spring back */
 
-    CAIRN_ARRAY(struct cairn_solver_joint) joints;
-    CAIRN_ARRAY(struct cairn_forest_node) nodes;      /* by solver body */
-    CAIRN_ARRAY(struct cairn_forest_branch) branches; /* each before its parent's */
+    struct cairn_solver_joints *joints;
+    struct cairn_articulations *articulations;
 
     CAIRN_ARRAY(struct cairn_coloured_contact) coloured;
     cairn_aligned_scratch body_memory, mass_memory, integrator_memory, batch_memory, extras_memory;
+    cairn_aligned_scratch pose_memory, tracker_memory;
 } cairn_solver_context;
 
 static inline cairn_quad quad_of(cairn_vec3 v, float w)
@@ -87,6 +102,13 @@ static inline cairn_quad quad_of(cairn_vec3 v, float w)
 static inline cairn_vec3 quad_to_vec3(cairn_quad quad)
 {
     return (cairn_vec3){quad[0], quad[1], quad[2]};
+}
+
+/* Whether the body's rotation and inertia are brought up to date in every sub-step, as its joints
+ * need. */
+static inline bool cairn_is_tracked(const cairn_solver_context *context, uint32_t index)
+{
+    return context->contact_totals.items[index].joint_colours != 0;
 }
 
 /* Reads first, so that threads do not fight over the cache line. */

@@ -68,24 +68,29 @@ static cairn_island *island_of_joint(const cairn_physics *physics, uint32_t plac
     return cairn_island_of(physics, physics->joints.awake.items[place].index);
 }
 
+/* Joints that the direct solver takes need no more sub-steps, whatever they bear. */
 static void scan_joints(cairn_physics *physics)
 {
+    physics->stats.direct_joints = 0;
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
         cairn_island *island = island_of_joint(physics, i);
-        island->jointed = true;
-        island->specific_load =
-            cairn_max(island->specific_load, cairn_awake_joint(physics, i)->specific_load);
+        const cairn_joint *joint = cairn_awake_joint(physics, i);
+        const float weight = CAIRN_LOAD_PER_DOUBLING / CAIRN_JOINT_LOAD_PER_DOUBLING;
+        physics->stats.direct_joints += joint->was_direct;
+        if (!joint->was_direct) {
+            island->specific_load =
+                cairn_max(island->specific_load, weight * joint->solved.specific_load);
+        }
     }
 }
 
 /* How often the island's sub-steps are doubled. A stack sags in proportion to load × h², so each
- * fourfold specific load halves h. Jointed islands start one doubling up. */
+ * fourfold specific load halves h. */
 static uint32_t count_doublings(const cairn_island *island)
 {
     uint32_t doublings = 0;
     float load_limit = CAIRN_LOAD_PER_DOUBLING;
-    while ((island->specific_load > load_limit || (island->jointed && doublings == 0)) &&
-           doublings < CAIRN_MAX_DOUBLINGS &&
+    while (island->specific_load > load_limit && doublings < CAIRN_MAX_DOUBLINGS &&
            island->count << (doublings + 1) <= CAIRN_DOUBLING_BUDGET) {
         doublings++;
         load_limit *= 4;

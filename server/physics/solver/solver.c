@@ -9,22 +9,27 @@
  *   2. velocities  v += h M⁻¹ f, plus the impulses of the last sub-step (the warm start)
  *   3. solve       λ = clamp(λ - (J M⁻¹ Jᵀ)⁻¹ (J v + bias)), v += M⁻¹ Jᵀ Δλ for each constraint
  *                  with Jacobian J and impulse λ: joints, contacts, contacts again, joints again
- *   4. positions   x += h v
+ *   4. direct      where that has left too great an error in a joint, solve all the joints of its
+ *                  articulation at once, by a sparse factorisation
+ *   5. positions   x += h v. Jointed bodies are "tracked": their rotations and inertias are brought
+ *                  up to date too, so that their joints' Jacobians can be built anew
  *
  * After the last one, overlaps and joint errors are corrected in position only, and the results are
- * stored in the world. Contacts are solved in SIMD batches by the kernel, whose iteration is in
- * contacts/solve.c. A pass is a function over a range of bodies or batches. */
+ * stored in the world. Constraints are solved in SIMD batches by kernels, whose iterations are in
+ * contacts/solve.c and joints/solve.c. A pass is a function over a range of bodies or batches. */
 #include "server/physics/solver/solver.h"
 
+#include "server/physics/solver/articulations/articulations.h"
 #include "server/physics/solver/bodies/bodies.h"
+#include "server/physics/solver/bodies/tracking.h"
 #include "server/physics/solver/colouring.h"
 #include "server/physics/solver/contacts/kernel.h"
-#include "server/physics/solver/joints/joints.h"
 
 enum {
-    /* Bodies and manifolds that a thread takes at a time. */
+    /* Bodies and constraints that a thread takes at a time: multiples of any SIMD width. */
     BODY_GRAIN = 64,
-    MANIFOLD_GRAIN = 32
+    MANIFOLD_GRAIN = 32,
+    JOINT_GRAIN = 64
 };
 
 struct cairn_solver {
@@ -50,11 +55,29 @@ const cairn_contact_kernel *cairn_solver_find_kernel(cairn_simd simd)
     return simd == CAIRN_SIMD_AVX2 ? NULL : &cairn_kernel_4;
 }
 
+/* Gives the context the other kernels of this SIMD width. */
+static void choose_kernels(cairn_solver_context *context, uint32_t width)
+{
+    context->joints->kernel = &cairn_joint_kernel_4;
+    context->tracking = &cairn_tracking_kernel_4;
+#ifdef CAIRN_HAS_AVX2
+    if (width == cairn_joint_kernel_8.width) {
+        context->joints->kernel = &cairn_joint_kernel_8;
+        context->tracking = &cairn_tracking_kernel_8;
+    }
+#endif
+    (void)width;
+}
+
 cairn_solver *cairn_solver_create(uint32_t threads)
 {
     cairn_solver *solver =
         cairn_allocate(1, sizeof *solver + threads * sizeof(cairn_solver_context));
     solver->threads = threads;
+    for (uint32_t i = 0; i < threads; i++) {
+        solver->contexts[i].joints = cairn_allocate(1, sizeof(cairn_solver_joints));
+        solver->contexts[i].articulations = cairn_articulations_create();
+    }
     return solver;
 }
 
@@ -66,9 +89,11 @@ static void free_context(cairn_solver_context *context)
     cairn_array_free(&context->batch_points);
     cairn_array_free(&context->batch_offsets);
     cairn_array_free(&context->stages);
-    cairn_array_free(&context->joints);
-    cairn_array_free(&context->nodes);
-    cairn_array_free(&context->branches);
+    cairn_solver_joints_free(context->joints);
+    free(context->joints);
+    cairn_articulations_destroy(context->articulations);
+    free(context->pose_memory.memory);
+    free(context->tracker_memory.memory);
     cairn_array_free(&context->coloured);
     free(context->body_memory.memory);
     free(context->mass_memory.memory);
@@ -103,6 +128,24 @@ static void iterate(const group_job *job, cairn_task *pass)
     }
 }
 
+/* The same for joints, which have stages of their own. */
+static void iterate_joints(const group_job *job, cairn_task *pass)
+{
+    const cairn_solver_joints *joints = job->context->joints;
+    for (uint32_t i = 0; i < joints->stages.count; i++) {
+        const cairn_index_span stage = joints->stages.items[i];
+        cairn_workers_run_from(job->workers, pass, job->context, stage.first, stage.count,
+                               JOINT_GRAIN / job->kernel->width);
+    }
+}
+
+/* Runs a pass that writes to no body over all the joints at once. */
+static void for_joints(const group_job *job, cairn_task *pass)
+{
+    cairn_workers_run(job->workers, pass, job->context, job->context->joints->infos.count,
+                      JOINT_GRAIN / job->kernel->width);
+}
+
 /* A batch's size depends on how many points its manifolds have. */
 static void allocate_batches(cairn_solver_context *context, const cairn_contact_kernel *kernel)
 {
@@ -117,8 +160,8 @@ static void allocate_batches(cairn_solver_context *context, const cairn_contact_
     context->batch_extras = cairn_scratch_take(&context->extras_memory, count, kernel->extras_size);
 }
 
-/* Fills the context from the world: lists the bodies, colours and batches the contacts, and loads
- * the joints. The kernel's `prepare` fills the batches later. */
+/* Fills the context from the world: lists the bodies, and colours and batches the constraints.
+ * The contact kernel's `prepare` fills its batches later. */
 static void load_group(const group_job *job)
 {
     cairn_solver_context *context = job->context;
@@ -130,10 +173,12 @@ static void load_group(const group_job *job)
     memset(context->contact_totals.items, 0,
            context->contact_totals.count * sizeof(cairn_contact_totals));
     cairn_colour_contacts(context, job->kernel->width);
-    cairn_joints_load(context);
+    cairn_joints_make_batches(context);
+    cairn_articulations_forget(context->articulations);
     cairn_bodies_allocate(context);
     allocate_batches(context, job->kernel);
     for_bodies(job, cairn_bodies_load);
+    for_joints(job, context->joints->kernel->load);
 }
 
 /* How often the group's constraints can be solved within `budget` solves, clamped to a range. */
@@ -161,11 +206,10 @@ static void solve_restitution(const group_job *job)
         if (!job->context->has_impact) {
             return;
         }
-        cairn_joints_prepare_restitution(job->context);
         for_bodies(job, cairn_bodies_advance_to_impact);
         for (uint32_t i = 0; i < iterations; i++) {
             iterate(job, job->kernel->solve_restitution);
-            cairn_joints_solve_restitution(job->context);
+            iterate_joints(job, job->context->joints->kernel->solve_restitution);
         }
         iterate(job, job->kernel->finish_restitution);
         for_bodies(job, cairn_bodies_rewind_from_impact);
@@ -178,18 +222,20 @@ static void begin_first_substep(const group_job *job)
     const bool has_impacts = job->context->group->has_impacts;
     if (has_impacts) {
         iterate(job, job->kernel->prepare);
+        for_joints(job, job->context->joints->kernel->prepare);
         solve_restitution(job);
     }
     for_bodies(job, cairn_bodies_integrate_velocities);
     iterate(job, has_impacts ? job->kernel->warm_start : job->kernel->prepare_and_warm_start);
 }
 
-/* Step 4 of the sub-step before, then steps 1 and 2. A contact that the last sub-step found
+/* Step 5 of the sub-step before, then steps 1 and 2. A contact that the last sub-step found
  * springing back gives up its excess impulse, or the warm start would throw its bodies apart. */
 static void begin_next_substep(const group_job *job)
 {
     if (job->context->group->has_impacts) {
         for_bodies(job, cairn_bodies_integrate_positions);
+        for_joints(job, job->context->joints->kernel->prepare);
         solve_restitution(job);
         for_bodies(job, cairn_bodies_integrate_velocities);
     } else {
@@ -200,19 +246,47 @@ static void begin_next_substep(const group_job *job)
     }
 }
 
-/* Leaves step 4 of the last sub-step to the caller. */
+/* An iteration over the joints. After the `last`, those that are still too far off get step 4. */
+static void solve_joints(const group_job *job, cairn_solve_level level, bool last)
+{
+    cairn_solver_joints *joints = job->context->joints;
+    joints->last_iteration = last;
+    iterate_joints(job, level == CAIRN_SOLVE_VELOCITIES ? joints->kernel->solve
+                                                        : joints->kernel->correct_positions);
+    if (last) {
+        cairn_articulations_solve(job->context, job->workers, level);
+    }
+}
+
+/* Leaves step 5 of the last sub-step to the caller. */
 static void take_substeps(const group_job *job)
 {
     cairn_solver_context *context = job->context;
+    const cairn_joint_kernel *joints = context->joints->kernel;
     for (uint32_t substep = 0; substep < context->group->substeps; substep++) {
+        context->substeps_done = substep;
         (substep == 0 ? begin_first_substep : begin_next_substep)(job);
         context->rebounding = false;
-        cairn_joints_prepare_substep(context);
-        cairn_joints_solve_first(context);
+        iterate_joints(job, context->group->has_impacts ? joints->warm_start : joints->prepare);
+        solve_joints(job, CAIRN_SOLVE_VELOCITIES, false);
         iterate(job, job->kernel->solve_first);
         iterate(job, job->kernel->solve_second);
-        cairn_joints_solve_second(context);
+        solve_joints(job, CAIRN_SOLVE_VELOCITIES, true);
     }
+}
+
+/* Stores the joints' forces, and closes their gaps. They go after the contacts, and so prevail. */
+static void finish_joints(const group_job *job)
+{
+    const cairn_solver_context *context = job->context;
+    if (context->group->joints.count == 0) {
+        return;
+    }
+    for_bodies(job, context->tracking->take_corrections);
+    for_joints(job, context->joints->kernel->store);
+    solve_joints(job, CAIRN_SOLVE_POSITIONS, false);
+    solve_joints(job, CAIRN_SOLVE_POSITIONS, true);
+    for_bodies(job, context->tracking->take_corrections);
 }
 
 static void solve_group(const group_job *job, cairn_physics *physics,
@@ -223,21 +297,19 @@ static void solve_group(const group_job *job, cairn_physics *physics,
     context->plan = &physics->solver->plan;
     context->group = group;
     context->substep = physics->dt / (float)group->substeps;
+    choose_kernels(context, job->kernel->width);
     /* An overloaded joint breaks, and must not first absorb the impact. So the group is solved
      * again without it. The first half of the tries break only the most overloaded joints. */
-    const uint32_t most = count_within_budget(group, CAIRN_BREAKING_BUDGET,
-                                              CAIRN_MIN_BREAKING_TRIES, CAIRN_MAX_BREAKING_TRIES);
-    for (uint32_t tries = 1; tries <= most; tries++) {
+    for (uint32_t tries = 1; tries <= CAIRN_BREAKING_TRIES; tries++) {
         load_group(job);
         take_substeps(job);
-        if (!cairn_joints_mark_broken(context, tries < most / 2)) {
+        if (!cairn_joints_mark_broken(context, tries < CAIRN_BREAKING_TRIES / 2)) {
             break;
         }
     }
     for_bodies(job, cairn_bodies_integrate_positions);
     iterate(job, job->kernel->correct_positions);
-    cairn_joints_correct_positions(context);
-    cairn_joints_store(context);
+    finish_joints(job);
     iterate(job, job->kernel->store);
     cairn_workers_run(job->workers, cairn_bodies_store, context, group->bodies.count, BODY_GRAIN);
 }

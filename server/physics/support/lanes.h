@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -31,6 +32,14 @@
 #else
 #define CAIRN_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+/* A name for something that is compiled once for each width. */
+#define CAIRN_JOIN(name, width) name##_##width
+#define CAIRN_AT_WIDTH(name, width) CAIRN_JOIN(name, width)
+#define CAIRN_WIDE(name) CAIRN_AT_WIDTH(name, CAIRN_LANES)
+
+/* The offset of a field, in floats. */
+#define FLOAT_OFFSET(type, field) ((int)(offsetof(type, field) / sizeof(float)))
 
 typedef float cairn_quad __attribute__((vector_size(16)));
 typedef float lanes __attribute__((vector_size(4 * CAIRN_LANES)));
@@ -169,6 +178,23 @@ CAIRN_INLINE bool lanes_any(lanes_mask mask)
 CAIRN_INLINE lanes lanes_positive(lanes value)
 {
     return lanes_max(value, (lanes){0});
+}
+
+CAIRN_INLINE lanes lanes_abs(lanes value)
+{
+    return (lanes)((lanes_mask)value & INT32_MAX);
+}
+
+/* Within ±`bound`. */
+CAIRN_INLINE lanes lanes_limit(lanes value, lanes bound)
+{
+    return lanes_min(lanes_max(value, -bound), bound);
+}
+
+/* `value`, negated where `sign` is negative. */
+CAIRN_INLINE lanes lanes_flip(lanes value, lanes sign)
+{
+    return lanes_select(sign < 0, -value, value);
 }
 
 /* Zero where there is nothing to invert. */

@@ -1,6 +1,7 @@
 /* A 3D vector in each SIMD lane. */
 #pragma once
 
+#include "common/math/vec3.h"
 #include "server/physics/support/lanes.h"
 
 typedef struct lanes3 {
@@ -62,4 +63,31 @@ CAIRN_INLINE lanes3 lanes_symmetric_apply(const lanes_symmetric *m, lanes3 v)
     return (lanes3){m->xx * v.x + m->xy * v.y + m->xz * v.z,
                     m->xy * v.x + m->yy * v.y + m->yz * v.z,
                     m->xz * v.x + m->yz * v.y + m->zz * v.z};
+}
+
+CAIRN_INLINE lanes3 lanes3_all(cairn_vec3 v)
+{
+    return (lanes3){lanes_all(v.x), lanes_all(v.y), lanes_all(v.z)};
+}
+
+CAIRN_INLINE cairn_vec3 lanes3_at(lanes3 v, int lane)
+{
+    return (cairn_vec3){v.x[lane], v.y[lane], v.z[lane]};
+}
+
+CAIRN_INLINE lanes lanes3_component(lanes3 v, int axis)
+{
+    return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+}
+
+CAIRN_INLINE lanes3 lanes3_select(lanes_mask mask, lanes3 chosen, lanes3 otherwise)
+{
+    return (lanes3){lanes_select(mask, chosen.x, otherwise.x),
+                    lanes_select(mask, chosen.y, otherwise.y),
+                    lanes_select(mask, chosen.z, otherwise.z)};
+}
+
+CAIRN_INLINE lanes lanes3_length(lanes3 v)
+{
+    return lanes_sqrt(lanes3_dot(v, v));
 }

@@ -67,6 +67,7 @@ static bool read_frames(cairn_joint_spec *spec, cairn_fields joint)
         return cairn_fault_within(in.error, "frames");
     }
     frames->a = (cairn_transform){position_to_vec3(a.position), a.rotation};
+    frames->initial = CAIRN_QUAT_IDENTITY;
     return spec->def.type != CAIRN_JOINT_DISTANCE || cairn_fields_require(joint, "length");
 }
 

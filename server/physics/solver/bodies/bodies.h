@@ -14,7 +14,6 @@ typedef struct cairn_integrator_state {
     cairn_quat rotation;
     cairn_vec3 turned;       /* the part of `delta_rotation` that `rotation` includes */
     float gyroscopic_energy; /* 2 E / m that the gyroscopic term adds, by the initial inertia */
-    bool stale;              /* it has rotated since its world inertia was computed */
     bool spins_fast;         /* its gyroscopic term is computed in every sub-step */
 } cairn_integrator_state;
 
@@ -34,17 +33,6 @@ cairn_task cairn_bodies_integrate_both;
  * integrating the whole sub-step leaves them where the bounce would. */
 cairn_task cairn_bodies_advance_to_impact;
 cairn_task cairn_bodies_rewind_from_impact;
-
-/* Brings a body's rotation up to date with its `delta_rotation`, and returns it. */
-cairn_quat cairn_bodies_rotation(cairn_solver_context *context, uint32_t index);
-
-/* Does the same for its world inertia, for joints. Contacts keep the one from the step's start. */
-void cairn_bodies_update_inertia(cairn_solver_context *context, uint32_t index);
-
-/* A position correction, which adds no velocity. The angular velocity of a body that `spins_fast`
- * rotates with it, or it would gain energy. */
-void cairn_bodies_displace(cairn_solver_context *context, uint32_t index, cairn_quad shift,
-                           cairn_quad turn);
 
 /* Writes the results to the world. Only for the group's own bodies. */
 cairn_task cairn_bodies_store;

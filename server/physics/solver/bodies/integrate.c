@@ -1,5 +1,10 @@
 /* Semi-implicit (symplectic) Euler integration: velocities first, then positions from them. */
 #include "server/physics/solver/bodies/rotation.h"
+#include "server/physics/solver/bodies/tracking.h"
+
+enum {
+    CACHED_BODIES = 64 /* a run that several loops can take in turn; a multiple of any SIMD width */
+};
 
 /* v = (v + h M⁻¹ f) / (1 + h c) + Δv, for damping c. Δv is what the constraints added in the last
  * sub-step. It equals their M⁻¹ Jᵀ λ, so this warm-starts them at a cost per body, not per
@@ -44,18 +49,29 @@ void cairn_bodies_integrate_velocities(void *argument, uint32_t begin, uint32_t 
 
 void cairn_bodies_integrate_positions(void *argument, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    (void)worker;
+    cairn_solver_context *context = argument;
     for (uint32_t index = begin + 1; index <= end; index++) {
-        integrate_position(argument, index);
+        integrate_position(context, index);
+    }
+    if (context->group->joints.count > 0) {
+        context->tracking->rotate(context, begin, end, worker);
     }
 }
 
 void cairn_bodies_integrate_both(void *argument, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    (void)worker;
-    for (uint32_t index = begin + 1; index <= end; index++) {
-        integrate_position(argument, index);
-        integrate_velocity(argument, index);
+    cairn_solver_context *context = argument;
+    if (context->group->joints.count == 0) {
+        for (uint32_t index = begin + 1; index <= end; index++) {
+            integrate_position(context, index);
+            integrate_velocity(context, index);
+        }
+        return;
+    }
+    for (uint32_t first = begin; first < end; first += CACHED_BODIES) {
+        const uint32_t last = end - first < CACHED_BODIES ? end : first + CACHED_BODIES;
+        cairn_bodies_integrate_positions(context, first, last, worker);
+        cairn_bodies_integrate_velocities(context, first, last, worker);
     }
 }
 

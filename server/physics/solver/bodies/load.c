@@ -1,6 +1,7 @@
 /* Copies a group's bodies from the world into the solver context. */
 #include "server/physics/bodies/inertia.h"
 #include "server/physics/solver/bodies/rotation.h"
+#include "server/physics/solver/bodies/tracking.h"
 
 void cairn_bodies_allocate(cairn_solver_context *context)
 {
@@ -9,6 +10,13 @@ void cairn_bodies_allocate(cairn_solver_context *context)
     context->masses = cairn_scratch_take(&context->mass_memory, count, sizeof *context->masses);
     context->integrators =
         cairn_scratch_take(&context->integrator_memory, count, sizeof *context->integrators);
+    if (context->group->joints.count > 0) {
+        context->poses = cairn_scratch_take(&context->pose_memory, count, sizeof *context->poses);
+        context->trackers =
+            cairn_scratch_take(&context->tracker_memory, count / context->tracking->width + 1,
+                               context->tracking->batch_size);
+        context->poses[CAIRN_SOLVER_GROUND] = (cairn_solver_pose){.rotation = {0, 0, 0, 1}};
+    }
     context->bodies[CAIRN_SOLVER_GROUND] = (cairn_solver_body){0};
     context->masses[CAIRN_SOLVER_GROUND] = (cairn_solver_mass){0};
     context->integrators[CAIRN_SOLVER_GROUND] =
@@ -96,7 +104,6 @@ static void load_kinematic(cairn_solver_context *context, uint32_t index, const 
 
 void cairn_bodies_load(void *argument, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    (void)worker;
     cairn_solver_context *context = argument;
     for (uint32_t index = begin + 1; index <= end; index++) {
         cairn_body *body = &context->physics->bodies.items[context->slots.items[index]];
@@ -109,5 +116,8 @@ void cairn_bodies_load(void *argument, uint32_t begin, uint32_t end, uint32_t wo
         } else {
             load_kinematic(context, index, body);
         }
+    }
+    if (context->group->joints.count > 0) {
+        context->tracking->load(context, begin, end, worker);
     }
 }

@@ -26,26 +26,24 @@ static void add_gyroscopic_energy(cairn_integrator_state *state, const cairn_bod
 }
 
 /* Whether a lasting load acts on the body, so that it must precess during the sub-steps. */
-static bool is_constrained(const cairn_solver_context *context, uint32_t index,
-                           const cairn_body *body)
+static bool is_constrained(const cairn_solver_context *context, uint32_t index)
 {
     const cairn_contact_totals *totals = &context->contact_totals.items[index];
-    return (totals->supported_load > 0 && !(totals->flags & CAIRN_CONTACT_IS_IMPACT)) ||
-           body->first_joint != CAIRN_NO_INDEX;
+    return totals->supported_load > 0 && !(totals->flags & CAIRN_CONTACT_IS_IMPACT);
 }
 
 cairn_vec3 cairn_gyroscopic_begin(cairn_solver_context *context, uint32_t index,
                                   const cairn_body *body)
 {
-    if (!is_constrained(context, index, body) || !cairn_body_precesses(body)) {
+    if (cairn_is_tracked(context, index) || !is_constrained(context, index) ||
+        !cairn_body_precesses(body)) {
         return (cairn_vec3){0};
     }
     cairn_integrator_state *state = &context->integrators[index];
     const cairn_vec3 spin = body->velocity.angular;
     const float dt = context->physics->dt;
     const float turn = vec3_length(spin) * dt;
-    state->spins_fast =
-        turn > (body->first_joint == CAIRN_NO_INDEX ? CAIRN_FAST_TURN : CAIRN_SLOW_TURN);
+    state->spins_fast = turn > CAIRN_FAST_TURN;
     if (turn <= CAIRN_SLOW_TURN || state->spins_fast) {
         return (cairn_vec3){0};
     }
@@ -54,7 +52,8 @@ cairn_vec3 cairn_gyroscopic_begin(cairn_solver_context *context, uint32_t index,
     return gain;
 }
 
-cairn_quat cairn_bodies_rotation(cairn_solver_context *context, uint32_t index)
+/* Brings a body's rotation up to date with its `delta_rotation`, and returns it. */
+static cairn_quat current_rotation(cairn_solver_context *context, uint32_t index)
 {
     cairn_integrator_state *state = &context->integrators[index];
     const cairn_vec3 turn = quad_to_vec3(context->bodies[index].delta_rotation);
@@ -62,33 +61,15 @@ cairn_quat cairn_bodies_rotation(cairn_solver_context *context, uint32_t index)
     if (!vec3_is_zero(further)) {
         state->rotation = quat_integrate(state->rotation, further);
         state->turned = turn;
-        state->stale = true;
     }
     return state->rotation;
-}
-
-void cairn_bodies_update_inertia(cairn_solver_context *context, uint32_t index)
-{
-    cairn_bodies_rotation(context, index);
-    if (!context->integrators[index].stale) {
-        return;
-    }
-    const cairn_body *body = &context->physics->bodies.items[context->slots.items[index]];
-    if (!body->isotropic && body->inverse_mass > 0) {
-        const cairn_mat3 inverse =
-            cairn_body_inverse_inertia(body, context->integrators[index].rotation);
-        cairn_solver_mass *mass = &context->masses[index];
-        mass->diagonal = (cairn_quad){inverse.x.x, inverse.y.y, inverse.z.z, mass->diagonal[3]};
-        mass->products = (cairn_quad){inverse.x.y, inverse.x.z, inverse.y.z};
-    }
-    context->integrators[index].stale = false;
 }
 
 /* Rescales the new ω to keep ωᵀ I ω. The body then rotates about ω, which keeps that too. */
 void cairn_gyroscopic_substep(cairn_solver_context *context, uint32_t index)
 {
     const cairn_body *body = &context->physics->bodies.items[context->slots.items[index]];
-    const cairn_quat rotation = cairn_bodies_rotation(context, index);
+    const cairn_quat rotation = current_rotation(context, index);
     const cairn_vec3 spin = quad_to_vec3(context->bodies[index].angular_velocity);
     const cairn_vec3 next =
         vec3_add(spin, gain_from_precession(context, body, rotation, spin, context->substep));
@@ -97,24 +78,6 @@ void cairn_gyroscopic_substep(cairn_solver_context *context, uint32_t index)
     const cairn_vec3 kept = vec3_scale(next, sqrtf(cairn_max(ratio, 0)));
     add_gyroscopic_energy(&context->integrators[index], body, spin, vec3_sub(kept, spin));
     context->bodies[index].angular_velocity = quad_of(kept, 0);
-}
-
-void cairn_bodies_displace(cairn_solver_context *context, uint32_t index, cairn_quad shift,
-                           cairn_quad turn)
-{
-    if (index == CAIRN_SOLVER_GROUND) {
-        return;
-    }
-    cairn_solver_body *body = &context->bodies[index];
-    cairn_integrator_state *state = &context->integrators[index];
-    body->delta_position += shift;
-    body->delta_rotation += turn;
-    if (state->spins_fast) {
-        const cairn_quad carried =
-            quad_of(vec3_cross(quad_to_vec3(turn), quad_to_vec3(body->angular_velocity)), 0);
-        body->angular_velocity += carried;
-        state->warm_angular += carried;
-    }
 }
 
 /* Rotates a body in flight by Strang splitting: half of the step's change in ω, a torque-free
@@ -126,10 +89,10 @@ static void precess(cairn_solver_context *context, uint32_t index, cairn_body *b
     const cairn_vec3 half_change = vec3_scale(vec3_sub(body->velocity.angular, spin_before), 0.5f);
     cairn_vec3 spin = vec3_add(spin_before, half_change);
     if (!body->constrained || vec3_is_zero(half_change)) {
-        cairn_spin_freely(inertia, &body->rotation, &spin, context->physics->dt);
+        cairn_spin_freely(&body->principal, &body->rotation, &spin, context->physics->dt);
         spin = vec3_add(spin, half_change);
     } else {
-        const cairn_quat turned = cairn_bodies_rotation(context, index);
+        const cairn_quat turned = current_rotation(context, index);
         spin = cairn_spin_after_turn(inertia, body->rotation, turned, body->velocity.angular);
         body->rotation = turned;
     }
@@ -155,14 +118,17 @@ void cairn_rotation_finish(cairn_solver_context *context, uint32_t index, cairn_
                            cairn_vec3 spin_before)
 {
     const float turn = vec3_length(quad_to_vec3(context->bodies[index].delta_rotation));
-    if (cairn_body_precesses(body) && !is_constrained(context, index, body) &&
-        turn > CAIRN_SLOW_TURN) {
+    if (cairn_is_tracked(context, index)) {
+        const cairn_quad q = context->poses[index].rotation;
+        body->rotation =
+            quat_normalize(quat_mul((cairn_quat){q[0], q[1], q[2], q[3]}, body->rotation));
+    } else if (cairn_body_precesses(body) && !is_constrained(context, index) &&
+               turn > CAIRN_SLOW_TURN) {
         precess(context, index, body, spin_before);
-    } else if (!body->isotropic && body->first_joint == CAIRN_NO_INDEX &&
-               turn > CAIRN_FAST_TURN / 4) {
-        turn_without_gain(body, cairn_bodies_rotation(context, index),
+    } else if (!body->isotropic && turn > CAIRN_FAST_TURN / 4) {
+        turn_without_gain(body, current_rotation(context, index),
                           context->integrators[index].gyroscopic_energy);
     } else {
-        body->rotation = cairn_bodies_rotation(context, index);
+        body->rotation = current_rotation(context, index);
     }
 }

@@ -1,5 +1,6 @@
 /* Rotates solver bodies, with the gyroscopic term of Euler's equations, I ω' = τ - ω × I ω. The
- * term is zero for an isotropic body. Any other gets it in one of three ways:
+ * term is zero for an isotropic body, and tracking.c rotates jointed ones. Any other gets
+ * it in one of three ways:
  *   constrained and slow  once a step, spread over the sub-steps like a torque
  *   constrained and fast  in every sub-step (`spins_fast`)
  *   in flight             after the sub-steps, as a torque-free rotation */

@@ -4,10 +4,6 @@
 #include "server/physics/solver/contacts/batch.h"
 #include "server/physics/support/prefetch.h"
 
-#define CAIRN_JOIN(name, width) name##_##width
-#define CAIRN_AT_WIDTH(name, width) CAIRN_JOIN(name, width)
-#define CAIRN_WIDE(name) CAIRN_AT_WIDTH(name, CAIRN_LANES)
-
 cairn_task CAIRN_WIDE(cairn_contacts_prepare);
 cairn_task CAIRN_WIDE(cairn_contacts_warm_start);
 cairn_task CAIRN_WIDE(cairn_contacts_damp_rebound);
@@ -23,7 +19,7 @@ cairn_task CAIRN_WIDE(cairn_contacts_finish_restitution);
 typedef struct batch_job {
     cairn_solver_context *context;
     batch *batch;
-    const cairn_contact_ref *refs;
+    const cairn_constraint_ref *refs;
     size_t index;
 } batch_job;
 
@@ -51,13 +47,13 @@ CAIRN_INLINE void for_each_batch(cairn_solver_context *context, uint32_t begin, 
 /* Prefetches the contacts of the next batch. */
 CAIRN_INLINE void prefetch_contacts(batch_job job)
 {
-    const cairn_contact_ref *next = job.refs + CAIRN_LANES;
+    const cairn_constraint_ref *next = job.refs + CAIRN_LANES;
     if (next == job.context->refs.items + job.context->refs.count) {
         return;
     }
     const cairn_contact *all = job.context->physics->pairs.contacts.items;
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        cairn_prefetch(&all[next[lane].contact == CAIRN_NO_INDEX ? 0 : next[lane].contact],
+        cairn_prefetch(&all[next[lane].index == CAIRN_NO_INDEX ? 0 : next[lane].index],
                        sizeof *all);
     }
 }

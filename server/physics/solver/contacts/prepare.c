@@ -141,7 +141,7 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
     rows contacts;
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        const uint32_t index = job.refs[lane].contact;
+        const uint32_t index = job.refs[lane].index;
         contacts.of[lane] = (const float *)(index == CAIRN_NO_INDEX ? &blank : &all[index]);
     }
     batch_extras *extras = (batch_extras *)job.context->batch_extras + job.index;

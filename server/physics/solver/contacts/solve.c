@@ -38,7 +38,7 @@ CAIRN_INLINE void prefetch_next_batch(batch_job job, int points)
         return;
     }
     cairn_prefetch((const char *)job.batch + BATCH_SIZE(points), BATCH_SIZE(1));
-    for (const cairn_contact_ref *ref = job.refs + 2 * CAIRN_LANES;
+    for (const cairn_constraint_ref *ref = job.refs + 2 * CAIRN_LANES;
          ref < job.refs + 3 * CAIRN_LANES; ref++) {
         __builtin_prefetch(&context->bodies[ref->a]);
         __builtin_prefetch(&context->bodies[ref->b]);

@@ -91,7 +91,7 @@ CAIRN_INLINE void store_batch(batch_job job, int points)
     float *contacts[CAIRN_LANES];
     CAIRN_UNROLL
     for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        const uint32_t index = job.refs[lane].contact;
+        const uint32_t index = job.refs[lane].index;
         cairn_contact *contact = index == CAIRN_NO_INDEX ? &sink : &all[index];
         contact->solved = true;
         contact->current = true;

@@ -1,136 +1,197 @@
-/* Sets joints to their bodies' present poses. */
-#include "server/physics/solver/bodies/bodies.h"
-#include "server/physics/solver/joints/joint.h"
-#include "server/physics/solver/joints/joints.h"
+/* Begins a sub-step for joints: their rows, what each must achieve, and the warm start.
+ *
+ * Bodies that turn move their anchors along arcs, so a row's mean rate over a sub-step is its rate
+ * u at the start plus a curvature, c = (h / 2) du/dt. A locked row asks for u + c = 0, which aims
+ * along the chord as SHAKE does (Ryckaert, Ciccotti and Berendsen, 1977). Asking for u = 0 would
+ * drain a swing of its energy. */
+#include "server/physics/solver/joints/drives.h"
 
-/* Turning bodies move in curves. A sub-step aims along the chord, as in the SHAKE method, since
- * going straight and being pulled back would drain a swing of its energy. */
-static cairn_twist find_curve(const cairn_solver_context *context, const cairn_solver_joint *self,
-                              cairn_vec3 separation)
+/* An anchor's motion about its body's centre, with no force on the body. It has the velocity
+ * v = ω × r and the acceleration a = ω × v + α × r, and so turns by θ = h |v| / |r| in a sub-step.
+ */
+typedef struct anchor_arc {
+    lanes3 acceleration; /* a (1 - θ² / 12), to the end of the chord */
+    lanes3 shortening;   /* -v θ² / 6: the chord is shorter than the arc */
+} anchor_arc;
+
+CAIRN_INLINE anchor_arc arc_of(const side_pose *side, lanes3 arm, float h)
 {
-    /* The velocities before any constraint: a contact's push alone would spin a light link. */
-    const cairn_integrator_state *a = &context->integrators[self->a.body];
-    const cairn_integrator_state *b = &context->integrators[self->b.body];
-    const cairn_response motion = {a->warm_linear, a->warm_angular, b->warm_linear,
-                                   b->warm_angular};
-    const cairn_vec3 spin_a = quad_to_vec3(motion.angular_a);
-    const cairn_vec3 spin_b = quad_to_vec3(motion.angular_b);
-    const cairn_vec3 swing_a = vec3_cross(spin_a, self->rows.arm_a);
-    const cairn_vec3 swing_b = vec3_cross(spin_b, self->rows.arm_b);
-    const cairn_vec3 parting =
-        vec3_add(quad_to_vec3(motion.linear_a - motion.linear_b), vec3_sub(swing_a, swing_b));
-    cairn_vec3 bend = vec3_sub(vec3_cross(spin_a, swing_a), vec3_cross(spin_b, swing_b));
-    if (self->joint->def.type == CAIRN_JOINT_SLIDER) {
-        bend = vec3_add(
-            bend, vec3_cross(spin_b, vec3_add_scaled(vec3_cross(spin_b, separation), parting, -2)));
-    } else if (self->joint->def.type == CAIRN_JOINT_DISTANCE) {
-        const float square = vec3_length_squared(separation) +
-                             vec3_length_squared(vec3_scale(parting, context->substep)) + 1e-12f;
-        bend = vec3_add_scaled(bend, separation,
-                               vec3_length_squared(vec3_cross(parting, separation)) /
-                                   (square * square));
-    }
-    /* It fades out for turns too large for the estimate, and for a joint that is bending like a
-     * whip. Without it a joint can only lose energy. */
-    const float turn = context->substep * (vec3_length(spin_a) + vec3_length(spin_b));
-    const float whip = self->alone ? 0
-                                   : context->substep * vec3_length(vec3_sub(spin_a, spin_b)) /
-                                         CAIRN_JOINT_DAMPED_BEND;
-    const float fade = 4 * turn * turn + whip * whip;
-    const float fraction = context->substep / 2 * cairn_max(1 - fade * fade, 0);
-    return (cairn_twist){vec3_scale(bend, fraction),
-                         vec3_scale(vec3_cross(spin_a, spin_b), fraction)};
+    const lanes3 velocity = lanes3_cross(side->angular, arm);
+    const lanes3 acceleration =
+        lanes3_add(lanes3_cross(side->angular, velocity), lanes3_cross(side->acceleration, arm));
+    const lanes square = lanes3_dot(velocity, velocity) * (h * h);
+    const lanes fraction = square / (-6 * (lanes3_dot(arm, arm) + square / 20) - 1e-20f);
+    return (anchor_arc){lanes3_scale(acceleration, 1 + 0.5f * fraction),
+                        lanes3_scale(velocity, fraction)};
 }
 
-static void build_rows(cairn_solver_context *context, cairn_solver_joint *self)
+/* What the turning of a translation's direction adds: V⊥² / length for a distance, and otherwise
+ * the Coriolis term, -2 ωb × V. */
+CAIRN_INLINE lanes3 turning_acceleration(joint_job job, const row_inputs *in, lanes3 velocity)
 {
-    const cairn_quat a = cairn_bodies_rotation(context, self->a.body);
-    const cairn_quat b = cairn_bodies_rotation(context, self->b.body);
-    cairn_joint_rows *rows = &self->rows;
-    rows->arm_a = quat_rotate(a, self->a.frame.position);
-    rows->arm_b = quat_rotate(b, self->b.frame.position);
-    const cairn_vec3 shift = quad_to_vec3(context->bodies[self->a.body].delta_position -
-                                          context->bodies[self->b.body].delta_position);
-    const cairn_joint_pose pose = {
-        quat_mul(a, self->a.frame.rotation), quat_mul(b, self->b.frame.rotation),
-        vec3_add(vec3_add(self->offset, vec3_sub(rows->arm_a, rows->arm_b)), shift)};
-    rows->curve = find_curve(context, self, pose.separation);
-    cairn_rows_build(rows, &self->joint->def, &pose, masses_of(context, self));
-    cairn_joint_damp_deflection(self, context->substep);
+    if (job.structure->layout.type != CAIRN_JOINT_DISTANCE) {
+        return lanes3_scale(lanes3_cross(velocity, in->b.angular), lanes_all(2));
+    }
+    const joint_coordinate length = in->coordinates[CAIRN_AXIS_X];
+    const lanes3 across = lanes3_cross(length.direction, velocity);
+    const lanes square = lanes3_dot(across, across);
+    const float h = job.context->substep;
+    const lanes radius = lanes_sqrt(length.value * length.value + square * (h * h)) + 1e-9f;
+    return lanes3_scale(length.direction, square / radius);
 }
 
-/* Moves the bodies towards where the joint has them, and leaves their velocities alone. */
-static void correct_position(cairn_solver_context *context, const cairn_solver_joint *self)
+/* αa - αb + ωa × ωb. The locked axis between two free Euler angles also turns with the outer. */
+CAIRN_INLINE lanes3 angular_acceleration(joint_job job, const row_inputs *in, lanes3 spin)
 {
-    const cairn_joint_rows *rows = &self->rows;
-    const cairn_joint_def *def = &self->joint->def;
-    const float most = CAIRN_JOINT_MAX_CORRECTION_SPEED * context->substep;
-    cairn_response moved = {0};
-    if (self->locked_softness.leak == 0) {
-        const float fraction = cairn_min(CAIRN_JOINT_BAUMGARTE, most / (rows->max_error + 1e-30f));
-        for (uint32_t i = 0; i < rows->locked_count; i++) {
-            const cairn_joint_row *row = &rows->held[i];
-            respond(&moved, &row->response, -fraction * row->mass * row->error);
-        }
+    const cairn_joint_layout layout = job.structure->layout;
+    const lanes3 sum = lanes3_add(lanes3_sub(in->a.acceleration, in->b.acceleration),
+                                  lanes3_cross(in->a.angular, in->b.angular));
+    if (__builtin_popcount(layout.locked & CAIRN_ROTATIONS) != 1) {
+        return sum;
     }
-    if (def->limits.enabled) {
-        const cairn_joint_row *row = &rows->drive;
-        const float excess = row->error - cairn_clamp(row->error, low_limit(def), def->limits.high);
-        respond(&moved, &row->response,
-                -row->mass * cairn_clamp(CAIRN_JOINT_BAUMGARTE * excess, -most, most));
-    }
-    cairn_bodies_displace(context, self->a.body, moved.linear_a, moved.angular_a);
-    cairn_bodies_displace(context, self->b.body, moved.linear_b, moved.angular_b);
+    const cairn_euler_axes axes = cairn_layout_euler_axes(layout);
+    const joint_coordinate *angles = &in->coordinates[CAIRN_AXIS_ROTATION_X];
+    return lanes3_add_scaled(sum, angles[axes.middle].direction,
+                             lanes3_dot(angles[axes.inner].direction, spin) *
+                                 lanes3_dot(angles[axes.outer].direction, spin));
 }
 
-static void apply(cairn_solver_context *context, const cairn_solver_joint *self,
-                  const cairn_wrench *wrench, float scale)
+CAIRN_INLINE lanes6 curvature_of(joint_job job, const row_inputs *in, const lanes6 *incoming,
+                                 lanes3 linear)
 {
-    const cairn_response response = cairn_wrench_response(wrench, masses_of(context, self));
-    cairn_response motion = velocities_of(context, self);
-    respond(&motion, &response, scale);
-    set_velocities(context, self, motion);
+    const lanes half = lanes_all(job.context->substep / 2);
+    if (!job.form.point) {
+        linear = lanes3_add(linear, turning_acceleration(job, in, incoming->linear));
+    }
+    const lanes3 angular =
+        job.form.plain ? (lanes3){0} : angular_acceleration(job, in, incoming->angular);
+    return (lanes6){lanes3_scale(linear, half), lanes3_scale(angular, half)};
 }
 
-static void warm_start(cairn_solver_context *context, cairn_solver_joint *self)
+/* A locked row does the work λ (u⁻ + u) / 2, where u⁻ is its rate before the sub-step's impulses.
+ * In smooth motion u⁻ is the true c, and u = -u⁻ does none. So the estimate of c is moved towards
+ * u⁻, unless they differ by so much that u⁻ must be an impact or an error, which is to be absorbed.
+ * It is never longer than u⁻, so it can add no energy, except that a new joint's bodies begin on
+ * the tangent, with u⁻ = 0. The rows from `first` count as one vector.
+ */
+CAIRN_INLINE void set_biases(joint_job job, int first, int end, const lanes6 *incoming,
+                             const lanes6 *curvature)
 {
-    const cairn_wrench last = cairn_wrench_at(&self->rows, self->reaction);
-    for (uint32_t i = 0; i < self->rows.locked_count; i++) {
-        const cairn_joint_row *row = &self->rows.held[i];
-        self->held[i] = row->mass * cairn_wrench_rate(&last, row->response);
+    lanes rates[3];
+    lanes bends[3];
+    lanes rate_square = job.context->substeps_done == 0 ? job.batch->is_new : (lanes){0};
+    lanes bend_square = {0};
+    lanes miss_square = lanes_all(1e-30f);
+    for (int i = 0; i < end - first && i < 3; i++) {
+        rates[i] = along_row(job, first + i, incoming);
+        bends[i] = along_row(job, first + i, curvature);
+        rate_square += rates[i] * rates[i];
+        bend_square += bends[i] * bends[i];
+        miss_square += (rates[i] - bends[i]) * (rates[i] - bends[i]);
     }
-    const cairn_wrench sum = sum_impulses(self);
-    apply(context, self, &sum, 1);
-}
-
-/* The bodies have been given the last sub-step's impulses again. Those are taken back first, since
- * both their directions and the bodies' inertia have turned. */
-void cairn_joints_prepare_substep(cairn_solver_context *context)
-{
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        apply(context, &context->joints.items[i], &context->joints.items[i].applied, -1);
+    const lanes trusted = (CAIRN_CURVATURE_TRUST * CAIRN_CURVATURE_TRUST) * bend_square;
+    const lanes feedback =
+        CAIRN_CURVATURE_FEEDBACK * lanes_min(trusted / miss_square, lanes_all(1));
+    lanes bias_square = lanes_all(1e-30f);
+    for (int i = 0; i < end - first && i < 3; i++) {
+        bends[i] += feedback * (rates[i] - bends[i]);
+        bias_square += bends[i] * bends[i];
     }
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        cairn_bodies_update_inertia(context, context->joints.items[i].a.body);
-        cairn_bodies_update_inertia(context, context->joints.items[i].b.body);
-    }
-    cairn_joints_correct_positions(context);
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        warm_start(context, &context->joints.items[i]);
+    const lanes scale = lanes_sqrt(lanes_min(rate_square / bias_square, lanes_all(1)));
+    for (int i = 0; i < end - first && i < 3; i++) {
+        job.rows[first + i].bias = bends[i] * scale;
     }
 }
 
-void cairn_joints_prepare_restitution(cairn_solver_context *context)
+CAIRN_INLINE void set_targets(joint_job job, const row_inputs *in)
 {
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        build_rows(context, &context->joints.items[i]);
+    const anchor_arc a = arc_of(&in->a, job.batch->a.arm, job.context->substep);
+    const anchor_arc b = arc_of(&in->b, job.batch->b.arm, job.context->substep);
+    const lanes6 shortening = {lanes3_sub(a.shortening, b.shortening)};
+    lanes6 incoming = incoming_twist(job, in);
+    incoming.linear = lanes3_add(incoming.linear, shortening.linear);
+    lanes6 curvature = curvature_of(job, in, &incoming, lanes3_sub(a.acceleration, b.acceleration));
+    const int translations =
+        job.form.point ? 3 : __builtin_popcount(job.structure->layout.locked & CAIRN_TRANSLATIONS);
+    if (translations > 0) {
+        set_biases(job, 0, translations, &incoming, &curvature);
+    }
+    for (int row = 0; row < translations; row++) {
+        job.rows[row].bias += along_row(job, row, &shortening);
+    }
+    if (job.form.locked > translations) {
+        set_biases(job, translations, job.form.locked, &incoming, &curvature);
+    }
+    if (!job.form.plain) {
+        curvature.linear = lanes3_add(curvature.linear, shortening.linear);
+        prepare_drives(job, &in->pose, &incoming, &curvature);
     }
 }
 
-void cairn_joints_correct_positions(cairn_solver_context *context)
+/* The locked rows, which are orthonormal, take what the drives leave of the last reaction. */
+CAIRN_INLINE void project_reaction(joint_job job, lanes6 reaction)
 {
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        build_rows(context, &context->joints.items[i]);
-        correct_position(context, &context->joints.items[i]);
+    if (!job.form.plain && job.form.locked > (job.form.point ? 3 : 0)) {
+        const lanes6 driven = sum_rows(job, NULL, job.form.locked, job.form.rows);
+        reaction = (lanes6){lanes3_sub(reaction.linear, driven.linear),
+                            lanes3_sub(reaction.angular, driven.angular)};
+    }
+    for (int row = 0; row < job.form.locked; row++) {
+        job.rows[row].impulse =
+            lanes_keep(job.matrix[lower(row, row)] > 0, along_row(job, row, &reaction));
+    }
+}
+
+/* Gives the warm start. The integrator has already given the bodies again what the last sub-step's
+ * impulses did, so that is taken back: their directions and the bodies' inertia have turned since.
+ */
+CAIRN_INLINE pair_motion prepare(joint_job job)
+{
+    joint_batch *self = job.batch;
+    lanes6 reaction;
+    pair_motion stale = {0};
+    if (job.context->substeps_done == 0) {
+        reaction = self->initial;
+    } else {
+        reaction = reaction_of(job);
+        stale = response_to(job, reaction);
+        self->total = lanes6_add(self->total, reaction);
+    }
+    row_inputs in;
+    build_rows(job, &in, false);
+    const uint32_t dependent = factorise(job);
+    set_targets(job, &in);
+    request_direct_solver(job, dependent | job.info->persistent);
+    project_reaction(job, reaction);
+    const pair_motion fresh = response_to(job, reaction_of(job));
+    return (pair_motion){
+        lanes3_sub(fresh.linear_a, stale.linear_a), lanes3_sub(fresh.angular_a, stale.angular_a),
+        lanes3_sub(fresh.linear_b, stale.linear_b), lanes3_sub(fresh.angular_b, stale.angular_b)};
+}
+
+CAIRN_INLINE void apply_warm_start(joint_job job, const pair_motion *change)
+{
+    apply_response(job, VELOCITIES, gather_motion(job.context, job.refs, VELOCITIES), change);
+}
+
+CAIRN_INLINE void prepare_batch(joint_job job)
+{
+    const pair_motion change = prepare(job);
+    if (job.context->group->has_impacts) {
+        job.batch->pending = change;
+    } else {
+        apply_warm_start(job, &change);
+    }
+}
+
+CAIRN_DEFINE_JOINT_PASS(cairn_joints_prepare, prepare_batch)
+
+void CAIRN_WIDE(cairn_joints_warm_start)(void *context, uint32_t begin, uint32_t end,
+                                         uint32_t worker)
+{
+    (void)worker;
+    for (size_t i = begin; i < end; i++) {
+        const joint_job job = job_at(context, i);
+        apply_warm_start(job, &job.batch->pending);
     }
 }

@@ -1,128 +1,172 @@
-/* The sweeps over joints. */
-#include "server/physics/solver/joints/forest.h"
-#include "server/physics/solver/joints/joint.h"
-#include "server/physics/solver/joints/joints.h"
+/* One iteration on a joint. Its locked rows are solved exactly, as a block, and its drives in turn
+ * with those holding, so that a motor or a spring meets the true inertia about its axis:
+ *
+ *   forward   u ← L⁻¹ u            a free row's rate is now as it will be once the locked ones hold
+ *   drives    Δλ = -(u - target) / S, clamped;  u += S Δλ
+ *   backward  Δλ = -D⁻¹ u - Lᵀ Δλ  for the locked rows
+ *
+ * The same steps on displacements correct positions, which adds no velocity (nonlinear
+ * Gauss–Seidel, as in Box2D). */
+#include "server/physics/solver/joints/batch.h"
 
-static inline void set_impulse(const cairn_joint_row *row, cairn_response *motion, float *held,
-                               float wanted)
-{
-    respond(motion, &row->response, wanted - *held);
-    *held = wanted;
-}
+typedef struct row_state {
+    lanes rates[CAIRN_COORDINATE_COUNT];
+    lanes changes[CAIRN_COORDINATE_COUNT]; /* of the impulses */
+} row_state;
 
-static inline void solve_soft(const cairn_joint_row *row, cairn_softness softness,
-                              cairn_response *motion, float *held)
+CAIRN_INLINE void substitute_forward(joint_job job, row_state *state, int end)
 {
-    const float dragged = (1 - softness.leak) * (*held - row->mass * rate_of(row, motion));
-    set_impulse(row, motion, held, dragged - row->mass * softness.pull * row->error);
-}
-
-/* `side` is 1 for the low limit, and -1 for the high. */
-static void solve_limit(const cairn_joint_row *row, float side, float allowed_speed,
-                        cairn_response *motion, float *held)
-{
-    const float rate = side * rate_of(row, motion) + allowed_speed;
-    const float wanted = cairn_max(*held - row->mass * rate, 0);
-    respond(motion, &row->response, side * (wanted - *held));
-    *held = wanted;
-}
-
-static void solve_drive(cairn_solver_joint *self, cairn_response *motion, float h)
-{
-    const cairn_joint_def *def = &self->joint->def;
-    const cairn_joint_row *row = &self->rows.drive;
-    cairn_joint_loads *impulses = &self->impulses;
-    if (def->motor.max_force > 0) {
-        const float most = def->motor.max_force * h;
-        const float excess = rate_of(row, motion) - def->motor.speed;
-        set_impulse(row, motion, &impulses->motor,
-                    cairn_clamp(impulses->motor - row->mass * excess, -most, most));
-    }
-    if (def->limits.enabled) {
-        solve_limit(row, 1, speed_to_low(self, h), motion, &impulses->low);
-        solve_limit(row, -1, speed_to_high(self, h), motion, &impulses->high);
-    }
-}
-
-static void limit_grab(const cairn_solver_context *context, cairn_solver_joint *self,
-                       cairn_response *motion)
-{
-    const float given = self->joint->def.motor.max_force;
-    const float most =
-        context->substep *
-        (given > 0 ? given : CAIRN_GRAB_ACCELERATION / context->masses[self->a.body].linear[3]);
-    const float pull = vec3_length(quad_to_vec3(sum_impulses(self).linear));
-    for (uint32_t i = 0; i < self->rows.locked_count && pull > most; i++) {
-        set_impulse(&self->rows.held[i], motion, &self->held[i], self->held[i] * (most / pull));
-    }
-}
-
-static void solve_joint(cairn_solver_context *context, cairn_solver_joint *self)
-{
-    const cairn_joint_rows *rows = &self->rows;
-    cairn_response motion = velocities_of(context, self);
-    for (uint32_t i = 0; i < rows->locked_count; i++) {
-        solve_soft(&rows->held[i], self->locked_softness, &motion, &self->held[i]);
-    }
-    for (uint32_t i = 0; i < rows->sprung_count; i++) {
-        solve_soft(&rows->sprung[i], self->sprung_softness, &motion, &self->impulses.sprung[i]);
-    }
-    if (rows->driven) {
-        solve_drive(self, &motion, context->substep);
-    }
-    if (self->joint->def.type == CAIRN_JOINT_GRAB) {
-        limit_grab(context, self, &motion);
-    }
-    set_velocities(context, self, motion);
-}
-
-void cairn_joints_solve_first(cairn_solver_context *context)
-{
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        solve_joint(context, &context->joints.items[i]);
-    }
-}
-
-static cairn_twist at_anchor(const cairn_solver_joint *self, const cairn_wrench *wrench)
-{
-    const cairn_vec3 force = quad_to_vec3(wrench->linear);
-    return (cairn_twist){
-        force, vec3_sub(quad_to_vec3(wrench->turn_a), vec3_cross(self->rows.arm_a, force))};
-}
-
-static void add_to_total(cairn_solver_joint *self, cairn_twist impulse)
-{
-    self->total = (cairn_twist){vec3_add(self->total.linear, impulse.linear),
-                                vec3_add(self->total.angular, impulse.angular)};
-}
-
-void cairn_joints_solve_second(cairn_solver_context *context)
-{
-    for (uint32_t i = context->joints.count; i-- > 0;) {
-        solve_joint(context, &context->joints.items[i]);
-    }
-    cairn_forest_solve(context);
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        cairn_solver_joint *self = &context->joints.items[i];
-        self->applied = sum_impulses(self);
-        self->reaction = at_anchor(self, &self->applied);
-        add_to_total(self, self->reaction);
-    }
-}
-
-void cairn_joints_solve_restitution(cairn_solver_context *context)
-{
-    for (uint32_t i = 0; i < context->joints.count; i++) {
-        cairn_solver_joint *self = &context->joints.items[i];
-        cairn_response motion = velocities_of(context, self);
-        cairn_wrench borne = {0};
-        for (uint32_t k = 0; k < self->rows.locked_count && self->locked_softness.leak == 0; k++) {
-            const cairn_joint_row *row = &self->rows.held[k];
-            const float impulse = -row->mass * cairn_wrench_rate(&row->wrench, motion);
-            respond(&motion, &row->response, impulse);
-            cairn_wrench_add(&borne, &row->wrench, impulse);
+    for (int row = 1; row < end; row++) {
+        lanes rate = state->rates[row];
+        for (int column = 0; column < job.form.locked && column < row; column++) {
+            rate -= job.matrix[lower(row, column)] * state->rates[column];
         }
-        set_velocities(context, self, motion);
-        add_to_total(self, at_anchor(self, &borne));
+        state->rates[row] = rate;
     }
 }
+
+CAIRN_INLINE void substitute_backward(joint_job job, row_state *state, int end)
+{
+    for (int row = 0; row < job.form.locked; row++) {
+        state->changes[row] = -job.matrix[lower(row, row)] * state->rates[row];
+    }
+    for (int row = end - 1; row >= job.form.locked; row--) {
+        for (int column = 0; column < job.form.locked; column++) {
+            state->changes[column] -= job.matrix[lower(row, column)] * state->changes[row];
+        }
+    }
+    for (int row = job.form.locked - 1; row > 0; row--) {
+        for (int column = 0; column < row; column++) {
+            state->changes[column] -= job.matrix[lower(row, column)] * state->changes[row];
+        }
+    }
+}
+
+CAIRN_INLINE void set_impulse(joint_job job, row_state *state, int index, lanes impulse)
+{
+    const int row = job.structure->drives[index].row;
+    const lanes change = impulse - job.drives[index].impulse;
+    job.drives[index].impulse = impulse;
+    state->changes[row] += change;
+    for (int other = job.form.locked; other < job.form.rows; other++) {
+        state->rates[other] +=
+            job.matrix[other < row ? lower(row, other) : lower(other, row)] * change;
+    }
+}
+
+CAIRN_INLINE lanes unbounded_impulse(joint_job job, const row_state *state, int index)
+{
+    const cairn_drive_entry entry = job.structure->drives[index];
+    const joint_drive *drive = &job.drives[index];
+    lanes error = state->rates[entry.row] - drive->target;
+    if (entry.kind == CAIRN_DRIVE_SPRING) {
+        error += drive->spring.compliance * drive->impulse;
+    }
+    return drive->impulse - drive->mass * error;
+}
+
+/* Solves drives that share a bound as if they had none, and then shortens their vector to it. */
+CAIRN_INLINE void solve_shared(joint_job job, row_state *state, int first, int count)
+{
+    lanes square = lanes_all(1e-30f);
+    for (int i = first; i < first + count; i++) {
+        set_impulse(job, state, i, unbounded_impulse(job, state, i));
+        square += job.drives[i].impulse * job.drives[i].impulse;
+    }
+    const lanes scale = lanes_min(job.drives[first].bound / lanes_sqrt(square), lanes_all(1));
+    for (int i = first; i < first + count; i++) {
+        set_impulse(job, state, i, job.drives[i].impulse * scale);
+    }
+}
+
+/* The impulse is positive at the lower limit, negative at the upper, and zero between them. */
+CAIRN_INLINE lanes limits_impulse(joint_job job, const row_state *state, int index)
+{
+    const joint_drive *drive = &job.drives[index];
+    const lanes rate = state->rates[job.structure->drives[index].row];
+    return lanes_positive(drive->impulse - drive->mass * (rate - drive->target)) -
+           lanes_positive(drive->mass * (rate - drive->limits.upper_target) - drive->impulse);
+}
+
+CAIRN_INLINE void solve_drives(joint_job job, row_state *state, cairn_solve_level level)
+{
+    for (int i = 0; i < drive_count(job); i += job.structure->drives[i].shared) {
+        const cairn_drive_entry entry = job.structure->drives[i];
+        if (entry.kind == CAIRN_DRIVE_LIMITS) {
+            set_impulse(job, state, i, limits_impulse(job, state, i));
+        } else if (level == CAIRN_SOLVE_POSITIONS) {
+            continue;
+        } else if (entry.shared > 1) {
+            solve_shared(job, state, i, entry.shared);
+        } else {
+            set_impulse(job, state, i,
+                        lanes_limit(unbounded_impulse(job, state, i), job.drives[i].bound));
+        }
+    }
+}
+
+/* Gives the largest error that it found in a locked row, as a gap. */
+CAIRN_INLINE lanes solve_joint(joint_job job, cairn_solve_level level)
+{
+    const int offset = level == CAIRN_SOLVE_VELOCITIES ? VELOCITIES : DISPLACEMENTS;
+    const pair_motion motion = gather_motion(job.context, job.refs, offset);
+    const lanes6 twist = relative_twist(job.batch, &motion);
+    row_state state;
+    lanes residual = {0};
+    for (int row = 0; row < job.form.locked; row++) {
+        state.rates[row] = along_row(job, row, &twist) + job.rows[row].bias;
+        residual = lanes_max(residual, as_gap(job, row, state.rates[row]));
+    }
+    for (int row = job.form.locked; row < job.form.rows; row++) {
+        state.rates[row] = along_row(job, row, &twist);
+        state.changes[row] = (lanes){0};
+    }
+    substitute_forward(job, &state, job.form.rows);
+    solve_drives(job, &state, level);
+    substitute_backward(job, &state, job.form.rows);
+    for (int row = 0; row < job.form.rows; row++) {
+        job.rows[row].impulse += state.changes[row];
+    }
+    const pair_motion response = response_to(job, sum_rows(job, state.changes, 0, job.form.rows));
+    apply_response(job, offset, motion, &response);
+    return residual;
+}
+
+CAIRN_INLINE void iterate_velocities(joint_job job)
+{
+    const lanes residual = solve_joint(job, CAIRN_SOLVE_VELOCITIES);
+    if (job.context->joints->last_iteration) {
+        request_direct_solver(job, lanes_bits(residual > CAIRN_DIRECT_RESIDUAL));
+    }
+}
+
+CAIRN_INLINE void iterate_positions(joint_job job)
+{
+    const lanes residual = solve_joint(job, CAIRN_SOLVE_POSITIONS);
+    if (job.context->joints->last_iteration) {
+        const uint32_t drifted = lanes_bits(job.batch->gap > CAIRN_JOINT_SLOP);
+        request_direct_solver(job, lanes_bits(residual > CAIRN_DIRECT_GAP) |
+                                       (job.info->was_direct & drifted));
+    }
+}
+
+/* An impact's impulses are not kept for the warm start. */
+CAIRN_INLINE void pass_impact_on(joint_job job)
+{
+    const pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
+    const lanes6 twist = relative_twist(job.batch, &motion);
+    row_state state = {0};
+    for (int row = 0; row < job.form.locked; row++) {
+        state.rates[row] = along_row(job, row, &twist);
+    }
+    substitute_forward(job, &state, job.form.locked);
+    substitute_backward(job, &state, job.form.locked);
+    const lanes6 impulse = sum_rows(job, state.changes, 0, job.form.locked);
+    const pair_motion response = response_to(job, impulse);
+    job.batch->total = lanes6_add(job.batch->total, impulse);
+    apply_response(job, VELOCITIES, motion, &response);
+}
+
+CAIRN_DEFINE_JOINT_PASS(cairn_joints_solve, iterate_velocities)
+CAIRN_DEFINE_JOINT_PASS(cairn_joints_correct_positions, iterate_positions)
+CAIRN_DEFINE_JOINT_PASS(cairn_joints_solve_restitution, pass_impact_on)

@@ -55,17 +55,27 @@ static bool add_bodies(simulation *world, const bench_scene *scene, cairn_error 
     return ok;
 }
 
+static void set_wheel_axes(const bench_joint *joint, cairn_joint_def *def)
+{
+    def->axes[CAIRN_AXIS_Y] = (cairn_joint_axis){
+        true, def->limits,
+        .spring = {.stiffness = joint->suspension.stiffness,
+                   .damping_coefficient = joint->suspension.damping_coefficient}};
+    def->axes[CAIRN_AXIS_ROTATION_Y] =
+        (cairn_joint_axis){joint->steering.max_force > 0,
+                           .motor = {0, joint->steering.max_force, true, joint->steering.target}};
+    def->limits.enabled = false;
+}
+
 static bool add_joint(simulation *world, const bench_scene *scene, uint32_t index,
                       cairn_error *error)
 {
     static const cairn_joint_type TYPES[] = {[BENCH_FIXED] = CAIRN_JOINT_FIXED,
                                              [BENCH_BALL] = CAIRN_JOINT_BALL,
                                              [BENCH_HINGE] = CAIRN_JOINT_HINGE,
-                                             [BENCH_SLIDER] = CAIRN_JOINT_SLIDER};
+                                             [BENCH_SLIDER] = CAIRN_JOINT_SLIDER,
+                                             [BENCH_WHEEL] = CAIRN_JOINT_WHEEL};
     const bench_joint *joint = &scene->joints[index];
-    if (joint->type == BENCH_WHEEL || joint->twist.enabled) {
-        return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED, "it has no wheel joints or twist limits");
-    }
     const bool has_b = joint->b != BENCH_WORLD;
     cairn_joint_def def = {
         .type = TYPES[joint->type],
@@ -75,10 +85,18 @@ static bool add_joint(simulation *world, const bench_scene *scene, uint32_t inde
         .limits = {joint->limits.enabled, joint->limits.low, joint->limits.high},
         .motor = {.speed = joint->motor.speed, .max_force = joint->motor.max_force},
         .spring = {.frequency = joint->spring.frequency, .damping = joint->spring.damping},
+        .twist_limits = {joint->twist.enabled, joint->twist.low, joint->twist.high},
     };
-    return cairn_joint_make_frames(&scene->bodies[joint->a].pose,
-                                   has_b ? &scene->bodies[joint->b].pose : NULL, joint->anchor,
-                                   joint->anchor, joint->axis, &def.frames, error) &&
+    const cairn_pose *a = &scene->bodies[joint->a].pose;
+    const cairn_pose *b = has_b ? &scene->bodies[joint->b].pose : NULL;
+    if (joint->type == BENCH_WHEEL) {
+        set_wheel_axes(joint, &def);
+    }
+    return (joint->type == BENCH_WHEEL
+                ? cairn_joint_make_wheel_frames(a, b, joint->anchor, joint->axis, joint->normal,
+                                                &def.frames, error)
+                : cairn_joint_make_frames(a, b, joint->anchor, joint->anchor, joint->axis,
+                                          &def.frames, error)) &&
            cairn_joint_create(world->physics, &def, &world->joints[index], error);
 }
 
@@ -147,6 +165,8 @@ static void apply(void *context, const bench_command *command)
     cairn_joint_def def = cairn_joint_get_def(world->physics, joint);
     if (command->input == BENCH_MOTOR_SPEED) {
         def.motor.speed = command->value;
+    } else {
+        def.axes[CAIRN_AXIS_ROTATION_Y].motor.target = command->value;
     }
     cairn_error error;
     if (!cairn_joint_set_def(world->physics, joint, &def, &error)) {

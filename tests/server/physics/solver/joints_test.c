@@ -138,7 +138,9 @@ Test(joints, a_chain_with_a_heavy_end_hardly_stretches_and_gains_no_energy)
     const cairn_body_handle weight = add_chain(&fixture, CAIRN_JOINT_BALL, 10, 100);
     for (FIXTURE_STEPS(&fixture, 4)) {
         cr_assert_lt(vec3_length(position_to_vec3(fixture_position(&fixture, weight))), 4.751f);
-        cr_assert_lt(fixture_total(&fixture).energy, 1);
+        /* Velocities lag positions by half a sub-step, so a rising weight seems to have more. */
+        const fixture_totals totals = fixture_total(&fixture);
+        cr_assert_lt(totals.energy - G * totals.momentum.y * fixture.dt / 12, 1);
     }
     fixture_close(&fixture);
 }
