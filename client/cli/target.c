@@ -1,8 +1,10 @@
 #include "client/cli/target.h"
 
 const cairn_option CAIRN_TARGET_OPTIONS[] = {
-    {"server", "HOST:PORT", "The server or relay to connect to.", CAIRN_FIELD(cairn_target, server),
-     .environment = "CAIRN_SERVER"},
+    {"server", "HOST:PORT", "The server or relay to connect to. For TLS, write tls://HOST:PORT.",
+     CAIRN_FIELD(cairn_target, server), .environment = "CAIRN_SERVER"},
+    {"ca-file", "FILE", "Trust the certificates in this PEM file, rather than the system's.",
+     CAIRN_FIELD(cairn_target, ca_file)},
     {"token-file", "FILE",
      "Read the access token from this file. Without it, the token is taken from CAIRN_TOKEN.",
      CAIRN_FIELD(cairn_target, token_file)},

@@ -5,13 +5,14 @@
 #include "common/os/token.h"
 
 typedef struct cairn_target {
-    cairn_address server;
+    cairn_url server;
+    const char *ca_file;    /* NULL for the system's certificates */
     const char *token_file; /* NULL if not given */
 } cairn_target;
 
-#define CAIRN_TARGET_DEFAULTS ((cairn_target){.server = CAIRN_DEFAULT_ADDRESS})
+#define CAIRN_TARGET_DEFAULTS ((cairn_target){.server = CAIRN_DEFAULT_URL})
 
-/* --server (or CAIRN_SERVER) and --token-file, for a cairn_target. */
+/* --server (or CAIRN_SERVER), --ca-file and --token-file, for a cairn_target. */
 extern const cairn_option CAIRN_TARGET_OPTIONS[];
 
 /* The token in --token-file, or else in CAIRN_TOKEN, or else none, whose text is empty. */

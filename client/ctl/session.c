@@ -52,7 +52,7 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     if (!cairn_target_token(&settings->target, &token, &call->error)) {
         return false;
     }
-    const cairn_address_text server = cairn_address_format(&settings->target.server);
+    const cairn_address_text server = cairn_url_format(&settings->target.server);
     options.struct_size = sizeof options;
     options.server = server.text;
     options.token = token.size > 0 ? token.text : NULL;
@@ -62,6 +62,9 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     *session = (cairn_ctl_session){.call = call, .client = cairn_client_connect(&options)};
     if (!session->client) {
         cairn_out_of_memory();
+    }
+    if (settings->target.ca_file) { /* a failure shows in the client's state */
+        cairn_client_set_ca_file(session->client, settings->target.ca_file);
     }
     if (!await_ready(session)) {
         cairn_ctl_session_close(session);

@@ -63,7 +63,7 @@ static bool configure(cairn_client *client, const cairn_client_options *options)
         .config.timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
     };
     cairn_error error;
-    if (!cairn_address_parse(client->source_name, &connection->address, &error)) {
+    if (!cairn_url_parse(client->source_name, &connection->server, &error)) {
         cairn_error_prefix(&error, "bad server address: ");
         return refuse(client, error.message);
     }
@@ -129,6 +129,19 @@ cairn_client *cairn_client_connect(const cairn_client_options *options)
         return NULL;
     }
     return client;
+}
+
+cairn_client_code cairn_client_set_ca_file(cairn_client *client, const char *path)
+{
+    if (client->source == CAIRN_SOURCE_FILE) {
+        return CAIRN_CLIENT_UNSUPPORTED;
+    }
+    if (cairn_client_health_is_final(&client->health) ||
+        !cairn_client_connection_trust(&client->connection, path)) {
+        cairn_client_update_poller(client);
+        return client->health.code;
+    }
+    return CAIRN_CLIENT_OK;
 }
 
 static cairn_client_code code_of_bad_file(cairn_error_code code)

@@ -136,6 +136,19 @@ static bool check_usage(cairn_load_settings *settings, cairn_error *error)
     return !settings->command_json || read_command(settings, error);
 }
 
+/* The crowd stands for browsers, so its handshakes cost the server what theirs do. */
+static bool prepare_tls(cairn_load_settings *settings, cairn_error *error)
+{
+    const cairn_target *target = &settings->target;
+    if (!cairn_tls_client_context(&target->server, target->ca_file, &settings->tls, error)) {
+        return false;
+    }
+    if (settings->tls) {
+        cairn_tls_context_prefer_x25519(settings->tls);
+    }
+    return true;
+}
+
 int main(int argc, char *argv[])
 {
     const double none = CAIRN_LOAD_UNSET;
@@ -160,7 +173,8 @@ int main(int argc, char *argv[])
         return cairn_usage_error(&PROGRAM, "%s", error.message);
     }
     const bool ok = cairn_target_token(&settings.target, &settings.token, &error) &&
-                    cairn_load_run(&settings, &error);
+                    prepare_tls(&settings, &error) && cairn_load_run(&settings, &error);
+    cairn_tls_context_release(settings.tls);
     cairn_buffer_free(&settings.command);
     return ok ? EXIT_SUCCESS : cairn_program_fail(&PROGRAM, &error);
 }

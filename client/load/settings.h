@@ -3,6 +3,7 @@
 
 #include "client/cli/target.h"
 #include "common/containers/buffer.h"
+#include "common/transport/tls.h"
 #include "proto/stream/message.h"
 
 /* Stands for a flag that was not given, where zero has a meaning. */
@@ -44,5 +45,6 @@ typedef struct cairn_load_settings {
 
     /* Derived from the above. */
     cairn_token token;
-    cairn_buffer command; /* `command_json` as msgpack */
+    cairn_tls_context *tls; /* NULL for no TLS */
+    cairn_buffer command;   /* `command_json` as msgpack */
 } cairn_load_settings;

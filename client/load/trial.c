@@ -81,7 +81,7 @@ static bool connect_first(trial *run)
     }
     if (pool->stats->failed > 0) {
         return cairn_fail(&run->outcome->fault, CAIRN_ERROR_IO, "cannot join %s: %s",
-                          cairn_address_format(&run->settings->target.server).text,
+                          cairn_url_format(&run->settings->target.server).text,
                           pool->stats->causes[0].text);
     }
     if (run->outcome->interrupted || !check_rights(run)) {
@@ -165,7 +165,7 @@ static void run_phases(trial *run)
     cairn_load_status_free(&closing);
 }
 
-static void run_against(trial *run, uint32_t clients, const struct sockaddr *endpoint)
+static void run_against(trial *run, uint32_t clients, const struct addrinfo *endpoint)
 {
     cairn_load_outcome_reset(run->outcome, clients);
     const int status = uv_loop_init(&run->loop);
@@ -188,13 +188,13 @@ void cairn_load_run_trial(const cairn_load_settings *settings, uint32_t clients,
 {
     cairn_load_outcome_reset(outcome, clients);
     struct addrinfo *endpoints = NULL;
-    if (!cairn_address_resolve(&settings->target.server, &endpoints, &outcome->fault)) {
+    if (!cairn_address_resolve(&settings->target.server.address, &endpoints, &outcome->fault)) {
         return;
     }
     /* A name may stand for several addresses, of which the server listens on one. */
     trial run = {.settings = settings, .progress = progress, .outcome = outcome};
     for (const struct addrinfo *endpoint = endpoints; endpoint; endpoint = endpoint->ai_next) {
-        run_against(&run, clients, endpoint->ai_addr);
+        run_against(&run, clients, endpoint);
         if (outcome->stats.connected > 0 || outcome->interrupted) {
             break;
         }

@@ -10,7 +10,7 @@
 static cairn_client *open_client(const cairn_view_settings *settings, const cairn_token *token,
                                  cairn_error *error)
 {
-    const cairn_address_text server = cairn_address_format(&settings->target.server);
+    const cairn_address_text server = cairn_url_format(&settings->target.server);
     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
     options.server = server.text;
     options.token = token->size > 0 ? token->text : NULL;
@@ -18,6 +18,9 @@ static cairn_client *open_client(const cairn_view_settings *settings, const cair
                                                : cairn_client_connect(&options);
     if (!client) {
         cairn_out_of_memory();
+    }
+    if (!settings->recording && settings->target.ca_file) {
+        cairn_client_set_ca_file(client, settings->target.ca_file);
     }
     const cairn_client_info *info = cairn_client_get_info(client);
     if (info->state == CAIRN_CLIENT_FAILED) {

@@ -41,6 +41,7 @@ typedef enum cairn_option_kind {
     CAIRN_OPTION_SIZE,    /* uint64_t: may end in K, M or G, which are powers of 1024 */
     CAIRN_OPTION_REAL,    /* double: always finite */
     CAIRN_OPTION_ADDRESS, /* cairn_address */
+    CAIRN_OPTION_URL,     /* cairn_url */
     CAIRN_OPTION_LIST,    /* cairn_option_list: each use of the flag adds to it */
 } cairn_option_kind;
 
@@ -69,6 +70,7 @@ typedef struct cairn_option {
         uint64_t: CAIRN_OPTION_SIZE,                                                               \
         double: CAIRN_OPTION_REAL,                                                                 \
         cairn_option_list: CAIRN_OPTION_LIST,                                                      \
+        cairn_url: CAIRN_OPTION_URL,                                                               \
         cairn_address: CAIRN_OPTION_ADDRESS)
 /* clang-format on */
 

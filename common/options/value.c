@@ -155,6 +155,8 @@ bool cairn_option_store(const cairn_option *option, const char *text, void *fiel
         return *text != '\0' || cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "must not be empty");
     case CAIRN_OPTION_ADDRESS:
         return cairn_address_parse(text, field, error);
+    case CAIRN_OPTION_URL:
+        return cairn_url_parse(text, field, error);
     case CAIRN_OPTION_LIST:
         return add_to_list(option, text, field, error);
     default:
@@ -193,6 +195,8 @@ bool cairn_option_append_value(cairn_buffer *out, const cairn_option *option, co
     case CAIRN_OPTION_ADDRESS:
         return ((const cairn_address *)field)->host[0] != '\0' &&
                append_unless_empty(out, cairn_address_format(field).text);
+    case CAIRN_OPTION_URL:
+        return append_unless_empty(out, cairn_url_format(field).text);
     case CAIRN_OPTION_COUNT:
         return option->choices ? append_choice(out, option->choices, *(const uint32_t *)field)
                                : append_numeric_value(out, option, *(const uint32_t *)field);

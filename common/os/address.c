@@ -6,6 +6,9 @@
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
+
+#define TLS_SCHEME "tls://"
 
 static bool is_name(const char *host)
 {
@@ -75,12 +78,38 @@ bool cairn_address_parse(const char *text, cairn_address *address, cairn_error *
     return true;
 }
 
-cairn_address_text cairn_address_format(const cairn_address *address)
+static cairn_address_text format(const char *scheme, const cairn_address *address)
 {
     cairn_address_text result;
-    snprintf(result.text, sizeof result.text, strchr(address->host, ':') ? "[%s]:%u" : "%s:%u",
-             address->host, address->port);
+    snprintf(result.text, sizeof result.text, strchr(address->host, ':') ? "%s[%s]:%u" : "%s%s:%u",
+             scheme, address->host, address->port);
     return result;
+}
+
+cairn_address_text cairn_address_format(const cairn_address *address)
+{
+    return format("", address);
+}
+
+bool cairn_url_parse(const char *text, cairn_url *url, cairn_error *error)
+{
+    const bool is_tls = strncasecmp(text, TLS_SCHEME, strlen(TLS_SCHEME)) == 0;
+    if (!is_tls && strstr(text, "://")) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "\"%.300s\" is not HOST:PORT: the only scheme is tls://, for a server "
+                          "that browsers reach by https",
+                          text);
+    }
+    if (!cairn_address_parse(is_tls ? text + strlen(TLS_SCHEME) : text, &url->address, error)) {
+        return false;
+    }
+    url->is_tls = is_tls;
+    return true;
+}
+
+cairn_address_text cairn_url_format(const cairn_url *url)
+{
+    return format(url->is_tls ? TLS_SCHEME : "", &url->address);
 }
 
 bool cairn_address_resolve(const cairn_address *address, struct addrinfo **endpoints,

@@ -21,7 +21,7 @@ typedef struct cairn_address {
 #define CAIRN_DEFAULT_ADDRESS ((cairn_address){"127.0.0.1", CAIRN_DEFAULT_PORT})
 
 typedef struct cairn_address_text {
-    char text[CAIRN_HOST_SIZE + sizeof "[]:65535"];
+    char text[CAIRN_HOST_SIZE + sizeof "tls://[]:65535"];
 } cairn_address_text;
 
 /* Checks the form only, and accepts port 0. */
@@ -29,6 +29,17 @@ bool cairn_address_parse(const char *text, cairn_address *address, cairn_error *
 
 /* The form that cairn_address_parse reads: printf("%s", cairn_address_format(&a).text). */
 cairn_address_text cairn_address_format(const cairn_address *address);
+
+/* A server as a client names it: HOST:PORT, or tls://HOST:PORT. */
+typedef struct cairn_url {
+    cairn_address address;
+    bool is_tls;
+} cairn_url;
+
+#define CAIRN_DEFAULT_URL ((cairn_url){CAIRN_DEFAULT_ADDRESS, false})
+
+bool cairn_url_parse(const char *text, cairn_url *url, cairn_error *error);
+cairn_address_text cairn_url_format(const cairn_url *url);
 
 /* The TCP endpoints, best first. Blocks while a name is looked up. Release with freeaddrinfo(). */
 bool cairn_address_resolve(const cairn_address *address, struct addrinfo **endpoints,

@@ -80,6 +80,11 @@ cairn_lookup *cairn_lookup_start(const cairn_address *address)
     return lookup;
 }
 
+const char *cairn_lookup_host(const cairn_lookup *lookup)
+{
+    return lookup->address.host;
+}
+
 bool cairn_lookup_poll(cairn_lookup *lookup)
 {
     const bool is_done = atomic_load(&lookup->done);

@@ -9,6 +9,8 @@ typedef struct cairn_lookup cairn_lookup;
 /* NULL if there is no memory or no thread for it. */
 cairn_lookup *cairn_lookup_start(const cairn_address *address);
 
+const char *cairn_lookup_host(const cairn_lookup *lookup);
+
 /* Whether it is done. Its thread has then ended. */
 bool cairn_lookup_poll(cairn_lookup *lookup);
 

@@ -1,6 +1,9 @@
 #include "common/transport/transport.h"
 
 #include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -44,3 +47,27 @@ static void tcp_close(cairn_transport *transport)
 
 const cairn_transport_type CAIRN_TRANSPORT_TCP = {tcp_read,      tcp_write,    never_pending,
                                                   never_pending, tcp_shutdown, tcp_close};
+
+int cairn_tcp_dial(cairn_transport *transport, const struct addrinfo *endpoint)
+{
+    const int own = socket(endpoint->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (own < 0) {
+        return errno;
+    }
+    setsockopt(own, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (connect(own, endpoint->ai_addr, endpoint->ai_addrlen) != 0 && errno != EINPROGRESS) {
+        const int cause = errno;
+        close(own);
+        return cause;
+    }
+    *transport = (cairn_transport){&CAIRN_TRANSPORT_TCP, .socket = own};
+    return 0;
+}
+
+int cairn_tcp_dial_outcome(const cairn_transport *transport)
+{
+    int failure = 0;
+    socklen_t size = sizeof failure;
+    getsockopt(transport->socket, SOL_SOCKET, SO_ERROR, &failure, &size);
+    return failure;
+}

@@ -2,11 +2,8 @@
 
 #include <errno.h>
 #include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
 
 static bool fail_with(int number, cairn_error *error)
 {
@@ -15,7 +12,7 @@ static bool fail_with(int number, cairn_error *error)
 
 static void close_descriptor(cairn_tcp_client *self)
 {
-    if (self->phase == CAIRN_TCP_CLIENT_CONNECTING || self->phase == CAIRN_TCP_CLIENT_OPEN) {
+    if (self->phase >= CAIRN_TCP_CLIENT_CONNECTING) {
         self->transport.type->close(&self->transport);
         self->phase = CAIRN_TCP_CLIENT_LOOKING_UP;
         self->generation++;
@@ -25,19 +22,12 @@ static void close_descriptor(cairn_tcp_client *self)
 /* 0 or an errno. */
 static int dial(cairn_tcp_client *self, const struct addrinfo *endpoint)
 {
-    self->transport = (cairn_transport){
-        &CAIRN_TRANSPORT_TCP,
-        .socket = socket(endpoint->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
-    if (self->transport.socket < 0) {
-        return errno;
+    const int failure = cairn_tcp_dial(&self->transport, endpoint);
+    if (failure == 0) {
+        self->phase = CAIRN_TCP_CLIENT_CONNECTING;
+        self->generation++;
     }
-    self->phase = CAIRN_TCP_CLIENT_CONNECTING;
-    self->generation++;
-    const int on = 1;
-    setsockopt(self->transport.socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    const bool begun =
-        connect(self->transport.socket, endpoint->ai_addr, endpoint->ai_addrlen) == 0;
-    return begun || errno == EINPROGRESS ? 0 : errno;
+    return failure;
 }
 
 /* `failure` is the errno of the endpoint before. */
@@ -68,14 +58,22 @@ static bool finish_dialling(cairn_tcp_client *self, double now, cairn_error *err
         }
         return dial_next(self, ETIMEDOUT, now, error);
     }
-    int failure = 0;
-    socklen_t size = sizeof failure;
-    getsockopt(self->transport.socket, SOL_SOCKET, SO_ERROR, &failure, &size);
+    const int failure = cairn_tcp_dial_outcome(&self->transport);
     if (failure != 0) {
         return dial_next(self, failure, now, error);
     }
-    self->phase = CAIRN_TCP_CLIENT_OPEN;
-    return true;
+    self->phase = self->tls ? CAIRN_TCP_CLIENT_IN_HANDSHAKE : CAIRN_TCP_CLIENT_OPEN;
+    return !self->tls ||
+           cairn_tls_wrap(&self->transport, self->tls, cairn_lookup_host(self->lookup), error);
+}
+
+static bool shake_hands(cairn_tcp_client *self, cairn_error *error)
+{
+    const cairn_tls_status status = cairn_tls_handshake(&self->transport, error);
+    if (status == CAIRN_TLS_ESTABLISHED) {
+        self->phase = CAIRN_TCP_CLIENT_OPEN;
+    }
+    return status != CAIRN_TLS_FAILED;
 }
 
 bool cairn_tcp_client_open(cairn_tcp_client *socket, const cairn_address *address, bool redials,
@@ -95,7 +93,10 @@ bool cairn_tcp_client_advance(cairn_tcp_client *socket, double now, cairn_error 
             return false;
         }
     }
-    return socket->phase != CAIRN_TCP_CLIENT_CONNECTING || finish_dialling(socket, now, error);
+    if (socket->phase == CAIRN_TCP_CLIENT_CONNECTING && !finish_dialling(socket, now, error)) {
+        return false;
+    }
+    return socket->phase != CAIRN_TCP_CLIENT_IN_HANDSHAKE || shake_hands(socket, error);
 }
 
 bool cairn_tcp_client_flush(cairn_tcp_client *socket, cairn_buffer *unsent, cairn_error *error)
@@ -103,13 +104,9 @@ bool cairn_tcp_client_flush(cairn_tcp_client *socket, cairn_buffer *unsent, cair
     if (unsent->failed) {
         return fail_with(ENOMEM, error);
     }
-    if (socket->phase != CAIRN_TCP_CLIENT_OPEN || unsent->size == 0) {
-        return true;
-    }
-    const cairn_io_result sent = socket->transport.type->write(
-        &socket->transport, &(struct iovec){unsent->data, unsent->size}, 1);
-    cairn_buffer_consume(unsent, sent.size);
-    return sent.status == CAIRN_IO_OK || fail_with(errno, error);
+    return socket->phase != CAIRN_TCP_CLIENT_OPEN ||
+           cairn_transport_send(&socket->transport, unsent) == CAIRN_IO_OK ||
+           fail_with(errno, error);
 }
 
 bool cairn_tcp_client_read(cairn_tcp_client *socket, uint8_t *into, size_t *size,
@@ -125,8 +122,12 @@ bool cairn_tcp_client_read(cairn_tcp_client *socket, uint8_t *into, size_t *size
 
 short cairn_tcp_client_interest(const cairn_tcp_client *socket, const cairn_buffer *unsent)
 {
-    if (socket->phase == CAIRN_TCP_CLIENT_OPEN) {
-        return unsent->size > 0 ? POLLIN | POLLOUT : POLLIN;
+    if (socket->phase >= CAIRN_TCP_CLIENT_IN_HANDSHAKE) {
+        const bool is_open = socket->phase == CAIRN_TCP_CLIENT_OPEN;
+        return (is_open && unsent->size > 0) ||
+                       cairn_transport_has_work(&socket->transport, is_open)
+                   ? POLLIN | POLLOUT
+                   : POLLIN;
     }
     return socket->phase == CAIRN_TCP_CLIENT_CONNECTING ? POLLOUT : 0;
 }
@@ -135,5 +136,5 @@ void cairn_tcp_client_close(cairn_tcp_client *socket)
 {
     close_descriptor(socket);
     cairn_lookup_release(socket->lookup);
-    *socket = (cairn_tcp_client){.generation = socket->generation};
+    *socket = (cairn_tcp_client){.generation = socket->generation, .tls = socket->tls};
 }

@@ -1,7 +1,6 @@
 /* OpenSSL reaches the socket through a BIO of this file, since its own would raise SIGPIPE. That
  * BIO keeps what the socket does not take, so OpenSSL never asks for a write to be repeated, and
  * the caller's bytes are free at once. */
-#include "common/os/address.h"
 #include "common/transport/tls_context.h"
 
 #include <errno.h>
@@ -77,6 +76,9 @@ BIO_METHOD *cairn_tls_create_bio_method(void)
 static cairn_io_status flush(session *self)
 {
     const cairn_io_status status = cairn_transport_send(&self->below, &self->unsent);
+    if (status != CAIRN_IO_OK) {
+        cairn_buffer_clear(&self->unsent); /* or its caller would wait to write it for ever */
+    }
     if (self->is_closing && self->unsent.size == 0) {
         self->is_closing = false;
         self->below.type->shutdown(&self->below);

@@ -1,6 +1,7 @@
 /* TLS 1.2 and 1.3 over another transport, by OpenSSL. No other header names OpenSSL. */
 #pragma once
 
+#include "common/os/address.h"
 #include "common/transport/transport.h"
 
 enum {
@@ -11,12 +12,19 @@ enum {
 typedef struct cairn_tls_context cairn_tls_context;
 
 /* Both files are PEM, and may be the same one. The first has the server's certificate, then any
- * intermediate ones. NULL on failure, as for the next. */
+ * intermediate ones. NULL on failure. */
 cairn_tls_context *cairn_tls_server_context(const char *certificate_path, const char *key_path,
                                             cairn_error *error);
 
-/* Trusts the certificates in that PEM file alone or, with NULL, the system's. */
-cairn_tls_context *cairn_tls_client_context(const char *ca_path, cairn_error *error);
+/* Sets `*context` to what a client of `server` needs, which is NULL without TLS. It trusts the
+ * certificates in that PEM file alone or, with NULL, the system's. A file for a server without TLS
+ * is refused: whoever gave it expects a check. */
+bool cairn_tls_client_context(const cairn_url *server, const char *ca_path,
+                              cairn_tls_context **context, cairn_error *error);
+
+/* Makes a client offer X25519 first, as browsers do, whatever order the system's OpenSSL is set to.
+ * Call it before the context is used. It does nothing where OpenSSL lacks that curve. */
+void cairn_tls_context_prefer_x25519(cairn_tls_context *context);
 
 /* For a server's context. */
 bool cairn_tls_context_has_expired(const cairn_tls_context *context);

@@ -120,10 +120,26 @@ static bool load_trust(SSL_CTX *settings, const char *ca_path, cairn_error *erro
                       cairn_tls_take_error());
 }
 
-cairn_tls_context *cairn_tls_client_context(const char *ca_path, cairn_error *error)
+bool cairn_tls_client_context(const cairn_url *server, const char *ca_path,
+                              cairn_tls_context **context, cairn_error *error)
 {
-    cairn_tls_context *context = create(TLS_client_method(), error);
-    return keep_if(context && load_trust(context->settings, ca_path, error), context);
+    *context = NULL;
+    if (!server->is_tls) {
+        return !ca_path ||
+               cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "a CA file is for TLS, so the server's address must be tls://%s",
+                          cairn_url_format(server).text);
+    }
+    cairn_tls_context *made = create(TLS_client_method(), error);
+    *context = keep_if(made && load_trust(made->settings, ca_path, error), made);
+    return *context != NULL;
+}
+
+void cairn_tls_context_prefer_x25519(cairn_tls_context *context)
+{
+    if (!SSL_CTX_set1_groups_list(context->settings, "X25519:P-256:P-384:P-521")) {
+        ERR_clear_error();
+    }
 }
 
 bool cairn_tls_context_has_expired(const cairn_tls_context *context)

@@ -52,5 +52,20 @@ typedef struct cairn_transport_type {
 
 extern const cairn_transport_type CAIRN_TRANSPORT_TCP;
 
+struct addrinfo;
+
+/* Begins to connect by TCP, and the socket is writable once that has an outcome. Both give 0 or an
+ * errno. If the first fails, it leaves nothing to close. */
+int cairn_tcp_dial(cairn_transport *transport, const struct addrinfo *endpoint);
+int cairn_tcp_dial_outcome(const cairn_transport *transport);
+
+/* Whether to wait for the socket to be writable. That also wakes its reader at once when input is
+ * pending, which the socket itself does not show. */
+static inline bool cairn_transport_has_work(const cairn_transport *transport, bool reads)
+{
+    return transport->type->has_pending_output(transport) ||
+           (reads && transport->type->has_pending_input(transport));
+}
+
 /* Flushes, then sends what it can from the front of `unsent`, which is freed once it is empty. */
 cairn_io_status cairn_transport_send(cairn_transport *transport, cairn_buffer *unsent);

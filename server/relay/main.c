@@ -5,7 +5,8 @@
 #include <string.h>
 
 typedef struct relay_settings {
-    cairn_address server;
+    cairn_url server;
+    const char *ca_file;
     const char *token_file;
     double rate;
     double server_timeout;
@@ -17,8 +18,10 @@ typedef struct relay_settings {
 #define FIELD(member) CAIRN_FIELD(relay_settings, member)
 
 static const cairn_option UPSTREAM_OPTIONS[] = {
-    {"server", "HOST:PORT", "The server, or another relay.", FIELD(server),
-     .environment = "CAIRN_SERVER"},
+    {"server", "HOST:PORT", "The server, or another relay. For TLS, write tls://HOST:PORT.",
+     FIELD(server), .environment = "CAIRN_SERVER"},
+    {"ca-file", "FILE", "Trust the certificates in this PEM file, rather than the system's.",
+     FIELD(ca_file)},
     {"token-file", "FILE", "Present this token to it, rather than the one in CAIRN_TOKEN.",
      FIELD(token_file)},
     {"rate", "HZ", "States a second to ask for, and so the most that viewers get.", FIELD(rate),
@@ -106,6 +109,7 @@ static cairn_access_files access_files(const relay_settings *settings)
 static bool start(process *own, const relay_settings *settings, cairn_error *error)
 {
     cairn_relay_config relay = {.server = settings->server,
+                                .ca_file = settings->ca_file,
                                 .rate = settings->rate,
                                 .timeout = settings->server_timeout,
                                 .forward_limits = settings->forward_limits};
@@ -136,14 +140,18 @@ static bool reload(void *context, cairn_error *error)
 {
     process *own = context;
     cairn_token token = own->token;
+    cairn_tls_context *tls = NULL;
     cairn_access access = own->access;
     if (!cairn_token_reload(own->settings->token_file, &token, error) ||
         !cairn_access_reload(&access, access_files(own->settings), error) ||
+        !cairn_tls_client_context(&own->settings->server, own->settings->ca_file, &tls, error) ||
         !cairn_service_renew_certificate(own->service, error)) {
+        cairn_tls_context_release(tls);
         return false;
     }
     own->token = token;
     own->access = access;
+    cairn_relay_set_tls(own->relay, tls);
     cairn_relay_set_token(own->relay, &token);
     cairn_service_set_access(own->service, &own->access);
     return true;
@@ -165,7 +173,7 @@ static bool serve_until_stopped(process *own, cairn_error *error)
 
 int main(int argc, char *argv[])
 {
-    relay_settings settings = {.server = CAIRN_DEFAULT_ADDRESS,
+    relay_settings settings = {.server = CAIRN_DEFAULT_URL,
                                .server_timeout = 10,
                                .forward_limits = {.per_viewer = 32, .costly = 4},
                                .service = cairn_service_default_settings(),
@@ -174,10 +182,10 @@ int main(int argc, char *argv[])
     if (!cairn_options_parse(&PROGRAM, argc, argv, &settings, &arguments)) {
         return arguments.exit_status;
     }
-    if (settings.server.port == settings.service.listen.port &&
-        strcmp(settings.server.host, settings.service.listen.host) == 0) {
+    if (settings.server.address.port == settings.service.listen.port &&
+        strcmp(settings.server.address.host, settings.service.listen.host) == 0) {
         return cairn_usage_error(&PROGRAM, "--server and --listen are both %s: change one of them",
-                                 cairn_address_format(&settings.server).text);
+                                 cairn_address_format(&settings.server.address).text);
     }
     const char *fault = cairn_service_settings_fault(&settings.service);
     if (fault) {

@@ -31,7 +31,8 @@ struct cairn_relay {
     double loss_logged_at;
     bool has_given_up;
 
-    cairn_token *_Atomic new_token; /* on its way to the relay's thread; owned */
+    cairn_token *_Atomic new_token;       /* on its way to the relay's thread; owned */
+    _Atomic(cairn_tls_context *) new_tls; /* the same */
     _Atomic bool is_live;
     _Atomic uint64_t links, losses, states, mismatches;
 };
@@ -181,6 +182,10 @@ static void on_wake(void *context)
         cairn_upstream_set_token(relay->upstream, token);
         free(token);
     }
+    cairn_tls_context *tls = atomic_exchange(&relay->new_tls, NULL);
+    if (tls) {
+        cairn_upstream_set_tls(relay->upstream, tls);
+    }
     cairn_forwarder_proceed(&relay->forwarder);
 }
 
@@ -201,7 +206,10 @@ cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *e
     static const cairn_loop_callbacks callbacks = {"cairn-upstream", on_request, on_wake, on_stop,
                                                    free_request};
     cairn_relay *relay = cairn_allocate(1, sizeof *relay);
-    if (!(relay->thread = cairn_loop_thread_create(&callbacks, relay, error))) {
+    cairn_tls_context *tls = NULL;
+    if (!cairn_tls_client_context(&config->server, config->ca_file, &tls, error) ||
+        !(relay->thread = cairn_loop_thread_create(&callbacks, relay, error))) {
+        cairn_tls_context_release(tls);
         free(relay);
         return NULL;
     }
@@ -209,8 +217,9 @@ cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *e
         cairn_out_of_memory();
     }
     relay->config = *config;
-    relay->server = cairn_address_format(&config->server);
-    const cairn_upstream_config link = {.address = config->server,
+    relay->server = cairn_url_format(&config->server);
+    const cairn_upstream_config link = {.address = config->server.address,
+                                        .tls = tls,
                                         .token = config->token,
                                         .rate = config->rate,
                                         .timeout = config->timeout,
@@ -250,8 +259,15 @@ void cairn_relay_destroy(cairn_relay *relay)
         cairn_upstream_destroy(relay->upstream);
         cairn_decoder_destroy(relay->decoder);
         free(relay->new_token);
+        cairn_tls_context_release(relay->new_tls);
         free(relay);
     }
+}
+
+void cairn_relay_set_tls(cairn_relay *relay, cairn_tls_context *tls)
+{
+    cairn_tls_context_release(atomic_exchange(&relay->new_tls, tls));
+    cairn_loop_thread_wake(relay->thread);
 }
 
 void cairn_relay_set_token(cairn_relay *relay, const cairn_token *token)

@@ -4,7 +4,8 @@
 #include "server/relay/forwarder.h"
 
 typedef struct cairn_relay_config {
-    cairn_address server;
+    cairn_url server;
+    const char *ca_file; /* NULL for the system's certificates */
     cairn_token token;
     double rate;    /* Hz to ask for; 0 for the server's send rate */
     double timeout; /* seconds of silence that end a link */
@@ -31,6 +32,9 @@ void cairn_relay_destroy(cairn_relay *relay);
 
 /* Any thread may call this. The token serves from the next attempt to connect. */
 void cairn_relay_set_token(cairn_relay *relay, const cairn_token *token);
+
+/* The same, for whom it trusts. Takes the context over, and ignores NULL. */
+void cairn_relay_set_tls(cairn_relay *relay, cairn_tls_context *tls);
 
 /* Any thread may call these two. The first gives NULL while the world can be reached. */
 const char *cairn_relay_why_unready(const cairn_relay *relay);

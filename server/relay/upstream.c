@@ -90,8 +90,10 @@ static bool watch_socket(cairn_upstream *upstream, cairn_error *error)
         poll->data = upstream;
         upstream->poll = poll;
     }
-    const int events = (upstream->config.has_room(upstream->config.context) ? UV_READABLE : 0) |
-                       (upstream->follower.output.size > 0 ? UV_WRITABLE : 0);
+    const bool reads = upstream->config.has_room(upstream->config.context);
+    const bool writes = upstream->follower.output.size > 0 ||
+                        cairn_transport_has_work(&upstream->socket.transport, reads);
+    const int events = (reads ? UV_READABLE : 0) | (writes ? UV_WRITABLE : 0);
     if (events != upstream->events) {
         upstream->events = events;
         uv_poll_start(upstream->poll, events, on_ready);
@@ -105,6 +107,8 @@ static bool advance(cairn_upstream *upstream, double now, cairn_error *error)
     cairn_follower *follower = &upstream->follower;
     cairn_tcp_client *socket = &upstream->socket;
     if (!cairn_tcp_client_advance(socket, now, error)) {
+        error->code =
+            CAIRN_ERROR_IO; /* even a bad certificate, which SIGHUP can mend at either end */
         return false;
     }
     const bool is_open = socket->phase == CAIRN_TCP_CLIENT_OPEN;
@@ -182,10 +186,17 @@ void cairn_upstream_set_token(cairn_upstream *upstream, const cairn_token *token
     cairn_hello_write(&upstream->follower_config.hello, &hello);
 }
 
+void cairn_upstream_set_tls(cairn_upstream *upstream, cairn_tls_context *tls)
+{
+    cairn_tls_context_release(upstream->socket.tls);
+    upstream->socket.tls = tls;
+}
+
 cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_config *config)
 {
     cairn_upstream *upstream = cairn_allocate(1, sizeof *upstream);
     upstream->config = *config;
+    upstream->socket.tls = config->tls;
     upstream->follower_config = (cairn_follower_config){
         .limits = CAIRN_SERVER_MESSAGE_LIMITS,
         .timeout = config->timeout,
@@ -214,6 +225,7 @@ void cairn_upstream_destroy(cairn_upstream *upstream)
 {
     if (upstream) {
         cairn_buffer_free(&upstream->follower_config.hello);
+        cairn_tls_context_release(upstream->socket.tls);
         free(upstream);
     }
 }

@@ -4,12 +4,14 @@
 
 #include "common/os/address.h"
 #include "common/os/token.h"
+#include "common/transport/tls.h"
 #include "proto/stream/message.h"
 
 #include <uv.h>
 
 typedef struct cairn_upstream_config {
     cairn_address address;
+    cairn_tls_context *tls; /* taken over; NULL for no TLS */
     cairn_token token;
     double rate;    /* Hz to ask for; 0 for the server's send rate */
     double timeout; /* seconds of silence that end a link */
@@ -31,6 +33,9 @@ cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_conf
 
 /* For the next attempt. A link that is up stays so. */
 void cairn_upstream_set_token(cairn_upstream *upstream, const cairn_token *token);
+
+/* The same, for whom it trusts. Takes the context over. */
+void cairn_upstream_set_tls(cairn_upstream *upstream, cairn_tls_context *tls);
 
 /* Takes the frames over. They are lost if the link is down, and then on_loss tells or has told. */
 void cairn_upstream_send(cairn_upstream *upstream, cairn_buffer *frames);

@@ -57,7 +57,7 @@ static bool lose(cairn_client_connection *connection, cairn_client_code code, co
 {
     cairn_client_health_set(
         connection->health, connection->reconnect ? CAIRN_CLIENT_RECONNECTING : CAIRN_CLIENT_FAILED,
-        code, "%s %s: %s", lead, cairn_address_format(&connection->address).text, cause);
+        code, "%s %s: %s", lead, cairn_url_format(&connection->server).text, cause);
     disconnect(connection);
     return false;
 }
@@ -204,11 +204,44 @@ static bool receive(cairn_client_connection *connection, double began)
     return true;
 }
 
+/* A certificate that is not trusted is the caller's mistake at first. Later it may be a passing
+ * one, of the server or of the network. */
+static void fail_to_connect(cairn_client_connection *connection, const cairn_error *cause)
+{
+    if (cause->code != CAIRN_ERROR_FORBIDDEN && cause->code != CAIRN_ERROR_UNSUPPORTED) {
+        lose_link(connection, CAIRN_CLIENT_UNREACHABLE, cause->message);
+        return;
+    }
+    lose(connection, cairn_client_code_of(cause->code), "cannot connect to", cause->message);
+    if (connection->welcomes == 0) {
+        connection->health->state = CAIRN_CLIENT_FAILED;
+    }
+}
+
+bool cairn_client_connection_trust(cairn_client_connection *connection, const char *ca_path)
+{
+    cairn_tls_context *fresh = NULL;
+    cairn_error error;
+    if (!cairn_tls_client_context(&connection->server, ca_path, &fresh, &error)) {
+        cairn_client_connection_fail(
+            connection, error.code == CAIRN_ERROR_IO ? CAIRN_CLIENT_IO : CAIRN_CLIENT_BAD_REQUEST,
+            error.message);
+        return false;
+    }
+    cairn_tls_context_release(connection->socket.tls);
+    connection->socket.tls = fresh;
+    return true;
+}
+
 static void exchange(cairn_client_connection *connection, double now)
 {
     cairn_error error;
+    if (connection->server.is_tls && !connection->socket.tls &&
+        !cairn_client_connection_trust(connection, NULL)) {
+        return;
+    }
     if (!cairn_tcp_client_advance(&connection->socket, now, &error)) {
-        lose_link(connection, CAIRN_CLIENT_UNREACHABLE, error.message);
+        fail_to_connect(connection, &error);
         return;
     }
     /* Reading comes first: a server that has hung up may have said why. */
@@ -230,7 +263,7 @@ static void begin_attempt(cairn_client_connection *connection, double now)
     cairn_follower_begin(&connection->follower, now);
     connection->drained_at = now;
     cairn_error error;
-    if (!cairn_tcp_client_open(&connection->socket, &connection->address, true, &error)) {
+    if (!cairn_tcp_client_open(&connection->socket, &connection->server.address, true, &error)) {
         lose_link(connection, CAIRN_CLIENT_UNREACHABLE, error.message);
     }
 }
@@ -288,6 +321,7 @@ void cairn_client_connection_free(cairn_client_connection *connection)
     cairn_error error;
     cairn_recorder_finish(&connection->recorder, &error);
     cairn_tcp_client_close(&connection->socket);
+    cairn_tls_context_release(connection->socket.tls);
     cairn_follower_end(&connection->follower, 0);
     cairn_requests_free(&connection->requests);
     cairn_buffer_free(&connection->config.hello);

@@ -22,7 +22,7 @@
 
 typedef struct cairn_client_connection {
     /* Set these, and the hello and timeout of `config`, before starting it. */
-    cairn_address address;
+    cairn_url server;
     bool reconnect;
     cairn_clock clock;
     cairn_receiver *receiver; /* borrowed, as is the next */
@@ -30,8 +30,8 @@ typedef struct cairn_client_connection {
     cairn_follower_config config;
 
     cairn_follower follower;
-    cairn_tcp_client socket;
-    double drained_at; /* when the socket was last found empty */
+    cairn_tcp_client socket; /* the connection owns its `tls` */
+    double drained_at;       /* when the socket was last found empty */
     cairn_requests requests;
     cairn_recorder recorder;
 
@@ -43,6 +43,9 @@ typedef struct cairn_client_connection {
 
 /* Begins the first attempt. Set the recorder's path before the first poll. */
 void cairn_client_connection_start(cairn_client_connection *connection);
+
+/* For later attempts. A failure is final. */
+bool cairn_client_connection_trust(cairn_client_connection *connection, const char *ca_path);
 
 void cairn_client_connection_poll(cairn_client_connection *connection);
 

@@ -5,32 +5,46 @@
 #include "common/os/memory.h"
 #include "common/transport/tcp_client.h"
 
+#include <errno.h>
 #include <math.h>
 #include <poll.h>
 
 static void dial(cairn_load_link *link);
+static void on_socket(uv_poll_t *poll, int status, int events);
 
-static void on_closed(uv_handle_t *socket)
+static void finish_closing(cairn_load_link *link)
 {
-    cairn_load_link *link = socket->data;
-    if (link->state == CAIRN_LOAD_LINK_CONNECTING) {
-        dial(link);
-        return;
-    }
     cairn_follower_end(&link->follower, 0);
     cairn_buffer_free(&link->backlog);
     link->state = CAIRN_LOAD_LINK_CLOSED;
 }
 
+static void on_closed(uv_handle_t *poll)
+{
+    cairn_load_link *link = poll->data;
+    if (link->state == CAIRN_LOAD_LINK_CONNECTING) {
+        dial(link);
+    } else {
+        finish_closing(link);
+    }
+}
+
+static void reset_socket(cairn_load_link *link)
+{
+    if (link->transport.type) {
+        uv_close((uv_handle_t *)&link->poll, on_closed);
+        setsockopt(link->transport.socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+                   sizeof(struct linger));
+        link->transport.type->close(&link->transport);
+        link->transport.type = NULL;
+    }
+}
+
 void cairn_load_link_close(cairn_load_link *link)
 {
-    if (link->state != CAIRN_LOAD_LINK_CONNECTING && link->state != CAIRN_LOAD_LINK_OPEN) {
-        return;
-    }
-    link->state = CAIRN_LOAD_LINK_CLOSING;
-    if (!uv_is_closing((uv_handle_t *)&link->socket) &&
-        uv_tcp_close_reset(&link->socket, on_closed) != 0) {
-        uv_close((uv_handle_t *)&link->socket, on_closed);
+    if (link->state != CAIRN_LOAD_LINK_CLOSED) {
+        link->state = CAIRN_LOAD_LINK_CLOSING;
+        reset_socket(link);
     }
 }
 
@@ -76,25 +90,34 @@ static void deliver(cairn_load_link *link, cairn_bytes *input, double now)
     cairn_load_link_flush(link);
 }
 
-static void lend_buffer(uv_handle_t *socket, size_t suggested_size, uv_buf_t *buffer)
+static void receive(cairn_load_link *link)
 {
-    (void)suggested_size;
-    const cairn_load_link *link = socket->data;
-    *buffer = uv_buf_init((char *)link->network->input, sizeof link->network->input);
-}
-
-static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *buffer)
-{
-    cairn_load_link *link = socket->data;
-    if (size < 0) {
-        lose(link, cairn_load_explain((int)size));
+    uint8_t *buffer = link->network->input;
+    const cairn_io_result got =
+        link->transport.type->read(&link->transport, buffer, sizeof link->network->input);
+    if (got.status != CAIRN_IO_OK) {
+        lose(link, cairn_load_explain(got.status == CAIRN_IO_EOF ? UV_EOF : -errno));
         return;
     }
-    cairn_bytes input = {(const uint8_t *)buffer->base, (size_t)size};
+    cairn_bytes input = {buffer, got.size};
     deliver(link, &input, cairn_monotonic_seconds());
     if (link->state == CAIRN_LOAD_LINK_OPEN && !wants_messages(link)) {
         cairn_buffer_append(&link->backlog, input.data, input.size);
-        uv_read_stop(socket);
+    }
+}
+
+static void watch(cairn_load_link *link)
+{
+    if (!link->transport.type) {
+        return;
+    }
+    const bool reads = link->state == CAIRN_LOAD_LINK_IN_HANDSHAKE || wants_messages(link);
+    const bool writes = link->state == CAIRN_LOAD_LINK_CONNECTING ||
+                        cairn_transport_has_work(&link->transport, wants_messages(link));
+    const int events = (reads ? UV_READABLE : 0) | (writes ? UV_WRITABLE : 0);
+    if (events != link->watched_events) {
+        link->watched_events = events;
+        uv_poll_start(&link->poll, events, on_socket);
     }
 }
 
@@ -110,36 +133,70 @@ void cairn_load_link_allow(cairn_load_link *link, uint32_t messages, double now)
     cairn_bytes input = cairn_buffer_bytes(&link->backlog);
     deliver(link, &input, now);
     cairn_buffer_consume(&link->backlog, link->backlog.size - input.size);
-    if (wants_messages(link)) {
-        uv_read_start((uv_stream_t *)&link->socket, lend_buffer, on_read);
+}
+
+static void finish_dialling(cairn_load_link *link)
+{
+    const cairn_load_network *network = link->network;
+    const int failure = cairn_tcp_dial_outcome(&link->transport);
+    cairn_error error;
+    if (failure != 0) {
+        lose(link, cairn_load_explain(-failure));
+    } else if (!network->tls) {
+        link->state = CAIRN_LOAD_LINK_OPEN;
+    } else if (cairn_tls_wrap(&link->transport, network->tls, network->host, &error)) {
+        link->state = CAIRN_LOAD_LINK_IN_HANDSHAKE;
+    } else {
+        lose(link, error.message);
     }
 }
 
-static void on_connected(uv_connect_t *connection, int status)
+static void shake_hands(cairn_load_link *link)
 {
-    cairn_load_link *link = connection->handle->data;
-    if (uv_is_closing((uv_handle_t *)&link->socket)) {
-        return;
+    cairn_error error;
+    const cairn_tls_status status = cairn_tls_handshake(&link->transport, &error);
+    if (status == CAIRN_TLS_FAILED) {
+        lose(link, error.message);
+    } else if (status == CAIRN_TLS_ESTABLISHED) {
+        link->state = CAIRN_LOAD_LINK_OPEN;
     }
-    if (status != 0) {
-        lose(link, cairn_load_explain(status));
-        return;
+}
+
+static void on_socket(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    cairn_load_link *link = poll->data;
+    if (status < 0) {
+        link->watched_events = 0; /* libuv has stopped the handle; a read will give the cause */
     }
-    link->state = CAIRN_LOAD_LINK_OPEN;
-    uv_read_start(connection->handle, lend_buffer, on_read);
+    if (wants_messages(link)) {
+        receive(link);
+    }
+    if (link->state == CAIRN_LOAD_LINK_CONNECTING) {
+        finish_dialling(link);
+    }
+    if (link->state == CAIRN_LOAD_LINK_IN_HANDSHAKE) {
+        shake_hands(link);
+    }
     cairn_load_link_flush(link);
 }
 
 static void dial(cairn_load_link *link)
 {
-    uv_tcp_init(link->network->loop, &link->socket);
-    link->socket.data = link;
-    uv_tcp_nodelay(&link->socket, true);
-    const int status =
-        uv_tcp_connect(&link->connection, &link->socket, link->network->endpoint, on_connected);
-    if (status != 0) {
-        lose(link, cairn_load_explain(status));
+    int status = -cairn_tcp_dial(&link->transport, link->network->endpoint);
+    if (status == 0 &&
+        (status = uv_poll_init(link->network->loop, &link->poll, link->transport.socket)) != 0) {
+        link->transport.type->close(&link->transport);
+        link->transport.type = NULL;
     }
+    if (status != 0) {
+        finish_closing(link);
+        lose(link, cairn_load_explain(status));
+        return;
+    }
+    link->poll.data = link;
+    link->watched_events = 0;
+    watch(link);
 }
 
 void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, void *owner,
@@ -160,15 +217,12 @@ void cairn_load_link_flush(cairn_load_link *link)
     if (unsent->failed) {
         cairn_out_of_memory();
     }
-    if (link->state != CAIRN_LOAD_LINK_OPEN || unsent->size == 0) {
-        return;
-    }
-    const uv_buf_t chunk = uv_buf_init((char *)unsent->data, (unsigned)unsent->size);
-    const int sent = uv_try_write((uv_stream_t *)&link->socket, &chunk, 1);
     /* A broken connection is left for the reading side to report, with the server's last words. */
-    if (sent != UV_EAGAIN) {
-        cairn_buffer_consume(unsent, sent >= 0 ? (size_t)sent : unsent->size);
+    if (link->state == CAIRN_LOAD_LINK_OPEN &&
+        cairn_transport_send(&link->transport, unsent) != CAIRN_IO_OK) {
+        cairn_buffer_clear(unsent);
     }
+    watch(link);
 }
 
 void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since)
@@ -178,24 +232,24 @@ void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since)
     if (cairn_follower_tick(&link->follower, now)) {
         cairn_load_link_flush(link);
         if (link->state == CAIRN_LOAD_LINK_CONNECTING &&
-            now - link->dialled_at >= CAIRN_CONNECT_SECONDS &&
-            !uv_is_closing((uv_handle_t *)&link->socket)) {
+            now - link->dialled_at >= CAIRN_CONNECT_SECONDS && link->transport.type) {
             link->dialled_at = now;
-            uv_close((uv_handle_t *)&link->socket, on_closed);
+            reset_socket(link);
         }
         return;
     }
     cairn_error cause;
     cairn_error_set(&cause, CAIRN_ERROR_IO, "%s for %g s (--timeout)",
                     link->state == CAIRN_LOAD_LINK_OPEN ? "the server sent nothing"
-                                                        : "the connection was not accepted",
+                    : link->state == CAIRN_LOAD_LINK_IN_HANDSHAKE
+                        ? "the TLS handshake was not answered"
+                        : "the connection was not accepted",
                     link->network->config.timeout);
     lose(link, cause.message);
 }
 
 bool cairn_load_link_peer_has_closed(const cairn_load_link *link)
 {
-    struct pollfd socket = {.events = POLLRDHUP};
-    return uv_fileno((const uv_handle_t *)&link->socket, &socket.fd) == 0 &&
-           poll(&socket, 1, 0) > 0;
+    struct pollfd socket = {link->transport.socket, .events = POLLRDHUP};
+    return link->transport.type && poll(&socket, 1, 0) > 0;
 }

@@ -1,7 +1,8 @@
-/* The load tester's driver of the follower: one TCP connection. All links read into one shared
+/* The load tester's driver of the follower: one connection. All links read into one shared
  * buffer, so an idle one holds little memory beyond this struct. */
 #pragma once
 
+#include "common/transport/tls.h"
 #include "proto/follower/follower.h"
 
 #include <uv.h>
@@ -15,7 +16,9 @@ typedef struct cairn_load_link cairn_load_link;
 /* What all links share. */
 typedef struct cairn_load_network {
     uv_loop_t *loop;
-    const struct sockaddr *endpoint;
+    const struct addrinfo *endpoint;
+    cairn_tls_context *tls; /* NULL for no TLS */
+    const char *host;       /* that the certificate must name */
     cairn_follower_config config;
     /* False loses the link, for the reason in `error`. */
     bool (*on_message)(cairn_load_link *link, const cairn_received *received, double now,
@@ -27,6 +30,7 @@ typedef struct cairn_load_network {
 typedef enum cairn_load_link_state {
     CAIRN_LOAD_LINK_CLOSED,
     CAIRN_LOAD_LINK_CONNECTING,
+    CAIRN_LOAD_LINK_IN_HANDSHAKE, /* of TLS */
     CAIRN_LOAD_LINK_OPEN,
     CAIRN_LOAD_LINK_CLOSING, /* until the loop has run once more */
 } cairn_load_link_state;
@@ -40,9 +44,10 @@ struct cairn_load_link {
     void *owner;
     cairn_load_network *network;
     cairn_follower follower;
-    cairn_buffer backlog; /* read, but beyond the quota */
-    uv_tcp_t socket;
-    uv_connect_t connection;
+    cairn_buffer backlog;      /* read, but beyond the quota */
+    cairn_transport transport; /* its type is NULL while there is no socket */
+    uv_poll_t poll;
+    int watched_events;
 };
 
 /* The link must be closed. A failure goes to `on_lost`, perhaps at once. */

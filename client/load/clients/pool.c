@@ -12,7 +12,7 @@
 #define OWN_FREEZE_SECONDS 1.0
 
 cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uint32_t size,
-                                        uv_loop_t *loop, const struct sockaddr *endpoint,
+                                        uv_loop_t *loop, const struct addrinfo *endpoint,
                                         cairn_load_stats *stats)
 {
     cairn_load_pool *pool = cairn_allocate(1, sizeof *pool);
@@ -24,6 +24,8 @@ cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uin
     pool->random.state = (uint64_t)getpid(); /* so that several copies do not move in step */
     pool->network.loop = loop;
     pool->network.endpoint = endpoint;
+    pool->network.tls = settings->tls;
+    pool->network.host = settings->target.server.address.host;
     pool->network.config = (cairn_follower_config){.limits = CAIRN_SERVER_MESSAGE_LIMITS,
                                                    .timeout = settings->timeout,
                                                    .ack_interval = CAIRN_LOAD_ACK_PERIOD};

@@ -76,7 +76,7 @@ struct cairn_load_pool {
 
 /* The arguments must outlive it. No client connects yet. */
 cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uint32_t size,
-                                        uv_loop_t *loop, const struct sockaddr *endpoint,
+                                        uv_loop_t *loop, const struct addrinfo *endpoint,
                                         cairn_load_stats *stats);
 
 /* Closes every connection, and runs the loop until that is done. */

@@ -192,7 +192,7 @@ void cairn_load_write_text(cairn_buffer *out, cairn_load_report report)
     cairn_buffer_printf(out, "%s%s client%s of %s at %g Hz, %s, for %.1f s\n\n",
                         report.search ? "\n" : "", cairn_figure_count(outcome->clients).text,
                         outcome->clients == 1 ? "" : "s",
-                        cairn_address_format(&report.settings->target.server).text, outcome->rate,
+                        cairn_url_format(&report.settings->target.server).text, outcome->rate,
                         cairn_encoding_name(report.settings->encoding), outcome->seconds);
     write_clients(out, &outcome->stats);
     if (outcome->seconds > 0) {

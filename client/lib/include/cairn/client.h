@@ -95,7 +95,7 @@ struct uv_loop_s;
 /* Zero asks for the default, in every field. */
 typedef struct cairn_client_options {
     size_t struct_size;
-    const char *server; /* "HOST:PORT" or "[IPV6]:PORT"; default "127.0.0.1:7447" */
+    const char *server; /* "[tls://]HOST:PORT", with IPv6 in brackets; default "127.0.0.1:7447" */
     const char *token;
     double rate;         /* states a second to ask for; by default the server's send rate */
     double timeout;      /* seconds of silence after which the link counts as dead; default 10 */
@@ -127,6 +127,11 @@ typedef struct cairn_client_options {
 /* Starts to connect, and returns at once. NULL only if memory ran out: every other failure, bad
  * options included, shows in cairn_client_get_info. `options` may be NULL. */
 cairn_client *cairn_client_connect(const cairn_client_options *options);
+
+/* For a tls:// server: trusts the certificates in this PEM file, in place of the system's. Call it
+ * before the first poll, and again to renew them for later attempts. If the file is bad, or the
+ * server is not tls://, the client fails with the code that this gives. */
+cairn_client_code cairn_client_set_ca_file(cairn_client *client, const char *path);
 
 /* Closes the connection and any recording. Takes NULL. A caller's libuv loop must run once more
  * before it is closed, to release the client's handles. */

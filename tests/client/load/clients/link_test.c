@@ -6,10 +6,8 @@
 /* The inode tells two sockets apart even if they share a descriptor or a port. */
 static ino_t socket_of(const cairn_load_link *link)
 {
-    int descriptor = -1;
     struct stat status;
-    cr_assert(uv_fileno((const uv_handle_t *)&link->socket, &descriptor) == 0 &&
-              fstat(descriptor, &status) == 0);
+    cr_assert(link->transport.type && fstat(link->transport.socket, &status) == 0);
     return status.st_ino;
 }
 
@@ -18,8 +16,10 @@ Test(link, an_unanswered_connect_is_repeated_every_two_seconds)
     const cairn_full_listener listener = cairn_full_listener_open();
     uv_loop_t loop;
     uv_loop_init(&loop);
-    cairn_load_network network = {&loop, (const struct sockaddr *)&listener.endpoint,
-                                  .config.timeout = 60};
+    struct sockaddr_in address = listener.endpoint;
+    const struct addrinfo endpoint = {
+        .ai_family = AF_INET, .ai_addrlen = sizeof address, .ai_addr = (struct sockaddr *)&address};
+    cairn_load_network network = {&loop, &endpoint, .config.timeout = 60};
     cairn_load_link link;
     cairn_load_link_open(&link, &network, NULL, 0);
     for (int now = 1; now <= 8; now++) {
