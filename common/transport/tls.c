@@ -1,6 +1,4 @@
-/* OpenSSL reaches the socket through a BIO of this file, since its own would raise SIGPIPE. That
- * BIO keeps what the socket does not take, so OpenSSL never asks for a write to be repeated, and
- * the caller's bytes are free at once. */
+#include "common/transport/tls_bio.h"
 #include "common/transport/tls_context.h"
 
 #include <errno.h>
@@ -11,77 +9,26 @@
 
 enum {
     RECORD_SIZE = SSL3_RT_MAX_PLAIN_LENGTH,
-    /* Bytes: more than a handshake's. Only a peer that provokes alerts and reads none gets here. */
-    MAX_UNSENT = 256 * 1024,
 };
 
 typedef struct session {
-    cairn_transport below;
+    cairn_tls_bio bio;
     SSL *ssl;
     cairn_tls_context *context;
-    cairn_buffer unsent;   /* encrypted */
-    int failure;           /* the errno of the transport below, or 0 */
     cairn_io_status input; /* how the input has ended, or OK */
-    bool has_input_ended;  /* below */
     bool needs_input;      /* what OpenSSL has read ahead is less than a record */
     bool is_closing;       /* the output ends when `unsent` has gone */
 } session;
 
-static int bio_write(BIO *bio, const char *bytes, size_t size, size_t *written)
-{
-    session *self = BIO_get_data(bio);
-    cairn_buffer_append(&self->unsent, bytes, size);
-    if (self->unsent.failed || self->unsent.size > MAX_UNSENT) {
-        self->failure = ENOBUFS;
-        return 0;
-    }
-    *written = size;
-    return 1;
-}
-
-static int bio_read(BIO *bio, char *bytes, size_t capacity, size_t *size)
-{
-    session *self = BIO_get_data(bio);
-    const cairn_io_result got = self->below.type->read(&self->below, bytes, capacity);
-    BIO_clear_retry_flags(bio);
-    if (got.status == CAIRN_IO_FAILED) {
-        self->failure = errno;
-    } else if (got.status == CAIRN_IO_EOF) {
-        self->has_input_ended = true;
-    } else if (got.size == 0) {
-        BIO_set_retry_read(bio);
-    }
-    *size = got.size;
-    return got.size > 0;
-}
-
-static long bio_control(BIO *bio, int command, long number, void *pointer)
-{
-    (void)number, (void)pointer;
-    const session *self = BIO_get_data(bio);
-    return command == BIO_CTRL_FLUSH || (command == BIO_CTRL_EOF && self->has_input_ended);
-}
-
-BIO_METHOD *cairn_tls_create_bio_method(void)
-{
-    BIO_METHOD *method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "cairn transport");
-    if (method) {
-        BIO_meth_set_write_ex(method, bio_write);
-        BIO_meth_set_read_ex(method, bio_read);
-        BIO_meth_set_ctrl(method, bio_control);
-    }
-    return method;
-}
-
 static cairn_io_status flush(session *self)
 {
-    const cairn_io_status status = cairn_transport_send(&self->below, &self->unsent);
+    const cairn_io_status status = cairn_transport_send(&self->bio.below, &self->bio.unsent);
     if (status != CAIRN_IO_OK) {
-        cairn_buffer_clear(&self->unsent); /* or its caller would wait to write it for ever */
+        cairn_buffer_clear(&self->bio.unsent); /* or its caller would wait to write it for ever */
     }
-    if (self->is_closing && self->unsent.size == 0) {
+    if (self->is_closing && self->bio.unsent.size == 0) {
         self->is_closing = false;
-        self->below.type->shutdown(&self->below);
+        self->bio.below.type->shutdown(&self->bio.below);
     }
     return status;
 }
@@ -89,7 +36,7 @@ static cairn_io_status flush(session *self)
 static cairn_io_status fail(const session *self)
 {
     ERR_clear_error();
-    errno = self->failure != 0 ? self->failure : EPROTO;
+    errno = self->bio.failure != 0 ? self->bio.failure : EPROTO;
     return CAIRN_IO_FAILED;
 }
 
@@ -156,7 +103,7 @@ static cairn_io_result tls_write(cairn_transport *transport, struct iovec *piece
     session *self = transport->state;
     cairn_io_result result = {CAIRN_IO_OK, 0};
     uint8_t room[RECORD_SIZE];
-    while ((result.status = flush(self)) == CAIRN_IO_OK && self->unsent.size == 0) {
+    while ((result.status = flush(self)) == CAIRN_IO_OK && self->bio.unsent.size == 0) {
         const cairn_bytes record = next_record(pieces, count, result.size, room);
         size_t written = 0;
         if (record.size == 0) {
@@ -173,7 +120,7 @@ static cairn_io_result tls_write(cairn_transport *transport, struct iovec *piece
 static bool has_pending_output(const cairn_transport *transport)
 {
     const session *self = transport->state;
-    return self->unsent.size > 0 || self->below.type->has_pending_output(&self->below);
+    return self->bio.unsent.size > 0 || self->bio.below.type->has_pending_output(&self->bio.below);
 }
 
 static void tls_shutdown(cairn_transport *transport)
@@ -194,7 +141,7 @@ static void free_session(session *self)
 {
     SSL_free(self->ssl);
     cairn_tls_context_release(self->context);
-    cairn_buffer_free(&self->unsent);
+    cairn_buffer_free(&self->bio.unsent);
     free(self);
 }
 
@@ -203,7 +150,7 @@ static void tls_close(cairn_transport *transport)
 {
     session *self = transport->state;
     tls_shutdown(transport);
-    self->below.type->close(&self->below);
+    self->bio.below.type->close(&self->bio.below);
     free_session(self);
 }
 
@@ -232,7 +179,7 @@ static bool start_session(session *self, const char *host)
     if (!bio) {
         return false;
     }
-    BIO_set_data(bio, self);
+    BIO_set_data(bio, &self->bio);
     BIO_set_init(bio, 1);
     SSL_set_bio(self->ssl, bio, bio);
     if (!host) {
@@ -250,7 +197,7 @@ bool cairn_tls_wrap(cairn_transport *transport, cairn_tls_context *context, cons
     if (!self) {
         return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "no memory for TLS");
     }
-    self->below = *transport;
+    self->bio.below = *transport;
     self->context = context;
     atomic_fetch_add(&context->references, 1);
     if (!start_session(self, host)) {
@@ -284,7 +231,8 @@ static void explain_failure(const session *self, cairn_error *error)
         explain_distrust(verdict, error);
     } else if (reason == 0) {
         cairn_error_set(error, CAIRN_ERROR_IO, "the TLS handshake was cut short: %s",
-                        self->failure != 0 ? strerror(self->failure) : "the other end closed");
+                        self->bio.failure != 0 ? strerror(self->bio.failure)
+                                               : "the other end closed");
     } else if (reason == SSL_R_WRONG_VERSION_NUMBER && !SSL_is_server(self->ssl)) {
         cairn_error_set(error, CAIRN_ERROR_UNSUPPORTED,
                         "the server does not speak TLS: leave tls:// out of its address");
@@ -301,9 +249,9 @@ cairn_tls_status cairn_tls_handshake(cairn_transport *transport, cairn_error *er
     const bool is_sound = result == 1 || SSL_get_error(self->ssl, result) == SSL_ERROR_WANT_READ;
     /* After a failure, this sends the alert that tells the other end why. */
     if (flush(self) != CAIRN_IO_OK) {
-        self->failure = errno;
+        self->bio.failure = errno;
     }
-    if (!is_sound || self->failure != 0) {
+    if (!is_sound || self->bio.failure != 0) {
         self->input = CAIRN_IO_FAILED;
         explain_failure(self, error);
         return CAIRN_TLS_FAILED;

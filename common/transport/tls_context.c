@@ -1,5 +1,7 @@
 #include "common/transport/tls_context.h"
 
+#include "common/transport/tls_bio.h"
+
 #include <openssl/err.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,7 @@ static cairn_tls_context *create(const SSL_METHOD *method, cairn_error *error)
     }
     atomic_init(&context->references, 1);
     SSL_CTX *settings = context->settings = SSL_CTX_new(method);
-    context->bio_method = cairn_tls_create_bio_method();
+    context->bio_method = cairn_tls_bio_create_method();
     if (!settings || !context->bio_method ||
         !SSL_CTX_set_min_proto_version(settings, TLS1_2_VERSION) ||
         !SSL_CTX_set_cipher_list(settings, "ECDHE+AESGCM:ECDHE+CHACHA20")) { /* for TLS 1.2 */

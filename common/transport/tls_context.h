@@ -12,8 +12,5 @@ struct cairn_tls_context {
     atomic_uint references;
 };
 
-/* The way from OpenSSL to the transport below. NULL if there is no memory. */
-BIO_METHOD *cairn_tls_create_bio_method(void);
-
 /* OpenSSL's words for the first error in this thread's queue, which is emptied. */
 const char *cairn_tls_take_error(void);

@@ -25,7 +25,7 @@ typedef struct cairn_service_config {
     cairn_service_settings settings;
     cairn_access access;
     cairn_log *log;
-    const cairn_asset *assets;             /* what HTTP requests may fetch; may be NULL */
+    const cairn_web_asset *assets;         /* what HTTP requests may fetch; may be NULL */
     const cairn_transport_type *transport; /* of accepted sockets; NULL for TCP */
     /* Every message that it gets is a cairn_backend_request. Stop it before the service is
      * destroyed, and destroy it after. The requests that it is left with go to cairn_request_free.

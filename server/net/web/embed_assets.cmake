@@ -75,4 +75,4 @@ foreach(name file hash IN ZIP_LISTS names files hashes)
     string(APPEND rows "},\n")
 endforeach()
 file(WRITE ${OUTPUT} "/* ${version} */\n#include \"server/net/web/assets.h\"\n${arrays}"
-                     "const cairn_asset CAIRN_WEB_ASSETS[] = {\n${rows}    {0},\n};\n")
+                     "const cairn_web_asset CAIRN_WEB_ASSETS[] = {\n${rows}    {0},\n};\n")

@@ -152,9 +152,9 @@ static enum http_status accept_websocket(const cairn_site *site, const cairn_htt
     return HTTP_STATUS_SWITCHING_PROTOCOLS;
 }
 
-static const cairn_asset *find_asset(const cairn_site *site, cairn_text path)
+static const cairn_web_asset *find_asset(const cairn_site *site, cairn_text path)
 {
-    for (const cairn_asset *asset = site->assets; asset && asset->path; asset++) {
+    for (const cairn_web_asset *asset = site->assets; asset && asset->path; asset++) {
         if (cairn_text_equals(path, asset->path) ||
             (cairn_text_equals(path, "/") && strcmp(asset->path, "/index.html") == 0)) {
             return asset;
@@ -166,7 +166,7 @@ static const cairn_asset *find_asset(const cairn_site *site, cairn_text path)
 /* The tag is weak, since both encodings have it. A page of an allowed origin may import the file.
  */
 static enum http_status write_asset(const cairn_site *site, const cairn_http_request *request,
-                                    const cairn_asset *asset, cairn_http_response *response)
+                                    const cairn_web_asset *asset, cairn_http_response *response)
 {
     const cairn_text cached = request->headers[CAIRN_HEADER_IF_NONE_MATCH];
     const bool is_cached =
@@ -218,7 +218,7 @@ static enum http_status route(const cairn_site *site, const cairn_http_request *
     if (request->method != HTTP_GET && request->method != HTTP_HEAD) {
         return refuse(response, HTTP_STATUS_METHOD_NOT_ALLOWED, "only GET and HEAD are allowed");
     }
-    const cairn_asset *asset = find_asset(site, request->path);
+    const cairn_web_asset *asset = find_asset(site, request->path);
     return asset ? write_asset(site, request, asset, response)
                  : refuse(response, HTTP_STATUS_NOT_FOUND,
                           "not found: the viewer is at /, and metrics are on the --http port");

@@ -7,7 +7,7 @@
 #include "server/net/web/http_request.h"
 
 typedef struct cairn_site {
-    const cairn_asset *assets; /* may be NULL */
+    const cairn_web_asset *assets; /* may be NULL */
     const cairn_option_list *allowed_origins;
     bool is_secure;            /* the request came through this server's own TLS */
     bool lets_anybody_command; /* so a page that rebinds its name to this machine must be stopped */
