@@ -1,6 +1,6 @@
 cairn_add_library(cairn_test_support
-    SOURCES full_listener.c http.c process.c scratch.c wait.c
-    USES cairn_common)
+    SOURCES certificate.c full_listener.c http.c process.c route.c scratch.c wait.c
+    USES cairn_common cairn_transport)
 target_compile_definitions(cairn_test_support PRIVATE CAIRN_BIN_DIR="${PROJECT_BINARY_DIR}/bin"
     CAIRN_SCRATCH_DIR="${PROJECT_BINARY_DIR}/tests/scratch")
 

@@ -2,9 +2,9 @@
 
 #include "common/os/memory.h"
 #include "proto/stream/frame.h"
-#include "tests/support/http.h"
 #include "tests/support/wait.h"
 
+#include <fcntl.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
 #include <stdlib.h>
@@ -15,13 +15,14 @@
 enum {
     EVENTS_AT_ONCE = 1024,
     CONNECTS_BETWEEN_READS = 500,
+    HANDSHAKES_BETWEEN_READS = 50, /* each waits for its answer */
 };
 
 static const double ACK_INTERVAL = 0.5;
 static const double NAP_SECONDS = 0.001;
 
 typedef struct viewer {
-    int socket;
+    cairn_transport transport;
     bool has_state;
     double ack_due;
     cairn_frame_reader reader;
@@ -37,9 +38,10 @@ struct crowd {
     uint8_t input[256 * 1024];
 };
 
-static void flush(crowd *viewers, const viewer *member)
+static void flush(crowd *viewers, viewer *member)
 {
-    send(member->socket, viewers->output.data, viewers->output.size, MSG_NOSIGNAL);
+    struct iovec frame = {viewers->output.data, viewers->output.size};
+    member->transport.type->write(&member->transport, &frame, 1);
     cairn_buffer_clear(&viewers->output);
 }
 
@@ -67,12 +69,13 @@ static void acknowledge(crowd *viewers, viewer *member, cairn_bytes payload, dou
 
 static void read_member(crowd *viewers, viewer *member, double now)
 {
-    const ssize_t size = recv(member->socket, viewers->input, sizeof viewers->input, 0);
-    if (size <= 0) {
+    const cairn_io_result got =
+        member->transport.type->read(&member->transport, viewers->input, sizeof viewers->input);
+    if (got.status != CAIRN_IO_OK) {
         cairn_test_abort("a viewer lost its connection");
     }
-    viewers->tally.bytes += (uint64_t)size;
-    cairn_bytes input = {viewers->input, (size_t)size};
+    viewers->tally.bytes += got.size;
+    cairn_bytes input = {viewers->input, got.size};
     cairn_bytes payload;
     cairn_error error;
     while (cairn_frame_next(&member->reader, &input, CAIRN_MAX_SERVER_MESSAGE, &payload, &error) ==
@@ -102,11 +105,12 @@ static void read_ready(crowd *viewers)
 static void connect_member(crowd *viewers, viewer *member)
 {
     const crowd_plan *plan = &viewers->plan;
-    member->socket = cairn_test_connect(plan->port);
+    member->transport = cairn_test_dial(plan->port, plan->route);
+    fcntl(member->transport.socket, F_SETFL, O_NONBLOCK);
     /* A closed one then leaves its port free for the next trial. */
-    setsockopt(member->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+    setsockopt(member->transport.socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                sizeof(struct linger));
-    epoll_ctl(viewers->poller, EPOLL_CTL_ADD, member->socket,
+    epoll_ctl(viewers->poller, EPOLL_CTL_ADD, member->transport.socket,
               &(struct epoll_event){EPOLLIN, {.ptr = member}});
     const cairn_hello hello = {CAIRN_PROTOCOL_VERSION, plan->encoding, plan->rate, {0}};
     cairn_hello_write(&viewers->output, &hello);
@@ -119,9 +123,11 @@ crowd *crowd_gather(crowd_plan plan)
     viewers->plan = plan;
     viewers->poller = epoll_create1(EPOLL_CLOEXEC);
     viewers->members = cairn_allocate(plan.size, sizeof(viewer));
+    const uint32_t batch = plan.route.tls || plan.route.is_websocket ? HANDSHAKES_BETWEEN_READS
+                                                                     : CONNECTS_BETWEEN_READS;
     for (uint32_t i = 0; i < plan.size; i++) {
         connect_member(viewers, &viewers->members[i]);
-        if (i % CONNECTS_BETWEEN_READS == 0) {
+        if (i % batch == 0) {
             read_ready(viewers);
         }
     }
@@ -151,7 +157,8 @@ uint64_t crowd_count_segments(const crowd *viewers)
     for (uint32_t i = 0; i < viewers->plan.size; i++) {
         struct tcp_info info = {0};
         socklen_t size = sizeof info;
-        if (getsockopt(viewers->members[i].socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) {
+        if (getsockopt(viewers->members[i].transport.socket, IPPROTO_TCP, TCP_INFO, &info, &size) !=
+            0) {
             cairn_test_abort("cannot read a viewer's TCP_INFO");
         }
         segments += info.tcpi_data_segs_in;
@@ -162,7 +169,7 @@ uint64_t crowd_count_segments(const crowd *viewers)
 void crowd_disperse(crowd *viewers)
 {
     for (uint32_t i = 0; i < viewers->plan.size; i++) {
-        close(viewers->members[i].socket);
+        viewers->members[i].transport.type->close(&viewers->members[i].transport);
         cairn_frame_reader_free(&viewers->members[i].reader);
     }
     close(viewers->poller);

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "proto/stream/message.h"
+#include "tests/support/route.h"
 
 typedef struct crowd_plan {
     uint16_t port;
     uint32_t size;
     cairn_encoding encoding;
     double rate; /* Hz */
+    cairn_test_route route;
 } crowd_plan;
 
 typedef struct crowd_tally {

@@ -13,6 +13,7 @@ enum {
 typedef enum trial {
     TRIAL_ALL,
     TRIAL_DELIVERY,
+    TRIAL_TRANSPORTS,
     TRIAL_MEMORY,
     TRIAL_RUSH,
     TRIAL_LARGE,
@@ -25,16 +26,17 @@ typedef struct settings {
     uint32_t clients;
 } settings;
 
-static const char *const TRIALS[] = {"all", "delivery", "memory", "rush", "large", NULL};
+static const char *const TRIALS[] = {"all",  "delivery", "transports", "memory",
+                                     "rush", "large",    NULL};
 
 static const cairn_option OPTIONS[] = {
     {"trial", "NAME", "What to measure.", CAIRN_FIELD(settings, only), .choices = TRIALS},
-    {"seconds", "S", "How long each round of `delivery` lasts.", CAIRN_FIELD(settings, seconds),
-     .min = 1, .max = 60},
-    {"rounds", "N", "How often the server and the bare loop take turns.",
-     CAIRN_FIELD(settings, rounds), .min = 1, .max = 20},
-    {"clients", "N", "The size of both crowds of `delivery`.", CAIRN_FIELD(settings, clients),
-     .min = 1, .max = TRIAL_MOST_CLIENTS, .default_help = "2000 and 10000"},
+    {"seconds", "S", "How long each round of `delivery` and `transports` lasts.",
+     CAIRN_FIELD(settings, seconds), .min = 1, .max = 60},
+    {"rounds", "N", "How often those that are compared take turns.", CAIRN_FIELD(settings, rounds),
+     .min = 1, .max = 20},
+    {"clients", "N", "The size of their crowds.", CAIRN_FIELD(settings, clients), .min = 1,
+     .max = TRIAL_MOST_CLIENTS, .default_help = "2000 and 10000, and 1000"},
     {0},
 };
 
@@ -50,6 +52,8 @@ static void run(trial which, const settings *chosen)
 {
     if (which == TRIAL_DELIVERY) {
         trial_delivery(chosen->clients, chosen->seconds, chosen->rounds);
+    } else if (which == TRIAL_TRANSPORTS) {
+        trial_transports(chosen->clients, chosen->seconds, chosen->rounds);
     } else if (which == TRIAL_MEMORY) {
         trial_memory();
     } else if (which == TRIAL_RUSH) {

@@ -3,6 +3,7 @@
 #include "common/os/usage.h"
 #include "tests/bench/fanout/bare_sender.h"
 #include "tests/bench/fanout/crowd.h"
+#include "tests/support/certificate.h"
 #include "tests/support/http.h"
 #include "tests/support/process.h"
 #include "tests/support/wait.h"
@@ -14,7 +15,8 @@
 #include <time.h>
 
 enum {
-    RUSH_CLIENTS = 5000
+    RUSH_CLIENTS = 5000,
+    TRANSPORT_CLIENTS = 1000,
 };
 
 static const double WARM_UP_SECONDS = 1;
@@ -163,6 +165,67 @@ void trial_delivery(uint32_t clients, double seconds, uint32_t rounds)
         compare_delivery(plan, &seats, seconds, rounds);
     }
     move_to(&seats.all);
+}
+
+typedef struct transport_row {
+    const char *name;
+    cairn_test_route route;
+    delivery sum;
+    double least_cost, most_cost; /* microseconds for a send, in one round */
+    double resident_bytes;        /* for a client */
+} transport_row;
+
+static void measure_transport(transport_row *row, crowd_plan plan, cairn_test_certificate shown,
+                              const seating *seats, double seconds)
+{
+    move_to(&seats->sender);
+    cairn_test_process server = cairn_test_start_server(
+        CAIRN_ARGV("cairn-server", SCENE("moving"), row->route.tls ? "--tls-cert" : NULL,
+                   shown.path, "--tls-key", shown.key_path));
+    move_to(&seats->readers);
+    plan.port = server.port;
+    plan.route = row->route;
+    const double before = (double)cairn_usage_of(server.pid).resident_bytes;
+    crowd *viewers = crowd_gather(plan);
+    const delivery round = measure(viewers, server.pid, seconds);
+    row->resident_bytes = ((double)cairn_usage_of(server.pid).resident_bytes - before) / plan.size;
+    crowd_disperse(viewers);
+    cairn_test_process_free(&server);
+    const double cost = 1e6 * round.cpu_seconds / fmin(round.frames, round.segments);
+    row->least_cost = row->sum.frames > 0 ? fmin(row->least_cost, cost) : cost;
+    row->most_cost = fmax(row->most_cost, cost);
+    add_round(&row->sum, round);
+}
+
+void trial_transports(uint32_t clients, double seconds, uint32_t rounds)
+{
+    cairn_scratch scratch = {0};
+    const cairn_test_certificate shown = cairn_test_certify(&scratch, "own", "IP:127.0.0.1", 1);
+    cairn_tls_context *tls = cairn_test_trust(shown.path);
+    cairn_tls_context_prefer_x25519(tls);
+    transport_row rows[] = {{"TCP"},
+                            {"WebSocket", {.is_websocket = true}},
+                            {"TLS", {.tls = tls}},
+                            {"WebSocket, TLS", {true, tls}}};
+    const crowd_plan plan = {.size = clients > 0 ? clients : TRANSPORT_CLIENTS,
+                             .rate = 30,
+                             .encoding = CAIRN_ENCODING_PACKED};
+    const seating seats = plan_seating();
+    for (size_t turn = 0; turn < rounds * CAIRN_COUNT_OF(rows); turn++) {
+        measure_transport(&rows[turn % CAIRN_COUNT_OF(rows)], plan, shown, &seats, seconds);
+    }
+    printf("%u clients at 30 Hz, as in `delivery`. The ratio is of the cheapest rounds.\n"
+           "transport       delivered  CPU us a send  ratio  kB a client\n",
+           plan.size);
+    for (const transport_row *row = rows; row < rows + CAIRN_COUNT_OF(rows); row++) {
+        printf("%-14s %8.1f %% %7.2f-%-6.2f %6.2f %12.1f%s\n", row->name,
+               100 * row->sum.frames / (plan.size * plan.rate * row->sum.seconds), row->least_cost,
+               row->most_cost, row->least_cost / rows[0].least_cost, row->resident_bytes / 1e3,
+               row->most_cost <= STEADY_SPREAD * row->least_cost ? "" : "  unsteady");
+    }
+    move_to(&seats.all);
+    cairn_tls_context_release(tls);
+    cairn_scratch_free(&scratch);
 }
 
 void trial_memory(void)

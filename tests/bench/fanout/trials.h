@@ -12,6 +12,9 @@ enum {
  */
 void trial_delivery(uint32_t clients, double seconds, uint32_t rounds);
 
+/* The CPU for a frame by WebSocket and by TLS, beside TCP's. The arguments are as above. */
+void trial_transports(uint32_t clients, double seconds, uint32_t rounds);
+
 /* The server's own memory for an idle client. */
 void trial_memory(void);
 

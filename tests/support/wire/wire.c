@@ -11,12 +11,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 cairn_wire *cairn_wire_adopt(int socket)
 {
     cairn_wire *wire = cairn_allocate(1, sizeof *wire);
     wire->socket = socket;
+    wire->transport = (cairn_transport){&CAIRN_TRANSPORT_TCP, socket};
     wire->replica = cairn_decoder_create(CAIRN_DEFAULT_DECODER_LIMITS);
     if (!wire->replica) {
         cairn_out_of_memory();
@@ -28,6 +28,14 @@ cairn_wire *cairn_wire_adopt(int socket)
 cairn_wire *cairn_wire_open(uint16_t port)
 {
     return cairn_wire_adopt(cairn_test_connect(port));
+}
+
+cairn_wire *cairn_wire_open_by(uint16_t port, cairn_test_route route)
+{
+    const cairn_transport transport = cairn_test_dial(port, route);
+    cairn_wire *wire = cairn_wire_adopt(transport.socket);
+    wire->transport = transport;
+    return wire;
 }
 
 void cairn_wire_greet(cairn_wire *wire, const char *hello_keys)
@@ -46,7 +54,7 @@ cairn_wire *cairn_wire_join(uint16_t port, const char *hello_keys)
 
 void cairn_wire_close(cairn_wire *wire)
 {
-    close(wire->socket);
+    wire->transport.type->close(&wire->transport);
     cairn_message_free(&wire->message);
     cairn_decoder_destroy(wire->replica);
     cairn_frame_reader_free(&wire->reader);
@@ -56,12 +64,13 @@ void cairn_wire_close(cairn_wire *wire)
 void cairn_wire_send_bytes(cairn_wire *wire, const void *bytes, size_t size)
 {
     for (size_t sent = 0; sent < size;) {
-        const ssize_t taken =
-            send(wire->socket, (const char *)bytes + sent, size - sent, MSG_NOSIGNAL);
-        if (taken < 0 && errno != EINTR) {
+        struct iovec rest =
+            cairn_piece_of((cairn_bytes){(const uint8_t *)bytes + sent, size - sent});
+        const cairn_io_result taken = wire->transport.type->write(&wire->transport, &rest, 1);
+        if (taken.status != CAIRN_IO_OK || (taken.size == 0 && errno != EINTR)) {
             return;
         }
-        sent += taken > 0 ? (size_t)taken : 0;
+        sent += taken.size;
     }
 }
 
@@ -111,14 +120,15 @@ static bool read_payload(cairn_wire *wire, cairn_bytes *payload)
         if (status == CAIRN_FRAME_FAILED) {
             cairn_test_abort("bad frame: %s", error.message);
         }
-        const ssize_t size = recv(wire->socket, wire->input, sizeof wire->input, 0);
-        if (size == 0 || (size < 0 && errno == ECONNRESET)) {
+        const cairn_io_result got =
+            wire->transport.type->read(&wire->transport, wire->input, sizeof wire->input);
+        if (got.status == CAIRN_IO_EOF || (got.status == CAIRN_IO_FAILED && errno == ECONNRESET)) {
             return false;
         }
-        if (size < 0 && errno != EINTR) {
+        if (got.size == 0 && errno != EINTR) {
             cairn_test_abort("no message came: %s", strerror(errno));
         }
-        wire->unread = (cairn_bytes){wire->input, size > 0 ? (size_t)size : 0};
+        wire->unread = (cairn_bytes){wire->input, got.size};
     }
 }
 

@@ -5,9 +5,11 @@
 
 #include "proto/stream/decoder.h"
 #include "proto/stream/frame.h"
+#include "tests/support/route.h"
 
 typedef struct cairn_wire {
     int socket;
+    cairn_transport transport; /* on that socket */
     bool withholds_acks; /* the caller's to set; otherwise each state is acknowledged as it is read
                           */
     cairn_welcome welcome;
@@ -23,8 +25,10 @@ typedef struct cairn_wire {
     uint8_t input[64 * 1024];
 } cairn_wire;
 
-/* Connects to 127.0.0.1 and says nothing. Release with cairn_wire_close, like the next two. */
+/* Connects to 127.0.0.1 and says nothing. Release with cairn_wire_close, like the next three. */
 cairn_wire *cairn_wire_open(uint16_t port);
+
+cairn_wire *cairn_wire_open_by(uint16_t port, cairn_test_route route);
 
 /* Takes a connected socket over. */
 cairn_wire *cairn_wire_adopt(int socket);
