@@ -57,6 +57,12 @@ static inline const msgpack_object *cairn_field(cairn_fields in, const char *key
     return cairn_value_find(in.map, key);
 }
 
+/* For a patch, in which nil removes a key. Undefined leaves it alone. */
+static inline bool cairn_field_is_nil(cairn_fields in, const char *key)
+{
+    return cairn_value_is(cairn_value_find_raw(in.map, key), MSGPACK_OBJECT_NIL);
+}
+
 static inline cairn_fields cairn_fields_at(cairn_fields in, const char *key)
 {
     return (cairn_fields){cairn_field(in, key), in.error};

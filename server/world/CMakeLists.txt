@@ -7,6 +7,7 @@ cairn_add_library(cairn_world
             definition/assets.c definition/body.c definition/shared_shape.c
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
             definition/map_builder.c definition/obj.c definition/polygon.c definition/parse_context.c
+            definition/joint_axis.c definition/joint_settings.c
             definition/settings.c definition/user_data.c
             commands/player_ops.c definition/player_settings.c
             history/record.c history/rewind.c history/track.c

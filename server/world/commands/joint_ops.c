@@ -96,13 +96,15 @@ static bool check_motor(void *arguments, cairn_call *call)
         return false;
     }
     cairn_joint_def *def = &found->record.def;
-    if (def->type == CAIRN_JOINT_FIXED || def->type == CAIRN_JOINT_BALL) {
-        return cairn_refuse(call->error, "joint: a %s joint has no motor",
-                            CAIRN_JOINT_TYPE_NAMES[def->type]);
+    if (def->type == CAIRN_JOINT_FIXED || def->type == CAIRN_JOINT_GENERIC) {
+        return cairn_refuse(call->error, "joint: %s",
+                            def->type == CAIRN_JOINT_FIXED
+                                ? "a fixed joint has no motor"
+                                : "a generic joint's motors are in its axes; use set_joint");
     }
-    joint->motor.speed = joint->has_speed ? joint->motor.speed : def->motor.speed;
-    joint->motor.max_force = joint->has_max_force ? joint->motor.max_force : def->motor.max_force;
-    def->motor = joint->motor;
+    def->motor.speed = joint->has_speed ? joint->motor.speed : def->motor.speed;
+    def->motor.max_force = joint->has_max_force ? joint->motor.max_force : def->motor.max_force;
+    joint->motor = def->motor;
     return cairn_joint_check(def, call->error);
 }
 
@@ -132,6 +134,9 @@ static void write_summary(cairn_map_builder *map, const cairn_simulation *sim,
     cairn_write_position(cairn_map_key(map, "local_anchor_b"), frames->b.position);
     cairn_write_vec3(cairn_map_key(map, "local_axis"),
                      quat_rotate(frames->a.rotation, (cairn_vec3){1, 0, 0}));
+    if (record.def.type == CAIRN_JOINT_GENERIC || record.def.type == CAIRN_JOINT_WHEEL) {
+        cairn_write_quat(cairn_map_key(map, "local_rotation_b"), frames->b.rotation);
+    }
 }
 
 static bool check_get(void *arguments, cairn_call *call)
@@ -139,17 +144,87 @@ static bool check_get(void *arguments, cairn_call *call)
     return find_joint(arguments, call) != NULL;
 }
 
+static void write_axis_states(cairn_map_builder *map, const cairn_joint_def *def,
+                              const cairn_joint_state *state)
+{
+    for (int i = 0; i < CAIRN_AXIS_COUNT; i++) {
+        if (def->axes[i].unlocked) {
+            cairn_map_builder axis =
+                cairn_map_open(cairn_map_key(map, cairn_joint_axis_key(def->type, i)));
+            cairn_write_float(cairn_map_key(&axis, "position"), state->axis_positions[i]);
+            cairn_write_float(cairn_map_key(&axis, "speed"), state->axis_speeds[i]);
+            cairn_map_close(&axis);
+        }
+    }
+}
+
 static void perform_get(void *arguments, cairn_call *call)
 {
     const cairn_simulation *sim = call->world->sim;
     const cairn_simulation_joint *joint = live_joint(arguments, call);
     const cairn_joint_state state = cairn_joint_get_state(sim->physics, joint->handle);
+    const cairn_joint_def def = cairn_joint_get_def(sim->physics, joint->handle);
     cairn_map_builder map = cairn_map_open(call->result);
     write_summary(&map, sim, joint);
     cairn_write_float(cairn_map_key(&map, "position"), state.position);
+    cairn_write_float(cairn_map_key(&map, "speed"), state.speed);
+    if (def.type == CAIRN_JOINT_GENERIC) {
+        cairn_map_builder axes = cairn_map_open(cairn_map_key(&map, "axes"));
+        write_axis_states(&axes, &def, &state);
+        cairn_map_close(&axes);
+    } else {
+        write_axis_states(&map, &def, &state);
+    }
     cairn_write_vec3(cairn_map_key(&map, "force"), state.force);
     cairn_write_vec3(cairn_map_key(&map, "torque"), state.torque);
     cairn_map_close(&map);
+}
+
+/* ---- set_joint ---- */
+
+typedef struct set_joint_args {
+    joint_args joint;
+    cairn_joint_patch patch;
+    cairn_text name;
+    bool has_name;
+} set_joint_args;
+
+static bool read_set(void *arguments, cairn_fields in, const cairn_parse_context *context)
+{
+    set_joint_args *set = arguments;
+    set->has_name = cairn_field(in, "name") || cairn_field_is_nil(in, "name");
+    if (cairn_field(cairn_fields_at(in, "suspension"), "axis")) {
+        return cairn_refuse(in.error, "suspension.axis: is fixed when the joint is made");
+    }
+    return read_joint_args(&set->joint, in, context) && cairn_read_name(in, "name", &set->name) &&
+           cairn_joint_patch_read(&set->patch, in) &&
+           (set->has_name || set->patch.mentioned ||
+            cairn_refuse(in.error, ": has no property to set"));
+}
+
+static bool check_set(void *arguments, cairn_call *call)
+{
+    set_joint_args *set = arguments;
+    cairn_transaction_joint *found = find_joint(&set->joint, call);
+    return found && cairn_joint_patch_apply(&set->patch, &found->record.def, call->error) &&
+           cairn_joint_check(&found->record.def, call->error) &&
+           (!set->has_name ||
+            cairn_transaction_rename_joint(&call->txn, set->joint.id, set->name, call->error));
+}
+
+/* Patches the live joint, since a teleport earlier in a batch may have changed its frames. */
+static void perform_set(void *arguments, cairn_call *call)
+{
+    const set_joint_args *set = arguments;
+    cairn_simulation *sim = call->world->sim;
+    const cairn_joint_handle handle = live_joint(&set->joint, call)->handle;
+    cairn_joint_def def = cairn_joint_get_def(sim->physics, handle);
+    cairn_was_checked(cairn_joint_patch_apply(&set->patch, &def, call->error) &&
+                          cairn_joint_set_def(sim->physics, handle, &def, call->error),
+                      call->error);
+    if (set->has_name) {
+        cairn_simulation_rename_joint(sim, set->joint.id, set->name);
+    }
 }
 
 /* ---- joints ---- */
@@ -201,6 +276,8 @@ const cairn_op CAIRN_JOINT_OPS[] = {
      .check = check_remove, .perform = perform_remove},
     {"set_motor", "joint", "speed max_force", .size = sizeof(joint_args), .read = read_motor,
      .check = check_motor, .perform = perform_motor},
+    {"set_joint", "joint", CAIRN_JOINT_SETTING_KEYS " name", .size = sizeof(set_joint_args),
+     .read = read_set, .check = check_set, .perform = perform_set},
     {"get_joint", "joint", .view_only = true, .size = sizeof(joint_args), .read = read_joint_args,
      .check = check_get, .perform = perform_get},
     {"joints", NULL, "after", .view_only = true, .size = sizeof(cairn_id), .read = read_list,

@@ -206,22 +206,17 @@ void cairn_body_spec_release(cairn_body_spec *spec)
     spec->metadata = NULL;
 }
 
-/* In `set`, nil removes a key that a body can do without. Undefined leaves it alone. */
-static bool is_removed(cairn_fields in, const char *key)
-{
-    return cairn_value_is(cairn_value_find_raw(in.map, key), MSGPACK_OBJECT_NIL);
-}
-
 bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
                            const cairn_parse_context *context)
 {
-    *patch = (cairn_body_patch){.has_name = cairn_field(in, "name") || is_removed(in, "name"),
-                                .has_owner = cairn_field(in, "owner") || is_removed(in, "owner"),
-                                .has_color = cairn_field(in, "color") || is_removed(in, "color"),
-                                .has_data = cairn_field(in, "data") || is_removed(in, "data")};
-    patch->given =
-        (is_removed(in, "mass") ? MASS_BIT : 0U) | (is_removed(in, "locks") ? LOCKS_BIT : 0U);
-    patch->has_character = cairn_field(in, "character") || is_removed(in, "character");
+    *patch =
+        (cairn_body_patch){.has_name = cairn_field(in, "name") || cairn_field_is_nil(in, "name"),
+                           .has_owner = cairn_field(in, "owner") || cairn_field_is_nil(in, "owner"),
+                           .has_color = cairn_field(in, "color") || cairn_field_is_nil(in, "color"),
+                           .has_data = cairn_field(in, "data") || cairn_field_is_nil(in, "data")};
+    patch->given = (cairn_field_is_nil(in, "mass") ? MASS_BIT : 0U) |
+                   (cairn_field_is_nil(in, "locks") ? LOCKS_BIT : 0U);
+    patch->has_character = cairn_field(in, "character") || cairn_field_is_nil(in, "character");
     for (size_t i = 0; i < CAIRN_CHARACTER_KEY_COUNT; i++) {
         *cairn_character_setting(&patch->properties.character, i) = NAN;
     }

@@ -1,12 +1,7 @@
 /* A joint's definition: read from scenes and commands, and written for exports. */
 #pragma once
 
-#include "proto/schema/fields.h"
-#include "server/physics/physics.h"
-#include "server/world/definition/map_builder.h"
-
-/* By cairn_joint_type, then NULL in the place of the grab, which users cannot name. */
-extern const char *const CAIRN_JOINT_TYPE_NAMES[];
+#include "server/world/definition/joint_settings.h"
 
 /* Its texts point into the document. */
 typedef struct cairn_joint_spec {
@@ -14,7 +9,8 @@ typedef struct cairn_joint_spec {
     cairn_reference a, b;
     cairn_joint_def def; /* without bodies, and without frames unless `has_frames` */
     cairn_position anchor_a, anchor_b;
-    cairn_vec3 axis;
+    cairn_vec3 axis, suspension_axis;
+    cairn_quat rotation; /* of a generic joint's frame */
     bool has_frames, has_anchor, has_length;
 } cairn_joint_spec;
 

@@ -36,6 +36,13 @@ void cairn_map_put_name(cairn_map_builder *map, const char *key, cairn_text name
     }
 }
 
+void cairn_map_put_unless_zero(cairn_map_builder *map, const char *key, float value)
+{
+    if (value != 0) {
+        cairn_write_float(cairn_map_key(map, key), value);
+    }
+}
+
 void cairn_map_close(const cairn_map_builder *map)
 {
     cairn_buffer *out = map->out;

@@ -24,5 +24,7 @@ void cairn_map_put_packed(cairn_map_builder *map, const char *key, cairn_bytes v
 /* Writes nothing for an empty text. */
 void cairn_map_put_name(cairn_map_builder *map, const char *key, cairn_text name);
 
+void cairn_map_put_unless_zero(cairn_map_builder *map, const char *key, float value);
+
 /* Ends the process if memory ran out on the way. */
 void cairn_map_close(const cairn_map_builder *map);

@@ -42,23 +42,44 @@ cairn_joint_record cairn_simulation_joint_record(const cairn_simulation *sim,
                                 has_b ? sim->bodies.items[def.b.slot].id : CAIRN_NO_ID};
 }
 
+static void index_name(cairn_simulation *sim, uint32_t index)
+{
+    const char *name = sim->joints.items[index].name;
+    if (name) {
+        cairn_index_map_put(&sim->joints_by_name, cairn_name_key(cairn_text_of(name)), index);
+    }
+}
+
 static void append(cairn_simulation *sim, cairn_simulation_joint joint)
 {
-    if (joint.name) {
-        cairn_index_map_put(&sim->joints_by_name, cairn_name_key(cairn_text_of(joint.name)),
-                            sim->joints.count);
-    }
     cairn_array_push(&sim->joints, joint);
+    index_name(sim, sim->joints.count - 1);
+}
+
+static char *copy_name(cairn_text name)
+{
+    return name.size > 0 ? memcpy(cairn_allocate(name.size + 1, 1), name.data, name.size) : NULL;
+}
+
+static void free_name(cairn_simulation *sim, const cairn_simulation_joint *joint)
+{
+    cairn_index_map_remove(&sim->joints_by_name, cairn_name_key(cairn_text_of(joint->name)));
+    free(joint->name);
+}
+
+void cairn_simulation_rename_joint(cairn_simulation *sim, cairn_id id, cairn_text name)
+{
+    const uint32_t index = cairn_simulation_joint_index(sim, id);
+    free_name(sim, &sim->joints.items[index]);
+    sim->joints.items[index].name = copy_name(name);
+    index_name(sim, index);
+    sim->joints_revision++;
 }
 
 void cairn_simulation_adopt_joint(cairn_simulation *sim, cairn_joint_handle handle, cairn_id id,
                                   cairn_text name)
 {
-    cairn_simulation_joint joint = {.id = id, .handle = handle};
-    if (name.size > 0) {
-        joint.name = memcpy(cairn_allocate(name.size + 1, 1), name.data, name.size);
-    }
-    append(sim, joint);
+    append(sim, (cairn_simulation_joint){.id = id, .handle = handle, .name = copy_name(name)});
     sim->joint_count++;
     sim->joints_revision++;
 }
@@ -111,8 +132,7 @@ void cairn_simulation_forget_joint(cairn_simulation *sim, cairn_id id)
         forget_dead_grabs(sim);
         return;
     }
-    cairn_index_map_remove(&sim->joints_by_name, cairn_name_key(cairn_text_of(joint->name)));
-    free(joint->name);
+    free_name(sim, joint);
     *joint = (cairn_simulation_joint){.id = id, .gone = true};
     sim->joint_count--;
     sim->joints_revision++;

@@ -170,6 +170,9 @@ cairn_id cairn_simulation_add_joint(cairn_simulation *sim, cairn_joint_record jo
 void cairn_simulation_adopt_joint(cairn_simulation *sim, cairn_joint_handle handle, cairn_id id,
                                   cairn_text name);
 
+/* An empty name removes its name. */
+void cairn_simulation_rename_joint(cairn_simulation *sim, cairn_id id, cairn_text name);
+
 void cairn_simulation_remove_joint(cairn_simulation *sim, cairn_id id);
 
 /* For a joint or a grab that the engine has destroyed. */

@@ -244,7 +244,9 @@ static cairn_transaction_joint *look_up_joint(cairn_transaction *txn, cairn_refe
     }
     const bool is_there = joint && !joint->removed && !is_removed(txn, joint->record.a) &&
                           !is_removed(txn, joint->record.b);
-    return is_there ? joint : NULL;
+    const bool lost_name = is_there && joint->renamed && reference.id == CAIRN_NO_ID &&
+                           joint->new_name_key != cairn_name_key(reference.name);
+    return is_there && !lost_name ? joint : NULL;
 }
 
 cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, const char *key,
@@ -303,6 +305,22 @@ bool cairn_transaction_add_joint(cairn_transaction *txn, const cairn_joint_spec 
         cairn_index_map_put(&txn->joints_by_name, cairn_name_key(spec->name), txn->joints.count);
     }
     touch_joint(txn, *joint);
+    return true;
+}
+
+bool cairn_transaction_rename_joint(cairn_transaction *txn, cairn_id id, cairn_text name,
+                                    cairn_error *error)
+{
+    const uint32_t index = cairn_index_map_get(&txn->joints_by_id, id);
+    if (name.size > 0) {
+        const cairn_transaction_joint *holder = look_up_joint(txn, (cairn_reference){.name = name});
+        if (holder && holder->record.def.tag != id) {
+            return fail_taken("joint", name, error);
+        }
+        cairn_index_map_put(&txn->joints_by_name, cairn_name_key(name), index);
+    }
+    txn->joints.items[index].renamed = true;
+    txn->joints.items[index].new_name_key = cairn_name_key(name);
     return true;
 }
 

@@ -14,7 +14,8 @@ typedef struct cairn_transaction_body {
 
 typedef struct cairn_transaction_joint {
     cairn_joint_record record;
-    bool removed;
+    uint64_t new_name_key; /* if it is `renamed` */
+    bool removed, renamed;
 } cairn_transaction_joint;
 
 /* Set `sim` and `limits`, and leave the rest zeroed. */
@@ -65,6 +66,10 @@ cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, co
 /* `joint` gets what to hand the simulation. */
 bool cairn_transaction_add_joint(cairn_transaction *txn, const cairn_joint_spec *spec,
                                  cairn_joint_record *joint, cairn_error *error);
+
+/* Of a joint that was found. An empty name removes its name. */
+bool cairn_transaction_rename_joint(cairn_transaction *txn, cairn_id id, cairn_text name,
+                                    cairn_error *error);
 
 void cairn_transaction_remove_joint(cairn_transaction *txn, cairn_transaction_joint *joint);
 

@@ -4,7 +4,7 @@ cairn_add_test(world_test
             commands/batch_test.c commands/body_ops_test.c commands/force_ops_test.c
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
             commands/command_test.c
-            definition/obj_test.c definition/user_data_test.c
+            definition/joint_test.c definition/obj_test.c definition/user_data_test.c
             random/commands_test.c random/stream.c
             scene/scene_test.c scene/script_test.c
             clients/events_test.c clients/export_test.c
