@@ -73,6 +73,32 @@ Test(builtin_scenes, the_car_laps_the_terrain_on_its_wheels)
                      rig_get(&test, "rear-left-wheel", "position.1") - 0.3);
     }
     cr_assert_gt(turned, 2 * M_PI);
+    rig_expect_near(rig_number(rig_do(&test, "{'op': 'get_joint', 'joint': 'front-left'}"),
+                               "steering.position"),
+                    0.215, 0.01);
+    rig_close(&test);
+}
+
+Test(builtin_scenes, the_ragdolls_fall_and_then_all_sleep)
+{
+    rig test = open_builtin("ragdolls");
+    rig_step(&test, 60);
+    cr_assert_eq(awake(&test), 66);
+    rig_step(&test, 11 * 60);
+    cr_assert_eq(awake(&test), 0);
+    cr_assert_lt(rig_get(&test, "orange-head", "position.1"), 3.5);
+    rig_close(&test);
+}
+
+Test(builtin_scenes, the_arm_lifts_the_crate_onto_the_table)
+{
+    rig test = open_builtin("arm");
+    rig_step(&test, 5 * 60);
+    cr_assert_gt(rig_get(&test, "crate", "position.1"), 1.1);
+    rig_step(&test, 7 * 60);
+    rig_expect_near(rig_get(&test, "crate", "position.0"), 0, 0.1);
+    rig_expect_near(rig_get(&test, "crate", "position.1"), 0.78, 0.01);
+    rig_expect_near(rig_get(&test, "crate", "position.2"), 1.6, 0.1);
     rig_close(&test);
 }
 
