@@ -7,7 +7,8 @@ cairn_add_library(cairn_geometry
             contact/reduce.c contact/seam.c contact/surface.c contact/sweep.c
             contact/time_of_impact.c contact/triangle.c
             convex/clip.c convex/closest_point.c convex/convex.c convex/epa.c convex/feature.c
-            convex/gjk.c convex/linear_cast.c convex/simplex.c
+            convex/gjk.c convex/linear_cast.c convex/ray_cast.c convex/simplex.c
             shapes/bounds.c shapes/bvh.c shapes/compound.c shapes/convex_hull.c shapes/hull.c
+            shapes/bvh_build.c shapes/hull_tables.c
             shapes/layout.c shapes/mass_properties.c shapes/mesh.c shapes/piece.c shapes/shape.c
     USES cairn_common)

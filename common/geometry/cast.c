@@ -44,6 +44,7 @@ static void start_search(cairn_piece_iterator *iterator, const cairn_placed_shap
                          const cairn_swept_bounds *region, cairn_query_budget *budget)
 {
     cairn_piece_iterator_start(iterator, placed->shape, placed->pose, region);
+    iterator->tree.clearance = 0;
     iterator->tree.box_tests =
         cairn_shape_is_convex(placed->shape)
             ? 0
@@ -64,13 +65,12 @@ static bool next_piece(cairn_piece_iterator *iterator, cairn_piece *piece,
     return found && paid;
 }
 
-/* A cast in progress, of one convex piece or a point. */
+/* A cast in progress, of one convex piece. */
 typedef struct cast_state {
     const cairn_ray *ray;
     cairn_query_budget *budget;
     const cairn_resting_planes *resting; /* may be NULL */
     cairn_convex convex;                 /* relative to the ray's origin */
-    bool is_point;
     bool skips_overlaps;
     bool found;
     cairn_linear_hit nearest; /* its distance bounds the rest of the search */
@@ -85,14 +85,6 @@ static bool is_settled(const cast_state *sweep)
 static float length_of(const cairn_ray *ray)
 {
     return cairn_min(ray->distance, LONGEST_CAST);
-}
-
-static uint64_t cost_of_cast(const cast_state *sweep, const cairn_shape *moving,
-                             const cairn_shape *target)
-{
-    return sweep->is_point && cairn_linear_cast_is_closed_form(target->type)
-               ? COST_OF_RAY + hull_points(target) / HULL_POINTS_PER_BOX_TEST
-               : pair_cost(COST_OF_SWEEP, moving, target);
 }
 
 static bool is_behind_resting_plane(const cast_state *sweep, const cairn_convex *obstacle)
@@ -119,7 +111,7 @@ static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
         iterator.tree.fraction = (float)(sweep->nearest.distance / length);
     }
     for (cairn_piece piece; !is_settled(sweep) && next_piece(&iterator, &piece, sweep->budget);) {
-        cairn_query_spend(sweep->budget, cost_of_cast(sweep, region.shape, piece.shape));
+        cairn_query_spend(sweep->budget, pair_cost(COST_OF_SWEEP, region.shape, piece.shape));
         cairn_convex obstacle;
         cairn_convex_place(&obstacle, &piece, sweep->ray->origin);
         if (is_behind_resting_plane(sweep, &obstacle)) {
@@ -128,9 +120,7 @@ static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
         const double limit = sweep->nearest.distance;
         cairn_linear_hit candidate;
         const bool was_hit =
-            sweep->is_point
-                ? cairn_linear_cast_point(&obstacle, direction, limit, &candidate)
-                : cairn_linear_cast(&obstacle, &sweep->convex, direction, limit, &candidate);
+            cairn_linear_cast(&obstacle, &sweep->convex, direction, limit, &candidate);
         if (was_hit && !(candidate.overlapped && sweep->skips_overlaps) &&
             (!sweep->found || candidate.distance < limit)) {
             sweep->found = true;
@@ -140,29 +130,94 @@ static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
     }
 }
 
-static bool write_hit(const cast_state *sweep, cairn_cast_hit *hit)
+static bool write_hit(const cairn_ray *ray, const cairn_linear_hit *found, cairn_cast_hit *hit)
 {
-    if (sweep->found) {
-        *hit = (cairn_cast_hit){(float)sweep->nearest.distance,
-                                dvec3_add(sweep->ray->origin, sweep->nearest.point),
-                                dvec3_round(sweep->nearest.normal)};
+    *hit = (cairn_cast_hit){(float)found->distance, dvec3_add(ray->origin, found->point),
+                            dvec3_round(found->normal)};
+    return true;
+}
+
+/* Replaces `nearest` if the piece is hit no later. */
+static bool cast_point_at_piece(const cairn_piece *piece, const cairn_ray *ray,
+                                cairn_linear_hit *nearest, cairn_query_budget *budget)
+{
+    cairn_query_spend(budget, COST_OF_RAY + hull_points(piece->shape) / HULL_POINTS_PER_BOX_TEST);
+    cairn_convex obstacle;
+    cairn_convex_place(&obstacle, piece, ray->origin);
+    cairn_linear_hit hit;
+    if (!cairn_linear_cast_point(&obstacle, dvec3_from(ray->direction), nearest->distance, &hit) ||
+        hit.overlapped) {
+        return false;
     }
-    return sweep->found;
+    *nearest = hit;
+    return true;
+}
+
+/* The same for a triangle. It turns the ray into the surface's frame, which is less to turn. */
+static bool cast_point_at_triangle(const cairn_piece *piece, const cairn_dmat3 *axes,
+                                   const cairn_ray *ray, cairn_linear_hit *nearest,
+                                   cairn_query_budget *budget)
+{
+    cairn_query_spend(budget, COST_OF_RAY);
+    const cairn_triangle_source *source = piece->shape->source;
+    const cairn_source_triangle triangle = source->ops->triangle(source, piece->index);
+    const cairn_dvec3 start =
+        dmat3_apply_transposed(axes, dvec3_sub(ray->origin, piece->pose.position));
+    const cairn_dvec3 direction = dvec3_from(ray->direction);
+    const cairn_dvec3 corners[3] = {dvec3_sub(dvec3_from(triangle.vertices[0]), start),
+                                    dvec3_sub(dvec3_from(triangle.vertices[1]), start),
+                                    dvec3_sub(dvec3_from(triangle.vertices[2]), start)};
+    if (!cairn_ray_cast_triangle(corners, dmat3_apply_transposed(axes, direction),
+                                 nearest->distance, nearest)) {
+        return false;
+    }
+    nearest->point = dvec3_scale(direction, nearest->distance);
+    nearest->normal = dmat3_apply(axes, nearest->normal);
+    return true;
+}
+
+static bool cast_point(const cairn_placed_shape *target, const cairn_ray *ray, cairn_cast_hit *hit,
+                       cairn_query_budget *budget)
+{
+    const float length = length_of(ray);
+    cairn_linear_hit nearest = {.distance = length};
+    if (cairn_shape_is_convex(target->shape)) {
+        return cast_point_at_piece(&(cairn_piece){target->shape, target->pose}, ray, &nearest,
+                                   budget) &&
+               write_hit(ray, &nearest, hit);
+    }
+    const cairn_swept_bounds region = {.pose = {ray->origin, CAIRN_QUAT_IDENTITY},
+                                       .translation = vec3_scale(ray->direction, length)};
+    cairn_piece_iterator iterator;
+    start_search(&iterator, target, &region, budget);
+    bool found = false;
+    for (cairn_piece piece;
+         !(found && nearest.distance <= 0) && next_piece(&iterator, &piece, budget);) {
+        if (cairn_shape_is_surface(piece.shape)
+                ? cast_point_at_triangle(&piece, &iterator.axes, ray, &nearest, budget)
+                : cast_point_at_piece(&piece, ray, &nearest, budget)) {
+            found = true;
+            iterator.tree.fraction = length > 0 ? (float)(nearest.distance / length) : 1;
+        }
+    }
+    return found && write_hit(ray, &nearest, hit);
 }
 
 bool cairn_cast_ray(const cairn_placed_shape *target, const cairn_ray *ray, float radius,
                     cairn_cast_hit *hit, cairn_query_budget *budget)
 {
+    if (radius == 0) {
+        return cast_point(target, ray, hit, budget);
+    }
     cast_state sweep = {.ray = ray,
                         .budget = budget,
                         .convex = {.type = CAIRN_SHAPE_SPHERE, .convex_radius = radius},
-                        .is_point = radius == 0,
                         .skips_overlaps = true,
                         .nearest.distance = length_of(ray)};
     cast_against(
         &sweep, target,
         (cairn_swept_bounds){.pose = {ray->origin, CAIRN_QUAT_IDENTITY}, .padding = radius});
-    return write_hit(&sweep, hit);
+    return sweep.found && write_hit(ray, &sweep.nearest, hit);
 }
 
 static void keep_plane(cairn_resting_planes *resting, struct cairn_resting_plane plane)
@@ -255,7 +310,7 @@ bool cairn_cast_resting_shape(const cairn_resting_planes *resting, const cairn_p
         cairn_convex_place(&sweep.convex, &piece, ray->origin);
         cast_against(&sweep, target, (cairn_swept_bounds){piece.shape, piece.pose});
     }
-    return write_hit(&sweep, hit);
+    return sweep.found && write_hit(ray, &sweep.nearest, hit);
 }
 
 /* `arm` goes from the ray's origin to the core. */

@@ -47,10 +47,11 @@ static inline float cairn_manifold_separation(const cairn_manifold *manifold)
     return least;
 }
 
-/* Kept by the caller for each pair, to warm-start GJK from the last normal. Zeroed at first. Any
+/* Kept by the caller for each pair, to warm-start GJK from its last result. Zeroed at first. Any
  * value is safe. */
 typedef struct cairn_collide_hint {
-    uint32_t bits;
+    uint32_t normal;
+    uint32_t of_a, of_b; /* the vertices of the simplex */
 } cairn_collide_hint;
 
 typedef struct cairn_collision {

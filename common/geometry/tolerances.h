@@ -27,11 +27,15 @@ static const float QUATERNION_MIN_SQUARE = 1e-12f;
 static const float BVH_RELATIVE_ERROR = 5e-7f;
 /* m. The same near the origin, where a relative error vanishes. */
 static const float BVH_PADDING = 1e-6f;
+/* Of a node's cell. The same for the rounding across its grid. */
+static const float BVH_CELL_ERROR = 0.01f;
 /* m. Stands in for a zero component, to keep the slab test's division finite. */
 static const float BVH_MIN_TRANSLATION = 1e-20f;
 
 /* ---- GJK and EPA ---- */
 
+/* Of a hull's reach: the most by which floats can misjudge which of two points is farther. */
+static const float HULL_SCAN_ERROR = 1e-6f;
 /* m. GJK ends when its bounds are this close. A curve's normal is then within √(this / radius). */
 static const double GJK_TOLERANCE = 1e-9;
 /* Lower bound over upper. Ends GJK early for shapes that are too far apart for a contact. */
@@ -76,6 +80,8 @@ static const float RESTING_FRACTION = 0.02f;
 static const float RESTING_ALLOWANCE = 0.25f;
 /* Sine. A cast at a smaller angle follows the plane that it rests on: four digits of a slope. */
 static const float RESTING_SINE = 2e-4f;
+/* Sine. A ray at a smaller angle to a hull's face runs along it, as far as floats can tell. */
+static const float RAY_PARALLEL_SINE = 1e-6f;
 /* Barycentric. A ray may miss a triangle by this, so that none slips between two. */
 static const double RAY_TRIANGLE_TOLERANCE = 1e-9;
 
@@ -98,6 +104,8 @@ static const double CLIP_BORDER = 1e-7;
 static const double CLIP_LATERAL_DISTANCE = 1e-3;
 /* Of their radii, added to that: as far as the sagitta's approximation holds. */
 static const double CLIP_LATERAL_RATIO = 0.2;
+/* Cosine. Normals this near are one, to within the rounding of a face's floats. */
+static const double SAME_NORMAL_COSINE = 1 - 1e-14;
 /* Cosine. A face's normal this near GJK's replaces it, so that a resting normal holds still. */
 static const double FACE_SNAP_COSINE = 0.9998;
 /* m. The most depth that this may add, and the error allowed in a clipped point's depth. */

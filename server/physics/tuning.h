@@ -160,6 +160,9 @@ enum {
  * that it has. Without that, everything would go to whichever child holds a huge box. */
 #define CAIRN_TREE_SIZE_PENALTY 0.1f
 
+/* Of a coordinate, plus a metre. A cast's box grows by this, so that rounding culls nothing. */
+#define CAIRN_TREE_CAST_ERROR 5e-7f
+
 /* A moved box stays in its leaf if it overlaps the rest of it by this fraction of its own size. */
 #define CAIRN_TREE_REFIT_FRACTION 0.25f
 

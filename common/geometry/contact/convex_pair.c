@@ -3,12 +3,6 @@
 #include "common/geometry/contact/reduce.h"
 #include "common/geometry/convex/clip.h"
 
-enum {
-    HINT_BITS = 10,
-    HINT_MASK = (1 << HINT_BITS) - 1,
-    HINT_SCALE = HINT_MASK / 2
-};
-
 _Static_assert((int)CAIRN_MAX_CLIP_POINTS <= (int)CAIRN_MAX_CANDIDATES, "a clip must fit");
 
 static void reduce_clip(const cairn_convex *a, const cairn_convex *b, const cairn_clip *clip,
@@ -41,8 +35,10 @@ void cairn_convex_manifold_along(const cairn_convex *a, const cairn_convex *b, c
 static bool is_near_separating_axis(const cairn_convex *a, const cairn_convex *b,
                                     const cairn_gjk_result *closest, cairn_dvec3 normal)
 {
-    return dvec3_dot(normal, closest->normal) > FACE_SNAP_COSINE &&
-           cairn_separation_along(a, b, normal) > closest->separation - FACE_SNAP_DEPTH;
+    const double cosine = dvec3_dot(normal, closest->normal);
+    return cosine > SAME_NORMAL_COSINE ||
+           (cosine > FACE_SNAP_COSINE &&
+            cairn_separation_along(a, b, normal) > closest->separation - FACE_SNAP_DEPTH);
 }
 
 /* Gives the normal that it clipped along. */
@@ -97,18 +93,6 @@ void cairn_convex_manifold(const cairn_convex *a, const cairn_convex *b,
     reduce_clip(a, b, &clip, normal, max_separation, manifold);
 }
 
-/* A hint holds the last normal, with ten bits for each component. */
-static uint32_t pack_component(double value, uint32_t place)
-{
-    return ((uint32_t)(int32_t)(value * HINT_SCALE) & HINT_MASK) << (place * HINT_BITS);
-}
-
-static double unpack_component(uint32_t bits, uint32_t place)
-{
-    const int32_t value = (int32_t)(bits >> (place * HINT_BITS) & HINT_MASK);
-    return value > HINT_SCALE ? value - HINT_MASK - 1 : value;
-}
-
 /* A shortcut for floors and walls. If b's support point is over a face of the box, and is not deep,
  * that face's normal is the separating axis and GJK is not needed. */
 static bool separate_by_box_face(const cairn_convex *box, const cairn_convex *b, double shallow,
@@ -145,13 +129,7 @@ float cairn_collide_convex(const cairn_piece *a, const cairn_piece *b,
     cairn_gjk_result closest;
     if (first.type != CAIRN_SHAPE_BOX ||
         !separate_by_box_face(&first, &second, a->shape->measures.inner_radius, &closest)) {
-        const uint32_t bits = query->hint->bits;
-        const cairn_dvec3 guess = {unpack_component(bits, 0), unpack_component(bits, 1),
-                                   unpack_component(bits, 2)};
-        closest = cairn_gjk_warm_start(&first, &second, guess, query->margin);
-        query->hint->bits = pack_component(closest.normal.x, 0) |
-                            pack_component(closest.normal.y, 1) |
-                            pack_component(closest.normal.z, 2);
+        closest = cairn_gjk_warm_start(&first, &second, query->hint, query->margin);
     }
     manifold->normal = dvec3_round(closest.normal);
     manifold->point_count = 0;

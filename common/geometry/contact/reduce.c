@@ -1,5 +1,6 @@
 #include "common/geometry/contact/reduce.h"
 
+#include "common/geometry/math/simd_vec3.h"
 #include "common/geometry/tolerances.h"
 
 enum {
@@ -10,33 +11,10 @@ typedef struct point2 {
     float u, v;
 } point2;
 
-/* The highest score so far in each lane, and the index of its point. */
-typedef struct argmax {
-    cairn_simd4 scores;
-    cairn_mask4 indices;
-} argmax;
-
-static inline argmax argmax_start(void)
+static inline void argmax_add(cairn_simd_argmax *best, const cairn_point_group *groups,
+                              uint32_t group, float max_separation, cairn_simd4 scores)
 {
-    return (argmax){simd4_splat(-INFINITY)};
-}
-
-static inline void argmax_add(argmax *best, const cairn_point_group *groups, uint32_t group,
-                              float max_separation, cairn_simd4 scores)
-{
-    const cairn_mask4 better =
-        (scores > best->scores) & (groups[group].separation <= max_separation);
-    const cairn_mask4 indices = (cairn_mask4){0, 1, 2, 3} + (int32_t)(4 * group);
-    best->scores = simd4_select(better, scores, best->scores);
-    best->indices = (better & indices) | (~better & best->indices);
-}
-
-/* Gives the highest score, and its point in `index`. */
-static inline float argmax_finish(const argmax *best, uint32_t *index)
-{
-    const cairn_simd4 most = simd4_max4(best->scores);
-    *index = (uint32_t)best->indices[__builtin_ctz(simd4_movemask(best->scores == most) | 8)];
-    return most[0];
+    simd_argmax_add(best, group, scores, groups[group].separation <= max_separation);
 }
 
 static inline point2 point_at(const cairn_point_group *groups, uint32_t index)
@@ -55,45 +33,45 @@ static inline uint32_t choose_sides(const cairn_point_group *groups, uint32_t gr
 {
     const point2 a = point_at(groups, chosen[0]);
     const point2 b = point_at(groups, chosen[1]);
-    argmax widest = argmax_start();
+    cairn_simd_argmax widest = simd_argmax_start();
     for (uint32_t i = 0; i < group_count; i++) {
         argmax_add(&widest, groups, i, max_separation, simd4_abs(areas(&groups[i], a, b)));
     }
-    if (argmax_finish(&widest, &chosen[2]) < least_area) {
+    if (simd_argmax_finish(&widest, &chosen[2]) < least_area) {
         return 2;
     }
     const point2 c = point_at(groups, chosen[2]);
     const cairn_simd4 outward = simd4_splat((c.u - a.u) * (b.v - a.v) - (c.v - a.v) * (b.u - a.u));
-    argmax outermost = argmax_start();
+    cairn_simd_argmax outermost = simd_argmax_start();
     for (uint32_t i = 0; i < group_count; i++) {
         const cairn_simd4 ab = simd4_times_sign(areas(&groups[i], a, b), outward);
         const cairn_simd4 bc = simd4_times_sign(areas(&groups[i], b, c), outward);
         const cairn_simd4 ca = simd4_times_sign(areas(&groups[i], c, a), outward);
         argmax_add(&outermost, groups, i, max_separation, simd4_max(ab, simd4_max(bc, ca)));
     }
-    return argmax_finish(&outermost, &chosen[3]) < least_area ? 3 : 4;
+    return simd_argmax_finish(&outermost, &chosen[3]) < least_area ? 3 : 4;
 }
 
 uint32_t cairn_reduce_groups(const cairn_point_group *groups, uint32_t group_count,
                              float max_separation, uint32_t chosen[CAIRN_MAX_MANIFOLD_POINTS])
 {
-    argmax deepest = argmax_start();
+    cairn_simd_argmax deepest = simd_argmax_start();
     for (uint32_t i = 0; i < group_count; i++) {
         argmax_add(&deepest, groups, i, max_separation,
                    groups[i].u * REDUCE_TILT_U + groups[i].v * REDUCE_TILT_V -
                        groups[i].separation);
     }
-    if (argmax_finish(&deepest, &chosen[0]) == -INFINITY) {
+    if (simd_argmax_finish(&deepest, &chosen[0]) == -INFINITY) {
         return 0;
     }
     const point2 first = point_at(groups, chosen[0]);
-    argmax farthest = argmax_start();
+    cairn_simd_argmax farthest = simd_argmax_start();
     for (uint32_t i = 0; i < group_count; i++) {
         const cairn_simd4 u = groups[i].u - first.u;
         const cairn_simd4 v = groups[i].v - first.v;
         argmax_add(&farthest, groups, i, max_separation, u * u + v * v);
     }
-    const float square = argmax_finish(&farthest, &chosen[1]);
+    const float square = simd_argmax_finish(&farthest, &chosen[1]);
     if (square < REDUCE_POINT_SPACING * REDUCE_POINT_SPACING) {
         return 1;
     }

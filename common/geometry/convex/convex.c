@@ -1,5 +1,9 @@
 #include "common/geometry/convex/convex.h"
 
+enum {
+    GROUPS_IN_A_WORD = 16
+};
+
 void cairn_convex_place(cairn_convex *convex, const cairn_piece *piece, cairn_position from)
 {
     const cairn_shape *shape = piece->shape;
@@ -21,14 +25,33 @@ void cairn_convex_place(cairn_convex *convex, const cairn_piece *piece, cairn_po
     }
 }
 
+/* Floats find the few points that may be the farthest, and doubles choose among those. */
 uint32_t cairn_hull_support(const cairn_hull *hull, cairn_dvec3 direction)
 {
+    const uint32_t groups = (hull->point_count + 3) / 4;
+    const cairn_simd_vec3 toward = simd_vec3_splat(dvec3_round(direction));
+    cairn_simd4 extents[CAIRN_MAX_HULL_POINTS / 4];
+    cairn_simd4 highest = simd4_splat(-INFINITY);
+    for (uint32_t i = 0; i < groups; i++) {
+        extents[i] = simd_vec3_dot(&hull->point_groups[i], &toward);
+        highest = simd4_max(highest, extents[i]);
+    }
+    const cairn_simd4 enough = simd4_max4(highest) - HULL_SCAN_ERROR * hull->reach;
     uint32_t farthest = 0;
     double most = -INFINITY;
-    for (uint32_t i = 0; i < hull->point_count; i++) {
-        const double extent = dvec3_dot(dvec3_from(hull->points[i]), direction);
-        farthest = extent > most ? i : farthest;
-        most = cairn_dmax(extent, most);
+    for (uint32_t first = 0; first < groups; first += GROUPS_IN_A_WORD) {
+        uint64_t near = 0;
+        for (uint32_t i = first + GROUPS_IN_A_WORD < groups ? first + GROUPS_IN_A_WORD : groups;
+             i-- > first;) {
+            near = near << 4 | simd4_movemask(extents[i] >= enough);
+        }
+        for (; near != 0; near &= near - 1) {
+            const uint32_t found = 4 * first + (uint32_t)__builtin_ctzll(near);
+            const uint32_t i = found < hull->point_count ? found : 0;
+            const double extent = dvec3_dot(dvec3_from(hull->points[i]), direction);
+            farthest = extent > most ? i : farthest;
+            most = cairn_dmax(extent, most);
+        }
     }
     return farthest;
 }

@@ -24,7 +24,7 @@ void cairn_convex_place(cairn_convex *convex, const cairn_piece *piece, cairn_po
 /* A point well inside the core. */
 cairn_dvec3 cairn_convex_center(const cairn_convex *convex);
 
-/* The index of the hull's point that is farthest along a direction in its own frame. */
+/* The index of the hull's point that is farthest along a unit direction in its own frame. */
 uint32_t cairn_hull_support(const cairn_hull *hull, cairn_dvec3 direction);
 
 static inline cairn_dvec3 cairn_convex_point(const cairn_convex *convex, cairn_dvec3 local)
@@ -40,13 +40,12 @@ static inline cairn_dvec3 cairn_convex_triangle_normal(const cairn_convex *trian
                               triangle->axes.y);
 }
 
-static inline cairn_dvec3 cairn_triangle_support(const cairn_dvec3 corners[3],
-                                                 cairn_dvec3 direction)
+static inline uint32_t cairn_triangle_support(const cairn_dvec3 corners[3], cairn_dvec3 direction)
 {
     const double first = dvec3_dot(corners[0], direction);
     const double second = dvec3_dot(corners[1], direction);
     const double third = dvec3_dot(corners[2], direction);
-    return corners[third > cairn_dmax(first, second) ? 2 : second > first];
+    return third > cairn_dmax(first, second) ? 2 : second > first;
 }
 
 static inline cairn_dvec3 cairn_cylinder_support(cairn_dvec3 half, cairn_dvec3 direction)
@@ -56,24 +55,71 @@ static inline cairn_dvec3 cairn_cylinder_support(cairn_dvec3 half, cairn_dvec3 d
     return (cairn_dvec3){direction.x * scale, copysign(half.y, direction.y), direction.z * scale};
 }
 
-/* The support mapping: the point of the core that is farthest along a direction. */
-__attribute__((always_inline)) static inline cairn_dvec3
-cairn_convex_support(const cairn_convex *convex, cairn_dvec3 direction)
+/* A point of a core. Every core but a cylinder's is a polytope, whose vertices have numbers. */
+typedef struct cairn_core_point {
+    cairn_dvec3 point;
+    uint32_t vertex;
+} cairn_core_point;
+
+/* Zero for a cylinder. */
+static inline uint32_t cairn_convex_vertex_count(const cairn_convex *convex)
 {
+    static const uint8_t COUNTS[] = {[CAIRN_SHAPE_SPHERE] = 2,
+                                     [CAIRN_SHAPE_CAPSULE] = 2,
+                                     [CAIRN_SHAPE_BOX] = 8,
+                                     [CAIRN_CONVEX_TRIANGLE] = 3};
+    return convex->type == CAIRN_SHAPE_HULL ? convex->hull->point_count : COUNTS[convex->type];
+}
+
+/* A bit of a capsule's or a box's number is set for the negative side of an axis. */
+__attribute__((always_inline)) static inline cairn_dvec3
+cairn_convex_vertex(const cairn_convex *convex, uint32_t vertex)
+{
+    static const double SIGNS[] = {1, -1};
     if (convex->type <= CAIRN_SHAPE_CAPSULE) {
-        const double along = copysign(convex->half.y, dvec3_dot(convex->axes.y, direction));
-        return dvec3_add_scaled(convex->origin, convex->axes.y, along);
+        return dvec3_add_scaled(convex->origin, convex->axes.y, SIGNS[vertex] * convex->half.y);
     }
     if (convex->type == CAIRN_CONVEX_TRIANGLE) {
-        return dvec3_add(convex->origin, cairn_triangle_support(convex->corners, direction));
+        return dvec3_add(convex->origin, convex->corners[vertex]);
+    }
+    if (convex->type == CAIRN_SHAPE_BOX) {
+        return cairn_convex_point(convex, (cairn_dvec3){SIGNS[vertex & 1] * convex->half.x,
+                                                        SIGNS[vertex >> 1 & 1] * convex->half.y,
+                                                        SIGNS[vertex >> 2] * convex->half.z});
+    }
+    return cairn_convex_point(convex, dvec3_from(convex->hull->points[vertex]));
+}
+
+/* The support mapping: the point of the core that is farthest along a unit direction. */
+__attribute__((always_inline)) static inline cairn_core_point
+cairn_convex_farthest(const cairn_convex *convex, cairn_dvec3 direction)
+{
+    if (convex->type <= CAIRN_SHAPE_CAPSULE) {
+        const uint32_t end = dvec3_dot(convex->axes.y, direction) < 0;
+        return (cairn_core_point){cairn_convex_vertex(convex, end), end};
+    }
+    if (convex->type == CAIRN_CONVEX_TRIANGLE) {
+        const uint32_t corner = cairn_triangle_support(convex->corners, direction);
+        return (cairn_core_point){cairn_convex_vertex(convex, corner), corner};
     }
     const cairn_dvec3 local = dmat3_apply_transposed(&convex->axes, direction);
     if (convex->type == CAIRN_SHAPE_BOX) {
-        return cairn_convex_point(convex, dvec3_copy_signs(convex->half, local));
+        const cairn_dvec3 corner = dvec3_copy_signs(convex->half, local);
+        return (cairn_core_point){
+            cairn_convex_point(convex, corner),
+            (uint32_t)((corner.x < 0) | (corner.y < 0) << 1 | (corner.z < 0) << 2)};
     }
     if (convex->type == CAIRN_SHAPE_CYLINDER) {
-        return cairn_convex_point(convex, cairn_cylinder_support(convex->half, local));
+        return (cairn_core_point){
+            cairn_convex_point(convex, cairn_cylinder_support(convex->half, local))};
     }
-    const cairn_vec3 corner = convex->hull->points[cairn_hull_support(convex->hull, local)];
-    return cairn_convex_point(convex, dvec3_from(corner));
+    const uint32_t corner = cairn_hull_support(convex->hull, local);
+    return (cairn_core_point){cairn_convex_point(convex, dvec3_from(convex->hull->points[corner])),
+                              corner};
+}
+
+__attribute__((always_inline)) static inline cairn_dvec3
+cairn_convex_support(const cairn_convex *convex, cairn_dvec3 direction)
+{
+    return cairn_convex_farthest(convex, direction).point;
 }

@@ -64,18 +64,16 @@ static void cylinder_feature(const cairn_convex *cylinder, cairn_dvec3 direction
 /* Of the faces that contain the support point, the one whose normal is closest to the direction. */
 static const cairn_hull_face *supporting_face(const cairn_hull *hull, cairn_dvec3 direction)
 {
-    const cairn_vec3 support = hull->points[cairn_hull_support(hull, direction)];
+    const uint32_t support = cairn_hull_support(hull, direction);
     const cairn_vec3 toward = dvec3_round(direction);
-    const cairn_hull_face *best = &hull->faces[0];
+    uint32_t best = 0;
     float most = -INFINITY;
-    for (uint32_t i = 0; i < hull->face_count; i++) {
-        const cairn_hull_face *face = &hull->faces[i];
-        const bool reaches = face->offset - vec3_dot(face->normal, support) <= 4 * hull->flatness;
-        const float score = vec3_dot(face->normal, toward) + (reaches ? 2.0f : 0.0f);
-        best = score > most ? face : best;
+    for (uint32_t i = hull->fan_starts[support]; i < hull->fan_starts[support + 1]; i++) {
+        const float score = vec3_dot(hull->faces[hull->fans[i]].normal, toward);
+        best = score > most ? hull->fans[i] : best;
         most = cairn_max(score, most);
     }
-    return best;
+    return &hull->faces[best];
 }
 
 static void hull_feature(const cairn_convex *convex, cairn_dvec3 direction, cairn_feature *feature)
@@ -88,7 +86,10 @@ static void hull_feature(const cairn_convex *convex, cairn_dvec3 direction, cair
     feature->normal =
         dvec3_normalize_or(dmat3_apply(&convex->axes, dvec3_from(face->normal)), direction);
     for (uint32_t i = 0; i < feature->count; i++) {
-        const uint32_t corner = hull->face_corners[face->first + i * face->count / feature->count];
+        const uint32_t place = face->count > CAIRN_MAX_FEATURE_CORNERS
+                                   ? i * face->count / CAIRN_MAX_FEATURE_CORNERS
+                                   : i;
+        const uint32_t corner = hull->face_corners[face->first + place];
         feature->corners[i] = cairn_convex_point(convex, dvec3_from(hull->points[corner]));
     }
 }

@@ -4,6 +4,7 @@
 
 #include "common/geometry/convex/closest_point.h"
 #include "common/geometry/convex/epa.h"
+#include "common/geometry/convex/hint.h"
 
 enum {
     MAX_ITERATIONS = 48
@@ -11,14 +12,23 @@ enum {
 
 /* GJK on the cores. With v the simplex's point nearest the origin, and w the support point of B - A
  * along -v, the distance d obeys w·v/|v| ≤ d ≤ |v|. Each iteration adds w to the simplex, until the
- * bounds meet. False if the cores overlap. */
+ * bounds meet. It starts from the simplex as given, or if that is empty from the direction. False
+ * if the cores overlap. */
 static bool run_gjk(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 direction,
                     double exact_within, cairn_simplex *simplex, cairn_gjk_result *closest)
 {
     const double convex_radius = a->convex_radius + b->convex_radius;
     double distance = INFINITY;
     *closest = (cairn_gjk_result){direction, -INFINITY};
-    simplex->count = 0;
+    if (simplex->count > 0) {
+        const cairn_dvec3 nearest = cairn_simplex_reduce(simplex);
+        distance = dvec3_length(nearest);
+        closest->on_b = cairn_simplex_witness(simplex);
+        if (distance < GJK_OVERLAP_DISTANCE) {
+            return false;
+        }
+        direction = dvec3_scale(nearest, 1 / distance);
+    }
     for (uint32_t i = 0; i < MAX_ITERATIONS; i++) {
         const cairn_simplex_vertex support = cairn_minkowski_support(a, b, direction);
         const double separation = dvec3_dot(support.point, direction);
@@ -56,24 +66,39 @@ static double core_separation_along(const cairn_convex *a, const cairn_convex *b
 /* Refines a penetration normal: moves b just clear of a along it, runs GJK, and moves the result
  * back. */
 static cairn_gjk_result refine_penetration(const cairn_convex *a, const cairn_convex *b,
-                                           cairn_dvec3 axis, double separation)
+                                           cairn_dvec3 axis, double separation,
+                                           cairn_simplex *simplex)
 {
     const cairn_dvec3 offset = dvec3_scale(axis, GJK_REFINE_CLEARANCE - separation);
     cairn_convex moved = *b;
     moved.origin = dvec3_add(b->origin, offset);
-    cairn_simplex simplex;
+    for (uint32_t i = 0; i < simplex->count; i++) {
+        simplex->vertices[i].point = dvec3_add(simplex->vertices[i].point, offset);
+        simplex->vertices[i].on_b = dvec3_add(simplex->vertices[i].on_b, offset);
+    }
     cairn_gjk_result closest;
-    run_gjk(a, &moved, axis, INFINITY, &simplex, &closest);
+    run_gjk(a, &moved, axis, INFINITY, simplex, &closest);
     return (cairn_gjk_result){closest.normal,
                               closest.separation - dvec3_dot(offset, closest.normal),
                               dvec3_sub(closest.on_b, offset)};
 }
 
-static cairn_gjk_result find_penetration(const cairn_convex *a, const cairn_convex *b,
-                                         const cairn_simplex *simplex, cairn_dvec3 guess)
+/* GJK, and EPA if the cores overlap. The simplex is left on the nearest or deepest features. */
+static cairn_gjk_result separate_cores(const cairn_convex *a, const cairn_convex *b,
+                                       cairn_dvec3 guess, double exact_within,
+                                       cairn_simplex *simplex)
 {
+    if (dvec3_length_squared(guess) == 0) {
+        guess = dvec3_sub(cairn_convex_center(b), cairn_convex_center(a));
+    }
+    guess = dvec3_normalize_or(guess, (cairn_dvec3){0, 1, 0});
+    cairn_gjk_result closest;
+    if (run_gjk(a, b, guess, exact_within, simplex, &closest)) {
+        return closest;
+    }
     const cairn_dvec3 axis = cairn_epa(a, b, simplex, guess);
-    return refine_penetration(a, b, axis, core_separation_along(a, b, axis));
+    simplex->count = 0;
+    return refine_penetration(a, b, axis, core_separation_along(a, b, axis), simplex);
 }
 
 /* The closed form for a sphere whose centre is outside the other shape, unless that is a hull.
@@ -101,33 +126,77 @@ cairn_gjk_result cairn_gjk(const cairn_convex *a, const cairn_convex *b, cairn_d
 {
     cairn_gjk_result closest;
     if (!sphere_distance(a, b, &closest)) {
-        if (dvec3_length_squared(guess) == 0) {
-            guess = dvec3_sub(cairn_convex_center(b), cairn_convex_center(a));
-        }
-        guess = dvec3_normalize_or(guess, (cairn_dvec3){0, 1, 0});
         cairn_simplex simplex;
-        if (!run_gjk(a, b, guess, exact_within, &simplex, &closest)) {
-            closest = find_penetration(a, b, &simplex, guess);
-        }
+        simplex.count = 0;
+        closest = separate_cores(a, b, guess, exact_within, &simplex);
     }
     closest.separation -= a->convex_radius + b->convex_radius;
     return closest;
 }
 
-cairn_gjk_result cairn_gjk_warm_start(const cairn_convex *a, const cairn_convex *b,
-                                      cairn_dvec3 last_normal, double exact_within)
+/* Whether the origin is over the simplex's triangle. If so, sets the weights of that point. Sets
+ * the triangle's normal in any case, if it is about `axis`, which it replaces. */
+static bool is_over_triangle(cairn_simplex *simplex, cairn_dvec3 *axis)
 {
-    if (a->convex_radius + b->convex_radius == 0 && dvec3_length_squared(last_normal) > 0) {
-        const cairn_dvec3 axis = dvec3_normalize_or(last_normal, last_normal);
-        const double separation = core_separation_along(a, b, axis);
-        if (separation < 0 && separation > -GJK_WARM_START_DEPTH) {
-            const cairn_gjk_result closest = refine_penetration(a, b, axis, separation);
-            if (dvec3_dot(closest.normal, axis) > GJK_WARM_START_COSINE) {
-                return closest;
-            }
-        }
+    const cairn_dvec3 corner = simplex->vertices[0].point;
+    const cairn_dvec3 first = dvec3_sub(simplex->vertices[1].point, corner);
+    const cairn_dvec3 second = dvec3_sub(simplex->vertices[2].point, corner);
+    const cairn_dvec3 normal = dvec3_cross(first, second);
+    const double square = dvec3_length_squared(normal);
+    const double along = dvec3_dot(normal, *axis);
+    if (along * along <= GJK_WARM_START_COSINE * GJK_WARM_START_COSINE * square) {
+        return false;
     }
-    return cairn_gjk(a, b, last_normal, exact_within);
+    const double inverse = 1 / square;
+    const cairn_dvec3 moment = dvec3_cross(normal, corner);
+    double *weights = simplex->weights;
+    *axis = dvec3_scale(normal, copysign(sqrt(inverse), along));
+    weights[1] = -dvec3_dot(moment, second) * inverse;
+    weights[2] = dvec3_dot(moment, first) * inverse;
+    weights[0] = 1 - weights[1] - weights[2];
+    return cairn_dmin(weights[0], cairn_dmin(weights[1], weights[2])) >= 0;
+}
+
+/* Follows cores that are apart or overlap a little, from their last simplex and normal. A triangle
+ * that is still a face of B - A, and has the origin over it, is the answer at once. */
+static cairn_gjk_result follow_cores(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 axis,
+                                     double exact_within, cairn_simplex *simplex)
+{
+    axis = dvec3_normalize_or(axis, axis);
+    const bool is_over = simplex->count == 3 && is_over_triangle(simplex, &axis);
+    const cairn_simplex_vertex support = cairn_minkowski_support(a, b, axis);
+    const double separation = dvec3_dot(support.point, axis);
+    if (separation > -GJK_WARM_START_DEPTH && is_over &&
+        dvec3_dot(simplex->vertices[0].point, axis) - separation < GJK_TOLERANCE) {
+        return (cairn_gjk_result){axis, separation, cairn_simplex_witness(simplex)};
+    }
+    if (simplex->count == 0) {
+        simplex->vertices[simplex->count++] = support;
+    }
+    if (separation < 0 && separation > -GJK_WARM_START_DEPTH) {
+        const cairn_gjk_result closest = refine_penetration(a, b, axis, separation, simplex);
+        if (dvec3_dot(closest.normal, axis) > GJK_WARM_START_COSINE) {
+            return closest;
+        }
+        simplex->count = 0;
+    }
+    return separate_cores(a, b, axis, exact_within, simplex);
+}
+
+cairn_gjk_result cairn_gjk_warm_start(const cairn_convex *a, const cairn_convex *b,
+                                      cairn_collide_hint *hint, double exact_within)
+{
+    cairn_gjk_result closest;
+    if (!sphere_distance(a, b, &closest)) {
+        cairn_simplex simplex;
+        const cairn_dvec3 normal = cairn_hint_unpack(*hint, a, b, &simplex);
+        closest = a->convex_radius + b->convex_radius == 0 && dvec3_length_squared(normal) > 0
+                      ? follow_cores(a, b, normal, exact_within, &simplex)
+                      : separate_cores(a, b, normal, exact_within, &simplex);
+        *hint = cairn_hint_pack(closest.normal, &simplex);
+    }
+    closest.separation -= a->convex_radius + b->convex_radius;
+    return closest;
 }
 
 double cairn_separation_along(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 direction)

@@ -1,6 +1,7 @@
 /* The distance between two convex shapes by GJK, or their penetration depth by EPA. */
 #pragma once
 
+#include "common/geometry/collide.h"
 #include "common/geometry/convex/convex.h"
 
 typedef struct cairn_gjk_result {
@@ -14,9 +15,10 @@ typedef struct cairn_gjk_result {
 cairn_gjk_result cairn_gjk(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 guess,
                            double exact_within);
 
-/* The same, but needs no EPA for a shallow overlap along about the last normal. */
+/* The same, from the simplex and the normal that the last call left in the hint. A pair that has
+ * barely moved needs one iteration, and no EPA for a shallow overlap. */
 cairn_gjk_result cairn_gjk_warm_start(const cairn_convex *a, const cairn_convex *b,
-                                      cairn_dvec3 last_normal, double exact_within);
+                                      cairn_collide_hint *hint, double exact_within);
 
 /* The separation of the surfaces along a unit direction. */
 double cairn_separation_along(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 direction);

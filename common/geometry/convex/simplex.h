@@ -7,6 +7,7 @@
 typedef struct cairn_simplex_vertex {
     cairn_dvec3 point;
     cairn_dvec3 on_b;
+    uint32_t of_a, of_b; /* the cores' vertices */
 } cairn_simplex_vertex;
 
 typedef struct cairn_simplex {
@@ -20,8 +21,10 @@ typedef struct cairn_simplex {
 static inline cairn_simplex_vertex
 cairn_minkowski_support(const cairn_convex *a, const cairn_convex *b, cairn_dvec3 direction)
 {
-    const cairn_dvec3 on_b = cairn_convex_support(b, dvec3_negate(direction));
-    return (cairn_simplex_vertex){dvec3_sub(on_b, cairn_convex_support(a, direction)), on_b};
+    const cairn_core_point on_b = cairn_convex_farthest(b, dvec3_negate(direction));
+    const cairn_core_point on_a = cairn_convex_farthest(a, direction);
+    return (cairn_simplex_vertex){dvec3_sub(on_b.point, on_a.point), on_b.point, on_a.vertex,
+                                  on_b.vertex};
 }
 
 /* Gives the point nearest the origin, and drops the vertices whose weight in it is zero. All four

@@ -90,6 +90,12 @@ static inline uint32_t simd4_movemask(cairn_mask4 mask)
 #endif
 }
 
+/* Of the lanes that are set. The constant is a table with a digit for each mask. */
+static inline uint32_t simd4_count(cairn_mask4 mask)
+{
+    return (uint32_t)(UINT64_C(0x4332322132212110) >> 4 * simd4_movemask(mask)) & 7;
+}
+
 static inline cairn_simd4 simd4_clamp(cairn_simd4 q, cairn_simd4 low, cairn_simd4 high)
 {
     return simd4_min(simd4_max(q, low), high);

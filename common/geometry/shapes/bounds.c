@@ -1,10 +1,6 @@
 #include "common/geometry/collide.h"
 #include "common/geometry/shapes/layout.h"
 
-enum {
-    HIERARCHY_LEVELS = 3 /* bounds that are not exact come from the boxes this deep in a BVH */
-};
-
 static cairn_aabb centered(cairn_simd4 extent)
 {
     return (cairn_aabb){simd4_to_vec3(-extent), simd4_to_vec3(extent)};
@@ -23,30 +19,91 @@ static cairn_aabb cylinder_bounds(cairn_vec3 half, const cairn_simd_mat3 *axes)
     return centered(rim * half.x + simd4_abs(axis[1]) * half.y);
 }
 
-static cairn_aabb hull_bounds(const cairn_hull *hull, const cairn_simd_mat3 *axes)
+/* The bounds so far of rotated boxes or points, which come four at a time. */
+typedef struct spread {
+    cairn_simd_vec3 rows[3]; /* of the rotation */
+    cairn_simd4 low[3], high[3];
+} spread;
+
+static inline spread spread_start(const cairn_simd_mat3 *axes)
 {
-    cairn_simd4 low = simd4_splat(INFINITY);
-    cairn_simd4 high = -low;
-    for (uint32_t i = 0; i < hull->point_count; i++) {
-        const cairn_simd4 point = simd_mat3_apply(axes, simd4_from(hull->points[i]));
-        low = simd4_min(low, point);
-        high = simd4_max(high, point);
+    const cairn_simd4 *column = axes->column;
+    spread all;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        all.rows[i] = simd_vec3_splat((cairn_vec3){column[0][i], column[1][i], column[2][i]});
+        all.low[i] = simd4_splat(INFINITY);
+        all.high[i] = simd4_splat(-INFINITY);
     }
-    return (cairn_aabb){simd4_to_vec3(low), simd4_to_vec3(high)};
+    return all;
 }
 
-static cairn_aabb node_bounds(const cairn_bvh *bvh, uint32_t index, const cairn_simd_mat3 *axes,
-                              uint32_t levels)
+static inline cairn_aabb spread_finish(const spread *all)
 {
-    const cairn_bvh_node *node = &bvh->nodes[index];
-    if (levels > 0 && node->count == 0) {
-        return aabb_union(node_bounds(bvh, node->first, axes, levels - 1),
-                          node_bounds(bvh, node->first + 1, axes, levels - 1));
+    return (cairn_aabb){
+        {simd4_min4(all->low[0])[0], simd4_min4(all->low[1])[0], simd4_min4(all->low[2])[0]},
+        {simd4_max4(all->high[0])[0], simd4_max4(all->high[1])[0], simd4_max4(all->high[2])[0]}};
+}
+
+static cairn_aabb hull_bounds(const cairn_hull *hull, const cairn_simd_mat3 *axes)
+{
+    spread all = spread_start(axes);
+    for (uint32_t group = 0; 4 * group < hull->point_count; group++) {
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++) {
+            const cairn_simd4 along = simd_vec3_dot(&all.rows[i], &hull->point_groups[group]);
+            all.low[i] = simd4_min(all.low[i], along);
+            all.high[i] = simd4_max(all.high[i], along);
+        }
     }
-    const cairn_aabb box = {node->low, node->high};
-    const cairn_simd4 center = simd_mat3_apply(axes, simd4_from(aabb_center(box)));
-    return aabb_shift(centered(box_extent(axes, vec3_scale(aabb_size(box), 0.5f))),
-                      simd4_to_vec3(center));
+    return spread_finish(&all);
+}
+
+static void spread_boxes(spread *all, cairn_simd_vec3 lows, cairn_simd_vec3 highs,
+                         cairn_mask4 chosen)
+{
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        const cairn_simd_vec3 *row = &all->rows[i];
+        const cairn_simd4 x[] = {row->x * lows.x, row->x * highs.x};
+        const cairn_simd4 y[] = {row->y * lows.y, row->y * highs.y};
+        const cairn_simd4 z[] = {row->z * lows.z, row->z * highs.z};
+        const cairn_simd4 low =
+            simd4_min(x[0], x[1]) + simd4_min(y[0], y[1]) + simd4_min(z[0], z[1]);
+        const cairn_simd4 high =
+            simd4_max(x[0], x[1]) + simd4_max(y[0], y[1]) + simd4_max(z[0], z[1]);
+        all->low[i] = simd4_select(chosen, simd4_min(all->low[i], low), all->low[i]);
+        all->high[i] = simd4_select(chosen, simd4_max(all->high[i], high), all->high[i]);
+    }
+}
+
+static void spread_children(spread *all, const cairn_bvh_node *node, cairn_mask4 chosen)
+{
+    spread_boxes(all, cairn_bvh_corners(node, node->low), cairn_bvh_corners(node, node->high),
+                 chosen);
+}
+
+/* Not exact: it bounds the boxes two levels down. */
+static cairn_aabb bvh_bounds(const cairn_bvh *bvh, const cairn_simd_mat3 *axes)
+{
+    spread all = spread_start(axes);
+    const cairn_bvh_node *root = bvh->nodes;
+    if (!root) {
+        spread_boxes(&all, simd_vec3_splat(bvh->bounds.low), simd_vec3_splat(bvh->bounds.high),
+                     (cairn_mask4){-1});
+        return spread_finish(&all);
+    }
+    cairn_mask4 items = {0};
+    for (int i = 0; i < 4 && root->children[i] != 0; i++) {
+        if (root->children[i] & CAIRN_BVH_ITEM) {
+            items[i] = -1;
+        } else {
+            const cairn_bvh_node *below = &root[root->children[i]];
+            spread_children(&all, below, cairn_bvh_used_lanes(below));
+        }
+    }
+    spread_children(&all, root, items);
+    return spread_finish(&all);
 }
 
 static cairn_aabb parts_bounds(const cairn_compound *compound, cairn_quat rotation)
@@ -75,8 +132,8 @@ cairn_aabb cairn_shape_bounds(const cairn_shape *shape, cairn_quat rotation)
     case CAIRN_SHAPE_COMPOUND:
         return shape->compound->part_count <= CAIRN_EXACT_BOUNDS_PARTS
                    ? parts_bounds(shape->compound, rotation)
-                   : node_bounds(&shape->compound->bvh, 0, &axes, HIERARCHY_LEVELS);
+                   : bvh_bounds(&shape->compound->bvh, &axes);
     default:
-        return node_bounds(&shape->source->bvh, 0, &axes, HIERARCHY_LEVELS);
+        return bvh_bounds(&shape->source->bvh, &axes);
     }
 }

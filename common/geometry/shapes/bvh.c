@@ -1,103 +1,7 @@
+/* Searches a BVH. */
 #include "common/geometry/shapes/bvh.h"
 
-#include "common/containers/array.h"
 #include "common/geometry/tolerances.h"
-
-#include <string.h>
-
-enum {
-    MIDPOINT_SPLIT_DEPTH = CAIRN_BVH_MAX_DEPTH - 32
-};
-
-typedef struct entry {
-    float center[3];
-    uint32_t item;
-} entry;
-
-typedef struct builder {
-    const cairn_aabb *boxes;
-    entry *entries;
-    uint32_t leaf_size;
-    CAIRN_ARRAY(cairn_bvh_node) nodes;
-    bool failed; /* memory ran out */
-} builder;
-
-/* Splits at the middle of the axis along which the centres spread most. Gives the first half's
- * size. */
-static uint32_t partition(entry *entries, uint32_t count)
-{
-    cairn_simd4 low = simd4_splat(INFINITY);
-    cairn_simd4 high = -low;
-    for (uint32_t i = 0; i < count; i++) {
-        const cairn_simd4 center = {entries[i].center[0], entries[i].center[1],
-                                    entries[i].center[2]};
-        low = simd4_min(low, center);
-        high = simd4_max(high, center);
-    }
-    const uint32_t axis = simd4_argmax3(high - low);
-    const float middle = 0.5f * (low[axis] + high[axis]);
-    uint32_t below = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const entry moved = entries[i];
-        entries[i] = entries[below];
-        entries[below] = moved;
-        below += moved.center[axis] < middle;
-    }
-    return below > 0 && below < count ? below : count / 2;
-}
-
-static cairn_aabb build_node(builder *tree, uint32_t node, uint32_t first, uint32_t count,
-                             uint32_t depth)
-{
-    cairn_aabb box = CAIRN_AABB_EMPTY;
-    if (count <= tree->leaf_size) {
-        for (uint32_t i = first; i < first + count; i++) {
-            box = aabb_union(box, tree->boxes[tree->entries[i].item]);
-        }
-        tree->nodes.items[node] = (cairn_bvh_node){box.low, first, box.high, count};
-        return box;
-    }
-    const uint32_t half =
-        depth < MIDPOINT_SPLIT_DEPTH ? partition(tree->entries + first, count) : count / 2;
-    const uint32_t child = tree->nodes.count;
-    tree->failed = tree->failed || !cairn_array_try_reserve(&tree->nodes, child + 2);
-    if (tree->failed) {
-        return box;
-    }
-    tree->nodes.count += 2;
-    box = build_node(tree, child, first, half, depth + 1);
-    box = aabb_union(box, build_node(tree, child + 1, first + half, count - half, depth + 1));
-    tree->nodes.items[node] = (cairn_bvh_node){box.low, child, box.high, 0};
-    return box;
-}
-
-bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size)
-{
-    builder tree = {boxes, malloc(count * sizeof(entry)), leaf_size};
-    bvh->items = malloc(count * sizeof *bvh->items);
-    const bool started =
-        tree.entries && bvh->items && cairn_array_try_push(&tree.nodes, (cairn_bvh_node){0});
-    if (started) {
-        for (uint32_t i = 0; i < count; i++) {
-            const cairn_vec3 center = aabb_center(boxes[i]);
-            tree.entries[i] = (entry){{center.x, center.y, center.z}, i};
-        }
-        build_node(&tree, 0, 0, count, 0);
-        for (uint32_t i = 0; i < count; i++) {
-            bvh->items[i] = tree.entries[i].item;
-        }
-        cairn_array_shrink(&tree.nodes);
-    }
-    bvh->nodes = tree.nodes.items;
-    free(tree.entries);
-    return started && !tree.failed;
-}
-
-void cairn_bvh_free(cairn_bvh *bvh)
-{
-    free(bvh->nodes);
-    free(bvh->items);
-}
 
 void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh, cairn_aabb box,
                               cairn_vec3 translation, float padding)
@@ -120,81 +24,144 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
     iterator->next_item = iterator->end_item = 0;
     iterator->depth = 1;
     iterator->stack[0] = 0;
-}
-
-/* Loads a corner with the index that follows it, and clears that lane. */
-static inline cairn_simd4 load_corner(const cairn_bvh_node *node, size_t offset)
-{
-    cairn_mask4 bits;
-    memcpy(&bits, (const char *)node + offset, sizeof bits);
-    return (cairn_simd4)(bits & (cairn_mask4){-1, -1, -1, 0});
+    iterator->entries[0] = 0;
 }
 
 /* The slab test (Kay and Kajiya, "Ray tracing complex scenes", 1986) on the Minkowski sum of two
  * boxes: the sweep enters at the latest of its three entries, if that is before its earliest exit.
- * Gives that fraction, or infinity. */
-static inline float sweep_to_box(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high)
+ */
+bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high)
 {
-    iterator->box_tests++;
     const cairn_simd4 ahead = low - iterator->high;
     const cairn_simd4 behind = high - iterator->low;
     const cairn_simd4 one = (ahead - iterator->padding) * iterator->inverse_translation;
     const cairn_simd4 other = (behind + iterator->padding) * iterator->inverse_translation;
-    const float enter = cairn_max(simd4_max3(simd4_min(one, other))[0], 0);
-    const float leave = cairn_min(simd4_min3(simd4_max(one, other))[0], iterator->fraction);
-    if (enter <= leave) {
-        return enter;
+    iterator->box_tests++;
+    if (cairn_max(simd4_max3(simd4_min(one, other))[0], 0) <=
+        cairn_min(simd4_min3(simd4_max(one, other))[0], iterator->fraction)) {
+        return true;
     }
     iterator->clearance = cairn_min(iterator->clearance, simd4_max3(simd4_max(ahead, -behind))[0]);
-    return INFINITY;
+    return false;
 }
 
-static inline float sweep_to_node(cairn_bvh_iterator *iterator, const cairn_bvh_node *node)
+/* The sweep as the nodes need it. Its direction decides by which side of a box it enters. */
+typedef struct sweep {
+    cairn_simd4 front, back; /* the padded box's corners */
+    cairn_simd4 inverse;
+    cairn_simd4 slack;    /* fractions of the sweep in a grid's cell, for rounding */
+    cairn_mask4 backward; /* the bits of a packed corner along which it goes back */
+} sweep;
+
+static inline sweep sweep_of(const cairn_bvh_iterator *iterator)
 {
-    return sweep_to_box(iterator, load_corner(node, offsetof(cairn_bvh_node, low)),
-                        load_corner(node, offsetof(cairn_bvh_node, high)));
+    const cairn_simd4 inverse = iterator->inverse_translation;
+    const cairn_simd4 low = iterator->low - iterator->padding;
+    const cairn_simd4 high = iterator->high + iterator->padding;
+    const cairn_mask4 back = inverse < 0;
+    const int32_t bits = (back[0] & CAIRN_BVH_GRID_MAX) |
+                         (back[1] & CAIRN_BVH_GRID_MAX) << CAIRN_BVH_GRID_BITS |
+                         (back[2] & CAIRN_BVH_GRID_MAX) << 2 * CAIRN_BVH_GRID_BITS;
+    return (sweep){simd4_select(back, low, high), simd4_select(back, high, low), inverse,
+                   simd4_abs(inverse) * BVH_CELL_ERROR, (cairn_mask4){bits, bits, bits, bits}};
 }
 
-bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high)
+/* The fractions at which the sweep crosses the lines of a grid, for each axis. */
+static inline cairn_simd_vec3 crossings(cairn_mask4 packed, cairn_simd4 first, cairn_simd4 each)
 {
-    return sweep_to_box(iterator, low, high) < INFINITY;
+    const cairn_simd_vec3 lines = cairn_bvh_unpack(packed);
+    return (cairn_simd_vec3){SIMD4_LANE(first, 0) + lines.x * SIMD4_LANE(each, 0),
+                             SIMD4_LANE(first, 1) + lines.y * SIMD4_LANE(each, 1),
+                             SIMD4_LANE(first, 2) + lines.z * SIMD4_LANE(each, 2)};
 }
 
-/* Goes down from a node to a leaf, and stacks the farther children. NULL if it reaches none. */
-static const cairn_bvh_node *descend(cairn_bvh_iterator *iterator, const cairn_bvh_node *node)
+/* The same slab test on a node's children. Sets where the sweep enters each. */
+static inline cairn_mask4 meets(const sweep *path, const cairn_bvh_node *node, float fraction,
+                                cairn_simd4 *enter)
 {
-    const cairn_bvh_node *nodes = iterator->bvh->nodes;
-    if (sweep_to_node(iterator, node) == INFINITY) {
-        return NULL;
+    const cairn_simd4 cell = SIMD4_LANE(node->grid, 3);
+    const cairn_simd4 each = cell * path->inverse;
+    const cairn_simd4 slack = cell * path->slack;
+    const cairn_mask4 swap = (node->low ^ node->high) & path->backward;
+    const cairn_simd_vec3 in =
+        crossings(node->low ^ swap, (node->grid - path->front) * path->inverse - slack, each);
+    const cairn_simd_vec3 out =
+        crossings(node->high ^ swap, (node->grid - path->back) * path->inverse + slack, each);
+    *enter = simd4_max(simd4_max(in.x, in.y), simd4_max(in.z, simd4_splat(0)));
+    return *enter <= simd4_min(simd4_min(out.x, out.y), simd4_min(out.z, simd4_splat(fraction)));
+}
+
+static inline void note_culled(cairn_bvh_iterator *iterator, const cairn_bvh_node *node,
+                               cairn_mask4 culled)
+{
+    const cairn_simd_vec3 low = cairn_bvh_corners(node, node->low);
+    const cairn_simd_vec3 high = cairn_bvh_corners(node, node->high);
+    const cairn_simd4 x = simd4_max(low.x - iterator->high[0], iterator->low[0] - high.x);
+    const cairn_simd4 y = simd4_max(low.y - iterator->high[1], iterator->low[1] - high.y);
+    const cairn_simd4 z = simd4_max(low.z - iterator->high[2], iterator->low[2] - high.z);
+    const cairn_simd4 gaps =
+        simd4_select(culled, simd4_max(x, simd4_max(y, z)), simd4_splat(INFINITY));
+    iterator->clearance = cairn_min(iterator->clearance, simd4_min4(gaps)[0]);
+}
+
+/* Stacks the children that the sweep meets, with the nearest on top. Each one's place is the count
+ * of those that are farther, which needs no branch. Gives the new depth. */
+static inline uint32_t stack_children(cairn_bvh_iterator *iterator, const cairn_bvh_node *node,
+                                      cairn_mask4 met, cairn_simd4 enter, uint32_t depth)
+{
+    const cairn_mask4 lanes = {0, 1, 2, 3};
+    const cairn_mask4 keys = ((((cairn_mask4)enter & ~3) | ~met) ^ lanes); /* negative if missed */
+    const cairn_mask4 places =
+        -((SIMD4_SHUFFLE(keys, 1, 2, 3, 0) > keys) + (SIMD4_SHUFFLE(keys, 2, 3, 0, 1) > keys) +
+          (SIMD4_SHUFFLE(keys, 3, 0, 1, 2) > keys));
+#pragma GCC unroll 4
+    for (int lane = 0; lane < 4; lane++) {
+        const uint32_t child = node->children[lane];
+        iterator->stack[depth + (uint32_t)places[lane]] = child;
+        iterator->entries[depth + (uint32_t)places[lane]] = enter[lane];
     }
-    while (node->count == 0) {
-        const float first = sweep_to_node(iterator, &nodes[node->first]);
-        const float second = sweep_to_node(iterator, &nodes[node->first + 1]);
-        if (cairn_min(first, second) == INFINITY) {
-            return NULL;
-        }
-        const uint32_t nearer = second < first;
-        if (cairn_max(first, second) < INFINITY) {
-            iterator->stack[iterator->depth++] = node->first + 1 - nearer;
-        }
-        node = &nodes[node->first + nearer];
+    return depth + simd4_count(met);
+}
+
+__attribute__((always_inline)) static inline void prefetch_children(const cairn_bvh *bvh,
+                                                                    const cairn_bvh_node *node)
+{
+#pragma GCC unroll 4
+    for (int lane = 0; lane < 4; lane++) {
+        const uint32_t child = node->children[lane];
+        const bool is_item = (child & CAIRN_BVH_ITEM) != 0;
+        const char *first = is_item ? bvh->items : (const void *)bvh->nodes;
+        const size_t size = is_item ? bvh->item_size : sizeof *node;
+        __builtin_prefetch(first + size * (child & ~CAIRN_BVH_ITEM));
     }
-    return node;
 }
 
 bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
 {
-    while (iterator->next_item == iterator->end_item) {
-        if (iterator->depth == 0 || iterator->box_tests > iterator->max_box_tests) {
-            return false;
+    const sweep path = sweep_of(iterator);
+    uint32_t depth = iterator->depth;
+    bool found = false;
+    while (depth > 0 && iterator->box_tests <= iterator->max_box_tests) {
+        const uint32_t child = iterator->stack[--depth];
+        if (iterator->entries[depth] > iterator->fraction) {
+            continue;
         }
-        const cairn_bvh_node *leaf =
-            descend(iterator, &iterator->bvh->nodes[iterator->stack[--iterator->depth]]);
-        if (leaf) {
-            iterator->next_item = leaf->first;
-            iterator->end_item = leaf->first + leaf->count;
+        if (child & CAIRN_BVH_ITEM) {
+            *item = child & ~CAIRN_BVH_ITEM;
+            found = true;
+            break;
         }
+        const cairn_bvh_node *node = &iterator->bvh->nodes[child];
+        prefetch_children(iterator->bvh, node);
+        const cairn_mask4 used = cairn_bvh_used_lanes(node);
+        cairn_simd4 enter;
+        const cairn_mask4 met = meets(&path, node, iterator->fraction, &enter) & used;
+        if (iterator->clearance > 0) {
+            note_culled(iterator, node, used & ~met);
+        }
+        iterator->box_tests += 2;
+        depth = stack_children(iterator, node, met, enter, depth);
     }
-    *item = iterator->bvh->items[iterator->next_item++];
-    return true;
+    iterator->depth = depth;
+    return found;
 }

@@ -1,45 +1,86 @@
-/* A static bounding volume hierarchy (BVH), over a mesh's triangles or a compound's parts. */
+/* A static bounding volume hierarchy (BVH), over a mesh's triangles or a compound's parts. A node
+ * has up to four children, whose boxes are tested at once. */
 #pragma once
 
 #include "common/geometry/aabb.h"
-#include "common/geometry/math/simd4.h"
+#include "common/geometry/math/simd_vec3.h"
+
+#include <string.h>
 
 enum {
-    CAIRN_BVH_MAX_DEPTH = 72 /* 40 levels of midpoint splits, then at most 32 of halving */
+    CAIRN_BVH_MAX_DEPTH = 36, /* 20 levels of midpoint splits, then at most 16 of quartering */
+    CAIRN_BVH_STACK_SIZE = 3 * CAIRN_BVH_MAX_DEPTH + 4,
 };
 
+/* Marks a child that is an item. */
+#define CAIRN_BVH_ITEM 0x80000000U
+
+/* It fills one cache line, since a search of a large mesh mostly waits for memory. For that, the
+ * children's corners are rounded outwards to a grid, with ten bits each for x, y and z. */
 typedef struct cairn_bvh_node {
-    cairn_vec3 low;
-    uint32_t first; /* a leaf's place in `items`, or the first of two adjacent children */
-    cairn_vec3 high;
-    uint32_t count; /* of a leaf's items; zero for a branch */
+    cairn_mask4 low, high;
+    cairn_simd4 grid;     /* its origin, and the size of a cell */
+    uint32_t children[4]; /* the first places are used; zero, the root, marks the rest */
 } cairn_bvh_node;
 
 typedef struct cairn_bvh {
-    cairn_bvh_node *nodes; /* the root is first */
-    uint32_t *items;
+    cairn_aabb bounds;
+    const cairn_bvh_node *nodes; /* the root is first */
+    void *memory;                /* in which they are aligned */
+    const void *items;           /* the owner's array, which a search only prefetches */
+    size_t item_size;
 } cairn_bvh;
 
-/* Over at least one box. False if memory ran out. Free it in either case. */
-bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count, uint32_t leaf_size);
-void cairn_bvh_free(cairn_bvh *bvh);
+enum {
+    CAIRN_BVH_GRID_BITS = 10,
+    CAIRN_BVH_GRID_MAX = (1 << CAIRN_BVH_GRID_BITS) - 1,
+};
 
-static inline cairn_aabb cairn_bvh_bounds(const cairn_bvh *bvh)
+/* A node's `low` or `high`, in cells. */
+static inline cairn_simd_vec3 cairn_bvh_unpack(cairn_mask4 packed)
 {
-    return (cairn_aabb){bvh->nodes[0].low, bvh->nodes[0].high};
+    const cairn_mask4 x = packed & CAIRN_BVH_GRID_MAX;
+    const cairn_mask4 y = (packed >> CAIRN_BVH_GRID_BITS) & CAIRN_BVH_GRID_MAX;
+    const cairn_mask4 z = packed >> 2 * CAIRN_BVH_GRID_BITS;
+    return (cairn_simd_vec3){__builtin_convertvector(x, cairn_simd4),
+                             __builtin_convertvector(y, cairn_simd4),
+                             __builtin_convertvector(z, cairn_simd4)};
 }
+
+/* The same in metres. */
+static inline cairn_simd_vec3 cairn_bvh_corners(const cairn_bvh_node *node, cairn_mask4 packed)
+{
+    const cairn_simd_vec3 cells = cairn_bvh_unpack(packed);
+    const cairn_simd4 grid = node->grid;
+    return (cairn_simd_vec3){grid[0] + cells.x * grid[3], grid[1] + cells.y * grid[3],
+                             grid[2] + cells.z * grid[3]};
+}
+
+static inline cairn_mask4 cairn_bvh_used_lanes(const cairn_bvh_node *node)
+{
+    cairn_mask4 children;
+    memcpy(&children, node->children, sizeof children);
+    return children != 0;
+}
+
+/* Over at least one box. False if memory ran out. Free it in either case. */
+bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count);
+void cairn_bvh_free(cairn_bvh *bvh);
 
 /* Finds the items that a box may come within `padding` of as it moves by `translation`. */
 typedef struct cairn_bvh_iterator {
-    float fraction;     /* of the sweep to search; the caller may lower it */
-    float clearance;    /* a lower bound on the unmoved box's distance from all that was culled */
-    uint32_t box_tests; /* so far; the caller may reset it */
+    float fraction; /* of the sweep to search; the caller may lower it */
+    /* A lower bound on the unmoved box's distance from all that was culled. A caller with no use
+     * for it saves time by zeroing it. */
+    float clearance;
+    uint32_t box_tests;     /* so far, where a node counts as two; the caller may reset it */
     uint32_t max_box_tests; /* the search ends beyond this many; the caller may lower it */
     cairn_simd4 low, high, padding, inverse_translation;
     const cairn_bvh *bvh;
-    uint32_t next_item, end_item;
+    uint32_t next_item, end_item; /* for a triangle source with a hierarchy of its own */
     uint32_t depth;
-    uint32_t stack[CAIRN_BVH_MAX_DEPTH + 1];
+    uint32_t stack[CAIRN_BVH_STACK_SIZE];
+    float entries[CAIRN_BVH_STACK_SIZE]; /* the fraction at which the sweep enters each */
 } cairn_bvh_iterator;
 
 void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh, cairn_aabb box,
@@ -48,5 +89,5 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
 /* Gives nearer items first, roughly. False when there are no more. */
 bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item);
 
-/* Tests one item's own bounds, since a leaf may hold several. */
+/* Tests a box that is not in the BVH. */
 bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high);

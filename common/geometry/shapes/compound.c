@@ -80,7 +80,8 @@ static bool build_bvh(cairn_compound *compound, cairn_vec3 center)
         boxes[i] = aabb_shift(cairn_shape_bounds(part->shape, part->placement.rotation),
                               part->placement.position);
     }
-    const bool built = boxes && cairn_bvh_build(&compound->bvh, boxes, compound->part_count, 1);
+    compound->bvh = (cairn_bvh){.items = compound->parts, .item_size = sizeof *compound->parts};
+    const bool built = boxes && cairn_bvh_build(&compound->bvh, boxes, compound->part_count);
     free(boxes);
     return built;
 }

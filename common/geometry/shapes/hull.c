@@ -223,7 +223,8 @@ static bool finish(const builder *hull, cairn_hull *made)
                          .triangle_count = hull->triangles.count,
                          .face_count = hull->faces.count,
                          .flatness = (float)hull->flatness};
-    return made->points && made->triangles && made->faces && made->face_corners;
+    return made->points && made->triangles && made->faces && made->face_corners &&
+           cairn_hull_build_tables(made);
 }
 
 bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
@@ -266,5 +267,9 @@ void cairn_hull_free(cairn_hull *hull)
     free(hull->triangles);
     free(hull->faces);
     free(hull->face_corners);
+    free(hull->point_groups);
+    free(hull->plane_groups);
+    free(hull->fan_starts);
+    free(hull->fans);
     free(hull);
 }

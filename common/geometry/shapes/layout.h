@@ -14,13 +14,25 @@ typedef struct cairn_hull_face {
     uint32_t first, count; /* in `face_corners`, counter-clockwise from outside */
 } cairn_hull_face;
 
+/* The planes of four faces. A spare lane is all zero. */
+typedef struct cairn_hull_planes {
+    cairn_simd_vec3 normals;
+    cairn_simd4 offsets;
+} cairn_hull_planes;
+
 typedef struct cairn_hull {
     cairn_vec3 *points;
     cairn_triangle *triangles;
     cairn_hull_face *faces;
     uint32_t *face_corners;
     uint32_t point_count, triangle_count, face_count;
-    float flatness; /* how far from its face's plane a corner may be */
+    float flatness;                /* how far from its face's plane a corner may be */
+    float reach;                   /* no point is farther from the origin */
+    cairn_simd_vec3 *point_groups; /* spare lanes repeat the first point */
+    cairn_hull_planes *plane_groups;
+    /* The faces that hold point p are fans[fan_starts[p]] up to fans[fan_starts[p + 1]]. */
+    uint32_t *fan_starts;
+    uint16_t *fans;
 } cairn_hull;
 
 /* A convex shape within a compound. */
@@ -82,6 +94,9 @@ static inline bool cairn_shape_is_convex(const cairn_shape *shape)
 bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
 bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
 bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
+
+/* Fills in what follows `flatness`. False if memory ran out. */
+bool cairn_hull_build_tables(cairn_hull *hull);
 
 void cairn_hull_free(cairn_hull *hull);
 void cairn_compound_free(cairn_compound *compound);

@@ -5,10 +5,6 @@
 
 #include <stdlib.h>
 
-enum {
-    TRIANGLES_PER_LEAF = 4
-};
-
 static bool check_count(const char *key, uint32_t count, uint32_t least, cairn_error *error)
 {
     return (count >= least && count <= CAIRN_MAX_MESH_ITEMS) ||
@@ -115,8 +111,8 @@ static bool build_bvh(cairn_mesh *mesh)
         const cairn_vec3 c = mesh->vertices[mesh->triangles[i].c];
         boxes[i] = (cairn_aabb){vec3_min(a, vec3_min(b, c)), vec3_max(a, vec3_max(b, c))};
     }
-    const bool built = boxes && cairn_bvh_build(&mesh->source.bvh, boxes, mesh->triangle_count,
-                                                TRIANGLES_PER_LEAF);
+    mesh->source.bvh = (cairn_bvh){.items = mesh->triangles, .item_size = sizeof *mesh->triangles};
+    const bool built = boxes && cairn_bvh_build(&mesh->source.bvh, boxes, mesh->triangle_count);
     free(boxes);
     return built;
 }
@@ -154,17 +150,8 @@ static bool triangle_around(const cairn_triangle_source *source, uint32_t vertex
 static bool next_triangle(const cairn_triangle_source *source, cairn_bvh_iterator *iterator,
                           uint32_t *index)
 {
-    while (cairn_bvh_iterator_next(iterator, index)) {
-        const cairn_source_triangle triangle = get_triangle(source, *index);
-        const cairn_simd4 a = simd4_from(triangle.vertices[0]);
-        const cairn_simd4 b = simd4_from(triangle.vertices[1]);
-        const cairn_simd4 c = simd4_from(triangle.vertices[2]);
-        if (cairn_bvh_iterator_overlaps(iterator, simd4_min(a, simd4_min(b, c)),
-                                        simd4_max(a, simd4_max(b, c)))) {
-            return true;
-        }
-    }
-    return false;
+    (void)source;
+    return cairn_bvh_iterator_next(iterator, index);
 }
 
 static const cairn_triangle_source_ops SOURCE_OPS = {get_triangle, triangle_around, next_triangle};

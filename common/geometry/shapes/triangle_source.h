@@ -26,5 +26,5 @@ typedef struct cairn_triangle_source_ops {
 /* The first member of an implementation's struct. */
 struct cairn_triangle_source {
     const cairn_triangle_source_ops *ops;
-    cairn_bvh bvh; /* bounds the surface; one leaf will do if `next` has its own hierarchy */
+    cairn_bvh bvh; /* its `bounds` alone will do if `next` has its own hierarchy */
 };

@@ -1,6 +1,10 @@
 /* Overlap queries and box casts against the tree. */
 #include "server/physics/broadphase/tree_node.h"
 
+#include "server/physics/tuning.h"
+
+#include <stddef.h>
+
 /* Every node has two children or more, so 2^32 items need no more than 32 levels. */
 enum {
     STACK_SIZE = 32 * CAIRN_TREE_WIDTH
@@ -53,75 +57,95 @@ bool cairn_tree_search(const cairn_tree *tree, cairn_aabb box, cairn_index_array
     return found->count < most;
 }
 
-typedef struct span {
-    float enter, leave;
-} span;
+/* One axis of a sweep, for the slab test (Kay and Kajiya, 1986). Its direction decides by which of
+ * a child's two sides the sweep enters. */
+typedef struct sweep_axis {
+    lanes front, back; /* of the box that moves */
+    lanes inverse;     /* of the direction */
+    size_t near, far;  /* the offsets of those sides' rows in a node */
+} sweep_axis;
 
-/* The slab test (Kay and Kajiya, 1986): intersects the span with the distances t at which low ≤ t ×
- * direction ≤ high on one axis. */
-static span clip_span(span within, float low, float high, float direction)
+static sweep_axis make_axis(float low, float high, float direction, size_t low_row, size_t high_row)
 {
-    if (fabsf(direction) < 1e-20f) {
-        return low <= 0 && high >= 0 ? within : (span){INFINITY, 0};
-    }
-    const float at_low = low / direction;
-    const float at_high = high / direction;
-    return (span){cairn_max(within.enter, cairn_min(at_low, at_high)),
-                  cairn_min(within.leave, cairn_max(at_low, at_high))};
+    const bool back = direction < 0;
+    /* A box that only touches a child, and runs along it, is then inside its slab. */
+    const float rounding = CAIRN_TREE_CAST_ERROR * (1 + cairn_max(fabsf(low), fabsf(high)));
+    const float inverse = 1 / cairn_max(fabsf(direction), 1e-20f);
+    return (sweep_axis){lanes_all(back ? low - rounding : high + rounding),
+                        lanes_all(back ? high + rounding : low - rounding),
+                        lanes_all(back ? -inverse : inverse), back ? high_row : low_row,
+                        back ? low_row : high_row};
 }
 
-static span sweep_span(const cairn_tree_sweep *sweep, cairn_aabb target)
+#define MAKE_AXIS(sweep, axis)                                                                     \
+    make_axis((sweep).box.low.axis, (sweep).box.high.axis, (sweep).direction.axis,                 \
+              offsetof(cairn_tree_node, low_##axis), offsetof(cairn_tree_node, high_##axis))
+
+CAIRN_INLINE lanes row_at(const cairn_tree_node *node, size_t offset, int first)
 {
-    const cairn_vec3 low = vec3_sub(target.low, sweep->box.high);
-    const cairn_vec3 high = vec3_sub(target.high, sweep->box.low);
-    span within = {0, sweep->distance};
-    within = clip_span(within, low.x, high.x, sweep->direction.x);
-    within = clip_span(within, low.y, high.y, sweep->direction.y);
-    return clip_span(within, low.z, high.z, sweep->direction.z);
+    lanes values;
+    memcpy(&values, (const char *)node + offset + (size_t)first * sizeof(float), sizeof values);
+    return values;
+}
+
+/* Gives a bit for each child that the sweep meets, and the distances at which it does. */
+CAIRN_INLINE uint32_t met_children(const cairn_tree_node *node, const sweep_axis axes[3],
+                                   float distance, cairn_tree_row entries)
+{
+    uint32_t bits = 0;
+    CAIRN_UNROLL
+    for (int first = 0; first < CAIRN_TREE_WIDTH; first += CAIRN_LANES) {
+        lanes enter = lanes_all(0);
+        lanes leave = lanes_all(distance);
+        CAIRN_UNROLL
+        for (int i = 0; i < 3; i++) {
+            const sweep_axis *axis = &axes[i];
+            enter =
+                lanes_max(enter, (row_at(node, axis->near, first) - axis->front) * axis->inverse);
+            leave = lanes_min(leave, (row_at(node, axis->far, first) - axis->back) * axis->inverse);
+        }
+        memcpy(entries + first, &enter, sizeof enter);
+        bits |= lanes_bits(enter <= leave) << first;
+    }
+    return bits & ((1U << node->count) - 1);
 }
 
 typedef struct child_hit {
     float distance;
     uint32_t child;
+    bool is_item;
 } child_hit;
-
-/* The children that the sweep meets, nearest first. */
-static uint32_t find_child_hits(const cairn_tree_node *node, const cairn_tree_sweep *sweep,
-                                child_hit hits[CAIRN_TREE_WIDTH])
-{
-    uint32_t count = 0;
-    for (uint32_t place = 0; place < node->count; place++) {
-        const span within = sweep_span(sweep, cairn_tree_child_box(node, place));
-        if (within.enter <= within.leave) {
-            uint32_t at = count++;
-            for (; at > 0 && hits[at - 1].distance > within.enter; at--) {
-                hits[at] = hits[at - 1];
-            }
-            hits[at] = (child_hit){within.enter, node->children[place]};
-        }
-    }
-    return count;
-}
-
-static uint32_t cast_below(const cairn_tree *tree, uint32_t index, cairn_tree_sweep *sweep,
-                           cairn_tree_visitor *visit, void *context)
-{
-    const cairn_tree_node *node = &tree->nodes.items[index];
-    child_hit hits[CAIRN_TREE_WIDTH];
-    const uint32_t count = find_child_hits(node, sweep, hits);
-    uint32_t nodes = 1;
-    for (uint32_t i = 0; i < count && hits[i].distance <= sweep->distance; i++) {
-        if (node->height > 0) {
-            nodes += cast_below(tree, hits[i].child, sweep, visit, context);
-        } else {
-            sweep->distance = visit(context, hits[i].child, sweep->distance);
-        }
-    }
-    return nodes;
-}
 
 uint32_t cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
                          void *context)
 {
-    return tree->nodes.count > 0 ? cast_below(tree, tree->root, &sweep, visit, context) : 0;
+    const sweep_axis axes[3] = {MAKE_AXIS(sweep, x), MAKE_AXIS(sweep, y), MAKE_AXIS(sweep, z)};
+    child_hit stack[STACK_SIZE]; /* with each node's nearest child on top */
+    stack[0] = (child_hit){0, tree->root};
+    uint32_t depth = tree->nodes.count > 0;
+    uint32_t nodes = 0;
+    while (depth > 0) {
+        const child_hit next = stack[--depth];
+        if (next.distance > sweep.distance) {
+            continue;
+        }
+        if (next.is_item) {
+            sweep.distance = visit(context, next.child, sweep.distance);
+            continue;
+        }
+        const cairn_tree_node *node = &tree->nodes.items[next.child];
+        const uint32_t base = depth;
+        cairn_tree_row entries;
+        for (uint32_t bits = met_children(node, axes, sweep.distance, entries); bits != 0;
+             bits &= bits - 1) {
+            const int lane = __builtin_ctz(bits);
+            uint32_t place = depth++;
+            for (; place > base && stack[place - 1].distance < entries[lane]; place--) {
+                stack[place] = stack[place - 1];
+            }
+            stack[place] = (child_hit){entries[lane], node->children[lane], node->height == 0};
+        }
+        nodes++;
+    }
+    return nodes;
 }

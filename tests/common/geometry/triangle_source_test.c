@@ -99,8 +99,7 @@ static cairn_shape *make_patch(void)
 Test(triangle_source, a_computed_grid_gives_the_casts_and_contacts_of_its_mesh)
 {
     static const cairn_triangle_source_ops OPS = {grid_triangle, grid_around, grid_next};
-    cairn_bvh_node root = {{-HALF, -1, -HALF}, 0, {HALF, 1, HALF}, 1};
-    const cairn_triangle_source source = {&OPS, {&root}};
+    const cairn_triangle_source source = {&OPS, {{{-HALF, -1, -HALF}, {HALF, 1, HALF}}}};
     const cairn_shape grid = {.type = CAIRN_SHAPE_MESH,
                               .source = &source,
                               .measures = {.is_surface = true, .outer_radius = CELLS}};
