@@ -129,7 +129,8 @@ void cairn_ctl_builder_vector(cairn_ctl_builder *builder, const char *key,
 /* A name is text even if it looks like a number, unless it is quoted or null. */
 static bool may_be_json(const char *key, const char *value)
 {
-    return strcmp(key, "name") != 0 || *value == '"' || strcmp(value, "null") == 0;
+    const bool is_name = strcmp(key, "name") == 0 || strcmp(key, "owner") == 0;
+    return !is_name || *value == '"' || strcmp(value, "null") == 0;
 }
 
 static void write_json_or_text(cairn_ctl_builder *builder, const char *key, const char *value)
@@ -143,6 +144,14 @@ static void write_json_or_text(cairn_ctl_builder *builder, const char *key, cons
             cairn_ctl_builder_fail(builder, "%s: %s", key, error.message);
         }
         cairn_ctl_builder_write_text(builder, value);
+    }
+}
+
+void cairn_ctl_builder_json(cairn_ctl_builder *builder, const char *key, const char *word)
+{
+    if (word) {
+        cairn_ctl_builder_key(builder, key);
+        write_json_or_text(builder, key, word);
     }
 }
 

@@ -24,7 +24,9 @@ void cairn_ctl_builder_list(cairn_ctl_builder *builder, const char *key, const c
 /* From three words. */
 void cairn_ctl_builder_vector(cairn_ctl_builder *builder, const char *key,
                               const char *const words[3]);
-/* From "KEY=VALUE". The value is JSON if it reads as JSON, and otherwise text. */
+/* The value is JSON if it reads as JSON, and otherwise text. */
+void cairn_ctl_builder_json(cairn_ctl_builder *builder, const char *key, const char *word);
+/* From "KEY=VALUE". The value is read in the same way. */
 void cairn_ctl_builder_assignment(cairn_ctl_builder *builder, const char *word);
 
 /* These write a value for a key that was just added, or an item of its array. */

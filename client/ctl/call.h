@@ -3,6 +3,7 @@
 
 #include "client/cli/target.h"
 #include "common/containers/buffer.h"
+#include "proto/stream/message.h"
 
 #include <msgpack.h>
 
@@ -17,7 +18,14 @@ typedef struct cairn_ctl_keys {
     const char *position, *rotation, *velocity, *angular_velocity, *point, *torque;
     const char *mass, *density, *friction, *restitution;
     const char *radius, *speed, *distance, *seconds, *min_impulse;
+    const char *owner, *time, *facing, *to, *client;
+    bool jump;
 } cairn_ctl_keys;
+
+typedef struct cairn_ctl_token_settings {
+    const char *key_file, *player, *ops;
+    cairn_role role; /* CAIRN_ROLE_COUNT if not given */
+} cairn_ctl_token_settings;
 
 typedef struct cairn_ctl_settings {
     cairn_target target;
@@ -35,6 +43,7 @@ typedef struct cairn_ctl_settings {
     bool overwrite;
     bool events;
     cairn_ctl_keys keys;
+    cairn_ctl_token_settings token;
 } cairn_ctl_settings;
 
 typedef struct cairn_ctl_call {
@@ -70,5 +79,6 @@ bool cairn_ctl_run_joints(cairn_ctl_call *call);
 bool cairn_ctl_run_watch(cairn_ctl_call *call);
 bool cairn_ctl_run_events(cairn_ctl_call *call);
 bool cairn_ctl_run_top(cairn_ctl_call *call);
+bool cairn_ctl_run_token(cairn_ctl_call *call);
 bool cairn_ctl_run_record(cairn_ctl_call *call);
 bool cairn_ctl_run_export(cairn_ctl_call *call);

@@ -57,6 +57,7 @@ void cairn_ctl_keys_of_spawn(cairn_ctl_builder *builder, const cairn_ctl_call *c
     cairn_ctl_builder body = {0};
     cairn_ctl_builder_nest(&body, "shape", &shape);
     cairn_ctl_builder_text(&body, "name", keys->name);
+    cairn_ctl_builder_text(&body, "owner", keys->owner);
     cairn_ctl_builder_text(&body, "type", keys->type);
     cairn_ctl_builder_text(&body, "color", keys->color);
     cairn_ctl_builder_list(&body, "position", keys->position, 3);
@@ -144,6 +145,32 @@ void cairn_ctl_keys_of_raycast(cairn_ctl_builder *builder, const cairn_ctl_call 
     cairn_ctl_builder_vector(builder, "origin", call->arguments.operands);
     cairn_ctl_builder_vector(builder, "direction", call->arguments.operands + 3);
     cairn_ctl_builder_real(builder, "distance", call->settings.keys.distance);
+    cairn_ctl_builder_real(builder, "time", call->settings.keys.time);
+}
+
+void cairn_ctl_keys_of_move(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    add_body_and_vector(builder, call, "direction");
+    cairn_ctl_builder_real(builder, "facing", call->settings.keys.facing);
+    if (call->settings.keys.jump) {
+        cairn_write_bool(cairn_ctl_builder_key(builder, "jump"), true);
+    }
+}
+
+void cairn_ctl_keys_of_message(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    cairn_ctl_builder_json(builder, "data", call->arguments.operands[0]);
+    cairn_ctl_builder_text(builder, "to", call->settings.keys.to);
+}
+
+void cairn_ctl_keys_of_kick(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    const char *player = call->arguments.operands[0];
+    if (!player == !call->settings.keys.client) {
+        cairn_ctl_builder_fail(builder, "kick needs either PLAYER or --client");
+    }
+    cairn_ctl_builder_text(builder, "player", player);
+    cairn_ctl_builder_whole(builder, "client", call->settings.keys.client);
 }
 
 void cairn_ctl_keys_of_step(cairn_ctl_builder *builder, const cairn_ctl_call *call)

@@ -18,5 +18,8 @@ void cairn_ctl_keys_of_set(cairn_ctl_builder *builder, const cairn_ctl_call *cal
 void cairn_ctl_keys_of_gravity(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_explode(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_raycast(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_move(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_message(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_kick(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_step(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_subscribe(cairn_ctl_builder *builder, const cairn_ctl_call *call);

@@ -55,6 +55,7 @@ static const cairn_option EVENTS[] = {
 
 static const cairn_option SPAWN[] = {
     {"name", "NAME", "A name that no live body has.", FIELD(keys.name)},
+    {"owner", "PLAYER", "The player whose body it is.", FIELD(keys.owner)},
     {"type", "TYPE", "dynamic, static or kinematic.", FIELD(keys.type)},
     {"position", "X,Y,Z", "In metres.", FIELD(keys.position)},
     ROTATION_OPTION,
@@ -90,6 +91,34 @@ static const cairn_option EXPLODE[] = {
 
 static const cairn_option RAYCAST[] = {
     {"distance", "M", "How far the ray reaches.", FIELD(keys.distance)},
+    {"time", "S", "Meet the bodies as they were at this world time.", FIELD(keys.time)},
+    {0},
+};
+
+static const cairn_option MOVE[] = {
+    {"jump", NULL, "Also try one jump.", FIELD(keys.jump)},
+    {"facing", "RADIANS", "Turn it to this angle about y.", FIELD(keys.facing)},
+    {0},
+};
+
+static const cairn_option MESSAGE[] = {
+    {"to", "PLAYER", "Send it to this player alone.", FIELD(keys.to)},
+    {0},
+};
+
+static const cairn_option KICK[] = {
+    {"client", "ID", "Close this client, in place of a player.", FIELD(keys.client)},
+    {0},
+};
+
+static const cairn_option TOKEN[] = {
+    {"key-file", "FILE", "The key, as in the server's --token-key-file.", FIELD(token.key_file)},
+    {"role", "ROLE", "What its holder may do.", FIELD(token.role), .choices = CAIRN_ROLE_NAMES,
+     .default_help = "none"},
+    {"player", "NAME", "The player's name, for the role play.", FIELD(token.player)},
+    {"ops", "OP,...", "Further ops that the player may use on its own bodies.", FIELD(token.ops)},
+    {"seconds", "S", "How long it lets its holder connect.", FIELD(seconds), .above_min = true,
+     .max = 1e10},
     {0},
 };
 
@@ -159,6 +188,12 @@ static const cairn_subcommand SUBCOMMANDS[] = {
     {"explode", "Push bodies away from a point.",
      {"X Y Z", 3, 3}, EXPLODE,
      COMMAND("explode", cairn_ctl_keys_of_explode, "exploded", cairn_ctl_write_exploded)},
+    {"move", "Make a character walk in a direction, at that share of its speed, until the next move.",
+     {"BODY X Y Z", 4, 4}, MOVE, COMMAND("move", cairn_ctl_keys_of_move, "moving")},
+    {"message", "Send a message to those who subscribe to them. DATA is JSON, or else text.",
+     {"DATA", 1, 1}, MESSAGE, COMMAND("message", cairn_ctl_keys_of_message, "sent")},
+    {"kick", "Close a player's connection.",
+     {"[PLAYER]", 0, 1}, KICK, COMMAND("kick", cairn_ctl_keys_of_kick, "kicked")},
     {"gravity", "Set the world's gravity.",
      {"X Y Z", 3, 3}, NULL, COMMAND("set_gravity", cairn_ctl_keys_of_gravity, "gravity set")},
     {"pause", "Stop the world.",
@@ -178,6 +213,8 @@ static const cairn_subcommand SUBCOMMANDS[] = {
      {"FILE", 1, 1}, RECORD, RUN(cairn_ctl_run_record)},
     {"export", "Print a recording as JSON lines or CSV.",
      {"RECORDING", 1, 1}, EXPORT, RUN(cairn_ctl_run_export)},
+    {"token", "Print a signed token. It needs --key-file, --role and --seconds, and no server.",
+     {0}, TOKEN, RUN(cairn_ctl_run_token)},
     {0},
 };
 /* clang-format on */
@@ -216,6 +253,7 @@ int main(int argc, char *argv[])
                      .timeout = 10,
                      .fps = 30,
                      .interval = 1,
+                     .token.role = CAIRN_ROLE_COUNT,
                      .keys = {.radius = "5", .speed = "10", .distance = "1000", .seconds = "1"}},
     };
     cairn_output_prepare();

@@ -5,6 +5,9 @@
 #include <jansson.h>
 #include <string.h>
 
+/* Seconds by which an issuer's clock may be ahead. Many set `nbf` to their present. */
+#define CLOCK_SKEW 30.0
+
 #define OP_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* NULL if it is absent or null. */
@@ -31,7 +34,7 @@ static bool check_times(const json_t *all, double now, cairn_error *error)
         return cairn_fail(error, CAIRN_ERROR_FORBIDDEN, "the token expired %.4g s ago",
                           now - json_number_value(expires));
     }
-    return !begins || now >= json_number_value(begins) ||
+    return !begins || now + CLOCK_SKEW >= json_number_value(begins) ||
            cairn_fail(error, CAIRN_ERROR_FORBIDDEN, "the token is not valid for another %.4g s",
                       json_number_value(begins) - now);
 }

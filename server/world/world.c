@@ -214,6 +214,21 @@ void cairn_world_client_left(cairn_world *world, cairn_id client)
     }
 }
 
+void cairn_world_take_dismissals(cairn_world *world, cairn_dismissal_sink *sink, void *context)
+{
+    for (uint32_t i = 0; i < world->roster.dismissals.count; i++) {
+        const cairn_dismissal dismissal = world->roster.dismissals.items[i];
+        cairn_error cause;
+        cairn_error_set(&cause, dismissal.cause, "%s",
+                        dismissal.cause == CAIRN_ERROR_KICKED
+                            ? "this client was kicked"
+                            : "this player has joined again, over another connection");
+        cairn_world_client_left(world, dismissal.client);
+        sink(context, dismissal.client, &cause);
+    }
+    world->roster.dismissals.count = 0;
+}
+
 /* ---- What happened ---- */
 
 void cairn_world_take_changes(cairn_world *world, cairn_changes *changes)

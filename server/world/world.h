@@ -138,8 +138,8 @@ bool cairn_world_get_own(const cairn_world *world, cairn_id client, struct cairn
 
 typedef void cairn_dismissal_sink(void *context, cairn_id client, const cairn_error *cause);
 
-/* Hands over the clients that were kicked or replaced since the last call. The host must close
- * them, and then report that they left. */
+/* Hands over the clients that were kicked or replaced since the last call, and clears up after
+ * them. The host must close them, and still report that they left. */
 void cairn_world_take_dismissals(cairn_world *world, cairn_dismissal_sink *sink, void *context);
 
 /* ---- What happened ---- */

@@ -2,6 +2,7 @@
 #include "proto/json/json.h"
 #include "proto/stream/decoder.h"
 #include "proto/stream/frame.h"
+#include "proto/stream/play.h"
 #include "tests/fuzz/driver.h"
 #include "tests/fuzz/sample.h"
 
@@ -13,6 +14,8 @@ void cairn_fuzz_seed(cairn_fuzz_corpus *corpus)
     const cairn_error refusal = {CAIRN_ERROR_LIMIT, "too many"};
     cairn_buffer out = {0};
     cairn_hello_write(&out, &(cairn_hello){1, CAIRN_ENCODING_PACKED, 30, {"token", 5}});
+    cairn_input_write(&out, &(cairn_input){1, 2, .has_facing = true, .jump = true});
+    cairn_own_write(&out, &(cairn_own){2, .ground = 1});
     cairn_ack_write(&out, 7);
     cairn_ping_write(&out, 7);
     cairn_command_message_write(&out, 7, map);
@@ -48,6 +51,10 @@ static bool read_message(cairn_message *message, cairn_error *error)
     case CAIRN_MESSAGE_PING:
     case CAIRN_MESSAGE_PONG:
         return cairn_stamp_read(message, &number, error);
+    case CAIRN_MESSAGE_INPUT:
+        return cairn_input_read(message, &(cairn_input){0}, &(cairn_text){0}, error);
+    case CAIRN_MESSAGE_OWN:
+        return cairn_own_read(message, &(cairn_own){0}, error);
     case CAIRN_MESSAGE_ERROR:
         cairn_error_message_read(message, error);
         return true;

@@ -1,7 +1,7 @@
 /* Writes the map of a checkpoint. restore.c reads it, key for key. */
 #include "server/world/checkpoint/format.h"
 
-#include "server/world/state.h"
+#include "server/world/players/avatars.h"
 
 /* Gives each distinct pointer an index, in order of first use. */
 typedef struct intern_table {
@@ -110,6 +110,20 @@ static void write_grabs(cairn_buffer *out, const cairn_simulation *sim)
     }
 }
 
+/* The ids of the bodies that connected players steer, with 0 for none. They stop at a restore. */
+static void write_steered(cairn_buffer *out, const cairn_world *world)
+{
+    cairn_write_array(out, 2 * world->roster.present);
+    for (uint32_t i = 0; i < world->roster.players.count; i++) {
+        const cairn_player *player = &world->roster.players.items[i];
+        const cairn_simulation_body *avatar = cairn_avatar_of(world, player);
+        if (player->client != CAIRN_NO_ID) {
+            cairn_write_uint(out, avatar ? avatar->id : CAIRN_NO_ID);
+            cairn_write_uint(out, player->steered);
+        }
+    }
+}
+
 /* A flat list: for each pending script entry, its index and how often it has run. */
 static void write_schedule(cairn_buffer *out, const cairn_script_schedule *schedule)
 {
@@ -146,6 +160,7 @@ cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_check
     cairn_write_uint(cairn_map_key(&map, "last_joint"), sim->last_joint);
     cairn_write_uint(cairn_map_key(&map, "joints_revision"), sim->joints_revision);
     cairn_write_uint(cairn_map_key(&map, "spawns"), world->roster.spawns);
+    write_steered(cairn_map_key(&map, "steered"), world);
     write_scene(&map, &world->scene);
     write_schedule(cairn_map_key(&map, "schedule"), &world->schedule);
     write_bodies(&map, sim);

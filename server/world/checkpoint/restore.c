@@ -4,6 +4,7 @@
 
 #include "common/os/file.h"
 #include "proto/value/document.h"
+#include "server/world/characters.h"
 #include "server/world/state.h"
 
 /* Ticks, ids and epochs stay exact in a double, which some clients use for every number. */
@@ -301,6 +302,19 @@ static bool restore_clock(restore_context *job)
     return restore_schedule(job, time);
 }
 
+static bool stop_steered(const restore_context *job)
+{
+    const msgpack_object *list = cairn_field(job->in, "steered");
+    for (uint32_t i = 0; i < cairn_value_length(list); i++) {
+        cairn_id body = CAIRN_NO_ID;
+        if (!item_below(list, i, MAX_COUNTER, &body)) {
+            return refuse_inconsistent(job, "steered");
+        }
+        cairn_world_move_character(job->world, body, (cairn_character_input){0});
+    }
+    return true;
+}
+
 static void disconnect_clients(cairn_simulation *sim)
 {
     cairn_simulation_release(sim, CAIRN_NO_ID, CAIRN_NO_ID);
@@ -344,7 +358,7 @@ static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_error
     const bool restored = restore_scene(&job) && restore_metadata_list(&job) &&
                           restore_identities(&job) && restore_simulation(&job, payload) &&
                           restore_bodies(&job) && restore_joints(&job) && restore_grabs(&job) &&
-                          restore_forces(&job) && restore_clock(&job);
+                          restore_forces(&job) && restore_clock(&job) && stop_steered(&job);
     free_restore_context(&job);
     cairn_document_free(&document);
     return restored;

@@ -113,17 +113,3 @@ bool cairn_world_join(cairn_world *world, cairn_joiner joiner, cairn_id *avatar,
     announce(world, CAIRN_EVENT_CLIENT_JOIN, joiner.client);
     return true;
 }
-
-void cairn_world_take_dismissals(cairn_world *world, cairn_dismissal_sink *sink, void *context)
-{
-    for (uint32_t i = 0; i < world->roster.dismissals.count; i++) {
-        const cairn_dismissal dismissal = world->roster.dismissals.items[i];
-        cairn_error cause;
-        cairn_error_set(&cause, dismissal.cause, "%s",
-                        dismissal.cause == CAIRN_ERROR_KICKED
-                            ? "this client was kicked"
-                            : "this player has joined again, over another connection");
-        sink(context, dismissal.client, &cause);
-    }
-    world->roster.dismissals.count = 0;
-}

@@ -9,7 +9,7 @@ typedef struct cairn_player {
     cairn_id client;     /* CAIRN_NO_ID while it is away */
     uint64_t avatar_key; /* cairn_name_key of its avatar's name */
     cairn_id avatar;     /* as of the last step's start, to tell if that step loses it */
-    cairn_id steered;    /* by its last input, if that is not its avatar */
+    cairn_id steered;    /* by its last input */
     uint64_t expires;    /* the tick at which one who is away is forgotten */
     uint32_t grants;     /* see rights.h */
     cairn_token_bucket message_quota;

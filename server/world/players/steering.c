@@ -30,7 +30,7 @@ static bool steer(cairn_world *world, const cairn_simulation_body *body, const c
 
 void cairn_steering_stop(cairn_world *world, cairn_player *player)
 {
-    steer(world, steered_body(world, player), &(cairn_input){0});
+    cairn_world_move_character(world, player->steered, (cairn_character_input){0});
     steer(world, cairn_avatar_of(world, player), &(cairn_input){0});
     player->steered = CAIRN_NO_ID;
 }
@@ -50,11 +50,11 @@ bool cairn_world_apply_input(cairn_world *world, cairn_id client, const cairn_in
                   : cairn_simulation_body_by_name(sim, names_body ? cairn_name_key(body_name)
                                                                   : player->avatar_key),
               player);
-    const cairn_simulation_body *before = steered_body(world, player);
-    if (before != body) {
-        steer(world, before, &(cairn_input){0});
+    const cairn_id steered = body ? body->id : CAIRN_NO_ID;
+    if (player->steered != steered) {
+        cairn_world_move_character(world, player->steered, (cairn_character_input){0});
     }
-    player->steered = body && names_body ? body->id : CAIRN_NO_ID;
+    player->steered = steered;
     return steer(world, body, input);
 }
 

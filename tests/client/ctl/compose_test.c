@@ -52,6 +52,19 @@ Test(compose, vectors_come_from_operands_and_from_flags)
                     "{\"op\": \"op\", \"body\": \"a\", \"rotation\": [0, 1, 0, 0]}");
 }
 
+Test(compose, the_ops_for_players)
+{
+    assert_composes(cairn_ctl_keys_of_move, WORDS("a", "1", "0", "0"),
+                    (cairn_ctl_keys){.jump = true},
+                    "{\"op\": \"op\", \"body\": \"a\", \"direction\": [1, 0, 0], \"jump\": true}");
+    assert_composes(cairn_ctl_keys_of_message, WORDS("[1]"), (cairn_ctl_keys){.to = "7"},
+                    "{\"op\": \"op\", \"data\": [1], \"to\": \"7\"}");
+    assert_composes(cairn_ctl_keys_of_kick, WORDS("7"), NO_FLAGS,
+                    "{\"op\": \"op\", \"player\": \"7\"}");
+    assert_composes(cairn_ctl_keys_of_kick, WORDS("7"), (cairn_ctl_keys){.client = "7"},
+                    "kick needs either PLAYER or --client");
+}
+
 Test(compose, a_bad_word_is_named_with_its_key)
 {
     assert_composes(cairn_ctl_keys_of_gravity, WORDS("0", "-9,81", "0"), NO_FLAGS,

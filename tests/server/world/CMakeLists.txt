@@ -5,6 +5,7 @@ cairn_add_test(world_test
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
             commands/command_test.c
             definition/joint_test.c definition/obj_test.c definition/user_data_test.c
+            history/history_test.c players/membership_test.c players/rights_test.c
             random/commands_test.c random/stream.c
             scene/scene_test.c scene/script_test.c
             clients/events_test.c clients/export_test.c
