@@ -59,6 +59,9 @@ static bool check_properties(const cairn_body_properties *properties, cairn_erro
     if (properties->type > CAIRN_BODY_KINEMATIC) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "type: is not a body's type");
     }
+    if (properties->locks >= 2 * CAIRN_LOCK_TURN_Z) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "locks: holds one that is not known");
+    }
     if (properties->type == CAIRN_BODY_DYNAMIC &&
         cairn_shape_measure(properties->shape)->is_surface) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
