@@ -46,11 +46,21 @@ static bool has_pending_input(const cairn_transport *transport)
     return self->input != CAIRN_IO_OK || (!self->needs_input && SSL_has_pending(self->ssl));
 }
 
+/* SSL_get_error would need the thread's error queue to be cleared before every read. */
+static cairn_io_status status_after_no_data(const SSL *ssl)
+{
+    if (SSL_get_shutdown(ssl) & SSL_RECEIVED_SHUTDOWN) {
+        return CAIRN_IO_EOF;
+    }
+    return SSL_want_read(ssl) && BIO_should_read(SSL_get_rbio(ssl)) ? CAIRN_IO_OK : CAIRN_IO_FAILED;
+}
+
 /* An end that follows some bytes is reported by the next call. */
 static cairn_io_result tls_read(cairn_transport *transport, void *buffer, size_t capacity)
 {
     session *self = transport->state;
     size_t total = 0;
+    self->bio.allowance = capacity + SSL3_RT_MAX_PACKET_SIZE;
     while (self->input == CAIRN_IO_OK && total < capacity &&
            (total == 0 || has_pending_input(transport))) {
         size_t size = 0;
@@ -58,11 +68,7 @@ static cairn_io_result tls_read(cairn_transport *transport, void *buffer, size_t
             !SSL_read_ex(self->ssl, (char *)buffer + total, capacity - total, &size);
         total += size;
         if (self->needs_input) {
-            const bool has_ended = SSL_get_shutdown(self->ssl) & SSL_RECEIVED_SHUTDOWN;
-            self->input = has_ended ? CAIRN_IO_EOF
-                          : BIO_should_read(SSL_get_rbio(self->ssl)) && SSL_want_read(self->ssl)
-                              ? CAIRN_IO_OK
-                              : CAIRN_IO_FAILED;
+            self->input = status_after_no_data(self->ssl);
             break;
         }
     }
@@ -245,6 +251,7 @@ cairn_tls_status cairn_tls_handshake(cairn_transport *transport, cairn_error *er
 {
     session *self = transport->state;
     ERR_clear_error();
+    self->bio.allowance = SSL3_RT_MAX_PACKET_SIZE;
     const int result = SSL_do_handshake(self->ssl);
     const bool is_sound = result == 1 || SSL_get_error(self->ssl, result) == SSL_ERROR_WANT_READ;
     /* After a failure, this sends the alert that tells the other end why. */

@@ -22,7 +22,10 @@ static int bio_write(BIO *bio, const char *bytes, size_t size, size_t *written)
 static int bio_read(BIO *bio, char *bytes, size_t capacity, size_t *size)
 {
     cairn_tls_bio *self = BIO_get_data(bio);
-    const cairn_io_result got = self->below.type->read(&self->below, bytes, capacity);
+    capacity = capacity < self->allowance ? capacity : self->allowance;
+    const cairn_io_result got = capacity > 0 ? self->below.type->read(&self->below, bytes, capacity)
+                                             : (cairn_io_result){CAIRN_IO_OK, 0};
+    self->allowance -= got.size;
     BIO_clear_retry_flags(bio);
     if (got.status == CAIRN_IO_FAILED) {
         self->failure = errno;

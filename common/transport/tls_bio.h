@@ -13,6 +13,9 @@ typedef struct cairn_tls_bio {
     cairn_buffer unsent; /* encrypted; its owner sends it */
     int failure;         /* an errno, or 0 */
     bool has_input_ended;
+    /* Bytes that it may still read before it says that it would block. OpenSSL reads on through
+     * records that hold no data, so a flood of those would otherwise keep the thread. */
+    size_t allowance;
 } cairn_tls_bio;
 
 /* NULL if there is no memory. */

@@ -17,7 +17,8 @@ proxy() {
 }
 
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 1 -subj /CN=world.test \
-    -addext subjectAltName=DNS:world.test -keyout key.pem -out certificate.pem 2>openssl.log
+    -addext subjectAltName=DNS:world.test,IP:127.0.0.1 -keyout key.pem -out certificate.pem \
+    2>openssl.log
 cat certificate.pem key.pem >tls.pem
 openssl rand -hex 16 >token
 
@@ -45,6 +46,13 @@ cairn-load --server "$address" --clients 120 --rate 1 --seconds 0.5 >load.log
 cairn-ctl send '{"op": "pause"}' --server "$address" --token-file token >ctl.log
 ! cairn-ctl send '{"op": "resume"}' --server "$address" &>ctl.log || fail "no token was needed"
 ! cairn-ctl status --server "$front" &>ctl.log || fail "the TLS port answered in the clear"
+
+# Either proxy also works with Cairn's own TLS at the other end.
+cairn-ctl status --server "tls://$front" --ca-file certificate.pem >ctl.log
+background secure.log cairn-server tower --listen 127.0.0.1:0 --tls-cert tls.pem --tls-key tls.pem
+proxy direct.log client.cfg "${tunnel[@]}" CAIRN_TLS_NAME=world.test \
+    "CAIRN_TLS_SERVER=$(address_in secure.log)"
+cairn-ctl status --server "$address" >ctl.log
 
 proxy impostor.log client.cfg "${tunnel[@]}" CAIRN_TLS_NAME=other.test
 ! cairn-ctl status --server "$address" &>ctl.log || fail "a certificate for another name passed"

@@ -3,6 +3,7 @@
 
 #include "proto/value/writer.h"
 #include "tests/server/net/buffering_transport.h"
+#include "tests/support/http.h"
 #include "tests/support/wait.h"
 #include "tests/support/wire/wire.h"
 
@@ -10,10 +11,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 enum {
     MOST_REQUESTS = 4096
 };
+
+static const uint8_t LARGE_FILE[3 << 20] = {1, [1 << 20] = 2, [(3 << 20) - 1] = 3};
+static const cairn_web_asset ASSETS[] = {
+    {"/large", "application/wasm", "\"1\"", {LARGE_FILE, sizeof LARGE_FILE}}, {0}};
 
 typedef struct fixture {
     cairn_service *service;
@@ -55,7 +61,7 @@ static fixture *start_over(const cairn_transport_type *transport, cairn_service_
     own->port = listener.address.port;
     own->backend = cairn_loop_thread_create(&callbacks, own, &error);
     const cairn_service_config config = {
-        .settings = settings, .transport = transport, .backend = own->backend};
+        .settings = settings, .assets = ASSETS, .transport = transport, .backend = own->backend};
     own->service = cairn_service_start(&listener, &config, &error);
     cr_assert(own->service && cairn_loop_thread_start(own->backend, &error));
     return own;
@@ -224,6 +230,23 @@ Test(service, serves_and_closes_through_a_transport_that_buffers)
     cairn_wire_await(wire, CAIRN_MESSAGE_ERROR);
     cr_assert_null(cairn_wire_next(wire));
     cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, sends_a_large_file_whole_without_a_world)
+{
+    static const char REQUEST[] = "GET /large HTTP/1.0\r\n\r\n";
+    fixture *own = start(cairn_service_default_settings());
+    const int link = cairn_test_connect(own->port);
+    send(link, REQUEST, strlen(REQUEST), 0);
+    shutdown(link, SHUT_WR);
+    uint8_t *answer = cairn_allocate(2, sizeof LARGE_FILE);
+    const ssize_t size = recv(link, answer, 2 * sizeof LARGE_FILE, MSG_WAITALL);
+    const char *body = strstr((const char *)answer, "\r\n\r\n") + 4;
+    cr_assert_eq((size_t)((const char *)answer + size - body), sizeof LARGE_FILE);
+    cr_assert_eq(memcmp(body, LARGE_FILE, sizeof LARGE_FILE), 0);
+    free(answer);
+    close(link);
     stop(own);
 }
 
