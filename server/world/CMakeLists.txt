@@ -10,7 +10,7 @@ cairn_add_library(cairn_world
             definition/joint_axis.c definition/joint_settings.c
             definition/settings.c definition/user_data.c
             commands/player_ops.c definition/player_settings.c
-            history/record.c history/rewind.c history/track.c
+            history/pose_log.c history/record.c history/rewind.c history/track.c
             players/avatars.c players/membership.c players/rights.c players/roster.c
             players/steering.c
             scene/build.c scene/scene.c scene/script.c

@@ -71,7 +71,8 @@ static cairn_track *continue_track(cairn_history *history, uint32_t slot)
     }
     cairn_track *track = &history->tracks.items[recorded->track];
     if (track->changed < history->last) {
-        cairn_track_add(track, history->last, recorded->body.pose, false, history->window);
+        cairn_track_add(track, &history->log, history->last, recorded->body.pose, false,
+                        history->window);
     }
     return track;
 }
@@ -116,8 +117,8 @@ static void record_body(cairn_history *history, const cairn_simulation *sim, uin
     cairn_track *track = continue_track(history, slot);
     cairn_pose *pose = &history->slots.items[slot].body.pose;
     *pose = cairn_body_get_state(sim->physics, cairn_simulation_handle(sim, body)).pose;
-    cairn_track_add(track, sim->tick, *pose, (body->unrecorded & CAIRN_DIRTY_TELEPORTED) != 0,
-                    history->window);
+    cairn_track_add(track, &history->log, sim->tick, *pose,
+                    (body->unrecorded & CAIRN_DIRTY_TELEPORTED) != 0, history->window);
 }
 
 static void link_track(cairn_history *history, const cairn_track *track, uint32_t index)
@@ -131,7 +132,8 @@ static void drop_expired(cairn_history *history)
 {
     for (uint32_t i = history->tracks.count; i-- > 0;) {
         cairn_track *track = &history->tracks.items[i];
-        if (track->changed + history->window < history->last) {
+        const bool was_never_shown = track->has_ended && track->changed == track->born;
+        if (was_never_shown || track->changed + history->window < history->last) {
             link_track(history, &history->tracks.items[history->tracks.count - 1], i);
             link_track(history, track, CAIRN_NO_INDEX);
             cairn_track_free(track);
@@ -140,6 +142,9 @@ static void drop_expired(cairn_history *history)
     }
     if (history->tracks.count == 0) {
         cairn_array_free(&history->tracks);
+    }
+    if (history->last > history->window) {
+        cairn_pose_log_trim(&history->log, history->last - history->window);
     }
     for (uint32_t i = history->pauses.count; i-- > 0;) {
         if (history->pauses.items[i] + history->window < history->last ||
@@ -179,5 +184,6 @@ void cairn_history_free(cairn_history *history)
     }
     cairn_array_free(&history->slots);
     cairn_array_free(&history->tracks);
+    cairn_pose_log_free(&history->log);
     cairn_array_free(&history->pauses);
 }

@@ -11,8 +11,10 @@
 /* As in proto/stream/model/schedule.c, which decides the ticks that have states. */
 #define INTERVAL_MARGIN 1e-6
 
+/* In the units of cairn_query_budget. */
 enum {
-    COST_OF_POSE = 16 /* in the units of cairn_query_budget */
+    COST_OF_POSE = 16,
+    COST_OF_TICK = 2, /* to go back by one */
 };
 
 static cairn_moment moment_at(const cairn_history *history, double tick)
@@ -104,10 +106,12 @@ static void visit_tracks(const cairn_history *history, const cairn_history_searc
             continue;
         }
         cairn_past_body body = track->body;
-        if (!cairn_query_spend(search->budget, COST_OF_POSE)) {
+        if (!cairn_query_spend(search->budget,
+                               COST_OF_POSE +
+                                   COST_OF_TICK * (track->changed - search->moment.from))) {
             return;
         }
-        if (cairn_track_pose_at(track, search->moment, &body.pose)) {
+        if (cairn_track_pose_at(track, &history->log, search->moment, &body.pose)) {
             search->visit(search->context, &body);
         }
     }

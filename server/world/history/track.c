@@ -1,25 +1,11 @@
 #include "server/world/history/track.h"
 
-#include <string.h>
-
-/* Positions are kept to 8 µm and rotations to 0.002°, far finer than states show them. */
 #define STEPS_PER_METRE 131072.0
 #define STEPS_PER_UNIT 32767.0f
 #define MAX_METRES 16383.0
 
 /* Metres: covers the rounding of bounds, which are floats, at the edge of the world. */
 #define BOUNDS_MARGIN 0.005f
-
-enum {
-    FIRST_CAPACITY = 4
-};
-
-typedef struct cairn_pose_sample {
-    uint64_t tick;
-    int32_t x, y, z;
-    int16_t qx, qy, qz, qw;
-    bool jumped;
-} cairn_pose_sample;
 
 static int32_t pack_metres(double metres)
 {
@@ -41,7 +27,7 @@ static cairn_pose_sample pack(uint64_t tick, cairn_pose pose, bool jumped)
                                (int16_t)(q.y * STEPS_PER_UNIT),
                                (int16_t)(q.z * STEPS_PER_UNIT),
                                (int16_t)(q.w * STEPS_PER_UNIT),
-                               jumped};
+                               .jumped = jumped};
 }
 
 static cairn_position position_of(const cairn_pose_sample *sample)
@@ -56,75 +42,57 @@ static cairn_quat rotation_of(const cairn_pose_sample *sample)
     return (cairn_quat){sample->qx, sample->qy, sample->qz, sample->qw};
 }
 
-static void cover(cairn_track *track, const cairn_pose_sample *sample)
+static cairn_aabb bounds_at(const cairn_track *track, cairn_position position)
 {
-    const cairn_vec3 origin = position_to_vec3(position_of(sample));
-    track->bounds =
-        aabb_union(track->bounds, aabb_grow((cairn_aabb){origin, origin}, track->reach));
+    const cairn_vec3 origin = position_to_vec3(position);
+    return aabb_grow((cairn_aabb){origin, origin}, track->reach);
 }
 
 cairn_track cairn_track_begin(const cairn_past_body *body, uint64_t born, uint64_t tick)
 {
     const cairn_shape_measures *measures =
         cairn_shape_measure(body->identity.metadata->shape->geometry);
-    cairn_track track = {.bounds = CAIRN_AABB_EMPTY,
-                         .born = born,
+    cairn_track track = {.changed = tick,
+                         .next_since = tick,
                          .reach =
                              vec3_length(measures->center) + measures->outer_radius + BOUNDS_MARGIN,
-                         .samples = cairn_allocate(FIRST_CAPACITY, sizeof(cairn_pose_sample)),
-                         .capacity = FIRST_CAPACITY,
+                         .last = pack(tick, body->pose, false),
+                         .born = born,
                          .body = *body};
+    track.bounds = track.next_bounds = bounds_at(&track, body->pose.position);
     cairn_metadata_retain(body->identity.metadata);
-    cairn_track_add(&track, tick, body->pose, false, 0);
     return track;
 }
 
-/* The index of the last sample at or before `tick`, or else of the first. */
-static uint32_t sample_at(const cairn_track *track, uint64_t tick)
+static void cover(cairn_track *track, uint64_t tick, cairn_position position, uint32_t window)
 {
-    uint32_t low = 0;
-    for (uint32_t high = track->count; high - low > 1;) {
-        const uint32_t middle = (low + high) / 2;
-        *(track->samples[middle].tick <= tick ? &low : &high) = middle;
-    }
-    return low;
-}
-
-/* Drops the old samples if that frees an eighth, and else grows: to little over one window. */
-static void make_room(cairn_track *track, uint64_t tick, uint32_t window)
-{
-    const uint32_t old = tick > window ? sample_at(track, tick - window) : 0;
-    if (old > track->capacity / 8) {
-        track->count -= old;
-        memmove(track->samples, track->samples + old, track->count * sizeof *track->samples);
-        track->bounds = CAIRN_AABB_EMPTY;
-        for (uint32_t i = 0; i < track->count; i++) {
-            cover(track, &track->samples[i]);
-        }
-        return;
-    }
-    const uint32_t usual = window + window / 4 + FIRST_CAPACITY;
-    const uint32_t doubled = 2 * track->capacity;
-    track->capacity = track->capacity < usual && usual < doubled ? usual : doubled;
-    track->samples = realloc(track->samples, track->capacity * sizeof *track->samples);
-    if (!track->samples) {
-        cairn_out_of_memory();
+    const cairn_aabb box = bounds_at(track, position);
+    track->bounds = aabb_union(track->bounds, box);
+    track->next_bounds = aabb_union(track->next_bounds, box);
+    if (tick - track->next_since > window) {
+        track->bounds = track->next_bounds;
+        track->next_bounds = box;
+        track->next_since = tick;
     }
 }
 
-void cairn_track_add(cairn_track *track, uint64_t tick, cairn_pose pose, bool jumped,
-                     uint32_t window)
+void cairn_track_add(cairn_track *track, cairn_pose_log *log, uint64_t tick, cairn_pose pose,
+                     bool jumped, uint32_t window)
 {
     /* However long a pause lasts, its tick keeps only the poses at its start and its end. */
-    if (track->count >= 2 && track->samples[track->count - 2].tick == tick) {
-        jumped |= track->samples[--track->count].jumped;
+    const bool repeats_tick = tick == track->last.tick;
+    if (repeats_tick && (track->last_repeats_tick || tick == track->born)) {
+        jumped |= track->last.jumped;
+    } else {
+        const uint64_t gap = track->has_previous ? log->end - track->previous : 0;
+        track->last.gap = gap <= INT32_MAX ? gap & INT32_MAX : 0;
+        track->previous = cairn_pose_log_append(log, track->last);
+        track->has_previous = true;
     }
-    if (track->count == track->capacity) {
-        make_room(track, tick, window);
-    }
-    track->samples[track->count] = pack(tick, pose, jumped);
-    cover(track, &track->samples[track->count++]);
+    track->last = pack(tick, pose, jumped);
+    track->last_repeats_tick = repeats_tick;
     track->changed = tick;
+    cover(track, tick, pose.position, window);
 }
 
 static cairn_pose interpolate(const cairn_pose_sample *from, const cairn_pose_sample *to,
@@ -144,31 +112,48 @@ static cairn_pose interpolate(const cairn_pose_sample *from, const cairn_pose_sa
                                     keep * a.z + take * b.z, keep * a.w + take * b.w})};
 }
 
-/* A client holds a body still until the state that teleports or removes it. */
-static bool is_held(const cairn_track *track, cairn_moment moment, uint32_t first)
+/* Goes through a track's samples, from the last to the first that the log still has. */
+typedef struct cursor {
+    const cairn_pose_sample *at;
+    const cairn_pose_sample *before; /* NULL if there is none */
+    const cairn_pose_sample *after;  /* `at` itself if there is none */
+    uint64_t place;                  /* of `before` */
+} cursor;
+
+/* Stops at the last sample that is not after `tick`. True if it passed a jump by the tick `to`. */
+static bool seek(cursor *samples, const cairn_pose_log *log, uint64_t tick, uint64_t to)
 {
-    bool held = track->has_ended && track->changed <= moment.to;
-    for (uint32_t i = first + 1; i < track->count && track->samples[i].tick <= moment.to; i++) {
-        held |= track->samples[i].jumped;
+    bool jumped = false;
+    while (samples->at->tick > tick && samples->before) {
+        const uint32_t gap = samples->before->gap;
+        const uint64_t place = samples->place - gap;
+        jumped |= samples->at->jumped && samples->at->tick <= to;
+        *samples = (cursor){samples->before, gap > 0 ? cairn_pose_log_at(log, place) : NULL,
+                            samples->at, place};
     }
-    return held;
+    return jumped;
 }
 
-bool cairn_track_pose_at(const cairn_track *track, cairn_moment moment, cairn_pose *pose)
+bool cairn_track_pose_at(const cairn_track *track, const cairn_pose_log *log, cairn_moment moment,
+                         cairn_pose *pose)
 {
     if (track->born > moment.from || (track->has_ended && track->changed <= moment.from)) {
         return false;
     }
-    const uint32_t first = sample_at(track, moment.from);
-    const bool held = is_held(track, moment, first);
-    const uint32_t from = held ? first : sample_at(track, (uint64_t)moment.tick);
-    const uint32_t to = held || from + 1 == track->count ? from : from + 1;
-    *pose = interpolate(&track->samples[from], &track->samples[to], moment.tick);
+    cursor samples = {&track->last,
+                      track->has_previous ? cairn_pose_log_at(log, track->previous) : NULL,
+                      &track->last, track->previous};
+    bool is_held = seek(&samples, log, (uint64_t)moment.tick, moment.to);
+    const cursor around = samples;
+    is_held |= seek(&samples, log, moment.from, moment.to);
+    is_held |= track->has_ended && track->changed <= moment.to;
+    /* A client holds a body still until the state that teleports or removes it. */
+    *pose = is_held ? interpolate(samples.at, samples.at, moment.tick)
+                    : interpolate(around.at, around.after, moment.tick);
     return true;
 }
 
 void cairn_track_free(cairn_track *track)
 {
     cairn_metadata_release(track->body.identity.metadata);
-    free(track->samples);
 }
