@@ -23,7 +23,7 @@ typedef struct cairn_ctl_keys {
 } cairn_ctl_keys;
 
 typedef struct cairn_ctl_token_settings {
-    const char *key_file, *player, *ops;
+    const char *key_file, *ops;
     cairn_role role; /* CAIRN_ROLE_COUNT if not given */
 } cairn_ctl_token_settings;
 
@@ -34,7 +34,8 @@ typedef struct cairn_ctl_settings {
 
     double seconds; /* 0: until stopped */
     double fps;
-    double rate; /* 0: the server's send rate */
+    double rate;      /* 0: the server's send rate */
+    double max_delay; /* seconds; 0: as needed */
     double interval;
     uint32_t count; /* 0: no end */
     const char *body;
@@ -77,6 +78,7 @@ bool cairn_ctl_run_scene(cairn_ctl_call *call);
 bool cairn_ctl_run_list(cairn_ctl_call *call);
 bool cairn_ctl_run_joints(cairn_ctl_call *call);
 bool cairn_ctl_run_watch(cairn_ctl_call *call);
+bool cairn_ctl_run_play(cairn_ctl_call *call);
 bool cairn_ctl_run_events(cairn_ctl_call *call);
 bool cairn_ctl_run_top(cairn_ctl_call *call);
 bool cairn_ctl_run_token(cairn_ctl_call *call);

@@ -14,6 +14,10 @@
 #define RATE_OPTION                                                                                \
     {"rate", "HZ", "States a second to ask for.", FIELD(rate), .above_min = true, .max = 1000,     \
      .default_help = "the server's send rate"}
+#define FPS_OPTION {"fps", "N", "Frames a second.", FIELD(fps), .min = 0.01, .max = 1000}
+#define DELAY_OPTION                                                                               \
+    {"max-delay", "S", "The most by which frames may trail the stream.", FIELD(max_delay),         \
+     .above_min = true, .default_help = "as much as the link needs"}
 #define ROTATION_OPTION {"rotation", "X,Y,Z,W", "A quaternion.", FIELD(keys.rotation)}
 #define SPIN_OPTION                                                                                \
     {"angular-velocity", "X,Y,Z", "In radians a second.", FIELD(keys.angular_velocity)}
@@ -31,10 +35,17 @@ static const cairn_option GENERAL[] = {
 };
 
 static const cairn_option WATCH[] = {
-    {"fps", "N", "Frames a second.", FIELD(fps), .min = 0.01, .max = 1000},
+    FPS_OPTION,  SECONDS_OPTION, {"body", "BODY", "Show only this body.", FIELD(body)},
+    RATE_OPTION, DELAY_OPTION,   {0},
+};
+
+static const cairn_option PLAY[] = {
+    FPS_OPTION,
     SECONDS_OPTION,
-    {"body", "BODY", "Show only this body.", FIELD(body)},
+    {"body", "BODY", "Show only this body. If it is a character of the player's, move it.",
+     FIELD(body)},
     RATE_OPTION,
+    DELAY_OPTION,
     {0},
 };
 
@@ -115,7 +126,6 @@ static const cairn_option TOKEN[] = {
     {"key-file", "FILE", "The key, as in the server's --token-key-file.", FIELD(token.key_file)},
     {"role", "ROLE", "What its holder may do.", FIELD(token.role), .choices = CAIRN_ROLE_NAMES,
      .default_help = "none"},
-    {"player", "NAME", "The player's name, for the role play.", FIELD(token.player)},
     {"ops", "OP,...", "Further ops that the player may use on its own bodies.", FIELD(token.ops)},
     {"seconds", "S", "How long it lets its holder connect.", FIELD(seconds), .above_min = true,
      .max = 1e10},
@@ -161,6 +171,8 @@ static const cairn_subcommand SUBCOMMANDS[] = {
      {"X Y Z DX DY DZ", 6, 6}, RAYCAST, COMMAND("raycast", cairn_ctl_keys_of_raycast, NULL)},
     {"watch", "Print what a viewer would draw, a JSON line a frame.",
      {0}, WATCH, RUN(cairn_ctl_run_watch)},
+    {"play", "Play, from inputs as JSON lines on stdin. Print frames as watch does.",
+     {0}, PLAY, RUN(cairn_ctl_run_play)},
     {"events", "Print events as they happen: all, or those of the given types.",
      {"[TYPE...]", 0, CAIRN_MAX_OPERANDS - 1}, EVENTS,
      &(const cairn_ctl_action){cairn_ctl_run_events, "subscribe",

@@ -56,6 +56,8 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     options.struct_size = sizeof options;
     options.server = server.text;
     options.token = token.size > 0 ? token.text : NULL;
+    options.player = settings->target.player;
+    options.max_delay = settings->max_delay;
     options.timeout = settings->timeout;
     options.rate = settings->rate;
 

@@ -10,7 +10,7 @@ static const char *usage_fault(const cairn_ctl_settings *settings)
         return "token needs --key-file, --role and --seconds";
     }
     if (token->role == CAIRN_ROLE_PLAY) {
-        return token->player ? NULL : "--role play needs --player";
+        return settings->target.player ? NULL : "--role play needs --player";
     }
     return token->ops ? "--ops is only for --role play" : NULL;
 }
@@ -28,7 +28,7 @@ bool cairn_ctl_run_token(cairn_ctl_call *call)
         !cairn_jwt_check_key(&key, settings->key_file, &call->error)) {
         return false;
     }
-    const cairn_token_request request = {settings->role, settings->player, settings->ops,
+    const cairn_token_request request = {settings->role, call->settings.target.player, settings->ops,
                                          cairn_unix_seconds() + call->settings.seconds};
     cairn_buffer token = {0};
     call->misused = !cairn_claims_sign(&token, &key, &request, &call->error);

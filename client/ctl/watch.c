@@ -1,8 +1,8 @@
-/* Prints what a viewer would draw. */
+#include "client/ctl/watch.h"
+
 #include "client/cli/output.h"
 #include "client/cli/stop.h"
 #include "client/ctl/frames.h"
-#include "client/ctl/session.h"
 #include "common/os/clock.h"
 #include "common/text/number.h"
 
@@ -36,12 +36,15 @@ static void note_if_absent(cairn_ctl_session *session, const char *body)
     }
 }
 
-static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection)
+static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection,
+                   const cairn_ctl_task *task)
 {
     const double period = 1 / session->call->settings.fps;
     double due = cairn_monotonic_seconds();
     do {
-        if (!cairn_ctl_session_wait(session, due)) {
+        const double wake = task ? fmin(due, cairn_monotonic_seconds() + task->interval) : due;
+        if (!cairn_ctl_session_wait(session, wake) ||
+            (task && !task->run(session, task->context))) {
             return false;
         }
         const double now = cairn_monotonic_seconds();
@@ -56,19 +59,25 @@ static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection)
     return cairn_ctl_session_ended_well(session);
 }
 
+bool cairn_ctl_print_frames(cairn_ctl_session *session, const cairn_ctl_task *task)
+{
+    cairn_ctl_selection selection = {.body = session->call->settings.body};
+    if (selection.body) {
+        note_if_absent(session, selection.body);
+    }
+    cairn_stop_catch_signals();
+    const bool ok = follow(session, &selection, task);
+    cairn_ctl_selection_free(&selection);
+    return ok;
+}
+
 bool cairn_ctl_run_watch(cairn_ctl_call *call)
 {
     cairn_ctl_session session;
     if (!cairn_ctl_session_open(&session, call, (cairn_client_options){0})) {
         return false;
     }
-    if (call->settings.body) {
-        note_if_absent(&session, call->settings.body);
-    }
-    cairn_stop_catch_signals();
-    cairn_ctl_selection selection = {.body = call->settings.body};
-    const bool ok = follow(&session, &selection);
-    cairn_ctl_selection_free(&selection);
+    const bool ok = cairn_ctl_print_frames(&session, NULL);
     cairn_ctl_session_close(&session);
     return ok;
 }

@@ -1,14 +1,17 @@
 add_library(cairn_client_objects OBJECT
-    commands.c lifetime.c messaging.c sampling.c send_json.c status.c
+    commands.c lifetime.c messaging.c playing.c sampling.c send_json.c status.c
+    collision/collider.c collision/shown_cast.c
     link/connection.c link/poller.c
     messages/command.c messages/events.c messages/receiver.c messages/requests.c messages/values.c
     playout/arrivals.c playout/playhead.c playout/playout.c
+    prediction/controller.c prediction/exact_poses.c prediction/obstacles.c prediction/pacer.c
+    prediction/predictor.c prediction/smoother.c prediction/trajectory.c
     recording/keyframes.c recording/player.c recording/recorder.c recording/reader.c
     replica/curve.c replica/definition.c replica/motion.c replica/display.c replica/replica.c
     replica/shape.c replica/timeline.c)
 target_include_directories(cairn_client_objects PRIVATE include)
 target_link_libraries(cairn_client_objects
-    PRIVATE cairn_follower cairn_json cairn_schema cairn_transport PkgConfig::uv)
+    PRIVATE cairn_follower cairn_geometry cairn_json cairn_schema cairn_transport PkgConfig::uv)
 
 set(outside_libraries PkgConfig::uv PkgConfig::msgpack PkgConfig::jansson PkgConfig::openssl
     Threads::Threads m ${CMAKE_DL_LIBS})
@@ -18,13 +21,13 @@ add_library(cairn_client STATIC
     $<TARGET_OBJECTS:cairn_client_objects> $<TARGET_OBJECTS:cairn_follower>
     $<TARGET_OBJECTS:cairn_json> $<TARGET_OBJECTS:cairn_schema> $<TARGET_OBJECTS:cairn_stream>
     $<TARGET_OBJECTS:cairn_value> $<TARGET_OBJECTS:cairn_transport>
-    $<TARGET_OBJECTS:cairn_common>)
+    $<TARGET_OBJECTS:cairn_geometry> $<TARGET_OBJECTS:cairn_common>)
 target_link_libraries(cairn_client PRIVATE ${outside_libraries})
 
 # Everything is compiled as hidden, so only what cairn/client.h declares is exported.
 add_library(cairn_client_shared SHARED $<TARGET_OBJECTS:cairn_client_objects>)
 target_link_libraries(cairn_client_shared
-    PRIVATE cairn_follower cairn_json cairn_schema cairn_transport ${outside_libraries})
+    PRIVATE cairn_follower cairn_geometry cairn_json cairn_schema cairn_transport ${outside_libraries})
 set_target_properties(cairn_client_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # This leaves out what only programs call, such as the exit when memory runs out.

@@ -1,6 +1,7 @@
 /* The typed commands. Each builds a map, and hands it to cairn_client_send. */
+#include "client/lib/instance.h"
 #include "client/lib/messages/command.h"
-#include "client/lib/messages/events.h"
+#include "client/lib/messages/values.h"
 
 /* `out` is a zeroed buffer, which `finish` frees. */
 static cairn_map_writer begin(cairn_buffer *out, const char *op)
@@ -211,6 +212,64 @@ cairn_client_code cairn_client_raycast(cairn_client *client, cairn_client_vector
     return finish(client, map, request);
 }
 
+/* Release 0.1.0 would refuse `time` as an unknown key, which says less. */
+cairn_client_code cairn_client_cast_rewound(cairn_client *client, const cairn_client_cast *cast,
+                                            double time, uint64_t *request)
+{
+    cairn_map_writer map = cairn_map_writer_begin(&(cairn_buffer){0});
+    if (!(client->receiver.position.welcome.features & CAIRN_FEATURE_REWIND)) {
+        refuse(map, request);
+        return CAIRN_CLIENT_UNSUPPORTED;
+    }
+    put_real(&map, "time", time);
+    return cairn_put_cast(&map, cast) ? finish(client, map, request) : refuse(map, request);
+}
+
+cairn_client_code cairn_client_move(cairn_client *client, const cairn_client_input *input,
+                                    uint64_t *request)
+{
+    cairn_client_input move = CAIRN_CLIENT_INPUT_INIT;
+    const bool is_sized = cairn_copy_sized(&move, sizeof move, input);
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "move", "body", move.body);
+    cairn_map_writer_vector(&map, "direction", &move.direction);
+    cairn_write_bool(cairn_map_writer_key(&map, "jump"), move.jump);
+    if (move.has_facing) {
+        put_real(&map, "facing", move.facing);
+    }
+    return is_sized ? finish(client, map, request) : refuse(map, request);
+}
+
+cairn_client_code cairn_client_message(cairn_client *client, cairn_client_value data,
+                                       const char *to, uint64_t *request)
+{
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "message");
+    return cairn_put_message(&map, data, to) ? finish(client, map, request) : refuse(map, request);
+}
+
+cairn_client_code cairn_client_message_text(cairn_client *client, const char *text, const char *to,
+                                            uint64_t *request)
+{
+    cairn_buffer data = {0};
+    if (text) {
+        cairn_write_string(&data, text);
+    }
+    const cairn_client_value value = {data.data, data.failed ? 0 : data.size};
+    const cairn_client_code code = cairn_client_message(client, value, to, request);
+    const bool has_failed = data.failed;
+    cairn_buffer_free(&data);
+    return has_failed ? CAIRN_CLIENT_NO_MEMORY : code;
+}
+
+cairn_client_code cairn_client_kick(cairn_client *client, const char *player, uint64_t *request)
+{
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "kick");
+    if (!player) {
+        return refuse(map, request);
+    }
+    cairn_write_string(cairn_map_writer_key(&map, "player"), player);
+    return finish(client, map, request);
+}
+
 cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request)
 {
     return finish(client, begin(&(cairn_buffer){0}, "status"), request);
@@ -218,7 +277,7 @@ cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request)
 
 cairn_client_code cairn_client_subscribe(cairn_client *client, uint32_t types, uint64_t *request)
 {
-    types &= CAIRN_CLIENT_EVENT_ALL;
+    types &= ((uint32_t)CAIRN_CLIENT_EVENT_MESSAGE << 1) - 1;
     cairn_map_writer map = begin(&(cairn_buffer){0}, types == 0 ? "unsubscribe" : "subscribe");
     if (types != 0) {
         cairn_write_array(cairn_map_writer_key(&map, "events"),

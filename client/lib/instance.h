@@ -16,10 +16,12 @@ struct cairn_client {
     cairn_client_health health;
     cairn_client_source source;
     char *source_name;
+    char player_name[CAIRN_MAX_PLAYER_SIZE]; /* the hello's */
     cairn_receiver receiver;
     cairn_client_connection connection;
     cairn_player player;
 
+    struct uv_loop_s *loop;
     cairn_poller *poller; /* NULL unless it runs on the caller's loop */
     void (*notify)(cairn_client *client, void *user);
     void *user;
@@ -28,11 +30,28 @@ struct cairn_client {
     bool stamps_epoch;
     cairn_error json_error;
     cairn_client_info info;
+    cairn_client_play play;
+    cairn_client_hit hit;
 };
+
+/* What a call that needs a server gives, if the client has none. */
+static inline cairn_client_code cairn_client_code_without_server(const cairn_client *client)
+{
+    return client->source == CAIRN_SOURCE_FILE ? CAIRN_CLIENT_UNSUPPORTED
+                                               : CAIRN_CLIENT_DISCONNECTED;
+}
 
 /* After anything that may have touched the socket. */
 static inline void cairn_client_update_poller(cairn_client *client)
 {
     cairn_poller_follow(client->poller, &client->connection.socket,
                         &client->connection.follower.output);
+    const cairn_client_connection *connection = &client->connection;
+    if (client->poller) {
+        cairn_poller_hasten(client->poller, cairn_controller_wait(&connection->controller,
+                                                                  cairn_clock_now(client->clock)));
+    }
 }
+
+/* Sends the inputs that are due, for a player. */
+void cairn_client_send_inputs(cairn_client *client, double now);

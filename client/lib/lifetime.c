@@ -52,6 +52,34 @@ static cairn_client *create(const cairn_client_options *given, cairn_client_opti
     return client;
 }
 
+static bool configure_play(cairn_client *client, const cairn_client_options *options)
+{
+    if (!(options->max_delay >= 0)) {
+        return refuse(client, "the longest delay must be a number from 0 up");
+    }
+    client->receiver.playout.playhead.arrivals.max_delay = options->max_delay;
+    if (options->predict && options->no_states) {
+        return refuse(client, "prediction needs the bodies, so it cannot go with no_states");
+    }
+    if (options->predict) {
+        cairn_controller_predict(&client->connection.controller, &client->receiver.playout);
+    }
+    if (!options->player) {
+        return true;
+    }
+    const cairn_text name = cairn_text_of(options->player);
+    cairn_error error;
+    if (!cairn_utf8_is_valid(name.data, name.size)) {
+        return refuse(client, "the player's name is not UTF-8");
+    }
+    if (!cairn_player_name_check(name, &error)) {
+        return refuse(client, error.message);
+    }
+    client->connection.hello.player =
+        (cairn_text){memcpy(client->player_name, name.data, name.size), name.size};
+    return true;
+}
+
 static bool configure(cairn_client *client, const cairn_client_options *options)
 {
     cairn_client_connection *connection = &client->connection;
@@ -75,11 +103,11 @@ static bool configure(cairn_client *client, const cairn_client_options *options)
         return refuse(client, "the token is not UTF-8");
     }
     const bool idle = options->no_states && !options->record_path && options->rate == 0;
-    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION,
-                               options->plain ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED,
-                               idle ? IDLE_RATE : options->rate, token};
-    cairn_hello_write(&connection->config.hello, &hello);
-    return true;
+    connection->hello =
+        (cairn_hello){.version = CAIRN_PROTOCOL_VERSION,
+                      .encoding = options->plain ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED,
+                      .rate = idle ? IDLE_RATE : options->rate};
+    return configure_play(client, options);
 }
 
 /* `notify` comes last, because it may destroy the client. */
@@ -99,25 +127,35 @@ static void on_loop_wake(void *context)
 }
 
 /* False if memory ran out. */
+static bool ensure_poller(cairn_client *client)
+{
+    if (client->loop && !client->poller) {
+        client->poller =
+            cairn_poller_start(client->loop, CAIRN_POLL_INTERVAL, on_loop_wake, client);
+    }
+    return client->poller || !client->loop;
+}
+
+/* False if memory ran out. */
 static bool start(cairn_client *client, const cairn_client_options *options)
 {
     client->notify = options->notify;
     client->user = options->user;
-    if (options->loop) {
-        client->poller =
-            cairn_poller_start(options->loop, CAIRN_POLL_INTERVAL, on_loop_wake, client);
-        if (!client->poller) {
-            return false;
-        }
+    client->loop = options->loop;
+    if (!ensure_poller(client)) {
+        return false;
     }
     if (cairn_client_health_is_final(&client->health) || !configure(client, options)) {
         return true;
+    }
+    if (!cairn_client_connection_set_token(&client->connection, cairn_text_of(options->token))) {
+        return false;
     }
     client->source = CAIRN_SOURCE_SERVER;
     cairn_client_connection_start(&client->connection);
     cairn_recorder *recorder = &client->connection.recorder;
     recorder->path = options->record_path ? strdup(options->record_path) : NULL;
-    return !client->connection.config.hello.failed && (recorder->path || !options->record_path);
+    return recorder->path || !options->record_path;
 }
 
 cairn_client *cairn_client_connect(const cairn_client_options *options)
@@ -140,6 +178,28 @@ cairn_client_code cairn_client_set_ca_file(cairn_client *client, const char *pat
         !cairn_client_connection_trust(&client->connection, path)) {
         cairn_client_update_poller(client);
         return client->health.code;
+    }
+    return CAIRN_CLIENT_OK;
+}
+
+cairn_client_code cairn_client_set_token(cairn_client *client, const char *token)
+{
+    const cairn_text text = cairn_text_of(token);
+    if (client->source != CAIRN_SOURCE_SERVER) {
+        return cairn_client_code_without_server(client);
+    }
+    if (!cairn_utf8_is_valid(text.data, text.size)) {
+        return CAIRN_CLIENT_BAD_REQUEST;
+    }
+    cairn_client_health *health = &client->health;
+    const bool revives =
+        health->state == CAIRN_CLIENT_REFUSED && health->code == CAIRN_CLIENT_FORBIDDEN;
+    if (!cairn_client_connection_set_token(&client->connection, text) ||
+        (revives && !ensure_poller(client))) {
+        return CAIRN_CLIENT_NO_MEMORY;
+    }
+    if (revives) {
+        health->state = CAIRN_CLIENT_RECONNECTING;
     }
     return CAIRN_CLIENT_OK;
 }

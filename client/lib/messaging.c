@@ -8,6 +8,9 @@
 /* Seconds between looks at a name look-up, which has no descriptor to wait on. */
 #define LOOKUP_POLL_INTERVAL 0.002
 
+/* Seconds. The time of a player's next input is an estimate, which must not cause a busy loop. */
+#define SHORTEST_INPUT_WAIT 0.001
+
 cairn_client_state cairn_client_poll(cairn_client *client)
 {
     if (client->source == CAIRN_SOURCE_SERVER) {
@@ -23,7 +26,11 @@ static bool block(const cairn_client_connection *connection, double seconds)
     const cairn_tcp_client *socket = &connection->socket;
     const double period =
         socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP ? LOOKUP_POLL_INTERVAL : CAIRN_POLL_INTERVAL;
-    const struct timespec limit = {.tv_nsec = (long)ceil(fmin(seconds, period) * 1e9)};
+    const double until_input =
+        fmax(cairn_controller_wait(&connection->controller, cairn_clock_now(connection->clock)),
+             SHORTEST_INPUT_WAIT);
+    const struct timespec limit = {.tv_nsec =
+                                       (long)ceil(fmin(fmin(seconds, period), until_input) * 1e9)};
     struct pollfd wanted = {.fd = socket->transport.socket,
                             .events =
                                 cairn_tcp_client_interest(socket, &connection->follower.output)};
@@ -116,8 +123,7 @@ cairn_client_code cairn_client_send(cairn_client *client, cairn_client_value com
         *request = 0;
     }
     if (client->source != CAIRN_SOURCE_SERVER) {
-        return client->source == CAIRN_SOURCE_FILE ? CAIRN_CLIENT_UNSUPPORTED
-                                                   : CAIRN_CLIENT_DISCONNECTED;
+        return cairn_client_code_without_server(client);
     }
     if (!is_command(command) || cairn_encoded_has(command, "type")) {
         return CAIRN_CLIENT_BAD_REQUEST;

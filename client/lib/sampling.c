@@ -1,4 +1,5 @@
 /* The calls that give frames and figures, and that steer a recording. */
+#include "client/lib/collision/shown_cast.h"
 #include "client/lib/instance.h"
 
 #include <string.h>
@@ -21,9 +22,13 @@ static const cairn_client_frame *checked(cairn_client *client, const cairn_clien
 const cairn_client_frame *cairn_client_sample(cairn_client *client)
 {
     const double wall = cairn_clock_now(client->clock);
-    return checked(client, client->source == CAIRN_SOURCE_FILE
-                               ? cairn_player_sample(&client->player, wall)
-                               : cairn_playout_sample(&client->receiver.playout, wall));
+    if (client->source == CAIRN_SOURCE_FILE) {
+        return checked(client, cairn_player_sample(&client->player, wall));
+    }
+    cairn_client_send_inputs(client, wall);
+    const cairn_client_frame *frame = cairn_playout_sample(&client->receiver.playout, wall);
+    cairn_controller_draw(&client->connection.controller);
+    return checked(client, frame);
 }
 
 const cairn_client_frame *cairn_client_next_state(cairn_client *client)
@@ -34,23 +39,9 @@ const cairn_client_frame *cairn_client_next_state(cairn_client *client)
                                : cairn_playout_next_state(&client->receiver.playout, wall));
 }
 
-/* The replica is a little ahead of the display, so its index is nearly always the right one. */
 const cairn_client_body *cairn_client_find(const cairn_client *client, uint64_t id)
 {
-    const cairn_playout *playout = &client->receiver.playout;
-    const cairn_client_frame *frame = &playout->display.frame;
-    const uint32_t hint = id == CAIRN_NO_ID
-                              ? CAIRN_NO_INDEX
-                              : cairn_index_map_get(&playout->timeline.replica.indices, id);
-    if (hint < frame->body_count && frame->bodies[hint].id == id) {
-        return &frame->bodies[hint];
-    }
-    for (size_t i = 0; i < frame->body_count; i++) {
-        if (frame->bodies[i].id == id) {
-            return &frame->bodies[i];
-        }
-    }
-    return NULL;
+    return cairn_playout_find(&client->receiver.playout, id);
 }
 
 const cairn_client_body *cairn_client_find_named(const cairn_client *client, const char *name)
@@ -63,6 +54,15 @@ const cairn_client_body *cairn_client_find_named(const cairn_client *client, con
         }
     }
     return NULL;
+}
+
+cairn_client_code cairn_client_cast_shown(cairn_client *client, const cairn_client_cast *cast,
+                                          const cairn_client_hit **hit)
+{
+    const cairn_client_code code =
+        cairn_cast_at_frame(&client->receiver.playout.display.frame, cast, &client->hit);
+    *hit = code == CAIRN_CLIENT_OK && client->hit.body != CAIRN_NO_ID ? &client->hit : NULL;
+    return code;
 }
 
 void cairn_client_set_interpolation(cairn_client *client, cairn_client_interpolation mode)
@@ -109,6 +109,8 @@ static void describe_receiver(cairn_client_info *info, const cairn_receiver *rec
     const cairn_stream_position *position = &receiver->position;
     const cairn_playout_rates rates = cairn_stream_position_rates(position);
     info->client_id = position->welcome.client;
+    info->player = position->welcome.player;
+    info->avatar = position->welcome.avatar;
     info->tick_rate = rates.ticks;
     info->send_rate = rates.states;
     info->welcome = (cairn_client_value){receiver->welcome.data, receiver->welcome.size};

@@ -43,6 +43,8 @@ const char *cairn_client_code_name(cairn_client_code code)
         [CAIRN_CLIENT_IO] = "io",
         [CAIRN_CLIENT_NO_MEMORY] = "no_memory",
         [CAIRN_CLIENT_STALE] = "stale",
+        [CAIRN_CLIENT_KICKED] = "kicked",
+        [CAIRN_CLIENT_REPLACED] = "replaced",
     };
     return (size_t)code < CAIRN_COUNT_OF(names) ? names[code] : "unknown";
 }

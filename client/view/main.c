@@ -13,6 +13,7 @@ static cairn_client *open_client(const cairn_view_settings *settings, const cair
     const cairn_address_text server = cairn_url_format(&settings->target.server);
     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
     options.server = server.text;
+    options.player = settings->target.player;
     options.token = token->size > 0 ? token->text : NULL;
     cairn_client *client = settings->recording ? cairn_client_open(settings->recording, NULL)
                                                : cairn_client_connect(&options);

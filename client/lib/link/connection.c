@@ -39,6 +39,7 @@ static void disconnect(cairn_client_connection *connection)
             cairn_event_queue_miss(&connection->receiver->events[i], 0);
         }
     }
+    cairn_controller_end(&connection->controller);
     cairn_tcp_client_close(&connection->socket);
     cairn_follower_end(&connection->follower, now_of(connection));
     connection->change_count++;
@@ -91,8 +92,10 @@ static bool take_error(cairn_client_connection *connection, const cairn_error *c
     const cairn_client_code code = cairn_client_code_of(cause->code);
     const bool in_handshake = !is_welcomed(connection);
     lose(connection, code, in_handshake ? "refused by" : "disconnected by", cause->message);
-    if (in_handshake && (code == CAIRN_CLIENT_FORBIDDEN || code == CAIRN_CLIENT_UNSUPPORTED ||
-                         code == CAIRN_CLIENT_BAD_REQUEST)) {
+    const bool is_unwelcome = code == CAIRN_CLIENT_FORBIDDEN || code == CAIRN_CLIENT_UNSUPPORTED ||
+                              code == CAIRN_CLIENT_BAD_REQUEST;
+    if ((in_handshake && is_unwelcome) || code == CAIRN_CLIENT_KICKED ||
+        code == CAIRN_CLIENT_REPLACED) {
         connection->health->state = CAIRN_CLIENT_REFUSED;
     }
     return false;
@@ -141,6 +144,11 @@ static bool take_message(cairn_client_connection *connection, const cairn_receiv
         }
         return true;
     }
+    const cairn_controller_status status =
+        cairn_controller_take(&connection->controller, message, arrival.wall, error);
+    if (status != CAIRN_CONTROLLER_PASSED) {
+        return status == CAIRN_CONTROLLER_TAKEN;
+    }
     connection->change_count++;
     if (message->type == CAIRN_MESSAGE_REPLY) {
         return cairn_requests_answer(&connection->requests, message, received->payload, error);
@@ -150,11 +158,22 @@ static bool take_message(cairn_client_connection *connection, const cairn_receiv
     }
     if (message->type == CAIRN_MESSAGE_WELCOME) {
         note_welcome(connection);
+        if (!cairn_controller_begin(&connection->controller, &connection->follower.welcome,
+                                    message)) {
+            return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "out of memory");
+        }
     }
     if (is_welcomed(connection)) {
         cairn_recorder_add(&connection->recorder, received->payload);
     }
     return true;
+}
+
+/* A server that does not know `hello.player` ignores it, and would let the client in to watch. */
+static bool lacks_players(const cairn_client_connection *connection)
+{
+    return connection->hello.player.size > 0 && is_welcomed(connection) &&
+           !(connection->follower.welcome.features & CAIRN_FEATURE_PLAYERS);
 }
 
 /* False once the connection is gone. */
@@ -171,6 +190,12 @@ static bool take_bytes(cairn_client_connection *connection, cairn_bytes input,
         cairn_message_free(&received.message);
         if (!is_taken) {
             return lose_stream(connection, &error);
+        }
+        if (lacks_players(connection)) {
+            lose(connection, CAIRN_CLIENT_UNSUPPORTED, "cannot play at",
+                 "it takes no players: it is a relay, or a server of an earlier release");
+            connection->health->state = CAIRN_CLIENT_REFUSED;
+            return false;
         }
     }
     return status == CAIRN_FOLLOWER_SERVER_ERROR
@@ -233,6 +258,25 @@ bool cairn_client_connection_trust(cairn_client_connection *connection, const ch
     return true;
 }
 
+/* False once the connection is gone. Inputs are not queued for a server that does not read. */
+static bool queue_inputs(cairn_client_connection *connection, double now)
+{
+    cairn_buffer *unsent = &connection->follower.output;
+    const double time_scale = cairn_playout_time_scale(&connection->receiver->playout);
+    return unsent->size > CAIRN_FOLLOWER_MAX_OUTPUT ||
+           cairn_controller_update(&connection->controller, now, time_scale, unsent) ||
+           lose_link(connection, CAIRN_CLIENT_NO_MEMORY, "out of memory");
+}
+
+void cairn_client_connection_steer(cairn_client_connection *connection, double now)
+{
+    const size_t unsent = connection->follower.output.size;
+    if (queue_inputs(connection, now) && connection->follower.output.size > unsent) {
+        cairn_error error; /* the next poll reports a failure */
+        cairn_tcp_client_flush(&connection->socket, &connection->follower.output, &error);
+    }
+}
+
 static void exchange(cairn_client_connection *connection, double now)
 {
     cairn_error error;
@@ -245,7 +289,8 @@ static void exchange(cairn_client_connection *connection, double now)
         return;
     }
     /* Reading comes first: a server that has hung up may have said why. */
-    if (connection->socket.phase == CAIRN_TCP_CLIENT_OPEN && !receive(connection, now)) {
+    if (connection->socket.phase == CAIRN_TCP_CLIENT_OPEN &&
+        !(receive(connection, now) && queue_inputs(connection, now))) {
         return;
     }
     const bool is_alive = cairn_follower_tick(&connection->follower, now);
@@ -266,6 +311,21 @@ static void begin_attempt(cairn_client_connection *connection, double now)
     if (!cairn_tcp_client_open(&connection->socket, &connection->server.address, true, &error)) {
         lose_link(connection, CAIRN_CLIENT_UNREACHABLE, error.message);
     }
+}
+
+bool cairn_client_connection_set_token(cairn_client_connection *connection, cairn_text token)
+{
+    cairn_hello hello = connection->hello;
+    hello.token = token;
+    cairn_buffer frame = {0};
+    cairn_hello_write(&frame, &hello);
+    if (frame.failed) {
+        cairn_buffer_free(&frame);
+        return false;
+    }
+    cairn_buffer_free(&connection->config.hello);
+    connection->config.hello = frame;
+    return true;
 }
 
 void cairn_client_connection_start(cairn_client_connection *connection)
@@ -324,5 +384,6 @@ void cairn_client_connection_free(cairn_client_connection *connection)
     cairn_tls_context_release(connection->socket.tls);
     cairn_follower_end(&connection->follower, 0);
     cairn_requests_free(&connection->requests);
+    cairn_controller_end(&connection->controller);
     cairn_buffer_free(&connection->config.hello);
 }

@@ -5,6 +5,7 @@
 #include "client/lib/link/meter.h"
 #include "client/lib/messages/receiver.h"
 #include "client/lib/messages/requests.h"
+#include "client/lib/prediction/controller.h"
 #include "client/lib/recording/recorder.h"
 #include "client/lib/status.h"
 #include "common/os/clock.h"
@@ -21,19 +22,21 @@
 #define CAIRN_LONGEST_RETRY_SECONDS 4.0
 
 typedef struct cairn_client_connection {
-    /* Set these, and the hello and timeout of `config`, before starting it. */
+    /* Set these, the timeout of `config` and the token before starting it. */
     cairn_url server;
     bool reconnect;
     cairn_clock clock;
     cairn_receiver *receiver; /* borrowed, as is the next */
     cairn_client_health *health;
     cairn_follower_config config;
+    cairn_hello hello; /* without the token. The player's name is borrowed */
 
     cairn_follower follower;
     cairn_tcp_client socket; /* the connection owns its `tls` */
     double drained_at;       /* when the socket was last found empty */
     cairn_requests requests;
     cairn_recorder recorder;
+    cairn_controller controller;
 
     uint32_t welcomes;
     uint64_t change_count; /* grows when a message arrives or the state changes */
@@ -47,7 +50,13 @@ void cairn_client_connection_start(cairn_client_connection *connection);
 /* For later attempts. A failure is final. */
 bool cairn_client_connection_trust(cairn_client_connection *connection, const char *ca_path);
 
+/* For later attempts. It must be UTF-8. False if memory ran out, and then nothing changed. */
+bool cairn_client_connection_set_token(cairn_client_connection *connection, cairn_text token);
+
 void cairn_client_connection_poll(cairn_client_connection *connection);
+
+/* Sends a player's inputs that are due, without reading. */
+void cairn_client_connection_steer(cairn_client_connection *connection, double now);
 
 /* `command` is a checked map. */
 cairn_client_code cairn_client_connection_send(cairn_client_connection *connection,

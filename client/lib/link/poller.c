@@ -1,6 +1,7 @@
 #include "client/lib/link/poller.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -102,6 +103,15 @@ void cairn_poller_follow(cairn_poller *poller, const cairn_tcp_client *socket,
     if (poller->readiness && events != poller->events) {
         poller->events = events;
         uv_poll_start(poller->readiness, events, on_ready);
+    }
+}
+
+void cairn_poller_hasten(cairn_poller *poller, double seconds)
+{
+    const double milliseconds = floor(seconds * 1000) + 1;
+    if (milliseconds < (double)uv_timer_get_due_in(&poller->timer)) {
+        uv_timer_start(&poller->timer, on_timer, (uint64_t)milliseconds,
+                       uv_timer_get_repeat(&poller->timer));
     }
 }
 

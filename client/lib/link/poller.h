@@ -16,5 +16,8 @@ cairn_poller *cairn_poller_start(struct uv_loop_s *loop, double interval,
 void cairn_poller_follow(cairn_poller *poller, const cairn_tcp_client *socket,
                          const cairn_buffer *unsent);
 
+/* Makes the next wake come within this long, which may be infinite. */
+void cairn_poller_hasten(cairn_poller *poller, double seconds);
+
 /* Takes NULL. No call follows, and the memory is released when the loop next runs. */
 void cairn_poller_close(cairn_poller *poller);

@@ -208,6 +208,38 @@ static void put_properties(cairn_map_writer *map, const cairn_client_new_body *b
     }
 }
 
+bool cairn_put_cast(cairn_map_writer *map, const cairn_client_cast *given)
+{
+    cairn_client_cast cast = CAIRN_CLIENT_CAST_INIT;
+    if (!cairn_copy_sized(&cast, sizeof cast, given)) {
+        return false;
+    }
+    put_text(map, "op", cast.shape ? "shape_cast" : "raycast");
+    cairn_map_writer_vector(map, "origin", &cast.origin);
+    cairn_map_writer_vector(map, "direction", &cast.direction);
+    cairn_write_real(cairn_map_writer_key(map, "distance"), cast.distance);
+    put_bool(map, "sensors", cast.sensors, false);
+    if (cast.mask != UINT32_MAX) {
+        cairn_write_uint(cairn_map_writer_key(map, "mask"), cast.mask);
+    }
+    if (cast.ignore != 0) {
+        cairn_write_array(cairn_map_writer_key(map, "ignore"), 1);
+        cairn_write_uint(map->out, cast.ignore);
+    }
+    cairn_map_writer_rotation(map, "rotation", cast.shape ? &cast.rotation : NULL);
+    return !cast.shape || write_shape(cairn_map_writer_key(map, "shape"), cast.shape, 0);
+}
+
+bool cairn_put_message(cairn_map_writer *map, cairn_client_value data, const char *to)
+{
+    if (!is_one_value(data)) {
+        return false;
+    }
+    put_text(map, "to", to);
+    cairn_buffer_append(cairn_map_writer_key(map, "data"), data.data, data.size);
+    return true;
+}
+
 bool cairn_write_new_body(cairn_buffer *out, const cairn_client_new_body *given)
 {
     cairn_client_new_body body = CAIRN_CLIENT_NEW_BODY_INIT;

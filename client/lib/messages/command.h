@@ -27,3 +27,7 @@ void cairn_map_writer_rotation(cairn_map_writer *map, const char *key,
 /* Each writes a definition, and is false if the struct cannot stand for one. */
 bool cairn_write_new_body(cairn_buffer *out, const cairn_client_new_body *given);
 bool cairn_write_new_joint(cairn_buffer *out, const cairn_client_new_joint *given);
+
+/* These two add keys, the first with its `op`, and are false likewise. */
+bool cairn_put_cast(cairn_map_writer *map, const cairn_client_cast *given);
+bool cairn_put_message(cairn_map_writer *map, cairn_client_value data, const char *to);

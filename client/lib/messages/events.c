@@ -14,7 +14,7 @@ typedef struct cairn_queued_event {
     double at;
     size_t size;
     cairn_client_event event;
-    char bytes[]; /* the encoded form, then the two names */
+    char bytes[]; /* the encoded form, then the three names */
 } queued_event;
 
 typedef struct event_kind {
@@ -33,6 +33,9 @@ static const event_kind kinds[] = {
     {"wake", "body", "body_name", NULL, NULL},
     {"joint_broken", "a", "a_name", "b", "b_name"},
     {"left_world", "body", "body_name", NULL, NULL},
+    {"client_join", NULL, NULL, NULL, NULL},
+    {"client_leave", NULL, NULL, NULL, NULL},
+    {"message", NULL, NULL, NULL, NULL},
     {NULL, "body", "body_name", NULL, NULL},
 };
 
@@ -86,6 +89,7 @@ static cairn_client_event read_event(cairn_client_value item, const event_kind *
         .point = cairn_encoded_vector(item, "point"),
         .normal = cairn_encoded_vector(item, "normal"),
         .impulse = cairn_encoded_number(item, "impulse"),
+        .client = cairn_encoded_unsigned(item, "client"),
     };
 }
 
@@ -95,7 +99,9 @@ static queued_event *copy_event(cairn_client_value item, size_t room)
     const event_kind *kind = kind_of(item);
     const cairn_bytes body_name = text_of(item, kind->body_name);
     const cairn_bytes other_name = text_of(item, kind->other_name);
-    const size_t size = sizeof(queued_event) + item.size + body_name.size + other_name.size + 3;
+    const cairn_bytes player = text_of(item, "player");
+    const size_t size =
+        sizeof(queued_event) + item.size + body_name.size + other_name.size + player.size + 4;
     queued_event *queued = size <= room ? calloc(1, size) : NULL;
     if (queued) {
         char *end = queued->bytes;
@@ -105,6 +111,8 @@ static queued_event *copy_event(cairn_client_value item, size_t room)
         queued->event.encoded.size = item.size;
         queued->event.body_name = keep(&end, body_name);
         queued->event.other_name = keep(&end, other_name);
+        queued->event.player = keep(&end, player);
+        queued->event.data = cairn_client_value_get(queued->event.encoded, "data");
     }
     return queued;
 }
@@ -164,7 +172,7 @@ const cairn_client_event *cairn_event_queue_next(cairn_event_queue *queue, doubl
     if (gap->open) {
         queue->notice.type = CAIRN_CLIENT_EVENT_LOST;
         queue->notice.lost_count = gap->count;
-        queue->notice.body_name = queue->notice.other_name = "";
+        queue->notice.body_name = queue->notice.other_name = queue->notice.player = "";
         *gap = (struct cairn_event_gap){0};
         return &queue->notice;
     }

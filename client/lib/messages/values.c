@@ -224,6 +224,10 @@ cairn_client_code cairn_client_code_of(cairn_error_code code)
         return CAIRN_CLIENT_LIMIT;
     case CAIRN_ERROR_UNSUPPORTED:
         return CAIRN_CLIENT_UNSUPPORTED;
+    case CAIRN_ERROR_KICKED:
+        return CAIRN_CLIENT_KICKED;
+    case CAIRN_ERROR_REPLACED:
+        return CAIRN_CLIENT_REPLACED;
     default:
         return CAIRN_CLIENT_SERVER_ERROR;
     }

@@ -26,6 +26,27 @@ static inline cairn_client_rotation cairn_rotation_of_quat(cairn_quat q)
     return (cairn_client_rotation){q.x, q.y, q.z, q.w};
 }
 
+static inline cairn_position cairn_position_of_vector(cairn_client_vector vector)
+{
+    return (cairn_position){vector.x, vector.y, vector.z};
+}
+
+static inline cairn_vec3 cairn_vec3_of_vector(cairn_client_vector vector)
+{
+    return position_to_vec3(cairn_position_of_vector(vector));
+}
+
+static inline cairn_quat cairn_quat_of_rotation(cairn_client_rotation q)
+{
+    return (cairn_quat){q.x, q.y, q.z, q.w};
+}
+
+static inline cairn_pose cairn_pose_of_body(const cairn_client_body *body)
+{
+    return (cairn_pose){cairn_position_of_vector(body->position),
+                        cairn_quat_of_rotation(body->rotation)};
+}
+
 /* Takes an array's header off the front, and gives its count; 0 for anything else. */
 size_t cairn_encoded_open_array(cairn_bytes *rest);
 

@@ -170,7 +170,7 @@ double cairn_arrivals_delay(const cairn_arrivals *arrivals)
     const double interval = arrivals->interval / arrivals->time_scale;
     const double comfortable = 2 * interval + fmin(arrivals->jitter, interval / 2);
     const double safe = 1.25 * interval + arrivals->jitter;
-    return fmax(comfortable, safe);
+    return fmin(fmax(comfortable, safe), arrivals->max_delay > 0 ? arrivals->max_delay : INFINITY);
 }
 
 double cairn_arrivals_target(const cairn_arrivals *arrivals, double wall)

@@ -29,6 +29,7 @@ enum {
 };
 
 typedef struct cairn_arrivals {
+    double max_delay; /* the user's cap, or 0 */
     cairn_state_timing newest;
     double offset;     /* wall time less timeline time, for a state that meets no queue */
     double jitter;     /* lateness beyond that, which has recurred */

@@ -60,6 +60,25 @@ const cairn_client_frame *cairn_playout_next_state(cairn_playout *playout, doubl
     return playout->out_of_memory ? NULL : frame;
 }
 
+/* The replica is a little ahead of the display, so its index is nearly always the right one. */
+const cairn_client_body *cairn_playout_find(const cairn_playout *playout, cairn_id id)
+{
+    if (id == CAIRN_NO_ID) {
+        return NULL;
+    }
+    const cairn_client_frame *frame = &playout->display.frame;
+    const uint32_t hint = cairn_index_map_get(&playout->timeline.replica.indices, id);
+    if (hint < frame->body_count && frame->bodies[hint].id == id) {
+        return &frame->bodies[hint];
+    }
+    for (size_t i = 0; i < frame->body_count; i++) {
+        if (frame->bodies[i].id == id) {
+            return &frame->bodies[i];
+        }
+    }
+    return NULL;
+}
+
 void cairn_playout_free(cairn_playout *playout)
 {
     cairn_timeline_free(&playout->timeline);

@@ -29,4 +29,13 @@ const cairn_client_frame *cairn_playout_show(cairn_playout *playout, double at);
 /* The oldest state that waits, exactly; NULL if there is none. */
 const cairn_client_frame *cairn_playout_next_state(cairn_playout *playout, double wall);
 
+/* Seconds of the world that pass in one of the wall's: under 1 if the server is overloaded. */
+static inline double cairn_playout_time_scale(const cairn_playout *playout)
+{
+    return playout->state_rate > 0 ? playout->playhead.arrivals.time_scale : 1;
+}
+
+/* A body of the last frame, or NULL. */
+const cairn_client_body *cairn_playout_find(const cairn_playout *playout, cairn_id id);
+
 void cairn_playout_free(cairn_playout *playout);

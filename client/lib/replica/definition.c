@@ -12,7 +12,8 @@ typedef struct shared_definition {
     size_t references;
     cairn_client_shape shape;
     cairn_shape_arena arena;
-    uint8_t bytes[]; /* the encoded form, then the name and its NUL */
+    cairn_client_collider *collider; /* NULL until it is needed */
+    uint8_t bytes[]; /* the encoded form, then the name and the owner, each with its NUL */
 } shared_definition;
 
 static const char *const type_names[] = {
@@ -65,6 +66,7 @@ static void read_properties(shared_definition *shared, const msgpack_object *map
         .color = read_color(cairn_value_find(map, "color")),
         .shape = &shared->shape,
         .encoded = encoded,
+        .character = cairn_value_find(map, "character") != NULL,
     };
     cairn_value_to_bool(cairn_value_find(map, "sensor"), &shared->definition.sensor);
     if (cairn_value_find(map, "data")) {
@@ -77,7 +79,9 @@ static cairn_client_definition *build(const msgpack_object *map, cairn_bytes enc
 {
     cairn_text name = {0};
     cairn_value_to_text(cairn_value_find(map, "name"), &name);
-    const size_t size = sizeof(shared_definition) + encoded.size + name.size + 1;
+    cairn_text owner = {0};
+    cairn_value_to_text(cairn_value_find(map, "owner"), &owner);
+    const size_t size = sizeof(shared_definition) + encoded.size + name.size + owner.size + 2;
     if (size > room) {
         cairn_error_set(error, CAIRN_ERROR_LIMIT, "it does not fit the client's memory limit");
         return NULL;
@@ -94,6 +98,10 @@ static cairn_client_definition *build(const msgpack_object *map, cairn_bytes enc
     read_properties(shared, map, encoded.size);
     if (name.size > 0) {
         shared->definition.name = memcpy(shared->bytes + encoded.size, name.data, name.size);
+    }
+    if (owner.size > 0) {
+        shared->definition.owner =
+            memcpy(shared->bytes + encoded.size + name.size + 1, owner.data, owner.size);
     }
     if (!cairn_client_shape_read(cairn_value_find(map, "shape"), &shared->arena, &shared->shape,
                                  error)) {
@@ -126,9 +134,19 @@ void cairn_definition_release(const cairn_client_definition *definition)
 {
     shared_definition *shared = definition ? shared_of(definition) : NULL;
     if (shared && --shared->references == 0) {
+        cairn_client_collider_destroy(shared->collider);
         cairn_shape_arena_free(&shared->arena);
         free(shared);
     }
+}
+
+const cairn_client_collider *cairn_definition_collider(const cairn_client_definition *definition)
+{
+    shared_definition *shared = shared_of(definition);
+    if (!shared->collider) {
+        shared->collider = cairn_client_collider_create(definition);
+    }
+    return shared->collider;
 }
 
 size_t cairn_definition_size(const cairn_client_definition *definition)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/lib/budget.h"
+#include "client/lib/collision/collider.h"
 
 #include <cairn/client.h>
 
@@ -15,7 +16,10 @@ cairn_client_definition *cairn_definition_retain(cairn_client_definition *defini
 /* Takes NULL. */
 void cairn_definition_release(const cairn_client_definition *definition);
 
-/* The bytes of memory that it takes. */
+/* Made at the first call, and kept with the definition. NULL if memory ran out. */
+const cairn_client_collider *cairn_definition_collider(const cairn_client_definition *definition);
+
+/* The bytes of memory that it takes, without its collider. */
 size_t cairn_definition_size(const cairn_client_definition *definition);
 
 bool cairn_definition_is(const cairn_client_definition *definition, cairn_bytes encoded);

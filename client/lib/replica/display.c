@@ -197,6 +197,17 @@ const cairn_client_frame *cairn_display_finish(cairn_display *display, double at
     return frame;
 }
 
+void cairn_display_override(cairn_display *display, const cairn_client_body *body, cairn_pose pose,
+                            bool teleported)
+{
+    const cairn_pose before = cairn_pose_of_body(body);
+    if (body->changed || teleported || !cairn_pose_is_same(&before, &pose)) {
+        cairn_client_body *placed = touch(display, (uint32_t)(body - display->bodies.items));
+        place(display, placed, pose, placed->asleep);
+        placed->teleported = teleported;
+    }
+}
+
 void cairn_display_free(cairn_display *display)
 {
     remove_all(display);

@@ -32,6 +32,10 @@ void cairn_display_blend(cairn_display *display, cairn_update *next, double at,
 
 const cairn_client_frame *cairn_display_finish(cairn_display *display, double at);
 
+/* Gives a body of the finished frame another pose, in place of the stream's. */
+void cairn_display_override(cairn_display *display, const cairn_client_body *body, cairn_pose pose,
+                            bool teleported);
+
 /* Makes the frame a cut, in which every body has changed. */
 void cairn_display_mark_all(cairn_display *display);
 

@@ -34,7 +34,7 @@ static bool add_edit(const apply_context *in, cairn_edit edit)
     return true;
 }
 
-static bool is_same_pose(const cairn_pose *a, const cairn_pose *b)
+bool cairn_pose_is_same(const cairn_pose *a, const cairn_pose *b)
 {
     return a->position.x == b->position.x && a->position.y == b->position.y &&
            a->position.z == b->position.z && a->rotation.x == b->rotation.x &&
@@ -42,11 +42,16 @@ static bool is_same_pose(const cairn_pose *a, const cairn_pose *b)
            a->rotation.w == b->rotation.w;
 }
 
+bool cairn_pose_is_plausible(const cairn_pose *pose)
+{
+    const cairn_position p = pose->position;
+    return fabs(p.x) + fabs(p.y) + fabs(p.z) <= MAX_COORDINATE &&
+           fabsf(quat_dot(pose->rotation, pose->rotation) - 1) < 0.1f;
+}
+
 static bool check_row(const apply_context *in, const cairn_row *row)
 {
-    const cairn_position p = row->pose.position;
-    return (fabs(p.x) + fabs(p.y) + fabs(p.z) <= MAX_COORDINATE &&
-            fabsf(quat_dot(row->pose.rotation, row->pose.rotation) - 1) < 0.1f) ||
+    return cairn_pose_is_plausible(&row->pose) ||
            cairn_fail(in->error, CAIRN_ERROR_BAD_REQUEST, "body %" PRIu64 " has an absurd pose",
                       row->id);
 }
@@ -73,9 +78,11 @@ static bool move_body(const apply_context *in, uint32_t index, const cairn_row *
 {
     cairn_known_body *body = &in->replica->bodies.items[index];
     const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
-    const bool moved = row->flags & CAIRN_ROW_TELEPORTED || !is_same_pose(&body->pose, &row->pose);
+    const bool moved =
+        row->flags & CAIRN_ROW_TELEPORTED || !cairn_pose_is_same(&body->pose, &row->pose);
     if (moved && !is_jump(in, body, row)) {
         const cairn_curve curve = cairn_curve_straight(&body->pose, &row->pose);
+        body->earlier_rotation = body->pose.rotation;
         cairn_motion_add_segment(&body->motion, &in->interval,
                                  (cairn_segment){.curve = curve, .index = index, .asleep = asleep});
     } else if (moved || asleep != body->asleep) {

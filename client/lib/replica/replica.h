@@ -8,6 +8,7 @@
 typedef struct cairn_known_body {
     cairn_id id;
     cairn_pose pose;
+    cairn_quat earlier_rotation;         /* before its last interpolated move */
     cairn_client_definition *definition; /* a reference */
     cairn_motion motion;
     uint64_t listed; /* the last state with a row for it */
@@ -23,6 +24,20 @@ typedef struct cairn_client_replica {
     uint64_t states; /* applied so far, which numbers them */
     cairn_state_timing newest;
 } cairn_client_replica;
+
+/* NULL if there is none. It lasts until the next state is applied. */
+static inline const cairn_known_body *cairn_client_replica_find(const cairn_client_replica *replica,
+                                                                cairn_id id)
+{
+    const uint32_t index =
+        id == CAIRN_NO_ID ? CAIRN_NO_INDEX : cairn_index_map_get(&replica->indices, id);
+    return index == CAIRN_NO_INDEX ? NULL : &replica->bodies.items[index];
+}
+
+bool cairn_pose_is_same(const cairn_pose *a, const cairn_pose *b);
+
+/* Whether a pose from a server is safe to compute with. */
+bool cairn_pose_is_plausible(const cairn_pose *pose);
 
 /* Fills the update, whose `timing` has its times, and sets `changed` and `moving` in it. `previous`
  * is the update before, whose curves get reshaped, or NULL if it is too late for that. A full state

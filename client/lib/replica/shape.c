@@ -18,14 +18,21 @@ static const cairn_client_shape_type TYPES[] = {
     [CAIRN_SHAPE_MESH] = CAIRN_CLIENT_SHAPE_MESH,
 };
 
-const char *cairn_client_shape_name(cairn_client_shape_type type)
+bool cairn_client_shape_engine_type(cairn_client_shape_type type, cairn_shape_type *engine_type)
 {
     for (size_t i = 0; i < CAIRN_COUNT_OF(TYPES); i++) {
         if (TYPES[i] == type) {
-            return CAIRN_SHAPE_TYPE_NAMES[i];
+            *engine_type = (cairn_shape_type)i;
+            return true;
         }
     }
-    return NULL;
+    return false;
+}
+
+const char *cairn_client_shape_name(cairn_client_shape_type type)
+{
+    cairn_shape_type known = CAIRN_SHAPE_SPHERE;
+    return cairn_client_shape_engine_type(type, &known) ? CAIRN_SHAPE_TYPE_NAMES[known] : NULL;
 }
 
 static double length_of(double x, double y, double z)

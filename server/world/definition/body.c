@@ -311,6 +311,18 @@ static void write_character(cairn_map_builder *map, const cairn_body_properties 
     }
 }
 
+/* For clients that cast and predict. */
+static void write_filter(cairn_map_builder *map, const cairn_body_properties *properties)
+{
+    const cairn_body_properties usual = cairn_body_default_def().properties;
+    if (properties->group != usual.group) {
+        cairn_write_uint(cairn_map_key(map, "group"), properties->group);
+    }
+    if (properties->mask != usual.mask) {
+        cairn_write_uint(cairn_map_key(map, "mask"), properties->mask);
+    }
+}
+
 void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
                                const cairn_body_properties *properties)
 {
@@ -323,6 +335,7 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
         cairn_write_bool(cairn_map_key(&map, "sensor"), true);
     }
     write_character(&map, properties);
+    write_filter(&map, properties);
     cairn_map_put_name(&map, "owner", identity.metadata->owner);
     cairn_map_put_name(&map, "color", identity.metadata->color);
     if (identity.metadata->data.size > 0) {

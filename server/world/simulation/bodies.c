@@ -150,6 +150,7 @@ void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record
         clear_identity(sim, live);
         set_identity(sim, live, body->identity);
     } else if (old.type == properties->type && old.sensor == properties->sensor &&
+               old.group == properties->group && old.mask == properties->mask &&
                !old.is_character && !properties->is_character) {
         return; /* viewers would see no difference */
     }

@@ -11,6 +11,10 @@ cairn_add_test(client_lib_test
             replica/definition_test.c replica/paths_test.c
     USES cairn_client_model)
 
+# A player against the real world, which the prediction benchmark uses too.
+cairn_add_library(cairn_match_model SOURCES model/match.c USES cairn_client cairn_net cairn_world)
+cairn_add_test(prediction_test SOURCES prediction/prediction_test.c USES cairn_match_model)
+
 cairn_add_test(client_unload_test SOURCES unload_test.c USES Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(client_unload_test cairn_client_shared)
 target_include_directories(client_unload_test PRIVATE ${PROJECT_SOURCE_DIR}/client/lib/include)

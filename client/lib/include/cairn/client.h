@@ -54,6 +54,9 @@ typedef enum cairn_client_code {
     CAIRN_CLIENT_IO,         /* a file could not be read or written */
     CAIRN_CLIENT_NO_MEMORY,
     CAIRN_CLIENT_STALE, /* the server's refusal of a command whose `epoch` has ended */
+    /* The server's reasons for ending a connection for good. */
+    CAIRN_CLIENT_KICKED,
+    CAIRN_CLIENT_REPLACED, /* by a newer connection of the same player */
 } cairn_client_code;
 
 /* Such as "not_found". Never NULL. */
@@ -117,11 +120,15 @@ typedef struct cairn_client_options {
     bool no_reconnect; /* fail at the first lost or failed connection */
     bool plain;        /* ask for the plain encoding, not the packed one */
     bool no_states;    /* only commands and events are wanted, so keep no bodies */
+
+    const char *player; /* the name to play under, where no token gives one */
+    double max_delay;   /* seconds by which the display may trail at most; by default, as needed */
+    bool predict;       /* show the player's own body at once: see "Playing" */
 } cairn_client_options;
 
 #define CAIRN_CLIENT_OPTIONS_INIT                                                                  \
     {                                                                                              \
-        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0                        \
+        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0               \
     }
 
 /* Starts to connect, and returns at once. NULL only if memory ran out: every other failure, bad
@@ -133,6 +140,10 @@ cairn_client *cairn_client_connect(const cairn_client_options *options);
  * server is not tls://, the client fails with the code that this gives. */
 cairn_client_code cairn_client_set_ca_file(cairn_client *client, const char *path);
 
+/* Replaces the token for later attempts, as before a signed one expires; NULL means none. The
+ * present connection goes on. A client whose token was refused tries again. */
+cairn_client_code cairn_client_set_token(cairn_client *client, const char *token);
+
 /* Closes the connection and any recording. Takes NULL. A caller's libuv loop must run once more
  * before it is closed, to release the client's handles. */
 void cairn_client_destroy(cairn_client *client);
@@ -141,7 +152,7 @@ typedef enum cairn_client_state {
     CAIRN_CLIENT_CONNECTING,   /* the first attempt is under way */
     CAIRN_CLIENT_CONNECTED,    /* the server has let the client in */
     CAIRN_CLIENT_RECONNECTING, /* an attempt failed or the link was lost; the display holds */
-    CAIRN_CLIENT_REFUSED,      /* final: the server will not have this token or version */
+    CAIRN_CLIENT_REFUSED,      /* final: a wrong token or version, kicked, or replaced */
     CAIRN_CLIENT_FAILED,       /* final: any other failure that is not retried */
     CAIRN_CLIENT_PLAYING,      /* a recording is open */
 } cairn_client_state;
@@ -209,6 +220,10 @@ typedef struct cairn_client_info {
 
     /* Why cairn_client_send_json last gave CAIRN_CLIENT_BAD_REQUEST; "" once it has not. */
     const char *json_error;
+
+    /* From the last welcome. A reset may give the avatar a new id: see cairn_client_get_play. */
+    const char *player; /* the name that the server gave; "" unless it plays */
+    uint64_t avatar;    /* 0 if it has none */
 } cairn_client_info;
 
 /* Never NULL. Valid until the next call on this client. */
@@ -279,6 +294,8 @@ typedef struct cairn_client_definition {
     const cairn_client_shape *shape; /* never NULL */
     cairn_client_value data;         /* the user's own */
     cairn_client_value encoded;      /* the whole definition, as the server sent it */
+    const char *owner;               /* a player's name, or NULL */
+    bool character;
 } cairn_client_definition;
 
 /* Frozen. */
@@ -468,6 +485,14 @@ cairn_client_code cairn_client_raycast(cairn_client *client, cairn_client_vector
                                        uint64_t *request);
 cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request);
 
+/* These three need control, or for a message a player. `data` is one msgpack value. `to` is a
+ * player's name, or NULL: a player's message goes to referees, and a referee's to all. */
+cairn_client_code cairn_client_message(cairn_client *client, cairn_client_value data,
+                                       const char *to, uint64_t *request);
+cairn_client_code cairn_client_message_text(cairn_client *client, const char *text, const char *to,
+                                            uint64_t *request);
+cairn_client_code cairn_client_kick(cairn_client *client, const char *player, uint64_t *request);
+
 /* ---- Replies --------------------------------------------------------------------------------- */
 
 /* A body's exact state on the server. */
@@ -520,6 +545,87 @@ const cairn_client_reply *cairn_client_next_reply(cairn_client *client);
 const cairn_client_reply *cairn_client_wait_reply(cairn_client *client, uint64_t request,
                                                   double seconds);
 
+/* ---- Casts ----------------------------------------------------------------------------------- */
+
+/* A ray, or a shape that is swept along one. */
+typedef struct cairn_client_cast {
+    size_t struct_size;
+    cairn_client_vector origin;
+    cairn_client_vector direction; /* of any length but zero */
+    double distance;
+    const cairn_client_shape *shape; /* any but a mesh; NULL for a ray */
+    cairn_client_rotation rotation;  /* of that shape */
+    uint64_t ignore;                 /* a body to pass over, such as the player's own; or 0 */
+    uint32_t mask;                   /* only bodies whose `group` shares a bit with it */
+    bool sensors;                    /* whether they count */
+} cairn_client_cast;
+
+#define CAIRN_CLIENT_CAST_INIT                                                                     \
+    {                                                                                              \
+        sizeof(cairn_client_cast), {0, 0, 0}, {0, 0, 0}, 0, 0, {0, 0, 0, 1}, 0, UINT32_MAX, false  \
+    }
+
+/* Casts against the last sampled frame, at once and without the server: for cameras and aiming.
+ * `*hit` gets the nearest hit, which is valid until the next such call, or NULL. */
+cairn_client_code cairn_client_cast_shown(cairn_client *client, const cairn_client_cast *cast,
+                                          const cairn_client_hit **hit);
+
+/* A command: the server casts against its world as it was at `time`, a frame's. So a shot meets
+ * what the player saw. CAIRN_CLIENT_UNSUPPORTED unless a welcome has said that it can. */
+cairn_client_code cairn_client_cast_rewound(cairn_client *client, const cairn_client_cast *cast,
+                                            double time, uint64_t *request);
+
+/* ---- Playing --------------------------------------------------------------------------------- */
+
+/* What a character is asked to do. */
+typedef struct cairn_client_input {
+    size_t struct_size;
+    cairn_client_vector direction; /* a share of its speed, in the world; y is ignored */
+    double facing;                 /* radians about y, if `has_facing` */
+    uint64_t body;                 /* a character that the player owns; 0 for its avatar */
+    bool has_facing;
+    bool jump;
+} cairn_client_input;
+
+#define CAIRN_CLIENT_INPUT_INIT                                                                    \
+    {                                                                                              \
+        sizeof(cairn_client_input), {0, 0, 0}, 0, 0, false, false                                  \
+    }
+
+/* Sets a player's input, which holds until the next, across reconnections too. A jump is tried
+ * once. The library sends it once a tick, from its polls and samples, so make one of those at least
+ * 30 times a second. With `predict`, each frame shows the body where the inputs so far will have
+ * put it. Gives CAIRN_CLIENT_FORBIDDEN if the client was not welcomed as a player. */
+cairn_client_code cairn_client_set_input(cairn_client *client, const cairn_client_input *input);
+
+/* The command `move`, for a referee's characters: not paced, and not predicted. It needs `body`. */
+cairn_client_code cairn_client_move(cairn_client *client, const cairn_client_input *input,
+                                    uint64_t *request);
+
+typedef struct cairn_client_play {
+    uint64_t body;  /* the one that the inputs move; 0 while there is none */
+    bool predicted; /* the last frame showed it predicted */
+
+    /* The server's newest report of that body, which is exact, and a round trip behind. */
+    cairn_client_vector server_position;
+    cairn_client_rotation server_rotation;
+
+    /* As predicted, or else as reported. */
+    cairn_client_vector velocity;
+    uint64_t ground; /* the body that it stands on, or 0 */
+
+    uint64_t inputs;      /* sent so far */
+    uint64_t late_inputs; /* ticks in which the server is known to have lacked one */
+    double input_latency; /* seconds from sending one until the report of its result */
+    double buffered;      /* inputs that wait at the server, on average */
+    uint64_t corrections; /* reports that moved the prediction by over 1 mm */
+    double correction;    /* metres by which the last report moved it */
+    double largest_correction;
+} cairn_client_play;
+
+/* Never NULL. Valid until the next such call. */
+const cairn_client_play *cairn_client_get_play(cairn_client *client);
+
 /* ---- Events ---------------------------------------------------------------------------------- */
 
 /* Bits, so that they can be combined. */
@@ -533,7 +639,10 @@ typedef enum cairn_client_event_type {
     CAIRN_CLIENT_EVENT_WAKE = 1 << 5,
     CAIRN_CLIENT_EVENT_JOINT_BROKEN = 1 << 6,
     CAIRN_CLIENT_EVENT_LEFT_WORLD = 1 << 7,
-    CAIRN_CLIENT_EVENT_ALL = (1 << 8) - 1,
+    CAIRN_CLIENT_EVENT_ALL = (1 << 8) - 1,   /* those above */
+    CAIRN_CLIENT_EVENT_CLIENT_JOIN = 1 << 8, /* only control hears these two */
+    CAIRN_CLIENT_EVENT_CLIENT_LEAVE = 1 << 9,
+    CAIRN_CLIENT_EVENT_MESSAGE = 1 << 10,
     /* Needs no subscription: events were missed here, through a full queue or a lost link. */
     CAIRN_CLIENT_EVENT_LOST = 1 << 30,
 } cairn_client_event_type;
@@ -556,6 +665,9 @@ typedef struct cairn_client_event {
     cairn_client_value encoded; /* the event's map; none if the library made the event */
     const char *body_name;      /* these two are "" for a body with no name */
     const char *other_name;
+    uint64_t client;         /* the one that joined, left or sent a message; otherwise 0 */
+    const char *player;      /* its name; "" unless it plays */
+    cairn_client_value data; /* of a message */
 } cairn_client_event;
 
 /* The oldest unread event, or NULL. Valid until the next call of either. The first gives it as
