@@ -28,7 +28,8 @@ bool cairn_ctl_run_token(cairn_ctl_call *call)
         !cairn_jwt_check_key(&key, settings->key_file, &call->error)) {
         return false;
     }
-    const cairn_token_request request = {settings->role, call->settings.target.player, settings->ops,
+    const cairn_token_request request = {settings->role, call->settings.target.player,
+                                         settings->ops,
                                          cairn_unix_seconds() + call->settings.seconds};
     cairn_buffer token = {0};
     call->misused = !cairn_claims_sign(&token, &key, &request, &call->error);

@@ -2,6 +2,7 @@
 #include "client/cli/output.h"
 #include "client/load/run.h"
 #include "proto/json/command.h"
+#include "proto/token/claims.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 #define FIELD(member) CAIRN_FIELD(cairn_load_settings, member)
 
 enum {
-    DEFAULT_CLIENTS = 100
+    DEFAULT_CLIENTS = 100,
+    MAX_NUMBER_SIZE = sizeof ".4294967295" - 1 /* after a bot's name */
 };
 
 static const char *const ENCODINGS[] = {
@@ -17,7 +19,8 @@ static const char *const ENCODINGS[] = {
 
 static const cairn_option LOAD[] = {
     {"clients", "N", "Connections to open. With --find-max, the most to try.", FIELD(clients),
-     .min = 1, .default_help = "100; with --find-max, all that this machine allows"},
+     .min = 1,
+     .default_help = "--players, or else 100; with --find-max, all that this machine allows"},
     {"seconds", "S", "How long to measure, from when every client has joined.", FIELD(seconds),
      .above_min = true},
     {"rate", "HZ", "States a second that each client asks for.", FIELD(rate), .above_min = true,
@@ -45,6 +48,9 @@ static const cairn_option ROLES[] = {
      FIELD(shares.reconnecting), .max = 100},
     {"reconnect-every", "S", "How long such a client stays, on average.", FIELD(reconnect_every),
      .above_min = true},
+    {"players", "N", "Steady clients that also play: each walks an avatar about.", FIELD(players)},
+    {"key-file", "FILE", "Sign each player's token with this key, the server's --token-key-file.",
+     FIELD(key_file)},
     {"commanders", "N", "Steady clients that also send commands and time the replies.",
      FIELD(commanders)},
     {"command-rate", "HZ", "Commands a second from each.", FIELD(command_rate), .above_min = true,
@@ -60,6 +66,7 @@ static const cairn_option THRESHOLDS[] = {
     {"max-gap", "MS", "The gap between frames, likewise.", FIELD(thresholds.gap_ms)},
     {"max-join", "MS", "Join time, likewise.", FIELD(thresholds.join_ms)},
     {"max-command", "MS", "Command latency, likewise.", FIELD(thresholds.command_ms)},
+    {"max-input", "MS", "Input latency, likewise.", FIELD(thresholds.input_ms)},
     {"max-lateness", "MS", "The server's tick lateness, likewise.", FIELD(thresholds.lateness_ms)},
     {"min-delivered", "PERCENT", "The share of their frames that steady clients get.",
      FIELD(thresholds.delivered_percent), .max = 100, .default_help = "none; with --find-max, 97"},
@@ -86,6 +93,7 @@ static const cairn_option_group GROUPS[] = {
 static const cairn_help_section SECTIONS[] = {
     {"Examples", "cairn-load --clients 2000 --seconds 30 --max-age 100 --min-delivered 97\n"
                  "cairn-load --clients 500 --slow 5 --stopped 5 --reconnecting 10 --commanders 4\n"
+                 "cairn-load --players 500 --rate 30 --min-speed 99\n"
                  "cairn-load --find-max --rate 10"},
     {0},
 };
@@ -114,12 +122,41 @@ static bool read_command(cairn_load_settings *settings, cairn_error *error)
     return ok;
 }
 
+static bool check_players(cairn_load_settings *settings, cairn_error *error)
+{
+    const char *name = settings->target.player;
+    if (settings->players == 0) {
+        const char *flag = name                                                ? "--player"
+                           : settings->key_file                                ? "--key-file"
+                           : settings->thresholds.input_ms != CAIRN_LOAD_UNSET ? "--max-input"
+                                                                               : NULL;
+        return !flag || cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s needs --players N", flag);
+    }
+    if (name && strlen(name) > CAIRN_MAX_PLAYER_SIZE - MAX_NUMBER_SIZE) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "--player may have at most %d bytes",
+                          CAIRN_MAX_PLAYER_SIZE - MAX_NUMBER_SIZE);
+    }
+    settings->clients = settings->clients > 0 ? settings->clients : settings->players;
+    return settings->players <= settings->clients ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "--players is more than --clients (%u)",
+                      settings->clients);
+}
+
+static bool read_key(cairn_load_settings *settings, cairn_error *error)
+{
+    return !settings->key_file || (cairn_token_read(settings->key_file, &settings->key, error) &&
+                                   cairn_jwt_check_key(&settings->key, settings->key_file, error));
+}
+
 static bool check_usage(cairn_load_settings *settings, cairn_error *error)
 {
     const cairn_load_shares *shares = &settings->shares;
     if (shares->slow + shares->stopped + shares->reconnecting > 100) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "--slow, --stopped and --reconnecting add up to more than 100 %%");
+    }
+    if (!check_players(settings, error)) {
+        return false;
     }
     if (settings->clients == 0 && !settings->find_max) {
         settings->clients = DEFAULT_CLIENTS;
@@ -161,7 +198,7 @@ int main(int argc, char *argv[])
         .shares = {.verifying = none},
         .reconnect_every = 5,
         .command_rate = 10,
-        .thresholds = {none, none, none, none, none, none, none},
+        .thresholds = {none, none, none, none, none, none, none, none},
     };
     cairn_output_prepare();
     cairn_arguments arguments;
@@ -173,7 +210,8 @@ int main(int argc, char *argv[])
         return cairn_usage_error(&PROGRAM, "%s", error.message);
     }
     const bool ok = cairn_target_token(&settings.target, &settings.token, &error) &&
-                    prepare_tls(&settings, &error) && cairn_load_run(&settings, &error);
+                    read_key(&settings, &error) && prepare_tls(&settings, &error) &&
+                    cairn_load_run(&settings, &error);
     cairn_tls_context_release(settings.tls);
     cairn_buffer_free(&settings.command);
     return ok ? EXIT_SUCCESS : cairn_program_fail(&PROGRAM, &error);

@@ -19,6 +19,7 @@ typedef struct cairn_load_shares {
 typedef struct cairn_load_thresholds {
     double age_ms, gap_ms, join_ms, command_ms, lateness_ms;
     double delivered_percent, speed_percent;
+    double input_ms;
 } cairn_load_thresholds;
 
 typedef struct cairn_load_settings {
@@ -34,6 +35,9 @@ typedef struct cairn_load_settings {
     double slow_rate;       /* states a second that a slow client reads; 0: a third of its rate */
     double reconnect_every; /* seconds, on average */
 
+    uint32_t players;
+    const char *key_file; /* that signs the players' tokens, or NULL */
+
     uint32_t commanders;
     double command_rate;
     const char *command_json; /* NULL: each commander moves a marker of its own */
@@ -44,7 +48,7 @@ typedef struct cairn_load_settings {
     bool quiet;
 
     /* Derived from the above. */
-    cairn_token token;
+    cairn_token token, key;
     cairn_tls_context *tls; /* NULL for no TLS */
     cairn_buffer command;   /* `command_json` as msgpack */
 } cairn_load_settings;

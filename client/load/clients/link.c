@@ -199,14 +199,14 @@ static void dial(cairn_load_link *link)
     watch(link);
 }
 
-void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, void *owner,
-                          double now)
+void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network,
+                          const cairn_follower_config *config, void *owner, double now)
 {
     *link = (cairn_load_link){.state = CAIRN_LOAD_LINK_CONNECTING,
                               .dialled_at = now,
                               .owner = owner,
                               .network = network,
-                              .follower.config = &network->config};
+                              .follower.config = config};
     cairn_follower_begin(&link->follower, now);
     dial(link);
 }

@@ -50,9 +50,10 @@ struct cairn_load_link {
     int watched_events;
 };
 
-/* The link must be closed. A failure goes to `on_lost`, perhaps at once. */
-void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network, void *owner,
-                          double now);
+/* The link must be closed. A failure goes to `on_lost`, perhaps at once. `config` is
+ * the network's, or a copy with another hello. */
+void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network,
+                          const cairn_follower_config *config, void *owner, double now);
 
 /* Resets the connection, so that its port is free at once. Does nothing if it is not in use. */
 void cairn_load_link_close(cairn_load_link *link);

@@ -1,5 +1,6 @@
 #include "client/load/clients/pool.h"
 
+#include "client/load/clients/bot.h"
 #include "client/load/clients/commander.h"
 #include "client/load/clients/probe.h"
 #include "client/load/clients/viewer.h"
@@ -46,6 +47,10 @@ void cairn_load_pool_destroy(cairn_load_pool *pool)
         cairn_decoder_destroy(pool->viewers[i].decoder);
     }
     uv_run(pool->network.loop, UV_RUN_DEFAULT);
+    for (uint32_t i = 0; i < pool->bots.count; i++) {
+        cairn_load_bot_destroy(pool->bots.items[i]);
+    }
+    cairn_array_free(&pool->bots);
     cairn_load_status_free(&pool->probe.latest);
     cairn_array_free(&pool->commanders);
     cairn_buffer_free(&pool->network.config.hello);
@@ -61,6 +66,10 @@ void cairn_load_pool_launch(cairn_load_pool *pool, uint32_t count, double now)
         viewer->assignment = cairn_load_assign(pool->settings, pool->size, pool->stats);
         if (viewer->assignment.commands) {
             cairn_array_push(&pool->commanders, viewer);
+        }
+        if (viewer->assignment.plays) {
+            viewer->bot = cairn_load_bot_create(viewer, pool->stats->players);
+            cairn_array_push(&pool->bots, viewer->bot);
         }
         cairn_load_viewer_connect(viewer, now);
     }
@@ -91,6 +100,9 @@ void cairn_load_pool_tick(cairn_load_pool *pool, double now)
     poll_viewers(pool, elapsed, now);
     for (uint32_t i = 0; i < pool->commanders.count; i++) {
         cairn_load_commander_tick(pool->commanders.items[i], now);
+    }
+    for (uint32_t i = 0; i < pool->bots.count; i++) {
+        cairn_load_bot_tick(pool->bots.items[i], now);
     }
     cairn_load_probe_tick(pool, now);
 }

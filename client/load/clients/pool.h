@@ -2,6 +2,7 @@
  * turn, which also spreads their acknowledgements evenly over time. */
 #pragma once
 
+#include "client/lib/prediction/controller.h"
 #include "client/load/clients/link.h"
 #include "client/load/clients/roles.h"
 #include "client/load/measure/schedule.h"
@@ -14,6 +15,7 @@
 #define CAIRN_LOAD_ACK_PERIOD 0.5
 
 typedef struct cairn_load_pool cairn_load_pool;
+typedef struct cairn_load_bot cairn_load_bot;
 
 /* What a commanding client adds to a viewer. */
 typedef struct cairn_load_commander {
@@ -39,6 +41,7 @@ typedef struct cairn_load_viewer {
     double check_due;       /* if it is a stopped one: when it next looks for its eviction */
     cairn_decoder *decoder; /* if it verifies */
     cairn_load_commander commander;
+    cairn_load_bot *bot; /* if it plays */
 } cairn_load_viewer;
 
 /* The first viewer also asks for `status`. A connection of the probe's own would take one of the
@@ -64,6 +67,7 @@ struct cairn_load_pool {
     uint32_t settled; /* viewers whose first attempt to join is over, either way */
     uint32_t present; /* viewers that have joined, and are still connected */
     CAIRN_ARRAY(cairn_load_viewer *) commanders;
+    CAIRN_ARRAY(cairn_load_bot *) bots;
     cairn_load_probe probe;
 
     double ticked_at;

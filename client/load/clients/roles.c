@@ -45,9 +45,12 @@ cairn_load_assignment cairn_load_assign(const cairn_load_settings *settings, uin
         stats->roles[assignment.role] == 0 || shortfall(verifying, among, stats->verifiers) > 0;
     assignment.commands =
         assignment.role == CAIRN_LOAD_STEADY && stats->commanders < settings->commanders;
+    assignment.plays = assignment.role == CAIRN_LOAD_STEADY && stats->players < settings->players;
 
     stats->roles[assignment.role]++;
     stats->verifiers += assignment.verifies;
     stats->commanders += assignment.commands;
+    stats->players += assignment.plays;
+    stats->predictors += assignment.plays && assignment.verifies;
     return assignment;
 }

@@ -14,6 +14,7 @@ typedef struct cairn_load_assignment {
     cairn_load_role role;
     bool verifies;
     bool commands;
+    bool plays;
 } cairn_load_assignment;
 
 /* The assignment of the next of `clients` clients, which is counted in the stats. Each share is

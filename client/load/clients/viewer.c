@@ -1,5 +1,6 @@
 #include "client/load/clients/viewer.h"
 
+#include "client/load/clients/bot.h"
 #include "client/load/clients/commander.h"
 #include "client/load/clients/probe.h"
 #include "client/load/clients/request.h"
@@ -27,8 +28,12 @@ void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
                                   .assignment = viewer->assignment,
                                   .has_ever_joined = viewer->has_ever_joined,
                                   .decoder = viewer->decoder,
+                                  .bot = viewer->bot,
                                   .opened_at = cairn_monotonic_seconds()};
-    cairn_load_link_open(&viewer->link, &viewer->pool->network, viewer, now);
+    cairn_load_network *network = &viewer->pool->network;
+    cairn_load_link_open(&viewer->link, network,
+                         viewer->bot ? cairn_load_bot_config(viewer->bot) : &network->config,
+                         viewer, now);
 }
 
 static void leave(cairn_load_viewer *viewer)
@@ -113,7 +118,8 @@ static void finish_state(cairn_load_viewer *viewer, double now)
     viewer->state_at = now;
 }
 
-static bool verify(cairn_load_viewer *viewer, const cairn_message *message, cairn_error *error)
+static bool verify(cairn_load_viewer *viewer, const cairn_message *message, double now,
+                   cairn_error *error)
 {
     cairn_decoded_state state;
     if (!cairn_decoder_read(viewer->decoder, message, &state, error)) {
@@ -121,7 +127,8 @@ static bool verify(cairn_load_viewer *viewer, const cairn_message *message, cair
     }
     viewer->pool->stats->verified += state.hash != CAIRN_HASH_ABSENT;
     viewer->pool->stats->mismatches += state.hash == CAIRN_HASH_MISMATCH;
-    return true;
+    return !viewer->bot || !state.changes ||
+           cairn_load_bot_see_changes(viewer->bot, state.changes, now, error);
 }
 
 static bool read_state(cairn_load_viewer *viewer, const cairn_message *message, double now,
@@ -129,7 +136,7 @@ static bool read_state(cairn_load_viewer *viewer, const cairn_message *message, 
 {
     cairn_state_header *header = &viewer->part_header;
     const bool continues_full = header->more && header->full;
-    if (viewer->decoder && !verify(viewer, message, error)) {
+    if (viewer->decoder && !verify(viewer, message, now, error)) {
         cairn_error_prefix(error, "a state could not be read: ");
         return false;
     }
@@ -155,11 +162,17 @@ bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *r
     cairn_load_viewer *viewer = link->owner;
     cairn_load_pool *pool = viewer->pool;
     const cairn_message *message = &received->message;
+    const cairn_controller_status played =
+        viewer->bot ? cairn_load_bot_see_message(viewer->bot, message, now, error)
+                    : CAIRN_CONTROLLER_PASSED;
+    if (played == CAIRN_CONTROLLER_BAD_MESSAGE) {
+        return false;
+    }
     if (message->type == CAIRN_MESSAGE_WELCOME && is_probe(viewer)) {
         note_first_welcome(viewer, now);
     } else if (message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) {
         return false;
-    } else if (message->type == CAIRN_MESSAGE_REPLY) {
+    } else if (message->type == CAIRN_MESSAGE_REPLY && played == CAIRN_CONTROLLER_PASSED) {
         cairn_reply reply;
         if (!cairn_reply_read(message, &reply, error)) {
             return false;

@@ -1,4 +1,4 @@
-/* What a trial measured. Every histogram is in milliseconds. */
+/* What a trial measured. Times are in milliseconds. */
 #pragma once
 
 #include "common/math/histogram.h"
@@ -31,6 +31,11 @@ typedef struct cairn_load_window {
     uint64_t commands, refusals;
     uint64_t rejoins;
 
+    cairn_histogram input_latency;
+    uint64_t inputs, late_inputs;
+    cairn_histogram correction_mm; /* for each replay of the players that predict */
+    uint64_t corrections;          /* those over 1 mm */
+
     cairn_histogram own_lag; /* how late this program's own timer fired */
 } cairn_load_window;
 
@@ -47,6 +52,7 @@ typedef struct cairn_load_cause {
 typedef struct cairn_load_stats {
     uint32_t roles[CAIRN_LOAD_ROLE_COUNT];
     uint32_t verifiers, commanders;
+    uint32_t players, predictors;
 
     uint32_t connected; /* clients that have received a whole world */
     uint32_t steady_connected;

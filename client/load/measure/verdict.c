@@ -79,6 +79,7 @@ static void check_thresholds(const cairn_load_settings *settings, const cairn_lo
         {"p99 join time", "ms", p99(&outcome->stats.join), given->join_ms, none, false},
         {"p99 command latency", "ms", p99(&window->command_latency), given->command_ms, none,
          false},
+        {"p99 input latency", "ms", p99(&window->input_latency), given->input_ms, none, false},
         {"p99 tick lateness", "ms", p99(&outcome->server.lateness), given->lateness_ms, none,
          false},
     };

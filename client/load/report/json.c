@@ -125,6 +125,18 @@ static void put_roles(cairn_buffer *out, const cairn_load_stats *stats)
     put_count(out, "refusals", stats->window.refusals);
 }
 
+static void put_players(cairn_buffer *out, const cairn_load_stats *stats)
+{
+    const cairn_load_window *window = &stats->window;
+    put_count(out, "players", stats->players);
+    put_count(out, "inputs", window->inputs);
+    put_count(out, "late_inputs", window->late_inputs);
+    put_times(out, "input_ms", &window->input_latency);
+    put_count(out, "predictors", stats->predictors);
+    put_count(out, "corrections", window->corrections);
+    put_times(out, "correction_mm", &window->correction_mm);
+}
+
 static void put_machines(cairn_buffer *out, cairn_load_report report)
 {
     const cairn_load_server_figures *server = &report.outcome->server;
@@ -184,6 +196,7 @@ void cairn_load_write_json(cairn_buffer *out, cairn_load_report report)
     put_clients(out, report.outcome);
     put_traffic(out, report.outcome);
     put_roles(out, &report.outcome->stats);
+    put_players(out, &report.outcome->stats);
     put_machines(out, report);
     if (report.search) {
         put_search(out, report.search);

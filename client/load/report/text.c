@@ -112,6 +112,26 @@ static void write_roles(cairn_buffer *out, const cairn_load_outcome *outcome)
     }
 }
 
+static void write_players(cairn_buffer *out, const cairn_load_outcome *outcome)
+{
+    const cairn_load_stats *stats = &outcome->stats;
+    const cairn_load_window *window = &stats->window;
+    if (stats->players == 0) {
+        return;
+    }
+    write_label(out, "Playing");
+    cairn_buffer_printf(
+        out, "%s, each sending %s inputs a second; %s came late\n",
+        cairn_figure_count(stats->players).text,
+        cairn_figure_real((double)window->inputs / outcome->seconds / stats->players).text,
+        cairn_figure_count(window->late_inputs).text);
+    write_label(out, "Predicting");
+    cairn_buffer_printf(out, "%s of them, corrected by over 1 mm in %s of %s replays\n",
+                        cairn_figure_count(stats->predictors).text,
+                        cairn_figure_count(window->corrections).text,
+                        cairn_figure_count(window->correction_mm.count).text);
+}
+
 static void write_machines(cairn_buffer *out, const cairn_load_outcome *outcome)
 {
     const cairn_load_server_figures *server = &outcome->server;
@@ -155,8 +175,13 @@ static void write_table(cairn_buffer *out, const cairn_load_outcome *outcome)
     write_times(out, "gap between frames", &window->gap);
     write_times(out, "join time", &outcome->stats.join);
     write_times(out, "command latency", &window->command_latency);
+    write_times(out, "input latency", &window->input_latency);
     write_times(out, "server's tick lateness", &outcome->server.lateness);
     write_times(out, "cairn-load's own lag", &window->own_lag);
+    if (window->correction_mm.count > 0) {
+        cairn_buffer_printf(out, "Millimetres\n");
+        write_times(out, "correction", &window->correction_mm);
+    }
 }
 
 static void write_capacity(cairn_buffer *out, cairn_load_report report)
@@ -198,6 +223,7 @@ void cairn_load_write_text(cairn_buffer *out, cairn_load_report report)
     if (outcome->seconds > 0) {
         write_traffic(out, outcome);
         write_roles(out, outcome);
+        write_players(out, outcome);
         write_machines(out, outcome);
         write_table(out, outcome);
     }

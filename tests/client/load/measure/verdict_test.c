@@ -14,7 +14,8 @@ static trial *trial_aged(double age_ms)
 {
     const double none = CAIRN_LOAD_UNSET;
     trial *it = cairn_allocate(1, sizeof *it);
-    it->settings.thresholds = (cairn_load_thresholds){none, none, none, none, none, none, none};
+    it->settings.thresholds =
+        (cairn_load_thresholds){none, none, none, none, none, none, none, none};
     cairn_load_outcome_reset(&it->outcome, 1);
     it->outcome.seconds = 1;
     it->outcome.own_cpu_percent = 10;
