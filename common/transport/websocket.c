@@ -75,7 +75,7 @@ static bool is_control_due(const websocket *self, position at)
 
 /* Adds the next segment of `input`, and gives the bytes of it that this takes. A prefix that is cut
  * short gives an empty header. */
-static size_t add_segment(batch *out, position *at, uint8_t *input, size_t size)
+static size_t add_segment(batch *out, position *at, const uint8_t *input, size_t size)
 {
     segment *added = &out->segments[out->count];
     struct iovec *piece = &out->pieces[out->count++];
@@ -92,7 +92,7 @@ static size_t add_segment(batch *out, position *at, uint8_t *input, size_t size)
         }
     } else {
         taken = size < at->payload_left ? size : at->payload_left;
-        *piece = (struct iovec){input, taken};
+        *piece = cairn_piece_of((cairn_bytes){input, taken});
         at->payload_left -= (uint32_t)taken;
     }
     added->after = *at;

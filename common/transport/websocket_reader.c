@@ -140,7 +140,7 @@ static cairn_websocket_event read_close(cairn_bytes payload, cairn_error *error)
     if (payload.size == 0) {
         return (cairn_websocket_event){CAIRN_WEBSOCKET_CLOSE, .close_code = CAIRN_CLOSE_NORMAL};
     }
-    const uint16_t code = payload.size < 2 ? 0 : (uint16_t)(payload.data[0] << 8 | payload.data[1]);
+    const uint16_t code = (uint16_t)(payload.size < 2 ? 0 : payload.data[0] << 8 | payload.data[1]);
     if (!is_close_code(code)) {
         return failure(CAIRN_CLOSE_PROTOCOL_ERROR, "its close code is not valid", error);
     }
