@@ -8,6 +8,8 @@
 #define KNOB_GAUGES 2.2f
 #define PIN_GAUGES 1.6f
 #define PIN_LENGTH_GAUGES 14.0f
+#define AXLE_LENGTH_GAUGES 20.0f
+#define STRUT_LENGTH_GAUGES 24.0f
 
 static cairn_view_part joint_part(uint32_t model, cairn_pose pose, float radius, float half_length)
 {
@@ -49,6 +51,42 @@ static void add_arm(cairn_view_scene *scene, const cairn_view_object *object, ca
     }
 }
 
+static void add_pin(cairn_view_scene *scene, cairn_position centre, cairn_vec3 axis, float length,
+                    float radius)
+{
+    const cairn_vec3 half = vec3_scale(axis, length / 2);
+    add_rod(scene, position_add(centre, vec3_negate(half)), position_add(centre, half), radius);
+}
+
+/* The three axes of a joint's frame. */
+static void add_cross(cairn_view_scene *scene, cairn_pose frame, float rod_radius)
+{
+    static const cairn_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(axes); i++) {
+        add_pin(scene, frame.position, quat_rotate(frame.rotation, axes[i]),
+                PIN_LENGTH_GAUGES * rod_radius, rod_radius);
+    }
+}
+
+/* An axle through the wheel, and from its inner end a strut up to the chassis, which shortens as
+ * the suspension gives. */
+static void add_strut(cairn_view_scene *scene, cairn_position hub, cairn_vec3 axle,
+                      cairn_pose frame, const cairn_view_object *chassis, float rod_radius)
+{
+    const float length = AXLE_LENGTH_GAUGES * rod_radius;
+    const cairn_vec3 across = quat_rotate(frame.rotation, (cairn_vec3){1, 0, 0});
+    const bool is_behind =
+        chassis && vec3_dot(across, position_sub(chassis->pose.position, hub)) < 0;
+    const float inward = is_behind ? -length / 2 : length / 2;
+    const cairn_position foot = position_add(hub, vec3_scale(axle, inward));
+    const cairn_position top =
+        pose_place(frame, (cairn_vec3){inward, STRUT_LENGTH_GAUGES * rod_radius, 0});
+    add_pin(scene, hub, axle, length, PIN_GAUGES * rod_radius);
+    add_rod(scene, foot, top, PIN_GAUGES * rod_radius);
+    add_knob(scene, top, KNOB_GAUGES * rod_radius);
+    add_arm(scene, chassis, top, rod_radius);
+}
+
 static void add_joint(cairn_view_scene *scene, const cairn_shown_joint *joint,
                       const cairn_view_object *a, const cairn_view_object *b)
 {
@@ -57,14 +95,20 @@ static void add_joint(cairn_view_scene *scene, const cairn_shown_joint *joint,
     const cairn_position on_a = pose_place(a->pose, joint->anchor_a);
     const cairn_position on_b =
         b ? pose_place(b->pose, position_to_vec3(joint->anchor_b)) : joint->anchor_b;
-    add_rod(scene, on_a, on_b, rod_radius);
+    const cairn_pose frame = {on_b, b ? quat_mul(b->pose.rotation, joint->rotation_b)
+                                      : joint->rotation_b};
+    const cairn_vec3 axis = quat_rotate(a->pose.rotation, joint->axis);
     add_arm(scene, a, on_a, rod_radius);
+    if (joint->look == CAIRN_JOINT_LOOK_STRUT) {
+        add_strut(scene, on_a, axis, frame, b, rod_radius);
+        return;
+    }
+    add_rod(scene, on_a, on_b, rod_radius);
     add_arm(scene, b, on_b, rod_radius);
     if (joint->look == CAIRN_JOINT_LOOK_PIN || joint->look == CAIRN_JOINT_LOOK_RAIL) {
-        const cairn_vec3 half = vec3_scale(quat_rotate(a->pose.rotation, joint->axis),
-                                           PIN_LENGTH_GAUGES * rod_radius / 2);
-        add_rod(scene, position_add(on_b, vec3_negate(half)), position_add(on_b, half),
-                PIN_GAUGES * rod_radius);
+        add_pin(scene, on_b, axis, PIN_LENGTH_GAUGES * rod_radius, PIN_GAUGES * rod_radius);
+    } else if (joint->look == CAIRN_JOINT_LOOK_CROSS) {
+        add_cross(scene, frame, rod_radius);
     } else {
         add_knob(scene, on_b, KNOB_GAUGES * rod_radius);
     }

@@ -4,10 +4,12 @@
 #include "client/view/scene/scene.h"
 
 typedef enum cairn_joint_look {
-    CAIRN_JOINT_LOOK_KNOB, /* ball, fixed, and any type from a later server */
-    CAIRN_JOINT_LOOK_PIN,  /* hinge */
-    CAIRN_JOINT_LOOK_RAIL, /* slider */
-    CAIRN_JOINT_LOOK_ROD,  /* distance */
+    CAIRN_JOINT_LOOK_KNOB,  /* ball, fixed, and any type from a later server */
+    CAIRN_JOINT_LOOK_PIN,   /* hinge */
+    CAIRN_JOINT_LOOK_RAIL,  /* slider */
+    CAIRN_JOINT_LOOK_ROD,   /* distance */
+    CAIRN_JOINT_LOOK_CROSS, /* generic */
+    CAIRN_JOINT_LOOK_STRUT, /* wheel */
 } cairn_joint_look;
 
 typedef struct cairn_shown_joint {
@@ -17,6 +19,7 @@ typedef struct cairn_shown_joint {
     cairn_vec3 anchor_a;     /* in the frame of `a`, as is the axis */
     cairn_position anchor_b; /* in the frame of `b`, or without one, in the world */
     cairn_vec3 axis;
+    cairn_quat rotation_b; /* of a cross or a strut, whose y is the suspension's axis */
 } cairn_shown_joint;
 
 typedef CAIRN_ARRAY(cairn_shown_joint) cairn_shown_joint_array;

@@ -66,12 +66,21 @@ static cairn_position position_at(cairn_client_value map, const char *key)
     return (cairn_position){parts[0], parts[1], parts[2]};
 }
 
+static cairn_quat rotation_at(cairn_client_value map, const char *key)
+{
+    const cairn_vec3 v = position_to_vec3(position_at(map, key));
+    const double w =
+        cairn_client_value_number(cairn_client_value_at(cairn_client_value_get(map, key), 3), 1);
+    const cairn_quat rotation = {v.x, v.y, v.z, fabs(w) <= 1 ? (float)w : 1};
+    return quat_dot(rotation, rotation) > 0.5f ? quat_normalize(rotation) : CAIRN_QUAT_IDENTITY;
+}
+
 static cairn_joint_look look_of(cairn_client_value joint)
 {
-    static const char *const types[] = {[CAIRN_JOINT_LOOK_KNOB] = "ball",
-                                        [CAIRN_JOINT_LOOK_PIN] = "hinge",
-                                        [CAIRN_JOINT_LOOK_RAIL] = "slider",
-                                        [CAIRN_JOINT_LOOK_ROD] = "distance"};
+    static const char *const types[] = {
+        [CAIRN_JOINT_LOOK_KNOB] = "ball",     [CAIRN_JOINT_LOOK_PIN] = "hinge",
+        [CAIRN_JOINT_LOOK_RAIL] = "slider",   [CAIRN_JOINT_LOOK_ROD] = "distance",
+        [CAIRN_JOINT_LOOK_CROSS] = "generic", [CAIRN_JOINT_LOOK_STRUT] = "wheel"};
     size_t size = 0;
     const char *type = cairn_client_value_text(cairn_client_value_get(joint, "type"), &size);
     for (size_t i = 0; type && i < CAIRN_COUNT_OF(types); i++) {
@@ -95,7 +104,8 @@ static void take_page(cairn_joint_watch *watch, cairn_client_value result)
                                          .anchor_a =
                                              position_to_vec3(position_at(item, "local_anchor_a")),
                                          .anchor_b = position_at(item, "local_anchor_b"),
-                                         .axis = position_to_vec3(position_at(item, "local_axis"))};
+                                         .axis = position_to_vec3(position_at(item, "local_axis")),
+                                         .rotation_b = rotation_at(item, "local_rotation_b")};
         cairn_array_push(&watch->arriving, joint);
         watch->last_id = joint.id;
     }

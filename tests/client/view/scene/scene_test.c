@@ -190,3 +190,24 @@ Test(joints, a_rod_spans_its_anchors_while_its_bodies_are_there)
     cr_assert_eq(scene.joint_parts.count, 0);
     cairn_view_scene_free(&scene);
 }
+
+Test(joints, a_wheels_strut_stands_along_its_suspension)
+{
+    cairn_fixture world = {0};
+    cairn_fixture_add(&world, "wheel", CRATE, AT(0, 0, 0));
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    cairn_shown_joint joint = {.look = CAIRN_JOINT_LOOK_STRUT,
+                               .a = 1,
+                               .axis = {1, 0, 0},
+                               .rotation_b = {0.7071068f, 0, 0, 0.7071068f}}; /* y to z */
+    cairn_view_scene_set_joints(&scene, &joint, 1);
+    cr_assert_eq(scene.joint_parts.count, 3);
+    const cairn_position top = scene.joint_parts.items[2].pose.position;
+    cr_assert(top.z > 0.5 && fabs(top.y) < 1e-5);
+
+    joint.look = CAIRN_JOINT_LOOK_CROSS;
+    cairn_view_scene_set_joints(&scene, &joint, 1);
+    const cairn_quat second = scene.joint_parts.items[1].pose.rotation;
+    cr_assert_float_eq(fabsf(quat_rotate(second, (cairn_vec3){0, 1, 0}).z), 1, 1e-5);
+    cairn_view_scene_free(&scene);
+}
