@@ -24,6 +24,19 @@ static inline cairn_quat quat_from_rotation_vector(cairn_vec3 rotation_vector)
     return q;
 }
 
+/* The logarithm of a unit quaternion, the short way round. The angle is halved until the series of
+ * atan is exact to a float: tan(θ/4) = |v| / (1 + w), and tan(x/2) = tan x / (1 + √(1 + tan² x)).
+ */
+static inline cairn_vec3 quat_to_rotation_vector(cairn_quat q)
+{
+    cairn_vec3 tangent = vec3_scale(quat_vector(q), (q.w < 0 ? -1.0f : 1.0f) / (1 + fabsf(q.w)));
+    for (int i = 0; i < 2; i++) {
+        tangent = vec3_scale(tangent, 1 / (1 + sqrtf(1 + vec3_length_squared(tangent))));
+    }
+    const float s = vec3_length_squared(tangent);
+    return vec3_scale(tangent, 16 * (1 - s * (1.0f / 3 - s * (1.0f / 5 - s * (1.0f / 7 - s / 9)))));
+}
+
 /* `rotation`, followed by a rotation vector along the world's axes. */
 static inline cairn_quat quat_integrate(cairn_quat rotation, cairn_vec3 rotation_vector)
 {

@@ -1,6 +1,7 @@
 cairn_add_library(cairn_physics
     SOURCES step.c workspace.c
-            api/bodies.c api/body_def.c api/characters.c api/checks.c api/joint_def.c
+            api/bodies.c api/body_def.c api/characters.c api/checks.c
+            api/contacts.c api/joint_def.c
             api/joint_frames.c api/joints.c api/queries.c api/world.c
             bodies/divergence.c bodies/inertia.c bodies/lifecycle.c
             broadphase/bounds.c broadphase/broadphase.c broadphase/crowding.c broadphase/tree.c

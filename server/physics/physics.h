@@ -128,6 +128,14 @@ typedef enum cairn_lock {
     CAIRN_LOCK_TURN_Z = 1 << 5,
 } cairn_lock;
 
+/* Where a body's mass lies, if not as in its shape. A zeroed one leaves all to the shape. */
+typedef struct cairn_mass_distribution {
+    bool has_center, has_inertia;
+    cairn_vec3 center;           /* in the body's frame */
+    cairn_vec3 inertia;          /* the principal moments about the centre, in kg·m² */
+    cairn_quat inertia_rotation; /* turns the body's axes to the principal ones */
+} cairn_mass_distribution;
+
 typedef struct cairn_body_properties {
     cairn_shape *shape; /* the body takes its own reference */
     uint64_t tag;       /* the caller's; it names the body in events and query results */
@@ -139,6 +147,7 @@ typedef struct cairn_body_properties {
     float rolling_resistance;
     float linear_damping; /* per second */
     float angular_damping;
+    float gravity_scale;
     uint32_t group; /* bits. Two bodies meet if each has a group in the other's mask */
     uint32_t mask;
     uint8_t locks; /* cairn_lock bits */
@@ -146,6 +155,7 @@ typedef struct cairn_body_properties {
     bool can_sleep;
     bool is_character; /* a dynamic capsule that walks. It is kept upright, and has no `locks` */
     cairn_character_settings character;
+    cairn_mass_distribution distribution;
 } cairn_body_properties;
 
 typedef struct cairn_body_state {
@@ -166,6 +176,9 @@ cairn_body_def cairn_body_default_def(void);
  * may have no velocity, and nor may one that starts asleep. */
 bool cairn_body_check(const cairn_body_def *def, cairn_error *error);
 
+/* The centre of mass, in the body's frame. */
+cairn_vec3 cairn_body_local_center(const cairn_body_properties *properties);
+
 bool cairn_body_create(cairn_physics *physics, const cairn_body_def *def, cairn_body_handle *body,
                        cairn_error *error);
 
@@ -183,6 +196,19 @@ cairn_position cairn_body_get_center(const cairn_physics *physics, cairn_body_ha
 
 /* Its pairs and joints, which the calls below walk. */
 uint32_t cairn_body_count_links(const cairn_physics *physics, cairn_body_handle body);
+
+/* All the contacts between two bodies, as one. */
+typedef struct cairn_body_contact {
+    uint64_t other;       /* its tag */
+    cairn_position point; /* the centre of pressure */
+    cairn_vec3 normal;    /* towards the body that was asked about */
+    float force;          /* along the normal: the mean of the last step that solved it */
+} cairn_body_contact;
+
+/* Calls `found` for each body that it touches, in no set order. It may not change the world. */
+void cairn_body_visit_contacts(const cairn_physics *physics, cairn_body_handle body,
+                               void (*found)(void *context, const cairn_body_contact *contact),
+                               void *context);
 
 /* These wake the body and whatever rests on it or is joined to it. One made static stops. */
 bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,

@@ -127,7 +127,9 @@ static cairn_body_def def_of(const cairn_physics *physics, cairn_body_handle bod
 static bool is_same_kind(const cairn_body_properties *a, const cairn_body_properties *b)
 {
     return a->shape == b->shape && a->type == b->type && a->group == b->group &&
-           a->mask == b->mask && a->sensor == b->sensor && a->is_character == b->is_character;
+           a->mask == b->mask &&
+           vec3_is_zero(vec3_sub(cairn_body_local_center(a), cairn_body_local_center(b))) &&
+           a->sensor == b->sensor && a->is_character == b->is_character;
 }
 
 static void rebuild(cairn_physics *physics, uint32_t slot, const cairn_body_def *def)

@@ -9,9 +9,11 @@ cairn_body_def cairn_body_default_def(void)
 {
     return (cairn_body_def){.properties = {.density = 1000,
                                            .friction = 0.6f,
+                                           .gravity_scale = 1,
                                            .group = 1,
                                            .mask = UINT32_MAX,
                                            .can_sleep = true,
+                                           .distribution.inertia_rotation = CAIRN_QUAT_IDENTITY,
                                            .character = CAIRN_DEFAULT_CHARACTER},
                             .state = {.pose = {.rotation = CAIRN_QUAT_IDENTITY}}};
 }
@@ -51,6 +53,56 @@ static bool check_character(const cairn_body_properties *properties, cairn_error
                  : cairn_character_settings_check(properties->character, error);
 }
 
+/* No moment of a real body exceeds the sum of the other two. A flat one has them equal, so rounded
+ * figures get some room. */
+static bool check_moments(cairn_vec3 moments, float mass, cairn_error *error)
+{
+    const float rounding = 1.01f;
+    const float least = cairn_min(moments.x, cairn_min(moments.y, moments.z));
+    const float greatest = cairn_max(moments.x, cairn_max(moments.y, moments.z));
+    const float others = moments.x + moments.y + moments.z - greatest;
+    if (!(least > 0 && isfinite(others))) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "inertia: each moment must be above 0");
+    }
+    if (greatest > rounding * others) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "inertia: no body has a moment, %g, above the sum of the other two, %g",
+                          greatest, others);
+    }
+    if (greatest > CAIRN_MAX_INERTIA_RATIO * least) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "inertia: the greatest moment must be at most %g times the least",
+                          CAIRN_MAX_INERTIA_RATIO);
+    }
+    const float low = CAIRN_MIN_SPECIFIC_INERTIA * mass;
+    const float high = CAIRN_MAX_SPECIFIC_INERTIA * mass;
+    return mass == 0 || (least >= low && greatest <= high) ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                      "inertia: for a mass of %g kg, each moment must be from %g to %g kg·m²", mass,
+                      low, high);
+}
+
+static bool check_distribution(const cairn_body_properties *properties, cairn_error *error)
+{
+    const cairn_mass_distribution *given = &properties->distribution;
+    if (properties->is_character && (given->has_center || given->has_inertia)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s: a character has its shape's",
+                          given->has_center ? "center_of_mass" : "inertia");
+    }
+    if (given->has_center && !cairn_check_length("center_of_mass", given->center,
+                                                 CAIRN_MAX_CENTER_OFFSET, " m", error)) {
+        return false;
+    }
+    if (!given->has_inertia) {
+        return vec3_is_zero(quat_vector(given->inertia_rotation)) ||
+               cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "inertia_rotation: means nothing without inertia");
+    }
+    const float mass = properties->type == CAIRN_BODY_DYNAMIC ? cairn_mass_of(properties) : 0;
+    return check_moments(given->inertia, mass, error) &&
+           cairn_check_rotation("inertia_rotation", given->inertia_rotation, error);
+}
+
 static bool check_properties(const cairn_body_properties *properties, cairn_error *error)
 {
     if (!properties->shape) {
@@ -69,7 +121,9 @@ static bool check_properties(const cairn_body_properties *properties, cairn_erro
                           "dynamic");
     }
     return (!properties->is_character || check_character(properties, error)) &&
-           check_mass(properties, error) &&
+           check_mass(properties, error) && check_distribution(properties, error) &&
+           cairn_check_range("gravity_scale", properties->gravity_scale, -CAIRN_MAX_GRAVITY_SCALE,
+                             CAIRN_MAX_GRAVITY_SCALE, "", error) &&
            cairn_check_range("friction", properties->friction, 0, CAIRN_MAX_FRICTION, "", error) &&
            cairn_check_range("restitution", properties->restitution, 0, 1, "", error) &&
            cairn_check_range("rolling_resistance", properties->rolling_resistance, 0,
@@ -113,6 +167,12 @@ bool cairn_body_check(const cairn_body_def *def, cairn_error *error)
            check_speeds(&def->state, error) && check_stillness(def, error);
 }
 
+cairn_vec3 cairn_body_local_center(const cairn_body_properties *properties)
+{
+    return properties->distribution.has_center ? properties->distribution.center
+                                               : cairn_shape_measure(properties->shape)->center;
+}
+
 bool cairn_body_def_apply_impulse(cairn_body_def *def, cairn_vec3 impulse,
                                   const cairn_position *point, cairn_error *error)
 {
@@ -123,18 +183,18 @@ bool cairn_body_def_apply_impulse(cairn_body_def *def, cairn_vec3 impulse,
         (point && !cairn_check_position("point", *point, error))) {
         return false;
     }
-    const cairn_shape_measures *measures = cairn_shape_measure(def->properties.shape);
-    const cairn_body body = {.measures = measures,
+    const cairn_shape_measures measures = cairn_measures_of(&def->properties);
+    const cairn_body body = {.measures = &measures,
                              .properties = def->properties,
                              .inverse_mass = 1 / cairn_mass_of(&def->properties),
-                             .isotropic = cairn_is_isotropic(&measures->inertia)};
+                             .isotropic = cairn_is_isotropic(&measures.inertia)};
     cairn_body_state after = def->state;
     after.velocity = vec3_add_scaled(
         after.velocity, vec3_mul(impulse, cairn_free_axes(def->properties.locks).linear),
         body.inverse_mass);
     if (point && !def->properties.is_character) {
         const cairn_pose pose = {after.pose.position, cairn_unit_rotation(after.pose.rotation)};
-        const cairn_vec3 arm = position_sub(*point, cairn_center_of(pose, measures));
+        const cairn_vec3 arm = position_sub(*point, cairn_center_of(pose, &measures));
         after.angular_velocity = vec3_add(
             after.angular_velocity,
             mat3_apply(cairn_body_inverse_inertia(&body, pose.rotation), vec3_cross(arm, impulse)));

@@ -57,6 +57,7 @@ static void free_bodies(cairn_physics *physics)
     for (uint32_t slot = 0; slot < physics->bodies.count; slot++) {
         cairn_shape_release(physics->bodies.items[slot].properties.shape);
         free(physics->bodies.items[slot].character);
+        free(physics->bodies.items[slot].own_measures);
     }
     cairn_array_free(&physics->bodies);
     cairn_array_free(&physics->motions);

@@ -39,8 +39,8 @@ typedef struct cairn_body {
     cairn_position center; /* of mass */
     cairn_quat rotation;
     cairn_twist velocity;
-    cairn_twist load; /* the force and torque for the next step */
-    const cairn_shape_measures *measures;
+    cairn_twist load;                     /* the force and torque for the next step */
+    const cairn_shape_measures *measures; /* its shape's, or else `own_measures` */
     cairn_body_properties properties;
     float inverse_mass;        /* zero unless it is dynamic */
     bool isotropic;            /* its inertia is the same about every axis */
@@ -51,6 +51,7 @@ typedef struct cairn_body {
     uint32_t first_joint;
     struct cairn_character *character; /* owned; NULL unless it is one */
     cairn_principal_inertia principal;
+    cairn_shape_measures *own_measures; /* owned; NULL unless its mass is placed */
 } cairn_body;
 
 /* A slot's generation and list memberships, which only the calling thread touches. */
@@ -123,6 +124,18 @@ static inline cairn_pose cairn_pose_about(cairn_position center, cairn_quat rota
 static inline cairn_pose cairn_body_pose(const cairn_body *body)
 {
     return cairn_pose_about(body->center, body->rotation, body->measures);
+}
+
+/* From its centre of mass to its shape's, about which the geometry's sweeps turn. */
+static inline cairn_vec3 cairn_body_shape_offset(const cairn_body *body, cairn_quat rotation)
+{
+    const cairn_vec3 center = cairn_shape_measure(body->properties.shape)->center;
+    return quat_rotate(rotation, vec3_sub(center, body->measures->center));
+}
+
+static inline cairn_vec3 cairn_body_gravity(const cairn_body *body, cairn_vec3 gravity)
+{
+    return vec3_scale(gravity, body->properties.gravity_scale);
 }
 
 static inline bool cairn_position_is_inside(cairn_position position)

@@ -17,6 +17,22 @@ float cairn_mass_of(const cairn_body_properties *properties)
                : properties->density * cairn_shape_measure(properties->shape)->volume;
 }
 
+cairn_shape_measures cairn_measures_of(const cairn_body_properties *properties)
+{
+    const cairn_mass_distribution *given = &properties->distribution;
+    cairn_shape_measures measures = *cairn_shape_measure(properties->shape);
+    if (given->has_center) {
+        measures.sweep_radius += vec3_length(vec3_sub(given->center, measures.center));
+        measures.center = given->center;
+    }
+    if (given->has_inertia && properties->type == CAIRN_BODY_DYNAMIC) {
+        const cairn_vec3 moments = vec3_scale(given->inertia, 1 / cairn_mass_of(properties));
+        measures.inertia = mat3_turn_tensor(
+            mat3_diagonal(moments), mat3_from_quat(quat_normalize(given->inertia_rotation)));
+    }
+    return measures;
+}
+
 bool cairn_is_isotropic(const cairn_mat3 *inertia)
 {
     const float anisotropy = fabsf(inertia->y.y - inertia->x.x) +

@@ -6,6 +6,10 @@
 /* Kilograms, as if the body were dynamic. */
 float cairn_mass_of(const cairn_body_properties *properties);
 
+/* The shape's measures, with the body's own centre and inertia if it has them. `sweep_radius` is
+ * about that centre. The other radii stay the shape's, since they serve as its size. */
+cairn_shape_measures cairn_measures_of(const cairn_body_properties *properties);
+
 /* One on each free axis, and zero on each locked one. */
 static inline cairn_twist cairn_free_axes(uint8_t locks)
 {

@@ -13,13 +13,25 @@ void cairn_bodies_add_slot(cairn_physics *physics)
     cairn_array_push(&physics->nodes, (cairn_body_node){.island = CAIRN_NO_INDEX});
 }
 
+static void assign_measures(cairn_body *body)
+{
+    const cairn_body_properties *properties = &body->properties;
+    free(body->own_measures);
+    body->own_measures = NULL;
+    body->measures = cairn_shape_measure(properties->shape);
+    if (properties->distribution.has_center || properties->distribution.has_inertia) {
+        const cairn_shape_measures own = cairn_measures_of(properties);
+        body->measures = body->own_measures = cairn_duplicate(&own, sizeof own);
+    }
+}
+
 void cairn_body_assign_properties(cairn_body *body, const cairn_body_properties *properties)
 {
     cairn_shape_retain(properties->shape);
     cairn_shape_release(body->properties.shape);
     body->properties = *properties;
     cairn_character_assign(body);
-    body->measures = cairn_shape_measure(properties->shape);
+    assign_measures(body);
     body->inverse_mass = properties->type == CAIRN_BODY_DYNAMIC ? 1 / cairn_mass_of(properties) : 0;
     body->isotropic = cairn_is_isotropic(&body->measures->inertia);
     body->principal = cairn_principal_inertia_of(&body->measures->inertia);
@@ -73,6 +85,7 @@ void cairn_body_remove(cairn_physics *physics, uint32_t slot)
     cairn_body_detach(physics, slot);
     cairn_shape_release(body->properties.shape);
     free(body->character);
+    free(body->own_measures);
     physics->slots.items[slot].generation++;
     physics->slots.items[slot].in_change_log = false;
     *body = (cairn_body){.first_pair = CAIRN_NO_INDEX, .first_joint = CAIRN_NO_INDEX};

@@ -66,7 +66,9 @@ static cairn_motion_bound predict_motion(const cairn_physics *physics, const cai
     const float dt = physics->dt;
     cairn_twist velocity = body->velocity;
     if (body->inverse_mass > 0) {
-        cairn_vec3 acceleration = body->constrained ? (cairn_vec3){0} : physics->settings.gravity;
+        cairn_vec3 acceleration = body->constrained
+                                      ? (cairn_vec3){0}
+                                      : cairn_body_gravity(body, physics->settings.gravity);
         acceleration = vec3_add_scaled(acceleration, body->load.linear, body->inverse_mass);
         acceleration = vec3_mul(acceleration, cairn_free_axes(body->properties.locks).linear);
         velocity.linear = vec3_limit(

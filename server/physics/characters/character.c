@@ -42,7 +42,8 @@ cairn_mover cairn_character_mover(const cairn_physics *physics, const cairn_body
     return (cairn_mover){.capsule = body->properties.shape,
                          .settings = body->properties.character,
                          .gravity =
-                             vec3_add_scaled(physics->settings.gravity, pull, body->inverse_mass)};
+                             vec3_add_scaled(cairn_body_gravity(body, physics->settings.gravity),
+                                             pull, body->inverse_mass)};
 }
 
 void cairn_characters_steer(cairn_physics *physics)

@@ -120,7 +120,7 @@ static void update_sleep(cairn_physics *physics, const cairn_walker *walker, cai
     const cairn_character *character = body->character;
     const cairn_sleep_settings *sleep = &physics->settings.sleep;
     const bool is_held = character->ground.generation != 0 || body->first_joint != CAIRN_NO_INDEX ||
-                         vec3_is_zero(physics->settings.gravity);
+                         vec3_is_zero(cairn_body_gravity(body, physics->settings.gravity));
     const float speed =
         cairn_max(vec3_length(shift) / physics->dt, vec3_length(body->velocity.linear));
     const bool rests = body->properties.can_sleep && !(*flags & CAIRN_BODY_IS_DRIVEN) && is_held &&

@@ -43,8 +43,9 @@ static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cair
         return 1;
     }
     const cairn_placed_shape target = {obstacle->properties.shape, cairn_body_pose(obstacle)};
-    const cairn_ray path = {position_add(body->center, vec3_negate(shift)),
-                            vec3_scale(shift, 1 / distance), distance};
+    const cairn_vec3 start = vec3_sub(cairn_body_shape_offset(body, body->rotation), shift);
+    const cairn_ray path = {position_add(body->center, start), vec3_scale(shift, 1 / distance),
+                            distance};
     return cairn_cast_core(&target, body->properties.shape, body->rotation, &path) / distance;
 }
 

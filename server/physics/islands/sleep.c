@@ -71,7 +71,8 @@ static bool is_in_pile(const cairn_physics *physics, uint32_t slot)
     const cairn_body *body = &physics->bodies.items[slot];
     const cairn_vec3 none = {0, 0, 0};
     const cairn_vec3 center = position_to_vec3(body->center);
-    const cairn_vec3 down = vec3_normalize_or(physics->settings.gravity, none);
+    const cairn_vec3 down =
+        vec3_normalize_or(cairn_body_gravity(body, physics->settings.gravity), none);
     const cairn_vec3 heading = vec3_normalize_or(body->timer.travel.linear, none);
     const float radius = body->measures->outer_radius;
     uint32_t around = 0;
@@ -116,7 +117,7 @@ bool cairn_sleep_update_timer(cairn_physics *physics, uint32_t slot, cairn_twist
     const float speed = cairn_max(fraction_of_thresholds(travel, sleep) / dt,
                                   fraction_of_thresholds(body->velocity, sleep));
     if (!body->properties.can_sleep || (body_flags & CAIRN_BODY_IS_DRIVEN) || !(speed < 1) ||
-        !is_supported(body, settings->gravity, body_flags, speed)) {
+        !is_supported(body, cairn_body_gravity(body, settings->gravity), body_flags, speed)) {
         timer->time = 0;
         timer->oscillation = (cairn_oscillation){0};
         return false;

@@ -22,6 +22,19 @@ static void archive_settings(cairn_archive *archive, cairn_physics_settings *set
     CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.time);
 }
 
+static void archive_distribution(cairn_archive *archive, cairn_mass_distribution *distribution)
+{
+    cairn_archive_flag(archive, &distribution->has_center);
+    if (distribution->has_center) {
+        CAIRN_ARCHIVE_FLOATS(archive, distribution->center);
+    }
+    cairn_archive_flag(archive, &distribution->has_inertia);
+    if (distribution->has_inertia) {
+        CAIRN_ARCHIVE_FLOATS(archive, distribution->inertia);
+        CAIRN_ARCHIVE_FLOATS(archive, distribution->inertia_rotation);
+    }
+}
+
 static void archive_body(cairn_archive *archive, body_record *body)
 {
     cairn_body_properties *properties = &body->properties;
@@ -43,6 +56,10 @@ static void archive_body(cairn_archive *archive, body_record *body)
     CAIRN_ARCHIVE(archive, body->center.rotation);
     CAIRN_ARCHIVE(archive, body->velocity);
     cairn_archive_flag(archive, &body->asleep);
+    if (archive->version >= 2) {
+        CAIRN_ARCHIVE_FLOATS(archive, properties->gravity_scale);
+        archive_distribution(archive, &properties->distribution);
+    }
 }
 
 static void archive_limits(cairn_archive *archive, cairn_joint_limits *limits)
@@ -176,8 +193,9 @@ static bool is_valid_body(const body_record *record)
     if (!record->properties.shape) {
         return false;
     }
-    const cairn_pose pose = cairn_pose_about(record->center.position, record->center.rotation,
-                                             cairn_shape_measure(record->properties.shape));
+    const cairn_shape_measures measures = {.center = cairn_body_local_center(&record->properties)};
+    const cairn_pose pose =
+        cairn_pose_about(record->center.position, record->center.rotation, &measures);
     const cairn_body_def def = {
         record->properties,
         {pose, record->velocity.linear, record->velocity.angular, record->asleep}};
@@ -258,7 +276,7 @@ void cairn_world_state_load(cairn_physics *physics, cairn_archive *archive,
             cairn_array_push(&physics->free_bodies, slot);
             continue;
         }
-        body_record record = {0};
+        body_record record = {cairn_body_default_def().properties};
         archive_body(archive, &record);
         record.properties.shape = find_shape(context, record.properties.tag);
         const bool repaired = repair_body(&record);

@@ -13,8 +13,10 @@ static void add_to(cairn_contact_totals *totals, const cairn_active_contact *act
                    uint32_t colour, cairn_contact_role supports)
 {
     totals->colours |= 1U << colour;
-    totals->roles |= (active->roles & CAIRN_CONTACT_PRESSES) |
-                     (active->roles & supports ? CAIRN_CONTACT_SUPPORTS_A : 0U);
+    totals->roles |=
+        (active->roles & CAIRN_CONTACT_PRESSES) |
+        (active->roles & supports ? CAIRN_CONTACT_SUPPORTS_A : 0U) |
+        (active->roles & ~(supports | CAIRN_CONTACT_PRESSES) ? CAIRN_CONTACT_SUPPORTS_B : 0U);
     totals->points = totals->points < UINT8_MAX ? totals->points + active->point_count : UINT8_MAX;
     totals->flags |= active->flags;
     totals->supported_load += active->load;

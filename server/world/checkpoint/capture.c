@@ -94,6 +94,20 @@ static void write_forces(cairn_buffer *out, const cairn_simulation *sim)
         cairn_write_vec3(cairn_map_key(&map, "force"), timed->force);
         cairn_write_vec3(cairn_map_key(&map, "torque"), timed->torque);
         cairn_write_real(cairn_map_key(&map, "seconds"), timed->seconds);
+        if (timed->has_point) {
+            cairn_write_vec3(cairn_map_key(&map, "point"), timed->point);
+        }
+        cairn_map_close(&map);
+    }
+}
+
+static void write_moves(cairn_buffer *out, const cairn_simulation *sim)
+{
+    cairn_write_array(out, sim->moves.count);
+    for (uint32_t i = 0; i < sim->moves.count; i++) {
+        cairn_map_builder map = cairn_map_open(out);
+        cairn_write_uint(cairn_map_key(&map, "body"), sim->moves.items[i].body);
+        cairn_timed_move_write_keys(&map, &sim->moves.items[i]);
         cairn_map_close(&map);
     }
 }
@@ -166,6 +180,7 @@ cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_check
     write_bodies(&map, sim);
     write_joints(cairn_map_key(&map, "joints"), sim);
     write_forces(cairn_map_key(&map, "pushes"), sim);
+    write_moves(cairn_map_key(&map, "moves"), sim);
     write_grabs(cairn_map_key(&map, "grabs"), sim);
     cairn_map_close(&map);
     cairn_physics_save(sim->physics, &checkpoint->payload);

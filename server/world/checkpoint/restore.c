@@ -248,16 +248,43 @@ static bool restore_forces(restore_context *job)
     const cairn_fields list = cairn_fields_at(job->in, "pushes");
     for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
         const cairn_fields in = cairn_fields_item(list, i);
-        cairn_timed_force timed = {0};
+        cairn_timed_force timed = {.has_point = cairn_field(in, "point") != NULL};
         if (!read_owner(in, &timed.client) ||
             !cairn_read_whole(in, "body", 1, MAX_COUNTER, &timed.body) ||
             !cairn_read_vector(in, "force", &timed.force) ||
             !cairn_read_vector(in, "torque", &timed.torque) ||
             !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &timed.seconds) ||
+            !cairn_read_vector(in, "point", &timed.point) ||
+            (!(vec3_length(timed.point) <= 4 * CAIRN_MAX_COORDINATE) &&
+             !refuse_inconsistent(job, "point")) ||
             !cairn_force_check(timed.force, timed.torque, in.error)) {
             return cairn_fault_within(in.error, "pushes[%u]", i);
         }
         cairn_array_push(&job->world->sim->forces, timed);
+    }
+    return true;
+}
+
+static bool is_kinematic(const cairn_simulation *sim, cairn_id id)
+{
+    const cairn_simulation_body *body = cairn_simulation_body_by_id(sim, id);
+    return body && cairn_simulation_record(sim, body).def.properties.type == CAIRN_BODY_KINEMATIC;
+}
+
+static bool restore_moves(restore_context *job)
+{
+    const cairn_fields list = cairn_fields_at(job->in, "moves");
+    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
+        const cairn_fields in = cairn_fields_item(list, i);
+        cairn_timed_move move = {.goal.rotation = CAIRN_QUAT_IDENTITY};
+        if (!cairn_read_whole(in, "body", 1, MAX_COUNTER, &move.body) ||
+            !cairn_read_point(in, "position", &move.goal.position) ||
+            !cairn_read_rotation(in, "rotation", &move.goal.rotation) ||
+            !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &move.seconds) ||
+            (!is_kinematic(job->world->sim, move.body) && !refuse_inconsistent(job, "body"))) {
+            return cairn_fault_within(in.error, "moves[%u]", i);
+        }
+        cairn_simulation_start_move(job->world->sim, move);
     }
     return true;
 }
@@ -358,7 +385,8 @@ static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_error
     const bool restored = restore_scene(&job) && restore_metadata_list(&job) &&
                           restore_identities(&job) && restore_simulation(&job, payload) &&
                           restore_bodies(&job) && restore_joints(&job) && restore_grabs(&job) &&
-                          restore_forces(&job) && restore_clock(&job) && stop_steered(&job);
+                          restore_forces(&job) && restore_moves(&job) && restore_clock(&job) &&
+                          stop_steered(&job);
     free_restore_context(&job);
     cairn_document_free(&document);
     return restored;

@@ -18,7 +18,8 @@ typedef struct named_joint {
 struct cairn_export {
     CAIRN_ARRAY(cairn_body_record) bodies; /* by rising id; they own their metadata */
     CAIRN_ARRAY(named_joint) joints;
-    uint32_t bodies_done, joints_done;
+    CAIRN_ARRAY(cairn_timed_move) moves;
+    uint32_t bodies_done, joints_done, moves_done;
     bool began_joints;
     cairn_buffer out;
 };
@@ -33,6 +34,9 @@ static void copy_simulation(cairn_export *export, const cairn_simulation *sim)
         cairn_array_push(&export->bodies, cairn_simulation_record(sim, body));
     }
     cairn_array_free(&slots);
+    for (uint32_t i = 0; i < sim->moves.count; i++) {
+        cairn_array_push(&export->moves, sim->moves.items[i]);
+    }
     for (uint32_t i = 0; i < sim->joints.count; i++) {
         const cairn_simulation_joint *joint = &sim->joints.items[i];
         if (!joint->gone) {
@@ -52,7 +56,7 @@ cairn_export *cairn_export_begin(const cairn_simulation *sim, const cairn_player
     copy_simulation(export, sim);
     *work += (export->bodies.count + export->joints.count) / COPIES_PER_WORK;
     const bool has_players = cairn_player_settings_have_avatar(players);
-    cairn_write_map(&export->out, 4U + has_players);
+    cairn_write_map(&export->out, 4U + has_players + (export->moves.count > 0));
     cairn_write_string(&export->out, "version");
     cairn_write_uint(&export->out, CAIRN_SCENE_VERSION);
     cairn_write_string(&export->out, "world");
@@ -101,6 +105,23 @@ static void write_joint(cairn_export *export, const named_joint *joint)
     cairn_map_close(&map);
 }
 
+/* As a script's entry. Without it the body would keep its velocity for ever. */
+static void write_next_move(cairn_export *export)
+{
+    if (export->moves_done == 0) {
+        cairn_write_string(&export->out, "script");
+        cairn_write_array(&export->out, export->moves.count);
+    }
+    const cairn_timed_move *move = &export->moves.items[export->moves_done++];
+    cairn_map_builder map = cairn_map_open(&export->out);
+    cairn_write_uint(cairn_map_key(&map, "at"), 0);
+    cairn_write_string(cairn_map_key(&map, "op"), "move_to");
+    cairn_map_key(&map, "body");
+    write_reference(export, move->body);
+    cairn_timed_move_write_keys(&map, move);
+    cairn_map_close(&map);
+}
+
 /* False if there was nothing left to write. */
 static bool write_next(cairn_export *export)
 {
@@ -114,6 +135,8 @@ static bool write_next(cairn_export *export)
         export->began_joints = true;
     } else if (export->joints_done < export->joints.count) {
         write_joint(export, &export->joints.items[export->joints_done++]);
+    } else if (export->moves_done < export->moves.count) {
+        write_next_move(export);
     } else {
         return false;
     }
@@ -149,6 +172,7 @@ void cairn_export_free(cairn_export *export)
     }
     cairn_array_free(&export->bodies);
     cairn_array_free(&export->joints);
+    cairn_array_free(&export->moves);
     cairn_buffer_free(&export->out);
     free(export);
 }

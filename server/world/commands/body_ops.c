@@ -266,13 +266,15 @@ static void perform_teleport(void *arguments, cairn_call *call)
     cairn_was_checked(cairn_body_teleport(sim->physics, cairn_simulation_handle(sim, body),
                                           state.pose, call->error),
                       call->error);
+    cairn_simulation_stop_move(sim, change->body.id);
     cairn_simulation_mark_dirty(sim, body, CAIRN_DIRTY_TELEPORTED);
 }
 
 static void perform_set_velocity(void *arguments, cairn_call *call)
 {
     const motion_args *change = arguments;
-    const cairn_simulation *sim = call->world->sim;
+    cairn_simulation *sim = call->world->sim;
+    cairn_simulation_stop_move(sim, change->body.id);
     const cairn_body_state state =
         changed_state(change, live_record(&change->body, call).def.state);
     cairn_was_checked(cairn_body_set_velocity(sim->physics,

@@ -105,9 +105,17 @@ static const cairn_op BATCH[] = {
 
 /* ---- Any command ---- */
 
-static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,   CAIRN_FORCE_OPS,  CAIRN_CHARACTER_OPS,
-                                      CAIRN_SEARCH_OPS, CAIRN_WORLD_OPS,  CAIRN_JOINT_OPS,
-                                      CAIRN_EVENT_OPS,  CAIRN_PLAYER_OPS, BATCH};
+static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,
+                                      CAIRN_FORCE_OPS,
+                                      CAIRN_CHARACTER_OPS,
+                                      CAIRN_SEARCH_OPS,
+                                      CAIRN_WORLD_OPS,
+                                      CAIRN_JOINT_OPS,
+                                      CAIRN_MOVE_OPS,
+                                      CAIRN_CONTACT_OPS,
+                                      CAIRN_EVENT_OPS,
+                                      CAIRN_PLAYER_OPS,
+                                      BATCH};
 
 static const cairn_op *find_op(cairn_fields in)
 {

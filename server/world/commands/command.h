@@ -12,6 +12,9 @@ enum {
     CAIRN_WORK_PER_BODY = 3, /* to make one, or a joint */
 };
 
+/* A force or a move outlasts its client, so it must end by itself. */
+#define CAIRN_MAX_COMMAND_SECONDS 86400.0
+
 /* One run of a command. */
 typedef struct cairn_call {
     cairn_world *world;
@@ -48,6 +51,8 @@ typedef struct cairn_op {
 /* Each ends with {0}. */
 extern const cairn_op CAIRN_BODY_OPS[];
 extern const cairn_op CAIRN_FORCE_OPS[];
+extern const cairn_op CAIRN_MOVE_OPS[];
+extern const cairn_op CAIRN_CONTACT_OPS[];
 extern const cairn_op CAIRN_CHARACTER_OPS[];
 extern const cairn_op CAIRN_JOINT_OPS[];
 extern const cairn_op CAIRN_SEARCH_OPS[];

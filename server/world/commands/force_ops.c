@@ -4,9 +4,6 @@
 #include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
-/* A force outlasts its client, so it must end by itself. */
-#define MAX_FORCE_SECONDS 86400.0
-
 #define DEFAULT_GRAB_SPRING ((cairn_joint_spring){.frequency = 5, .damping = 1})
 
 /* A client's force or grab on a body is found by walking them all. */
@@ -90,26 +87,41 @@ static void perform_impulse(void *arguments, cairn_call *call)
 
 typedef struct force_args {
     cairn_reference body;
-    cairn_timed_force force; /* its ids are noted by the check */
+    cairn_position point;
+    cairn_timed_force force; /* its ids and its point are noted by the check */
 } force_args;
 
 static bool read_force(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     force_args *args = arguments;
     (void)context;
+    args->force.has_point = cairn_field(in, "point") != NULL;
     return cairn_read_reference(in, "body", &args->body) &&
+           cairn_read_point(in, "point", &args->point) &&
            cairn_read_vector(in, "force", &args->force.force) &&
            cairn_read_vector(in, "torque", &args->force.torque) &&
-           cairn_read_real(in, "seconds", 0, MAX_FORCE_SECONDS, &args->force.seconds) &&
+           cairn_read_real(in, "seconds", 0, CAIRN_MAX_COMMAND_SECONDS, &args->force.seconds) &&
            (args->force.seconds == 0 || cairn_fields_need_either(in, "force", "torque")) &&
            cairn_force_check(args->force.force, args->force.torque, in.error);
+}
+
+static bool fix_point_to_body(force_args *args, const cairn_body_def *body, cairn_error *error)
+{
+    const cairn_pose pose = body->state.pose;
+    cairn_timed_force *timed = &args->force;
+    timed->point = quat_unrotate(pose.rotation, position_sub(args->point, pose.position));
+    const cairn_vec3 arm = vec3_sub(timed->point, cairn_body_local_center(&body->properties));
+    return vec3_length(arm) * vec3_length(timed->force) + vec3_length(timed->torque) <=
+               CAIRN_MAX_FORCE ||
+           cairn_refuse(error, "point: gives this force a torque of over %g N·m", CAIRN_MAX_FORCE);
 }
 
 static bool check_force(void *arguments, cairn_call *call)
 {
     force_args *args = arguments;
     const cairn_transaction_body *body = find_dynamic(call, args->body);
-    if (!body || !charge_search(call)) {
+    if (!body || !charge_search(call) ||
+        (args->force.has_point && !fix_point_to_body(args, &body->record.def, call->error))) {
         return false;
     }
     args->force.client = call->client;
@@ -158,11 +170,12 @@ static cairn_position grab_point(const grab_args *grab, const cairn_body_def *bo
 {
     const cairn_shape_measures *measures = cairn_shape_measure(body->properties.shape);
     const cairn_pose pose = body->state.pose;
+    if (!grab->has_point) {
+        return position_add(pose.position,
+                            quat_rotate(pose.rotation, cairn_body_local_center(&body->properties)));
+    }
     const cairn_position center =
         position_add(pose.position, quat_rotate(pose.rotation, measures->center));
-    if (!grab->has_point) {
-        return center;
-    }
     const cairn_vec3 offset = position_sub(grab->point, center);
     const float distance = vec3_length(offset);
     return distance <= measures->outer_radius
@@ -283,7 +296,7 @@ static void perform_release(void *arguments, cairn_call *call)
 const cairn_op CAIRN_FORCE_OPS[] = {
     {"impulse", "body impulse", "point", .size = sizeof(impulse_args), .read = read_impulse,
      .check = check_impulse, .perform = perform_impulse},
-    {"force", "body seconds", "force torque", .size = sizeof(force_args), .read = read_force,
+    {"force", "body seconds", "force torque point", .size = sizeof(force_args), .read = read_force,
      .check = check_force, .perform = perform_force},
     {"grab", "body", "point target frequency max_force", .size = sizeof(grab_args),
      .read = read_grab, .check = check_grab, .perform = perform_grab},

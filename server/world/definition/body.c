@@ -42,7 +42,7 @@ static const property PROPERTIES[] = {
     PROPERTY(linear_damping, REAL), PROPERTY(angular_damping, REAL),
     PROPERTY(can_sleep, SWITCH),    PROPERTY(sensor, SWITCH),
     PROPERTY(group, BITS),          PROPERTY(mask, BITS),
-    PROPERTY(locks, LOCK_LIST),
+    PROPERTY(locks, LOCK_LIST),     PROPERTY(gravity_scale, REAL),
 };
 
 /* By place in PROPERTIES. */
@@ -169,6 +169,7 @@ bool cairn_body_spec_read(cairn_body_spec *spec, cairn_fields in,
     uint32_t given = 0;
     if (!cairn_fields_check(in, keys) || !read_state(in, &spec->def.state) ||
         !read_properties(in, "type", &spec->def.properties, &given) ||
+        !cairn_mass_distribution_read(&spec->def.properties.distribution, in) ||
         !read_character(in, &spec->def.properties)) {
         return false;
     }
@@ -221,16 +222,16 @@ bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
         *cairn_character_setting(&patch->properties.character, i) = NAN;
     }
     if (!read_properties(in, "body_type", &patch->properties, &patch->given) ||
-        !read_character(in, &patch->properties)) {
+        !cairn_mass_patch_read(&patch->mass, in) || !read_character(in, &patch->properties)) {
         return false;
     }
     cairn_parse_context as_given = *context;
     as_given.default_owner = (cairn_text){0};
     patch->metadata = cairn_metadata_read(in, &as_given);
-    return patch->metadata &&
-           (patch->given || patch->metadata->shape || patch->has_name || patch->has_owner ||
-            patch->has_color || patch->has_data || patch->has_character ||
-            cairn_refuse(in.error, ": has no property to set"));
+    return patch->metadata && (patch->given || patch->metadata->shape || patch->has_name ||
+                               patch->has_owner || patch->has_color || patch->has_data ||
+                               patch->has_character || !cairn_mass_patch_is_empty(&patch->mass) ||
+                               cairn_refuse(in.error, ": has no property to set"));
 }
 
 static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identity old)
@@ -280,6 +281,7 @@ cairn_body_record cairn_body_patch_apply(const cairn_body_patch *patch, cairn_bo
     if (patch->given & DENSITY_BIT) {
         properties->mass = 0;
     }
+    cairn_mass_patch_apply(&patch->mass, &properties->distribution);
     if (patch->has_character) {
         patch_character(patch->properties, properties);
     }
@@ -412,6 +414,7 @@ void cairn_body_write_keys(cairn_map_builder *map, const cairn_body_record *body
     cairn_map_put_packed(map, "shape", body->identity.metadata->shape->source);
     write_state(map, &body->def.state);
     write_properties(map, body->def.properties);
+    cairn_mass_distribution_write_keys(map, &body->def.properties.distribution);
     write_character(map, &body->def.properties);
     cairn_map_put_name(map, "owner", body->identity.metadata->owner);
     cairn_map_put_name(map, "color", body->identity.metadata->color);

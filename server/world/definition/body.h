@@ -3,11 +3,13 @@
 
 #include "server/physics/physics.h"
 #include "server/world/definition/map_builder.h"
+#include "server/world/definition/mass_distribution.h"
 #include "server/world/definition/metadata.h"
 
 /* The keys that `set` shares with a definition. */
 #define CAIRN_PROPERTY_KEYS                                                                        \
     "name density mass friction restitution rolling_resistance linear_damping angular_damping "    \
+    "gravity_scale center_of_mass inertia inertia_rotation "                                       \
     "can_sleep sensor group mask locks character owner color data"
 
 /* By cairn_body_type, then NULL. */
@@ -41,6 +43,7 @@ void cairn_body_spec_release(cairn_body_spec *spec);
 typedef struct cairn_body_patch {
     cairn_metadata *metadata; /* owned; its shape may be NULL */
     cairn_body_properties properties;
+    cairn_mass_patch mass;
     uint32_t given; /* a bit for each property */
     bool has_name, has_owner, has_color, has_data;
     bool has_character; /* the settings that it leaves alone are NaN */

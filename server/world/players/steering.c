@@ -68,8 +68,9 @@ static cairn_vec3 acceleration_of(const cairn_simulation *sim, const cairn_simul
             force = vec3_add(force, sim->forces.items[i].force);
         }
     }
-    return vec3_add_scaled(cairn_physics_get_settings(sim->physics).gravity, force,
-                           mass > 0 ? 1 / mass : 0);
+    const float scale = cairn_simulation_record(sim, body).def.properties.gravity_scale;
+    return vec3_add_scaled(vec3_scale(cairn_physics_get_settings(sim->physics).gravity, scale),
+                           force, mass > 0 ? 1 / mass : 0);
 }
 
 bool cairn_world_get_own(const cairn_world *world, cairn_id client, cairn_own *own)

@@ -146,6 +146,9 @@ void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record
     cairn_error error;
     cairn_was_checked(cairn_body_set_properties(sim->physics, handle, properties, &error), &error);
     mark_unrecorded(sim, live, CAIRN_DIRTY_REDEFINED);
+    if (properties->type != CAIRN_BODY_KINEMATIC) {
+        cairn_simulation_drop_move(sim, properties->tag);
+    }
     if (live->metadata != body->identity.metadata) {
         clear_identity(sim, live);
         set_identity(sim, live, body->identity);
@@ -164,6 +167,7 @@ void cairn_simulation_forget_body(cairn_simulation *sim, cairn_id id)
         cairn_array_push(&sim->removed, id);
     }
     clear_identity(sim, body);
+    cairn_simulation_drop_move(sim, id);
     cairn_index_map_remove(&sim->bodies_by_id, id);
     mark_unrecorded(sim, body, CAIRN_DIRTY_REDEFINED);
     *body = (cairn_simulation_body){.dirty = body->dirty & CAIRN_DIRTY_MOVED,

@@ -1,9 +1,8 @@
 #include "server/world/simulation/simulation.h"
 
+#include "common/geometry/math/dvec3.h"
+#include "common/math/rotation_vector.h"
 #include "server/world/simulation/checked.h"
-
-/* A fraction of a step. Less than this of a force's time is only rounding error. */
-#define NEGLIGIBLE_SHARE 1e-6
 
 cairn_timed_force *cairn_simulation_find_force(const cairn_simulation *sim, cairn_id client,
                                                cairn_id body)
@@ -27,17 +26,38 @@ void cairn_simulation_set_force(cairn_simulation *sim, cairn_timed_force timed)
     }
 }
 
+/* The arm is taken at the middle of the step, as in the leapfrog method. At its start it would lag,
+ * and a body that hangs from the force would swing ever wider, not slowly settle. */
+static cairn_vec3 torque_of(const cairn_simulation *sim, cairn_body_handle body,
+                            const cairn_timed_force *timed, double dt)
+{
+    if (!timed->has_point) {
+        return timed->torque;
+    }
+    const cairn_body_state state = cairn_body_get_state(sim->physics, body);
+    const cairn_body_properties properties = cairn_body_get_properties(sim->physics, body);
+    const cairn_quat middle =
+        quat_integrate(state.pose.rotation, vec3_scale(state.angular_velocity, (float)dt / 2));
+    const cairn_vec3 arm =
+        quat_rotate(middle, vec3_sub(timed->point, cairn_body_local_center(&properties)));
+    const cairn_dvec3 torque = dvec3_from(vec3_add(timed->torque, vec3_cross(arm, timed->force)));
+    /* The command's torque was within the range, but the centre may have been moved since. */
+    const double size = sqrt(dvec3_dot(torque, torque));
+    return dvec3_round(dvec3_scale(torque, size > CAIRN_MAX_FORCE ? CAIRN_MAX_FORCE / size : 1));
+}
+
 /* A force that ends within a step is scaled by seconds / dt, so its impulse is right at any rate.
  */
 static void apply_force(cairn_simulation *sim, cairn_body_handle body, cairn_timed_force timed,
                         double dt)
 {
     const float share =
-        timed.seconds < dt * (1 - NEGLIGIBLE_SHARE) ? (float)(timed.seconds / dt) : 1;
+        timed.seconds < dt * (1 - CAIRN_NEGLIGIBLE_SHARE) ? (float)(timed.seconds / dt) : 1;
     cairn_error error;
     if (cairn_body_get_mass(sim->physics, body) > 0) {
         cairn_was_checked(cairn_body_add_force(sim->physics, body, vec3_scale(timed.force, share),
-                                               vec3_scale(timed.torque, share), &error),
+                                               vec3_scale(torque_of(sim, body, &timed, dt), share),
+                                               &error),
                           &error);
     }
 }
@@ -53,7 +73,7 @@ void cairn_simulation_apply_forces(cairn_simulation *sim, double dt)
         }
         apply_force(sim, cairn_simulation_handle(sim, body), timed, dt);
         timed.seconds -= dt;
-        if (timed.seconds > dt * NEGLIGIBLE_SHARE) {
+        if (timed.seconds > dt * CAIRN_NEGLIGIBLE_SHARE) {
             sim->forces.items[kept++] = timed;
         }
     }

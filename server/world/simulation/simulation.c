@@ -27,6 +27,8 @@ void cairn_simulation_destroy(cairn_simulation *sim)
     cairn_index_map_free(&sim->joints_by_name);
     cairn_array_free(&sim->forces);
     cairn_array_free(&sim->grabs);
+    cairn_array_free(&sim->moves);
+    cairn_index_map_free(&sim->moves_by_body);
     cairn_array_free(&sim->dirty_slots);
     cairn_array_free(&sim->unrecorded_slots);
     cairn_array_free(&sim->removed);
@@ -116,6 +118,7 @@ static event_list find_out_of_bounds(const cairn_simulation *sim)
 void cairn_simulation_step(cairn_simulation *sim, double dt)
 {
     cairn_simulation_apply_forces(sim, dt);
+    cairn_simulation_apply_moves(sim, dt);
     cairn_physics_step(sim->physics, dt);
     sim->tick++;
     event_list escaped = find_out_of_bounds(sim);
@@ -125,4 +128,5 @@ void cairn_simulation_step(cairn_simulation *sim, double dt)
         cairn_simulation_remove_body(sim, escaped.items[i].a);
     }
     cairn_array_free(&escaped);
+    cairn_simulation_finish_moves(sim, dt);
 }

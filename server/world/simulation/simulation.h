@@ -23,13 +23,25 @@ typedef struct cairn_simulation_joint {
     bool gone;
 } cairn_simulation_joint;
 
+/* A fraction of a step. Less than this of a force's or a move's time is only rounding error. */
+#define CAIRN_NEGLIGIBLE_SHARE 1e-6
+
 /* A force and a torque on a body, from one client. */
 typedef struct cairn_timed_force {
     cairn_id client; /* CAIRN_NO_ID if it outlived the process that knew it */
     cairn_id body;
     cairn_vec3 force, torque;
     double seconds; /* still to go */
+    bool has_point;
+    cairn_vec3 point; /* in the body's frame */
 } cairn_timed_force;
+
+/* A kinematic body's travel to a pose. */
+typedef struct cairn_timed_move {
+    cairn_id body;
+    cairn_pose goal;
+    double seconds; /* still to go */
+} cairn_timed_move;
 
 typedef struct cairn_grab {
     cairn_id client;
@@ -61,6 +73,8 @@ struct cairn_simulation {
 
     CAIRN_ARRAY(cairn_timed_force) forces;
     CAIRN_ARRAY(cairn_grab) grabs;
+    CAIRN_ARRAY(cairn_timed_move) moves; /* of live kinematic bodies, one each at most */
+    cairn_index_map moves_by_body;
 
     /* False until the first changes are taken. Those list every body, so none is marked before. */
     bool is_streamed;
@@ -199,6 +213,30 @@ void cairn_simulation_drag(cairn_simulation *sim, cairn_id client, cairn_id body
 
 /* With CAIRN_NO_ID, all that the client holds. */
 void cairn_simulation_release(cairn_simulation *sim, cairn_id client, cairn_id body);
+
+/* ---- moves.c ---- */
+
+/* The velocity of the centre of mass, and the angular velocity, that take a body along its move in
+ * the next step of `dt`. They may be beyond the speed limits. */
+cairn_body_state cairn_timed_move_next(const cairn_timed_move *move, const cairn_body_def *body,
+                                       double dt);
+
+/* Those of `move_to`, but for `body`. */
+void cairn_timed_move_write_keys(cairn_map_builder *map, const cairn_timed_move *move);
+
+/* Replaces that body's move. */
+void cairn_simulation_start_move(cairn_simulation *sim, cairn_timed_move move);
+
+/* Leaves the body its velocity. Gives whether it had a move. */
+bool cairn_simulation_drop_move(cairn_simulation *sim, cairn_id body);
+
+/* Stops the body too, if it had one. */
+void cairn_simulation_stop_move(cairn_simulation *sim, cairn_id body);
+
+/* Sets the velocities for a step of `dt`. After that step, the second stops those that are there.
+ */
+void cairn_simulation_apply_moves(cairn_simulation *sim, double dt);
+void cairn_simulation_finish_moves(cairn_simulation *sim, double dt);
 
 /* ---- stream.c ---- */
 

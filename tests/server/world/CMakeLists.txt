@@ -3,7 +3,8 @@ cairn_add_test(world_test
             checkpoint/checkpoint_test.c
             commands/batch_test.c commands/body_ops_test.c commands/force_ops_test.c
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
-            commands/command_test.c
+            commands/command_test.c commands/contact_ops_test.c commands/move_ops_test.c
+            definition/mass_distribution_test.c
             definition/joint_test.c definition/obj_test.c definition/user_data_test.c
             history/history_test.c players/membership_test.c players/rights_test.c
             random/commands_test.c random/stream.c

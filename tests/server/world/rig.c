@@ -3,6 +3,8 @@
 #include "common/containers/hash.h"
 #include "proto/json/json.h"
 #include "proto/value/writer.h"
+#include "server/world/checkpoint.h"
+#include "tests/support/scratch.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -147,6 +149,33 @@ const msgpack_object *rig_try_undefined(rig *test, const char *command)
     cairn_json_free(&json);
     cairn_buffer_free(&text);
     return result;
+}
+
+rig rig_reload(rig *test)
+{
+    const cairn_world_config config = cairn_world_default_config();
+    cairn_buffer text = {0};
+    cairn_error error;
+    cairn_json_write(&text, rig_do(test, "{'op': 'export'}"), CAIRN_JSON_INDENTED);
+    cairn_world *world = cairn_world_load_text(cairn_buffer_bytes(&text), &config, &error);
+    cr_assert_not_null(world, "%s", error.message);
+    cairn_buffer_free(&text);
+    return rig_adopt(world);
+}
+
+rig rig_restore(const rig *test)
+{
+    const cairn_world_config config = cairn_world_default_config();
+    cairn_checkpoint *checkpoint = cairn_checkpoint_capture(test->world, CAIRN_CHECKPOINT_RUNNING);
+    cairn_scratch scratch = {0};
+    const char *path = cairn_scratch_path(&scratch, "world.state");
+    cairn_error error;
+    cr_assert(cairn_checkpoint_write(checkpoint, path, &error), "%s", error.message);
+    cairn_world *world = cairn_checkpoint_resume(path, &config, &error);
+    cr_assert_not_null(world, "%s", error.message);
+    cairn_scratch_free(&scratch);
+    cairn_checkpoint_free(checkpoint);
+    return rig_adopt(world);
 }
 
 uint64_t rig_digest(rig *test)

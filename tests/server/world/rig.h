@@ -68,6 +68,10 @@ void rig_expect_message(const cairn_error *error, const char *part);
 /* The caller's events since the last collection, as a list. */
 const msgpack_object *rig_events(rig *test);
 
+/* The world that its export loads as, and the one that a checkpoint of it restores. */
+rig rig_reload(rig *test);
+rig rig_restore(const rig *test);
+
 /* A digest of an export: of every definition, state, joint and setting. */
 uint64_t rig_digest(rig *test);
 

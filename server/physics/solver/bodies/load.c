@@ -54,7 +54,8 @@ static void load_dynamic(cairn_solver_context *context, uint32_t index, cairn_bo
 
     cairn_integrator_state *state = &context->integrators[index];
     const cairn_vec3 acceleration =
-        vec3_add_scaled(context->physics->settings.gravity, body->load.linear, body->inverse_mass);
+        vec3_add_scaled(cairn_body_gravity(body, context->physics->settings.gravity),
+                        body->load.linear, body->inverse_mass);
     const cairn_vec3 gain = clamp_each(vec3_scale(acceleration, h), CAIRN_MAX_SPEED);
     const cairn_vec3 angular_gain = vec3_add(gain_from_torque(context, body, &inverse),
                                              cairn_gyroscopic_begin(context, index, body));

@@ -61,9 +61,12 @@ static uint32_t path_flags(const cairn_physics *physics, uint32_t slot,
 static uint32_t support_flags(const cairn_contact_totals *totals, const cairn_body *body)
 {
     const bool on_point_or_edge = totals->points <= 2 && body->first_joint == CAIRN_NO_INDEX;
+    /* One that rises is supported by what it bears up. */
+    const cairn_contact_role supports =
+        body->properties.gravity_scale < 0 ? CAIRN_CONTACT_SUPPORTS_B : CAIRN_CONTACT_SUPPORTS_A;
     return (on_point_or_edge ? CAIRN_BODY_ON_POINT_OR_EDGE : 0U) |
            (totals->roles & CAIRN_CONTACT_PRESSES ? CAIRN_BODY_IS_PRESSED : 0U) |
-           (totals->roles & CAIRN_CONTACT_SUPPORTS_A ? CAIRN_BODY_IS_SUPPORTED : 0U);
+           (totals->roles & supports ? CAIRN_BODY_IS_SUPPORTED : 0U);
 }
 
 void cairn_bodies_store(void *argument, uint32_t begin, uint32_t end, uint32_t worker)

@@ -1,20 +1,21 @@
 /* Restitution, by Newton's impact law: J v after ≥ -e J v before. Contacts that hit within the
  * sub-step are solved together with those behind them, before its forces. Their impulses are kept
  * apart from the lasting ones, so they are not warm-started. */
+#include "server/physics/solver/bodies/bodies.h"
 #include "server/physics/solver/contacts/passes.h"
 
-/* The rate at which gravity closes the gap. It is zero unless just one of the bodies can fall. */
+/* The rate at which gravity and forces close the gap. */
 CAIRN_INLINE lanes closing_acceleration(batch_job job)
 {
-    const batch *self = job.batch;
-    const cairn_vec3 gravity = job.context->physics->settings.gravity;
-    const lanes3 falls = {lanes_keep(self->a.inverse_mass.x > 0, lanes_all(gravity.x)) -
-                              lanes_keep(self->b.inverse_mass.x > 0, lanes_all(gravity.x)),
-                          lanes_keep(self->a.inverse_mass.y > 0, lanes_all(gravity.y)) -
-                              lanes_keep(self->b.inverse_mass.y > 0, lanes_all(gravity.y)),
-                          lanes_keep(self->a.inverse_mass.z > 0, lanes_all(gravity.z)) -
-                              lanes_keep(self->b.inverse_mass.z > 0, lanes_all(gravity.z))};
-    return lanes3_dot(falls, self->normal);
+    const cairn_integrator_state *states = job.context->integrators;
+    lanes3 gain = {0};
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        const cairn_quad relative = states[job.refs[lane].a].gain - states[job.refs[lane].b].gain;
+        gain.x[lane] = relative[0];
+        gain.y[lane] = relative[1];
+        gain.z[lane] = relative[2];
+    }
+    return lanes3_dot(gain, job.batch->normal) * (1 / job.context->substep);
 }
 
 static void set_impact_time(cairn_solver_context *context, uint32_t body, float seconds)
@@ -48,7 +49,9 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
     const lanes_mask counts =
         job.context->group->bodies.count <= CAIRN_SMALL_GROUP ? ~(lanes_mask){0} : elastic;
     const lanes fall =
-        lanes_keep(elastic, (1 + self->extras->restitution) * closing_acceleration(job));
+        lanes_any(elastic)
+            ? lanes_keep(elastic, (1 + self->extras->restitution) * closing_acceleration(job))
+            : (lanes){0};
     lanes_mask has_impact = {0};
     lanes delay = lanes_all(h);
     FOR_POINTS (i, 0, points) {

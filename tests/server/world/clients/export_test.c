@@ -3,22 +3,11 @@
 #include "proto/json/json.h"
 #include "proto/value/writer.h"
 #include "server/scenes/builtin.h"
+#include "server/world/state.h"
 #include "tests/server/world/random/stream.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static rig reload(rig *test)
-{
-    const cairn_world_config config = cairn_world_default_config();
-    cairn_buffer text = {0};
-    cairn_error error;
-    cairn_json_write(&text, rig_do(test, "{'op': 'export'}"), CAIRN_JSON_INDENTED);
-    cairn_world *world = cairn_world_load_text(cairn_buffer_bytes(&text), &config, &error);
-    cr_assert_not_null(world, "%s", error.message);
-    cairn_buffer_free(&text);
-    return rig_adopt(world);
-}
 
 /* The same structure and text, and numbers that differ by rounding at most. */
 static bool is_alike(const msgpack_object *a, const msgpack_object *b)
@@ -55,7 +44,7 @@ Test(export, of_each_builtin_scene_loads_as_the_same_world)
         cairn_error error;
         rig test = rig_adopt(cairn_world_load_text(scene->text, &config, &error));
         rig_step(&test, 10);
-        rig copy = reload(&test);
+        rig copy = rig_reload(&test);
         cr_assert(is_alike(&test.result.root, rig_do(&copy, "{'op': 'export'}")), "%s",
                   scene->name);
         rig_close(&copy);
@@ -71,7 +60,7 @@ Test(export, keeps_a_joints_zero_and_its_unnamed_bodies)
                  "'limits': [0, 1], 'motor': {'speed': 1, 'max_force': 1e4}}]}");
     rig_do(&test, "{'op': 'remove', 'body': 1}");
     rig_step(&test, 30);
-    rig copy = reload(&test);
+    rig copy = rig_reload(&test);
     rig_step(&copy, 90);
     rig_expect_near(rig_number(rig_do(&copy, "{'op': 'get', 'body': 1}"), "rotation.1"), sin(0.5),
                     0.01);
@@ -83,7 +72,7 @@ Test(export, keeps_sleepers_asleep_and_they_still_wake_when_their_support_goes)
 {
     rig test = rig_open("{'bodies': [" COLUMN "]}");
     rig_step(&test, 90);
-    rig copy = reload(&test);
+    rig copy = rig_reload(&test);
     rig_step(&copy, 5);
     cr_assert_eq(cairn_world_get_figures(copy.world).asleep, 3);
     rig_do(&copy, "{'op': 'remove', 'body': 'crate.0'}");
@@ -176,6 +165,9 @@ Test(export, of_any_random_world_loads_as_the_same_world)
             rig_step(&stream.test, 1);
             random_stream_command(&stream);
         }
+        while (stream.test.world->sim->moves.count > 0) {
+            rig_step(&stream.test, 1); /* in the copy, a move would wait in the script */
+        }
         cairn_buffer data = {0};
         write_random_data(&data, &stream.random, 3);
         spawn_with_data(&stream.test, cairn_buffer_bytes(&data));
@@ -187,7 +179,7 @@ Test(export, of_any_random_world_loads_as_the_same_world)
             rig_do(&stream.test, "{'op': 'set_gravity', 'gravity': [0, -1, 0]}");
         }
         cairn_buffer_free(&text);
-        rig copy = reload(&stream.test);
+        rig copy = rig_reload(&stream.test);
         const msgpack_object *again = rig_do(&copy, "{'op': 'export'}");
         if (stream.is_traced) {
             msgpack_object_print(stderr, stream.test.result.root);
@@ -212,7 +204,7 @@ Test(export, loads_though_json_makes_data_at_the_limit_larger)
         cairn_write_float(&data, i % 2 ? 0.1f : 1e10f);
     }
     spawn_with_data(&test, cairn_buffer_bytes(&data));
-    rig copy = reload(&test);
+    rig copy = rig_reload(&test);
     cr_assert(is_alike(&test.result.root, rig_do(&copy, "{'op': 'export'}")));
     cairn_buffer_free(&data);
     rig_close(&copy);

@@ -92,3 +92,26 @@ Test(force_ops, a_force_and_a_grab_outlive_a_change_of_type_and_end_with_their_b
     cr_assert_eq(rig_get(&test, "a", "position.0"), 0);
     rig_close(&test);
 }
+
+Test(force_ops, a_point_stays_on_the_body_which_swings_from_it_and_never_gains)
+{
+    rig test = rig_open("{'bodies': [{'name': 'b', 'mass': 1, 'position': [3, 0, 0], 'rotation': "
+                        "[0, 0, 0.258819, 0.965926], " CUBE "}]}");
+    rig_do(&test, "{'op': 'force', 'body': 1, 'force': [0, 9.81, 0], 'seconds': 99, "
+                  "'point': [2.75, 0.433013, 0]}");
+    rig_step(&test, 28 * 60);
+    double low = 0;
+    double high = 0;
+    for (int tick = 0; tick < 2 * 60; tick++) {
+        rig_step(&test, 1);
+        low = fmin(low, rig_get(&test, "b", "rotation.2"));
+        high = fmax(high, rig_get(&test, "b", "rotation.2"));
+    }
+    cr_assert(high > 0.1 && high < 0.2588, "%g", high);
+    rig_expect_near(low, -high, 0.01);
+    rig_expect_refusal(&test,
+                       "{'op': 'force', 'body': 1, 'force': [1e17, 0, 0], 'point': [0, 99, 0], "
+                       "'seconds': 1}",
+                       CAIRN_ERROR_BAD_REQUEST, "point: gives this force a torque of over");
+    rig_close(&test);
+}

@@ -80,10 +80,10 @@ Test(world_ops, a_large_reset_comes_in_slices_and_is_dropped_if_its_client_leave
 Test(world_ops, a_viewer_may_look_but_not_touch)
 {
     static const char *const FORBIDDEN[] = {
-        "spawn",       "remove", "wake",     "teleport", "set_velocity", "impulse",
-        "force",       "set",    "grab",     "drag",     "release",      "explode",
-        "set_gravity", "pause",  "resume",   "step",     "add_joint",    "remove_joint",
-        "set_motor",   "reset",  "set_joint"};
+        "spawn",       "remove", "wake",      "teleport", "set_velocity", "impulse",
+        "force",       "set",    "grab",      "drag",     "release",      "explode",
+        "set_gravity", "pause",  "resume",    "step",     "add_joint",    "remove_joint",
+        "set_motor",   "reset",  "set_joint", "move_to"};
     rig test = rig_open(FALLING);
     test.caller.can_command = false;
     for (size_t i = 0; i < CAIRN_COUNT_OF(FORBIDDEN); i++) {

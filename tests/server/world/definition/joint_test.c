@@ -2,7 +2,6 @@
 #include "tests/server/world/rig.h"
 
 #include "common/containers/array.h"
-#include "proto/json/json.h"
 
 #include <stdio.h>
 
@@ -235,7 +234,7 @@ Test(joint_keys, a_joint_that_cannot_be_placed_is_refused_by_name)
     rig_close(&test);
 }
 
-Test(joint_keys, an_export_goes_on_as_its_world_does)
+Test(joint_keys, an_export_and_a_checkpoint_go_on_as_their_world_does)
 {
     static const char *const JOINTS[] = {
         "'type': 'ball', 'axis': [1, 1, 0], 'twist_limits': [-2, 2], 'friction': 0.1, "
@@ -255,17 +254,18 @@ Test(joint_keys, an_export_goes_on_as_its_world_does)
                  JOINTS[i]);
         rig test = rig_open(scene);
         rig_step(&test, 70);
-        cairn_buffer text = {0};
-        cairn_json_write(&text, rig_do(&test, "{'op': 'export'}"), CAIRN_JSON_ONE_LINE);
-        rig copy = rig_open((const char *)text.data);
-        cr_assert_eq(rig_digest(&copy), rig_digest(&test), "%s", (const char *)text.data);
+        rig copy = rig_reload(&test);
+        rig restored = rig_restore(&test);
+        cr_assert_eq(rig_digest(&copy), rig_digest(&test), "%s", JOINTS[i]);
+        rig_step(&restored, 90);
         rig_step(&test, 90);
         rig_step(&copy, 90);
         static const char *const PATHS[] = {"position.1", "rotation.0", "rotation.1", "rotation.2"};
         for (size_t k = 0; k < CAIRN_COUNT_OF(PATHS); k++) {
             rig_expect_near(rig_get(&copy, "bob", PATHS[k]), rig_get(&test, "bob", PATHS[k]), 0.01);
         }
-        cairn_buffer_free(&text);
+        cr_assert_eq(rig_digest(&restored), rig_digest(&test), "%s", JOINTS[i]);
+        rig_close(&restored);
         rig_close(&copy);
         rig_close(&test);
     }

@@ -129,6 +129,21 @@ static void say_locks(random_stream *stream)
     say(stream, "], ");
 }
 
+static void say_mass_distribution(random_stream *stream)
+{
+    if (one_in(stream, 6)) {
+        say_list(stream, "center_of_mass", 3, -0.5, 0.5);
+    }
+    if (one_in(stream, 8)) {
+        const double size = pow(10, between(stream, -1, 2));
+        say_list(stream, "inertia", 3, size, 2 * size);
+        say_list(stream, "inertia_rotation", 4, -1, 1);
+    }
+    if (one_in(stream, 8)) {
+        say_real(stream, "gravity_scale", -2, 3);
+    }
+}
+
 static void say_properties(random_stream *stream)
 {
     static const struct {
@@ -151,6 +166,7 @@ static void say_properties(random_stream *stream)
     } else if (one_in(stream, 4)) {
         say_magnitude(stream, "density", 1, 4);
     }
+    say_mass_distribution(stream);
     if (one_in(stream, 3)) {
         say_locks(stream);
     }
@@ -219,34 +235,113 @@ static void say_spawn(random_stream *stream)
     say(stream, "}");
 }
 
-static void say_joint_options(random_stream *stream, cairn_joint_type type)
+static void say_limits(random_stream *stream, const char *key, bool from_zero)
 {
-    const bool is_angle_or_travel = type == CAIRN_JOINT_HINGE || type == CAIRN_JOINT_SLIDER;
-    if (type != CAIRN_JOINT_FIXED && one_in(stream, 3)) {
-        const double low = is_angle_or_travel ? between(stream, -1, 0) : 0;
-        say(stream, "'limits': [%.6g, %.6g], ", low, between(stream, 0.01, 2));
+    if (one_in(stream, 3)) {
+        const double low = from_zero ? 0 : between(stream, -1, 0);
+        say(stream, "'%s': [%.6g, %.6g], ", key, low, between(stream, 0.01, 2));
     }
-    if ((is_angle_or_travel || type == CAIRN_JOINT_DISTANCE) && one_in(stream, 3)) {
-        say(stream, "'motor': {");
-        say_real(stream, "speed", -5, 5);
-        say_magnitude(stream, "max_force", 0, 7);
-        say(stream, "}, ");
+}
+
+static void say_motor(random_stream *stream, const char *key, bool is_ball)
+{
+    if (!one_in(stream, 3)) {
+        return;
     }
-    if (one_in(stream, 4)) {
-        say(stream, "'spring': {");
+    say(stream, "'%s': {", key);
+    say_real(stream, "speed", -5, 5);
+    say_magnitude(stream, "max_force", 0, 7);
+    if (is_ball && one_in(stream, 2)) {
+        say_list(stream, "target", 4, -1, 1);
+    } else if (!is_ball && one_in(stream, 2)) {
+        say_real(stream, "target", -1, 2);
+    }
+    say(stream, "}, ");
+}
+
+static void say_spring_keys(random_stream *stream)
+{
+    if (one_in(stream, 2)) {
         say_magnitude(stream, "frequency", -1, 3);
         say_real(stream, "damping", 0, 2);
+    } else {
+        say_magnitude(stream, "stiffness", 0, 7);
+        say_magnitude(stream, "damping_coefficient", -1, 4);
+    }
+}
+
+static void say_spring(random_stream *stream)
+{
+    if (one_in(stream, 4)) {
+        say(stream, "'spring': {");
+        say_spring_keys(stream);
         say(stream, "}, ");
+    } else if (one_in(stream, 8)) {
+        say(stream, "'spring': null, ");
+    }
+}
+
+static void say_axes(random_stream *stream)
+{
+    say(stream, "'axes': {");
+    for (int axis = 0; axis < CAIRN_AXIS_COUNT; axis++) {
+        const char *key = cairn_joint_axis_key(CAIRN_JOINT_GENERIC, axis);
+        if (one_in(stream, 2)) {
+            say(stream, "'%s': {", key);
+            say_limits(stream, "limits", false);
+            say_motor(stream, "motor", false);
+            say_spring(stream);
+            say(stream, "}, ");
+        } else if (one_in(stream, 2)) {
+            say(stream, "'%s': null, ", key);
+        }
+    }
+    say(stream, "}, ");
+}
+
+static void say_wheel(random_stream *stream, bool is_new)
+{
+    say(stream, "'suspension': {");
+    if (is_new) {
+        say_axis(stream, "axis");
+    }
+    say_limits(stream, "limits", false);
+    say_spring_keys(stream);
+    say(stream, "}, ");
+    say_motor(stream, "steering", false);
+    say_motor(stream, "motor", false);
+}
+
+static void say_joint_options(random_stream *stream, cairn_joint_type type, bool is_new)
+{
+    if (type == CAIRN_JOINT_GENERIC) {
+        say_axes(stream);
+    } else if (type == CAIRN_JOINT_WHEEL) {
+        say_wheel(stream, is_new);
+    } else {
+        say_spring(stream);
+        if (type != CAIRN_JOINT_FIXED) {
+            say_limits(stream, "limits", type == CAIRN_JOINT_BALL || type == CAIRN_JOINT_DISTANCE);
+            say_motor(stream, "motor", type == CAIRN_JOINT_BALL);
+        }
+    }
+    if (type == CAIRN_JOINT_BALL) {
+        say_limits(stream, "twist_limits", false);
+    }
+    if (one_in(stream, 5)) {
+        say_magnitude(stream, "friction", -2, 4);
     }
     if (one_in(stream, 5)) {
         say_magnitude(stream, one_in(stream, 2) ? "break_force" : "break_torque", 1, 6);
     }
+    say(stream, "'collide': %s, ", one_in(stream, 5) ? "true" : "false");
 }
 
 static void say_add_joint(random_stream *stream)
 {
-    static const cairn_joint_type TYPES[] = {CAIRN_JOINT_FIXED, CAIRN_JOINT_BALL, CAIRN_JOINT_HINGE,
-                                             CAIRN_JOINT_SLIDER, CAIRN_JOINT_DISTANCE};
+    static const cairn_joint_type TYPES[] = {
+        CAIRN_JOINT_FIXED,    CAIRN_JOINT_BALL,    CAIRN_JOINT_HINGE, CAIRN_JOINT_SLIDER,
+        CAIRN_JOINT_DISTANCE, CAIRN_JOINT_GENERIC, CAIRN_JOINT_WHEEL};
     const cairn_joint_type type = TYPES[below(stream, CAIRN_COUNT_OF(TYPES))];
     const cairn_id a = pick_body(stream, !one_in(stream, 8));
     const cairn_id b = pick_body(stream, !one_in(stream, 8));
@@ -260,11 +355,29 @@ static void say_add_joint(random_stream *stream)
     say_place(stream, type == CAIRN_JOINT_DISTANCE ? "anchor_a" : "anchor");
     if (type == CAIRN_JOINT_DISTANCE) {
         say_place(stream, "anchor_b");
+    } else if (type == CAIRN_JOINT_GENERIC) {
+        say_list(stream, "rotation", 4, -1, 1);
     } else if (type != CAIRN_JOINT_FIXED) {
         say_axis(stream, "axis");
     }
-    say_joint_options(stream, type);
+    say_joint_options(stream, type, true);
     say(stream, "}");
+}
+
+static void say_set_joint(random_stream *stream)
+{
+    const cairn_simulation *sim = stream->test.world->sim;
+    const cairn_simulation_joint *joint =
+        sim->joints.count > 0 ? &sim->joints.items[below(stream, sim->joints.count)] : NULL;
+    const bool is_live = joint && !joint->gone;
+    say(stream, "'joint': %u, ", joint ? (unsigned)joint->id : 1);
+    if (one_in(stream, 5)) {
+        say(stream, "'name': 'j%u', ", below(stream, stream->names + 1));
+        stream->names++;
+    }
+    say_joint_options(
+        stream, is_live ? cairn_joint_get_def(sim->physics, joint->handle).type : CAIRN_JOINT_HINGE,
+        false);
 }
 
 static void say_some_joint(random_stream *stream)
@@ -327,6 +440,17 @@ static void say_force(random_stream *stream)
     say_list(stream, "force", 3, -1e4, 1e4);
     say_list(stream, "torque", 3, -1e3, 1e3);
     say_real(stream, "seconds", 0, 0.3);
+    if (one_in(stream, 2)) {
+        say_place(stream, "point");
+    }
+}
+
+static void say_move_to(random_stream *stream)
+{
+    say_body(stream, "body", false);
+    say_place(stream, "position");
+    say_list(stream, "rotation", 4, -1, 1);
+    say_real(stream, "seconds", 0, 0.3);
 }
 
 static void say_explode(random_stream *stream)
@@ -376,6 +500,9 @@ static const struct {
     {"remove", 2, say_any_body},
     {"remove_joint", 1, say_some_joint},
     {"set_motor", 1, say_set_motor},
+    {"set_joint", 3, say_set_joint},
+    {"move_to", 1, say_move_to},
+    {"contacts", 1, say_any_body},
     {"set_gravity", 1, say_gravity},
     {"shape_cast", 1, say_shape_cast},
     {"batch", 3, say_batch},
