@@ -168,7 +168,7 @@ void cairn_ctl_builder_assignment(cairn_ctl_builder *builder, const char *word)
     char *key = cairn_duplicate(word, key_size + 1);
     key[key_size] = '\0';
     if (strcmp(key, "op") == 0 || strcmp(key, "body") == 0 || strcmp(key, "request") == 0) {
-        cairn_ctl_builder_fail(builder, "\"%s\" is not a property of a body", key);
+        cairn_ctl_builder_fail(builder, "\"%s\" is not a property", key);
     }
     /* On the wire, `type` is the message's. */
     cairn_ctl_builder_key(builder, strcmp(key, "type") == 0 ? "body_type" : key);

@@ -66,6 +66,10 @@ void cairn_ctl_keys_of_spawn(cairn_ctl_builder *builder, const cairn_ctl_call *c
     cairn_ctl_builder_list(&body, "angular_velocity", keys->angular_velocity, 3);
     cairn_ctl_builder_real(&body, "mass", keys->mass);
     cairn_ctl_builder_real(&body, "density", keys->density);
+    cairn_ctl_builder_list(&body, "center_of_mass", keys->center_of_mass, 3);
+    cairn_ctl_builder_list(&body, "inertia", keys->inertia, 3);
+    cairn_ctl_builder_list(&body, "inertia_rotation", keys->inertia_rotation, 4);
+    cairn_ctl_builder_real(&body, "gravity_scale", keys->gravity_scale);
     cairn_ctl_builder_real(&body, "friction", keys->friction);
     cairn_ctl_builder_real(&body, "restitution", keys->restitution);
     cairn_ctl_builder_nest(builder, "body", &body);
@@ -116,16 +120,40 @@ void cairn_ctl_keys_of_force(cairn_ctl_builder *builder, const cairn_ctl_call *c
     const cairn_ctl_keys *keys = &call->settings.keys;
     require_vector_or(builder, call, keys->torque, "torque");
     add_body_and_vector(builder, call, "force");
+    cairn_ctl_builder_list(builder, "point", keys->point, 3);
     cairn_ctl_builder_list(builder, "torque", keys->torque, 3);
     cairn_ctl_builder_real(builder, "seconds", keys->seconds);
+}
+
+void cairn_ctl_keys_of_move_to(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    cairn_ctl_keys_of_teleport(builder, call);
+    cairn_ctl_builder_real(builder, "seconds", call->settings.keys.seconds);
+}
+
+static void add_assignments(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    for (uint32_t i = 1; i < call->arguments.operand_count; i++) {
+        cairn_ctl_builder_assignment(builder, call->arguments.operands[i]);
+    }
 }
 
 void cairn_ctl_keys_of_set(cairn_ctl_builder *builder, const cairn_ctl_call *call)
 {
     cairn_ctl_keys_of_body(builder, call);
-    for (uint32_t i = 1; i < call->arguments.operand_count; i++) {
-        cairn_ctl_builder_assignment(builder, call->arguments.operands[i]);
-    }
+    add_assignments(builder, call);
+}
+
+void cairn_ctl_keys_of_joint(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    cairn_ctl_builder_key(builder, "joint");
+    cairn_ctl_builder_write_body(builder, call->arguments.operands[0]);
+}
+
+void cairn_ctl_keys_of_set_joint(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    cairn_ctl_keys_of_joint(builder, call);
+    add_assignments(builder, call);
 }
 
 void cairn_ctl_keys_of_gravity(cairn_ctl_builder *builder, const cairn_ctl_call *call)

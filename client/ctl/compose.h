@@ -15,6 +15,9 @@ void cairn_ctl_keys_of_velocity(cairn_ctl_builder *builder, const cairn_ctl_call
 void cairn_ctl_keys_of_impulse(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_force(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_set(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_move_to(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_joint(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_set_joint(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_gravity(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_explode(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_raycast(cairn_ctl_builder *builder, const cairn_ctl_call *call);

@@ -22,6 +22,8 @@
 #define SPIN_OPTION                                                                                \
     {"angular-velocity", "X,Y,Z", "In radians a second.", FIELD(keys.angular_velocity)}
 
+#define POINT_OPTION \
+    {"point", "X,Y,Z", "Where it acts, if not at the centre of mass.", FIELD(keys.point)}
 #define RUN(function) &(const cairn_ctl_action){.run = (function)}
 #define COMMAND(name, ...)                                                                         \
     &(const cairn_ctl_action){.run = cairn_ctl_run_command, .op = (name), __VA_ARGS__}
@@ -74,6 +76,11 @@ static const cairn_option SPAWN[] = {
     SPIN_OPTION,
     {"mass", "KG", "Give this or --density.", FIELD(keys.mass)},
     {"density", "D", "In kilograms a cubic metre.", FIELD(keys.density)},
+    {"center-of-mass", "X,Y,Z", "In the body's frame.", FIELD(keys.center_of_mass)},
+    {"inertia", "X,Y,Z", "The principal moments, in kilogram square metres.", FIELD(keys.inertia)},
+    {"inertia-rotation", "X,Y,Z,W", "Their axes, in the body's frame.",
+     FIELD(keys.inertia_rotation)},
+    {"gravity-scale", "G", "Its share of the world's gravity.", FIELD(keys.gravity_scale)},
     {"friction", "F", "The coefficient of friction.", FIELD(keys.friction)},
     {"restitution", "R", "How well it bounces, from 0 to 1.", FIELD(keys.restitution)},
     {"color", "#RRGGBB", "How viewers draw it.", FIELD(keys.color)},
@@ -83,12 +90,16 @@ static const cairn_option SPAWN[] = {
 static const cairn_option TELEPORT[] = {ROTATION_OPTION, {0}};
 static const cairn_option VELOCITY[] = {SPIN_OPTION, {0}};
 
-static const cairn_option IMPULSE[] = {
-    {"point", "X,Y,Z", "Where it acts, if not at the centre of mass.", FIELD(keys.point)},
+static const cairn_option IMPULSE[] = {POINT_OPTION, {0}};
+
+static const cairn_option MOVE_TO[] = {
+    ROTATION_OPTION,
+    {"seconds", "S", "How long it takes.", FIELD(keys.seconds)},
     {0},
 };
 
 static const cairn_option FORCE[] = {
+    POINT_OPTION,
     {"torque", "X,Y,Z", "In newton metres.", FIELD(keys.torque)},
     {"seconds", "S", "How long it acts.", FIELD(keys.seconds)},
     {0},
@@ -167,6 +178,10 @@ static const cairn_subcommand SUBCOMMANDS[] = {
      COMMAND("describe", cairn_ctl_keys_of_body, .write_result = cairn_ctl_write_description)},
     {"joints", "List the joints.",
      {0}, NULL, RUN(cairn_ctl_run_joints)},
+    {"joint", "Show a joint's position, speed and load.",
+     {"JOINT", 1, 1}, NULL, COMMAND("get_joint", cairn_ctl_keys_of_joint, NULL)},
+    {"contacts", "List what a body touches, and how hard.",
+     {"BODY", 1, 1}, NULL, COMMAND("contacts", cairn_ctl_keys_of_body, NULL)},
     {"raycast", "Find the first body along a ray, from an origin in a direction.",
      {"X Y Z DX DY DZ", 6, 6}, RAYCAST, COMMAND("raycast", cairn_ctl_keys_of_raycast, NULL)},
     {"watch", "Print what a viewer would draw, a JSON line a frame.",
@@ -187,6 +202,8 @@ static const cairn_subcommand SUBCOMMANDS[] = {
      {"BODY", 1, 1}, NULL, COMMAND("wake", cairn_ctl_keys_of_body, "woken")},
     {"teleport", "Move a body at once.",
      {"BODY [X Y Z]", 1, 4}, TELEPORT, COMMAND("teleport", cairn_ctl_keys_of_teleport, "teleported")},
+    {"move-to", "Send a kinematic body to a place, with its load.",
+     {"BODY [X Y Z]", 1, 4}, MOVE_TO, COMMAND("move_to", cairn_ctl_keys_of_move_to, "set off")},
     {"velocity", "Set a body's velocity.",
      {"BODY [X Y Z]", 1, 4}, VELOCITY,
      COMMAND("set_velocity", cairn_ctl_keys_of_velocity, "velocity set")},
@@ -197,6 +214,9 @@ static const cairn_subcommand SUBCOMMANDS[] = {
     {"set", "Change a body's properties. A value is JSON, or else text.",
      {"BODY KEY=VALUE...", 2, CAIRN_MAX_OPERANDS - 1}, NULL,
      COMMAND("set", cairn_ctl_keys_of_set, "changed")},
+    {"set-joint", "Change a joint's settings. A value is JSON, and a map is merged.",
+     {"JOINT KEY=VALUE...", 2, CAIRN_MAX_OPERANDS - 1}, NULL,
+     COMMAND("set_joint", cairn_ctl_keys_of_set_joint, "changed")},
     {"explode", "Push bodies away from a point.",
      {"X Y Z", 3, 3}, EXPLODE,
      COMMAND("explode", cairn_ctl_keys_of_explode, "exploded", cairn_ctl_write_exploded)},
@@ -250,8 +270,9 @@ static const cairn_help_section SECTIONS[] = {
 static const cairn_program PROGRAM = {
     .name = "cairn-ctl",
     .summary = "inspect and command a world",
-    .description = "BODY is a name, or an id if it is all digits. The exit status is 1 if the "
-                   "server is absent or refuses a command, and 2 on wrong usage.",
+    .description =
+        "A BODY or JOINT is a name, or an id if it is all digits. The exit status is 1 if the "
+        "server is absent or refuses a command, and 2 on wrong usage.",
     .groups = GROUPS,
     .subcommands = SUBCOMMANDS,
     .sections = SECTIONS,

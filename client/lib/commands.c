@@ -104,6 +104,29 @@ cairn_client_code cairn_client_force(cairn_client *client, uint64_t body,
     return finish(client, map, request);
 }
 
+cairn_client_code cairn_client_force_at(cairn_client *client, uint64_t body,
+                                        cairn_client_vector force, cairn_client_vector point,
+                                        double seconds, uint64_t *request)
+{
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "force", "body", body);
+    cairn_map_writer_vector(&map, "force", &force);
+    cairn_map_writer_vector(&map, "point", &point);
+    put_real(&map, "seconds", seconds);
+    return finish(client, map, request);
+}
+
+cairn_client_code cairn_client_move_to(cairn_client *client, uint64_t body,
+                                       const cairn_client_vector *position,
+                                       const cairn_client_rotation *rotation, double seconds,
+                                       uint64_t *request)
+{
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "move_to", "body", body);
+    cairn_map_writer_vector(&map, "position", position);
+    cairn_map_writer_rotation(&map, "rotation", rotation);
+    put_real(&map, "seconds", seconds);
+    return finish(client, map, request);
+}
+
 cairn_client_code cairn_client_set_gravity(cairn_client *client, cairn_client_vector gravity,
                                            uint64_t *request)
 {
@@ -143,6 +166,26 @@ cairn_client_code cairn_client_set_motor(cairn_client *client, uint64_t joint, d
     put_real(&map, "speed", speed);
     put_real(&map, "max_force", max_force);
     return finish(client, map, request);
+}
+
+cairn_client_code cairn_client_set_servo(cairn_client *client, uint64_t joint, double target,
+                                         double speed, double max_force, uint64_t *request)
+{
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "set_joint", "joint", joint);
+    cairn_map_writer motor = cairn_map_writer_begin(cairn_map_writer_key(&map, "motor"));
+    put_real(&motor, "target", target);
+    put_real(&motor, "speed", speed);
+    put_real(&motor, "max_force", max_force);
+    cairn_map_writer_end(&motor);
+    return finish(client, map, request);
+}
+
+cairn_client_code cairn_client_set_joint(cairn_client *client, uint64_t joint,
+                                         cairn_client_value keys, uint64_t *request)
+{
+    cairn_map_writer map = begin_on(&(cairn_buffer){0}, "set_joint", "joint", joint);
+    return cairn_map_writer_end_with(&map, keys) ? finish(client, map, request)
+                                                 : refuse(map, request);
 }
 
 cairn_client_code cairn_client_grab(cairn_client *client, uint64_t body, cairn_client_vector point,
@@ -199,6 +242,16 @@ cairn_client_code cairn_client_get_named(cairn_client *client, const char *name,
     }
     cairn_write_string(cairn_map_writer_key(&map, "body"), name);
     return finish(client, map, request);
+}
+
+cairn_client_code cairn_client_get_joint(cairn_client *client, uint64_t joint, uint64_t *request)
+{
+    return finish(client, begin_on(&(cairn_buffer){0}, "get_joint", "joint", joint), request);
+}
+
+cairn_client_code cairn_client_contacts(cairn_client *client, uint64_t body, uint64_t *request)
+{
+    return finish(client, begin_on(&(cairn_buffer){0}, "contacts", "body", body), request);
 }
 
 cairn_client_code cairn_client_raycast(cairn_client *client, cairn_client_vector origin,
@@ -277,7 +330,7 @@ cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request)
 
 cairn_client_code cairn_client_subscribe(cairn_client *client, uint32_t types, uint64_t *request)
 {
-    types &= ((uint32_t)CAIRN_CLIENT_EVENT_MESSAGE << 1) - 1;
+    types &= ((uint32_t)CAIRN_CLIENT_EVENT_DIVERGED << 1) - 1;
     cairn_map_writer map = begin(&(cairn_buffer){0}, types == 0 ? "unsubscribe" : "subscribe");
     if (types != 0) {
         cairn_write_array(cairn_map_writer_key(&map, "events"),

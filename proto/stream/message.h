@@ -71,16 +71,26 @@ enum {
     CAIRN_FEATURE_WHOLE_FLOATS = 1 << 7, /* a float with a whole value serves as an integer */
     CAIRN_FEATURE_ANY_CASE = 1 << 8, /* a word from a fixed list may have any case and padding */
     CAIRN_FEATURE_EPOCH = 1 << 9,    /* a command may carry `epoch` */
-    CAIRN_FEATURE_SIGNED_TOKENS = 1 << 10, /* it has a key, and takes JSON Web Tokens */
-    CAIRN_FEATURE_PLAYERS = 1 << 11,       /* `hello.player`, owners, avatars and `kick` */
-    CAIRN_FEATURE_INPUT = 1 << 12,         /* `input` and `own` */
-    CAIRN_FEATURE_MESSAGES = 1 << 13,      /* `message`, and the events about clients */
-    CAIRN_FEATURE_REWIND = 1 << 14,        /* a query may carry `time` */
+    CAIRN_FEATURE_SIGNED_TOKENS = 1 << 10,   /* it has a key, and takes JSON Web Tokens */
+    CAIRN_FEATURE_PLAYERS = 1 << 11,         /* `hello.player`, owners, avatars and `kick` */
+    CAIRN_FEATURE_INPUT = 1 << 12,           /* `input` and `own` */
+    CAIRN_FEATURE_MESSAGES = 1 << 13,        /* `message`, and the events about clients */
+    CAIRN_FEATURE_REWIND = 1 << 14,          /* a query may carry `time` */
+    CAIRN_FEATURE_SET_JOINT = 1 << 15,       /* and `speed` in `get_joint` */
+    CAIRN_FEATURE_JOINT_DRIVES = 1 << 16,    /* servos, friction, stiffness and the like */
+    CAIRN_FEATURE_SIX_AXIS_JOINTS = 1 << 17, /* `generic` and `wheel` */
+    CAIRN_FEATURE_MASS_PROPERTIES = 1 << 18, /* `center_of_mass`, `inertia`, `gravity_scale` */
+    CAIRN_FEATURE_FORCE_POINT = 1 << 19,
+    CAIRN_FEATURE_MOVE_TO = 1 << 20,
+    CAIRN_FEATURE_CONTACTS = 1 << 21,
+    CAIRN_FEATURE_DIVERGED = 1 << 22, /* `subscribe` may name that event */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
     /* How a server reads commands. A relay has these only if the server behind it does. */
-    CAIRN_FEATURES_OF_COMMANDS = CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS |
-                                 CAIRN_FEATURE_ANY_CASE | CAIRN_FEATURE_EPOCH |
-                                 CAIRN_FEATURE_REWIND,
+    CAIRN_FEATURES_OF_COMMANDS =
+        CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS | CAIRN_FEATURE_ANY_CASE |
+        CAIRN_FEATURE_EPOCH | CAIRN_FEATURE_REWIND | CAIRN_FEATURE_SET_JOINT |
+        CAIRN_FEATURE_JOINT_DRIVES | CAIRN_FEATURE_SIX_AXIS_JOINTS | CAIRN_FEATURE_MASS_PROPERTIES |
+        CAIRN_FEATURE_FORCE_POINT | CAIRN_FEATURE_MOVE_TO | CAIRN_FEATURE_CONTACTS,
 };
 
 typedef enum cairn_role {

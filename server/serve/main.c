@@ -89,7 +89,8 @@ static bool start_service(process *own, cairn_error *error)
         .input_timing = inputs,
         .max_input_rate = settings->max_input_rate,
         .features = CAIRN_FEATURE_PLAYERS | CAIRN_FEATURE_INPUT | CAIRN_FEATURE_MESSAGES |
-                    CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURES_OF_COMMANDS,
+                    CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURE_DIVERGED |
+                    CAIRN_FEATURES_OF_COMMANDS,
         .limits = {{"commands_per_tick", settings->max_commands_per_tick},
                    {"work_per_tick", settings->max_work_per_tick},
                    {"command_work", limits->command_work},

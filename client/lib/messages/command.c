@@ -85,7 +85,7 @@ static bool is_one_value(cairn_client_value value)
            cairn_document_check(cairn_bytes_of_value(value), CAIRN_DOCUMENT_ANY_SIZE, &error);
 }
 
-static bool finish_with(cairn_map_writer *map, cairn_client_value extra)
+bool cairn_map_writer_end_with(cairn_map_writer *map, cairn_client_value extra)
 {
     cairn_bytes pairs = cairn_bytes_of_value(extra);
     uint32_t count = 0;
@@ -181,7 +181,8 @@ static bool write_shape(cairn_buffer *out, const cairn_client_shape *given, int 
     }
     cairn_map_writer map = cairn_map_writer_begin(out);
     put_text(&map, "type", cairn_client_shape_name(shape.type));
-    return put_dimensions(&map, &shape, depth) && finish_with(&map, (cairn_client_value){0});
+    return put_dimensions(&map, &shape, depth) &&
+           cairn_map_writer_end_with(&map, (cairn_client_value){0});
 }
 
 static void put_properties(cairn_map_writer *map, const cairn_client_new_body *body)
@@ -257,7 +258,7 @@ bool cairn_write_new_body(cairn_buffer *out, const cairn_client_new_body *given)
     put_nonzero(&map, "angular_velocity", &body.angular_velocity);
     put_properties(&map, &body);
     return write_shape(cairn_map_writer_key(&map, "shape"), body.shape, 0) &&
-           finish_with(&map, body.extra);
+           cairn_map_writer_end_with(&map, body.extra);
 }
 
 static void put_freedom(cairn_map_writer *map, const cairn_client_new_joint *joint)
@@ -278,7 +279,8 @@ static void put_freedom(cairn_map_writer *map, const cairn_client_new_joint *joi
 
 bool cairn_write_new_joint(cairn_buffer *out, const cairn_client_new_joint *given)
 {
-    static const char *const type_names[] = {"fixed", "ball", "hinge", "slider", "distance"};
+    static const char *const type_names[] = {"fixed",    "ball",    "hinge", "slider",
+                                             "distance", "generic", "wheel"};
     cairn_client_new_joint joint = CAIRN_CLIENT_NEW_JOINT_INIT(CAIRN_CLIENT_JOINT_FIXED);
     if (!cairn_copy_sized(&joint, sizeof joint, given) ||
         (size_t)joint.type >= CAIRN_COUNT_OF(type_names)) {
@@ -294,8 +296,9 @@ bool cairn_write_new_joint(cairn_buffer *out, const cairn_client_new_joint *give
     const bool is_distance = joint.type == CAIRN_CLIENT_JOINT_DISTANCE;
     cairn_map_writer_vector(&map, is_distance ? "anchor_a" : "anchor", &joint.anchor);
     cairn_map_writer_vector(&map, "anchor_b", is_distance ? &joint.anchor_b : NULL);
-    if (joint.type == CAIRN_CLIENT_JOINT_HINGE || joint.type == CAIRN_CLIENT_JOINT_SLIDER) {
+    if (joint.type == CAIRN_CLIENT_JOINT_HINGE || joint.type == CAIRN_CLIENT_JOINT_SLIDER ||
+        joint.type == CAIRN_CLIENT_JOINT_WHEEL) {
         put_freedom(&map, &joint);
     }
-    return finish_with(&map, joint.extra);
+    return cairn_map_writer_end_with(&map, joint.extra);
 }

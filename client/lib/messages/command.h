@@ -15,6 +15,9 @@ typedef struct cairn_map_writer {
 cairn_map_writer cairn_map_writer_begin(cairn_buffer *out);
 void cairn_map_writer_end(const cairn_map_writer *map);
 
+/* Adds the pairs of `extra` first. False if that is neither a map nor absent. */
+bool cairn_map_writer_end_with(cairn_map_writer *map, cairn_client_value extra);
+
 /* Writes a key, and gives the buffer for its value. */
 cairn_buffer *cairn_map_writer_key(cairn_map_writer *map, const char *key);
 

@@ -36,6 +36,7 @@ static const event_kind kinds[] = {
     {"client_join", NULL, NULL, NULL, NULL},
     {"client_leave", NULL, NULL, NULL, NULL},
     {"message", NULL, NULL, NULL, NULL},
+    {"diverged", "body", "body_name", NULL, NULL},
     {NULL, "body", "body_name", NULL, NULL},
 };
 

@@ -106,7 +106,7 @@ Test(compose, set_takes_json_or_else_text)
     assert_composes(cairn_ctl_keys_of_set, WORDS("a", "name=4.2"), NO_FLAGS,
                     "{\"op\": \"op\", \"body\": \"a\", \"name\": \"4.2\"}");
     assert_composes(cairn_ctl_keys_of_set, WORDS("a", "request=1"), NO_FLAGS,
-                    "\"request\" is not a property of a body");
+                    "\"request\" is not a property");
     assert_composes(cairn_ctl_keys_of_set, WORDS("a", "mass"), NO_FLAGS,
                     "\"mass\" is not KEY=VALUE");
 }

@@ -126,6 +126,36 @@ Test(commands, every_joint_is_made_and_a_motor_drives_to_its_limit)
     CAIRN_ASSERT_NEAR(motion_after(client, joint.a, 60).position.x, 0.5, 0.02);
     CAIRN_LIVE_DO(cairn_client_set_motor, client, slider, -2, 100);
     CAIRN_ASSERT_NEAR(motion_after(client, joint.a, 90).position.x, -1, 0.02);
+    CAIRN_LIVE_DO(cairn_client_set_servo, client, slider, 0.25, 0, 1e5);
+    CAIRN_ASSERT_NEAR(motion_after(client, joint.a, 90).position.x, 0.25, 0.002);
+    static const uint8_t LIMITS[] = "\x81\xa6limits\x92\xff\x00"; /* [-1, 0] */
+    CAIRN_LIVE_DO(cairn_client_set_joint, client, slider,
+                  (cairn_client_value){LIMITS, sizeof LIMITS - 1});
+    motion_after(client, joint.a, 60);
+    const cairn_client_value state = CAIRN_LIVE_DO(cairn_client_get_joint, client, slider)->result;
+    CAIRN_ASSERT_NEAR(cairn_client_value_number(cairn_client_value_get(state, "position"), 9), 0,
+                      0.01);
+    cairn_live_stop(&live);
+}
+
+Test(commands, a_body_is_moved_and_one_is_pushed_at_a_point)
+{
+    cairn_live live;
+    cairn_client *client = start_paused(&live);
+    uint64_t request = 0;
+    const uint64_t ball = spawn_ball(client, NULL, (vector){0, 50, 0});
+    CAIRN_LIVE_DO(cairn_client_subscribe, client, CAIRN_CLIENT_EVENT_DIVERGED);
+    CAIRN_LIVE_DO(cairn_client_force_at, client, ball, (vector){0, 9, 0}, (vector){1, 50, 0}, 0.1);
+    cr_assert_gt(motion_after(client, ball, 6).angular_velocity.z, 0);
+    const cairn_client_value found = CAIRN_LIVE_DO(cairn_client_contacts, client, ball)->result;
+    cr_assert_gt(cairn_client_value_get(found, "contacts").size, 0);
+
+    cairn_client_new_body deck = CAIRN_CLIENT_NEW_BODY_INIT;
+    deck.shape = &(cairn_client_shape){.type = CAIRN_CLIENT_SHAPE_SPHERE, .radius = 1};
+    deck.type = CAIRN_CLIENT_KINEMATIC;
+    const uint64_t id = CAIRN_LIVE_DO(cairn_client_spawn, client, &deck)->ids[0];
+    CAIRN_LIVE_DO(cairn_client_move_to, client, id, &(vector){4, 0, 0}, NULL, 1);
+    CAIRN_ASSERT_NEAR(motion_after(client, id, 30).position.x, 2, 1e-5);
     cairn_live_stop(&live);
 }
 

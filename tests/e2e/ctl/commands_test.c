@@ -53,6 +53,37 @@ Test(commands, each_moves_a_body_as_it_says)
     cairn_test_world_free(&world);
 }
 
+Test(commands, a_machine_is_driven_and_read)
+{
+    cairn_test_world world = cairn_test_world_start(NULL);
+    cairn_test_expect_output(CTL("pause"), "paused");
+    cairn_test_expect_output(
+        CTL("spawn", "box", "--name", "lift", "--type", "kinematic", "--position", "0,50,0"),
+        "with id");
+    cairn_test_expect_output(CTL("spawn", "box", "--name", "load", "--position", "0,51,0", "--mass",
+                                 "2", "--inertia", "1,1,1", "--center-of-mass", "0,-0.25,0",
+                                 "--gravity-scale", "0"),
+                             "with id");
+    cairn_test_expect_output(CTL("describe", "load"), "[0, -0.25, 0]");
+    cairn_test_expect_output(CTL("move-to", "lift", "0", "50.5", "0", "--seconds", "2"), "set off");
+    cairn_test_expect_output(
+        CTL("force", "load", "0", "-20", "0", "--point", "0,51,0", "--seconds", "9"), "force");
+    cairn_test_expect_output(CTL("step", "60"), "now at tick");
+    cr_assert_float_eq(GET("load", "position.1"), 51.25, 0.01);
+    cairn_test_expect_output(CTL("contacts", "load"), "lift");
+
+    cairn_test_expect_output(
+        CTL("send", "{\"op\": \"add_joint\", \"joint\": {\"name\": \"rail\", \"type\": \"slider\", "
+                    "\"a\": \"load\", \"b\": \"lift\", \"axis\": [1, 0, 0]}}"),
+        "id");
+    cairn_test_expect_output(
+        CTL("set-joint", "rail", "motor={\"target\": 0.5, \"max_force\": 900}"), "changed");
+    cairn_test_expect_output(CTL("step", "60"), "now at tick");
+    cr_assert_float_eq(GET("load", "position.0"), 0.5, 0.01);
+    cairn_test_expect_output(CTL("joint", "rail"), "speed");
+    cairn_test_world_free(&world);
+}
+
 Test(commands, a_body_is_spawned_found_changed_and_removed)
 {
     cairn_test_world world = cairn_test_world_start(NULL);

@@ -43,6 +43,7 @@ Test(relay, passes_queries_on_and_refuses_the_rest_in_order)
         {"{\"op\": \"remove\", \"body\": \"walker\"}", "forbidden"},
         {"{\"op\": \"get\", \"body\": \"nobody\"}", "not_found"},
         {"{\"op\": \"batch\", \"commands\": [{\"op\": \"remove\", \"body\": 1}]}", "forbidden"},
+        {"{\"op\": \"contacts\", \"body\": \"walker\"}", NULL},
         {"{\"op\": \"subscribe\"}", "unsupported"},
         {"{\"op\": \" Subscribe\"}", "unsupported"},
         {"{\"op\": \"get\", \"body\": 1, \"epoch\": 1}", "stale"},

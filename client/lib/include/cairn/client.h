@@ -419,6 +419,15 @@ cairn_client_code cairn_client_force(cairn_client *client, uint64_t body,
                                      const cairn_client_vector *force,
                                      const cairn_client_vector *torque, double seconds,
                                      uint64_t *request);
+/* The same, at a point that is given in the world and then stays on the body. */
+cairn_client_code cairn_client_force_at(cairn_client *client, uint64_t body,
+                                        cairn_client_vector force, cairn_client_vector point,
+                                        double seconds, uint64_t *request);
+/* A kinematic body travels there at a steady speed, and stops. */
+cairn_client_code cairn_client_move_to(cairn_client *client, uint64_t body,
+                                       const cairn_client_vector *position,
+                                       const cairn_client_rotation *rotation, double seconds,
+                                       uint64_t *request);
 cairn_client_code cairn_client_set_gravity(cairn_client *client, cairn_client_vector gravity,
                                            uint64_t *request);
 
@@ -433,6 +442,8 @@ typedef enum cairn_client_joint_type {
     CAIRN_CLIENT_JOINT_HINGE,
     CAIRN_CLIENT_JOINT_SLIDER,
     CAIRN_CLIENT_JOINT_DISTANCE,
+    CAIRN_CLIENT_JOINT_GENERIC, /* its `axes` go in `extra` */
+    CAIRN_CLIENT_JOINT_WHEEL,   /* as do its `suspension` and `steering` */
 } cairn_client_joint_type;
 
 /* Places and directions are in the world frame. */
@@ -444,7 +455,7 @@ typedef struct cairn_client_new_joint {
     uint64_t b;                   /* 0 holds `a` to the world */
     cairn_client_vector anchor;   /* for a distance joint, the one on `a` */
     cairn_client_vector anchor_b; /* distance */
-    cairn_client_vector axis;     /* hinge and slider, as are the next five */
+    cairn_client_vector axis;     /* hinge, slider and wheel, as are the next five */
     double low, high;             /* the limits, if `limited` */
     double motor_speed;
     double motor_max_force;   /* 0 for no motor */
@@ -464,6 +475,12 @@ cairn_client_code cairn_client_remove_joint(cairn_client *client, uint64_t joint
                                             uint64_t *request);
 cairn_client_code cairn_client_set_motor(cairn_client *client, uint64_t joint, double speed,
                                          double max_force, uint64_t *request);
+/* Drives a joint's position to `target`, at up to `speed` unless that is 0, and holds it there. */
+cairn_client_code cairn_client_set_servo(cairn_client *client, uint64_t joint, double target,
+                                         double speed, double max_force, uint64_t *request);
+/* Merges a map of a joint's keys into it. Nil removes a key. */
+cairn_client_code cairn_client_set_joint(cairn_client *client, uint64_t joint,
+                                         cairn_client_value keys, uint64_t *request);
 
 /* Takes hold of a body at a point in the world, pulls that point softly to a target, lets go. */
 cairn_client_code cairn_client_grab(cairn_client *client, uint64_t body, cairn_client_vector point,
@@ -480,6 +497,8 @@ cairn_client_code cairn_client_reset(cairn_client *client, uint64_t *request);
 /* These need only the right to view. */
 cairn_client_code cairn_client_get(cairn_client *client, uint64_t body, uint64_t *request);
 cairn_client_code cairn_client_get_named(cairn_client *client, const char *name, uint64_t *request);
+cairn_client_code cairn_client_get_joint(cairn_client *client, uint64_t joint, uint64_t *request);
+cairn_client_code cairn_client_contacts(cairn_client *client, uint64_t body, uint64_t *request);
 cairn_client_code cairn_client_raycast(cairn_client *client, cairn_client_vector origin,
                                        cairn_client_vector direction, double distance,
                                        uint64_t *request);
@@ -643,6 +662,7 @@ typedef enum cairn_client_event_type {
     CAIRN_CLIENT_EVENT_CLIENT_JOIN = 1 << 8, /* only control hears these two */
     CAIRN_CLIENT_EVENT_CLIENT_LEAVE = 1 << 9,
     CAIRN_CLIENT_EVENT_MESSAGE = 1 << 10,
+    CAIRN_CLIENT_EVENT_DIVERGED = 1 << 11,
     /* Needs no subscription: events were missed here, through a full queue or a lost link. */
     CAIRN_CLIENT_EVENT_LOST = 1 << 30,
 } cairn_client_event_type;
