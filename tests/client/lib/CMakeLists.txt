@@ -4,7 +4,7 @@ cairn_add_library(cairn_client_model
     USES cairn_client cairn_json cairn_stream cairn_test_support PkgConfig::uv)
 
 cairn_add_test(client_lib_test
-    SOURCES link/connection_test.c link/bad_server_test.c link/poller_test.c
+    SOURCES link/connection_test.c link/bad_server_test.c link/player_test.c link/poller_test.c
             messages/events_test.c messages/requests_test.c messages/values_test.c
             playout/link_test.c playout/server_test.c playout/watching.c
             recording/fixture_test.c recording/recording_test.c

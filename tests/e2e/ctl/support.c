@@ -16,16 +16,26 @@ static const char SCENE[] =
     "{\"name\": \"crate\", \"position\": [0, 10, 0], \"asleep\": true, \"mass\": 2,"
     " \"shape\": {\"type\": \"box\", \"size\": [1, 1, 1]}}]}";
 
-cairn_test_world cairn_test_world_start(const char *const flags[])
+static cairn_test_world serve(cairn_test_world world, const char *const flags[])
 {
-    cairn_test_world world = {0};
-    world.scene = cairn_scratch_text(&world.scratch, "scene.json", SCENE);
     const char *argv[16] = {"cairn-server", world.scene};
     for (size_t i = 0; flags && flags[i] && i + 3 < CAIRN_COUNT_OF(argv); i++) {
         argv[2 + i] = flags[i];
     }
     world.server = cairn_test_start_server(argv);
     return world;
+}
+
+cairn_test_world cairn_test_world_start(const char *const flags[])
+{
+    cairn_test_world world = {0};
+    world.scene = cairn_scratch_text(&world.scratch, "scene.json", SCENE);
+    return serve(world, flags);
+}
+
+cairn_test_world cairn_test_arena_start(const char *const flags[])
+{
+    return serve((cairn_test_world){.scene = CAIRN_TEST_ARENA}, flags);
 }
 
 void cairn_test_world_free(cairn_test_world *world)

@@ -17,6 +17,10 @@ typedef struct cairn_test_world {
 
 /* `flags` are the server's, and may be NULL. */
 cairn_test_world cairn_test_world_start(const char *const flags[]);
+
+/* The same for a world of one body, "ground", where the first avatar stands at [0, 0.9, 0]. */
+cairn_test_world cairn_test_arena_start(const char *const flags[]);
+
 void cairn_test_world_free(cairn_test_world *world);
 
 /* A program's words, with --server added. */

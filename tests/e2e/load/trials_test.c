@@ -149,3 +149,42 @@ Test(trials, progress_goes_to_a_terminal_and_not_into_the_report)
     cairn_test_terminal_close(&terminal);
     cairn_test_world_free(&world);
 }
+
+static bool has_walked(const cairn_test_world *world, const char *avatar)
+{
+    const char *const *get = CAIRN_ARGV_AT(world, "cairn-ctl", "get", avatar, "--json");
+    return fabs(cairn_test_ask(get, "velocity.0")) + fabs(cairn_test_ask(get, "velocity.2")) > 4;
+}
+
+Test(trials, players_walk_and_report_their_latency_and_corrections)
+{
+    cairn_test_world world = cairn_test_arena_start(NULL);
+    cairn_test_process load =
+        LOAD("--players", "4", "--clients", "6", "--player", "bot", "--seconds", "600", "--json");
+    CAIRN_AWAIT(cairn_test_status(&world, "bodies") == 1 + 4);
+    CAIRN_AWAIT(has_walked(&world, "player.bot.4"));
+    await_ticks(&world, 90);
+    cairn_test_stop(&load);
+    cairn_json report = report_of(load, 0);
+    cr_assert(FIGURE("connected") == 6 && FIGURE("players") == 4 && FIGURE("predictors") == 1);
+    cr_assert_gt(FIGURE("inputs"), FIGURE("input_ms.count"));
+    cr_assert_gt(FIGURE("input_ms.p50"), 0);
+    cr_assert_gt(FIGURE("correction_mm.count"), 0);
+    cairn_json_free(&report);
+    cairn_test_world_free(&world);
+}
+
+Test(trials, players_sign_their_tokens_and_need_avatars)
+{
+    cairn_scratch scratch = {0};
+    const char *key = cairn_scratch_text(&scratch, "key", "a key of thirty-two bytes or more\n");
+    cairn_test_world world = cairn_test_arena_start(CAIRN_ARGV("--token-key-file", key));
+    cairn_test_expect_output(LOAD("--players", "2", "--key-file", key, "--seconds", "0.2"),
+                             "Playing     2");
+    cairn_test_world_free(&world);
+    cairn_scratch_free(&scratch);
+
+    world = cairn_test_world_start(NULL);
+    cairn_test_expect_failure(LOAD("--players", "2"), 1, "needs a scene with avatars");
+    cairn_test_world_free(&world);
+}

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     PLAYER = 1, /* clients */
@@ -241,9 +242,11 @@ static void poll_client(cairn_match *match)
     const uint64_t replays = figures->replays;
     cairn_buffer out = {0};
     deliver(match, &match->down, follow);
+    const clock_t began = clock();
     require(cairn_controller_update(&match->controller, client_clock(match),
                                     cairn_playout_time_scale(&match->receiver.playout), &out),
             &(cairn_error){.message = "out of memory"});
+    match->predicting_seconds += (double)(clock() - began) / CLOCKS_PER_SEC;
     transmit(match, &match->up, &out);
     if (figures->replays > replays) {
         cairn_array_push(&match->corrections, figures->correction);

@@ -51,6 +51,7 @@ typedef struct cairn_match {
     cairn_receiver receiver;
     cairn_controller controller;
     CAIRN_ARRAY(double) corrections; /* metres, for each replay */
+    double predicting_seconds;       /* of the processor's time */
 } cairn_match;
 
 /* The caller must not move it. It has run until the player stands still, predicted. */

@@ -1,0 +1,1 @@
+cairn_add_benchmark(cairn-bench-prediction SOURCES main.c USES cairn_match_model)
