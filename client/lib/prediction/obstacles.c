@@ -10,10 +10,11 @@
 /* Metres, for a character that is thrown rather than walks. */
 #define LEAST_LOOKAHEAD 2.0f
 
-/* Two reports give the ground's velocity if they are no more states apart than this. */
-enum {
-    MOST_FITTED_INTERVALS = 2
-};
+/* Seconds. Two reports that are further apart say little of the ground's present velocity. */
+#define LONGEST_FIT 0.25
+
+/* Metres, and radians: a little more than the stream's rounding by default. */
+#define PATH_TOLERANCE 0.003f
 
 static float distance_to(cairn_aabb box, cairn_position position)
 {
@@ -65,61 +66,92 @@ static void gather(cairn_obstacles *obstacles, cairn_aabb box)
     }
 }
 
-void cairn_obstacles_note_own(cairn_obstacles *obstacles, const cairn_own *own)
+static double newest_time(const cairn_timeline *timeline)
 {
-    obstacles->earlier_report = obstacles->report;
-    obstacles->report = *own;
-    if (own->ground != CAIRN_NO_ID) {
-        obstacles->ridden = own->ground;
-    }
+    return (double)timeline->timebase.tick / timeline->timebase.tick_rate;
 }
 
-/* The server's reports of the ground are exact, where the stream's poses are rounded. */
-static void apply_reports(const cairn_obstacles *obstacles, cairn_trajectory *trajectory)
+static cairn_trajectory streamed_path(const cairn_obstacles *obstacles,
+                                      const cairn_known_body *body, const cairn_shape *shape)
 {
-    const cairn_own *now = &obstacles->report;
-    const cairn_own *before = &obstacles->earlier_report;
-    const cairn_state_timing *newest = &obstacles->timeline->replica.newest;
-    const double tick_rate = obstacles->timeline->timebase.tick_rate;
-    const double seconds = ((double)now->tick - (double)before->tick) / tick_rate;
-    trajectory->pose = now->ground_pose;
-    trajectory->time = (double)now->tick / tick_rate;
-    if (before->ground == now->ground && before->epoch == now->epoch && seconds > 0 &&
-        !vec3_is_zero(
-            vec3_add(vec3_abs(trajectory->velocity), vec3_abs(trajectory->angular_velocity))) &&
-        seconds <= MOST_FITTED_INTERVALS * (newest->at - newest->since)) {
-        cairn_trajectory_fit(trajectory,
-                             position_sub(now->ground_pose.position, before->ground_pose.position),
-                             before->ground_pose.rotation, (float)seconds);
+    const cairn_client_replica *replica = &obstacles->timeline->replica;
+    const cairn_pose *exact = body->fixed ? cairn_exact_poses_find(&obstacles->exact, body) : NULL;
+    cairn_trajectory path = {.pose = exact ? *exact : body->pose,
+                             .time = newest_time(obstacles->timeline),
+                             .center = cairn_shape_measure(shape)->center};
+    if (is_moving(replica, body)) {
+        const float seconds = (float)(replica->newest.at - replica->newest.since);
+        cairn_trajectory_fit(&path, vec3_scale(body->motion.velocity, seconds),
+                             body->earlier_rotation, seconds);
     }
+    return path;
 }
 
 static cairn_trajectory trajectory_of(const cairn_obstacles *obstacles,
                                       const cairn_known_body *body, const cairn_shape *shape)
 {
-    const cairn_timeline *timeline = obstacles->timeline;
-    const cairn_pose *exact = body->fixed ? cairn_exact_poses_find(&obstacles->exact, body) : NULL;
-    cairn_trajectory trajectory = {.pose = exact ? *exact : body->pose,
-                                   .time = (double)timeline->timebase.tick /
-                                           timeline->timebase.tick_rate,
-                                   .center = cairn_shape_measure(shape)->center};
-    if (is_moving(&timeline->replica, body)) {
-        const float seconds = (float)(timeline->replica.newest.at - timeline->replica.newest.since);
-        cairn_trajectory_fit(&trajectory, vec3_scale(body->motion.velocity, seconds),
-                             body->earlier_rotation, seconds);
-    }
-    if (body->id == obstacles->report.ground) {
-        apply_reports(obstacles, &trajectory);
-    }
+    const bool is_ridden = body->id == obstacles->ridden;
+    cairn_trajectory path = is_ridden && obstacles->has_ridden_path
+                                ? obstacles->ridden_path
+                                : streamed_path(obstacles, body, shape);
     if (body->definition->type == CAIRN_CLIENT_DYNAMIC) {
-        trajectory.angular_velocity = (cairn_vec3){0}; /* a wobble would become a somersault */
+        path.angular_velocity = (cairn_vec3){0}; /* a wobble would become a somersault */
         if (body->definition->character) {
-            trajectory.velocity.y = 0; /* a step or a jump is soon over */
-        } else if (body->id != obstacles->ridden) {
-            trajectory.time = obstacles->time;
+            path.velocity.y = 0; /* a step or a jump is soon over */
+        } else if (!is_ridden) {
+            path.time = obstacles->time;
         }
     }
-    return trajectory;
+    return path;
+}
+
+/* Carries the ridden body's path on to the newest state, as long as that bears it out. */
+static void confirm_ridden_path(cairn_obstacles *obstacles)
+{
+    const cairn_known_body *body =
+        cairn_client_replica_find(&obstacles->timeline->replica, obstacles->ridden);
+    cairn_trajectory *path = &obstacles->ridden_path;
+    if (!body || !obstacles->has_ridden_path) {
+        obstacles->has_ridden_path = false;
+        return;
+    }
+    const double time = newest_time(obstacles->timeline);
+    path->pose = cairn_trajectory_pose(path, time);
+    path->time = time;
+    const cairn_transform error = pose_relative_to(path->pose, body->pose);
+    obstacles->has_ridden_path = vec3_length(error.position) <= PATH_TOLERANCE &&
+                                 2 * vec3_length(quat_vector(error.rotation)) <= PATH_TOLERANCE;
+}
+
+void cairn_obstacles_note_own(cairn_obstacles *obstacles, const cairn_own *own)
+{
+    const cairn_own before = obstacles->report;
+    obstacles->report = *own;
+    confirm_ridden_path(obstacles);
+    const cairn_known_body *ground =
+        cairn_client_replica_find(&obstacles->timeline->replica, own->ground);
+    const cairn_client_collider *collider =
+        ground ? cairn_definition_collider(ground->definition) : NULL;
+    if (!collider || !collider->shape) {
+        return;
+    }
+    cairn_trajectory *path = &obstacles->ridden_path;
+    if (own->ground != obstacles->ridden || !obstacles->has_ridden_path) {
+        *path = streamed_path(obstacles, ground, collider->shape);
+    }
+    obstacles->ridden = own->ground;
+    obstacles->has_ridden_path = true;
+    const double tick_rate = obstacles->timeline->timebase.tick_rate;
+    const double seconds = ((double)own->tick - (double)before.tick) / tick_rate;
+    const bool has_jumped =
+        ground->motion.state == obstacles->timeline->replica.states && !ground->motion.interpolated;
+    path->pose = own->ground_pose;
+    path->time = (double)own->tick / tick_rate;
+    if (before.ground == own->ground && before.epoch == own->epoch && !has_jumped && seconds > 0 &&
+        seconds <= LONGEST_FIT) {
+        cairn_trajectory_fit(path, position_sub(path->pose.position, before.ground_pose.position),
+                             before.ground_pose.rotation, (float)seconds);
+    }
 }
 
 /* NULL if the character passes through the body. */

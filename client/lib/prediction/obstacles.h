@@ -22,9 +22,12 @@ typedef struct cairn_obstacles {
     const cairn_client_collider *own;
     double time; /* the world's, at the end of the step */
 
-    /* The last body that the server said it stands on, and the last two reports. */
+    /* The last body that the server said it stands on. Its reports of that are exact, where the
+     * stream's rounding would make a slow turn jerk. */
+    cairn_own report;
     cairn_id ridden;
-    cairn_own report, earlier_report;
+    bool has_ridden_path;
+    cairn_trajectory ridden_path;
 
     /* The bodies in a region around it, by rising id, as of one state of the replica. */
     CAIRN_ARRAY(const cairn_known_body *) near;

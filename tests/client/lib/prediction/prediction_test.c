@@ -210,6 +210,16 @@ Test(prediction, a_rider_that_jumps_stays_over_its_platform)
     cairn_match_close(&match);
 }
 
+Test(prediction, a_slow_turn_is_followed_through_jumps)
+{
+    cairn_match match;
+    open_with(&match, "{'type': 'kinematic', 'shape': {'type': 'box', 'size': [300, 1, 300]},"
+                      " 'position': [20, -0.5, 0], 'angular_velocity': [0, 0.04, 0]}");
+    cairn_match_wander(&match, 20);
+    CAIRN_ASSERT_NEAR(cairn_match_correction(&match, 1), 0, 0.003);
+    cairn_match_close(&match);
+}
+
 Test(prediction, it_passes_through_what_the_server_lets_it)
 {
     cairn_match match;
