@@ -2,7 +2,7 @@
 
 #include "client/lib/messages/values.h"
 
-/* Seconds of inputs that are kept: a world at rest reports once a second, over a slow link. */
+/* Seconds of inputs that are kept: far more than a round trip that can be played on. */
 #define HISTORY_SECONDS 3.0
 
 /* Seconds for which the prediction runs on when a report is overdue. */

@@ -6,7 +6,7 @@
 /* Hz. At fewer ticks, one step of the mover would be many. */
 #define LEAST_TICK_RATE 1.0
 
-/* Metres. A step that is shorter does not show in the stream, so the server may stay silent. */
+/* Metres. A shorter step does not count toward the horizon, so a stand uses none of it. */
 #define LEAST_MOVE 1e-3f
 
 void cairn_predictor_note(cairn_predictor *predictor, const cairn_own *own)

@@ -20,6 +20,7 @@ void cairn_trajectory_fit(cairn_trajectory *trajectory, cairn_vec3 displacement,
 {
     const cairn_quat rotation = trajectory->pose.rotation;
     const bool has_turned =
+        rotation.w != earlier_rotation.w ||
         !vec3_is_zero(vec3_sub(quat_vector(rotation), quat_vector(earlier_rotation)));
     const cairn_quat turn =
         has_turned ? quat_mul(rotation, quat_inverse(earlier_rotation)) : CAIRN_QUAT_IDENTITY;

@@ -214,7 +214,8 @@ Test(prediction, a_slow_turn_is_followed_through_jumps)
 {
     cairn_match match;
     open_with(&match, "{'type': 'kinematic', 'shape': {'type': 'box', 'size': [300, 1, 300]},"
-                      " 'position': [20, -0.5, 0], 'angular_velocity': [0, 0.04, 0]}");
+                      " 'position': [20, -0.5, 0], 'angular_velocity': [0, 0.04, 0],"
+                      " 'rotation': [0, 1, 0, 0.2]}"); /* it passes through half a turn */
     cairn_match_wander(&match, 20);
     CAIRN_ASSERT_NEAR(cairn_match_correction(&match, 1), 0, 0.003);
     cairn_match_close(&match);
