@@ -150,8 +150,10 @@ Test(commands, a_body_is_moved_and_one_is_pushed_at_a_point)
     const cairn_client_value found = CAIRN_LIVE_DO(cairn_client_contacts, client, ball)->result;
     cr_assert_gt(cairn_client_value_get(found, "contacts").size, 0);
 
+    cairn_client_shape sphere = CAIRN_CLIENT_SHAPE_INIT(CAIRN_CLIENT_SHAPE_SPHERE);
+    sphere.radius = 1;
     cairn_client_new_body deck = CAIRN_CLIENT_NEW_BODY_INIT;
-    deck.shape = &(cairn_client_shape){.type = CAIRN_CLIENT_SHAPE_SPHERE, .radius = 1};
+    deck.shape = &sphere;
     deck.type = CAIRN_CLIENT_KINEMATIC;
     const uint64_t id = CAIRN_LIVE_DO(cairn_client_spawn, client, &deck)->ids[0];
     CAIRN_LIVE_DO(cairn_client_move_to, client, id, &(vector){4, 0, 0}, NULL, 1);

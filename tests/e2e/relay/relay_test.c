@@ -43,7 +43,6 @@ Test(relay, passes_queries_on_and_refuses_the_rest_in_order)
         {"{\"op\": \"remove\", \"body\": \"walker\"}", "forbidden"},
         {"{\"op\": \"get\", \"body\": \"nobody\"}", "not_found"},
         {"{\"op\": \"batch\", \"commands\": [{\"op\": \"remove\", \"body\": 1}]}", "forbidden"},
-        {"{\"op\": \"contacts\", \"body\": \"walker\"}", NULL},
         {"{\"op\": \"subscribe\"}", "unsupported"},
         {"{\"op\": \" Subscribe\"}", "unsupported"},
         {"{\"op\": \"get\", \"body\": 1, \"epoch\": 1}", "stale"},
@@ -65,6 +64,9 @@ Test(relay, passes_queries_on_and_refuses_the_rest_in_order)
         cr_assert(code ? cairn_wire_says(reply, "error.code", code)
                        : cairn_wire_says(reply, "result.name", "walker"));
     }
+    cairn_wire_command(wire, "{\"op\": \"contacts\", \"body\": \"walker\"}");
+    const msgpack_object *reply = cairn_wire_await(wire, CAIRN_MESSAGE_REPLY);
+    cr_assert_not_null(cairn_value_find(cairn_value_find(reply, "result"), "contacts"));
     cr_assert_eq(status_of(wire, "relay.clients"), 1);
     cairn_wire_close(wire);
     stop_cleanly(&relay);
