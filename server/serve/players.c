@@ -7,11 +7,11 @@
 void cairn_players_join(cairn_server_context *server, const cairn_backend_request *join)
 {
     const cairn_claims *claims = join->mailbox ? cairn_mailbox_claims(join->mailbox) : NULL;
-    const cairn_joiner joiner = {join->client, claims ? claims->player : NULL,
-                                 claims ? claims->ops : NULL};
+    const cairn_newcomer newcomer = {join->client, claims ? claims->player : NULL,
+                                     claims ? claims->ops : NULL};
     cairn_id avatar = CAIRN_NO_ID;
     cairn_error error;
-    if (!cairn_world_join(server->world, joiner, &avatar, &error)) {
+    if (!cairn_world_join(server->world, newcomer, &avatar, &error)) {
         cairn_service_dismiss(server->service, join->client, &error);
     } else if (claims) {
         cairn_array_push(&server->players, (cairn_player_feed){join->client, join->mailbox});

@@ -154,7 +154,7 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
                                           const msgpack_object *command, cairn_buffer *result)
 {
     cairn_command_outcome outcome = {.status = CAIRN_COMMAND_REFUSED};
-    cairn_player *player =
+    cairn_world_player *player =
         caller.can_command ? NULL : cairn_roster_by_client(&world->roster, caller.client);
     cairn_call call = {.world = world,
                        .client = caller.client,

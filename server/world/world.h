@@ -117,15 +117,15 @@ void cairn_world_client_left(cairn_world *world, cairn_id client);
 
 /* ---- Players (docs/server.md) ---- */
 
-typedef struct cairn_joiner {
+typedef struct cairn_newcomer {
     cairn_id client;
     const char *player; /* NULL unless it plays */
     const char *ops;    /* that its token grants: words with spaces between, or NULL */
-} cairn_joiner;
+} cairn_newcomer;
 
 /* Only a client that has joined is announced, and can be kicked. A player gets its avatar, or
  * CAIRN_NO_ID if the scene has none, and replaces its earlier connection. */
-bool cairn_world_join(cairn_world *world, cairn_joiner joiner, cairn_id *avatar,
+bool cairn_world_join(cairn_world *world, cairn_newcomer newcomer, cairn_id *avatar,
                       cairn_error *error);
 
 /* Holds until the next, as `move` does. The input's body is its id, or else `body_name`, or else

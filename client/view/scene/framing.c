@@ -69,8 +69,8 @@ static cairn_view_bounds without_strays(const bounds_array *list)
 }
 
 /* Of the objects whose role is from `first` to `last`. False if there are none. */
-static bool bounds_of_roles(const cairn_view_scene *scene, cairn_role first, cairn_role last,
-                            cairn_view_bounds *bounds)
+static bool bounds_of_roles(const cairn_view_scene *scene, cairn_view_role first,
+                            cairn_view_role last, cairn_view_bounds *bounds)
 {
     bounds_array list = {0};
     for (uint32_t i = 0; i < scene->objects.count; i++) {

@@ -89,8 +89,8 @@ static bool is_ground(const cairn_view_scene *scene, const cairn_view_object *ob
            quat_rotate(object->pose.rotation, (cairn_vec3){0, 1, 0}).y >= GROUND_MIN_UP;
 }
 
-static cairn_role role_of(const cairn_view_scene *scene, const cairn_view_object *object,
-                          const cairn_client_definition *definition)
+static cairn_view_role role_of(const cairn_view_scene *scene, const cairn_view_object *object,
+                               const cairn_client_definition *definition)
 {
     if (definition->sensor) {
         return CAIRN_ROLE_SENSOR;

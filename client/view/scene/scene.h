@@ -8,13 +8,13 @@
 
 #define CAIRN_TINT_SECONDS 0.35f /* a sleeper's tint fades in over this; waking shows at once */
 
-typedef enum cairn_role {
+typedef enum cairn_view_role {
     CAIRN_ROLE_DYNAMIC,
     CAIRN_ROLE_KINEMATIC,
     CAIRN_ROLE_SCENERY, /* static */
     CAIRN_ROLE_GROUND,  /* static, wide and level: it carries the grid */
     CAIRN_ROLE_SENSOR,
-} cairn_role;
+} cairn_view_role;
 
 /* One model in the world. */
 typedef struct cairn_view_part {
@@ -33,7 +33,7 @@ typedef struct cairn_view_part {
 typedef struct cairn_view_object {
     cairn_id id;
     cairn_pose pose;
-    cairn_role role;
+    cairn_view_role role;
     cairn_color color; /* when awake */
     float tint;        /* from 0 for awake to 1 for asleep */
     float reach;       /* m from its origin to its farthest point */

@@ -129,7 +129,7 @@ static void write_steered(cairn_buffer *out, const cairn_world *world)
 {
     cairn_write_array(out, 2 * world->roster.present);
     for (uint32_t i = 0; i < world->roster.players.count; i++) {
-        const cairn_player *player = &world->roster.players.items[i];
+        const cairn_world_player *player = &world->roster.players.items[i];
         const cairn_simulation_body *avatar = cairn_avatar_of(world, player);
         if (player->client != CAIRN_NO_ID) {
             cairn_write_uint(out, avatar ? avatar->id : CAIRN_NO_ID);

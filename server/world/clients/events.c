@@ -140,7 +140,7 @@ cairn_subscriber *cairn_event_bus_find(const cairn_event_bus *bus, cairn_id clie
     return index != CAIRN_NO_INDEX ? &bus->subscribers.items[index] : NULL;
 }
 
-void cairn_event_bus_post(cairn_event_bus *bus, cairn_client_event type, cairn_bytes item,
+void cairn_event_bus_post(cairn_event_bus *bus, cairn_roster_event type, cairn_bytes item,
                           cairn_audience audience)
 {
     const bool is_for_one = audience.only != CAIRN_NO_ID;

@@ -8,11 +8,11 @@
 extern const char *const CAIRN_EVENT_NAMES[];
 
 /* The places in that list of the events about clients. Those before them come from the engine. */
-typedef enum cairn_client_event {
+typedef enum cairn_roster_event {
     CAIRN_EVENT_CLIENT_JOIN = 9,
     CAIRN_EVENT_CLIENT_LEAVE,
     CAIRN_EVENT_MESSAGE,
-} cairn_client_event;
+} cairn_roster_event;
 
 /* The first eight, which a subscription that names none gets. Its client may know no others. */
 #define CAIRN_DEFAULT_EVENT_TYPES 0xffU
@@ -63,7 +63,7 @@ typedef struct cairn_audience {
 } cairn_audience;
 
 /* `item` is the event as msgpack. */
-void cairn_event_bus_post(cairn_event_bus *bus, cairn_client_event type, cairn_bytes item,
+void cairn_event_bus_post(cairn_event_bus *bus, cairn_roster_event type, cairn_bytes item,
                           cairn_audience audience);
 
 void cairn_event_bus_deliver(cairn_event_bus *bus, uint64_t tick, cairn_event_sink *sink,

@@ -141,12 +141,12 @@ static const cairn_op *find_op(cairn_fields in)
     return NULL;
 }
 
-static bool check_right(const cairn_op *op, const cairn_player *player, cairn_error *error)
+static bool check_right(const cairn_op *op, const cairn_world_player *player, cairn_error *error)
 {
     return op && (op->view_only || cairn_rights_check_op(player, op->name, error));
 }
 
-bool cairn_command_check_rights(cairn_fields in, const cairn_player *player)
+bool cairn_command_check_rights(cairn_fields in, const cairn_world_player *player)
 {
     const cairn_op *op = find_op(in);
     const cairn_fields list = cairn_fields_at(in, "commands");

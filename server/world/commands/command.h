@@ -20,7 +20,7 @@ typedef struct cairn_call {
     cairn_world *world;
     cairn_id client;
     bool has_control;
-    cairn_player *player; /* NULL unless the client plays */
+    cairn_world_player *player; /* NULL unless the client plays */
     cairn_work_budget budget;
     cairn_work extra_work; /* done in performing, where nothing can be refused any more */
     cairn_transaction txn;
@@ -75,7 +75,7 @@ typedef enum cairn_command_origin {
 } cairn_command_origin;
 
 /* Refuses, as `forbidden`, the ops that the player may not use, or with NULL a viewer. */
-bool cairn_command_check_rights(cairn_fields in, const cairn_player *player);
+bool cairn_command_check_rights(cairn_fields in, const cairn_world_player *player);
 
 /* `command` must be zeroed. Free it whether or not this succeeds. */
 bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_origin origin,

@@ -15,7 +15,7 @@ enum {
 /* Gives the client of a player who is present. */
 static bool find_player(const cairn_call *call, const char *key, cairn_text name, cairn_id *client)
 {
-    const cairn_player *player = cairn_roster_by_name(&call->world->roster, name);
+    const cairn_world_player *player = cairn_roster_by_name(&call->world->roster, name);
     *client = player ? player->client : CAIRN_NO_ID;
     return *client != CAIRN_NO_ID ||
            cairn_fail(call->error, CAIRN_ERROR_NOT_FOUND, "%s: no player named %s is connected",

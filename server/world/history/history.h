@@ -25,7 +25,7 @@ typedef struct cairn_history {
     uint32_t window;      /* ticks that are kept */
     uint64_t first, last; /* the ticks of its start, and of the last record */
     CAIRN_ARRAY(cairn_recorded_body) slots;
-    CAIRN_ARRAY(cairn_track) tracks;
+    CAIRN_ARRAY(cairn_body_track) tracks;
     cairn_pose_log log;
     CAIRN_ARRAY(uint64_t) pauses; /* ticks in the window; each had a state, whatever the rate */
 } cairn_history;

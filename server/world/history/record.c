@@ -56,20 +56,20 @@ void cairn_history_start(cairn_history *history, cairn_simulation *sim,
 static void begin_track(cairn_history *history, uint32_t slot, uint64_t born, uint64_t tick)
 {
     cairn_recorded_body *recorded = &history->slots.items[slot];
-    cairn_track track = cairn_track_begin(&recorded->body, born, tick);
+    cairn_body_track track = cairn_track_begin(&recorded->body, born, tick);
     track.slot = slot;
     recorded->track = history->tracks.count;
     cairn_array_push(&history->tracks, track);
 }
 
 /* The track of a body that is about to change, brought up to the last record. */
-static cairn_track *continue_track(cairn_history *history, uint32_t slot)
+static cairn_body_track *continue_track(cairn_history *history, uint32_t slot)
 {
     const cairn_recorded_body *recorded = &history->slots.items[slot];
     if (recorded->track == CAIRN_NO_INDEX) {
         begin_track(history, slot, 0, history->last);
     }
-    cairn_track *track = &history->tracks.items[recorded->track];
+    cairn_body_track *track = &history->tracks.items[recorded->track];
     if (track->changed < history->last) {
         cairn_track_add(track, &history->log, history->last, recorded->body.pose, false,
                         history->window);
@@ -90,8 +90,8 @@ static bool record_definition(cairn_history *history, const cairn_simulation *si
     cairn_recorded_body *recorded = &history->slots.items[slot];
     const cairn_past_body body = observe(sim, &sim->bodies.items[slot]);
     if (recorded->body.id != CAIRN_NO_ID) {
-        cairn_track *track = continue_track(history, slot);
-        if (is_same_to_queries(&recorded->body, &body)) {
+        cairn_body_track *track = continue_track(history, slot);
+        if (body.id != CAIRN_NO_ID && is_same_to_queries(&recorded->body, &body)) {
             replace(&track->body, &body);
             replace(&recorded->body, &body);
             return true;
@@ -114,14 +114,14 @@ static void record_body(cairn_history *history, const cairn_simulation *sim, uin
         !record_definition(history, sim, slot)) {
         return;
     }
-    cairn_track *track = continue_track(history, slot);
+    cairn_body_track *track = continue_track(history, slot);
     cairn_pose *pose = &history->slots.items[slot].body.pose;
     *pose = cairn_body_get_state(sim->physics, cairn_simulation_handle(sim, body)).pose;
     cairn_track_add(track, &history->log, sim->tick, *pose,
                     (body->unrecorded & CAIRN_DIRTY_TELEPORTED) != 0, history->window);
 }
 
-static void link_track(cairn_history *history, const cairn_track *track, uint32_t index)
+static void link_track(cairn_history *history, const cairn_body_track *track, uint32_t index)
 {
     if (!track->has_ended) {
         history->slots.items[track->slot].track = index;
@@ -131,7 +131,7 @@ static void link_track(cairn_history *history, const cairn_track *track, uint32_
 static void drop_expired(cairn_history *history)
 {
     for (uint32_t i = history->tracks.count; i-- > 0;) {
-        cairn_track *track = &history->tracks.items[i];
+        cairn_body_track *track = &history->tracks.items[i];
         const bool was_never_shown = track->has_ended && track->changed == track->born;
         if (was_never_shown || track->changed + history->window < history->last) {
             link_track(history, &history->tracks.items[history->tracks.count - 1], i);

@@ -101,7 +101,7 @@ static void visit_tracks(const cairn_history *history, const cairn_history_searc
         search->radius};
     cairn_query_spend(search->budget, history->tracks.count);
     for (uint32_t i = 0; i < history->tracks.count; i++) {
-        const cairn_track *track = &history->tracks.items[i];
+        const cairn_body_track *track = &history->tracks.items[i];
         if (track->changed <= search->moment.from || !may_touch(&ray, track->bounds)) {
             continue;
         }

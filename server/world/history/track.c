@@ -42,29 +42,29 @@ static cairn_quat rotation_of(const cairn_pose_sample *sample)
     return (cairn_quat){sample->qx, sample->qy, sample->qz, sample->qw};
 }
 
-static cairn_aabb bounds_at(const cairn_track *track, cairn_position position)
+static cairn_aabb bounds_at(const cairn_body_track *track, cairn_position position)
 {
     const cairn_vec3 origin = position_to_vec3(position);
     return aabb_grow((cairn_aabb){origin, origin}, track->reach);
 }
 
-cairn_track cairn_track_begin(const cairn_past_body *body, uint64_t born, uint64_t tick)
+cairn_body_track cairn_track_begin(const cairn_past_body *body, uint64_t born, uint64_t tick)
 {
     const cairn_shape_measures *measures =
         cairn_shape_measure(body->identity.metadata->shape->geometry);
-    cairn_track track = {.changed = tick,
-                         .next_since = tick,
-                         .reach =
-                             vec3_length(measures->center) + measures->outer_radius + BOUNDS_MARGIN,
-                         .last = pack(tick, body->pose, false),
-                         .born = born,
-                         .body = *body};
+    cairn_body_track track = {.changed = tick,
+                              .next_since = tick,
+                              .reach = vec3_length(measures->center) + measures->outer_radius +
+                                       BOUNDS_MARGIN,
+                              .last = pack(tick, body->pose, false),
+                              .born = born,
+                              .body = *body};
     track.bounds = track.next_bounds = bounds_at(&track, body->pose.position);
     cairn_metadata_retain(body->identity.metadata);
     return track;
 }
 
-static void cover(cairn_track *track, uint64_t tick, cairn_position position, uint32_t window)
+static void cover(cairn_body_track *track, uint64_t tick, cairn_position position, uint32_t window)
 {
     const cairn_aabb box = bounds_at(track, position);
     track->bounds = aabb_union(track->bounds, box);
@@ -76,7 +76,7 @@ static void cover(cairn_track *track, uint64_t tick, cairn_position position, ui
     }
 }
 
-void cairn_track_add(cairn_track *track, cairn_pose_log *log, uint64_t tick, cairn_pose pose,
+void cairn_track_add(cairn_body_track *track, cairn_pose_log *log, uint64_t tick, cairn_pose pose,
                      bool jumped, uint32_t window)
 {
     /* However long a pause lasts, its tick keeps only the poses at its start and its end. */
@@ -134,8 +134,8 @@ static bool seek(cursor *samples, const cairn_pose_log *log, uint64_t tick, uint
     return jumped;
 }
 
-bool cairn_track_pose_at(const cairn_track *track, const cairn_pose_log *log, cairn_moment moment,
-                         cairn_pose *pose)
+bool cairn_track_pose_at(const cairn_body_track *track, const cairn_pose_log *log,
+                         cairn_moment moment, cairn_pose *pose)
 {
     if (track->born > moment.from || (track->has_ended && track->changed <= moment.from)) {
         return false;
@@ -153,7 +153,7 @@ bool cairn_track_pose_at(const cairn_track *track, const cairn_pose_log *log, ca
     return true;
 }
 
-void cairn_track_free(cairn_track *track)
+void cairn_track_free(cairn_body_track *track)
 {
     cairn_metadata_release(track->body.identity.metadata);
 }

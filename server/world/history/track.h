@@ -22,7 +22,7 @@ typedef struct cairn_moment {
     uint64_t from, to; /* from ≤ tick < to */
 } cairn_moment;
 
-typedef struct cairn_track {
+typedef struct cairn_body_track {
     cairn_aabb bounds; /* of the shape, over at least the last window */
     uint64_t changed;  /* the tick of its last sample, or of its end */
 
@@ -37,19 +37,19 @@ typedef struct cairn_track {
     bool has_ended;
     uint64_t born;
     cairn_past_body body; /* owns its metadata; its pose is not used */
-} cairn_track;
+} cairn_body_track;
 
 /* Begins with the body's pose at `tick`. It is not there before `born`. */
-cairn_track cairn_track_begin(const cairn_past_body *body, uint64_t born, uint64_t tick);
+cairn_body_track cairn_track_begin(const cairn_past_body *body, uint64_t born, uint64_t tick);
 
 /* Adds a pose at the last one's tick or the next, or the same pose at any later tick. With
  * `jumped`, the body did not pass through the places between. `window` is the ticks that queries go
  * back. */
-void cairn_track_add(cairn_track *track, cairn_pose_log *log, uint64_t tick, cairn_pose pose,
+void cairn_track_add(cairn_body_track *track, cairn_pose_log *log, uint64_t tick, cairn_pose pose,
                      bool jumped, uint32_t window);
 
 /* False if clients did not show the body then. Takes a step for each tick back to the moment. */
-bool cairn_track_pose_at(const cairn_track *track, const cairn_pose_log *log, cairn_moment moment,
-                         cairn_pose *pose);
+bool cairn_track_pose_at(const cairn_body_track *track, const cairn_pose_log *log,
+                         cairn_moment moment, cairn_pose *pose);
 
-void cairn_track_free(cairn_track *track);
+void cairn_track_free(cairn_body_track *track);

@@ -2,7 +2,8 @@
 
 #include "server/world/simulation/transaction.h"
 
-const cairn_simulation_body *cairn_avatar_of(const cairn_world *world, const cairn_player *player)
+const cairn_simulation_body *cairn_avatar_of(const cairn_world *world,
+                                             const cairn_world_player *player)
 {
     const cairn_simulation_body *body =
         cairn_simulation_body_by_name(world->sim, player->avatar_key);
@@ -10,7 +11,7 @@ const cairn_simulation_body *cairn_avatar_of(const cairn_world *world, const cai
                                                                                          : NULL;
 }
 
-bool cairn_avatars_provide(cairn_world *world, const cairn_player *player, cairn_error *error)
+bool cairn_avatars_provide(cairn_world *world, const cairn_world_player *player, cairn_error *error)
 {
     const cairn_player_settings *settings = &world->scene.players;
     if (!cairn_player_settings_have_avatar(settings) || cairn_avatar_of(world, player)) {
@@ -35,14 +36,14 @@ bool cairn_avatars_provide(cairn_world *world, const cairn_player *player, cairn
 }
 
 /* If there is no room for one, the player goes on without. */
-static void respawn(cairn_world *world, const cairn_player *player)
+static void respawn(cairn_world *world, const cairn_world_player *player)
 {
     cairn_error ignored;
     cairn_avatars_provide(world, player, &ignored);
 }
 
 /* A scene that gives no avatars takes none away. */
-static void forget(cairn_world *world, cairn_player *player)
+static void forget(cairn_world *world, cairn_world_player *player)
 {
     const cairn_simulation_body *avatar = cairn_avatar_of(world, player);
     if (avatar && cairn_player_settings_have_avatar(&world->scene.players)) {
@@ -51,7 +52,7 @@ static void forget(cairn_world *world, cairn_player *player)
     cairn_roster_remove(&world->roster, player);
 }
 
-void cairn_avatars_begin_linger(cairn_world *world, cairn_player *player)
+void cairn_avatars_begin_linger(cairn_world *world, cairn_world_player *player)
 {
     const uint64_t ticks = (uint64_t)round(world->scene.players.linger * world->config.tick_rate);
     player->expires = world->sim->tick + ticks;
@@ -93,7 +94,7 @@ void cairn_avatars_restart(cairn_world *world)
 void cairn_avatars_before_step(cairn_world *world)
 {
     for (uint32_t i = 0; i < world->roster.players.count; i++) {
-        cairn_player *player = &world->roster.players.items[i];
+        cairn_world_player *player = &world->roster.players.items[i];
         const cairn_simulation_body *avatar = cairn_avatar_of(world, player);
         player->avatar = avatar ? avatar->id : CAIRN_NO_ID;
     }
@@ -102,7 +103,7 @@ void cairn_avatars_before_step(cairn_world *world)
 void cairn_avatars_after_step(cairn_world *world)
 {
     for (uint32_t i = world->roster.players.count; i-- > 0;) {
-        cairn_player *player = &world->roster.players.items[i];
+        cairn_world_player *player = &world->roster.players.items[i];
         if (player->client == CAIRN_NO_ID) {
             if (world->sim->tick >= player->expires) {
                 forget(world, player);

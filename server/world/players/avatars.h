@@ -5,13 +5,15 @@
 #include "server/world/state.h"
 
 /* NULL if it has none. */
-const cairn_simulation_body *cairn_avatar_of(const cairn_world *world, const cairn_player *player);
+const cairn_simulation_body *cairn_avatar_of(const cairn_world *world,
+                                             const cairn_world_player *player);
 
 /* Spawns the scene's avatar, if there is one and the player has none. */
-bool cairn_avatars_provide(cairn_world *world, const cairn_player *player, cairn_error *error);
+bool cairn_avatars_provide(cairn_world *world, const cairn_world_player *player,
+                           cairn_error *error);
 
 /* For a player who is now away. It may be removed at once. */
-void cairn_avatars_begin_linger(cairn_world *world, cairn_player *player);
+void cairn_avatars_begin_linger(cairn_world *world, cairn_world_player *player);
 
 /* For a simulation that is new or restored: the players who are present get avatars, and those that
  * it holds for others linger. */

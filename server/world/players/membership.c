@@ -4,10 +4,10 @@
 #include "server/world/players/rights.h"
 #include "server/world/players/steering.h"
 
-static void post(cairn_world *world, cairn_client_event type, cairn_id client, cairn_bytes data,
+static void post(cairn_world *world, cairn_roster_event type, cairn_id client, cairn_bytes data,
                  cairn_audience audience)
 {
-    const cairn_player *player = cairn_roster_by_client(&world->roster, client);
+    const cairn_world_player *player = cairn_roster_by_client(&world->roster, client);
     cairn_buffer *item = &world->events.item;
     cairn_buffer_clear(item);
     cairn_map_builder map = cairn_map_open(item);
@@ -35,7 +35,7 @@ void cairn_membership_post_message(cairn_world *world, cairn_id sender, cairn_by
     post(world, CAIRN_EVENT_MESSAGE, sender, data, audience);
 }
 
-static void announce(cairn_world *world, cairn_client_event type, cairn_id client)
+static void announce(cairn_world *world, cairn_roster_event type, cairn_id client)
 {
     post(world, type, client, (cairn_bytes){0}, (cairn_audience){.needs_control = true});
 }
@@ -43,7 +43,7 @@ static void announce(cairn_world *world, cairn_client_event type, cairn_id clien
 /* Leaves a player on the roster, away. */
 static void disconnect(cairn_world *world, cairn_id client)
 {
-    cairn_player *player = cairn_roster_by_client(&world->roster, client);
+    cairn_world_player *player = cairn_roster_by_client(&world->roster, client);
     if (player) {
         cairn_steering_stop(world, player);
     }
@@ -53,7 +53,7 @@ static void disconnect(cairn_world *world, cairn_id client)
 
 void cairn_membership_end(cairn_world *world, cairn_id client)
 {
-    cairn_player *player = cairn_roster_by_client(&world->roster, client);
+    cairn_world_player *player = cairn_roster_by_client(&world->roster, client);
     if (cairn_roster_has_client(&world->roster, client)) {
         disconnect(world, client);
     }
@@ -71,16 +71,16 @@ void cairn_membership_dismiss(cairn_world *world, cairn_id client, cairn_error_c
 }
 
 /* Gives the player with its avatar, and with no connection. */
-static cairn_player *admit_player(cairn_world *world, cairn_text name, cairn_error *error)
+static cairn_world_player *admit_player(cairn_world *world, cairn_text name, cairn_error *error)
 {
     cairn_roster *roster = &world->roster;
-    cairn_player *known = cairn_roster_by_name(roster, name);
+    cairn_world_player *known = cairn_roster_by_name(roster, name);
     if (!known && !cairn_limit_check("", roster->players.count + 1, "players",
                                      world->config.limits.players, "max-players", error)) {
         cairn_fault_finish(error, "this player");
         return NULL;
     }
-    cairn_player *player = known ? known : cairn_roster_add(roster, name);
+    cairn_world_player *player = known ? known : cairn_roster_add(roster, name);
     if (!cairn_avatars_provide(world, player, error)) {
         cairn_fault_add_step(error, "avatar");
         if (!known) {
@@ -96,20 +96,21 @@ static cairn_player *admit_player(cairn_world *world, cairn_text name, cairn_err
     return player;
 }
 
-bool cairn_world_join(cairn_world *world, cairn_joiner joiner, cairn_id *avatar, cairn_error *error)
+bool cairn_world_join(cairn_world *world, cairn_newcomer newcomer, cairn_id *avatar,
+                      cairn_error *error)
 {
-    cairn_player *player = NULL;
+    cairn_world_player *player = NULL;
     *avatar = CAIRN_NO_ID;
-    if (joiner.player) {
-        const cairn_text name = cairn_text_of(joiner.player);
+    if (newcomer.player) {
+        const cairn_text name = cairn_text_of(newcomer.player);
         if (!cairn_player_name_check(name, error) || !(player = admit_player(world, name, error))) {
             return false;
         }
         const cairn_simulation_body *body = cairn_avatar_of(world, player);
         *avatar = body ? body->id : CAIRN_NO_ID;
-        player->grants = cairn_grants_parse(joiner.ops);
+        player->grants = cairn_grants_parse(newcomer.ops);
     }
-    cairn_roster_connect(&world->roster, joiner.client, player);
-    announce(world, CAIRN_EVENT_CLIENT_JOIN, joiner.client);
+    cairn_roster_connect(&world->roster, newcomer.client, player);
+    announce(world, CAIRN_EVENT_CLIENT_JOIN, newcomer.client);
     return true;
 }

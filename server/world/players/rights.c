@@ -36,7 +36,7 @@ uint32_t cairn_grants_parse(const char *ops)
     return grants;
 }
 
-bool cairn_rights_check_op(const cairn_player *player, const char *op, cairn_error *error)
+bool cairn_rights_check_op(const cairn_world_player *player, const char *op, cairn_error *error)
 {
     if (!player) {
         return cairn_fail(error, CAIRN_ERROR_FORBIDDEN,

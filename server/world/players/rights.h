@@ -9,4 +9,4 @@
 uint32_t cairn_grants_parse(const char *ops);
 
 /* For an op that changes the world. `player` is NULL for a viewer. Fails with `forbidden`. */
-bool cairn_rights_check_op(const cairn_player *player, const char *op, cairn_error *error);
+bool cairn_rights_check_op(const cairn_world_player *player, const char *op, cairn_error *error);

@@ -5,7 +5,7 @@
 #include "server/world/players/avatars.h"
 
 static const cairn_simulation_body *owned(const cairn_simulation_body *body,
-                                          const cairn_player *player)
+                                          const cairn_world_player *player)
 {
     return body && cairn_metadata_is_owned_by(body->metadata, cairn_player_name(player)) ? body
                                                                                          : NULL;
@@ -13,7 +13,7 @@ static const cairn_simulation_body *owned(const cairn_simulation_body *body,
 
 /* The body of its last input while it owns that, or else its avatar. NULL if it has neither. */
 static const cairn_simulation_body *steered_body(const cairn_world *world,
-                                                 const cairn_player *player)
+                                                 const cairn_world_player *player)
 {
     const cairn_simulation_body *body =
         owned(cairn_simulation_body_by_id(world->sim, player->steered), player);
@@ -28,7 +28,7 @@ static bool steer(cairn_world *world, const cairn_simulation_body *body, const c
     return body && cairn_world_move_character(world, body->id, move);
 }
 
-void cairn_steering_stop(cairn_world *world, cairn_player *player)
+void cairn_steering_stop(cairn_world *world, cairn_world_player *player)
 {
     cairn_world_move_character(world, player->steered, (cairn_character_input){0});
     steer(world, cairn_avatar_of(world, player), &(cairn_input){0});
@@ -38,7 +38,7 @@ void cairn_steering_stop(cairn_world *world, cairn_player *player)
 bool cairn_world_apply_input(cairn_world *world, cairn_id client, const cairn_input *input,
                              cairn_text body_name)
 {
-    cairn_player *player = cairn_roster_by_client(&world->roster, client);
+    cairn_world_player *player = cairn_roster_by_client(&world->roster, client);
     if (!player) {
         return false;
     }
@@ -76,7 +76,7 @@ static cairn_vec3 acceleration_of(const cairn_simulation *sim, const cairn_simul
 bool cairn_world_get_own(const cairn_world *world, cairn_id client, cairn_own *own)
 {
     const cairn_simulation *sim = world->sim;
-    const cairn_player *player = cairn_roster_by_client(&world->roster, client);
+    const cairn_world_player *player = cairn_roster_by_client(&world->roster, client);
     const cairn_simulation_body *body = player ? steered_body(world, player) : NULL;
     if (!body) {
         return false;

@@ -4,4 +4,4 @@
 #include "server/world/state.h"
 
 /* For a player who leaves, so that its character does not walk on. */
-void cairn_steering_stop(cairn_world *world, cairn_player *player);
+void cairn_steering_stop(cairn_world *world, cairn_world_player *player);

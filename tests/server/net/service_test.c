@@ -41,7 +41,7 @@ static void keep_request(void *context, cairn_queue_node *node)
 static void discard_request(void *context, cairn_queue_node *node)
 {
     (void)context;
-    free(node);
+    cairn_request_free((cairn_backend_request *)node);
 }
 
 static cairn_backend_request *next_request(fixture *own)
@@ -50,7 +50,7 @@ static cairn_backend_request *next_request(fixture *own)
     return own->requests[own->taken++];
 }
 
-static fixture *start_over(const cairn_transport_type *transport, cairn_service_settings settings)
+static fixture *start_with(cairn_service_config config)
 {
     static const cairn_loop_callbacks callbacks = {"test", .on_message = keep_request,
                                                    .free_message = discard_request};
@@ -60,11 +60,16 @@ static fixture *start_over(const cairn_transport_type *transport, cairn_service_
     cr_assert(cairn_listener_open(&listener, &(cairn_address){"127.0.0.1", 0}, &error));
     own->port = listener.address.port;
     own->backend = cairn_loop_thread_create(&callbacks, own, &error);
-    const cairn_service_config config = {
-        .settings = settings, .assets = ASSETS, .transport = transport, .backend = own->backend};
+    config.assets = ASSETS;
+    config.backend = own->backend;
     own->service = cairn_service_start(&listener, &config, &error);
     cr_assert(own->service && cairn_loop_thread_start(own->backend, &error));
     return own;
+}
+
+static fixture *start_over(const cairn_transport_type *transport, cairn_service_settings settings)
+{
+    return start_with((cairn_service_config){.settings = settings, .transport = transport});
 }
 
 static fixture *start(cairn_service_settings settings)
@@ -78,7 +83,7 @@ static void stop(fixture *own)
     cairn_service_destroy(own->service);
     cairn_loop_thread_destroy(own->backend);
     while (own->taken < own->received) {
-        free(own->requests[own->taken++]);
+        cairn_request_free(own->requests[own->taken++]);
     }
     free(own);
 }
@@ -229,6 +234,40 @@ Test(service, serves_and_closes_through_a_transport_that_buffers)
     cairn_wire_await(wire, CAIRN_MESSAGE_REPLY);
     cairn_wire_await(wire, CAIRN_MESSAGE_ERROR);
     cr_assert_null(cairn_wire_next(wire));
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+static cairn_io_result write_few(cairn_transport *transport, struct iovec *pieces, size_t count)
+{
+    struct iovec few = count > 0 ? pieces[0] : (struct iovec){0};
+    few.iov_len = few.iov_len < 7 ? few.iov_len : 7;
+    return CAIRN_TRANSPORT_TCP.write(transport, &few, 1);
+}
+
+Test(service, an_own_that_a_write_cuts_short_still_comes_whole_before_its_state)
+{
+    cairn_transport_type trickle = CAIRN_TRANSPORT_TCP;
+    trickle.write = write_few;
+    fixture *own = start_with((cairn_service_config){.settings = cairn_service_default_settings(),
+                                                     .access.admits_guests = true,
+                                                     .transport = &trickle,
+                                                     .hosts_players = true});
+    begin_world(own, 1, 30);
+    cairn_wire *wire = cairn_wire_open(own->port);
+    cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1, \"player\": \"ann\"}");
+    cairn_backend_request *join = next_request(own);
+    cairn_service_welcome_player(own->service, join->client, 1);
+    cr_assert_eq(cairn_wire_number(cairn_wire_next(wire), "avatar"), 1);
+    cairn_wire_next_state(wire);
+    for (uint64_t seq = 1; seq <= 5; seq++) {
+        cairn_mailbox_put_own(join->mailbox, &(cairn_own){.body = 1, .inputs.seq = seq});
+        place(own, 1, (double)seq);
+        tick(own);
+        cr_assert_eq(cairn_wire_number(cairn_wire_await(wire, CAIRN_MESSAGE_OWN), "seq"), seq);
+        cr_assert_eq(cairn_wire_next_state(wire)->rows.items[0].pose.position.x, seq);
+    }
+    cairn_service_drop(own->service, join);
     cairn_wire_close(wire);
     stop(own);
 }

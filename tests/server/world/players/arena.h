@@ -23,7 +23,7 @@ static inline cairn_id join(rig *test, cairn_id client, const char *player, cons
 {
     cairn_id avatar = CAIRN_NO_ID;
     cairn_error error;
-    cr_assert(cairn_world_join(test->world, (cairn_joiner){client, player, ops}, &avatar, &error),
+    cr_assert(cairn_world_join(test->world, (cairn_newcomer){client, player, ops}, &avatar, &error),
               "%s", error.message);
     return avatar;
 }

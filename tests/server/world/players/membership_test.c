@@ -108,7 +108,8 @@ Test(membership, limits_hold_players_messages_and_subscribers_apart)
     rig test = rig_open_with(ARENA("", ""), &config);
     cairn_error error;
     join(&test, ANN, "ann", NULL);
-    cr_assert_not(cairn_world_join(test.world, (cairn_joiner){BOB, "bob"}, &(cairn_id){0}, &error));
+    cr_assert_not(
+        cairn_world_join(test.world, (cairn_newcomer){BOB, "bob"}, &(cairn_id){0}, &error));
     rig_expect_message(&error, "--max-players");
 
     rig_do(&test, "{'op': 'subscribe'}");

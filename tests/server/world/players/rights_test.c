@@ -4,7 +4,7 @@
 
 #define EVERY_OP                                                                                   \
     "spawn remove wake teleport set_velocity set impulse force grab drag release add_joint "       \
-    "remove_joint set_motor set_joint explode reset pause step kick set_gravity batch"
+    "remove_joint set_motor set_joint move_to explode reset pause step kick set_gravity batch"
 
 static rig open_workshop(const char *ops)
 {
@@ -48,7 +48,9 @@ Test(rights, a_player_without_grants_only_moves_asks_and_sends)
 
 Test(rights, no_grant_reaches_beyond_a_players_own_bodies)
 {
+    /* NOLINTBEGIN(bugprone-suspicious-missing-comma): long commands take two lines */
     static const char *const COMMANDS[] = {
+        "{'op': 'move_to', 'body': 'rock', 'position': [0, 9, 0], 'seconds': 1}",
         "{'op': 'remove', 'body': 'rock'}",
         "{'op': 'wake', 'body': 'player.bob'}",
         "{'op': 'teleport', 'body': 'rock', 'position': [0, 9, 0]}",
@@ -79,6 +81,7 @@ Test(rights, no_grant_reaches_beyond_a_players_own_bodies)
         "{'op': 'pause'}",
         "{'op': 'reset'}",
     };
+    /* NOLINTEND(bugprone-suspicious-missing-comma) */
     rig test = open_workshop(EVERY_OP);
     for (size_t i = 0; i < CAIRN_COUNT_OF(COMMANDS); i++) {
         expect_forbidden(&test, COMMANDS[i]);
