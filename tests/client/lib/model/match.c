@@ -171,7 +171,7 @@ static void open_server(cairn_match *match)
                              .features = CAIRN_FEATURE_PLAYERS | CAIRN_FEATURE_INPUT,
                              .role = CAIRN_ROLE_PLAY,
                              .player = "ann"};
-    const cairn_joiner joiner = {.client = PLAYER, .player = welcome.player};
+    const cairn_newcomer joiner = {.client = PLAYER, .player = welcome.player};
     require(match->world && cairn_world_join(match->world, joiner, &welcome.avatar, &error),
             &error);
     match->inputs = cairn_input_buffer_create((cairn_input_timing){.delay = 2, .hold = 6});
