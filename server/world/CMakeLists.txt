@@ -8,7 +8,7 @@ cairn_add_library(cairn_world
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
             definition/map_builder.c definition/obj.c definition/polygon.c definition/parse_context.c
             definition/joint_axis.c definition/joint_settings.c definition/mass_distribution.c
-            commands/contact_ops.c commands/move_ops.c simulation/moves.c
+            commands/contact_ops.c commands/move_ops.c simulation/move_list.c simulation/moves.c
             definition/settings.c definition/user_data.c
             commands/player_ops.c definition/player_settings.c
             history/pose_log.c history/record.c history/rewind.c history/track.c

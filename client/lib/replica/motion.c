@@ -23,7 +23,8 @@ typedef struct next_motion {
     float seconds;
 } next_motion;
 
-static cairn_prior_motion prior_of(const cairn_motion *motion, const cairn_state_interval *interval)
+static cairn_prior_motion prior_of(const cairn_replica_motion *motion,
+                                   const cairn_state_interval *interval)
 {
     if (motion->state + 1 != interval->state || !interval->adjoins) {
         return CAIRN_PRIOR_STILL;
@@ -31,7 +32,7 @@ static cairn_prior_motion prior_of(const cairn_motion *motion, const cairn_state
     return motion->interpolated ? CAIRN_PRIOR_MOVING : CAIRN_PRIOR_UNKNOWN;
 }
 
-static cairn_segment *previous_segment(const cairn_motion *motion,
+static cairn_segment *previous_segment(const cairn_replica_motion *motion,
                                        const cairn_state_interval *interval)
 {
     const bool is_open =
@@ -63,8 +64,8 @@ static void start_from_rest(cairn_segment *segment, float seconds, const next_mo
         1 - cairn_clamp((falls ? falling : at_full_speed) / seconds, SHORTEST_SHARE, 1);
 }
 
-bool cairn_motion_is_plausible(const cairn_motion *motion, const cairn_state_interval *interval,
-                               cairn_vec3 displacement)
+bool cairn_motion_is_plausible(const cairn_replica_motion *motion,
+                               const cairn_state_interval *interval, cairn_vec3 displacement)
 {
     const bool moving = prior_of(motion, interval) == CAIRN_PRIOR_MOVING;
     const cairn_vec3 expected = vec3_scale(motion->velocity, moving ? interval->seconds : 0);
@@ -85,7 +86,7 @@ static void refine(cairn_segment *segment, float seconds, const next_motion *nex
     }
 }
 
-void cairn_motion_add_segment(cairn_motion *motion, const cairn_state_interval *interval,
+void cairn_motion_add_segment(cairn_replica_motion *motion, const cairn_state_interval *interval,
                               cairn_segment segment)
 {
     const cairn_prior_motion prior = prior_of(motion, interval);
@@ -105,7 +106,7 @@ void cairn_motion_add_segment(cairn_motion *motion, const cairn_state_interval *
                              interval->seconds);
         }
     }
-    *motion = (cairn_motion){
+    *motion = (cairn_replica_motion){
         .state = interval->state,
         .segment = interval->update->segments.count,
         .interpolated = true,
@@ -116,13 +117,13 @@ void cairn_motion_add_segment(cairn_motion *motion, const cairn_state_interval *
     interval->update->segments.items[interval->update->segments.count++] = segment;
 }
 
-void cairn_motion_break(cairn_motion *motion, const cairn_state_interval *interval)
+void cairn_motion_break(cairn_replica_motion *motion, const cairn_state_interval *interval)
 {
     cairn_segment *before = previous_segment(motion, interval);
     if (before) {
         before->refined = true;
     }
-    *motion = (cairn_motion){.state = interval->state};
+    *motion = (cairn_replica_motion){.state = interval->state};
 }
 
 void cairn_motion_settle(const cairn_state_interval *interval)

@@ -5,14 +5,14 @@
 #include "client/lib/replica/update.h"
 
 /* What a body last did. */
-typedef struct cairn_motion {
+typedef struct cairn_replica_motion {
     uint64_t state;    /* the last one in which it moved, jumped or appeared */
     uint32_t segment;  /* its index among that state's segments */
     bool interpolated; /* false if it jumped or appeared */
     bool has_acceleration;
     cairn_vec3 velocity;
     cairn_vec3 acceleration;
-} cairn_motion;
+} cairn_replica_motion;
 
 /* The interval that a state covers. */
 typedef struct cairn_state_interval {
@@ -25,15 +25,15 @@ typedef struct cairn_state_interval {
 } cairn_state_interval;
 
 /* Whether a move continues the body's motion. A full state does not say which bodies jumped. */
-bool cairn_motion_is_plausible(const cairn_motion *motion, const cairn_state_interval *interval,
-                               cairn_vec3 displacement);
+bool cairn_motion_is_plausible(const cairn_replica_motion *motion,
+                               const cairn_state_interval *interval, cairn_vec3 displacement);
 
 /* Adds the segment to the update, and reshapes the body's previous one to match. */
-void cairn_motion_add_segment(cairn_motion *motion, const cairn_state_interval *interval,
+void cairn_motion_add_segment(cairn_replica_motion *motion, const cairn_state_interval *interval,
                               cairn_segment segment);
 
 /* For a body that appears, jumps or goes: its earlier motion no longer predicts it. */
-void cairn_motion_break(cairn_motion *motion, const cairn_state_interval *interval);
+void cairn_motion_break(cairn_replica_motion *motion, const cairn_state_interval *interval);
 
 /* After all of a state's rows: reshapes the previous segments of the bodies that have stopped. */
 void cairn_motion_settle(const cairn_state_interval *interval);

@@ -21,7 +21,7 @@ typedef struct cairn_motion_model {
     CAIRN_ARRAY(cairn_track) tracks; /* in order of id */
     uint32_t span;                   /* the ticks that each step of a history stands for */
     uint64_t tick;                   /* of the last state with bodies; only the writer needs it */
-    cairn_predictor predictor;
+    cairn_pose_predictor predictor;
     cairn_bit_model is_listed[CAIRN_LISTED_CONTEXTS];
     cairn_bit_model has_flags[2];
     cairn_bit_model changes_pole[2];

@@ -53,7 +53,7 @@ static void gather_features(prediction *next, const cairn_axis_history *past,
     next->features[5] = FINE;                                         /* gravity */
 }
 
-static void choose_models(prediction *next, cairn_predictor *predictor, uint32_t axis,
+static void choose_models(prediction *next, cairn_pose_predictor *predictor, uint32_t axis,
                           const cairn_axis_history *past)
 {
     const uint32_t length =
@@ -67,7 +67,7 @@ static void choose_models(prediction *next, cairn_predictor *predictor, uint32_t
     next->model = &predictor->errors[(2U * is_turn + is_still) * CAIRN_PREDICTOR_SCALES + scale];
 }
 
-static void predict(prediction *next, cairn_predictor *predictor, uint32_t axis,
+static void predict(prediction *next, cairn_pose_predictor *predictor, uint32_t axis,
                     const cairn_axis_history *past, const cairn_neighbour *neighbour,
                     const axis_sums *so_far)
 {
@@ -114,9 +114,10 @@ static int32_t code_axis(cairn_coder *coder, const prediction *made, int32_t fro
                                             sign * (from + whole_step), reach));
 }
 
-void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_precision precision,
-                          cairn_track_history *history, cairn_neighbour *neighbour,
-                          const cairn_grid_pose *from, cairn_grid_pose *to)
+void cairn_predictor_code(cairn_pose_predictor *predictor, cairn_coder *coder,
+                          cairn_precision precision, cairn_track_history *history,
+                          cairn_neighbour *neighbour, const cairn_grid_pose *from,
+                          cairn_grid_pose *to)
 {
     axis_sums so_far = first_sums(history);
     const bool updates_weights = neighbour->moves++ % MOVES_PER_UPDATE == 0;
@@ -144,7 +145,7 @@ void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_
     }
 }
 
-void cairn_predictor_code_all(cairn_predictor *predictor, cairn_coder *coder,
+void cairn_predictor_code_all(cairn_pose_predictor *predictor, cairn_coder *coder,
                               cairn_number_model *seen_model)
 {
     for (size_t i = 0; i < CAIRN_COUNT_OF(predictor->errors); i++) {

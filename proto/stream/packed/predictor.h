@@ -17,11 +17,11 @@ enum {
 };
 
 /* A zeroed one expects every body to keep its speed. */
-typedef struct cairn_predictor {
+typedef struct cairn_pose_predictor {
     int32_t weights[CAIRN_PREDICTOR_AXIS_CLASSES * CAIRN_PREDICTOR_REGIMES]
                    [CAIRN_PREDICTOR_FEATURES];
     cairn_number_model errors[4 * CAIRN_PREDICTOR_SCALES]; /* turning or not, still or not */
-} cairn_predictor;
+} cairn_pose_predictor;
 
 /* What the last body coded in this state did. Bodies that are next in id often touch. */
 typedef struct cairn_neighbour {
@@ -31,10 +31,11 @@ typedef struct cairn_neighbour {
 } cairn_neighbour;
 
 /* Codes the axes of `to`, and learns from them. Both poses have the same pole. */
-void cairn_predictor_code(cairn_predictor *predictor, cairn_coder *coder, cairn_precision precision,
-                          cairn_track_history *history, cairn_neighbour *neighbour,
-                          const cairn_grid_pose *from, cairn_grid_pose *to);
+void cairn_predictor_code(cairn_pose_predictor *predictor, cairn_coder *coder,
+                          cairn_precision precision, cairn_track_history *history,
+                          cairn_neighbour *neighbour, const cairn_grid_pose *from,
+                          cairn_grid_pose *to);
 
 /* Codes all weights and models, for a full state. */
-void cairn_predictor_code_all(cairn_predictor *predictor, cairn_coder *coder,
+void cairn_predictor_code_all(cairn_pose_predictor *predictor, cairn_coder *coder,
                               cairn_number_model *seen_model);
