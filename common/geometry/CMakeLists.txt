@@ -4,7 +4,8 @@ cairn_add_library(cairn_geometry
             character/surroundings.c character/sweep.c character/walk.c
             contact/box_capsule.c contact/box_frame.c contact/boxes.c contact/candidates.c
             contact/capsules.c contact/convex_pair.c contact/dispatch.c contact/manifold_set.c
-            contact/reduce.c contact/seam.c contact/surface.c contact/sweep.c
+            contact/mover.c contact/planes.c contact/reduce.c contact/seam.c contact/search.c
+            contact/surface.c contact/sweep.c
             contact/time_of_impact.c contact/triangle.c
             convex/clip.c convex/closest_point.c convex/convex.c convex/epa.c convex/feature.c
             convex/gjk.c convex/linear_cast.c convex/ray_cast.c convex/simplex.c

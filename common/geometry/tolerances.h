@@ -163,6 +163,12 @@ static const float SEAM_WIDTH = 1e-3f;
 static const double SEAM_PROBE_LENGTH = 2e-3;
 /* Sine. A piece that rises less is level, to within its vertices' rounding. */
 static const double COPLANAR_SINE = 1e-4;
+/* m. A piece that is no higher than this over a contact point is level with it. */
+static const float LEVEL_HEIGHT = 1e-5f;
+/* Of a triangle's distance from a mover: the error of its corners' heights in floats. */
+static const float CORNER_ROUNDING = 1e-6f;
+/* m. A piece that is deeper than this under a contact's plane cannot bear a body at rest. */
+static const float FLOOR_DEPTH = 5e-3f;
 /* m. A sliding body is lifted this high: over a seam, and the distance of an impact beyond that. */
 static const float SLIDE_SKIN = 2e-3f;
 /* m. A deeper shape may have no true normal on any piece, so it keeps a corrected one. */

@@ -29,11 +29,11 @@ static double rise_of(const cairn_convex *convex, cairn_dvec3 point, cairn_dvec3
            SEAM_PROBE_LENGTH;
 }
 
-cairn_seam_probe cairn_seam_probe_make(const cairn_candidate *owner, const cairn_manifold *manifold,
-                                       const cairn_mover *mover, cairn_position origin,
-                                       double width)
+cairn_seam_probe cairn_seam_probe_make(const cairn_convex *owner, cairn_position origin,
+                                       const cairn_manifold *manifold, const cairn_mover *mover,
+                                       float width)
 {
-    cairn_seam_probe probe = {owner, .width = width, .own_error = -1};
+    cairn_seam_probe probe = {owner, origin, .width = width, .own_error = -1};
     const cairn_pose pose = mover->swept.piece.pose;
     const float fraction = manifold->time_of_impact;
     if (fraction == 0) {
@@ -42,62 +42,66 @@ cairn_seam_probe cairn_seam_probe_make(const cairn_candidate *owner, const cairn
             vec3_add_scaled(deepest.offset, manifold->normal, -deepest.separation);
         probe.point = position_add(dvec3_sub(pose.position, origin), offset);
         probe.normal = dvec3_from(manifold->normal);
-        return probe;
+    } else {
+        const cairn_position met =
+            position_add(cairn_sweep_pose(mover->swept.body, pose, fraction).position,
+                         manifold->points[0].offset);
+        const cairn_pose back =
+            cairn_sweep_rewind(mover->frame, (cairn_pose){met, CAIRN_QUAT_IDENTITY}, fraction);
+        const cairn_dvec3 on_mover = dvec3_sub(back.position, origin);
+        probe.point = dvec3_sub(on_mover, offset_from(owner, on_mover));
+        probe.normal = dvec3_from(quat_rotate(back.rotation, manifold->normal));
     }
-    const cairn_position met = position_add(
-        cairn_sweep_pose(mover->swept.body, pose, fraction).position, manifold->points[0].offset);
-    const cairn_pose back =
-        cairn_sweep_rewind(owner->swept.body, (cairn_pose){met, CAIRN_QUAT_IDENTITY}, fraction);
-    const cairn_dvec3 on_mover = dvec3_sub(back.position, origin);
-    probe.point = dvec3_sub(on_mover, offset_from(&owner->convex, on_mover));
-    probe.normal = dvec3_from(quat_rotate(back.rotation, manifold->normal));
+    probe.height = (float)dvec3_dot(probe.point, probe.normal);
     return probe;
 }
 
-/* A cheap test that most pieces fail. */
+/* Cheap tests that most pieces fail: it must be higher than the point, and have it in its box. */
 static bool may_hide(const cairn_seam_probe *probe, const cairn_candidate *other)
 {
-    const cairn_convex *convex = &other->convex;
-    if (!cairn_candidate_is_triangle(other)) {
-        const cairn_dvec3 top = cairn_convex_support(convex, probe->normal);
-        return dvec3_dot(dvec3_sub(top, probe->point), probe->normal) + convex->convex_radius >
-               -probe->width;
+    if (other->is_triangle) {
+        const cairn_simd_mat3 corners = simd_mat3_transpose(&other->corners);
+        const cairn_simd4 *corner = corners.column;
+        const cairn_simd4 point = simd4_from(dvec3_round(probe->point));
+        const cairn_simd4 beyond =
+            simd4_max(simd4_min(corner[0], simd4_min(corner[1], corner[2])) - point,
+                      point - simd4_max(corner[0], simd4_max(corner[1], corner[2])));
+        if (simd4_max3(beyond)[0] > probe->width + other->rounding) {
+            return false;
+        }
     }
-    const cairn_dvec3 local = dvec3_sub(probe->point, convex->origin);
-    const cairn_dvec3 face = other->side.face.normal;
-    return fabs(dvec3_dot(dvec3_sub(local, convex->corners[0]), face)) <= probe->width &&
-           dvec3_length_squared(dvec3_sub(face, probe->normal)) > COPLANAR_SINE * COPLANAR_SINE;
+    return cairn_candidate_height(other, dvec3_round(probe->normal)) > probe->height + LEVEL_HEIGHT;
 }
 
-bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, const cairn_candidate *other)
+bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, cairn_candidate *other)
 {
     if (!may_hide(probe, other)) {
         return false;
     }
-    const cairn_dvec3 offset = offset_from(&other->convex, probe->point);
-    if (dvec3_length_squared(offset) > probe->width * probe->width) {
+    const cairn_convex *convex = cairn_candidate_place(other, probe->origin);
+    const cairn_dvec3 offset = offset_from(convex, probe->point);
+    if (dvec3_length_squared(offset) > (double)(probe->width * probe->width)) {
         return false;
     }
-    const double rise = rise_of(&other->convex, dvec3_sub(probe->point, offset), probe->normal);
+    const double rise = rise_of(convex, dvec3_sub(probe->point, offset), probe->normal);
     if (rise > COPLANAR_SINE && probe->own_error < 0) {
         /* The two sides of a ridge both rise along it by the error of the normal. */
-        const cairn_convex *own = &probe->owner->convex;
-        probe->own_error =
-            rise_of(own, dvec3_sub(probe->point, offset_from(own, probe->point)), probe->normal);
+        const cairn_dvec3 on_owner =
+            dvec3_sub(probe->point, offset_from(probe->owner, probe->point));
+        probe->own_error = rise_of(probe->owner, on_owner, probe->normal);
     }
     return rise > COPLANAR_SINE + cairn_dmax(probe->own_error, 0);
 }
 
-bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface,
-                          cairn_position origin)
+bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface)
 {
+    const cairn_swept_bounds around = {
+        .pose = {dvec3_add(probe->origin, probe->point), CAIRN_QUAT_IDENTITY},
+        .padding = probe->width};
     cairn_candidate_iterator iterator;
-    cairn_candidate_iterator_start(
-        &iterator, surface,
-        (cairn_swept_bounds){.pose = {dvec3_add(origin, probe->point), CAIRN_QUAT_IDENTITY},
-                             .padding = (float)probe->width});
+    cairn_candidate_iterator_start(&iterator, surface, around, probe->origin);
     /* The owner is among them, but does not rise above its own error. */
-    for (cairn_candidate other; cairn_candidate_next_piece(&iterator, origin, &other);) {
+    for (cairn_candidate other; cairn_candidate_next(&iterator, &other);) {
         if (cairn_seam_is_hidden_by(probe, &other)) {
             return true;
         }

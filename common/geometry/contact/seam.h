@@ -10,19 +10,20 @@
 
 /* A contact's place on its piece at the start of the step. */
 typedef struct cairn_seam_probe {
-    const cairn_candidate *owner;
+    const cairn_convex *owner;
+    cairn_position origin; /* that the point and the candidates are relative to */
     cairn_dvec3 point, normal;
-    double width;     /* pieces this near to the point touch it */
+    float height;     /* of the point along the normal */
+    float width;      /* pieces this near to the point touch it */
     double own_error; /* of the normal on its own piece; negative until it is needed */
 } cairn_seam_probe;
 
-/* For the manifold of a candidate and a mover. The candidates are placed from `origin`. */
-cairn_seam_probe cairn_seam_probe_make(const cairn_candidate *owner, const cairn_manifold *manifold,
-                                       const cairn_mover *mover, cairn_position origin,
-                                       double width);
+/* For a manifold of a piece and a mover. */
+cairn_seam_probe cairn_seam_probe_make(const cairn_convex *owner, cairn_position origin,
+                                       const cairn_manifold *manifold, const cairn_mover *mover,
+                                       float width);
 
-bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, const cairn_candidate *other);
+bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, cairn_candidate *other);
 
 /* The same for all pieces of the surface. */
-bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface,
-                          cairn_position origin);
+bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface);

@@ -40,35 +40,35 @@ static float own_arc(const cairn_swept_piece *swept, const cairn_collider *frame
     return cairn_min(vec3_length(turn), WIDEST_TURN) * shape->measures.sweep_radius;
 }
 
-/* A path whose acceleration is at most A stays within A / 8 of its chord. For a point at r from its
- * body's centre and at d from that of the frame, which turns by Ω, A = ω² r + Ω (Ω d + 2 v): the
- * centripetal and Coriolis terms. Where turns are large, it is tighter to leave them out of the
- * translation, and count them all as arc. */
+/* A path whose acceleration is at most A stays within A / 2 of its tangent, and A / 8 of its chord.
+ * For a point at r from its body's centre and at d from that of the frame, which turns by Ω,
+ * A = ω² r + Ω (Ω d + 2 v): the centripetal and Coriolis terms. Where turns are large, it is
+ * tighter to leave them out of the translation, and count them all as arc. */
 cairn_relative_sweep cairn_sweep_relative(const cairn_swept_piece *swept,
                                           const cairn_collider *frame)
 {
     const cairn_collider *body = swept->body;
-    const cairn_piece *piece = &swept->piece;
-    const cairn_position center = cairn_placed_center(piece->shape, piece->pose);
+    const cairn_shape *shape = swept->piece.shape;
+    const cairn_position center = cairn_placed_center(shape, swept->piece.pose);
     const cairn_vec3 straight = vec3_sub(body->translation, frame->translation);
+    const cairn_vec3 arm = position_sub(center, cairn_sweep_center(body));
     const float turn = vec3_length(body->rotation_vector);
     const float frame_turn = vec3_length(frame->rotation_vector);
-    const float arm = vec3_length(position_sub(center, cairn_sweep_center(body)));
-    float acceleration = turn * turn * arm;
-    float orbit = cairn_min(turn, WIDEST_TURN) * arm;
+    const float radius = vec3_length(arm);
+    cairn_vec3 tangent = vec3_add(straight, vec3_cross(body->rotation_vector, arm));
+    float acceleration = turn * turn * radius;
+    float orbit = cairn_min(turn, WIDEST_TURN) * radius;
     if (frame_turn > 0) {
-        const float speed = vec3_length(straight) + turn * arm;
-        const float distance = vec3_length(position_sub(center, cairn_sweep_center(frame))) + speed;
+        const cairn_vec3 frame_arm = position_sub(center, cairn_sweep_center(frame));
+        const float speed = vec3_length(straight) + turn * radius;
+        const float distance = vec3_length(frame_arm) + speed;
+        tangent = vec3_sub(tangent, vec3_cross(frame->rotation_vector, frame_arm));
         acceleration += frame_turn * (frame_turn * distance + 2 * speed);
         orbit += frame_turn * distance;
     }
     const float all_turns = turn + frame_turn;
-    cairn_relative_sweep sweep = {
-        straight, own_arc(swept, frame) + cairn_min(orbit, acceleration / 8),
-        cairn_sweep_rewind(frame, cairn_sweep_pose(body, piece->pose, 1), 1),
-        (acceleration + all_turns * all_turns * cairn_core_radius(piece->shape)) / 8};
-    if (acceleration / 8 < orbit) {
-        sweep.translation = position_sub(cairn_placed_center(piece->shape, sweep.end), center);
-    }
-    return sweep;
+    return (cairn_relative_sweep){
+        acceleration / 2 < orbit ? tangent : straight,
+        own_arc(swept, frame) + cairn_min(orbit, acceleration / 2),
+        (acceleration + all_turns * all_turns * cairn_core_radius(shape)) / 8};
 }

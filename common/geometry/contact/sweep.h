@@ -14,9 +14,8 @@ typedef struct cairn_swept_piece {
 /* A piece's motion in the frame of another body, along that frame's axes at the start. */
 typedef struct cairn_relative_sweep {
     cairn_vec3 translation;
-    float arc;      /* m: the surface stays this near to where `translation` alone takes it */
-    cairn_pose end; /* of the piece */
-    float sagitta;  /* m: each point stays this near to the chord of its own path */
+    float arc;     /* m: the surface stays this near to where `translation` alone takes it */
+    float sagitta; /* m: each point stays this near to the chord of its own path */
 } cairn_relative_sweep;
 
 /* A pose fixed to the body, after a fraction of the step. */
