@@ -131,6 +131,10 @@ enum {
 /* m/s. A manifold that can rock is kept only below this speed: stale geometry feeds a swing. */
 #define CAIRN_REUSE_ROCKING_SPEED 0.0005f
 
+/* A body whose centre is within this fraction of its inner radius of an immovable surface has sunk
+ * in, and every move that takes it deeper is checked. */
+#define CAIRN_SUNK_FRACTION 0.75f
+
 /* A cosine. A contact keeps its warm start if its normal turns by under 26°. */
 #define CAIRN_SAME_NORMAL_COSINE 0.9f
 

@@ -36,10 +36,11 @@ void cairn_ccd_destroy(cairn_ccd *ccd)
 }
 
 /* The fraction of `shift`, which ends where the body is, at which its core meets the obstacle. */
-static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cairn_body *obstacle)
+static float time_of_impact(const cairn_body *body, cairn_vec3 shift, const cairn_body *obstacle,
+                            float safe_distance)
 {
     const float distance = vec3_length(shift);
-    if (distance <= body->measures->inner_radius / 2) {
+    if (distance <= safe_distance) {
         return 1;
     }
     const cairn_placed_shape target = {obstacle->properties.shape, cairn_body_pose(obstacle)};
@@ -58,14 +59,17 @@ static float time_of_impact_with(const cairn_physics *physics, uint32_t slot, ui
     const cairn_body *obstacle = &physics->bodies.items[other];
     const cairn_motion_bound moved = physics->motions.items[other].last;
     const cairn_vec3 shift = vec3_sub(physics->motions.items[slot].last.shift, moved.shift);
-    const float fraction = time_of_impact(body, shift, obstacle);
+    const bool sunk = (physics->nodes.items[slot].flags & CAIRN_BODY_IS_SUNK) &&
+                      !cairn_is_dynamic(physics, other);
+    const float safe_distance = sunk ? CAIRN_MIN_SPEED : body->measures->inner_radius / 2;
+    const float fraction = time_of_impact(body, shift, obstacle, safe_distance);
     if (fraction == 1 || moved.swing == 0) {
         return fraction;
     }
     const cairn_vec3 end = position_sub(body->center, obstacle->center);
     const cairn_vec3 start =
         quat_rotate(quat_from_rotation_vector(obstacle->delta_rotation), vec3_sub(end, shift));
-    return time_of_impact(body, vec3_sub(end, start), obstacle) < 1 ? fraction : 1;
+    return time_of_impact(body, vec3_sub(end, start), obstacle, safe_distance) < 1 ? fraction : 1;
 }
 
 static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
@@ -92,9 +96,25 @@ static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t wo
     }
 }
 
+/* Other bodies can press a sunk one through a surface by many short moves. */
+static void flag_sunk_bodies(cairn_physics *physics)
+{
+    const cairn_body_motion *motions = physics->motions.items;
+    for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
+        const cairn_active_contact *active = &physics->active_contacts.items[i];
+        if ((active->flags & CAIRN_CONTACT_IS_SUNK) &&
+            vec3_dot(vec3_sub(motions[active->b].last.shift, motions[active->a].last.shift),
+                     physics->pairs.contacts.items[active->contact].normal) < 0) {
+            physics->nodes.items[cairn_dynamic_body_of(active)].flags |=
+                CAIRN_BODY_IS_SUNK | CAIRN_BODY_NEEDS_CCD;
+        }
+    }
+}
+
 void cairn_ccd_rewind_bodies(cairn_physics *physics)
 {
     cairn_ccd *ccd = physics->ccd;
+    flag_sunk_bodies(physics);
     ccd->found.count = 0;
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);

@@ -146,7 +146,8 @@ static void collide_among_neighbours(const cairn_physics *physics, cairn_pair *p
                                      const side *b, cairn_collision *collision)
 {
     const bool b_is_immovable = !cairn_is_dynamic(physics, pair->bodies[1]);
-    if (!b_is_immovable && cairn_is_dynamic(physics, pair->bodies[0])) {
+    if ((!b_is_immovable && cairn_is_dynamic(physics, pair->bodies[0])) ||
+        physics->nodes.items[pair->bodies[!b_is_immovable]].immovable_pairs < 2) {
         return;
     }
     cairn_placed_shape shapes[CAIRN_MAX_NEIGHBOUR_BODIES];

@@ -20,6 +20,8 @@ uint32_t cairn_pair_add(cairn_physics *physics, uint32_t a, uint32_t b, uint32_t
             next->previous[cairn_pair_side(next, pair->bodies[side])] = index;
         }
         *first = index;
+        physics->nodes.items[pair->bodies[side]].immovable_pairs +=
+            !cairn_is_dynamic(physics, pair->bodies[!side]);
     }
     pairs->count++;
     return index;
@@ -49,6 +51,7 @@ void cairn_pair_create(cairn_physics *physics, uint32_t first, uint32_t second)
 static void unlink_side(cairn_physics *physics, const cairn_pair *pair, uint32_t side)
 {
     const uint32_t body = pair->bodies[side];
+    physics->nodes.items[body].immovable_pairs -= !cairn_is_dynamic(physics, pair->bodies[!side]);
     if (pair->previous[side] == CAIRN_NO_INDEX) {
         physics->bodies.items[body].first_pair = pair->next[side];
     } else {

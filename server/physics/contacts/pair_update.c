@@ -91,6 +91,16 @@ static float specific_load_in_stack(float specific_load, const cairn_contact *co
            (specific_load + smallness * cairn_max(specific_load - CAIRN_LIGHT_LOAD, 0));
 }
 
+/* Whether a move that is too short for the usual CCD could take the centre through the surface. */
+static bool is_sunk(const cairn_physics *physics, uint32_t dynamic, float gap)
+{
+    if (gap > -2 * CAIRN_SLOP) {
+        return false;
+    }
+    const float radius = physics->bodies.items[dynamic].measures->inner_radius;
+    return radius + gap < CAIRN_SUNK_FRACTION * cairn_max(radius, CAIRN_CONTACT_MARGIN);
+}
+
 void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_pair *pair,
                                      cairn_active_contacts *active_contacts)
 {
@@ -111,6 +121,9 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
         const bool hard =
             vec3_dot(shift, contact->normal) < -CAIRN_RESTITUTION_THRESHOLD * physics->dt;
         specific_load += contact->specific_load;
+        const bool sunk =
+            immovable && is_sunk(physics, pair->bodies[immovable == CAIRN_CONTACT_A_IMMOVABLE],
+                                 cairn_contact_gap(contact));
         const bool shared = index != pair->first_contact;
         cairn_array_push(
             active_contacts,
@@ -124,6 +137,7 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
                 .load = cairn_loads_sum(contact->mean_loads),
                 .point_count = contact->point_count,
                 .flags = (uint8_t)(kind | (hard ? CAIRN_CONTACT_IS_IMPACT : 0U) |
+                                   (sunk ? CAIRN_CONTACT_IS_SUNK : 0U) |
                                    (contact->restitution > 0 ? CAIRN_CONTACT_HAS_RESTITUTION : 0U)),
                 .roles = (uint8_t)contact->roles,
             });

@@ -68,6 +68,7 @@ static bool validate_body_lists(const cairn_physics *physics, cairn_error *error
     uint32_t ends = 0;
     for (uint32_t body = 0; body < physics->bodies.count; body++) {
         uint32_t previous = CAIRN_NO_INDEX;
+        uint32_t immovable = 0;
         for (uint32_t index = physics->bodies.items[body].first_pair; index != CAIRN_NO_INDEX;
              index = cairn_pair_next(pairs, index, body)) {
             REQUIRE(index < pairs->all.count, "body %u: its pair list is broken", body);
@@ -78,7 +79,10 @@ static bool validate_body_lists(const cairn_physics *physics, cairn_error *error
                     "pair %u: is out of place in the list of body %u", index, body);
             previous = index;
             ends++;
+            immovable += !cairn_is_dynamic(physics, pair->bodies[!side]);
         }
+        REQUIRE(immovable == physics->nodes.items[body].immovable_pairs,
+                "body %u: miscounts its pairs with immovable bodies", body);
     }
     REQUIRE(ends == 2 * pairs->count, "pairs: the bodies' lists hold %u ends of %u", ends,
             pairs->count);
