@@ -182,5 +182,7 @@ static const float TOI_DISTANCE = 5e-4f;
 static const float TOI_ARC_RATIO = 0.25f;
 /* m. The cap on that sum, so that a fast spin makes no contact at a visible distance. */
 static const float TOI_MAX_DISTANCE = 0.01f;
+/* The most by which a body is taken to outrun its expected motion. */
+static const float CONFIRM_RATIO = 1.5f;
 /* Cosine. A near contact stands for the impact that follows if their normals are this alike. */
 static const float CONFIRMED_COSINE = 0.99f;

@@ -17,7 +17,7 @@ typedef enum cairn_active_contact_flag {
     CAIRN_CONTACT_B_IMMOVABLE = 1 << 2,
     CAIRN_CONTACT_IS_IMPACT = 1 << 3,    /* its bodies are closing fast */
     CAIRN_CONTACT_AWAITS_BREAK = 1 << 4, /* it acts only once their joints have broken */
-    CAIRN_CONTACT_IS_SUNK = 1 << 7, /* an immovable surface is near the dynamic body's centre */
+    CAIRN_CONTACT_IS_SUNK = 1 << 5, /* an immovable surface is near the dynamic body's centre */
     CAIRN_CONTACT_ONE_IMMOVABLE = CAIRN_CONTACT_A_IMMOVABLE | CAIRN_CONTACT_B_IMMOVABLE,
 } cairn_active_contact_flag;
 

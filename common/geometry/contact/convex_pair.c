@@ -74,7 +74,10 @@ void cairn_convex_manifold(const cairn_convex *a, const cairn_convex *b,
     clip.count = 0;
     cairn_dvec3 normal = closest->normal;
     if (a->type != CAIRN_SHAPE_SPHERE && b->type != CAIRN_SHAPE_SPHERE) {
-        normal = clip_supporting_features(a, b, closest, &clip);
+        const cairn_dvec3 clipped_along = clip_supporting_features(a, b, closest, &clip);
+        /* A face's normal at a point beside that face would make a spinning wheel hop. But in a
+         * deep overlap EPA's own normal is rough. */
+        normal = clip.count > 0 || closest->separation < -DEEP_PENETRATION ? clipped_along : normal;
     }
     const double core_separation = closest->separation + a->convex_radius + b->convex_radius;
     double least = INFINITY;

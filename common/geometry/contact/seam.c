@@ -73,6 +73,17 @@ static bool may_hide(const cairn_seam_probe *probe, const cairn_candidate *other
     return cairn_candidate_height(other, dvec3_round(probe->normal)) > probe->height + LEVEL_HEIGHT;
 }
 
+/* The sine by which the contact's own piece rises along the normal. The two sides of a ridge both
+ * do so by the normal's error. */
+static double error_of(const cairn_seam_probe *probe)
+{
+    const cairn_dvec3 top = dvec3_add_scaled(cairn_convex_support(probe->owner, probe->normal),
+                                             probe->normal, probe->owner->convex_radius);
+    const cairn_dvec3 way = dvec3_sub(top, probe->point);
+    return cairn_dmax(dvec3_dot(way, probe->normal), 0) /
+           cairn_dmax(dvec3_length(way), DEEP_PENETRATION);
+}
+
 bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, cairn_candidate *other)
 {
     if (!may_hide(probe, other)) {
@@ -85,24 +96,24 @@ bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, cairn_candidate *other)
     }
     const double rise = rise_of(convex, dvec3_sub(probe->point, offset), probe->normal);
     if (rise > COPLANAR_SINE && probe->own_error < 0) {
-        /* The two sides of a ridge both rise along it by the error of the normal. */
-        const cairn_dvec3 on_owner =
-            dvec3_sub(probe->point, offset_from(probe->owner, probe->point));
-        probe->own_error = rise_of(probe->owner, on_owner, probe->normal);
+        probe->own_error = error_of(probe);
     }
     return rise > COPLANAR_SINE + cairn_dmax(probe->own_error, 0);
 }
 
-bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface)
+bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface,
+                          const cairn_candidate *owner)
 {
     const cairn_swept_bounds around = {
         .pose = {dvec3_add(probe->origin, probe->point), CAIRN_QUAT_IDENTITY},
         .padding = probe->width};
     cairn_candidate_iterator iterator;
     cairn_candidate_iterator_start(&iterator, surface, around, probe->origin);
-    /* The owner is among them, but does not rise above its own error. */
     for (cairn_candidate other; cairn_candidate_next(&iterator, &other);) {
-        if (cairn_seam_is_hidden_by(probe, &other)) {
+        const bool is_owner = other.is_own == owner->is_own &&
+                              other.piece.shape == owner->piece.shape &&
+                              other.piece.index == owner->piece.index;
+        if (!is_owner && cairn_seam_is_hidden_by(probe, &other)) {
             return true;
         }
     }

@@ -25,5 +25,6 @@ cairn_seam_probe cairn_seam_probe_make(const cairn_convex *owner, cairn_position
 
 bool cairn_seam_is_hidden_by(cairn_seam_probe *probe, cairn_candidate *other);
 
-/* The same for all pieces of the surface. */
-bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface);
+/* The same for all pieces of the surface but the contact's own. */
+bool cairn_seam_is_hidden(cairn_seam_probe *probe, const cairn_surface *surface,
+                          const cairn_candidate *owner);

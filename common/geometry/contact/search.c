@@ -25,7 +25,7 @@ bool cairn_search_is_hidden(cairn_surface_search *search, const cairn_candidate 
             return true;
         }
     }
-    return search->overflowed && cairn_seam_is_hidden(&probe, search->surface);
+    return search->overflowed && cairn_seam_is_hidden(&probe, search->surface, candidate);
 }
 
 static void report(cairn_surface_search *search, const cairn_candidate *candidate,
@@ -160,33 +160,28 @@ static cairn_dvec3 nearest_face(const cairn_candidate *candidate)
     return feature.count > 2 ? feature.normal : normal;
 }
 
-/* Keeps a contact that nothing stands in for, turned to its piece's nearest face if it can be. */
+/* Keeps a contact that nothing stands in for, turned to its piece's nearest face if that leaves it
+ * about as deep: with the points that are over the face, or else with the mover's lowest. */
 static void keep_as_face(cairn_surface_search *search, const cairn_candidate *candidate)
 {
-    const cairn_mover *mover = search->mover;
+    const cairn_convex *mover = &search->mover->start;
+    const cairn_manifold *found = &candidate->manifold;
+    const float separation = found->time_of_impact > 0 ? 0 : cairn_manifold_separation(found);
     const cairn_dvec3 face = nearest_face(candidate);
-    cairn_manifold manifold = candidate->manifold;
-    if (manifold.time_of_impact == 0) {
-        const float separation = cairn_manifold_separation(&manifold);
-        cairn_manifold clipped = {0};
-        clip_along(&candidate->convex, &mover->start, face, &mover->query, separation, &clipped);
-        const bool as_deep = cairn_manifold_separation(&clipped) < separation + SEAM_WIDTH;
-        if (clipped.point_count > 0 && (as_deep || separation < -DEEP_PENETRATION)) {
-            manifold = clipped;
-        }
-    } else {
-        const float height = (float)cairn_separation_along(&candidate->convex, &mover->start, face);
-        const cairn_vec3 turn = vec3_sub(manifold.normal, dvec3_round(face));
-        const cairn_vec3 offset =
-            vec3_add_scaled(manifold.points[0].offset, turn, (float)mover->start.convex_radius);
-        if (height > -SEAM_WIDTH) {
-            manifold = (cairn_manifold){dvec3_round(face),
-                                        1,
-                                        {{offset, height}},
-                                        .time_of_impact = manifold.time_of_impact};
-        }
+    cairn_manifold turned = {.time_of_impact = found->time_of_impact};
+    if (found->time_of_impact == 0) {
+        clip_along(&candidate->convex, mover, face, &search->mover->query, separation, &turned);
     }
-    cairn_search_keep(search, candidate, manifold);
+    const bool as_deep = cairn_manifold_separation(&turned) < separation + SEAM_WIDTH;
+    if (turned.point_count == 0 || (!as_deep && separation > -DEEP_PENETRATION)) {
+        const cairn_dvec3 lowest = cairn_convex_support(mover, dvec3_negate(face));
+        turned.normal = dvec3_round(face);
+        turned.points[0] = (cairn_manifold_point){
+            dvec3_round(dvec3_add_scaled(lowest, face, -mover->convex_radius)),
+            (float)cairn_separation_along(&candidate->convex, mover, face)};
+        turned.point_count = turned.points[0].separation > separation - SEAM_WIDTH;
+    }
+    cairn_search_keep(search, candidate, turned.point_count > 0 ? turned : *found);
 }
 
 static bool is_exposed(cairn_surface_search *search, const cairn_candidate *candidate,

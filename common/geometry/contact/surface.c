@@ -6,8 +6,8 @@
  * triangles that lie well under it, and the one that stands out of the axes the most is next. */
 #include "common/geometry/contact/surface.h"
 
-#include "common/geometry/contact/hint.h"
 #include "common/geometry/contact/search.h"
+#include "common/geometry/convex/hint.h"
 
 enum {
     MAX_SLIDES = 6, /* sweeps of a fast mover, each over the planes that the last one found */
@@ -69,8 +69,10 @@ static void collide(cairn_surface_search *search, open_list *open, uint32_t inde
     rule_out(search, open, &axis);
     if (separation < search->deepest && !search->slide) {
         search->deepest = separation;
+        cairn_simplex none;
+        none.count = 0;
         *search->mover->query.hint = candidate->is_triangle
-                                         ? cairn_hint_from_normal(dvec3_from(axis.normal))
+                                         ? cairn_hint_pack(dvec3_from(axis.normal), &none)
                                          : candidate->hint;
     }
 }

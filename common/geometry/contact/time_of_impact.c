@@ -13,9 +13,24 @@ enum {
     MAX_ADVANCES = 128
 };
 
-/* An upper bound on how far rotation moves the surface along a direction. */
-static float arc_along(const cairn_collider *body, cairn_vec3 direction)
+/* An upper bound on how far a piece's points are from the axis that its body turns about, given the
+ * same about its own centre. The parts of a rolling log are far nearer than the log is long. */
+static float axial_radius(const cairn_swept_piece *swept, float own_radius)
 {
+    const cairn_collider *body = swept->body;
+    const float turn = vec3_length(body->rotation_vector);
+    if (body->shape == swept->piece.shape || turn == 0) {
+        return own_radius;
+    }
+    const cairn_vec3 arm = position_sub(cairn_placed_center(swept->piece.shape, swept->piece.pose),
+                                        cairn_sweep_center(body));
+    return own_radius + vec3_length(vec3_cross(body->rotation_vector, arm)) / turn;
+}
+
+/* An upper bound on how far rotation moves a piece's surface along a direction. */
+static float arc_along(const cairn_swept_piece *swept, cairn_vec3 direction)
+{
+    const cairn_collider *body = swept->body;
     const cairn_shape *shape = body->shape;
     float square = vec3_length_squared(vec3_cross(body->rotation_vector, direction));
     if (cairn_is_axisymmetric(shape)) {
@@ -23,7 +38,7 @@ static float arc_along(const cairn_collider *body, cairn_vec3 direction)
         square = cairn_min(square, vec3_length_squared(vec3_cross(body->rotation_vector, axis)));
         return sqrtf(square) * (shape->half.y + shape->half.x);
     }
-    return sqrtf(square) * shape->measures.sweep_radius;
+    return sqrtf(square) * axial_radius(swept, swept->piece.shape->measures.sweep_radius);
 }
 
 /* From a's centre of mass to b's, after a fraction of the step. */
@@ -60,9 +75,10 @@ typedef struct advancement {
     cairn_convex end_a, end_b;
 } advancement;
 
-static float curvature_of(const cairn_collider *body)
+static float curvature_of(const cairn_swept_piece *swept)
 {
-    return vec3_length_squared(body->rotation_vector) * cairn_core_radius(body->shape) / 2;
+    return vec3_length_squared(swept->body->rotation_vector) *
+           axial_radius(swept, cairn_core_radius(swept->piece.shape)) / 2;
 }
 
 /* If every point went straight, the separation along a fixed axis would be concave in time, and so
@@ -90,7 +106,7 @@ static float safe_advance(advancement *state, cairn_vec3 normal, float separatio
     const cairn_collider *b = state->b->body;
     const float left = 1 - state->fraction;
     const float linear = vec3_dot(vec3_sub(a->translation, b->translation), normal);
-    const float arc = arc_along(a, normal) + arc_along(b, normal);
+    const float arc = arc_along(state->a, normal) + arc_along(state->b, normal);
     float closing = linear + arc;
     if (closing * left > separation &&
         a->shape->measures.sweep_radius > 2 * b->shape->measures.outer_radius) {
@@ -139,7 +155,7 @@ void cairn_time_of_impact(const cairn_swept_piece *a, const cairn_swept_piece *b
     state.a = a;
     state.b = b;
     state.fraction = 0;
-    state.curvature = curvature_of(a->body) + curvature_of(b->body);
+    state.curvature = curvature_of(a) + curvature_of(b);
     state.ends_placed = false;
     const float arc = query->point_margin - query->margin;
     cairn_contact_query later = *query;
@@ -169,15 +185,37 @@ void cairn_time_of_impact(const cairn_swept_piece *a, const cairn_swept_piece *b
 }
 
 /* The solver takes a speculative contact for an infinite plane, which would stop a piece that only
- * passes close to an edge. So one that the motion would close must be confirmed by a sweep, unless
- * it is between two faces that go straight at each other. */
+ * passes close to an edge. So one that the motion would close, or nearly, must be confirmed by a
+ * sweep, unless it is between two faces that go straight at each other. */
 static bool needs_confirming(const cairn_contact_query *query, const cairn_manifold *near,
-                             float separation)
+                             float gap)
 {
     const float linear = -vec3_dot(query->translation, near->normal);
     const float lateral_squared = vec3_length_squared(query->translation) - linear * linear;
-    return linear > separation && separation > 2 * TOI_DISTANCE &&
+    return CONFIRM_RATIO * linear > gap && gap > 2 * TOI_DISTANCE &&
            (near->point_count <= 2 || lateral_squared > query->margin * query->margin);
+}
+
+/* A path that falls just short of the plane is swept for longer, to see where it leads. */
+static void confirm(const cairn_swept_piece *a, const cairn_swept_piece *b,
+                    const cairn_contact_query *query, float gap, cairn_manifold *near)
+{
+    const bool closes = -vec3_dot(query->translation, near->normal) > gap;
+    const float stretch = closes ? 1 : CONFIRM_RATIO * CONFIRM_RATIO;
+    cairn_collider bodies[2] = {*a->body, *b->body};
+    for (uint32_t i = 0; i < 2; i++) {
+        bodies[i].translation = vec3_scale(bodies[i].translation, stretch);
+        bodies[i].rotation_vector = vec3_scale(bodies[i].rotation_vector, stretch);
+    }
+    cairn_collide_hint hint = *query->hint;
+    cairn_contact_query trial = *query;
+    trial.hint = &hint;
+    cairn_manifold met = {.normal = near->normal};
+    cairn_time_of_impact(&(cairn_swept_piece){a->piece, &bodies[0]},
+                         &(cairn_swept_piece){b->piece, &bodies[1]}, &trial, gap, &met);
+    if (met.point_count == 0 || (closes && vec3_dot(met.normal, near->normal) < CONFIRMED_COSINE)) {
+        *near = met;
+    }
 }
 
 float cairn_sweep_manifold(const cairn_swept_piece *a, const cairn_swept_piece *b,
@@ -194,14 +232,7 @@ float cairn_sweep_manifold(const cairn_swept_piece *a, const cairn_swept_piece *
     }
     const float gap = cairn_manifold_separation(manifold);
     if (needs_confirming(query, manifold, gap)) {
-        cairn_collide_hint hint = *query->hint;
-        cairn_contact_query trial = *query;
-        trial.hint = &hint;
-        cairn_manifold met = {.normal = manifold->normal};
-        cairn_time_of_impact(a, b, &trial, gap, &met);
-        if (met.point_count == 0 || vec3_dot(met.normal, manifold->normal) < CONFIRMED_COSINE) {
-            *manifold = met;
-        }
+        confirm(a, b, query, gap, manifold);
     }
     return gap;
 }

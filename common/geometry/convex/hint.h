@@ -44,7 +44,14 @@ static inline cairn_collide_hint cairn_hint_pack(cairn_dvec3 normal, const cairn
     return hint;
 }
 
-/* Gives the normal, which is not unit and may be zero. The simplex gets those of its vertices that
+/* It is not unit, and may be zero. */
+static inline cairn_dvec3 cairn_hint_normal(cairn_collide_hint hint)
+{
+    return (cairn_dvec3){cairn_hint_component(hint.normal, 0), cairn_hint_component(hint.normal, 1),
+                         cairn_hint_component(hint.normal, 2)};
+}
+
+/* Gives the normal. The simplex gets those of its vertices that
  * these two cores have. */
 static inline cairn_dvec3 cairn_hint_unpack(cairn_collide_hint hint, const cairn_convex *a,
                                             const cairn_convex *b, cairn_simplex *simplex)
@@ -61,6 +68,5 @@ static inline cairn_dvec3 cairn_hint_unpack(cairn_collide_hint hint, const cairn
                 dvec3_sub(on_b, cairn_convex_vertex(a, of_a)), on_b, of_a, of_b};
         }
     }
-    return (cairn_dvec3){cairn_hint_component(hint.normal, 0), cairn_hint_component(hint.normal, 1),
-                         cairn_hint_component(hint.normal, 2)};
+    return cairn_hint_normal(hint);
 }

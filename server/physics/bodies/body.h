@@ -89,7 +89,7 @@ typedef enum cairn_body_flag {
     CAIRN_BODY_NEEDS_BOUNDS_CHECK = 1 << 8, /* it may have left its box, or the world */
     CAIRN_BODY_ON_POINT_OR_EDGE = 1 << 9,   /* its contacts have two points or fewer */
     CAIRN_BODY_DIVERGED = 1 << 10,          /* its result was rejected */
-    CAIRN_BODY_IS_SUNK = 1 << 15,           /* deep in an immovable body, and pressed deeper */
+    CAIRN_BODY_IS_SUNK = 1 << 11,           /* deep in an immovable body, and pressed deeper */
     CAIRN_BODY_PERSISTENT_FLAGS = CAIRN_BODY_IS_DYNAMIC | CAIRN_BODY_IS_AWAKE,
 } cairn_body_flag;
 

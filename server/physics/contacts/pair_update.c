@@ -17,7 +17,7 @@ typedef struct summary {
     float closest; /* the gap that the expected motion could leave */
     bool can_rock; /* some contact is loaded at only a point or an edge */
     bool swept;
-    bool arrives; /* the expected motion closes an open gap, which a sweep must confirm */
+    bool arrives; /* the motion may close an open gap, which a sweep must confirm */
 } summary;
 
 static inline void summarise(summary *sum, const cairn_contact *contact,
@@ -31,7 +31,7 @@ static inline void summarise(summary *sum, const cairn_contact *contact,
     sum->closest = cairn_min(sum->closest, gap + approach - closing->swing);
     sum->can_rock |= (loaded == 1) | (loaded == 2);
     sum->swept |= contact->swept;
-    sum->arrives |= (gap > 2 * CAIRN_SLOP) & (gap + approach < 0);
+    sum->arrives |= (gap > 2 * CAIRN_SLOP) & (gap + 2 * approach < 0);
 }
 
 /* Keeping a manifold while its bodies have barely moved saves time, and steadies tall stacks: its

@@ -29,8 +29,10 @@ bool cairn_sensor_was_crossed(const cairn_physics *physics, const cairn_pair *pa
     }
     const cairn_placed_shape target = placed(physics, fixed);
     const cairn_placed_shape end = placed(physics, moving);
-    const cairn_ray path = {position_add(end.pose.position, vec3_negate(shift)),
-                            vec3_scale(shift, 1 / distance), distance - 2 * CAIRN_SLOP};
+    /* It may have started within the slop of the sensor, which is not yet inside. */
+    const cairn_vec3 direction = vec3_scale(shift, 1 / distance);
+    const cairn_vec3 back = vec3_scale(direction, -(distance + 2 * CAIRN_SLOP));
+    const cairn_ray path = {position_add(end.pose.position, back), direction, distance};
     cairn_cast_hit hit;
     return !cairn_shapes_overlap(&target, &end, NULL) &&
            cairn_cast_shape(&target, end.shape, end.pose.rotation, &path, &hit, NULL) &&

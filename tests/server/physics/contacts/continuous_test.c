@@ -1,4 +1,4 @@
-#include "tests/server/physics/fixture.h"
+#include "tests/server/physics/contacts/frame.h"
 
 Test(continuous, two_shots_meet_head_on)
 {
@@ -183,5 +183,54 @@ Test(continuous, wheels_that_spin_side_by_side_do_not_hold_each_other_back)
     }
     fixture_run(&fixture, 2);
     assert_near(fixture_position(&fixture, fixture.bodies.items[1]).x, 10, 0.05);
+    fixture_close(&fixture);
+}
+
+Test(continuous, a_body_drops_through_a_hatch_that_it_clears_by_millimetres)
+{
+    const cairn_shape_def shapes[] = {fixture_box(1, 1, 1), fixture_sphere(0.5f),
+                                      fixture_cylinder(0.5f, 1), fixture_capsule(0.5f, 0.01f)};
+    for (uint32_t i = 0; i < 16 * TEST_FRAME_COUNT; i++) {
+        const test_frame frame = frame_number(i % TEST_FRAME_COUNT);
+        physics_fixture fixture = frame_open(&frame);
+        const double clearance = 0.003 / frame.scale;
+        for (int side = -1; side <= 1; side += 2) {
+            frame_add(&fixture, &frame, fixture_box(2, 0.2f, 2),
+                      {side * (1.5 + clearance), -0.1, 0}, .type = CAIRN_BODY_STATIC);
+        }
+        const cairn_body_handle body = frame_add(&fixture, &frame, shapes[i / TEST_FRAME_COUNT % 4],
+                                                 {0, 0.51 + 0.0007 * i * i / 8, 0});
+        fixture_run(&fixture, 1);
+        assert_near(frame_velocity(&fixture, &frame, body).y, -G, 0.001);
+        cr_assert_eq(fixture_count_events(&fixture, CAIRN_EVENT_CONTACT_BEGIN), 0);
+        fixture_close(&fixture);
+    }
+}
+
+Test(continuous, balls_made_at_one_point_are_not_pressed_through_a_mesh)
+{
+    physics_fixture fixture = fixture_open();
+    add_track(&fixture, level_ground);
+    for (int i = 0; i < 24; i++) {
+        fixture_add(&fixture, fixture_sphere(0.5f), {1.2, 0.5, 0.3});
+        fixture_run(&fixture, 0.25);
+        for (uint32_t k = 1; k < fixture.bodies.count; k++) {
+            const cairn_position at = fixture_position(&fixture, fixture.bodies.items[k]);
+            cr_assert(at.y > 0 || fabs(at.z) > 2 || at.x < -4, "ball %u is at y = %g", k, at.y);
+        }
+    }
+    fixture_close(&fixture);
+}
+
+Test(continuous, nor_is_a_crate_by_a_kinematic_press)
+{
+    physics_fixture fixture = fixture_open();
+    add_track(&fixture, level_ground);
+    const cairn_body_handle crate = fixture_add(&fixture, .at = {1.2, 0.5, 0.3});
+    fixture_add(&fixture, fixture_box(3, 3, 3), {1.2, 2.6, 0.3}, .velocity = {0, -0.5f, 0},
+                .type = CAIRN_BODY_KINEMATIC);
+    for (FIXTURE_STEPS(&fixture, 2.1)) {
+        cr_assert_gt(fixture_position(&fixture, crate).y, 0);
+    }
     fixture_close(&fixture);
 }
