@@ -12,9 +12,8 @@ cairn_add_library(cairn_physics
             islands/awake_set.c islands/island.c islands/sleep.c
             joints/connection.c joints/joint.c joints/layout.c joints/measure.c
             snapshot/caches.c snapshot/snapshot.c snapshot/world_state.c
-            solver/colouring.c solver/plan.c solver/solver.c
-            solver/bodies/integrate.c solver/bodies/load.c solver/bodies/rotation.c
-            solver/bodies/store.c
+            solver/colouring.c solver/effort.c solver/plan.c solver/solver.c
+            solver/bodies/integrate.c solver/bodies/load.c solver/bodies/store.c
             solver/articulations/active_set.c solver/articulations/articulations.c
             solver/articulations/cholesky.c solver/articulations/ordering.c
             solver/articulations/system.c solver/articulations/transfer.c
@@ -38,7 +37,7 @@ function(cairn_add_kernel lanes)
     add_library(${name} OBJECT solver/contacts/correct_positions.c solver/contacts/kernel.c
                 solver/contacts/prepare.c solver/contacts/restitution.c solver/contacts/solve.c
                 solver/contacts/store.c solver/contacts/warm_start.c
-                ${joint_kernel_sources})
+                solver/bodies/precession.c ${joint_kernel_sources})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${name} PRIVATE CAIRN_LANES=${lanes})
     target_compile_options(${name} PRIVATE ${ARGN})

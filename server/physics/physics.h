@@ -35,6 +35,7 @@ typedef struct cairn_sleep_settings {
 typedef struct cairn_physics_settings {
     cairn_vec3 gravity;
     cairn_sleep_settings sleep;
+    float bounce_threshold; /* m/s: nothing bounces below it */
 } cairn_physics_settings;
 
 typedef enum cairn_simd {
@@ -63,13 +64,18 @@ bool cairn_physics_set_settings(cairn_physics *physics, const cairn_physics_sett
                                 cairn_error *error);
 
 enum {
-    CAIRN_DEFAULT_MAX_CROWDING = 100000
+    CAIRN_DEFAULT_MAX_CROWDING = 100000,
+    CAIRN_DEFAULT_MAX_SOLVER_WORK = 1000000
 };
 
 /* Crowding is the sum of the contacts beyond 32 on each body, where a deep one counts as 8. While
  * it is over the limit, bodies with many neighbours get no new pairs. A snapshot does not keep it.
  */
 void cairn_physics_limit_crowding(cairn_physics *physics, uint64_t limit);
+
+/* The solves of a constraint that a step may spend on extra sub-steps, and as many again on
+ * impacts. Past that, the costliest islands get fewer of them. A snapshot does not keep it. */
+void cairn_physics_limit_solver_work(cairn_physics *physics, uint64_t limit);
 
 /* `dt` is above zero and at most a few seconds. A long step is divided, and costs accordingly. */
 void cairn_physics_step(cairn_physics *physics, double dt);
@@ -100,6 +106,7 @@ typedef struct cairn_physics_stats {
     uint32_t direct_joints;                  /* that the direct solver took in the last step */
     uint32_t solved_manifolds;               /* in the last step */
     uint64_t crowded;                        /* times that a body waited a step for its new pairs */
+    uint64_t throttled;                      /* steps that reached the limit on solver work */
     uint64_t divergences;                    /* see CAIRN_EVENT_DIVERGED */
     uint64_t last_diverged_body;             /* its `tag` */
     float farthest_move;                     /* of any body's centre in the last step */
@@ -145,7 +152,8 @@ typedef struct cairn_body_properties {
     float friction;
     float restitution;
     float rolling_resistance;
-    float linear_damping; /* per second */
+    cairn_vec3 surface_velocity; /* a conveyor's, in the body's frame */
+    float linear_damping;        /* per second */
     float angular_damping;
     float gravity_scale;
     uint32_t group; /* bits. Two bodies meet if each has a group in the other's mask */

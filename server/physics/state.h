@@ -25,10 +25,11 @@ typedef enum cairn_active_contact_flag {
 typedef struct cairn_active_contact {
     uint32_t a, b;
     uint32_t contact;
-    float clearance; /* metres that the bodies can close before it must be solved */
-    float specific_load;
-    float load;          /* N: its recent mean */
-    uint8_t point_count; /* zero if it is not to be solved */
+    float clearance;       /* metres that the bodies can close before it must be solved */
+    float specific_load;   /* m/s², weighted by how much it makes a stack lean */
+    float unweighted_load; /* the same, as it is */
+    float load;            /* N: its recent mean */
+    uint8_t point_count;   /* zero if it is not to be solved */
     uint8_t flags;
     uint8_t roles;
 } cairn_active_contact;
@@ -44,6 +45,8 @@ struct cairn_physics {
     cairn_physics_settings settings;
     cairn_physics_stats stats;
     uint64_t max_crowding;
+    uint64_t max_solver_work;
+    bool has_conveyors; /* some body has had a surface velocity */
     uint64_t steps;
     float dt; /* of the current step */
 

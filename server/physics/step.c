@@ -129,7 +129,7 @@ static void finish(cairn_physics *physics, double dt, uint32_t steps_in_one)
     cairn_narrowphase_begin_touches(physics);
     cairn_joints_break(physics);
     if (++physics->steps % CAIRN_SPLIT_INTERVAL == 0) {
-        cairn_islands_split(physics);
+        cairn_islands_split(physics, false);
     }
     cairn_sleep_islands(physics);
     if (any_outside) {

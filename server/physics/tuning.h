@@ -14,9 +14,16 @@ enum {
  * under more gets twice the sub-steps, and twice again for each fourfold, so it sags no further. */
 #define CAIRN_LOAD_PER_DOUBLING 80.0f
 enum {
-    CAIRN_MAX_DOUBLINGS = 3,
-    CAIRN_DOUBLING_BUDGET = 512, /* bodies times the factor: large islands cannot afford it */
+    CAIRN_MAX_DOUBLINGS = 3
 };
+
+/* A structure that shares its load among more paths than this, side by side, is broad. Its load
+ * counts for less in proportion, and an inelastic impact spreads and dies in it unaided. */
+#define CAIRN_BROAD_PATHS 8.0f
+
+/* m/s². A column buckles when its load times the square of its height, in bodies, exceeds a figure
+ * that goes with the square of the sub-step rate. This is reached by some 21 crates. */
+#define CAIRN_BUCKLING_PER_DOUBLING 25000.0f
 
 /* The same sag tilts a stack of smaller bodies further. So under this radius, in metres, specific
  * load counts in inverse proportion, but only above the light load, in m/s², of a body or two. */
@@ -41,13 +48,11 @@ enum {
 /* An inertia tensor that is within this fraction of a multiple of the identity is isotropic. */
 #define CAIRN_ISOTROPY_TOLERANCE 1e-6f
 
-/* Radians in a step. Below the first, the gyroscopic term is lost in rounding. Above the second, it
- * is computed again in each sub-step. */
+/* Radians in a step. Below this, the gyroscopic term is lost in rounding. */
 #define CAIRN_SLOW_TURN 0.002f
-#define CAIRN_FAST_TURN 0.2f
 
-/* Radians: the rotation over which the implicit midpoint rule converges in three iterations. */
-#define CAIRN_MAX_MIDPOINT_TURN 0.2f
+/* A body's contacts follow its figure axis wholly if that moment is this many times the nearest. */
+#define CAIRN_DISTINCT_MOMENT_RATIO 1.5f
 
 /* The factor by which a rotation may seem to add energy, which is the error of that estimate. */
 #define CAIRN_SPIN_ENERGY_TOLERANCE 1.001f
@@ -87,24 +92,36 @@ enum {
  * about 2 g, since a supported weight presses on the body from both above and below. */
 #define CAIRN_MASS_SCALING_LOAD 20.0f
 
-/* m/s. Slower contacts do not bounce, or nothing elastic would ever rest. */
-#define CAIRN_RESTITUTION_THRESHOLD 1.0f
+/* Slops. No correction of other overlaps, or of joints, leaves a body deeper in a static one. */
+#define CAIRN_STATIC_DEPTH 4.0f
+enum {
+    CAIRN_STATIC_ITERATIONS = 4 /* the most, for a body in a corner */
+};
 
-/* Restitution propagates along a row of bodies in rounds of some iterations. Small groups get
- * more. */
+/* m/s. A contact that closes faster is an impact, whether it bounces or not. One that closes more
+ * slowly than the second never bounces, whatever the world's threshold: it is at rest. */
+#define CAIRN_IMPACT_SPEED 1.0f
+#define CAIRN_MIN_BOUNCE_SPEED 0.002f
+
+/* An impact is passed on until it changes no velocity by this fraction of its speed. */
+#define CAIRN_IMPACT_TOLERANCE 0.001f
+
+/* m/s² of specific load. An elastic contact under less merely touches. */
+#define CAIRN_TOUCHING_LOAD 2.0f
+
+/* Impacts are solved in rounds of iterations, in each sub-step. The fewest are for when the
+ * world's limit on work has been reached. */
 enum {
     CAIRN_MIN_IMPACT_ITERATIONS = 6,
     CAIRN_MAX_IMPACT_ITERATIONS = 48,
-    CAIRN_IMPACT_ITERATION_BUDGET = 1024, /* constraints times iterations, in a round */
+    CAIRN_MIN_IMPACT_ROUNDS = 2,
     CAIRN_MAX_IMPACT_ROUNDS = 64,
-    CAIRN_IMPACT_ROUND_BUDGET = 4096, /* constraints times rounds, in a sub-step */
 };
 
-/* Up to this many bodies, an inelastic impact goes through the restitution solver too. The usual
- * two iterations would pass it along a row as a wave, and throw off the last body. */
-enum {
-    CAIRN_SMALL_GROUP = 32
-};
+/* The mean distance of an evenly pressed face from its middle, as a fraction of its corners': that
+ * of a square. A line's is a half. */
+#define CAIRN_FACE_RADIUS_FRACTION 0.541f
+#define CAIRN_LINE_RADIUS_FRACTION 0.5f
 
 /* A point contact resists spin like a patch of this fraction of the smaller body's radius. */
 #define CAIRN_PATCH_FRACTION 0.02f

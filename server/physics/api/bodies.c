@@ -61,7 +61,7 @@ bool cairn_body_create(cairn_physics *physics, const cairn_body_def *def, cairn_
     }
     const uint32_t slot = cairn_array_pop(&physics->free_bodies);
     cairn_body *created = &physics->bodies.items[slot];
-    cairn_body_assign_properties(created, &def->properties);
+    cairn_body_assign_properties(physics, created, &def->properties);
     place(created, def->state.pose);
     set_motion(created, (cairn_twist){def->state.velocity, def->state.angular_velocity});
     enter(physics, slot, def->state.asleep);
@@ -136,7 +136,7 @@ static void rebuild(cairn_physics *physics, uint32_t slot, const cairn_body_def 
 {
     cairn_body *body = &physics->bodies.items[slot];
     cairn_body_detach(physics, slot);
-    cairn_body_assign_properties(body, &def->properties);
+    cairn_body_assign_properties(physics, body, &def->properties);
     place(body, def->state.pose);
     set_motion(body, (cairn_twist){def->state.velocity, def->state.angular_velocity});
     body->load = (cairn_twist){0};
@@ -164,7 +164,7 @@ bool cairn_body_set_properties(cairn_physics *physics, cairn_body_handle body,
     const float old_inverse_mass = changed->inverse_mass;
     cairn_body_wake_with_neighbours(physics, body.slot);
     if (is_same_kind(&changed->properties, properties)) {
-        cairn_body_assign_properties(changed, properties);
+        cairn_body_assign_properties(physics, changed, properties);
         set_motion(changed, changed->velocity);
         cairn_body_invalidate_contacts(physics, body.slot);
     } else {

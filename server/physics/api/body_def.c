@@ -124,6 +124,8 @@ static bool check_properties(const cairn_body_properties *properties, cairn_erro
            check_mass(properties, error) && check_distribution(properties, error) &&
            cairn_check_range("gravity_scale", properties->gravity_scale, -CAIRN_MAX_GRAVITY_SCALE,
                              CAIRN_MAX_GRAVITY_SCALE, "", error) &&
+           cairn_check_length("surface_velocity", properties->surface_velocity, CAIRN_MAX_SPEED,
+                              " m/s", error) &&
            cairn_check_range("friction", properties->friction, 0, CAIRN_MAX_FRICTION, "", error) &&
            cairn_check_range("restitution", properties->restitution, 0, 1, "", error) &&
            cairn_check_range("rolling_resistance", properties->rolling_resistance, 0,

@@ -12,13 +12,16 @@ cairn_physics_settings cairn_physics_default_settings(void)
 {
     return (cairn_physics_settings){
         .gravity = {0, -9.81f, 0},
-        .sleep = {.enabled = true, .linear = 0.05f, .angular = 0.05f, .time = 0.5f}};
+        .sleep = {.enabled = true, .linear = 0.05f, .angular = 0.05f, .time = 0.5f},
+        .bounce_threshold = 1};
 }
 
 bool cairn_physics_check_settings(const cairn_physics_settings *settings, cairn_error *error)
 {
     const cairn_sleep_settings *sleep = &settings->sleep;
     return cairn_check_length("gravity", settings->gravity, CAIRN_MAX_GRAVITY, " m/s²", error) &&
+           cairn_check_range("bounce_threshold", settings->bounce_threshold, 0, CAIRN_MAX_SPEED,
+                             " m/s", error) &&
            cairn_check_range("sleep.linear", sleep->linear, 0, CAIRN_MAX_SPEED, " m/s", error) &&
            cairn_check_range("sleep.angular", sleep->angular, 0, CAIRN_MAX_ANGULAR_SPEED, " rad/s",
                              error) &&
@@ -45,6 +48,7 @@ cairn_physics *cairn_physics_create(cairn_physics_machine machine, cairn_error *
     cairn_physics *physics = cairn_allocate(1, sizeof *physics);
     *physics = (cairn_physics){.settings = cairn_physics_default_settings(),
                                .max_crowding = CAIRN_DEFAULT_MAX_CROWDING,
+                               .max_solver_work = CAIRN_DEFAULT_MAX_SOLVER_WORK,
                                .threads = threads,
                                .workers = workers,
                                .kernel = kernel};
@@ -118,6 +122,11 @@ bool cairn_physics_set_settings(cairn_physics *physics, const cairn_physics_sett
 void cairn_physics_limit_crowding(cairn_physics *physics, uint64_t limit)
 {
     physics->max_crowding = limit;
+}
+
+void cairn_physics_limit_solver_work(cairn_physics *physics, uint64_t limit)
+{
+    physics->max_solver_work = limit;
 }
 
 /* Adding zero turns -0 into 0. */

@@ -1,12 +1,8 @@
 #include "server/physics/bodies/inertia.h"
 
-#include "common/math/rotation_vector.h"
-#include "server/physics/bodies/free_rotation.h"
 #include "server/physics/tuning.h"
 
 enum {
-    MIDPOINT_ROUNDS = 3,
-    MAX_PIECES = 64,
     JACOBI_ROTATIONS = 15
 };
 
@@ -97,82 +93,4 @@ cairn_mat3 cairn_body_inverse_inertia(const cairn_body *body, cairn_quat rotatio
                                    ? mat3_turn_tensor(mat3_inverse(*inertia), turn)
                                    : invert_free_axes(mat3_turn_tensor(*inertia, turn), free_axes);
     return mat3_scale(inverse, body->inverse_mass);
-}
-
-/* Euler's equations in the body's frame, I ω' = I ω × ω, by the implicit midpoint rule:
- *   ω₁ = ω₀ + t I⁻¹ (I ω × ω), with ω = (ω₀ + ω₁) / 2
- * It conserves quadratic invariants, so the energy and |L| (Hairer, Lubich and Wanner, "Geometric
- * Numerical Integration"). The energy error that fixed-point iteration leaves is scaled away. */
-static cairn_vec3 advance_spin(const cairn_mat3 *inertia, const cairn_mat3 *inverse,
-                               cairn_vec3 spin, float seconds)
-{
-    cairn_vec3 next = spin;
-    for (int round = 0; round < MIDPOINT_ROUNDS; round++) {
-        const cairn_vec3 middle = vec3_lerp(spin, next, 0.5f);
-        const cairn_vec3 torque = vec3_cross(mat3_apply(*inertia, middle), middle);
-        next = vec3_add_scaled(spin, mat3_apply(*inverse, torque), seconds);
-    }
-    const float before = vec3_dot(spin, mat3_apply(*inertia, spin));
-    const float after = vec3_dot(next, mat3_apply(*inertia, next));
-    return after > 0 ? vec3_scale(next, sqrtf(before / after)) : spin;
-}
-
-static int count_pieces(cairn_vec3 spin, float seconds)
-{
-    return 1 + (int)cairn_min(vec3_length(spin) * seconds / CAIRN_MAX_MIDPOINT_TURN, MAX_PIECES);
-}
-
-/* Advances a spin in the body's frame, and the rotation with it. */
-static cairn_vec3 integrate_free_rotation(const cairn_mat3 *inertia, cairn_quat *rotation,
-                                          cairn_vec3 spin, float seconds)
-{
-    const cairn_mat3 inverse = mat3_inverse(*inertia);
-    const int pieces = count_pieces(spin, seconds);
-    const float piece = seconds / (float)pieces;
-    for (int i = 0; i < pieces; i++) {
-        const cairn_vec3 next = advance_spin(inertia, &inverse, spin, piece);
-        *rotation = quat_mul(
-            *rotation, quat_from_rotation_vector(vec3_scale(vec3_add(spin, next), piece / 2)));
-        spin = next;
-    }
-    return spin;
-}
-
-cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat rotation,
-                                         cairn_vec3 spin, float seconds)
-{
-    const cairn_vec3 own_spin = quat_unrotate(rotation, spin);
-    cairn_quat turn = CAIRN_QUAT_IDENTITY;
-    const cairn_vec3 next = integrate_free_rotation(inertia, &turn, own_spin, seconds);
-    const cairn_vec3 change = vec3_sub(quat_rotate(quat_normalize(turn), next), own_spin);
-    return vec3_scale(quat_rotate(rotation, change), 1 / seconds);
-}
-
-void cairn_spin_freely(const cairn_principal_inertia *inertia, cairn_quat *rotation,
-                       cairn_vec3 *spin, float seconds)
-{
-    const rigid_inertia moments = rigid_inertia_of(lanes3_all(inertia->moments));
-    const cairn_quat start = quat_mul(*rotation, inertia->axes);
-    const int pieces = count_pieces(*spin, seconds);
-    lanes3 own_spin = lanes3_all(quat_unrotate(start, *spin));
-    cairn_quat end = start;
-    for (int i = 0; i < pieces; i++) {
-        const lanes half_time = half_time_of_turn(own_spin, seconds / (float)pieces);
-        const lanes3 middle = rotate_freely(&moments, &own_spin, half_time);
-        const cairn_vec3 gibbs = lanes3_at(lanes3_scale(middle, half_time), 0);
-        end = quat_normalize(quat_mul(end, (cairn_quat){gibbs.x, gibbs.y, gibbs.z, 1}));
-    }
-    *spin = quat_rotate(end, lanes3_at(own_spin, 0));
-    *rotation = quat_normalize(quat_mul(end, quat_inverse(inertia->axes)));
-}
-
-cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,
-                                 cairn_vec3 spin)
-{
-    const cairn_vec3 momentum = quat_rotate(from, mat3_apply(*inertia, quat_unrotate(from, spin)));
-    const cairn_vec3 next =
-        quat_rotate(to, mat3_apply(mat3_inverse(*inertia), quat_unrotate(to, momentum)));
-    const float before = vec3_dot(momentum, spin);
-    const float after = vec3_dot(momentum, next);
-    return after > before && before > 0 ? vec3_scale(next, sqrtf(before / after)) : next;
 }

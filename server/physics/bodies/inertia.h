@@ -1,4 +1,4 @@
-/* Mass, axis locks, and the torque-free rotation of a rigid body. */
+/* The mass, inertia and axis locks of a rigid body. */
 #pragma once
 
 #include "server/physics/bodies/body.h"
@@ -33,15 +33,3 @@ static inline bool cairn_body_precesses(const cairn_body *body)
     const uint8_t turn_locks = CAIRN_LOCK_TURN_X | CAIRN_LOCK_TURN_Y | CAIRN_LOCK_TURN_Z;
     return !body->isotropic && (body->properties.locks & turn_locks) == 0;
 }
-
-/* The mean of -I⁻¹ (ω × I ω) over `seconds`, in the world. */
-cairn_vec3 cairn_gyroscopic_acceleration(const cairn_mat3 *inertia, cairn_quat rotation,
-                                         cairn_vec3 spin, float seconds);
-
-/* Integrates a torque-free rotation, conserving energy and angular momentum. */
-void cairn_spin_freely(const cairn_principal_inertia *inertia, cairn_quat *rotation,
-                       cairn_vec3 *spin, float seconds);
-
-/* The ω that keeps L = I ω through a rotation, scaled down if it would add energy. */
-cairn_vec3 cairn_spin_after_turn(const cairn_mat3 *inertia, cairn_quat from, cairn_quat to,
-                                 cairn_vec3 spin);

@@ -25,11 +25,13 @@ static void assign_measures(cairn_body *body)
     }
 }
 
-void cairn_body_assign_properties(cairn_body *body, const cairn_body_properties *properties)
+void cairn_body_assign_properties(cairn_physics *physics, cairn_body *body,
+                                  const cairn_body_properties *properties)
 {
     cairn_shape_retain(properties->shape);
     cairn_shape_release(body->properties.shape);
     body->properties = *properties;
+    physics->has_conveyors |= !vec3_is_zero(properties->surface_velocity);
     cairn_character_assign(body);
     assign_measures(body);
     body->inverse_mass = properties->type == CAIRN_BODY_DYNAMIC ? 1 / cairn_mass_of(properties) : 0;

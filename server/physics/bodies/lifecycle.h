@@ -8,7 +8,8 @@
 void cairn_bodies_add_slot(cairn_physics *physics);
 
 /* Takes a reference to the shape, and derives the mass. */
-void cairn_body_assign_properties(cairn_body *body, const cairn_body_properties *properties);
+void cairn_body_assign_properties(cairn_physics *physics, cairn_body *body,
+                                  const cairn_body_properties *properties);
 
 /* Gives a filled-in body its node and its island. It still needs a broad-phase proxy. */
 void cairn_body_attach(cairn_physics *physics, uint32_t slot, bool awake);

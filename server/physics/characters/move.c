@@ -25,6 +25,7 @@ static cairn_obstacle describe_obstacle(const cairn_physics *physics, uint32_t s
         .center = body->measures->center,
         .velocity = body->velocity.linear,
         .angular_velocity = body->velocity.angular,
+        .surface_velocity = body->properties.surface_velocity,
         .is_dynamic = body->inverse_mass > 0};
 }
 

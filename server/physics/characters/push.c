@@ -58,7 +58,7 @@ static float force_needed(const cairn_physics *physics, const push *found, float
     const cairn_body *other = &physics->bodies.items[found->other];
     const cairn_vec3 turn =
         mat3_apply(cairn_body_inverse_inertia(other, other->rotation), found->lever);
-    const float bounce = found->withheld > CAIRN_RESTITUTION_THRESHOLD ? restitution : 0;
+    const float bounce = found->withheld > physics->settings.bounce_threshold ? restitution : 0;
     return (1 + bounce) * found->withheld /
            ((other->inverse_mass + vec3_dot(found->lever, turn)) * physics->dt);
 }

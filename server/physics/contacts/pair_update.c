@@ -118,8 +118,7 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
             contact->patch_radius * (CAIRN_SLOP_FRACTION / CAIRN_PATCH_FRACTION), CAIRN_SLOP);
         const bool idle = (cairn_loads_sum(contact->loads) == 0) & contact->solved;
         const float clearance[] = {-1, cairn_contact_gap(contact) + slop - pair->gap_error};
-        const bool hard =
-            vec3_dot(shift, contact->normal) < -CAIRN_RESTITUTION_THRESHOLD * physics->dt;
+        const bool hard = vec3_dot(shift, contact->normal) < -CAIRN_IMPACT_SPEED * physics->dt;
         specific_load += contact->specific_load;
         const bool sunk =
             immovable && is_sunk(physics, pair->bodies[immovable == CAIRN_CONTACT_A_IMMOVABLE],
@@ -134,6 +133,7 @@ void cairn_pair_list_active_contacts(const cairn_physics *physics, const cairn_p
                 .clearance = clearance[idle],
                 .specific_load = immovable ? contact->specific_load
                                            : specific_load_in_stack(specific_load, contact, shared),
+                .unweighted_load = contact->specific_load,
                 .load = cairn_loads_sum(contact->mean_loads),
                 .point_count = contact->point_count,
                 .flags = (uint8_t)(kind | (hard ? CAIRN_CONTACT_IS_IMPACT : 0U) |

@@ -82,13 +82,14 @@ static void dissolve(cairn_physics *physics, uint32_t index)
     }
 }
 
-void cairn_islands_split(cairn_physics *physics)
+void cairn_islands_split(cairn_physics *physics, bool sleepy_only)
 {
     const cairn_body_node *nodes = physics->nodes.items;
     bool any_dissolved = false;
     for (uint32_t i = 0; i < physics->awake.count; i++) {
         const uint32_t island = nodes[cairn_awake_slot(physics, i)].island;
-        if (island != CAIRN_NO_INDEX && physics->islands.all.items[island].may_split) {
+        if (island != CAIRN_NO_INDEX && physics->islands.all.items[island].may_split &&
+            !(sleepy_only && physics->islands.all.items[island].stays_awake)) {
             dissolve(physics, island);
             any_dissolved = true;
         }

@@ -6,17 +6,25 @@
 #include "common/containers/array.h"
 #include "server/physics/physics.h"
 
+/* Sums over a structure's contacts of s, the specific load beyond that of a body or two. */
+typedef struct cairn_load_sums {
+    float plain, squares;
+    float weighted; /* s times the weighted specific load */
+} cairn_load_sums;
+
 typedef struct cairn_island {
     uint32_t first, last; /* bodies */
     uint32_t count;
     bool may_split; /* it has lost a link, so it may be in pieces */
 
     /* For one step. */
-    uint32_t stamp; /* the step for which these hold */
-    bool has_impacts;
-    bool stays_awake; /* one of its bodies is not ready to sleep */
-    float reach;      /* the farthest that any of its bodies is expected to move */
-    float specific_load;
+    uint32_t stamp;                 /* the step for which these hold */
+    bool stays_awake;               /* one of its bodies is not ready to sleep */
+    uint8_t flags;                  /* the cairn_active_contact_flag bits of all its contacts */
+    uint8_t doublings;              /* of its sub-steps */
+    float reach;                    /* the farthest that any of its bodies is expected to move */
+    float contact_load, joint_load; /* the greatest specific loads */
+    cairn_load_sums loads;
     float overload; /* of its worst joint, while that is being sought */
     uint32_t group;
 } cairn_island;
@@ -36,8 +44,9 @@ void cairn_islands_remove(cairn_physics *physics, uint32_t body);
 void cairn_islands_link(cairn_physics *physics, uint32_t a, uint32_t b);
 void cairn_islands_unlink(cairn_physics *physics, uint32_t a, uint32_t b);
 
-/* Splits each awake island that `may_split`, by building it again from this step's links. */
-void cairn_islands_split(cairn_physics *physics);
+/* Splits each awake island that `may_split`, by building it again from this step's links. With
+ * `sleepy_only`, it spares those that are to stay awake. */
+void cairn_islands_split(cairn_physics *physics, bool sleepy_only);
 
 /* Wakes the island of a dynamic body. Does nothing for any other. */
 void cairn_islands_wake(cairn_physics *physics, uint32_t body);

@@ -182,7 +182,7 @@ void cairn_sleep_islands(cairn_physics *physics)
     }
     /* Pieces that slept as one would also wake as one. */
     if (any_may_split) {
-        cairn_islands_split(physics);
+        cairn_islands_split(physics, true);
         find_sleepy_islands(physics, &any_may_split);
     }
     for (uint32_t i = 0; i < physics->awake.count; i++) {

@@ -20,6 +20,9 @@ static void archive_settings(cairn_archive *archive, cairn_physics_settings *set
     CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.linear);
     CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.angular);
     CAIRN_ARCHIVE_FLOATS(archive, settings->sleep.time);
+    if (archive->version >= 2) {
+        CAIRN_ARCHIVE_FLOATS(archive, settings->bounce_threshold);
+    }
 }
 
 static void archive_distribution(cairn_archive *archive, cairn_mass_distribution *distribution)
@@ -58,6 +61,7 @@ static void archive_body(cairn_archive *archive, body_record *body)
     cairn_archive_flag(archive, &body->asleep);
     if (archive->version >= 2) {
         CAIRN_ARCHIVE_FLOATS(archive, properties->gravity_scale);
+        CAIRN_ARCHIVE_FLOATS(archive, properties->surface_velocity);
         archive_distribution(archive, &properties->distribution);
     }
 }
@@ -206,7 +210,7 @@ static bool is_valid_body(const body_record *record)
 static void restore_body(cairn_physics *physics, uint32_t slot, const body_record *record)
 {
     cairn_body *body = &physics->bodies.items[slot];
-    cairn_body_assign_properties(body, &record->properties);
+    cairn_body_assign_properties(physics, body, &record->properties);
     body->center = record->center.position;
     body->rotation = record->center.rotation;
     body->velocity = record->velocity;

@@ -52,6 +52,22 @@ typedef struct cairn_contact_totals {
     uint32_t active; /* for a kinematic body's copy, the active contact that it serves */
 } cairn_contact_totals;
 
+/* The last change that an impact made to a solver body. */
+typedef struct cairn_disturbance {
+    uint32_t pass;   /* zero for none */
+    float tolerance; /* m/s: a smaller change is not passed on */
+} cairn_disturbance;
+
+/* The impact solver's progress. Its passes over the constraints are numbered through the step. */
+typedef struct cairn_impact_state {
+    CAIRN_ARRAY(cairn_disturbance) disturbances; /* by solver body */
+    uint32_t pass;
+    uint32_t round_start;  /* the pass that found this round's impacts */
+    uint32_t stale_since;  /* a contact has its bias yet, unless a body was disturbed since this */
+    _Atomic uint64_t work; /* solves, in this step */
+    atomic_bool any_disturbed; /* in this pass */
+} cairn_impact_state;
+
 /* The solver body that stands for everything which does not move. */
 enum {
     CAIRN_SOLVER_GROUND = 0
@@ -74,6 +90,9 @@ typedef struct cairn_solver_context {
     const struct cairn_tracking_kernel *tracking;
     cairn_solver_pose *poses; /* of tracked bodies */
     void *trackers;           /* what the kernel keeps of them, a batch for each run of lanes */
+    const struct cairn_precession_kernel *precession;
+    cairn_index_array precessing; /* the solver bodies that it rotates */
+    void *rotors;                 /* what it keeps of them, in batches */
 
     /* A batch holds one contact in each SIMD lane. No two contacts of a stage share a body. */
     CAIRN_ARRAY(cairn_constraint_ref) refs; /* by batch, then lane */
@@ -83,7 +102,9 @@ typedef struct cairn_solver_context {
     char *batches;
     void *batch_extras;
 
-    atomic_bool has_impact; /* some contact hits within this sub-step */
+    cairn_impact_state impacts;
+    bool throttled;         /* an impact was cut short by the limit on work, in this step */
+    atomic_bool too_deep;   /* some body was found too deep in a static one */
     atomic_bool rebounding; /* some contact has begun to spring back */
 
     struct cairn_solver_joints *joints;
@@ -91,7 +112,7 @@ typedef struct cairn_solver_context {
 
     CAIRN_ARRAY(struct cairn_coloured_contact) coloured;
     cairn_aligned_scratch body_memory, mass_memory, integrator_memory, batch_memory, extras_memory;
-    cairn_aligned_scratch pose_memory, tracker_memory;
+    cairn_aligned_scratch pose_memory, tracker_memory, rotor_memory;
 } cairn_solver_context;
 
 static inline cairn_quad quad_of(cairn_vec3 v, float w)

@@ -32,12 +32,6 @@ static void scan_bodies(cairn_solver_plan *plan, cairn_physics *physics)
     }
 }
 
-/* Whether inelastic impacts go through the restitution solver too. A lone body does not need it. */
-static bool is_small(const cairn_island *island)
-{
-    return island->count > 1 && island->count <= CAIRN_SMALL_GROUP;
-}
-
 static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)
 {
     cairn_body_node *nodes = physics->nodes.items;
@@ -47,18 +41,39 @@ static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)
         const uint32_t body = cairn_dynamic_body_of(active);
         plan->contact_groups.items[i] = nodes[body].island;
         cairn_island *island = &physics->islands.all.items[plan->contact_groups.items[i]];
-        if (active->specific_load > island->specific_load) {
-            island->specific_load = active->specific_load;
-        }
-        if ((active->flags & CAIRN_CONTACT_HAS_RESTITUTION) ||
-            (is_small(island) && (active->flags & CAIRN_CONTACT_IS_IMPACT))) {
-            island->has_impacts = true;
+        island->contact_load = cairn_max(island->contact_load, active->specific_load);
+        island->flags |= active->flags;
+        if (active->unweighted_load > CAIRN_LIGHT_LOAD) {
+            cairn_load_sums_add(&island->loads, active);
         }
         const uint32_t other = active->a ^ active->b ^ body;
         if ((active->flags & CAIRN_CONTACT_ONE_IMMOVABLE) &&
             cairn_is_moving_kinematic(physics, other)) {
             nodes[body].flags |= CAIRN_BODY_IS_DRIVEN;
             island->reach = cairn_max(island->reach, reach_of(physics, other));
+        }
+    }
+}
+
+static cairn_vec3 surface_velocity_of(const cairn_physics *physics, uint32_t slot)
+{
+    const cairn_body *body = &physics->bodies.items[slot];
+    return quat_rotate(body->rotation, body->properties.surface_velocity);
+}
+
+/* A conveyor keeps awake whatever presses on it. */
+static void scan_conveyors(cairn_solver_plan *plan, cairn_physics *physics)
+{
+    cairn_array_resize(&plan->surface_velocities, physics->pairs.contacts.count);
+    for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
+        const cairn_active_contact *active = &physics->active_contacts.items[i];
+        const cairn_contact *contact = &physics->pairs.contacts.items[active->contact];
+        const cairn_vec3 velocity = vec3_sub(surface_velocity_of(physics, active->b),
+                                             surface_velocity_of(physics, active->a));
+        plan->surface_velocities.items[active->contact] = velocity;
+        if (contact->friction * cairn_loads_sum(contact->loads) > 0 &&
+            !vec3_is_zero(vec3_cross(velocity, contact->normal))) {
+            physics->nodes.items[cairn_dynamic_body_of(active)].flags |= CAIRN_BODY_IS_DRIVEN;
         }
     }
 }
@@ -75,45 +90,30 @@ static void scan_joints(cairn_physics *physics)
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
         cairn_island *island = island_of_joint(physics, i);
         const cairn_joint *joint = cairn_awake_joint(physics, i);
-        const float weight = CAIRN_LOAD_PER_DOUBLING / CAIRN_JOINT_LOAD_PER_DOUBLING;
         physics->stats.direct_joints += joint->was_direct;
         if (!joint->was_direct) {
-            island->specific_load =
-                cairn_max(island->specific_load, weight * joint->solved.specific_load);
+            island->joint_load = cairn_max(island->joint_load, joint->solved.specific_load);
         }
     }
 }
 
-/* How often the island's sub-steps are doubled. A stack sags in proportion to load × h², so each
- * fourfold specific load halves h. */
-static uint32_t count_doublings(const cairn_island *island)
+/* Islands share a group only if they are solved in the same way. */
+static void form_groups(cairn_solver_plan *plan, cairn_physics *physics, uint32_t substeps)
 {
-    uint32_t doublings = 0;
-    float load_limit = CAIRN_LOAD_PER_DOUBLING;
-    while (island->specific_load > load_limit && doublings < CAIRN_MAX_DOUBLINGS &&
-           island->count << (doublings + 1) <= CAIRN_DOUBLING_BUDGET) {
-        doublings++;
-        load_limit *= 4;
-    }
-    return doublings;
-}
-
-/* Islands share a group only if they have the same sub-steps and the same `has_impacts`. */
-static void form_groups(cairn_solver_plan *plan, cairn_physics *physics)
-{
-    const uint32_t wanted = (uint32_t)ceilf(physics->dt * CAIRN_SUBSTEP_RATE);
-    const uint32_t substeps = wanted > CAIRN_MIN_SUBSTEPS ? wanted : CAIRN_MIN_SUBSTEPS;
-    uint32_t filling[CAIRN_MAX_DOUBLINGS + 1][2] = {0}; /* each kind's newest group, plus one */
+    /* Each kind's newest group, plus one. */
+    uint32_t filling[CAIRN_MAX_DOUBLINGS + 1][CAIRN_IMPACT_MODES] = {0};
     plan->groups.count = 0;
     for (uint32_t i = 0; i < plan->islands.count; i++) {
         cairn_island *island = &physics->islands.all.items[plan->islands.items[i]];
-        const uint32_t doublings = count_doublings(island);
-        uint32_t *newest = &filling[doublings][island->has_impacts];
-        if (*newest == 0 || plan->groups.items[*newest - 1].bodies.count + island->count >
-                                (island->has_impacts ? CAIRN_SMALL_GROUP : GROUP_BODIES)) {
-            cairn_array_push(&plan->groups,
-                             (cairn_solver_group){.substeps = substeps << doublings,
-                                                  .has_impacts = island->has_impacts});
+        const cairn_impact_mode impacts = cairn_effort_choose_impacts(physics, island);
+        uint32_t *newest = &filling[island->doublings][impacts];
+        if (*newest == 0 ||
+            plan->groups.items[*newest - 1].bodies.count + island->count > GROUP_BODIES) {
+            cairn_array_push(
+                &plan->groups,
+                (cairn_solver_group){.substeps = substeps << island->doublings,
+                                     .has_impacts = impacts != CAIRN_NO_IMPACTS,
+                                     .has_inelastic_impacts = impacts == CAIRN_ALL_IMPACTS});
             *newest = plan->groups.count;
         }
         island->group = *newest - 1;
@@ -121,18 +121,39 @@ static void form_groups(cairn_solver_plan *plan, cairn_physics *physics)
     }
 }
 
-/* A contact with no load is left out if nothing in its island moves far enough to close it. */
+/* A contact with no load is left out if nothing in its island moves far enough to close it. One
+ * with an immovable body never is, since the undoing of an overlap could push that far. */
 static void count_constraints(cairn_solver_plan *plan, const cairn_physics *physics)
 {
     for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
         const cairn_active_contact *active = &physics->active_contacts.items[i];
         const cairn_island *island = &physics->islands.all.items[plan->contact_groups.items[i]];
-        const bool needed = (active->point_count > 0) & (active->clearance < 2 * island->reach);
+        const bool needed =
+            (active->point_count > 0) & ((active->clearance < 2 * island->reach) |
+                                         ((active->flags & CAIRN_CONTACT_ONE_IMMOVABLE) != 0));
         plan->contact_groups.items[i] = needed ? island->group : CAIRN_NO_INDEX;
         plan->groups.items[island->group].active_contacts.count += needed;
     }
     for (uint32_t i = 0; i < physics->joints.awake.count; i++) {
         plan->groups.items[island_of_joint(physics, i)->group].joints.count++;
+    }
+}
+
+static uint32_t impact_constraints(const cairn_solver_group *group)
+{
+    return group->has_impacts ? group->active_contacts.count + group->joints.count : 0;
+}
+
+/* By constraints, in advance, so that no group's share depends on which thread is quicker. */
+static void share_impact_work(cairn_solver_plan *plan, uint64_t limit)
+{
+    uint64_t total = 1;
+    for (uint32_t i = 0; i < plan->groups.count; i++) {
+        total += impact_constraints(&plan->groups.items[i]);
+    }
+    for (uint32_t i = 0; i < plan->groups.count; i++) {
+        cairn_solver_group *group = &plan->groups.items[i];
+        group->impact_work = limit / total * impact_constraints(group);
     }
 }
 
@@ -183,8 +204,16 @@ void cairn_plan_make(cairn_solver_plan *plan, cairn_physics *physics)
     scan_bodies(plan, physics);
     scan_contacts(plan, physics);
     scan_joints(physics);
-    form_groups(plan, physics);
+    if (physics->has_conveyors) {
+        scan_conveyors(plan, physics);
+    }
+    const uint32_t wanted = (uint32_t)ceilf(physics->dt * CAIRN_SUBSTEP_RATE);
+    const uint32_t substeps = wanted > CAIRN_MIN_SUBSTEPS ? wanted : CAIRN_MIN_SUBSTEPS;
+    plan->throttled =
+        cairn_effort_choose_doublings(&plan->effort, physics, &plan->islands, substeps);
+    form_groups(plan, physics, substeps);
     count_constraints(plan, physics);
+    share_impact_work(plan, physics->max_solver_work);
     fill_groups(plan, physics);
 }
 
@@ -196,4 +225,6 @@ void cairn_plan_free(cairn_solver_plan *plan)
     cairn_array_free(&plan->joints);
     cairn_array_free(&plan->islands);
     cairn_array_free(&plan->contact_groups);
+    cairn_array_free(&plan->surface_velocities);
+    cairn_effort_free(&plan->effort);
 }

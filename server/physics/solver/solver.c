@@ -12,7 +12,8 @@
  *   4. direct      where that has left too great an error in a joint, solve all the joints of its
  *                  articulation at once, by a sparse factorisation
  *   5. positions   x += h v. Jointed bodies are "tracked": their rotations and inertias are brought
- *                  up to date too, so that their joints' Jacobians can be built anew
+ *                  up to date too, so that their joints' Jacobians can be built anew. Others
+ *                  that precess get a torque-free rotation
  *
  * After the last one, overlaps and joint errors are corrected in position only, and the results are
  * stored in the world. Constraints are solved in SIMD batches by kernels, whose iterations are in
@@ -21,6 +22,7 @@
 
 #include "server/physics/solver/articulations/articulations.h"
 #include "server/physics/solver/bodies/bodies.h"
+#include "server/physics/solver/bodies/precession.h"
 #include "server/physics/solver/bodies/tracking.h"
 #include "server/physics/solver/colouring.h"
 #include "server/physics/solver/contacts/kernel.h"
@@ -60,10 +62,12 @@ static void choose_kernels(cairn_solver_context *context, uint32_t width)
 {
     context->joints->kernel = &cairn_joint_kernel_4;
     context->tracking = &cairn_tracking_kernel_4;
+    context->precession = &cairn_precession_kernel_4;
 #ifdef CAIRN_HAS_AVX2
     if (width == cairn_joint_kernel_8.width) {
         context->joints->kernel = &cairn_joint_kernel_8;
         context->tracking = &cairn_tracking_kernel_8;
+        context->precession = &cairn_precession_kernel_8;
     }
 #endif
     (void)width;
@@ -94,6 +98,9 @@ static void free_context(cairn_solver_context *context)
     cairn_articulations_destroy(context->articulations);
     free(context->pose_memory.memory);
     free(context->tracker_memory.memory);
+    free(context->rotor_memory.memory);
+    cairn_array_free(&context->precessing);
+    cairn_array_free(&context->impacts.disturbances);
     cairn_array_free(&context->coloured);
     free(context->body_memory.memory);
     free(context->mass_memory.memory);
@@ -115,6 +122,13 @@ void cairn_solver_destroy(cairn_solver *solver)
 static void for_bodies(const group_job *job, cairn_task *pass)
 {
     cairn_workers_run(job->workers, pass, job->context, job->context->slots.count - 1, BODY_GRAIN);
+}
+
+static void for_precessing(const group_job *job, cairn_task *pass)
+{
+    const uint32_t width = job->kernel->width;
+    cairn_workers_run(job->workers, pass, job->context,
+                      (job->context->precessing.count + width - 1) / width, BODY_GRAIN / width);
 }
 
 /* Runs a pass over every contact, a stage at a time. A stage is one colour of the contact graph:
@@ -160,6 +174,15 @@ static void allocate_batches(cairn_solver_context *context, const cairn_contact_
     context->batch_extras = cairn_scratch_take(&context->extras_memory, count, kernel->extras_size);
 }
 
+static void reset_impacts(cairn_solver_context *context)
+{
+    cairn_impact_state *impacts = &context->impacts;
+    cairn_array_resize(&impacts->disturbances, context->slots.count);
+    memset(impacts->disturbances.items, 0, context->slots.count * sizeof(cairn_disturbance));
+    impacts->pass = 0;
+    impacts->work = 0;
+}
+
 /* Fills the context from the world: lists the bodies, and colours and batches the constraints.
  * The contact kernel's `prepare` fills its batches later. */
 static void load_group(const group_job *job)
@@ -178,15 +201,35 @@ static void load_group(const group_job *job)
     cairn_bodies_allocate(context);
     allocate_batches(context, job->kernel);
     for_bodies(job, cairn_bodies_load);
+    cairn_bodies_list_precessing(context);
+    for_precessing(job, context->precession->load);
     for_joints(job, context->joints->kernel->load);
+    if (context->group->has_impacts) {
+        reset_impacts(context);
+    }
 }
 
-/* How often the group's constraints can be solved within `budget` solves, clamped to a range. */
-static uint32_t count_within_budget(const cairn_solver_group *group, uint32_t budget,
-                                    uint32_t fewest, uint32_t most)
+/* Whether impacts must be cut short, since the group has spent its share of the world's work. */
+static bool must_stop(cairn_solver_context *context)
 {
-    const uint32_t times = budget / (group->active_contacts.count + group->joints.count + 1);
-    return times < fewest ? fewest : times < most ? times : most;
+    const bool spent = context->impacts.work > context->group->impact_work;
+    context->throttled |= spent;
+    return spent;
+}
+
+/* Iterates until no body is disturbed. */
+static void spread_impacts(const group_job *job)
+{
+    cairn_impact_state *impacts = &job->context->impacts;
+    for (uint32_t i = 0; i < CAIRN_MAX_IMPACT_ITERATIONS && impacts->any_disturbed; i++) {
+        if (i >= CAIRN_MIN_IMPACT_ITERATIONS && must_stop(job->context)) {
+            return;
+        }
+        impacts->pass++;
+        impacts->any_disturbed = false;
+        iterate(job, job->kernel->solve_restitution);
+        iterate_joints(job, job->context->joints->kernel->solve_restitution);
+    }
 }
 
 /* Newton's impact law: a point that hits at speed u leaves at e u. Each round finds the contacts
@@ -194,26 +237,30 @@ static uint32_t count_within_budget(const cairn_solver_group *group, uint32_t bu
  * That may cause new impacts, so rounds propagate a shock along a row of bodies. */
 static void solve_restitution(const group_job *job)
 {
-    const cairn_solver_group *group = job->context->group;
-    const uint32_t rounds =
-        count_within_budget(group, CAIRN_IMPACT_ROUND_BUDGET, 2, CAIRN_MAX_IMPACT_ROUNDS);
-    const uint32_t iterations =
-        count_within_budget(group, CAIRN_IMPACT_ITERATION_BUDGET, CAIRN_MIN_IMPACT_ITERATIONS,
-                            CAIRN_MAX_IMPACT_ITERATIONS);
-    for (uint32_t round = 0; round < rounds; round++) {
-        job->context->has_impact = false;
+    cairn_impact_state *impacts = &job->context->impacts;
+    for (uint32_t round = 0; round < CAIRN_MAX_IMPACT_ROUNDS; round++) {
+        if (round >= CAIRN_MIN_IMPACT_ROUNDS && must_stop(job->context)) {
+            return;
+        }
+        impacts->stale_since = round == 0 ? 0 : impacts->round_start;
+        impacts->round_start = ++impacts->pass;
+        impacts->any_disturbed = false;
         iterate(job, job->kernel->prepare_restitution);
-        if (!job->context->has_impact) {
+        if (!impacts->any_disturbed) {
             return;
         }
         for_bodies(job, cairn_bodies_advance_to_impact);
-        for (uint32_t i = 0; i < iterations; i++) {
-            iterate(job, job->kernel->solve_restitution);
-            iterate_joints(job, job->context->joints->kernel->solve_restitution);
-        }
+        spread_impacts(job);
         iterate(job, job->kernel->finish_restitution);
         for_bodies(job, cairn_bodies_rewind_from_impact);
     }
+}
+
+/* Step 5. */
+static void integrate_positions(const group_job *job)
+{
+    for_bodies(job, cairn_bodies_integrate_positions);
+    for_precessing(job, job->context->precession->rotate);
 }
 
 /* Steps 1 and 2. With no impacts, preparing and warm starting a batch are one pass over memory. */
@@ -234,9 +281,12 @@ static void begin_first_substep(const group_job *job)
 static void begin_next_substep(const group_job *job)
 {
     if (job->context->group->has_impacts) {
-        for_bodies(job, cairn_bodies_integrate_positions);
+        integrate_positions(job);
         for_joints(job, job->context->joints->kernel->prepare);
         solve_restitution(job);
+        for_bodies(job, cairn_bodies_integrate_velocities);
+    } else if (job->context->precessing.count > 0) {
+        integrate_positions(job);
         for_bodies(job, cairn_bodies_integrate_velocities);
     } else {
         for_bodies(job, cairn_bodies_integrate_both);
@@ -286,7 +336,22 @@ static void finish_joints(const group_job *job)
     for_joints(job, context->joints->kernel->store);
     solve_joints(job, CAIRN_SOLVE_POSITIONS, false);
     solve_joints(job, CAIRN_SOLVE_POSITIONS, true);
-    for_bodies(job, context->tracking->take_corrections);
+}
+
+/* Overlaps, then joints, and then static bodies, which prevail over both. */
+static void correct_positions(const group_job *job)
+{
+    cairn_solver_context *context = job->context;
+    iterate(job, job->kernel->correct_positions);
+    finish_joints(job);
+    context->too_deep = true;
+    for (uint32_t i = 0; i < CAIRN_STATIC_ITERATIONS && context->too_deep; i++) {
+        context->too_deep = false;
+        iterate(job, job->kernel->keep_out);
+    }
+    if (context->group->joints.count > 0) {
+        for_bodies(job, context->tracking->take_corrections);
+    }
 }
 
 static void solve_group(const group_job *job, cairn_physics *physics,
@@ -307,10 +372,10 @@ static void solve_group(const group_job *job, cairn_physics *physics,
             break;
         }
     }
-    for_bodies(job, cairn_bodies_integrate_positions);
-    iterate(job, job->kernel->correct_positions);
-    finish_joints(job);
+    integrate_positions(job);
+    correct_positions(job);
     iterate(job, job->kernel->store);
+    for_precessing(job, context->precession->finish);
     cairn_workers_run(job->workers, cairn_bodies_store, context, group->bodies.count, BODY_GRAIN);
 }
 
@@ -350,4 +415,10 @@ void cairn_solver_run(cairn_physics *physics)
         }
     }
     cairn_workers_run(physics->workers, solve_alone, physics, solver->plan.groups.count, 1);
+    bool throttled = solver->plan.throttled;
+    for (uint32_t i = 0; i < solver->threads; i++) {
+        throttled |= solver->contexts[i].throttled;
+        solver->contexts[i].throttled = false;
+    }
+    physics->stats.throttled += throttled;
 }

@@ -12,9 +12,7 @@ typedef struct cairn_integrator_state {
      * which warm-starts the next. */
     cairn_quad warm_linear, warm_angular;
     cairn_quat rotation;
-    cairn_vec3 turned;       /* the part of `delta_rotation` that `rotation` includes */
-    float gyroscopic_energy; /* 2 E / m that the gyroscopic term adds, by the initial inertia */
-    bool spins_fast;         /* its gyroscopic term is computed in every sub-step */
+    bool precesses; /* precession.c rotates it */
 } cairn_integrator_state;
 
 /* Allocates the context's solver bodies, and sets up the ground. */
@@ -22,10 +20,13 @@ void cairn_bodies_allocate(cairn_solver_context *context);
 
 cairn_task cairn_bodies_load;
 
+/* After loading: lists the bodies that precess, and allocates their batches. */
+void cairn_bodies_list_precessing(cairn_solver_context *context);
+
 /* Begins a sub-step: applies the forces, damping and the warm start. */
 cairn_task cairn_bodies_integrate_velocities;
 
-/* Ends a sub-step. The second also begins the next, in one pass. */
+/* Ends a sub-step. The second also begins the next, in one pass, if no body precesses. */
 cairn_task cairn_bodies_integrate_positions;
 cairn_task cairn_bodies_integrate_both;
 

@@ -1,5 +1,5 @@
 /* Semi-implicit (symplectic) Euler integration: velocities first, then positions from them. */
-#include "server/physics/solver/bodies/rotation.h"
+#include "server/physics/solver/bodies/bodies.h"
 #include "server/physics/solver/bodies/tracking.h"
 
 enum {
@@ -13,9 +13,6 @@ static inline void integrate_velocity(cairn_solver_context *context, uint32_t in
 {
     cairn_solver_body *body = &context->bodies[index];
     cairn_integrator_state *state = &context->integrators[index];
-    if (state->spins_fast) {
-        cairn_gyroscopic_substep(context, index);
-    }
     const cairn_quad left = {state->gain[3], state->gain[3], state->gain[3], 0};
     const cairn_quad spin_left = {state->angular_gain[3], state->angular_gain[3],
                                   state->angular_gain[3], 0};

@@ -1,6 +1,7 @@
 /* Copies a group's bodies from the world into the solver context. */
 #include "server/physics/bodies/inertia.h"
-#include "server/physics/solver/bodies/rotation.h"
+#include "server/physics/solver/bodies/bodies.h"
+#include "server/physics/solver/bodies/precession.h"
 #include "server/physics/solver/bodies/tracking.h"
 
 void cairn_bodies_allocate(cairn_solver_context *context)
@@ -37,6 +38,16 @@ static cairn_vec3 gain_from_torque(const cairn_solver_context *context, const ca
         CAIRN_MAX_ANGULAR_SPEED);
 }
 
+/* Whether its gyroscopic term may come to matter in this step. tracking.c has the jointed ones. */
+static bool may_precess(const cairn_solver_context *context, uint32_t index, const cairn_body *body)
+{
+    const float slow = CAIRN_SLOW_TURN / context->physics->dt;
+    return cairn_body_precesses(body) && !cairn_is_tracked(context, index) &&
+           (vec3_length_squared(body->velocity.angular) > slow * slow ||
+            !vec3_is_zero(body->load.angular) ||
+            (context->contact_totals.items[index].flags & CAIRN_CONTACT_IS_IMPACT));
+}
+
 static void load_dynamic(cairn_solver_context *context, uint32_t index, cairn_body *body)
 {
     const cairn_body_properties *properties = &body->properties;
@@ -57,8 +68,8 @@ static void load_dynamic(cairn_solver_context *context, uint32_t index, cairn_bo
         vec3_add_scaled(cairn_body_gravity(body, context->physics->settings.gravity),
                         body->load.linear, body->inverse_mass);
     const cairn_vec3 gain = clamp_each(vec3_scale(acceleration, h), CAIRN_MAX_SPEED);
-    const cairn_vec3 angular_gain = vec3_add(gain_from_torque(context, body, &inverse),
-                                             cairn_gyroscopic_begin(context, index, body));
+    const cairn_vec3 angular_gain = gain_from_torque(context, body, &inverse);
+    state->precesses = may_precess(context, index, body);
     state->gain = quad_of(vec3_mul(gain, free_axes), 1 / (1 + h * properties->linear_damping));
     state->angular_gain = quad_of(angular_gain, 1 / (1 + h * properties->angular_damping));
 }
@@ -121,4 +132,18 @@ void cairn_bodies_load(void *argument, uint32_t begin, uint32_t end, uint32_t wo
     if (context->group->joints.count > 0) {
         context->tracking->load(context, begin, end, worker);
     }
+}
+
+void cairn_bodies_list_precessing(cairn_solver_context *context)
+{
+    cairn_index_array *list = &context->precessing;
+    cairn_array_reserve(list, context->slots.count);
+    list->count = 0;
+    for (uint32_t index = 1; index <= context->group->bodies.count; index++) {
+        list->items[list->count] = index;
+        list->count += context->integrators[index].precesses;
+    }
+    context->rotors =
+        cairn_scratch_take(&context->rotor_memory, list->count / context->precession->width + 1,
+                           context->precession->batch_size);
 }

@@ -1,8 +1,9 @@
 /* Copies a group's bodies from the solver context back to the world. */
+#include "common/math/rotation_vector.h"
 #include "server/physics/bodies/divergence.h"
 #include "server/physics/broadphase/bounds.h"
 #include "server/physics/islands/sleep.h"
-#include "server/physics/solver/bodies/rotation.h"
+#include "server/physics/solver/bodies/bodies.h"
 
 /* Also turns -0 into 0, whose sign is the one thing that can vary with the SIMD width. */
 static cairn_vec3 clamp_velocity(cairn_vec3 velocity, float most)
@@ -11,6 +12,43 @@ static cairn_vec3 clamp_velocity(cairn_vec3 velocity, float most)
     return (cairn_vec3){fabsf(v.x) > CAIRN_MIN_SPEED ? v.x : 0,
                         fabsf(v.y) > CAIRN_MIN_SPEED ? v.y : 0,
                         fabsf(v.z) > CAIRN_MIN_SPEED ? v.z : 0};
+}
+
+/* 2 E / m of its spin, if it had that rotation. */
+static float spin_energy(const cairn_body *body, cairn_quat rotation)
+{
+    const cairn_vec3 spin = quat_unrotate(rotation, body->velocity.angular);
+    return vec3_dot(spin, mat3_apply(body->measures->inertia, spin));
+}
+
+/* For a body with no gyroscopic term, such as one with a locked axis. Its contacts used the inertia
+ * of the step's start, and the same ω may now mean more energy, which is scaled away. */
+static void turn_without_gain(cairn_body *body, cairn_vec3 turn)
+{
+    const cairn_quat before = body->rotation;
+    body->rotation = quat_integrate(before, turn);
+    if (!body->isotropic && vec3_length_squared(turn) > CAIRN_SLOW_TURN * CAIRN_SLOW_TURN) {
+        const float earned = spin_energy(body, before);
+        const float energy = spin_energy(body, body->rotation);
+        if (energy > CAIRN_SPIN_ENERGY_TOLERANCE * earned) {
+            body->velocity.angular =
+                vec3_scale(body->velocity.angular, sqrtf(cairn_max(earned / energy, 0)));
+        }
+    }
+}
+
+static void rotate_body(const cairn_solver_context *context, uint32_t index, cairn_body *body,
+                        cairn_vec3 turn)
+{
+    if (cairn_is_tracked(context, index)) {
+        const cairn_quad q = context->poses[index].rotation;
+        body->rotation =
+            quat_normalize(quat_mul((cairn_quat){q[0], q[1], q[2], q[3]}, body->rotation));
+    } else if (context->integrators[index].precesses) {
+        body->rotation = context->integrators[index].rotation;
+    } else if (!vec3_is_zero(turn)) {
+        turn_without_gain(body, turn);
+    }
 }
 
 /* Writes the body's new pose and velocity, and its shift and turn to `travel`. Returns false if the
@@ -28,12 +66,11 @@ static bool place_body(cairn_solver_context *context, uint32_t index, cairn_body
         cairn_velocity_is_runaway(body, cairn_twist_scale(*travel, 1 / dt))) {
         return false;
     }
-    const cairn_vec3 spin_before = body->velocity.angular;
     travel->linear = vec3_limit(travel->linear, CAIRN_MAX_SPEED * dt);
     body->velocity = (cairn_twist){clamp_velocity(velocity.linear, CAIRN_MAX_SPEED),
                                    clamp_velocity(velocity.angular, CAIRN_MAX_ANGULAR_SPEED)};
     body->center = position_add(body->center, travel->linear);
-    cairn_rotation_finish(context, index, body, spin_before);
+    rotate_body(context, index, body, travel->angular);
     return cairn_body_is_sound(body);
 }
 

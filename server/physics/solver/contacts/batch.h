@@ -32,6 +32,7 @@ typedef struct batch_extras {
     planar roll_impulse;
     lanes restitution;
     per_point bounce_impulses;
+    planar surface_velocity; /* of b's surface over a's; only if the world has conveyors */
 } batch_extras;
 
 /* Impulses are those on b, accumulated within one sub-step. */
@@ -143,32 +144,49 @@ CAIRN_INLINE planar tilt_of(const batch *self, const lanes *impulses, int points
 }
 
 /* The non-penetration constraint: J v + bias ≥ 0, λ ≥ 0, and one of the two is zero at each point
- * (Signorini's condition). The points are solved as a block, and their impulses applied as one. */
-CAIRN_INLINE void solve_points(const batch *self, pair_motion *motion, const lanes *bias,
-                               lanes *accumulated, int points)
+ * (Signorini's condition). The points are solved as a block, which gives the change in λ. */
+CAIRN_INLINE per_point find_impulses(const batch *self, const pair_motion *motion,
+                                     const lanes *bias, const lanes *accumulated, int points)
 {
     per_point rates = opening(self, motion, points);
     FOR_POINTS (i, 0, points) {
         rates.at[i] += bias[i];
     }
-    const per_point change = block_solve(self->rows, rates.at, accumulated, points);
+    return block_solve(self->rows, rates.at, accumulated, points);
+}
+
+/* Applies them as one. */
+CAIRN_INLINE void add_impulses(const batch *self, pair_motion *motion, const per_point *change,
+                               lanes *accumulated, int points)
+{
     FOR_POINTS (i, 0, points) {
-        accumulated[i] = lanes_positive(accumulated[i] + change.at[i]);
+        accumulated[i] = lanes_positive(accumulated[i] + change->at[i]);
     }
-    const lanes3 force = lanes3_scale(self->normal, per_point_sum(change.at, points));
+    const lanes3 force = lanes3_scale(self->normal, per_point_sum(change->at, points));
     if (points == 1) {
         apply_impulse(self, motion, force, NULL);
     } else {
-        const lanes3 torque = from_plane(self, tilt_of(self, change.at, points));
+        const lanes3 torque = from_plane(self, tilt_of(self, change->at, points));
         apply_impulse(self, motion, force, &torque);
     }
 }
 
-/* Coulomb friction, |λ_t| ≤ μ Σ λ_n, at one central point of the manifold, as in Box3D. */
-CAIRN_INLINE void solve_sliding(const batch *self, pair_motion *motion, lanes load,
-                                planar *accumulated)
+CAIRN_INLINE void solve_points(const batch *self, pair_motion *motion, const lanes *bias,
+                               lanes *accumulated, int points)
 {
-    const planar slip = to_plane(self, relative_linear(self, motion));
+    const per_point change = find_impulses(self, motion, bias, accumulated, points);
+    add_impulses(self, motion, &change, accumulated, points);
+}
+
+/* Coulomb friction, |λ_t| ≤ μ Σ λ_n, at one central point of the manifold, as in Box3D. */
+CAIRN_INLINE void solve_sliding(const cairn_solver_context *context, const batch *self,
+                                pair_motion *motion, lanes load, planar *accumulated)
+{
+    planar slip = to_plane(self, relative_linear(self, motion));
+    if (context->physics->has_conveyors) {
+        slip = (planar){slip.x + self->extras->surface_velocity.x,
+                        slip.y + self->extras->surface_velocity.y};
+    }
     const planar change =
         solve_friction(&self->slide_mass, slip, self->friction * load, accumulated);
     apply_impulse(self, motion, from_plane(self, change), NULL);

@@ -1,7 +1,35 @@
 /* A manifold's effective masses, (J M⁻¹ Jᵀ)⁻¹, found as the response to unit impulses. */
 #pragma once
 
-#include "server/physics/solver/contacts/batch.h"
+#include "server/physics/solver/contacts/passes.h"
+
+typedef struct rows {
+    const float *of[CAIRN_LANES];
+} rows;
+
+CAIRN_INLINE void load_mass(batch_side *side, side_mass *mass, const rows *masses)
+{
+    const lanes4 linear = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, linear));
+    const lanes4 diagonal = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, diagonal));
+    const lanes4 products = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, products));
+    side->inverse_mass = lanes3_of(linear);
+    side->inverse_inertia =
+        (lanes_symmetric){diagonal.x, diagonal.y, diagonal.z, products.x, products.y, products.z};
+    *mass = (side_mass){linear.w, diagonal.w};
+}
+
+CAIRN_INLINE void load_masses(batch_job job)
+{
+    rows a;
+    rows b;
+    CAIRN_UNROLL
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        a.of[lane] = (const float *)&job.context->masses[job.refs[lane].a];
+        b.of[lane] = (const float *)&job.context->masses[job.refs[lane].b];
+    }
+    load_mass(&job.batch->a, &job.batch->extras->a, &a);
+    load_mass(&job.batch->b, &job.batch->extras->b, &b);
+}
 
 /* I_a⁻¹ + I_b⁻¹ in the tangent plane. */
 typedef struct angular_response {

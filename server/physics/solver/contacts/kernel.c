@@ -21,6 +21,7 @@ const cairn_contact_kernel CAIRN_WIDE(cairn_kernel) = {
     .solve_first = CAIRN_WIDE(cairn_contacts_solve_first),
     .solve_second = CAIRN_WIDE(cairn_contacts_solve_second),
     .correct_positions = CAIRN_WIDE(cairn_contacts_correct_positions),
+    .keep_out = CAIRN_WIDE(cairn_contacts_keep_out),
     .store = CAIRN_WIDE(cairn_contacts_store),
     .prepare_restitution = CAIRN_WIDE(cairn_contacts_prepare_restitution),
     .solve_restitution = CAIRN_WIDE(cairn_contacts_solve_restitution),

@@ -17,6 +17,7 @@ typedef struct cairn_contact_kernel {
     cairn_task *solve_first;       /* a sub-step's first iteration, which also sets the bias */
     cairn_task *solve_second;      /* its second, which also detects rebounds */
     cairn_task *correct_positions; /* removes overlap */
+    cairn_task *keep_out;          /* of static bodies, after all other corrections */
     cairn_task *store;
     cairn_task *prepare_restitution;
     cairn_task *solve_restitution;  /* one iteration */

@@ -10,6 +10,7 @@ cairn_task CAIRN_WIDE(cairn_contacts_damp_rebound);
 cairn_task CAIRN_WIDE(cairn_contacts_solve_first);
 cairn_task CAIRN_WIDE(cairn_contacts_solve_second);
 cairn_task CAIRN_WIDE(cairn_contacts_correct_positions);
+cairn_task CAIRN_WIDE(cairn_contacts_keep_out);
 cairn_task CAIRN_WIDE(cairn_contacts_store);
 cairn_task CAIRN_WIDE(cairn_contacts_prepare_restitution);
 cairn_task CAIRN_WIDE(cairn_contacts_solve_restitution);

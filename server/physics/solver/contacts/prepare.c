@@ -5,36 +5,8 @@
 static const cairn_contact blank = {
     .gaps = {CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP, CAIRN_NO_GAP}};
 
-typedef struct rows {
-    const float *of[CAIRN_LANES];
-} rows;
-
 #define CONTACT_QUAD(contacts, field)                                                              \
     lanes_gather((contacts)->of, FLOAT_OFFSET(cairn_contact, field))
-
-CAIRN_INLINE void load_mass(batch_side *side, side_mass *mass, const rows *masses)
-{
-    const lanes4 linear = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, linear));
-    const lanes4 diagonal = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, diagonal));
-    const lanes4 products = lanes_gather(masses->of, FLOAT_OFFSET(cairn_solver_mass, products));
-    side->inverse_mass = lanes3_of(linear);
-    side->inverse_inertia =
-        (lanes_symmetric){diagonal.x, diagonal.y, diagonal.z, products.x, products.y, products.z};
-    *mass = (side_mass){linear.w, diagonal.w};
-}
-
-CAIRN_INLINE void load_masses(batch_job job)
-{
-    rows a;
-    rows b;
-    CAIRN_UNROLL
-    for (int lane = 0; lane < CAIRN_LANES; lane++) {
-        a.of[lane] = (const float *)&job.context->masses[job.refs[lane].a];
-        b.of[lane] = (const float *)&job.context->masses[job.refs[lane].b];
-    }
-    load_mass(&job.batch->a, &job.batch->extras->a, &a);
-    load_mass(&job.batch->b, &job.batch->extras->b, &b);
-}
 
 /* The centre of friction: the mean of the points that touch. Weighting them by load would feed
  * back, since a spinning body's friction shifts the loads. */
@@ -65,10 +37,12 @@ CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
     }
     self->extras->center = find_center(self, points);
     const lanes patch_radius = ROW(self, RADII, points)[0];
+    /* The points stand for a face or a line, over all of which friction acts. */
+    const float inward = points > 2 ? CAIRN_FACE_RADIUS_FRACTION : CAIRN_LINE_RADIUS_FRACTION;
     FOR_POINTS (i, 0, points) {
         const lanes x = ROW(self, ALONG, points)[i] -= self->extras->center.x;
         const lanes y = ROW(self, ACROSS, points)[i] -= self->extras->center.y;
-        ROW(self, RADII, points)[i] = lanes_max(lanes_sqrt(x * x + y * y), patch_radius);
+        ROW(self, RADII, points)[i] = lanes_max(inward * lanes_sqrt(x * x + y * y), patch_radius);
     }
     const lanes3 offset = from_plane(self, self->extras->center);
     self->a.arm = lanes3_add(self->a.arm, offset);
@@ -135,6 +109,21 @@ CAIRN_INLINE void compute_friction_mass(batch *self)
     }
 }
 
+CAIRN_INLINE void load_surface_velocities(batch_job job)
+{
+    lanes3 velocities = {0};
+    for (int lane = 0; lane < CAIRN_LANES; lane++) {
+        if (job.refs[lane].index != CAIRN_NO_INDEX) {
+            const cairn_vec3 velocity =
+                job.context->plan->surface_velocities.items[job.refs[lane].index];
+            velocities.x[lane] = velocity.x;
+            velocities.y[lane] = velocity.y;
+            velocities.z[lane] = velocity.z;
+        }
+    }
+    job.batch->extras->surface_velocity = to_plane(job.batch, velocities);
+}
+
 CAIRN_INLINE void prepare_batch(batch_job job, int points)
 {
     const cairn_contact *all = job.context->physics->pairs.contacts.items;
@@ -153,6 +142,9 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
     extras->max_inverse_mass =
         lanes_max(extras->a.unlocked_inverse_mass, extras->b.unlocked_inverse_mass);
     compute_friction_mass(job.batch);
+    if (job.context->physics->has_conveyors) {
+        load_surface_velocities(job);
+    }
 }
 
 CAIRN_DEFINE_PASS(cairn_contacts_prepare, prepare_batch)

@@ -56,7 +56,7 @@ CAIRN_INLINE void solve_batch(batch_job job, int points)
         solve_rolling(self, &motion, load);
     }
     solve_twisting(self, &motion, points);
-    solve_sliding(self, &motion, load, &self->slide_impulse);
+    solve_sliding(job.context, self, &motion, load, &self->slide_impulse);
     scatter_motion(job.context, job.refs, VELOCITIES, &motion);
 }
 

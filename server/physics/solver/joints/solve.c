@@ -7,6 +7,7 @@
  *
  * The same steps on displacements correct positions, which adds no velocity (nonlinear
  * Gauss–Seidel, as in Box2D). */
+#include "server/physics/solver/disturbance.h"
 #include "server/physics/solver/joints/batch.h"
 
 typedef struct row_state {
@@ -153,11 +154,25 @@ CAIRN_INLINE void iterate_positions(joint_job job)
 /* An impact's impulses are not kept for the warm start. */
 CAIRN_INLINE void pass_impact_on(joint_job job)
 {
+    lanes tolerances = {0};
+    if (!find_tolerances(job.context, job.refs, &tolerances)) {
+        return;
+    }
     const pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
     const lanes6 twist = relative_twist(job.batch, &motion);
     row_state state = {0};
+    lanes_mask felt = {0};
     for (int row = 0; row < job.form.locked; row++) {
         state.rates[row] = along_row(job, row, &twist);
+        felt |=
+            (as_gap(job, row, state.rates[row]) > tolerances) & (job.matrix[lower(row, row)] > 0);
+    }
+    if (!lanes_any(felt)) {
+        return;
+    }
+    disturb(job.context, job.refs, felt, tolerances);
+    for (int row = 0; row < job.form.locked; row++) {
+        state.rates[row] = lanes_keep(felt, state.rates[row]);
     }
     substitute_forward(job, &state, job.form.locked);
     substitute_backward(job, &state, job.form.locked);

@@ -1,0 +1,181 @@
+#include "server/physics/solver/bodies/precession.h"
+
+#include "server/physics/bodies/free_rotation.h"
+#include "server/physics/solver/bodies/bodies.h"
+
+/* A body in each lane. Its vectors and rotations are along its principal axes. */
+typedef struct rotor {
+    lanes_quat principal; /* those axes in the world, when the step began */
+    lanes_basis axes;     /* the same */
+    rigid_inertia inertia;
+    lanes3 roots, inverse_roots; /* of the moments */
+    lanes3 lag;          /* the fraction of a turn about each axis that the frame does not follow */
+    lanes_quat rotation; /* since the step began */
+    lanes_quat in_frame; /* the part of it that the frame has not followed */
+    lanes3 own, seen;    /* ω after the last sub-step, in the body and as contacts see it */
+    lanes3 turned;       /* the part of `delta_rotation` that it includes */
+} rotor;
+
+typedef struct rotor_job {
+    cairn_solver_context *context;
+    rotor *self;
+    const uint32_t *indices; /* of its solver bodies */
+    uint32_t count;          /* of lanes in use */
+    float *const *bodies;
+} rotor_job;
+
+enum {
+    SPIN = FLOAT_OFFSET(cairn_solver_body, angular_velocity),
+    TURN = FLOAT_OFFSET(cairn_solver_body, delta_rotation),
+};
+
+CAIRN_INLINE void for_each_rotor(cairn_solver_context *context, uint32_t begin, uint32_t end,
+                                 void work(rotor_job job))
+{
+    cairn_solver_body sink = {0};
+    float *bodies[CAIRN_LANES];
+    for (uint32_t i = begin; i < end; i++) {
+        const uint32_t *indices = context->precessing.items + (size_t)i * CAIRN_LANES;
+        const uint32_t left = context->precessing.count - i * CAIRN_LANES;
+        CAIRN_UNROLL
+        for (uint32_t lane = 0; lane < CAIRN_LANES; lane++) {
+            bodies[lane] = (float *)(lane < left ? &context->bodies[indices[lane]] : &sink);
+        }
+        work((rotor_job){context, (rotor *)context->rotors + i, indices,
+                         left < CAIRN_LANES ? left : CAIRN_LANES, bodies});
+    }
+}
+
+CAIRN_INLINE lanes3 gather(rotor_job job, int field)
+{
+    return lanes3_of(lanes_gather((const float *const *)job.bodies, field));
+}
+
+CAIRN_INLINE void scatter(rotor_job job, int field, lanes3 value)
+{
+    lanes_scatter(job.bodies, field, lanes3_with(value, (lanes){0}));
+}
+
+/* `q`, turned further about its own axes by a Gibbs vector. */
+CAIRN_INLINE lanes_quat turn_within(lanes_quat q, lanes3 gibbs)
+{
+    return lanes_quat_inverse(
+        lanes_quat_turn(lanes_quat_inverse(q), (lanes3){-gibbs.x, -gibbs.y, -gibbs.z}));
+}
+
+/* From the ω that contacts see to the body's own, and back. */
+CAIRN_INLINE lanes3 to_body(const rotor *self, lanes3 seen)
+{
+    const lanes3 scaled = lanes3_mul(lanes_basis_unapply(&self->axes, seen), self->roots);
+    return lanes3_mul(lanes_quat_rotate(lanes_quat_inverse(self->in_frame), scaled),
+                      self->inverse_roots);
+}
+
+CAIRN_INLINE lanes3 to_frame(const rotor *self, lanes3 own)
+{
+    const lanes3 scaled = lanes_quat_rotate(self->in_frame, lanes3_mul(own, self->roots));
+    return lanes_basis_apply(&self->axes, lanes3_mul(scaled, self->inverse_roots));
+}
+
+/* The frame of a body that is nearly isotropic hardly swings: its figure axis means little. */
+CAIRN_INLINE lanes3 lag_of(lanes3 m)
+{
+    const lanes least = lanes_min(m.x, lanes_min(m.y, m.z));
+    const lanes most = lanes_max(m.x, lanes_max(m.y, m.z));
+    const lanes middle = lanes_max(lanes_min(m.x, m.y), lanes_min(lanes_max(m.x, m.y), m.z));
+    const lanes slenderness = middle / least;
+    const lanes flatness = most / middle;
+    const lanes figure = lanes_select(slenderness > flatness, least, most);
+    const lanes across =
+        lanes_positive((CAIRN_DISTINCT_MOMENT_RATIO - lanes_max(slenderness, flatness)) *
+                       (1 / (CAIRN_DISTINCT_MOMENT_RATIO - 1)));
+    const lanes one = lanes_all(1);
+    return (lanes3){lanes_select(m.x == figure, one, across),
+                    lanes_select(m.y == figure, one, across),
+                    lanes_select(m.z == figure, one, across)};
+}
+
+CAIRN_INLINE void load(rotor_job job)
+{
+    const cairn_body *all = job.context->physics->bodies.items;
+    const float *bodies[CAIRN_LANES];
+    for (uint32_t lane = 0; lane < CAIRN_LANES; lane++) {
+        const uint32_t index = job.indices[lane < job.count ? lane : 0];
+        bodies[lane] = (const float *)&all[job.context->slots.items[index]];
+    }
+    rotor *self = job.self;
+    const lanes3 m = lanes3_of(lanes_gather(bodies, FLOAT_OFFSET(cairn_body, principal.moments)));
+    self->principal = lanes_quat_mul(
+        lanes_quat_of(lanes_gather(bodies, FLOAT_OFFSET(cairn_body, rotation))),
+        lanes_quat_of(lanes_gather(bodies, FLOAT_OFFSET(cairn_body, principal.axes))));
+    self->axes = lanes_basis_of(self->principal);
+    self->inertia = rigid_inertia_of(m);
+    self->roots = (lanes3){lanes_sqrt(m.x), lanes_sqrt(m.y), lanes_sqrt(m.z)};
+    self->inverse_roots = (lanes3){1 / self->roots.x, 1 / self->roots.y, 1 / self->roots.z};
+    self->lag = lag_of(m);
+    self->rotation = self->in_frame = lanes_quat_all(CAIRN_QUAT_IDENTITY);
+    self->own = self->seen = self->turned = (lanes3){0};
+}
+
+/* Only the change is converted, or the same rounding would scale ω in every sub-step. */
+CAIRN_INLINE lanes3 own_spin(const rotor *self, lanes3 seen)
+{
+    return lanes3_add(self->own, to_body(self, lanes3_sub(seen, self->seen)));
+}
+
+/* ω changes as the body turns, so `delta_rotation` is made to take the mean. */
+CAIRN_INLINE void rotate(rotor_job job)
+{
+    rotor *self = job.self;
+    const float h = job.context->substep;
+    const lanes3 before = gather(job, SPIN);
+    lanes3 own = own_spin(self, before);
+    const lanes half_time = half_time_of_turn(own, h);
+    const lanes3 gibbs = lanes3_scale(rotate_freely(&self->inertia, &own, half_time), half_time);
+    self->rotation = turn_within(self->rotation, gibbs);
+    self->in_frame = turn_within(self->in_frame, lanes3_mul(gibbs, self->lag));
+    const lanes3 after = to_frame(self, own);
+    const lanes3 further = lanes3_scale(lanes3_sub(after, before), lanes_all(h / 2));
+    self->turned = lanes3_add(lanes3_add_scaled(self->turned, before, lanes_all(h)), further);
+    self->own = own;
+    self->seen = after;
+    scatter(job, SPIN, after);
+    scatter(job, TURN, lanes3_add(gather(job, TURN), further));
+}
+
+/* Also applies what impacts and position corrections have added to `delta_rotation`. */
+CAIRN_INLINE void finish(rotor_job job)
+{
+    const rotor *self = job.self;
+    const lanes3 extra = to_body(self, lanes3_sub(gather(job, TURN), self->turned));
+    const lanes_quat own_turn =
+        turn_within(self->rotation, lanes3_scale(extra, half_time_of_turn(extra, 1)));
+    const lanes_quat axes = lanes_quat_mul(self->principal, own_turn);
+    scatter(job, SPIN, lanes_quat_rotate(axes, own_spin(self, gather(job, SPIN))));
+    const lanes_quat turn = {lanes_basis_apply(&self->axes, own_turn.v), own_turn.w};
+    for (uint32_t lane = 0; lane < job.count; lane++) {
+        cairn_quat *rotation = &job.context->integrators[job.indices[lane]].rotation;
+        *rotation = quat_normalize(quat_mul(lanes_quat_at(turn, (int)lane), *rotation));
+    }
+}
+
+static void load_pass(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    for_each_rotor(context, begin, end, load);
+}
+
+static void rotate_pass(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    for_each_rotor(context, begin, end, rotate);
+}
+
+static void finish_pass(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    for_each_rotor(context, begin, end, finish);
+}
+
+const cairn_precession_kernel CAIRN_WIDE(cairn_precession_kernel) = {
+    CAIRN_LANES, sizeof(rotor), load_pass, rotate_pass, finish_pass};
