@@ -17,7 +17,7 @@ typedef struct cairn_ctl_keys {
     const char *name, *type, *color;
     const char *position, *rotation, *velocity, *angular_velocity, *point, *torque;
     const char *mass, *density, *friction, *restitution;
-    const char *center_of_mass, *inertia, *inertia_rotation, *gravity_scale;
+    const char *center_of_mass, *inertia, *inertia_rotation, *gravity_scale, *surface_velocity;
     const char *radius, *speed, *distance, *seconds, *min_impulse;
     const char *owner, *time, *facing, *to, *client;
     bool jump;

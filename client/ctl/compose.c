@@ -72,6 +72,7 @@ void cairn_ctl_keys_of_spawn(cairn_ctl_builder *builder, const cairn_ctl_call *c
     cairn_ctl_builder_real(&body, "gravity_scale", keys->gravity_scale);
     cairn_ctl_builder_real(&body, "friction", keys->friction);
     cairn_ctl_builder_real(&body, "restitution", keys->restitution);
+    cairn_ctl_builder_list(&body, "surface_velocity", keys->surface_velocity, 3);
     cairn_ctl_builder_nest(builder, "body", &body);
 }
 

@@ -83,6 +83,8 @@ static const cairn_option SPAWN[] = {
     {"gravity-scale", "G", "Its share of the world's gravity.", FIELD(keys.gravity_scale)},
     {"friction", "F", "The coefficient of friction.", FIELD(keys.friction)},
     {"restitution", "R", "How well it bounces, from 0 to 1.", FIELD(keys.restitution)},
+    {"surface-velocity", "X,Y,Z", "Makes it a conveyor. In the body's frame.",
+     FIELD(keys.surface_velocity)},
     {"color", "#RRGGBB", "How viewers draw it.", FIELD(keys.color)},
     {0},
 };

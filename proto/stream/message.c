@@ -26,10 +26,14 @@ const char *const CAIRN_ROLE_NAMES[] = {"view", "play", "control", NULL};
 
 /* In the order of their bits. */
 static const char *const feature_names[] = {
-    "packed",          "hash",         "ping",     "commands",  "events",        "relay",
-    "nil_keys",        "whole_floats", "any_case", "epoch",     "signed_tokens", "players",
-    "input",           "messages",     "rewind",   "set_joint", "joint_drives",  "six_axis_joints",
-    "mass_properties", "force_point",  "move_to",  "contacts",  "diverged"};
+    "packed",          "hash",          "ping",
+    "commands",        "events",        "relay",
+    "nil_keys",        "whole_floats",  "any_case",
+    "epoch",           "signed_tokens", "players",
+    "input",           "messages",      "rewind",
+    "set_joint",       "joint_drives",  "six_axis_joints",
+    "mass_properties", "force_point",   "move_to",
+    "contacts",        "diverged",      "contact_properties"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)

@@ -60,16 +60,26 @@ void cairn_stall_log_divergences(cairn_stall_log *stalls, const cairn_world_figu
     }
 }
 
-void cairn_stall_log_crowding(cairn_stall_log *stalls, const cairn_world_figures *figures,
-                              double now)
+static bool is_due(cairn_logged_count *logged, cairn_logged_count now)
 {
-    if (figures->crowded > stalls->crowded_logged &&
-        now - stalls->crowding_logged_at >= OVERLOAD_LINE_INTERVAL) {
-        stalls->crowded_logged = figures->crowded;
-        stalls->crowding_logged_at = now;
+    const bool due = now.count > logged->count && now.at - logged->at >= OVERLOAD_LINE_INTERVAL;
+    *logged = due ? now : *logged;
+    return due;
+}
+
+void cairn_stall_log_work_limits(cairn_stall_log *stalls, const cairn_world_figures *figures,
+                                 double now)
+{
+    if (is_due(&stalls->crowded, (cairn_logged_count){figures->crowded, now})) {
         cairn_log_warn(stalls->log,
                        "past --max-crowding: bodies in a crowd wait for contacts, and may pass "
                        "through each other (%" PRIu64 " waits in all)",
                        figures->crowded);
+    }
+    if (is_due(&stalls->throttled, (cairn_logged_count){figures->throttled, now})) {
+        cairn_log_warn(stalls->log,
+                       "past --max-solver-work: tall stacks may lean, and impacts are cut short "
+                       "(%" PRIu64 " steps in all)",
+                       figures->throttled);
     }
 }

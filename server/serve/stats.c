@@ -41,6 +41,7 @@ void cairn_stats_record_world(cairn_server_stats *stats, const cairn_world_figur
     stats->events_lost = figures->events_lost;
     stats->divergences = figures->divergences;
     stats->crowded = figures->crowded;
+    stats->throttled = figures->throttled;
 }
 
 static const char *limit_name(size_t index)
@@ -153,6 +154,9 @@ static void write_world_metrics(const cairn_server_stats *stats, cairn_buffer *p
     cairn_metrics_counter(page, "cairn_crowded_total",
                           "Times that a body waited a step for new contacts, past --max-crowding.",
                           (double)stats->crowded);
+    cairn_metrics_counter(page, "cairn_throttled_total",
+                          "Steps that were solved less well, past --max-solver-work.",
+                          (double)stats->throttled);
     cairn_metrics_counter(page, "cairn_world_events_lost_total",
                           "Events beyond what one subscriber may get in a tick.",
                           (double)stats->events_lost);

@@ -21,7 +21,7 @@ typedef struct cairn_server_stats {
     _Atomic double dropped_seconds;
     cairn_duration_metric step_time, lateness;
 
-    _Atomic uint64_t tick, events_lost, divergences, crowded;
+    _Atomic uint64_t tick, events_lost, divergences, crowded, throttled;
     _Atomic uint32_t bodies, awake, asleep, joints, players;
     _Atomic uint64_t inputs_repeated, inputs_skipped, inputs_ignored;
     _Atomic bool paused;

@@ -43,7 +43,7 @@ static void take_due_steps(cairn_world_loop *loop)
                            cairn_world_take_farthest_move(world));
     const cairn_world_figures figures = cairn_world_get_figures(world);
     cairn_stall_log_divergences(&loop->stalls, &figures, cairn_monotonic_seconds());
-    cairn_stall_log_crowding(&loop->stalls, &figures, cairn_monotonic_seconds());
+    cairn_stall_log_work_limits(&loop->stalls, &figures, cairn_monotonic_seconds());
 }
 
 static void on_timer(uv_timer_t *timer);

@@ -108,6 +108,12 @@ static void warn_of_trouble(const run *sim)
                 "have passed through each other (%" PRIu64 " waits in all)\n",
                 sim->program->name, figures.crowded);
     }
+    if (figures.throttled > 0) {
+        fprintf(stderr,
+                "%s: warning: past --max-solver-work, tall stacks may have leant, and impacts "
+                "were cut short (%" PRIu64 " steps in all)\n",
+                sim->program->name, figures.throttled);
+    }
 }
 
 static void run_loaded(run *sim)

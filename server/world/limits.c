@@ -22,6 +22,7 @@ cairn_world_limits cairn_world_default_limits(void)
         .step_ticks = 36000, /* ten minutes at 60 Hz */
         .forces = 4096,
         .crowding = CAIRN_DEFAULT_MAX_CROWDING,
+        .solver_work = CAIRN_DEFAULT_MAX_SOLVER_WORK,
         .subscribers = 256,
         .players = 4096,
         .message_rate = 60,
@@ -56,6 +57,9 @@ const cairn_option CAIRN_WORLD_LIMIT_OPTIONS[] = {
      "Contacts beyond 32 a body, a deep one counting 8. Past it, bodies in a crowd wait for new "
      "ones.",
      LIMIT(crowding)},
+    {"max-solver-work", "N",
+     "Solves of a contact or joint that a step may add for tall stacks, and again for impacts.",
+     LIMIT(solver_work)},
     {"max-subscribers", "N", "Clients that subscribe to events.", LIMIT(subscribers)},
     {"max-event-bytes", "BYTES", "Events of one wake, for one subscriber.", LIMIT(event_bytes)},
     {"max-players", "N", "Players, counting those whose avatars linger.", LIMIT(players)},

@@ -31,6 +31,7 @@ typedef struct cairn_world_limits {
     uint64_t players;           /* connected, or with an avatar that lingers */
     uint64_t message_rate;      /* a second, from one player */
     uint64_t crowding;          /* see cairn_physics_limit_crowding; it refuses nothing */
+    uint64_t solver_work;       /* see cairn_physics_limit_solver_work; nor does it */
     uint64_t subscribers;       /* clients with a subscription to more than `message` */
     uint64_t event_bytes;       /* held for one subscriber between collections */
 } cairn_world_limits;

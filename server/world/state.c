@@ -27,11 +27,13 @@ void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
         const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
         world->earlier_divergences += stats.divergences;
         world->earlier_crowded += stats.crowded;
+        world->earlier_throttled += stats.throttled;
         cairn_world_leave_epoch(world);
     }
     cairn_simulation_destroy(world->sim);
     world->sim = sim;
     cairn_physics_limit_crowding(sim->physics, world->config.limits.crowding);
+    cairn_physics_limit_solver_work(sim->physics, world->config.limits.solver_work);
     world->granted_steps = 0;
     world->roster.spawns = 0;
     cairn_script_schedule_rewind(&world->schedule, &world->scene.script);
@@ -86,6 +88,7 @@ cairn_world_figures cairn_world_get_figures(const cairn_world *world)
                                  .players = world->roster.present,
                                  .events_lost = world->events.lost + world->message_events.lost,
                                  .crowded = world->earlier_crowded + stats.crowded,
+                                 .throttled = world->earlier_throttled + stats.throttled,
                                  .divergences = world->earlier_divergences + stats.divergences,
                                  .last_diverged_body = stats.last_diverged_body};
 }

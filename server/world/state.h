@@ -31,7 +31,8 @@ struct cairn_world {
     cairn_history history;
     CAIRN_ARRAY(cairn_id) abandoned; /* transient bodies that are yet to be removed */
 
-    uint64_t earlier_divergences, earlier_crowded; /* in the simulations that a reset replaced */
+    /* In the simulations that a reset replaced. */
+    uint64_t earlier_divergences, earlier_crowded, earlier_throttled;
     cairn_world_move farthest;
     float farthest_step; /* the longest single step within `farthest` */
 };

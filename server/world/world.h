@@ -171,6 +171,7 @@ typedef struct cairn_world_figures {
     uint32_t players;     /* that are connected */
     uint64_t events_lost; /* since the start, over all subscribers */
     uint64_t crowded;     /* since the start: times that a body waited a step for new contacts */
+    uint64_t throttled;   /* since the start: steps that reached the limit on solver work */
     uint64_t divergences; /* since the start: times that the engine had to stop a body */
     cairn_id last_diverged_body;
 } cairn_world_figures;

@@ -68,6 +68,7 @@ static void perform_status(void *arguments, cairn_call *call)
     cairn_write_uint(cairn_map_key(&map, "players"), figures.players);
     cairn_write_uint(cairn_map_key(&map, "divergences"), figures.divergences);
     cairn_write_uint(cairn_map_key(&map, "crowded"), figures.crowded);
+    cairn_write_uint(cairn_map_key(&map, "throttled"), figures.throttled);
     cairn_write_vec3(cairn_map_key(&map, "gravity"),
                      cairn_physics_get_settings(call->world->sim->physics).gravity);
     if (config->write_status) {

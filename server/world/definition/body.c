@@ -17,6 +17,7 @@ typedef enum property_kind {
     TYPE,
     POSITIVE,
     REAL,
+    VECTOR,
     SWITCH,
     BITS,
     LOCK_LIST,
@@ -36,13 +37,21 @@ typedef struct property {
 
 /* One table serves reading, `set` and writing. */
 static const property PROPERTIES[] = {
-    PROPERTY(type, TYPE),           PROPERTY(density, POSITIVE),
-    PROPERTY(mass, POSITIVE),       PROPERTY(friction, REAL),
-    PROPERTY(restitution, REAL),    PROPERTY(rolling_resistance, REAL),
-    PROPERTY(linear_damping, REAL), PROPERTY(angular_damping, REAL),
-    PROPERTY(can_sleep, SWITCH),    PROPERTY(sensor, SWITCH),
-    PROPERTY(group, BITS),          PROPERTY(mask, BITS),
-    PROPERTY(locks, LOCK_LIST),     PROPERTY(gravity_scale, REAL),
+    PROPERTY(type, TYPE),
+    PROPERTY(density, POSITIVE),
+    PROPERTY(mass, POSITIVE),
+    PROPERTY(friction, REAL),
+    PROPERTY(restitution, REAL),
+    PROPERTY(rolling_resistance, REAL),
+    PROPERTY(linear_damping, REAL),
+    PROPERTY(angular_damping, REAL),
+    PROPERTY(can_sleep, SWITCH),
+    PROPERTY(sensor, SWITCH),
+    PROPERTY(group, BITS),
+    PROPERTY(mask, BITS),
+    PROPERTY(locks, LOCK_LIST),
+    PROPERTY(gravity_scale, REAL),
+    PROPERTY(surface_velocity, VECTOR),
 };
 
 /* By place in PROPERTIES. */
@@ -66,6 +75,8 @@ static bool read_property(cairn_fields in, const char *key, property_kind kind, 
         return cairn_read_positive(in, key, value);
     case REAL:
         return cairn_read_float(in, key, value);
+    case VECTOR:
+        return cairn_read_vector(in, key, value);
     case SWITCH:
         return cairn_read_bool(in, key, value);
     case BITS:
@@ -361,6 +372,9 @@ static void write_property(cairn_buffer *out, property_kind kind, const void *va
     switch (kind) {
     case TYPE:
         cairn_write_string(out, CAIRN_BODY_TYPE_NAMES[*(const cairn_body_type *)value]);
+        break;
+    case VECTOR:
+        cairn_write_vec3(out, *(const cairn_vec3 *)value);
         break;
     case SWITCH:
         cairn_write_bool(out, *(const bool *)value);

@@ -9,7 +9,7 @@
 /* The keys that `set` shares with a definition. */
 #define CAIRN_PROPERTY_KEYS                                                                        \
     "name density mass friction restitution rolling_resistance linear_damping angular_damping "    \
-    "gravity_scale center_of_mass inertia inertia_rotation "                                       \
+    "gravity_scale center_of_mass inertia inertia_rotation surface_velocity "                      \
     "can_sleep sensor group mask locks character owner color data"
 
 /* By cairn_body_type, then NULL. */

@@ -32,8 +32,10 @@ bool cairn_world_settings_read(cairn_world_settings *settings, cairn_fields in)
     }
     const cairn_fields sleep = cairn_fields_at(in, "sleep");
     const cairn_fields bounds = cairn_fields_at(in, "bounds");
-    return cairn_fields_check(in, (cairn_keys){NULL, "gravity sleep bounds", NULL}) &&
+    return cairn_fields_check(in,
+                              (cairn_keys){NULL, "gravity bounce_threshold sleep bounds", NULL}) &&
            cairn_read_vector(in, "gravity", &settings->physics.gravity) &&
+           cairn_read_float(in, "bounce_threshold", &settings->physics.bounce_threshold) &&
            (!sleep.map || read_sleep(sleep, &settings->physics.sleep) ||
             cairn_fault_within(in.error, "sleep")) &&
            (!bounds.map || read_bounds(bounds, &settings->bounds) ||
@@ -45,6 +47,10 @@ void cairn_world_settings_write(cairn_buffer *out, const cairn_world_settings *s
 {
     cairn_map_builder map = cairn_map_open(out);
     cairn_write_vec3(cairn_map_key(&map, "gravity"), settings->physics.gravity);
+    if (settings->physics.bounce_threshold != cairn_physics_default_settings().bounce_threshold) {
+        cairn_write_float(cairn_map_key(&map, "bounce_threshold"),
+                          settings->physics.bounce_threshold);
+    }
     cairn_map_builder sleep = cairn_map_open(cairn_map_key(&map, "sleep"));
     cairn_write_bool(cairn_map_key(&sleep, "enabled"), settings->physics.sleep.enabled);
     cairn_write_float(cairn_map_key(&sleep, "linear"), settings->physics.sleep.linear);

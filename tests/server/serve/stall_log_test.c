@@ -10,7 +10,7 @@ typedef struct wakes {
     double step_seconds;  /* that a step takes */
     double metres;        /* that body 7 moves in each */
     uint64_t divergences; /* of body 7 in each */
-    uint64_t crowded;
+    uint64_t crowded, throttled;
 } wakes;
 
 typedef struct outcome {
@@ -31,10 +31,11 @@ static void note_all(cairn_stall_log *log, wakes plan)
         }
         cairn_stall_log_record(log, &ticker, wake, (cairn_world_move){7, plan.metres});
         const cairn_world_figures figures = {.crowded = (i + 1) * plan.crowded,
+                                             .throttled = (i + 1) * plan.throttled,
                                              .divergences = (i + 1) * plan.divergences,
                                              .last_diverged_body = 7};
         cairn_stall_log_divergences(log, &figures, now);
-        cairn_stall_log_crowding(log, &figures, now);
+        cairn_stall_log_work_limits(log, &figures, now);
     }
 }
 
@@ -110,4 +111,11 @@ Test(stall_log, sums_up_crowding_and_names_its_flag)
     const outcome log = log_of((wakes){300, 0.02, .crowded = 3});
     cr_assert_eq(log.lines, 2);
     cr_assert_not_null(strstr(log.text, "--max-crowding"));
+}
+
+Test(stall_log, sums_up_throttled_steps_and_names_their_flag)
+{
+    const outcome log = log_of((wakes){300, 0.02, .throttled = 1});
+    cr_assert_eq(log.lines, 2);
+    cr_assert_not_null(strstr(log.text, "--max-solver-work"));
 }

@@ -142,6 +142,9 @@ static void say_mass_distribution(random_stream *stream)
     if (one_in(stream, 8)) {
         say_real(stream, "gravity_scale", -2, 3);
     }
+    if (one_in(stream, 8)) {
+        say_list(stream, "surface_velocity", 3, -3, 3);
+    }
 }
 
 static void say_properties(random_stream *stream)
