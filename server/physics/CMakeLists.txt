@@ -28,7 +28,7 @@ set(joint_kernel_sources solver/bodies/tracking.c solver/joints/kernel.c solver/
                          solver/joints/prepare.c solver/joints/solve.c solver/joints/store.c)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT CAIRN_SANITIZE)
     set_source_files_properties(${joint_kernel_sources} solver/articulations/cholesky.c
-                                solver/articulations/system.c PROPERTIES COMPILE_OPTIONS -fpeel-loops)
+                                solver/articulations/system.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
 endif()
 
 # Compiles the contact and joint solvers at one SIMD width, with any further compiler options.

@@ -287,7 +287,7 @@ static void say_spring(random_stream *stream)
 static void say_axes(random_stream *stream)
 {
     say(stream, "'axes': {");
-    for (int axis = 0; axis < CAIRN_AXIS_COUNT; axis++) {
+    for (cairn_axis axis = 0; axis < CAIRN_AXIS_COUNT; axis++) {
         const char *key = cairn_joint_axis_key(CAIRN_JOINT_GENERIC, axis);
         if (one_in(stream, 2)) {
             say(stream, "'%s': {", key);
