@@ -3,6 +3,7 @@ cairn_add_test(physics_test
             api/bodies_test.c api/changes_test.c api/queries_test.c
             bodies/divergence_test.c
             broadphase/broadphase_test.c broadphase/crowding_test.c broadphase/tree_build_test.c
+            characters/character_test.c
             contacts/continuous_test.c contacts/frame.c contacts/seam_test.c contacts/sensor_test.c
             islands/sleep_test.c
             snapshot/snapshot_test.c
