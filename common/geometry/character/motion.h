@@ -15,7 +15,7 @@ typedef struct cairn_motion {
 /* What a move ran into, as limits on the velocity. */
 typedef struct cairn_blockers {
     cairn_planes all;
-    cairn_planes walls;  /* those too steep to stand on */
+    cairn_planes walls;  /* those that bear no weight */
     cairn_dvec3 beneath; /* the normal of the last slope or floor under it, or zero */
 } cairn_blockers;
 
@@ -38,6 +38,10 @@ static inline double cairn_speed_along(const cairn_touch *touch, cairn_dvec3 nor
 }
 
 /* ---- slide.c ---- */
+
+/* Clips a vector to the planes. A steep slope at rest turns none of it upwards, or a running jump
+ * would go twice as high there. */
+cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_planes *planes, cairn_dvec3 v);
 
 /* Collide and slide: follows the sweep's shift from the centre, along whatever it meets. A fall
  * onto a floor keeps its horizontal part. */

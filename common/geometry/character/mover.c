@@ -109,7 +109,7 @@ static void fly(cairn_motion *motion, cairn_character_state *state)
     }
     motion->center = flown;
     leave_ground(state);
-    state->velocity = dvec3_round(cairn_planes_clip(&met.all, velocity));
+    state->velocity = dvec3_round(cairn_deflect(motion, &met.all, velocity));
     if (met.beneath.y < motion->walkable) {
         state->ground_normal = dvec3_round(met.beneath);
     }

@@ -5,18 +5,29 @@ enum {
     DEPENETRATION_ROUNDS = 4 /* for each kind of obstacle; the next step goes on from there */
 };
 
-static void add_blocker(const cairn_motion *motion, const cairn_touch *touch,
-                        cairn_blockers *blockers)
+static void add_blocker(const cairn_touch *touch, cairn_blockers *blockers)
 {
     const cairn_plane plane = {touch->normal,
                                cairn_speed_along(touch, touch->normal, (cairn_dvec3){0})};
     blockers->all.items[blockers->all.count++] = plane;
-    if (touch->normal.y < motion->walkable) {
-        blockers->walls.items[blockers->walls.count++] = plane;
-    }
     if (touch->normal.y > MOVER_WALL_SINE) {
         blockers->beneath = touch->normal;
+    } else {
+        blockers->walls.items[blockers->walls.count++] = plane;
     }
+}
+
+cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_planes *planes, cairn_dvec3 v)
+{
+    for (uint32_t i = 0; i < planes->count; i++) {
+        const cairn_plane plane = planes->items[i];
+        const cairn_dvec3 across = cairn_horizontal(plane.normal);
+        const double excess = -dvec3_dot(across, v) - plane.normal.y * cairn_dmax(v.y, 0);
+        if (plane.normal.y > 0 && plane.normal.y < motion->walkable && plane.bound == 0 && excess > 0) {
+            v = dvec3_add_scaled(v, across, excess / dvec3_length_squared(across));
+        }
+    }
+    return cairn_planes_clip(planes, v);
 }
 
 cairn_blockers cairn_slide(cairn_motion *motion, cairn_sweep sweep)
@@ -28,7 +39,7 @@ cairn_blockers cairn_slide(cairn_motion *motion, cairn_sweep sweep)
     double left = 1;
     while (planes.count < CAIRN_MAX_PLANES) {
         sweep.from = motion->center;
-        sweep.shift = dvec3_scale(cairn_planes_clip(&planes, wanted), left);
+        sweep.shift = dvec3_scale(cairn_deflect(motion, &planes, wanted), left);
         sweep.remaining = timed * left;
         cairn_touch touch;
         const bool hit = cairn_sweep_capsule(&motion->around, &sweep, &touch);
@@ -42,7 +53,7 @@ cairn_blockers cairn_slide(cairn_motion *motion, cairn_sweep sweep)
         if (touch.normal.y >= motion->walkable && wanted.y <= timed * touch.shift.y) {
             wanted.y += (plane.bound - dvec3_dot(wanted, plane.normal)) / plane.normal.y;
         }
-        add_blocker(motion, &touch, &blockers);
+        add_blocker(&touch, &blockers);
     }
     return blockers;
 }

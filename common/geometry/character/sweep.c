@@ -9,8 +9,9 @@ enum {
     MAX_ADVANCES = 24
 };
 
-/* The sine of an angle that is only rounding. */
+/* The sine, and the cosine, of angles that are only rounding. */
 static const double PARALLEL = 1e-7;
+static const double SAME_COSINE = 1 - 1e-6;
 
 typedef struct gap {
     cairn_dvec3 normal; /* out of the piece */
@@ -46,7 +47,7 @@ static gap measure(const cairn_surroundings *around, const cairn_convex *convex,
                                   .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                                   .half = {0, around->half_length, 0}};
     const cairn_gjk_result closest = cairn_gjk(convex, &capsule, (cairn_dvec3){0}, INFINITY);
-    if (convex->type != CAIRN_CONVEX_TRIANGLE || closest.separation > -around->radius) {
+    if (convex->type != CAIRN_CONVEX_TRIANGLE || closest.separation > MOVER_GRAZE_DEPTH - around->radius) {
         return (gap){closest.normal, closest.separation};
     }
     /* The nearest way out of one triangle leads into its neighbours, so leave by its face. */
@@ -98,12 +99,47 @@ static bool only_grazes(const cairn_surroundings *around, const cairn_convex *co
     return false;
 }
 
+/* Whether a normal is that of one of the piece's flat sides, rather than of an edge or a curve. */
+static bool is_face_normal(const cairn_convex *convex, cairn_dvec3 normal)
+{
+    if (convex->type == CAIRN_CONVEX_TRIANGLE) {
+        return fabs(dvec3_dot(cairn_convex_triangle_normal(convex), normal)) > SAME_COSINE;
+    }
+    const cairn_dvec3 own = dmat3_apply_transposed(&convex->axes, normal);
+    for (uint32_t i = 0; convex->type == CAIRN_SHAPE_HULL && i < convex->hull->face_count; i++) {
+        if (dvec3_dot(dvec3_from(convex->hull->faces[i].normal), own) > SAME_COSINE) {
+            return true;
+        }
+    }
+    return convex->type == CAIRN_SHAPE_BOX &&
+           cairn_dmax(cairn_dmax(fabs(own.x), fabs(own.y)), fabs(own.z)) > SAME_COSINE;
+}
+
 typedef struct sweep_search {
     const cairn_surroundings *around;
     const cairn_sweep *sweep;
     cairn_touch *first;
     bool found;
+    bool is_face; /* the first touch is with one */
 } sweep_search;
+
+/* The earlier touch wins, but at a seam a face lends its normal to the edge beside it. `closing` is
+ * the new touch's approach over the whole sweep. */
+static void keep_first(sweep_search *search, const cairn_touch *touch, bool is_face, double closing)
+{
+    cairn_touch *first = search->first;
+    const double earliest = search->found ? cairn_dmin(first->fraction, touch->fraction) : touch->fraction;
+    const bool is_seam =
+        search->found && is_face != search->is_face &&
+        fabs(touch->fraction - first->fraction) * closing < MOVER_GRAZE_DEPTH &&
+        search->around->radius * (1 - dvec3_dot(touch->normal, first->normal)) < MOVER_GRAZE_DEPTH;
+    if (is_seam ? is_face : !search->found || touch->fraction < first->fraction) {
+        *first = *touch;
+        search->is_face = is_face;
+    }
+    first->fraction = earliest;
+    search->found = true;
+}
 
 /* Conservative advancement in the piece's frame: Newton's method on a convex distance. */
 static void sweep_piece(void *context, const cairn_obstacle_piece *piece)
@@ -115,28 +151,28 @@ static void sweep_piece(void *context, const cairn_obstacle_piece *piece)
     }
     const cairn_dvec3 from = dvec3_add_scaled(sweep->from, piece->shift, sweep->remaining);
     const cairn_dvec3 shift = dvec3_add_scaled(sweep->shift, piece->shift, -sweep->remaining);
-    const double length = dvec3_length(shift);
+    const double least_closing = PARALLEL * dvec3_length(shift);
     const double limit = search->found ? search->first->fraction : 1;
+    const double slack = search->found ? MOVER_GRAZE_DEPTH : 0;
     double fraction = 0;
-    cairn_dvec3 center = from;
-    gap found = {0};
-    for (uint32_t i = 0; i < MAX_ADVANCES; i++) {
-        found = measure(search->around, &piece->convex, center);
+    for (uint32_t i = 1;; i++) {
+        const cairn_dvec3 center = dvec3_add_scaled(from, shift, fraction);
+        const gap found = measure(search->around, &piece->convex, center);
         const double closing = -dvec3_dot(shift, found.normal);
-        if (closing <= PARALLEL * length ||
-            cairn_dmax(found.separation, 0) >= closing * (limit - fraction)) {
+        if (closing <= least_closing ||
+            cairn_dmax(found.separation, 0) - slack >= closing * (limit - fraction)) {
             return;
         }
-        if (found.separation <= MOVER_CONTACT_DISTANCE) {
-            break;
+        if (found.separation > MOVER_CONTACT_DISTANCE && i < MAX_ADVANCES) {
+            fraction += found.separation / closing;
+            continue;
         }
-        fraction += found.separation / closing;
-        center = dvec3_add_scaled(from, shift, fraction);
-    }
-    if (!only_grazes(search->around, &piece->convex, center, shift, found)) {
-        *search->first = describe(search->around, piece, center, found);
-        search->first->fraction = fraction;
-        search->found = true;
+        if (!only_grazes(search->around, &piece->convex, center, shift, found)) {
+            cairn_touch touch = describe(search->around, piece, center, found);
+            touch.fraction = fraction;
+            keep_first(search, &touch, is_face_normal(&piece->convex, found.normal), closing);
+        }
+        return;
     }
 }
 

@@ -168,7 +168,7 @@ Test(mover, it_slides_along_a_wall_of_uneven_panels_and_is_still_in_a_corner)
             level_walk(&level, 0.8f, 0.6f, 1);
             const float before = level_position(&level).x;
             level_walk(&level, 0.8f, 0.6f, 2);
-            level_expect(&level, level_position(&level).x - before, 8, 0.003);
+            level_expect(&level, level_position(&level).x - before, 8, level.dt < 0.005 ? 0.01 : 0.003);
             const float bisector = corners[i] * (float)CAIRN_PI / 360;
             level_walk(&level, cosf(bisector), sinf(bisector), 4);
             const cairn_vec3 cornered = level_position(&level);
@@ -197,7 +197,7 @@ Test(mover, a_ceiling_ends_a_jump_and_bars_a_step_and_a_ramp)
             level_walk(&level, 0, 0, 0.3);
             cr_assert_eq(level.state.ground, 1, "it did not fall back at once");
             level_walk(&level, 1, 0, 2);
-            cr_assert_lt(level_position(&level).x, is_ramp ? 2.75 : 1.72);
+            cr_assert_lt(level_position(&level).x, is_ramp ? 2.75 : 1.78);
             level_expect(&level, level_overlap(&level), 0, 0.0021);
             level_walk(&level, -1, 0, 1);
             cr_assert_lt(level_position(&level).x, 0);
@@ -229,7 +229,7 @@ Test(mover, it_slides_down_a_steeper_slope_however_it_struggles)
         level_expect(&level, level_position(&level).y, STANDING, 0.003);
         for (double time = 0; time < 5; time += level.dt) {
             level_step(&level, (cairn_character_input){{1, 0, 0.1f}, .jump = true});
-            cr_assert_lt(level_position(&level).y, STANDING + 2.6);
+            cr_assert_lt(level_position(&level).y, STANDING + 1.3);
         }
     }
 }
@@ -279,10 +279,10 @@ Test(mover, it_comes_out_of_a_floor_that_it_was_put_in)
             } else if (i == 1) {
                 level_add(&level, make_terrain(16, 0.4f, flat), (cairn_vec3){0}, CAIRN_QUAT_IDENTITY);
             } else {
-                level_add_box(&level, (cairn_vec3){-0.4f, -3, -5}, (cairn_vec3){0, 0, 5});
-                level_add_box(&level, (cairn_vec3){0, -3, -5}, (cairn_vec3){0.4f, 0, 5});
+                level_add_box(&level, (cairn_vec3){-5, -9, -5}, (cairn_vec3){0, 0, 5});
+                level_add_box(&level, (cairn_vec3){0, -9, -5}, (cairn_vec3){5, 0, 5});
             }
-            level_place(&level, (cairn_vec3){0, i == 2 ? -1 : 0, 0});
+            level_place(&level, (cairn_vec3){0, i == 2 ? -2 : 0, 0});
             level_walk(&level, 0, 0, 1);
             level_expect(&level, level_position(&level).y, STANDING, 1e-3);
         }

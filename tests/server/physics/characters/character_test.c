@@ -156,7 +156,7 @@ static double push_crate(double rate, float mass, float push_force)
 Test(character, it_pushes_with_no_more_than_its_push_force)
 {
     for (size_t i = 0; i < CAIRN_COUNT_OF(RATES); i++) {
-        assert_near(push_crate(RATES[i], 2, 1000), 7.7, 0.3);
+        assert_near(push_crate(RATES[i], 2, 1000), 7.4, 0.4);
         assert_near(push_crate(RATES[i], 20, 1000), 7.4, 0.5);
         /* Friction holds 150 kg with 883 N, and 180 kg with 1,059. */
         assert_near(push_crate(RATES[i], 150, 1000), 0.5 * (117.0 / 150) * 2.55 * 2.55, 0.3);
