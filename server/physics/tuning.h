@@ -332,5 +332,8 @@ enum {
 /* A character rests below this fraction of the sleep threshold: what is left is its ground's. */
 #define CAIRN_CHARACTER_REST_FRACTION 0.2f
 
+/* m/s. A character that the solver lets slip more slowly is held by friction. */
+#define CAIRN_CHARACTER_SLIP_SPEED 0.002f
+
 /* m/s. A joint that raises a standing character faster than this has lifted it. */
 #define CAIRN_JOINT_LIFT_SPEED 0.05f

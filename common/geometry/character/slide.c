@@ -23,7 +23,8 @@ cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_planes *planes
         const cairn_plane plane = planes->items[i];
         const cairn_dvec3 across = cairn_horizontal(plane.normal);
         const double excess = -dvec3_dot(across, v) - plane.normal.y * cairn_dmax(v.y, 0);
-        if (plane.normal.y > 0 && plane.normal.y < motion->walkable && plane.bound == 0 && excess > 0) {
+        if (plane.normal.y > 0 && plane.normal.y < motion->walkable && plane.bound == 0 &&
+            excess > 0) {
             v = dvec3_add_scaled(v, across, excess / dvec3_length_squared(across));
         }
     }

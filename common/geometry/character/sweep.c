@@ -47,7 +47,8 @@ static gap measure(const cairn_surroundings *around, const cairn_convex *convex,
                                   .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                                   .half = {0, around->half_length, 0}};
     const cairn_gjk_result closest = cairn_gjk(convex, &capsule, (cairn_dvec3){0}, INFINITY);
-    if (convex->type != CAIRN_CONVEX_TRIANGLE || closest.separation > MOVER_GRAZE_DEPTH - around->radius) {
+    if (convex->type != CAIRN_CONVEX_TRIANGLE ||
+        closest.separation > MOVER_GRAZE_DEPTH - around->radius) {
         return (gap){closest.normal, closest.separation};
     }
     /* The nearest way out of one triangle leads into its neighbours, so leave by its face. */
@@ -128,7 +129,8 @@ typedef struct sweep_search {
 static void keep_first(sweep_search *search, const cairn_touch *touch, bool is_face, double closing)
 {
     cairn_touch *first = search->first;
-    const double earliest = search->found ? cairn_dmin(first->fraction, touch->fraction) : touch->fraction;
+    const double earliest =
+        search->found ? cairn_dmin(first->fraction, touch->fraction) : touch->fraction;
     const bool is_seam =
         search->found && is_face != search->is_face &&
         fabs(touch->fraction - first->fraction) * closing < MOVER_GRAZE_DEPTH &&

@@ -29,8 +29,7 @@ void cairn_character_store_state(cairn_body *body, const cairn_character_state *
     body->rotation = state->pose.rotation;
     body->center = cairn_center_of(state->pose, body->measures);
     body->velocity = (cairn_twist){vec3_limit(state->velocity, CAIRN_MAX_SPEED)};
-    character->ground =
-        (cairn_body_handle){(uint32_t)state->ground, (uint32_t)(state->ground >> 32)};
+    character->ground = cairn_obstacle_handle(state->ground);
     character->ground_velocity = state->ground_velocity;
     character->ground_normal = state->ground_normal;
 }

@@ -52,6 +52,11 @@ static inline uint64_t cairn_obstacle_id(cairn_body_handle body)
     return (uint64_t)body.generation << 32 | body.slot;
 }
 
+static inline cairn_body_handle cairn_obstacle_handle(uint64_t id)
+{
+    return (cairn_body_handle){(uint32_t)id, (uint32_t)(id >> 32)};
+}
+
 cairn_character_state cairn_character_load_state(const cairn_body *body);
 void cairn_character_store_state(cairn_body *body, const cairn_character_state *state);
 

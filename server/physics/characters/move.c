@@ -132,11 +132,30 @@ static void update_sleep(cairn_physics *physics, const cairn_walker *walker, cai
     *flags |= sleep->enabled && body->timer.time > sleep->time ? CAIRN_BODY_IS_SLEEPY : 0U;
 }
 
+/* Whether it stands idle on a dynamic body, and the solver has held it there too. The solver's
+ * result is then kept, since a weight that is put back in each step would keep that body trembling.
+ */
+static bool is_dead_weight(const cairn_physics *physics, const cairn_walker *walker,
+                           const cairn_character_state *moved)
+{
+    const cairn_vec3 shift = position_sub(moved->pose.position, walker->state.pose.position);
+    const cairn_vec3 slip = vec3_sub(walker->solved_velocity, moved->velocity);
+    return moved->ground != 0 &&
+           cairn_is_dynamic(physics, cairn_obstacle_handle(moved->ground).slot) &&
+           !cairn_input_walks(physics->bodies.items[walker->slot].character->input) &&
+           vec3_length(slip) < CAIRN_CHARACTER_SLIP_SPEED &&
+           vec3_length(vec3_sub(shift, walker->solved_shift)) < CAIRN_SLOP;
+}
+
 static void move_walker(cairn_physics *physics, const cairn_walker *walker)
 {
     cairn_body *body = &physics->bodies.items[walker->slot];
     cairn_character_state state = run_mover(physics, walker);
-    finish_pairs(physics, walker, &state);
+    if (is_dead_weight(physics, walker, &state)) {
+        state.pose.position = position_add(walker->state.pose.position, walker->solved_shift);
+    } else {
+        finish_pairs(physics, walker, &state);
+    }
     cairn_character_store_state(body, &state);
     const cairn_vec3 shift = position_sub(state.pose.position, walker->state.pose.position);
     physics->motions.items[walker->slot].last = (cairn_motion_bound){shift};

@@ -1,12 +1,12 @@
 cairn_add_library(cairn_bench_scenes
     SOURCES catalogue/catalogue.c catalogue/collisions.c catalogue/crates.c catalogue/mechanisms.c
-            catalogue/ray_targets.c catalogue/writer.c
+            catalogue/levels.c catalogue/ray_targets.c catalogue/writer.c
             scene/joints.c scene/keys.c scene/scene.c scene/shapes.c
     USES cairn_common cairn_geometry cairn_json cairn_value cairn_world)
 
 cairn_add_library(cairn_bench_measure
     SOURCES engines/cairn.c engines/cairn_world.c
-            measure/quality.c measure/rays.c measure/run.c measure/summary.c
+            measure/characters.c measure/quality.c measure/rays.c measure/run.c measure/summary.c
     USES cairn_bench_scenes cairn_physics)
 
 cairn_add_benchmark(cairn-bench-engine SOURCES main.c modes.c USES cairn_bench_measure)

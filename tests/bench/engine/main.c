@@ -54,6 +54,7 @@ static const cairn_option_group GROUPS[] = {{"Options", OPTIONS, 0}, {0}};
 static const cairn_help_section SECTIONS[] = {
     {"Modes", "speed      time a step, quality, and Cairn's time by phase\n"
               "rays       time a ray among boxes, among hulls and on terrain\n"
+              "characters time a character's step on stairs, among boxes and on terrain\n"
               "stacking   drift of tall columns, and of a heavy crate on a light one\n"
               "threads    two threads against one, which must give the same bits\n"
               "scaling    time a body, from 1,000 to 100,000 awake bodies\n"

@@ -1,5 +1,6 @@
 #include "tests/bench/engine/modes.h"
 
+#include "tests/bench/engine/measure/characters.h"
 #include "tests/bench/engine/measure/rays.h"
 
 #include <inttypes.h>
@@ -131,6 +132,25 @@ static bool run_rays(bench_suite *suite, const bench_scene *scene, cairn_error *
     return true;
 }
 
+static bool run_characters(bench_suite *suite, const bench_scene *scene, cairn_error *error)
+{
+    bench_run runs[BENCH_MAX_ENGINES];
+    bench_character_result results[BENCH_MAX_ENGINES];
+    prepare_runs(suite, runs);
+    if (!bench_walk_characters(scene, suite->timing, runs, results, suite->engine_count, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < suite->engine_count; i++) {
+        runs[i].result.mean = results[i].seconds;
+        if (begin_row(scene, &runs[i])) {
+            printf("%9.2f %7.2f %10.2f %6u\n", results[i].seconds * MICRO,
+                   results[i].seconds / baseline(runs)->mean, results[i].speed, results[i].lost);
+        }
+    }
+    bench_summary_add(&suite->summary, scene->name, runs, suite->engine_count);
+    return true;
+}
+
 static bool run_stacking(bench_suite *suite, const bench_scene *scene, cairn_error *error)
 {
     static const double FALLEN = 1; /* metres: a crate's size */
@@ -250,8 +270,8 @@ static bool run_load(bench_suite *suite, const bench_scene *scene, cairn_error *
 #define PEERS ",box3d,jolt,bullet"
 #define WORLD_LEGEND "cairn-world reads the scene file and keeps names, as a server does."
 
-const char *const BENCH_MODE_NAMES[] = {"speed",   "rays",     "stacking", "threads",
-                                        "scaling", "sleepers", "load",     NULL};
+const char *const BENCH_MODE_NAMES[] = {"speed",   "rays",     "characters", "stacking", "threads",
+                                        "scaling", "sleepers", "load",       NULL};
 
 const bench_mode BENCH_MODES[] = {
     {
@@ -280,6 +300,20 @@ const bench_mode BENCH_MODES[] = {
         .steps = 100,
         .threads = 1,
         .run = run_rays,
+    },
+    {
+        .title = "Time a character's step",
+        .columns = "us a step   ratio  speed m/s   lost",
+        .legend =
+            "500 characters walk in circles at 5 m/s, and pass through each other. Cairn's time "
+            "is\n"
+            "of the world's whole step, and Jolt's of CharacterVirtual::ExtendedUpdate. The speed\n"
+            "is what they kept, horizontally. Lost ones fell through the scene.",
+        .scenes = "stairs,box-yard,terrain",
+        .engines = "cairn,jolt",
+        .steps = 600,
+        .threads = 1,
+        .run = run_characters,
     },
     {
         .title = "Steadiness of stacks",

@@ -46,6 +46,8 @@ static const entry ENTRIES[] = {
     {"box-field", bench_scene_box_field, PLAIN, 10000, {0}},
     {"hull-field", bench_scene_hull_field, PLAIN, 10000, {0}},
     {"terrain", bench_scene_terrain, PLAIN, 256, {0}},
+    {"stairs", bench_scene_stairs, PLAIN, 20, {0}},
+    {"box-yard", bench_scene_box_yard, PLAIN, 2000, {0}},
     {"sleepers", bench_scene_sleepers, PLAIN, 316, {.flows = true}},
     {"column-", bench_scene_column, PLAIN, 0, {0}},
     {"ratio-", bench_scene_ratio, PLAIN, 0, {0}},

@@ -22,7 +22,9 @@
     "cars               100 driven and steered cars on wheel joints\n"                             \
     "box-field          10,000 static boxes, for rays\n"                                           \
     "hull-field         10,000 static hulls of 24 corners, for rays\n"                             \
-    "terrain            a mesh of 131,072 triangles, for rays\n"                                   \
+    "terrain            a mesh of 131,072 triangles, for rays and characters\n"                    \
+    "stairs             20 flights of stairs, up and down, for characters\n"                       \
+    "box-yard           2,000 low and tall boxes on a floor, for characters\n"                     \
     "sleepers           99,856 crates that fall asleep, and 100 balls that bounce\n"               \
     "column-N           N crates on each other, each up to 1 cm off centre\n"                      \
     "ratio-N            a crate of N kg on one of 1 kg\n"                                          \

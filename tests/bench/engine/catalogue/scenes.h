@@ -31,6 +31,10 @@ bench_scene_writer bench_scene_ragdoll_rain;
 bench_scene_writer bench_scene_cart_poles;
 bench_scene_writer bench_scene_cars;
 
+/* levels.c */
+bench_scene_writer bench_scene_stairs;
+bench_scene_writer bench_scene_box_yard;
+
 /* ray_targets.c */
 bench_scene_writer bench_scene_box_field;
 bench_scene_writer bench_scene_hull_field;

@@ -1,5 +1,6 @@
 #include "tests/bench/engine/engines/engine.h"
 
+#include "common/containers/array.h"
 #include "common/os/memory.h"
 #include "server/physics/physics.h"
 
@@ -11,6 +12,7 @@ typedef struct simulation {
     cairn_body_handle *bodies;
     uint32_t body_count;
     cairn_joint_handle *joints;
+    CAIRN_ARRAY(cairn_body_handle) characters;
 } simulation;
 
 static cairn_body_def define_body(const bench_body *body, cairn_shape *shape, uint64_t tag)
@@ -106,6 +108,7 @@ static void destroy(void *context)
     cairn_physics_destroy(world->physics);
     free(world->bodies);
     free(world->joints);
+    cairn_array_free(&world->characters);
     free(world);
 }
 
@@ -155,6 +158,14 @@ static void read_poses(void *context, cairn_pose *poses)
     }
 }
 
+static void require(bool accepted, const cairn_error *error)
+{
+    if (!accepted) {
+        fprintf(stderr, "cairn refused a command: %s\n", error->message);
+        exit(EXIT_FAILURE);
+    }
+}
+
 static void apply(void *context, const bench_command *command)
 {
     simulation *world = context;
@@ -169,10 +180,7 @@ static void apply(void *context, const bench_command *command)
         def.axes[CAIRN_AXIS_ROTATION_Y].motor.target = command->value;
     }
     cairn_error error;
-    if (!cairn_joint_set_def(world->physics, joint, &def, &error)) {
-        fprintf(stderr, "cairn refused a command: %s\n", error.message);
-        exit(EXIT_FAILURE);
-    }
+    require(cairn_joint_set_def(world->physics, joint, &def, &error), &error);
 }
 
 static float cast_ray(void *context, const cairn_ray *ray)
@@ -181,6 +189,45 @@ static float cast_ray(void *context, const cairn_ray *ray)
     const cairn_query_filter everything = {.mask = UINT32_MAX};
     const cairn_query_result result = cairn_physics_cast_ray(world->physics, ray, &everything);
     return result.hit ? result.at.distance : INFINITY;
+}
+
+static void add_character(void *context, cairn_position position)
+{
+    simulation *world = context;
+    const cairn_shape_def capsule = {CAIRN_SHAPE_CAPSULE, BENCH_CHARACTER_RADIUS,
+                                     BENCH_CHARACTER_LENGTH};
+    cairn_error error;
+    cairn_body_def def = cairn_body_default_def();
+    def.properties.shape = cairn_shape_create(&capsule, &error);
+    def.properties.group = 1U << 31;
+    def.properties.mask = ~def.properties.group;
+    def.properties.is_character = true;
+    def.properties.character.speed = BENCH_CHARACTER_SPEED;
+    def.state.pose.position = position;
+    cairn_body_handle body;
+    require(def.properties.shape && cairn_body_create(world->physics, &def, &body, &error), &error);
+    cairn_shape_release(def.properties.shape);
+    cairn_array_push(&world->characters, body);
+}
+
+/* A whole step of the world, with the characters' pairs, contacts and solver. */
+static void step_characters(void *context, const cairn_vec3 *directions, cairn_position *positions)
+{
+    simulation *world = context;
+    const cairn_body_handle *bodies = world->characters.items;
+    cairn_error error;
+    for (uint32_t i = 0; i < world->characters.count; i++) {
+        const cairn_character_input input = {directions[i]};
+        require(!cairn_body_exists(world->physics, bodies[i]) ||
+                    cairn_character_set_input(world->physics, bodies[i], input, &error),
+                &error);
+    }
+    step(world);
+    for (uint32_t i = 0; i < world->characters.count; i++) {
+        if (cairn_body_exists(world->physics, bodies[i])) {
+            positions[i] = cairn_body_get_center(world->physics, bodies[i]);
+        }
+    }
 }
 
 const cairn_physics *bench_cairn_physics(const void *world)
@@ -197,4 +244,6 @@ const bench_engine BENCH_CAIRN = {
     .read_poses = read_poses,
     .apply = apply,
     .cast_ray = cast_ray,
+    .add_character = add_character,
+    .step_characters = step_characters,
 };

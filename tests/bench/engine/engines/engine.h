@@ -9,6 +9,11 @@ extern "C" {
 #include "common/geometry/cast.h"
 #include "tests/bench/engine/scene/scene.h"
 
+/* A character's capsule, in metres, and its speed. The rest is each engine's default. */
+#define BENCH_CHARACTER_RADIUS 0.3f
+#define BENCH_CHARACTER_LENGTH 1.2f
+#define BENCH_CHARACTER_SPEED 5.0f
+
 typedef struct bench_setup {
     uint32_t threads; /* counting the caller's */
     bool sleep;
@@ -32,6 +37,11 @@ typedef struct bench_engine {
     void (*apply)(void *world, const bench_command *command);
     /* The distance to the nearest hit, or infinity. NULL if the adapter casts no rays. */
     float (*cast_ray)(void *world, const cairn_ray *ray);
+    /* NULL if the adapter has no characters. They collide with the scene, but not with each other.
+     */
+    void (*add_character)(void *world, cairn_position position);
+    /* All that they need for one step. Each walks along its unit direction. */
+    void (*step_characters)(void *world, const cairn_vec3 *directions, cairn_position *positions);
 } bench_engine;
 
 extern const bench_engine BENCH_CAIRN;       /* the engine alone, as the peers are */

@@ -42,7 +42,8 @@ if(Jolt_FOUND)
                                                     "${definitions};NDEBUG")
     endif()
     cairn_add_peer(jolt Jolt::Jolt
-        engines/jolt/world.cpp engines/jolt/shapes.cpp engines/jolt/joints.cpp)
+        engines/jolt/world.cpp engines/jolt/shapes.cpp engines/jolt/joints.cpp
+        engines/jolt/characters.cpp)
     target_compile_options(cairn_peer_jolt PRIVATE -fno-rtti)
 endif()
 

@@ -1,6 +1,5 @@
 #include "tests/bench/engine/measure/rays.h"
 
-#include "common/geometry/collide.h"
 #include "common/math/random.h"
 #include "common/os/memory.h"
 
@@ -14,18 +13,6 @@ typedef struct ray_batch {
     float reference[BENCH_RAYS_A_TURN];
     bool has_reference;
 } ray_batch;
-
-static cairn_aabb bounds_of(const bench_scene *scene)
-{
-    cairn_aabb all = CAIRN_AABB_EMPTY;
-    for (uint32_t i = 0; i < scene->body_count; i++) {
-        const bench_body *body = &scene->bodies[i];
-        const cairn_aabb own =
-            cairn_shape_bounds(scene->shapes[body->shape].geometry, body->pose.rotation);
-        all = aabb_union(all, aabb_shift(own, position_to_vec3(body->pose.position)));
-    }
-    return all;
-}
 
 static cairn_position point_at_height(cairn_random *random, cairn_aabb bounds, double y)
 {
@@ -91,7 +78,7 @@ bool bench_cast_rays(const bench_scene *scene, bench_timing timing, bench_run *r
         ok = worlds[i] || error->code == CAIRN_ERROR_UNSUPPORTED;
     }
     ray_batch *batch = cairn_allocate(1, sizeof *batch);
-    const cairn_aabb bounds = bounds_of(scene);
+    const cairn_aabb bounds = bench_scene_bounds(scene);
     cairn_random random = {1};
     for (uint32_t turn = 0; ok && turn < timing.steps; turn++) {
         draw_rays(batch, &random, bounds);

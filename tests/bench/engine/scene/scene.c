@@ -199,3 +199,15 @@ void bench_scene_free(bench_scene *scene)
     free(scene->text);
     *scene = (bench_scene){0};
 }
+
+cairn_aabb bench_scene_bounds(const bench_scene *scene)
+{
+    cairn_aabb all = CAIRN_AABB_EMPTY;
+    for (uint32_t i = 0; i < scene->body_count; i++) {
+        const bench_body *body = &scene->bodies[i];
+        const cairn_aabb own =
+            cairn_shape_bounds(scene->shapes[body->shape].geometry, body->pose.rotation);
+        all = aabb_union(all, aabb_shift(own, position_to_vec3(body->pose.position)));
+    }
+    return all;
+}

@@ -1,7 +1,7 @@
 /* A scene in terms that every engine has. Units and meanings are those of docs/scenes.md. */
 #pragma once
 
-#include "common/geometry/shape.h"
+#include "common/geometry/collide.h"
 #include "common/math/quat.h"
 #include "tests/bench/engine/catalogue/catalogue.h"
 
@@ -139,6 +139,9 @@ typedef struct bench_scene {
 bool bench_scene_load(bench_scene *scene, const char *name, cairn_error *error);
 
 void bench_scene_free(bench_scene *scene);
+
+/* Of all its bodies, at the start. */
+cairn_aabb bench_scene_bounds(const bench_scene *scene);
 
 /* A new shape of Cairn's, which the caller releases. NULL on failure. */
 cairn_shape *bench_shape_create(const bench_shape *shape, cairn_error *error);

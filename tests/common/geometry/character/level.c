@@ -36,10 +36,8 @@ cairn_obstacle *level_add(test_level *level, cairn_shape *shape, cairn_vec3 at, 
 {
     cr_assert_lt(level->count, MAX_LEVEL_BODIES);
     level->shapes[level->count] = shape;
-    level->bodies[level->count] =
-        (cairn_obstacle){level->count + 1,
-                         shape,
-                         {in_world(level, at), quat_mul(level->frame.rotation, rotation)}};
+    level->bodies[level->count] = (cairn_obstacle){
+        level->count + 1, shape, {in_world(level, at), quat_mul(level->frame.rotation, rotation)}};
     return &level->bodies[level->count++];
 }
 

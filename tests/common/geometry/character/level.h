@@ -38,7 +38,8 @@ void level_open(test_level *level, uint32_t variant);
 void level_close(test_level *level);
 
 /* Takes over the shape. */
-cairn_obstacle *level_add(test_level *level, cairn_shape *shape, cairn_vec3 at, cairn_quat rotation);
+cairn_obstacle *level_add(test_level *level, cairn_shape *shape, cairn_vec3 at,
+                          cairn_quat rotation);
 cairn_obstacle *level_add_box(test_level *level, cairn_vec3 low, cairn_vec3 high);
 /* Whose top is at y = 0. */
 void level_add_floor(test_level *level);

@@ -2,7 +2,7 @@
 #include "tests/common/geometry/character/level.h"
 
 #include <stdio.h>
-#define SEEDS (getenv("N")?(uint32_t)atoi(getenv("N")):24u)
+#define SEEDS (getenv("N") ? (uint32_t)atoi(getenv("N")) : 24u)
 static const float HALF_ROOM = 6;
 
 static float between(cairn_random *random, double low, double high)
@@ -30,7 +30,8 @@ static void add_clutter(test_level *level, cairn_random *random)
     const cairn_vec3 size = {width, between(random, 0.05, 1), 2};
     const cairn_quat yaw = quat_from_axis_angle((cairn_vec3){0, 1, 0}, between(random, 0, 6));
     level_add(level, kind == CONVEX_TYPES ? make_box_mesh(size) : make_box(size.x, size.y, size.z),
-              (cairn_vec3){x, y, z}, cairn_random_below(random, 3) == 0 ? random_rotation(random) : yaw);
+              (cairn_vec3){x, y, z},
+              cairn_random_below(random, 3) == 0 ? random_rotation(random) : yaw);
 }
 
 /* Its floor and walls are meshes, which have no inside to push a character back from. */
@@ -66,7 +67,8 @@ static bool can_leave(test_level *level)
         cairn_character_input input = {{cosf(angle), 0, sinf(angle)}, .jump = i >= 16};
         for (double time = 0; time < 0.5 && !left; time += level->dt) {
             level_step(level, input);
-            left = vec3_length(position_sub(level->state.pose.position, start.pose.position)) > 0.2f;
+            left =
+                vec3_length(position_sub(level->state.pose.position, start.pose.position)) > 0.2f;
         }
         level->state = start;
     }
@@ -150,6 +152,7 @@ Test(random_walk, bodies_rounded_to_a_millimetre_give_nearly_the_same_path)
         level_close(&level);
     }
     qsort(errors, (size_t)ROOMS * LEGS, sizeof *errors, compare_doubles);
-    fprintf(stderr, "ERR %g %g %g %g %g\n", errors[600], errors[1080], errors[1140], errors[1188], errors[1199]);
+    fprintf(stderr, "ERR %g %g %g %g %g\n", errors[600], errors[1080], errors[1140], errors[1188],
+            errors[1199]);
     cr_assert_lt(errors[ROOMS * LEGS * 95 / 100], 0.003);
 }

@@ -20,7 +20,8 @@ static physics_fixture open_at(double rate)
 static cairn_body_handle add_with(physics_fixture *fixture, cairn_position at,
                                   cairn_character_settings settings)
 {
-    const cairn_body_handle body = fixture_add(fixture, fixture_capsule(0.3f, 1.2f), at, .mass = 80);
+    const cairn_body_handle body =
+        fixture_add(fixture, fixture_capsule(0.3f, 1.2f), at, .mass = 80);
     cairn_body_properties properties = cairn_body_get_properties(fixture->physics, body);
     properties.is_character = true;
     properties.character = settings;
@@ -53,12 +54,14 @@ static uint64_t ground_of(const physics_fixture *fixture, cairn_body_handle body
 static cairn_transform place_on(const physics_fixture *fixture, cairn_body_handle rider,
                                 cairn_body_handle platform)
 {
-    return pose_relative_to(fixture_state(fixture, rider).pose, fixture_state(fixture, platform).pose);
+    return pose_relative_to(fixture_state(fixture, rider).pose,
+                            fixture_state(fixture, platform).pose);
 }
 
 Test(character, it_sleeps_at_rest_and_wakes_to_walk_or_when_its_ground_goes)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         const cairn_body_handle shelf =
             fixture_add(&fixture, fixture_box(20, 1, 20), {0, 2, 0}, .type = CAIRN_BODY_STATIC);
         const cairn_body_handle hero = add_character(&fixture, 0, 4, 0);
@@ -79,9 +82,10 @@ Test(character, it_sleeps_at_rest_and_wakes_to_walk_or_when_its_ground_goes)
 
 Test(character, it_rides_and_turns_with_a_platform_that_starts_and_stops)
 {
-    EACH_RATE(fixture) {
-        const cairn_body_handle deck =
-            fixture_add(&fixture, fixture_box(9, 0.2f, 9), {0, 50, 0}, .type = CAIRN_BODY_KINEMATIC);
+    EACH_RATE(fixture)
+    {
+        const cairn_body_handle deck = fixture_add(&fixture, fixture_box(9, 0.2f, 9), {0, 50, 0},
+                                                   .type = CAIRN_BODY_KINEMATIC);
         const cairn_body_handle hero = add_character(&fixture, 3, 51, 0);
         fixture_run(&fixture, 1);
         const cairn_vec3 velocities[] = {{8, 4, 0}, {0, -6, -3}, {0, 0, 0}, {20, 0, 0}};
@@ -100,10 +104,12 @@ Test(character, it_rides_and_turns_with_a_platform_that_starts_and_stops)
 
 Test(character, it_jumps_in_a_fast_rising_cabin_as_it_would_at_rest)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         const cairn_vec3 velocity = {30, 3, 0};
-        const cairn_body_handle deck = fixture_add(&fixture, fixture_box(4, 0.2f, 4), {0, 5, 0},
-                                                   .velocity = velocity, .type = CAIRN_BODY_KINEMATIC);
+        const cairn_body_handle deck =
+            fixture_add(&fixture, fixture_box(4, 0.2f, 4), {0, 5, 0}, .velocity = velocity,
+                        .type = CAIRN_BODY_KINEMATIC);
         fixture_add(&fixture, fixture_box(0.1f, 6, 4), {-0.36, 8, 0}, .velocity = velocity,
                     .type = CAIRN_BODY_KINEMATIC);
         const cairn_body_handle hero = add_character(&fixture, 0, 6, 0);
@@ -122,7 +128,8 @@ Test(character, it_jumps_in_a_fast_rising_cabin_as_it_would_at_rest)
 
 Test(character, a_moving_wall_sweeps_it_along_but_not_through_a_fixed_one)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         fixture_add(&fixture, fixture_box(0.05f, 3, 9), {-2, 1.5, 0}, .velocity = {4, 0, 0},
                     .type = CAIRN_BODY_KINEMATIC);
         fixture_add(&fixture, fixture_box(0.05f, 3, 9), {8, 1.5, 0}, .type = CAIRN_BODY_STATIC);
@@ -167,7 +174,8 @@ Test(character, it_pushes_with_no_more_than_its_push_force)
 
 Test(character, it_kicks_a_ball_without_breaking_stride)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         cairn_physics_select_events(fixture.physics, 1U << CAIRN_EVENT_CONTACT_BEGIN);
         const cairn_body_handle ball = fixture_add(&fixture, fixture_sphere(0.11f), {3, 0.11, 0},
                                                    .mass = 0.43f, .restitution = 0.7f);
@@ -186,9 +194,11 @@ Test(character, it_kicks_a_ball_without_breaking_stride)
 
 Test(character, it_weighs_on_what_it_stands_on_and_does_not_drag_it)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         fixture_forbid_sleep(&fixture);
-        const cairn_body_handle pan = fixture_add(&fixture, fixture_box(12, 0.2f, 4), {0, 2, 0}, .mass = 10);
+        const cairn_body_handle pan =
+            fixture_add(&fixture, fixture_box(12, 0.2f, 4), {0, 2, 0}, .mass = 10);
         const cairn_joint_handle scale = fixture_join(
             &fixture, fixture_joint_def(&fixture, CAIRN_JOINT_FIXED, pan, (cairn_body_handle){0},
                                         (cairn_position){0, 2, 0}, (cairn_vec3){1, 0, 0}));
@@ -205,10 +215,13 @@ Test(character, it_weighs_on_what_it_stands_on_and_does_not_drag_it)
 
 Test(character, it_tips_a_seesaw_and_sleeps_on_a_light_crate)
 {
-    EACH_RATE(fixture) {
-        const cairn_body_handle plank = fixture_add(&fixture, fixture_box(6, 0.1f, 1), {0, 0.6, 0}, .mass = 20);
-        fixture_join(&fixture, fixture_joint_def(&fixture, CAIRN_JOINT_HINGE, plank, (cairn_body_handle){0},
-                                                 (cairn_position){0, 0.6, 0}, (cairn_vec3){0, 0, 1}));
+    EACH_RATE(fixture)
+    {
+        const cairn_body_handle plank =
+            fixture_add(&fixture, fixture_box(6, 0.1f, 1), {0, 0.6, 0}, .mass = 20);
+        fixture_join(&fixture,
+                     fixture_joint_def(&fixture, CAIRN_JOINT_HINGE, plank, (cairn_body_handle){0},
+                                       (cairn_position){0, 0.6, 0}, (cairn_vec3){0, 0, 1}));
         const cairn_body_handle rider = add_character(&fixture, 2, 1.6, 0);
         const cairn_body_handle crate = fixture_add(&fixture, .at = {0, 0.5, 5}, .mass = 1);
         const cairn_body_handle hero = add_character(&fixture, 0.2, 3, 5);
@@ -223,7 +236,8 @@ Test(character, it_tips_a_seesaw_and_sleeps_on_a_light_crate)
 
 Test(character, an_impulse_throws_it_and_a_force_must_overcome_its_feet)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         const cairn_body_handle hero = add_character(&fixture, 0, STANDING, 0);
         fixture_run(&fixture, 1);
         cairn_error error;
@@ -233,7 +247,8 @@ Test(character, an_impulse_throws_it_and_a_force_must_overcome_its_feet)
         }
         fixture_run(&fixture, 0.25);
         assert_near(fixture_position(&fixture, hero).x, 0, 1e-4);
-        cr_assert(cairn_body_apply_impulse(fixture.physics, hero, (cairn_vec3){480, 80 * (float)G / 2, 0},
+        cr_assert(cairn_body_apply_impulse(fixture.physics, hero,
+                                           (cairn_vec3){480, 80 * (float)G / 2, 0},
                                            &(cairn_position){0, 5, 0}, &error));
         fixture_run(&fixture, 2);
         assert_near(fixture_position(&fixture, hero).x, 6 + 36.0 / 100, 0.15);
@@ -244,7 +259,8 @@ Test(character, an_impulse_throws_it_and_a_force_must_overcome_its_feet)
 Test(character, a_heavy_body_knocks_it_back_and_a_light_one_bounces_off)
 {
     for (int heavy = 0; heavy < 2; heavy++) {
-        EACH_RATE(fixture) {
+        EACH_RATE(fixture)
+        {
             const cairn_body_handle hero = add_character(&fixture, 0, STANDING, 0);
             fixture_run(&fixture, 1);
             const cairn_body_handle ball =
@@ -271,9 +287,11 @@ Test(character, it_keeps_the_momentum_of_a_blow_in_empty_space)
 
 Test(character, a_heavy_crate_crushes_it_neither_through_a_wall_nor_into_the_floor)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         fixture_add(&fixture, fixture_box(0.02f, 4, 9), {2, 2, 0}, .type = CAIRN_BODY_STATIC);
-        fixture_add(&fixture, fixture_box(2, 2, 2), {-2, 1, 0}, .velocity = {9, 0, 0}, .mass = 3000);
+        fixture_add(&fixture, fixture_box(2, 2, 2), {-2, 1, 0}, .velocity = {9, 0, 0},
+                    .mass = 3000);
         const cairn_body_handle pinned = add_character(&fixture, 0, STANDING, 0);
         const cairn_body_handle load = fixture_add(&fixture, .at = {0, 3, 9}, .mass = 500,
                                                    .locks = CAIRN_LOCK_TURN_X | CAIRN_LOCK_TURN_Z);
@@ -287,7 +305,8 @@ Test(character, a_heavy_crate_crushes_it_neither_through_a_wall_nor_into_the_flo
 
 Test(character, a_crowd_that_presses_on_one_spot_never_overlaps)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         enum {
             CROWD = 16
         };
@@ -302,18 +321,23 @@ Test(character, a_crowd_that_presses_on_one_spot_never_overlaps)
                 walk(&fixture, crowd[i], inward.x, inward.z);
                 assert_near(inward.y, 0, 1e-3);
                 for (int k = 0; k < i; k++) {
-                    cr_assert_gt(vec3_length(place_on(&fixture, crowd[k], crowd[i]).position), 0.595);
+                    cr_assert_gt(vec3_length(place_on(&fixture, crowd[k], crowd[i]).position),
+                                 0.595);
                 }
             }
         }
-        assert_near(hypot(fixture_position(&fixture, statue).x, fixture_position(&fixture, statue).z), 0, 0.01);
+        assert_near(
+            hypot(fixture_position(&fixture, statue).x, fixture_position(&fixture, statue).z), 0,
+            0.01);
     }
 }
 
 Test(character, it_trips_a_sensor_and_touches_a_wall_once)
 {
-    EACH_RATE(fixture) {
-        fixture_add(&fixture, fixture_box(1, 3, 3), {2, 1.5, 0}, .type = CAIRN_BODY_STATIC, .sensor = true);
+    EACH_RATE(fixture)
+    {
+        fixture_add(&fixture, fixture_box(1, 3, 3), {2, 1.5, 0}, .type = CAIRN_BODY_STATIC,
+                    .sensor = true);
         fixture_add(&fixture, fixture_box(1, 3, 3), {6, 1.5, 0}, .type = CAIRN_BODY_STATIC);
         const cairn_body_handle hero = add_character(&fixture, 0, STANDING, 0);
         cairn_physics_select_events(fixture.physics, UINT32_MAX);
@@ -342,7 +366,8 @@ static void tie(physics_fixture *fixture, cairn_body_handle body, cairn_position
 
 Test(character, a_rope_holds_it_back_and_it_swings_on_one)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         const cairn_body_handle dog = add_character(&fixture, 1, STANDING, 0);
         const cairn_body_handle bob = add_character(&fixture, 3, 6, 9);
         tie(&fixture, dog, (cairn_position){0, STANDING, 0}, 3);
@@ -367,30 +392,36 @@ static cairn_obstacle_list list_obstacles(void *context, cairn_aabb box)
 
 Test(character, among_static_bodies_the_mover_alone_gives_the_same_bits)
 {
-    EACH_RATE(fixture) {
+    EACH_RATE(fixture)
+    {
         cairn_random random = {rate};
         cairn_obstacle obstacles[30];
         for (uint32_t i = 0; i < CAIRN_COUNT_OF(obstacles); i++) {
             if (i > 0) {
                 fixture_add(&fixture, .at = {i % 6 * 2.0 - 5, 0.02 * i - 0.4, i % 5 * 2.0 - 4},
-                            .rotation = fixture_turn((cairn_vec3){0, 0, 1}, i % 3 * 20), .type = CAIRN_BODY_STATIC);
+                            .rotation = fixture_turn((cairn_vec3){0, 0, 1}, i % 3 * 20),
+                            .type = CAIRN_BODY_STATIC);
             }
             obstacles[i] = (cairn_obstacle){i + 1, fixture.shapes.items[i],
                                             fixture_state(&fixture, fixture.bodies.items[i]).pose};
         }
         const cairn_body_handle hero = add_character(&fixture, 0, 2, 0);
         cairn_obstacle_list list = {obstacles, CAIRN_COUNT_OF(obstacles)};
-        const cairn_mover mover = {fixture.shapes.items[list.count], CAIRN_DEFAULT_CHARACTER,
-                                   {0, (float)-G, 0}, list_obstacles, &list};
+        const cairn_mover mover = {fixture.shapes.items[list.count],
+                                   CAIRN_DEFAULT_CHARACTER,
+                                   {0, (float)-G, 0},
+                                   list_obstacles,
+                                   &list};
         cairn_character_state predicted = cairn_character_get_state(fixture.physics, hero);
         for (int tick = 0; tick < 400; tick++) {
             const float angle = (float)(tick * fixture.dt * 1.5);
-            const cairn_character_input input = {{cosf(angle), 0, sinf(angle)}, angle, true,
-                                                 cairn_random_below(&random, 60) == 0};
+            const cairn_character_input input = {
+                {cosf(angle), 0, sinf(angle)}, angle, true, cairn_random_below(&random, 60) == 0};
             give(&fixture, hero, input);
             fixture_run(&fixture, fixture.dt);
             cairn_mover_step(&mover, &predicted, input, fixture.dt);
-            cr_assert(vec3_is_zero(position_sub(fixture_position(&fixture, hero), predicted.pose.position)));
+            cr_assert(vec3_is_zero(
+                position_sub(fixture_position(&fixture, hero), predicted.pose.position)));
             cr_assert_eq(ground_of(&fixture, hero), predicted.ground);
         }
     }
@@ -402,7 +433,8 @@ static uint64_t hash_of_brawl(cairn_physics_machine machine, bool reloads)
     cairn_random random = {5};
     fixture_add_ground(&fixture);
     fixture_add_jumble(&fixture, &random, 18, (cairn_position){0, 1.5, 0}, 0.2f);
-    fixture_add(&fixture, fixture_box(4, 0.3f, 4), {4, 0, 0}, .spin = {0, 1, 0}, .type = CAIRN_BODY_KINEMATIC);
+    fixture_add(&fixture, fixture_box(4, 0.3f, 4), {4, 0, 0}, .spin = {0, 1, 0},
+                .type = CAIRN_BODY_KINEMATIC);
     cairn_body_handle crowd[12];
     for (int i = 0; i < 12; i++) {
         crowd[i] = add_character(&fixture, 4 * cos(i * 0.5), 1.2, 4 * sin(i * 0.5));
@@ -410,7 +442,8 @@ static uint64_t hash_of_brawl(cairn_physics_machine machine, bool reloads)
     for (int round = 0; round < 60; round++) {
         const cairn_body_handle hero = crowd[cairn_random_below(&random, 12)];
         const cairn_vec3 at = position_to_vec3(fixture_position(&fixture, hero));
-        give(&fixture, hero, (cairn_character_input){vec3_negate(at), at.x, round % 2 == 0, round % 3 == 0});
+        give(&fixture, hero,
+             (cairn_character_input){vec3_negate(at), at.x, round % 2 == 0, round % 3 == 0});
         if (reloads) {
             fixture_reload(&fixture);
         }

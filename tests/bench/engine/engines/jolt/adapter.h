@@ -4,6 +4,7 @@
 #include <Jolt/Jolt.h>
 
 #include <Jolt/Physics/Body/Body.h>
+#include <Jolt/Physics/Character/CharacterVirtual.h>
 #include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
 
 #include "tests/bench/engine/engines/engine.h"
@@ -31,5 +32,9 @@ JPH::RefConst<JPH::Shape> create_shape(const bench_shape &shape);
 
 JPH::TwoBodyConstraint *create_joint(const bench_joint &joint, JPH::Body &a, JPH::Body &b);
 void apply_to_joint(JPH::TwoBodyConstraint &joint, const bench_command &command);
+
+JPH::CharacterVirtual *create_character(JPH::PhysicsSystem &system, cairn_position position);
+cairn_position step_character(JPH::CharacterVirtual &character, cairn_vec3 direction,
+                              JPH::Vec3 gravity, JPH::TempAllocator &scratch);
 
 } // namespace jolt_adapter

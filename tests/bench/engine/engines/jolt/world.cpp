@@ -29,6 +29,7 @@ struct Simulation {
     JPH::PhysicsSystem system;
     std::vector<JPH::BodyID> bodies;
     std::vector<JPH::Ref<JPH::TwoBodyConstraint>> joints;
+    std::vector<JPH::Ref<JPH::CharacterVirtual>> characters;
 };
 
 JPH::BodyCreationSettings define_body(const bench_body &body, const JPH::Shape *shape,
@@ -169,7 +170,23 @@ float cast_ray(void *context, const cairn_ray *ray)
                                                                  : INFINITY;
 }
 
+void add_character(void *context, cairn_position position)
+{
+    auto *world = static_cast<Simulation *>(context);
+    world->characters.emplace_back(create_character(world->system, position));
+}
+
+// They are not bodies, so a static scene needs no update of its own.
+void step_characters(void *context, const cairn_vec3 *directions, cairn_position *positions)
+{
+    auto *world = static_cast<Simulation *>(context);
+    for (const auto &character : world->characters) {
+        *positions++ =
+            step_character(*character, *directions++, world->system.GetGravity(), *world->scratch);
+    }
+}
+
 } // namespace
 
-const bench_engine BENCH_JOLT = {"jolt", true,       true,  create,  destroy,
-                                 step,   read_poses, apply, cast_ray};
+const bench_engine BENCH_JOLT = {"jolt",     true,  true,     create,        destroy,        step,
+                                 read_poses, apply, cast_ray, add_character, step_characters};
