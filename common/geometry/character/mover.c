@@ -187,13 +187,15 @@ static bool is_thrown(const cairn_motion *motion, const cairn_character_state *s
 }
 
 /* Where its centre is likely to go. A sweep that leaves this only costs another search. */
-static cairn_aabb expected_region(const cairn_motion *motion, const cairn_character_state *state,
-                                  cairn_vec3 gravity, float dt)
+static cairn_aabb expected_region(const cairn_mover *mover, const cairn_character_state *state,
+                                  float dt)
 {
-    const float reach = vec3_length(vec3_add_scaled(state->velocity, gravity, dt)) * dt +
-                        (float)(MOVER_TREAD_FAR + MOVER_LANDING_DEPTH);
-    const float climb = state->ground != 0 ? (float)motion->step_height + reach : 0;
-    return (cairn_aabb){{-reach, -reach - climb, -reach}, {reach, reach + climb, reach}};
+    const cairn_vec3 shift = vec3_scale(vec3_add_scaled(state->velocity, mover->gravity, dt), dt);
+    const float aside = cairn_min(vec3_length(shift), mover->capsule->convex_radius);
+    const float climb = state->ground != 0 ? mover->settings.step_height + aside : 0;
+    const cairn_aabb near = {{-aside, -aside - climb, -aside}, {aside, aside + climb, aside}};
+    return aabb_grow(aabb_union(near, aabb_sweep((cairn_aabb){0}, shift)),
+                     (float)MOVER_LANDING_DEPTH);
 }
 
 void cairn_mover_move(const cairn_mover *mover, cairn_character_state *state,
@@ -204,7 +206,7 @@ void cairn_mover_move(const cairn_mover *mover, cairn_character_state *state,
     motion.walkable = cairn_walkable_cosine(&mover->settings);
     motion.step_height = mover->settings.step_height + MOVER_STEP_TOLERANCE;
     cairn_surroundings_start(&motion.around, mover, state->pose.position, dt,
-                             expected_region(&motion, state, mover->gravity, dt));
+                             expected_region(mover, state, dt));
     const cairn_obstacle *ground = cairn_surroundings_find(&motion.around, state->ground);
     if (!ground || is_thrown(&motion, state, ground)) {
         fly(&motion, state);

@@ -80,7 +80,7 @@ static void leave_overlaps(cairn_motion *motion, cairn_obstacle_kind kind, bool 
          round++) {
         if (round == DEPENETRATION_ROUNDS) {
             /* Buried among bodies that each push it into another, it rises until it is free. */
-            if (kind == CAIRN_OBSTACLE_FIXED && overlap.depth > motion->around.radius) {
+            if (kind == CAIRN_OBSTACLE_FIXED && overlap.depth > motion->around.radius / 2) {
                 motion->center.y += motion->around.radius;
             }
             return;

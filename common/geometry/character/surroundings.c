@@ -94,6 +94,8 @@ static void visit_obstacle(const cairn_surroundings *around, const cairn_obstacl
     cairn_piece_iterator_start(&iterator, obstacle->shape, obstacle->pose, &column);
     for (cairn_piece piece; cairn_piece_iterator_next(&iterator, &piece);) {
         cairn_convex_place(&found.convex, &piece, around->origin);
+        found.measured_at = (cairn_dvec3){0};
+        found.gap = (cairn_gap){.separation = -INFINITY};
         found.bounds = aabb_sweep(grow_by_capsule(around, bounds_of(&piece, &found.convex)),
                                   vec3_negate(shift));
         if (aabb_overlaps(found.bounds, region)) {
@@ -102,7 +104,7 @@ static void visit_obstacle(const cairn_surroundings *around, const cairn_obstacl
     }
 }
 
-static void cache_piece(void *context, const cairn_obstacle_piece *piece)
+static void cache_piece(void *context, cairn_obstacle_piece *piece)
 {
     cairn_surroundings *around = context;
     if (around->count < CAIRN_CACHED_PIECES) {

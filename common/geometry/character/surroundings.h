@@ -16,11 +16,18 @@ typedef enum cairn_obstacle_kind {
     CAIRN_OBSTACLE_DYNAMIC,
 } cairn_obstacle_kind;
 
+typedef struct cairn_gap {
+    cairn_dvec3 normal; /* out of the piece */
+    double separation;
+} cairn_gap;
+
 typedef struct cairn_obstacle_piece {
     cairn_aabb bounds; /* of the places of the capsule's centre that may touch it in the step */
     cairn_obstacle_kind kind;
     const cairn_obstacle *obstacle;
-    cairn_dvec3 shift; /* of a moving one over the step, at the character */
+    cairn_dvec3 shift;       /* of a moving one over the step, at the character */
+    cairn_dvec3 measured_at; /* the centre at its last gap, whose normal is zero before the first */
+    cairn_gap gap;
     cairn_convex convex;
 } cairn_obstacle_piece;
 
@@ -43,7 +50,7 @@ void cairn_surroundings_start(cairn_surroundings *around, const cairn_mover *mov
 /* NULL if it is not near. Good until the next visit. */
 const cairn_obstacle *cairn_surroundings_find(const cairn_surroundings *around, uint64_t id);
 
-typedef void cairn_piece_visitor(void *context, const cairn_obstacle_piece *piece);
+typedef void cairn_piece_visitor(void *context, cairn_obstacle_piece *piece);
 
 /* Visits each piece that the capsule could touch with its centre between two points, which may be
  * outside the first region. */

@@ -13,15 +13,10 @@ enum {
 static const double PARALLEL = 1e-7;
 static const double SAME_COSINE = 1 - 1e-6;
 
-typedef struct gap {
-    cairn_dvec3 normal; /* out of the piece */
-    double separation;
-} gap;
-
 /* The distance to a convex piece is convex along the capsule's axis. So if it grows inwards from
  * an end, that end is the nearest, and has a closed form. `side` is -1 for the lower end. */
 static bool measure_end(const cairn_surroundings *around, const cairn_convex *convex,
-                        cairn_dvec3 center, double side, gap *found)
+                        cairn_dvec3 center, double side, cairn_gap *found)
 {
     center.y += side * around->half_length;
     const cairn_dvec3 offset = cairn_offset_from_core(convex, center);
@@ -29,14 +24,15 @@ static bool measure_end(const cairn_surroundings *around, const cairn_convex *co
     if (distance < MOVER_CONTACT_DISTANCE || side * offset.y > PARALLEL * distance) {
         return false;
     }
-    *found =
-        (gap){dvec3_scale(offset, 1 / distance), distance - convex->convex_radius - around->radius};
+    *found = (cairn_gap){dvec3_scale(offset, 1 / distance),
+                         distance - convex->convex_radius - around->radius};
     return true;
 }
 
-static gap measure(const cairn_surroundings *around, const cairn_convex *convex, cairn_dvec3 center)
+static cairn_gap measure(const cairn_surroundings *around, const cairn_convex *convex,
+                         cairn_dvec3 center)
 {
-    gap found;
+    cairn_gap found;
     if (convex->type != CAIRN_SHAPE_HULL && (measure_end(around, convex, center, -1, &found) ||
                                              measure_end(around, convex, center, 1, &found))) {
         return found;
@@ -49,17 +45,35 @@ static gap measure(const cairn_surroundings *around, const cairn_convex *convex,
     const cairn_gjk_result closest = cairn_gjk(convex, &capsule, (cairn_dvec3){0}, INFINITY);
     if (convex->type != CAIRN_CONVEX_TRIANGLE ||
         closest.separation > MOVER_GRAZE_DEPTH - around->radius) {
-        return (gap){closest.normal, closest.separation};
+        return (cairn_gap){closest.normal, closest.separation};
     }
     /* The nearest way out of one triangle leads into its neighbours, so leave by its face. */
     cairn_dvec3 outward = dvec3_sub(center, cairn_convex_center(convex));
     outward.y += around->half_length;
     const cairn_dvec3 normal = dvec3_facing(cairn_convex_triangle_normal(convex), outward);
-    return (gap){normal, cairn_separation_along(convex, &capsule, normal)};
+    return (cairn_gap){normal, cairn_separation_along(convex, &capsule, normal)};
+}
+
+static cairn_gap measure_piece(const cairn_surroundings *around, cairn_obstacle_piece *piece,
+                               cairn_dvec3 center)
+{
+    if (piece->gap.separation == -INFINITY ||
+        dvec3_length_squared(dvec3_sub(center, piece->measured_at)) > 0) {
+        piece->gap = measure(around, &piece->convex, center);
+        piece->measured_at = center;
+    }
+    return piece->gap;
+}
+
+/* A convex distance is never below its tangent, so the last gap bounds all others. */
+static double least_separation(const cairn_obstacle_piece *piece, cairn_dvec3 center)
+{
+    return piece->gap.separation +
+           dvec3_dot(piece->gap.normal, dvec3_sub(center, piece->measured_at));
 }
 
 static cairn_touch describe(const cairn_surroundings *around, const cairn_obstacle_piece *piece,
-                            cairn_dvec3 center, gap found)
+                            cairn_dvec3 center, cairn_gap found)
 {
     cairn_dvec3 point = dvec3_add_scaled(center, found.normal, -around->radius);
     point.y += found.normal.y < -MOVER_WALL_SINE ? around->half_length : -around->half_length;
@@ -77,7 +91,7 @@ static cairn_touch describe(const cairn_surroundings *around, const cairn_obstac
 /* Whether a path from a touch at `center` goes no deeper than a graze. At an angle θ to the
  * surface, a sphere of radius r sinks at least r (1 - cos θ) ≥ r sin²θ / 2 into anything. */
 static bool only_grazes(const cairn_surroundings *around, const cairn_convex *convex,
-                        cairn_dvec3 center, cairn_dvec3 shift, gap found)
+                        cairn_dvec3 center, cairn_dvec3 shift, cairn_gap found)
 {
     const double length = dvec3_length(shift);
     const cairn_dvec3 direction = dvec3_scale(shift, 1 / length);
@@ -144,7 +158,7 @@ static void keep_first(sweep_search *search, const cairn_touch *touch, bool is_f
 }
 
 /* Conservative advancement in the piece's frame: Newton's method on a convex distance. */
-static void sweep_piece(void *context, const cairn_obstacle_piece *piece)
+static void sweep_piece(void *context, cairn_obstacle_piece *piece)
 {
     sweep_search *search = context;
     const cairn_sweep *sweep = search->sweep;
@@ -156,10 +170,14 @@ static void sweep_piece(void *context, const cairn_obstacle_piece *piece)
     const double least_closing = PARALLEL * dvec3_length(shift);
     const double limit = search->found ? search->first->fraction : 1;
     const double slack = search->found ? MOVER_GRAZE_DEPTH : 0;
+    if (least_separation(piece, from) > slack &&
+        least_separation(piece, dvec3_add_scaled(from, shift, limit)) > slack) {
+        return;
+    }
     double fraction = 0;
     for (uint32_t i = 1;; i++) {
         const cairn_dvec3 center = dvec3_add_scaled(from, shift, fraction);
-        const gap found = measure(search->around, &piece->convex, center);
+        const cairn_gap found = measure_piece(search->around, piece, center);
         const double closing = -dvec3_dot(shift, found.normal);
         if (closing <= least_closing ||
             cairn_dmax(found.separation, 0) - slack >= closing * (limit - fraction)) {
@@ -194,13 +212,14 @@ typedef struct overlap_search {
     uint32_t kinds;
 } overlap_search;
 
-static void overlap_piece(void *context, const cairn_obstacle_piece *piece)
+static void overlap_piece(void *context, cairn_obstacle_piece *piece)
 {
     overlap_search *search = context;
-    if (search->deepest && piece->kind != search->kind) {
+    if ((search->deepest && piece->kind != search->kind) ||
+        least_separation(piece, search->center) > 0) {
         return;
     }
-    gap found = measure(search->around, &piece->convex, search->center);
+    cairn_gap found = measure_piece(search->around, piece, search->center);
     found.separation += piece->kind == CAIRN_OBSTACLE_DYNAMIC ? MOVER_DYNAMIC_OVERLAP : 0;
     if (found.separation >= -2 * MOVER_CONTACT_DISTANCE) {
         return;
@@ -232,7 +251,7 @@ typedef struct ray_search {
     cairn_probe probe;
 } ray_search;
 
-static void probe_piece(void *context, const cairn_obstacle_piece *piece)
+static void probe_piece(void *context, cairn_obstacle_piece *piece)
 {
     ray_search *search = context;
     cairn_convex target = piece->convex;

@@ -3,8 +3,8 @@
  * mover's: in each step it is steered, then pushes, and after the solver is moved. */
 #pragma once
 
-#include "common/containers/array.h"
 #include "server/physics/bodies/body.h"
+#include "server/physics/support/sorted_list.h"
 
 /* The locks that the solver sees. The mover turns it about y. */
 #define CAIRN_CHARACTER_LOCKS (CAIRN_LOCK_TURN_X | CAIRN_LOCK_TURN_Y | CAIRN_LOCK_TURN_Z)
@@ -37,6 +37,7 @@ typedef struct cairn_characters {
     uint32_t count;
     CAIRN_ARRAY(cairn_walker) walkers;
     CAIRN_ARRAY(cairn_saved_load) pushed;
+    cairn_sorted_list neighbours;
     cairn_index_array near;
     CAIRN_ARRAY(cairn_obstacle) obstacles;
 } cairn_characters;
@@ -45,6 +46,9 @@ typedef struct cairn_characters {
 
 /* Gives a body with new properties its cairn_character, or takes it away. */
 void cairn_character_assign(cairn_body *body);
+
+/* Whether its input and its ground's figures are in range, and it is upright. */
+bool cairn_character_is_sound(const cairn_character *character, cairn_quat rotation);
 
 /* The mover knows a body by its handle, packed into an id. */
 static inline uint64_t cairn_obstacle_id(cairn_body_handle body)
@@ -65,6 +69,16 @@ cairn_mover cairn_character_mover(const cairn_physics *physics, const cairn_body
 
 /* Before the broad phase: gives each awake character the velocity that its input asks for. */
 void cairn_characters_steer(cairn_physics *physics);
+
+/* Whether a body is a character that walks on `ground`, with no dynamic body or joint near enough
+ * to pass a force between the two. The narrow phase then leaves their contact as it is, unsolved.
+ */
+bool cairn_character_walks_alone(const cairn_physics *physics, uint32_t slot, uint32_t ground);
+
+/* A character's solid pairs with dynamic bodies, keyed by those bodies' slots. The order of a
+ * body's own list is not kept by a snapshot, so no result may follow it. Good until the next call.
+ */
+const cairn_sorted_list *cairn_character_list_neighbours(cairn_physics *physics, uint32_t slot);
 
 void cairn_characters_free(cairn_characters *characters);
 

@@ -15,18 +15,22 @@ static int compare_slots(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static uint64_t id_of(const cairn_physics *physics, uint32_t slot)
+{
+    return cairn_obstacle_id((cairn_body_handle){slot, physics->slots.items[slot].generation});
+}
+
 static cairn_obstacle describe_obstacle(const cairn_physics *physics, uint32_t slot)
 {
     const cairn_body *body = &physics->bodies.items[slot];
-    return (cairn_obstacle){
-        .id = cairn_obstacle_id((cairn_body_handle){slot, physics->slots.items[slot].generation}),
-        .shape = body->properties.shape,
-        .pose = cairn_body_pose(body),
-        .center = body->measures->center,
-        .velocity = body->velocity.linear,
-        .angular_velocity = body->velocity.angular,
-        .surface_velocity = body->properties.surface_velocity,
-        .is_dynamic = body->inverse_mass > 0};
+    return (cairn_obstacle){.id = id_of(physics, slot),
+                            .shape = body->properties.shape,
+                            .pose = cairn_body_pose(body),
+                            .center = body->measures->center,
+                            .velocity = body->velocity.linear,
+                            .angular_velocity = body->velocity.angular,
+                            .surface_velocity = body->properties.surface_velocity,
+                            .is_dynamic = body->inverse_mass > 0};
 }
 
 /* Sorted, since no result may depend on the shape of a tree. */
@@ -69,22 +73,27 @@ static void take_blows(const cairn_physics *physics, const cairn_walker *walker,
     }
 }
 
-/* Also makes the next step find its contacts anew, since their gaps are the solver's. */
-static void finish_pairs(cairn_physics *physics, const cairn_walker *walker,
-                         cairn_character_state *state)
+static void take_all_blows(cairn_physics *physics, const cairn_walker *walker,
+                           cairn_character_state *state)
 {
-    const cairn_body *body = &physics->bodies.items[walker->slot];
-    for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
-         index = cairn_pair_next(&physics->pairs, index, walker->slot)) {
-        cairn_pair *pair = &physics->pairs.all.items[index];
-        const uint32_t other = cairn_pair_other(pair, walker->slot);
-        const uint64_t id =
-            cairn_obstacle_id((cairn_body_handle){other, physics->slots.items[other].generation});
-        pair->reuse_distance = 0;
-        if (cairn_is_dynamic(physics, other) && !physics->bodies.items[other].character &&
-            id != state->ground && id != walker->state.ground) {
-            take_blows(physics, walker, pair, state);
+    const cairn_sorted_list *neighbours = cairn_character_list_neighbours(physics, walker->slot);
+    for (uint32_t i = 0; i < neighbours->count; i++) {
+        const uint32_t other = (uint32_t)neighbours->items[i].key;
+        const uint64_t id = id_of(physics, other);
+        if (!physics->bodies.items[other].character && id != state->ground &&
+            id != walker->state.ground) {
+            take_blows(physics, walker, &physics->pairs.all.items[neighbours->items[i].index],
+                       state);
         }
+    }
+}
+
+/* Makes the next step find its contacts anew, since their gaps follow the solver's path. */
+static void outdate_contacts(cairn_physics *physics, uint32_t slot)
+{
+    for (uint32_t index = physics->bodies.items[slot].first_pair; index != CAIRN_NO_INDEX;
+         index = cairn_pair_next(&physics->pairs, index, slot)) {
+        physics->pairs.all.items[index].reuse_distance = 0;
     }
 }
 
@@ -154,7 +163,8 @@ static void move_walker(cairn_physics *physics, const cairn_walker *walker)
     if (is_dead_weight(physics, walker, &state)) {
         state.pose.position = position_add(walker->state.pose.position, walker->solved_shift);
     } else {
-        finish_pairs(physics, walker, &state);
+        take_all_blows(physics, walker, &state);
+        outdate_contacts(physics, walker->slot);
     }
     cairn_character_store_state(body, &state);
     const cairn_vec3 shift = position_sub(state.pose.position, walker->state.pose.position);

@@ -80,6 +80,7 @@ static void push_pair(cairn_physics *physics, const cairn_walker *walker, cairn_
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;
          index = physics->pairs.contacts.items[index].next) {
         cairn_contact *contact = &physics->pairs.contacts.items[index];
+        contact->impulse = 0; /* in case the solver leaves it out */
         push found;
         if (!find_push(physics, walker, pair, contact, &found)) {
             continue;
@@ -96,6 +97,7 @@ static void push_pair(cairn_physics *physics, const cairn_walker *walker, cairn_
         if (!(pair->flags & CAIRN_PAIR_TOUCHING)) {
             contact->impulse = force * physics->dt;
             cairn_pair_begin_touch(physics, pair);
+            contact->impulse = 0;
         }
     }
 }
@@ -107,13 +109,11 @@ static void push_neighbours(cairn_physics *physics, const cairn_walker *walker)
     const bool on_dynamic =
         cairn_body_exists(physics, ground) && cairn_is_dynamic(physics, ground.slot);
     float left = body->properties.character.push_force;
-    for (uint32_t index = body->first_pair; index != CAIRN_NO_INDEX;
-         index = cairn_pair_next(&physics->pairs, index, walker->slot)) {
-        cairn_pair *pair = &physics->pairs.all.items[index];
-        const uint32_t other = cairn_pair_other(pair, walker->slot);
-        if ((pair->flags & (CAIRN_PAIR_LINKED | CAIRN_PAIR_BREAKABLE)) == CAIRN_PAIR_LINKED &&
-            cairn_is_dynamic(physics, other) && !(on_dynamic && other == ground.slot)) {
-            push_pair(physics, walker, pair, &left);
+    const cairn_sorted_list *neighbours = cairn_character_list_neighbours(physics, walker->slot);
+    for (uint32_t i = 0; i < neighbours->count; i++) {
+        if (!on_dynamic || neighbours->items[i].key != ground.slot) {
+            push_pair(physics, walker, &physics->pairs.all.items[neighbours->items[i].index],
+                      &left);
         }
     }
     /* Feet do not skid, so to the solver it stands still on a ground that friction could drag. */

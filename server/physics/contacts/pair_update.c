@@ -226,6 +226,14 @@ static uint32_t body_flags_of(const cairn_physics *physics, uint64_t key)
            physics->nodes.items[cairn_pair_key_low(key)].flags;
 }
 
+static bool is_left_to_mover(const cairn_physics *physics, const cairn_pair *pair)
+{
+    const uint32_t in_touch = CAIRN_PAIR_TOUCHING | CAIRN_PAIR_LINKED;
+    return physics->characters.count > 0 && (pair->flags & in_touch) == in_touch &&
+           (cairn_character_walks_alone(physics, pair->bodies[1], pair->bodies[0]) ||
+            cairn_character_walks_alone(physics, pair->bodies[0], pair->bodies[1]));
+}
+
 static void update_pair(const cairn_physics *physics, uint32_t place,
                         cairn_narrowphase_output *output)
 {
@@ -237,7 +245,8 @@ static void update_pair(const cairn_physics *physics, uint32_t place,
         change.flags |= flags & CAIRN_PAIR_DEAD ? CAIRN_CHANGE_DESTROY : 0;
     } else if (flags & CAIRN_PAIR_SENSOR) {
         change.flags |= update_sensor_pair(physics, entry, output);
-    } else if (nodes & CAIRN_BODY_IS_DYNAMIC) {
+    } else if ((nodes & CAIRN_BODY_IS_DYNAMIC) &&
+               !is_left_to_mover(physics, &physics->pairs.all.items[entry->index])) {
         update_solid_pair(physics, entry->index, &change, output);
     }
     if (change.flags != 0) {

@@ -9,6 +9,7 @@ typedef struct body_record {
     cairn_pose center;
     cairn_twist velocity;
     bool asleep;
+    cairn_character character;
 } body_record;
 
 static void archive_settings(cairn_archive *archive, cairn_physics_settings *settings,
@@ -38,6 +39,23 @@ static void archive_distribution(cairn_archive *archive, cairn_mass_distribution
     }
 }
 
+static void archive_character(cairn_archive *archive, body_record *body)
+{
+    cairn_archive_flag(archive, &body->properties.is_character);
+    if (!body->properties.is_character) {
+        return;
+    }
+    cairn_character *character = &body->character;
+    CAIRN_ARCHIVE_FLOATS(archive, body->properties.character);
+    CAIRN_ARCHIVE_FLOATS(archive, character->input.direction);
+    CAIRN_ARCHIVE_FLOATS(archive, character->input.facing);
+    cairn_archive_flag(archive, &character->input.has_facing);
+    cairn_archive_flag(archive, &character->input.jump);
+    CAIRN_ARCHIVE(archive, character->ground);
+    CAIRN_ARCHIVE_FLOATS(archive, character->ground_velocity);
+    CAIRN_ARCHIVE_FLOATS(archive, character->ground_normal);
+}
+
 static void archive_body(cairn_archive *archive, body_record *body)
 {
     cairn_body_properties *properties = &body->properties;
@@ -63,6 +81,7 @@ static void archive_body(cairn_archive *archive, body_record *body)
         CAIRN_ARCHIVE_FLOATS(archive, properties->gravity_scale);
         CAIRN_ARCHIVE_FLOATS(archive, properties->surface_velocity);
         archive_distribution(archive, &properties->distribution);
+        archive_character(archive, body);
     }
 }
 
@@ -158,10 +177,13 @@ void cairn_world_state_save(const cairn_physics *physics, cairn_archive *archive
     for (uint32_t slot = 0; slot < physics->bodies.count; slot++) {
         const cairn_body *body = &physics->bodies.items[slot];
         if (archive_word(archive, physics->slots.items[slot].generation) % 2 == 1) {
-            archive_body(archive, &(body_record){body->properties,
-                                                 {body->center, body->rotation},
-                                                 body->velocity,
-                                                 cairn_is_asleep(physics, slot)});
+            archive_body(archive,
+                         &(body_record){body->properties,
+                                        {body->center, body->rotation},
+                                        body->velocity,
+                                        cairn_is_asleep(physics, slot),
+                                        body->character ? *body->character
+                                                        : (cairn_character){.ground = {0}}});
         }
     }
     save_free_list(archive, &physics->free_bodies);
@@ -204,7 +226,9 @@ static bool is_valid_body(const body_record *record)
         record->properties,
         {pose, record->velocity.linear, record->velocity.angular, record->asleep}};
     cairn_error ignored;
-    return cairn_body_check(&def, &ignored);
+    return cairn_body_check(&def, &ignored) &&
+           (!def.properties.is_character ||
+            cairn_character_is_sound(&record->character, pose.rotation));
 }
 
 static void restore_body(cairn_physics *physics, uint32_t slot, const body_record *record)
@@ -214,6 +238,9 @@ static void restore_body(cairn_physics *physics, uint32_t slot, const body_recor
     body->center = record->center.position;
     body->rotation = record->center.rotation;
     body->velocity = record->velocity;
+    if (body->character) {
+        *body->character = record->character;
+    }
     cairn_body_attach(physics, slot,
                       body->inverse_mass > 0 ? !record->asleep
                                              : !cairn_twist_is_zero(body->velocity));

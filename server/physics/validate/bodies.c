@@ -13,6 +13,11 @@ static bool validate_body(const cairn_physics *physics, uint32_t slot, cairn_err
             "body %u: is over a speed limit", slot);
     REQUIRE(cairn_is_dynamic(physics, slot) == (body->properties.type == CAIRN_BODY_DYNAMIC),
             "body %u: its flags disagree with its type", slot);
+    REQUIRE((body->character != NULL) == body->properties.is_character,
+            "body %u: its character disagrees with its properties", slot);
+    REQUIRE(!body->character || (cairn_character_is_sound(body->character, body->rotation) &&
+                                 vec3_is_zero(body->velocity.angular)),
+            "body %u: is a character that is not sound, or not upright", slot);
     REQUIRE(awake || cairn_twist_is_zero(body->velocity), "body %u: moves but is not awake", slot);
     REQUIRE(!awake || physics->slots.items[slot].in_awake_set,
             "body %u: is awake but not in the awake set", slot);
@@ -42,6 +47,7 @@ bool cairn_validate_bodies(const cairn_physics *physics, cairn_error *error)
 {
     cairn_physics_stats found = {0};
     uint32_t flagged_awake = 0;
+    uint32_t characters = 0;
     for (uint32_t slot = 0; slot < physics->bodies.count; slot++) {
         const bool live = cairn_body_is_live(physics, slot);
         REQUIRE(live == (physics->slots.items[slot].generation % 2 == 1),
@@ -50,6 +56,7 @@ bool cairn_validate_bodies(const cairn_physics *physics, cairn_error *error)
             return false;
         }
         found.bodies += live;
+        characters += physics->bodies.items[slot].character != NULL;
         found.dynamic_bodies += cairn_is_dynamic(physics, slot);
         found.awake_bodies += cairn_is_dynamic(physics, slot) && !cairn_is_asleep(physics, slot);
         flagged_awake += physics->slots.items[slot].in_awake_set;
@@ -59,5 +66,7 @@ bool cairn_validate_bodies(const cairn_physics *physics, cairn_error *error)
                 found.awake_bodies == physics->stats.awake_bodies,
             "bodies: the statistics do not count %u, %u dynamic and %u awake", found.bodies,
             found.dynamic_bodies, found.awake_bodies);
+    REQUIRE(characters == physics->characters.count, "characters: there are %u, not %u", characters,
+            physics->characters.count);
     return validate_lists(physics, flagged_awake, error);
 }

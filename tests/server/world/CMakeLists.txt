@@ -1,6 +1,7 @@
 cairn_add_test(world_test
     SOURCES rig.c builtin_scenes_test.c limits_test.c load_test.c state_lock_test.c
             checkpoint/checkpoint_test.c
+            commands/character_ops_test.c
             commands/batch_test.c commands/body_ops_test.c commands/force_ops_test.c
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
             commands/command_test.c commands/contact_ops_test.c commands/move_ops_test.c

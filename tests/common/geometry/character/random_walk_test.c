@@ -1,8 +1,12 @@
 /* Seeded walks through cluttered rooms. */
 #include "tests/common/geometry/character/level.h"
 
-#include <stdio.h>
-#define SEEDS (getenv("N") ? (uint32_t)atoi(getenv("N")) : 24u)
+#include <stdlib.h>
+
+enum {
+    SEEDS = 24
+};
+
 static const float HALF_ROOM = 6;
 
 static float between(cairn_random *random, double low, double high)
@@ -152,7 +156,5 @@ Test(random_walk, bodies_rounded_to_a_millimetre_give_nearly_the_same_path)
         level_close(&level);
     }
     qsort(errors, (size_t)ROOMS * LEGS, sizeof *errors, compare_doubles);
-    fprintf(stderr, "ERR %g %g %g %g %g\n", errors[600], errors[1080], errors[1140], errors[1188],
-            errors[1199]);
-    cr_assert_lt(errors[ROOMS * LEGS * 95 / 100], 0.003);
+    cr_assert_lt(errors[ROOMS * LEGS * 99 / 100], 0.002);
 }

@@ -238,6 +238,51 @@ static void say_spawn(random_stream *stream)
     say(stream, "}");
 }
 
+static void say_walk_settings(random_stream *stream)
+{
+    say(stream, "'character': {");
+    for (size_t i = 0; i < CAIRN_CHARACTER_KEY_COUNT; i++) {
+        const cairn_character_key *key = &CAIRN_CHARACTER_KEYS[i];
+        if (one_in(stream, 8)) {
+            say(stream, "'%s': %g, ", key->name, key->most * (float)below(stream, 3) / 2);
+        }
+    }
+    say(stream, "}, ");
+}
+
+static void say_spawn_character(random_stream *stream)
+{
+    say(stream, "'body': {'name': 'hero%u', 'shape': {'type': 'capsule', ", below(stream, 2));
+    say_magnitude(stream, "radius", -1.5, 0);
+    say_magnitude(stream, "length", -1.5, 0.3);
+    say(stream, "}, ");
+    say_place(stream, "position");
+    say_magnitude(stream, "mass", -1, 4);
+    say_walk_settings(stream);
+    say(stream, "}");
+}
+
+static void say_set_character(random_stream *stream)
+{
+    say_body(stream, "body", true);
+    if (one_in(stream, 3)) {
+        say(stream, "'character': null");
+        return;
+    }
+    say(stream, "'shape': {'type': 'capsule', 'radius': 0.3, 'length': 1}, ");
+    say_walk_settings(stream);
+}
+
+static void say_move(random_stream *stream)
+{
+    say(stream, "'body': 'hero%u', ", below(stream, 2));
+    say_list(stream, "direction", 3, -1, 1);
+    say(stream, "'jump': %s, ", one_in(stream, 3) ? "true" : "false");
+    if (one_in(stream, 2)) {
+        say_real(stream, "facing", -9, 9);
+    }
+}
+
 static void say_limits(random_stream *stream, const char *key, bool from_zero)
 {
     if (one_in(stream, 3)) {
@@ -493,6 +538,9 @@ static const struct {
     {"spawn", 5, say_spawn},
     {"add_joint", 12, say_add_joint},
     {"set", 5, say_set},
+    {"spawn", 3, say_spawn_character},
+    {"set", 1, say_set_character},
+    {"move", 4, say_move},
     {"teleport", 3, say_teleport},
     {"set_velocity", 3, say_set_velocity},
     {"impulse", 2, say_impulse},
