@@ -5,7 +5,7 @@
 #include "tests/server/world/rig.h"
 
 enum {
-    RANDOM_STREAM_OPS = 20 /* the kinds of command that a stream draws from */
+    RANDOM_STREAM_OPS = 23 /* the kinds of command that a stream draws from */
 };
 
 typedef struct random_stream {
