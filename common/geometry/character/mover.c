@@ -59,6 +59,15 @@ static cairn_dvec3 steer_on_ground(const cairn_mover *mover, const cairn_charact
                                         mover->settings.acceleration * dt));
 }
 
+static void try_jump(const cairn_mover *mover, cairn_character_state *state,
+                     cairn_character_input input)
+{
+    if (state->ground != 0 && input.jump && mover->settings.jump_speed > 0) {
+        state->velocity.y = state->ground_velocity.y + mover->settings.jump_speed;
+        leave_ground(state);
+    }
+}
+
 void cairn_mover_steer(const cairn_mover *mover, cairn_character_state *state,
                        cairn_character_input input, float dt)
 {
@@ -74,10 +83,7 @@ void cairn_mover_steer(const cairn_mover *mover, cairn_character_state *state,
     const cairn_dvec3 change = state->ground != 0 ? steer_on_ground(mover, state, direction, dt)
                                                   : steer_in_air(mover, state, direction, dt);
     state->velocity = dvec3_round(dvec3_add(dvec3_from(state->velocity), change));
-    if (state->ground != 0 && input.jump && mover->settings.jump_speed > 0) {
-        state->velocity.y = state->ground_velocity.y + mover->settings.jump_speed;
-        leave_ground(state);
-    }
+    try_jump(mover, state, input);
 }
 
 static void stand_on(cairn_character_state *state, const cairn_touch *ground, cairn_dvec3 velocity)
@@ -210,6 +216,8 @@ void cairn_mover_move(const cairn_mover *mover, cairn_character_state *state,
     const cairn_obstacle *ground = cairn_surroundings_find(&motion.around, state->ground);
     if (!ground || is_thrown(&motion, state, ground)) {
         fly(&motion, state);
+        /* It may have just landed, or been put on a ground that it did not know of. */
+        try_jump(mover, state, input);
     } else {
         if (!input.has_facing && ground->angular_velocity.y != 0) {
             state->pose.rotation = quat_integrate(

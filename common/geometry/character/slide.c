@@ -85,8 +85,10 @@ static void leave_overlaps(cairn_motion *motion, cairn_obstacle_kind kind, bool 
             }
             return;
         }
+        /* Characters that were put on one spot all leave it the same way, through each other. */
+        const bool passes = kind == CAIRN_OBSTACLE_DYNAMIC && overlap.depth > motion->around.radius;
         cairn_slide(motion, (cairn_sweep){.shift = way_out(motion, &overlap, on_ground),
-                                          .last_kind = kind});
+                                          .last_kind = passes ? CAIRN_OBSTACLE_MOVING : kind});
     }
 }
 

@@ -27,6 +27,9 @@ cairn_dvec3 cairn_obstacle_shift(const cairn_surroundings *around, const cairn_o
 
 cairn_dvec3 cairn_conveyor_velocity(const cairn_obstacle *obstacle, cairn_dvec3 normal)
 {
+    if (vec3_is_zero(obstacle->surface_velocity)) {
+        return (cairn_dvec3){0};
+    }
     return dvec3_reject(
         dvec3_from(quat_rotate(obstacle->pose.rotation, obstacle->surface_velocity)), normal);
 }

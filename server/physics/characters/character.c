@@ -63,7 +63,6 @@ void cairn_characters_steer(cairn_physics *physics)
             cairn_character_state state = cairn_character_load_state(body);
             cairn_mover_steer(&mover, &state, body->character->input, physics->dt);
             cairn_character_store_state(body, &state);
-            body->character->input.jump = false;
         }
     }
 }

@@ -33,6 +33,16 @@ static cairn_obstacle describe_obstacle(const cairn_physics *physics, uint32_t s
                             .is_dynamic = body->inverse_mass > 0};
 }
 
+/* A character that stands on this one's head goes where it goes. */
+static bool is_obstacle(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    if (!cairn_bodies_collide(physics, slot, other)) {
+        return false;
+    }
+    const cairn_character *rider = physics->bodies.items[other].character;
+    return !rider || cairn_obstacle_id(rider->ground) != id_of(physics, slot);
+}
+
 /* Sorted, since no result may depend on the shape of a tree. */
 static cairn_obstacle_list find_obstacles(void *context, cairn_aabb box)
 {
@@ -43,13 +53,16 @@ static cairn_obstacle_list find_obstacles(void *context, cairn_aabb box)
     near->count = characters->obstacles.count = 0;
     cairn_tree_search(&physics->broadphase.static_tree, box, near, UINT32_MAX);
     cairn_tree_search(&physics->broadphase.moving_tree, box, near, UINT32_MAX);
+    for (uint32_t i = near->count; i-- > 0;) {
+        if (!is_obstacle(physics, search->slot, near->items[i])) {
+            cairn_array_swap_remove(near, i);
+        }
+    }
     if (near->count > 1) {
         qsort(near->items, near->count, sizeof *near->items, compare_slots);
     }
     for (uint32_t i = 0; i < near->count; i++) {
-        if (cairn_bodies_collide(physics, search->slot, near->items[i])) {
-            cairn_array_push(&characters->obstacles, describe_obstacle(physics, near->items[i]));
-        }
+        cairn_array_push(&characters->obstacles, describe_obstacle(physics, near->items[i]));
     }
     return (cairn_obstacle_list){characters->obstacles.items, characters->obstacles.count};
 }
@@ -167,6 +180,7 @@ static void move_walker(cairn_physics *physics, const cairn_walker *walker)
         outdate_contacts(physics, walker->slot);
     }
     cairn_character_store_state(body, &state);
+    body->character->input.jump = false;
     const cairn_vec3 shift = position_sub(state.pose.position, walker->state.pose.position);
     physics->motions.items[walker->slot].last = (cairn_motion_bound){shift};
     physics->nodes.items[walker->slot].flags |= CAIRN_BODY_NEEDS_BOUNDS_CHECK;

@@ -63,18 +63,24 @@ static float force_needed(const cairn_physics *physics, const push *found, float
            ((other->inverse_mass + vec3_dot(found->lever, turn)) * physics->dt);
 }
 
-static void apply_force(cairn_physics *physics, const push *found, float force)
+/* Until the solver is done. */
+static void add_load(cairn_physics *physics, uint32_t slot, cairn_vec3 force, cairn_vec3 torque)
 {
-    cairn_twist *load = &physics->bodies.items[found->other].load;
-    cairn_array_push(&physics->characters.pushed, (cairn_saved_load){found->other, *load});
-    *load = (cairn_twist){vec3_add_scaled(load->linear, found->direction, force),
-                          vec3_add_scaled(load->angular, found->lever, force)};
-    physics->nodes.items[found->other].flags |= CAIRN_BODY_IS_DRIVEN;
+    cairn_twist *load = &physics->bodies.items[slot].load;
+    cairn_array_push(&physics->characters.pushed, (cairn_saved_load){slot, *load});
+    *load = (cairn_twist){vec3_add(load->linear, force), vec3_add(load->angular, torque)};
+    physics->nodes.items[slot].flags |= CAIRN_BODY_IS_DRIVEN;
 }
 
-/* Spends from the newtons that are `left`. Characters block each other, but do not push. */
+/* What a walker's pushes add up to. */
+typedef struct effort {
+    float left;          /* N of its push force */
+    cairn_vec3 withheld; /* from its velocity, by the bodies that it pushes */
+} effort;
+
+/* Characters block each other, but do not push. */
 static void push_pair(cairn_physics *physics, const cairn_walker *walker, cairn_pair *pair,
-                      float *left)
+                      effort *total)
 {
     cairn_vec3 *velocity = &physics->bodies.items[walker->slot].velocity.linear;
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;
@@ -89,10 +95,12 @@ static void push_pair(cairn_physics *physics, const cairn_walker *walker, cairn_
         const float force =
             physics->bodies.items[found.other].character
                 ? 0
-                : cairn_min(force_needed(physics, &found, contact->restitution), *left);
+                : cairn_min(force_needed(physics, &found, contact->restitution), total->left);
         if (force > 0) {
-            apply_force(physics, &found, force);
-            *left -= force;
+            add_load(physics, found.other, vec3_scale(found.direction, force),
+                     vec3_scale(found.lever, force));
+            total->left -= force;
+            total->withheld = vec3_add_scaled(total->withheld, found.direction, found.withheld);
         }
         if (!(pair->flags & CAIRN_PAIR_TOUCHING)) {
             contact->impulse = force * physics->dt;
@@ -102,19 +110,40 @@ static void push_pair(cairn_physics *physics, const cairn_walker *walker, cairn_
     }
 }
 
+/* A light body may have others behind it. So the rest of the force acts on the character, without
+ * friction from a fixed ground, and the solver passes it on as far as it is resisted. */
+static void lean(cairn_physics *physics, const cairn_walker *walker, effort total)
+{
+    const cairn_body *body = &physics->bodies.items[walker->slot];
+    const cairn_vec3 force = vec3_scale(total.withheld, 1 / (body->inverse_mass * physics->dt));
+    add_load(physics, walker->slot, vec3_limit(force, total.left), (cairn_vec3){0});
+    const cairn_body_handle ground = body->character->ground;
+    if (!cairn_body_exists(physics, ground) || cairn_is_dynamic(physics, ground.slot)) {
+        return;
+    }
+    const uint32_t pair = cairn_pair_find(physics, walker->slot, ground.slot);
+    uint32_t index = pair != CAIRN_NO_INDEX ? physics->pairs.all.items[pair].first_contact : pair;
+    for (; index != CAIRN_NO_INDEX; index = physics->pairs.contacts.items[index].next) {
+        physics->pairs.contacts.items[index].friction = 0;
+    }
+}
+
 static void push_neighbours(cairn_physics *physics, const cairn_walker *walker)
 {
     cairn_body *body = &physics->bodies.items[walker->slot];
     const cairn_body_handle ground = body->character->ground;
     const bool on_dynamic =
         cairn_body_exists(physics, ground) && cairn_is_dynamic(physics, ground.slot);
-    float left = body->properties.character.push_force;
+    effort total = {body->properties.character.push_force};
     const cairn_sorted_list *neighbours = cairn_character_list_neighbours(physics, walker->slot);
     for (uint32_t i = 0; i < neighbours->count; i++) {
         if (!on_dynamic || neighbours->items[i].key != ground.slot) {
             push_pair(physics, walker, &physics->pairs.all.items[neighbours->items[i].index],
-                      &left);
+                      &total);
         }
+    }
+    if (!vec3_is_zero(total.withheld)) {
+        lean(physics, walker, total);
     }
     /* Feet do not skid, so to the solver it stands still on a ground that friction could drag. */
     if (on_dynamic && body->first_joint == CAIRN_NO_INDEX) {

@@ -172,6 +172,52 @@ Test(character, it_pushes_with_no_more_than_its_push_force)
     }
 }
 
+Test(character, it_pushes_a_heavy_crate_through_a_light_one)
+{
+    EACH_RATE(fixture)
+    {
+        fixture_add(&fixture, .at = {1, 0.5, 0}, .mass = 1);
+        const cairn_body_handle crate = fixture_add(&fixture, .at = {2, 0.5, 0}, .mass = 60);
+        walk(&fixture, add_character(&fixture, 0, STANDING, 0), 0.4f, 0);
+        fixture_run(&fixture, 2);
+        assert_near(fixture_position(&fixture, crate).x, 5, 0.7);
+    }
+}
+
+Test(character, characters_part_from_one_spot_and_carry_one_on_their_head)
+{
+    EACH_RATE(fixture)
+    {
+        cairn_body_handle crowd[4];
+        for (int i = 0; i < 4; i++) {
+            crowd[i] = add_character(&fixture, 0, STANDING, 0);
+        }
+        const cairn_body_handle porter = add_character(&fixture, 9, STANDING, 0);
+        const cairn_body_handle rider = add_character(&fixture, 9.05, 3, 0);
+        fixture_run(&fixture, 1);
+        for (int i = 0; i < 4; i++) {
+            for (int k = 0; k < i; k++) {
+                cr_assert_gt(vec3_length(place_on(&fixture, crowd[i], crowd[k]).position), 0.59);
+            }
+        }
+        walk(&fixture, porter, 0.3f, 0);
+        fixture_run(&fixture, 2);
+        assert_near(fixture_position(&fixture, porter).x, 12, 0.05);
+        assert_near(fixture_position(&fixture, rider).x, 12.05, 0.1);
+    }
+}
+
+Test(character, it_can_jump_in_its_first_step)
+{
+    EACH_RATE(fixture)
+    {
+        const cairn_body_handle hero = add_character(&fixture, 0, STANDING, 0);
+        give(&fixture, hero, (cairn_character_input){.jump = true});
+        fixture_run(&fixture, 0.5);
+        assert_near(fixture_position(&fixture, hero).y, STANDING + 1.27, 0.02);
+    }
+}
+
 Test(character, it_kicks_a_ball_without_breaking_stride)
 {
     EACH_RATE(fixture)
