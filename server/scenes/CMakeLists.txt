@@ -1,5 +1,5 @@
 set(scenes tower tower-spheres tower-capsules tower-cylinders tower-hulls tower-compounds
-           pyramid dominoes bridge car ragdolls arm fountain)
+           pyramid dominoes bridge car ragdolls arm fountain playground)
 
 # Each file becomes an array of bytes, and the comment on its first line its summary.
 set(arrays "")

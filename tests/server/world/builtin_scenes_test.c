@@ -111,3 +111,30 @@ Test(builtin_scenes, the_fountain_loses_bodies_as_fast_as_it_makes_them)
     cr_assert(early > 100 && awake(&test) < 1.3 * early, "%u, then %u", early, awake(&test));
     rig_close(&test);
 }
+
+/* Walks a character from the ground at (x, z) along -z, and gives the height of its feet. */
+static double height_after_walk(rig *test, double x, double z, int walking, int waiting)
+{
+    rig_do(test,
+           "{'op': 'spawn', 'body': {'name': 'hero', 'position': [%g, 0.9, %g], 'mass': 80,"
+           "'character': {}, 'shape': {'type': 'capsule', 'radius': 0.3, 'length': 1.2}}}",
+           x, z);
+    rig_do(test, "{'op': 'move', 'body': 'hero', 'direction': [0, 0, -1]}");
+    rig_step(test, walking);
+    rig_do(test, "{'op': 'move', 'body': 'hero', 'direction': [0, 0, 0]}");
+    rig_step(test, waiting);
+    const double height = rig_get(test, "hero", "position.1") - 0.9;
+    rig_do(test, "{'op': 'remove', 'body': 'hero'}");
+    return height;
+}
+
+Test(builtin_scenes, the_playground_is_climbed_by_lift_stairs_and_ramp_and_comes_to_rest)
+{
+    rig test = open_builtin("playground");
+    rig_expect_near(height_after_walk(&test, -6.5, -2.5, 60, 360), 5, 0.03);
+    rig_expect_near(height_after_walk(&test, -3, -2, 60, 20), 2, 0.03);
+    rig_expect_near(height_after_walk(&test, 3, 1, 96, 20), 2, 0.03);
+    rig_expect_near(height_after_walk(&test, 0, -2, 60, 40), 0, 0.03);
+    cr_assert_eq(awake(&test), 0);
+    rig_close(&test);
+}
