@@ -33,7 +33,8 @@ static const char *const feature_names[] = {
     "input",           "messages",      "rewind",
     "set_joint",       "joint_drives",  "six_axis_joints",
     "mass_properties", "force_point",   "move_to",
-    "contacts",        "diverged",      "contact_properties"};
+    "contacts",        "diverged",      "contact_properties",
+    "characters"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)

@@ -85,6 +85,7 @@ enum {
     CAIRN_FEATURE_CONTACTS = 1 << 21,
     CAIRN_FEATURE_DIVERGED = 1 << 22,           /* `subscribe` may name that event */
     CAIRN_FEATURE_CONTACT_PROPERTIES = 1 << 23, /* `surface_velocity`, `bounce_threshold` */
+    CAIRN_FEATURE_CHARACTERS = 1 << 24,         /* a body's `character`, and `move` */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
     /* How a server reads commands. A relay has these only if the server behind it does. */
     CAIRN_FEATURES_OF_COMMANDS =
@@ -92,7 +93,7 @@ enum {
         CAIRN_FEATURE_EPOCH | CAIRN_FEATURE_REWIND | CAIRN_FEATURE_SET_JOINT |
         CAIRN_FEATURE_JOINT_DRIVES | CAIRN_FEATURE_SIX_AXIS_JOINTS | CAIRN_FEATURE_MASS_PROPERTIES |
         CAIRN_FEATURE_FORCE_POINT | CAIRN_FEATURE_MOVE_TO | CAIRN_FEATURE_CONTACTS |
-        CAIRN_FEATURE_CONTACT_PROPERTIES,
+        CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS,
 };
 
 typedef enum cairn_role {
