@@ -5,7 +5,7 @@ cairn_add_library(cairn_common
             log/log.c log/queue.c
             math/histogram.c
             options/help.c options/parse.c options/value.c
-            os/address.c os/clock.c os/file.c os/memory.c os/process.c os/systemd.c
+            os/address.c os/clock.c os/endpoint.c os/file.c os/memory.c os/process.c os/systemd.c
             os/token.c os/usage.c
             text/number.c text/text.c
     USES m Threads::Threads ${CMAKE_DL_LIBS})

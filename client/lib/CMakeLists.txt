@@ -1,8 +1,10 @@
+# All but the files under platform/ are the same on every platform.
 add_library(cairn_client_objects OBJECT
     commands.c lifetime.c messaging.c playing.c sampling.c send_json.c status.c
     collision/collider.c collision/shown_cast.c
-    link/connection.c link/poller.c
+    link/connection.c
     messages/command.c messages/events.c messages/receiver.c messages/requests.c messages/values.c
+    platform/posix/file.c platform/posix/poller.c platform/posix/socket.c platform/posix/system.c
     playout/arrivals.c playout/playhead.c playout/playout.c
     prediction/controller.c prediction/exact_poses.c prediction/obstacles.c prediction/pacer.c
     prediction/predictor.c prediction/smoother.c prediction/trajectory.c

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/lib/link/connection.h"
-#include "client/lib/link/poller.h"
+#include "client/lib/platform/poller.h"
 #include "client/lib/recording/player.h"
 
 typedef enum cairn_client_source {
@@ -41,10 +41,19 @@ static inline cairn_client_code cairn_client_code_without_server(const cairn_cli
                                                : CAIRN_CLIENT_DISCONNECTED;
 }
 
+/* Whether it has a whole state or, if it keeps no bodies, a welcome. */
+static inline bool cairn_client_is_ready(const cairn_client *client)
+{
+    const cairn_receiver *receiver = &client->receiver;
+    return client->health.state == CAIRN_CLIENT_PLAYING ||
+           (client->health.state == CAIRN_CLIENT_CONNECTED &&
+            (receiver->position.has_state || !receiver->decoder));
+}
+
 /* After anything that may have touched the socket. */
 static inline void cairn_client_update_poller(cairn_client *client)
 {
-    cairn_poller_follow(client->poller, &client->connection.socket,
+    cairn_poller_follow(client->poller, client->connection.socket,
                         &client->connection.follower.output);
     const cairn_client_connection *connection = &client->connection;
     if (client->poller) {

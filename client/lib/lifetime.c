@@ -152,7 +152,9 @@ static bool start(cairn_client *client, const cairn_client_options *options)
         return false;
     }
     client->source = CAIRN_SOURCE_SERVER;
-    cairn_client_connection_start(&client->connection);
+    if (!cairn_client_connection_start(&client->connection)) {
+        return false;
+    }
     cairn_recorder *recorder = &client->connection.recorder;
     recorder->path = options->record_path ? strdup(options->record_path) : NULL;
     return recorder->path || !options->record_path;

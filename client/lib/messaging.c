@@ -3,14 +3,6 @@
 #include "client/lib/messages/values.h"
 #include "proto/value/writer.h"
 
-#include <poll.h>
-
-/* Seconds between looks at a name look-up, which has no descriptor to wait on. */
-#define LOOKUP_POLL_INTERVAL 0.002
-
-/* Seconds. The time of a player's next input is an estimate, which must not cause a busy loop. */
-#define SHORTEST_INPUT_WAIT 0.001
-
 cairn_client_state cairn_client_poll(cairn_client *client)
 {
     if (client->source == CAIRN_SOURCE_SERVER) {
@@ -23,18 +15,8 @@ cairn_client_state cairn_client_poll(cairn_client *client)
 /* Blocks for one poll interval at most. False if a signal came. */
 static bool block(const cairn_client_connection *connection, double seconds)
 {
-    const cairn_tcp_client *socket = &connection->socket;
-    const double period =
-        socket->phase == CAIRN_TCP_CLIENT_LOOKING_UP ? LOOKUP_POLL_INTERVAL : CAIRN_POLL_INTERVAL;
-    const double until_input =
-        fmax(cairn_controller_wait(&connection->controller, cairn_clock_now(connection->clock)),
-             SHORTEST_INPUT_WAIT);
-    const struct timespec limit = {.tv_nsec =
-                                       (long)ceil(fmin(fmin(seconds, period), until_input) * 1e9)};
-    struct pollfd wanted = {.fd = socket->transport.socket,
-                            .events =
-                                cairn_tcp_client_interest(socket, &connection->follower.output)};
-    return ppoll(&wanted, wanted.events != 0 ? 1 : 0, &limit, NULL) >= 0;
+    return cairn_socket_wait(connection->socket, &connection->follower.output,
+                             fmin(seconds, cairn_client_connection_patience(connection)));
 }
 
 cairn_client_state cairn_client_wait(cairn_client *client, double seconds)
@@ -51,14 +33,6 @@ cairn_client_state cairn_client_wait(cairn_client *client, double seconds)
     }
 }
 
-static bool is_ready(const cairn_client *client)
-{
-    const cairn_receiver *receiver = &client->receiver;
-    return client->health.state == CAIRN_CLIENT_PLAYING ||
-           (client->health.state == CAIRN_CLIENT_CONNECTED &&
-            (receiver->position.has_state || !receiver->decoder));
-}
-
 /* Waits a little, with one poll at least. False once the deadline has passed. */
 static bool wait_before(cairn_client *client, double deadline)
 {
@@ -70,7 +44,8 @@ static bool wait_before(cairn_client *client, double deadline)
 cairn_client_code cairn_client_wait_ready(cairn_client *client, double seconds)
 {
     const double deadline = cairn_monotonic_seconds() + seconds;
-    for (bool in_time = true; !is_ready(client); in_time = wait_before(client, deadline)) {
+    for (bool in_time = true; !cairn_client_is_ready(client);
+         in_time = wait_before(client, deadline)) {
         if (cairn_client_health_is_final(&client->health)) {
             return client->health.code;
         }

@@ -136,7 +136,7 @@ static void describe_connection(cairn_client_info *info, const cairn_client_conn
 {
     const cairn_receiver *receiver = connection->receiver;
     const bool is_waiting = info->state == CAIRN_CLIENT_RECONNECTING &&
-                            connection->socket.phase == CAIRN_TCP_CLIENT_CLOSED;
+                            cairn_socket_get_phase(connection->socket) == CAIRN_SOCKET_CLOSED;
     info->retry_in = is_waiting ? fmax(connection->follower.retry_at - now, 0) : 0;
     info->attempts = connection->follower.failures;
     info->reconnects = connection->welcomes > 0 ? connection->welcomes - 1 : 0;

@@ -2,6 +2,10 @@
 
 #include "common/text/text.h"
 
+#include <stdlib.h>
+
+_Static_assert(sizeof(msgpack_object_kv) == 2 * sizeof(msgpack_object), "a pair is two values");
+
 typedef enum token_kind {
     TOKEN_INVALID,
     TOKEN_SCALAR, /* its size follows from its first byte */
@@ -175,21 +179,111 @@ bool cairn_document_check(cairn_bytes bytes, cairn_document_limits limits, cairn
     return check(bytes, limits, &count, error);
 }
 
-/* Either way, the tree lies in one chunk. NULL if memory ran out. */
-static msgpack_zone *zone_for(size_t count, cairn_document_arena *arena, cairn_document *document)
+static uint64_t big_endian(cairn_bytes bytes)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        bits = bits << 8 | bytes.data[i];
+    }
+    return bits;
+}
+
+static msgpack_object integer_of(int64_t value)
+{
+    return (msgpack_object){value < 0 ? MSGPACK_OBJECT_NEGATIVE_INTEGER
+                                      : MSGPACK_OBJECT_POSITIVE_INTEGER,
+                            .via.i64 = value};
+}
+
+/* The content starts with the extension's type. */
+static msgpack_object extension_of(cairn_bytes content)
+{
+    return (msgpack_object){MSGPACK_OBJECT_EXT,
+                            .via.ext = {(int8_t)content.data[0], (uint32_t)content.size - 1,
+                                        (const char *)content.data + 1}};
+}
+
+static msgpack_object scalar_of(uint8_t first, cairn_bytes content)
+{
+    if (first < 0x80 || first >= 0xe0) {
+        return integer_of((int8_t)first);
+    }
+    if (first <= 0xc3) {
+        return (msgpack_object){first == 0xc0 ? MSGPACK_OBJECT_NIL : MSGPACK_OBJECT_BOOLEAN,
+                                .via.boolean = first == 0xc3};
+    }
+    if (first >= 0xd4) {
+        return extension_of(content);
+    }
+    const uint64_t bits = big_endian(content);
+    if (first == 0xca) {
+        const union {
+            uint32_t bits;
+            float value;
+        } single = {(uint32_t)bits};
+        return (msgpack_object){MSGPACK_OBJECT_FLOAT32, .via.f64 = single.value};
+    }
+    if (first < 0xd0) { /* a double has the same place in the union */
+        return (msgpack_object){first == 0xcb ? MSGPACK_OBJECT_FLOAT64
+                                              : MSGPACK_OBJECT_POSITIVE_INTEGER,
+                                .via.u64 = bits};
+    }
+    const uint64_t sign = UINT64_C(1) << (8 * (1U << (first - 0xd0)) - 1);
+    return integer_of((int64_t)((bits ^ sign) - sign));
+}
+
+/* Takes one value from checked bytes. Its arrays and maps take their room from `*spare` on. */
+static void build(cairn_bytes *rest, msgpack_object *value, msgpack_object **spare)
+{
+    const uint8_t first = rest->data[0];
+    token next;
+    if (!take_token(rest, &next)) {
+        *value = (msgpack_object){0};
+        return;
+    }
+    const char *content = (const char *)next.content.data;
+    const uint32_t size = (uint32_t)next.content.size;
+    msgpack_object *children = next.children > 0 ? *spare : NULL;
+    switch (next.kind) {
+    case TOKEN_ARRAY:
+        *value = (msgpack_object){MSGPACK_OBJECT_ARRAY,
+                                  .via.array = {(uint32_t)next.children, children}};
+        break;
+    case TOKEN_MAP:
+        *value = (msgpack_object){MSGPACK_OBJECT_MAP, .via.map = {(uint32_t)(next.children / 2),
+                                                                  (msgpack_object_kv *)children}};
+        break;
+    case TOKEN_STRING:
+        *value = (msgpack_object){MSGPACK_OBJECT_STR, .via.str = {size, content}};
+        return;
+    case TOKEN_BINARY:
+        *value = first >= 0xc7 ? extension_of(next.content)
+                               : (msgpack_object){MSGPACK_OBJECT_BIN, .via.bin = {size, content}};
+        return;
+    default:
+        *value = scalar_of(first, next.content);
+        return;
+    }
+    *spare += next.children;
+    for (uint64_t i = 0; i < next.children; i++) {
+        build(rest, &children[i], spare);
+    }
+}
+
+/* NULL if memory ran out. */
+static msgpack_object *room_for(size_t count, cairn_document_arena *arena, cairn_document *document)
 {
     enum {
         ARENA_VALUES = 256
     };
     if (!arena || count > ARENA_VALUES) {
-        return document->zone = msgpack_zone_new(count * sizeof(msgpack_object));
+        const bool fits = count <= SIZE_MAX / sizeof(msgpack_object);
+        return document->values = fits ? malloc(count * sizeof(msgpack_object)) : NULL;
     }
-    if (arena->zone) {
-        msgpack_zone_clear(arena->zone);
-    } else {
-        arena->zone = msgpack_zone_new(ARENA_VALUES * sizeof(msgpack_object));
+    if (!arena->values) {
+        arena->values = malloc(ARENA_VALUES * sizeof(msgpack_object));
     }
-    return arena->zone;
+    return arena->values;
 }
 
 bool cairn_document_parse_in(cairn_document_arena *arena, cairn_bytes bytes,
@@ -201,12 +295,11 @@ bool cairn_document_parse_in(cairn_document_arena *arena, cairn_bytes bytes,
     if (!check(bytes, limits, &count, error)) {
         return false;
     }
-    msgpack_zone *zone = zone_for(count, arena, document);
-    if (!zone || msgpack_unpack((const char *)bytes.data, bytes.size, NULL, zone,
-                                &document->root) != MSGPACK_UNPACK_SUCCESS) {
-        cairn_document_free(document);
+    msgpack_object *spare = room_for(count, arena, document);
+    if (!spare) {
         return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "no memory for %zu values", count);
     }
+    build(&bytes, &document->root, &spare);
     return true;
 }
 
@@ -218,12 +311,12 @@ bool cairn_document_parse(cairn_bytes bytes, cairn_document_limits limits, cairn
 
 void cairn_document_arena_free(cairn_document_arena *arena)
 {
-    msgpack_zone_free(arena->zone);
-    arena->zone = NULL;
+    free(arena->values);
+    arena->values = NULL;
 }
 
 void cairn_document_free(cairn_document *document)
 {
-    msgpack_zone_free(document->zone);
+    free(document->values);
     *document = (cairn_document){0};
 }

@@ -1,6 +1,8 @@
-/* Reading untrusted msgpack. msgpack-c reserves whatever a header asks for, so the bytes are
- * checked first: size, depth, counts against the bytes present, and UTF-8. Numbers are not checked
- * here: a NaN reaches the reader that knows which request to refuse. */
+/* Reading untrusted msgpack. The bytes are checked before anything is allocated: size, depth,
+ * counts against the bytes present, and UTF-8. Numbers are not checked here: a NaN reaches the
+ * reader that knows which request to refuse. This and the writer use only msgpack-c's headers, so
+ * that a client builds for WebAssembly and Windows, for which Debian has no build of that library.
+ */
 #pragma once
 
 #include "common/containers/buffer.h"
@@ -25,7 +27,7 @@ typedef struct cairn_document_limits {
 /* A tree of values. A zeroed one is nil, and may be freed. */
 typedef struct cairn_document {
     msgpack_object root;
-    msgpack_zone *zone; /* owns the tree's arrays and maps; NULL if an arena does */
+    msgpack_object *values; /* owns the tree's arrays and maps; NULL if an arena does */
 } cairn_document;
 
 /* Whether the bytes are exactly one value within the limits. Allocates nothing. */
@@ -41,7 +43,7 @@ void cairn_document_free(cairn_document *document);
 /* Memory for one small tree after another, so that parsing them allocates nothing. A zeroed one is
  * ready. */
 typedef struct cairn_document_arena {
-    msgpack_zone *zone;
+    msgpack_object *values;
 } cairn_document_arena;
 
 /* Like cairn_document_parse, but the document is good only until the arena's next use. Free it as

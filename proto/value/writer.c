@@ -101,5 +101,49 @@ void cairn_write_quat(cairn_buffer *out, cairn_quat rotation)
 
 void cairn_write_value(cairn_buffer *out, const msgpack_object *value)
 {
-    msgpack_pack_object(PACKER(out), *value);
+    msgpack_packer *packer = PACKER(out);
+    const msgpack_object_union *via = &value->via;
+    switch (value->type) {
+    case MSGPACK_OBJECT_NIL:
+        msgpack_pack_nil(packer);
+        break;
+    case MSGPACK_OBJECT_BOOLEAN:
+        cairn_write_bool(out, via->boolean);
+        break;
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+        cairn_write_uint(out, via->u64);
+        break;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
+        cairn_write_int(out, via->i64);
+        break;
+    case MSGPACK_OBJECT_FLOAT32:
+        cairn_write_float(out, (float)via->f64);
+        break;
+    case MSGPACK_OBJECT_FLOAT64:
+        msgpack_pack_double(packer, via->f64);
+        break;
+    case MSGPACK_OBJECT_STR:
+        cairn_write_text(out, (cairn_text){via->str.ptr, via->str.size});
+        break;
+    case MSGPACK_OBJECT_BIN:
+        cairn_write_binary(out, (cairn_bytes){(const uint8_t *)via->bin.ptr, via->bin.size});
+        break;
+    case MSGPACK_OBJECT_EXT:
+        msgpack_pack_ext(packer, via->ext.size, via->ext.type);
+        cairn_buffer_append(out, via->ext.ptr, via->ext.size);
+        break;
+    case MSGPACK_OBJECT_ARRAY:
+        cairn_write_array(out, via->array.size);
+        for (uint32_t i = 0; i < via->array.size; i++) {
+            cairn_write_value(out, &via->array.ptr[i]);
+        }
+        break;
+    case MSGPACK_OBJECT_MAP:
+        cairn_write_map(out, via->map.size);
+        for (uint32_t i = 0; i < via->map.size; i++) {
+            cairn_write_value(out, &via->map.ptr[i].key);
+            cairn_write_value(out, &via->map.ptr[i].val);
+        }
+        break;
+    }
 }

@@ -2,8 +2,6 @@
 
 #include "client/lib/messages/values.h"
 
-#include <unistd.h>
-
 enum {
     READ_SIZE = 32 * 1024,
     READS_PER_POLL = 64, /* so that a flood cannot keep the caller from drawing */
@@ -17,6 +15,9 @@ enum {
 
 /* Seconds after which a poll leaves the rest for the next, since decoding can be slow. */
 #define LONGEST_POLL 0.1
+
+/* Seconds. The time of a player's next input is an estimate, which must not cause a busy loop. */
+#define SHORTEST_INPUT_WAIT 0.001
 
 /* The gain of the smoothed round trip, as in RFC 6298: srtt += gain * (sample - srtt). */
 #define ROUND_TRIP_GAIN 0.25
@@ -40,7 +41,7 @@ static void disconnect(cairn_client_connection *connection)
         }
     }
     cairn_controller_end(&connection->controller);
-    cairn_tcp_client_close(&connection->socket);
+    cairn_socket_close(connection->socket);
     cairn_follower_end(&connection->follower, now_of(connection));
     connection->change_count++;
 }
@@ -210,7 +211,7 @@ static bool receive(cairn_client_connection *connection, double began)
         uint8_t bytes[READ_SIZE];
         size_t size = sizeof bytes;
         cairn_error error;
-        if (!cairn_tcp_client_read(&connection->socket, bytes, &size, &error)) {
+        if (!cairn_socket_read(connection->socket, bytes, &size, &error)) {
             return lose_link(connection, CAIRN_CLIENT_DISCONNECTED, error.message);
         }
         if (size == 0) {
@@ -245,16 +246,14 @@ static void fail_to_connect(cairn_client_connection *connection, const cairn_err
 
 bool cairn_client_connection_trust(cairn_client_connection *connection, const char *ca_path)
 {
-    cairn_tls_context *fresh = NULL;
     cairn_error error;
-    if (!cairn_tls_client_context(&connection->server, ca_path, &fresh, &error)) {
+    if (!cairn_socket_trust(connection->socket, &connection->server, ca_path, &error)) {
         cairn_client_connection_fail(
             connection, error.code == CAIRN_ERROR_IO ? CAIRN_CLIENT_IO : CAIRN_CLIENT_BAD_REQUEST,
             error.message);
         return false;
     }
-    cairn_tls_context_release(connection->socket.tls);
-    connection->socket.tls = fresh;
+    connection->has_trust = true;
     return true;
 }
 
@@ -273,28 +272,28 @@ void cairn_client_connection_steer(cairn_client_connection *connection, double n
     const size_t unsent = connection->follower.output.size;
     if (queue_inputs(connection, now) && connection->follower.output.size > unsent) {
         cairn_error error; /* the next poll reports a failure */
-        cairn_tcp_client_flush(&connection->socket, &connection->follower.output, &error);
+        cairn_socket_flush(connection->socket, &connection->follower.output, &error);
     }
 }
 
 static void exchange(cairn_client_connection *connection, double now)
 {
     cairn_error error;
-    if (connection->server.is_tls && !connection->socket.tls &&
+    if (connection->server.is_tls && !connection->has_trust &&
         !cairn_client_connection_trust(connection, NULL)) {
         return;
     }
-    if (!cairn_tcp_client_advance(&connection->socket, now, &error)) {
+    if (!cairn_socket_advance(connection->socket, now, &error)) {
         fail_to_connect(connection, &error);
         return;
     }
     /* Reading comes first: a server that has hung up may have said why. */
-    if (connection->socket.phase == CAIRN_TCP_CLIENT_OPEN &&
+    if (cairn_socket_get_phase(connection->socket) == CAIRN_SOCKET_OPEN &&
         !(receive(connection, now) && queue_inputs(connection, now))) {
         return;
     }
     const bool is_alive = cairn_follower_tick(&connection->follower, now);
-    if (!cairn_tcp_client_flush(&connection->socket, &connection->follower.output, &error)) {
+    if (!cairn_socket_flush(connection->socket, &connection->follower.output, &error)) {
         lose_link(connection, CAIRN_CLIENT_DISCONNECTED, error.message);
     } else if (!is_alive) {
         cairn_error_set(&error, CAIRN_ERROR_IO, "nothing heard for %g s",
@@ -308,7 +307,7 @@ static void begin_attempt(cairn_client_connection *connection, double now)
     cairn_follower_begin(&connection->follower, now);
     connection->drained_at = now;
     cairn_error error;
-    if (!cairn_tcp_client_open(&connection->socket, &connection->server.address, true, &error)) {
+    if (!cairn_socket_open(connection->socket, &connection->server, &error)) {
         lose_link(connection, CAIRN_CLIENT_UNREACHABLE, error.message);
     }
 }
@@ -328,8 +327,12 @@ bool cairn_client_connection_set_token(cairn_client_connection *connection, cair
     return true;
 }
 
-void cairn_client_connection_start(cairn_client_connection *connection)
+bool cairn_client_connection_start(cairn_client_connection *connection)
 {
+    connection->socket = cairn_socket_create();
+    if (!connection->socket) {
+        return false;
+    }
     cairn_follower_config *config = &connection->config;
     *config = (cairn_follower_config){config->hello,
                                       connection->receiver->budget.message,
@@ -339,12 +342,11 @@ void cairn_client_connection_start(cairn_client_connection *connection)
                                       CAIRN_FIRST_RETRY_SECONDS,
                                       CAIRN_LONGEST_RETRY_SECONDS,
                                       STABLE_SECONDS};
-    const uint64_t moment = (uint64_t)(cairn_monotonic_seconds() * 1e9);
     connection->follower.config = config;
-    connection->follower.jitter.state =
-        cairn_hash_word(moment ^ (uintptr_t)connection, (uint64_t)getpid());
+    connection->follower.jitter.state = cairn_hash_word(cairn_system_seed(), (uintptr_t)connection);
     connection->requests.limit = connection->receiver->budget.replies;
     begin_attempt(connection, now_of(connection));
+    return true;
 }
 
 void cairn_client_connection_poll(cairn_client_connection *connection)
@@ -354,13 +356,19 @@ void cairn_client_connection_poll(cairn_client_connection *connection)
         cairn_follower_should_connect(&connection->follower, now)) {
         begin_attempt(connection, now);
     }
-    if (connection->socket.phase != CAIRN_TCP_CLIENT_CLOSED) {
+    if (cairn_socket_get_phase(connection->socket) != CAIRN_SOCKET_CLOSED) {
         exchange(connection, now);
     }
     cairn_error error;
     if (!cairn_recorder_flush(&connection->recorder, &error)) {
         cairn_client_connection_fail(connection, CAIRN_CLIENT_IO, error.message);
     }
+}
+
+double cairn_client_connection_patience(const cairn_client_connection *connection)
+{
+    const double until_input = cairn_controller_wait(&connection->controller, now_of(connection));
+    return fmin(fmax(until_input, SHORTEST_INPUT_WAIT), CAIRN_POLL_INTERVAL);
 }
 
 cairn_client_code cairn_client_connection_send(cairn_client_connection *connection,
@@ -372,7 +380,7 @@ cairn_client_code cairn_client_connection_send(cairn_client_connection *connecti
     }
     const cairn_client_code code = queue_command(connection, command, request);
     cairn_error error; /* the next poll reports a failure */
-    cairn_tcp_client_flush(&connection->socket, &connection->follower.output, &error);
+    cairn_socket_flush(connection->socket, &connection->follower.output, &error);
     return code;
 }
 
@@ -380,8 +388,7 @@ void cairn_client_connection_free(cairn_client_connection *connection)
 {
     cairn_error error;
     cairn_recorder_finish(&connection->recorder, &error);
-    cairn_tcp_client_close(&connection->socket);
-    cairn_tls_context_release(connection->socket.tls);
+    cairn_socket_destroy(connection->socket);
     cairn_follower_end(&connection->follower, 0);
     cairn_requests_free(&connection->requests);
     cairn_controller_end(&connection->controller);

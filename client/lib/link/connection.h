@@ -5,11 +5,11 @@
 #include "client/lib/link/meter.h"
 #include "client/lib/messages/receiver.h"
 #include "client/lib/messages/requests.h"
+#include "client/lib/platform/socket.h"
+#include "client/lib/platform/system.h"
 #include "client/lib/prediction/controller.h"
 #include "client/lib/recording/recorder.h"
 #include "client/lib/status.h"
-#include "common/os/clock.h"
-#include "common/transport/tcp_client.h"
 #include "proto/follower/follower.h"
 
 /* Seconds between polls while waiting on the socket. A gap of several shows that the client itself
@@ -32,8 +32,9 @@ typedef struct cairn_client_connection {
     cairn_hello hello; /* without the token. The player's name is borrowed */
 
     cairn_follower follower;
-    cairn_tcp_client socket; /* the connection owns its `tls` */
-    double drained_at;       /* when the socket was last found empty */
+    cairn_socket *socket; /* NULL until it is started */
+    bool has_trust;       /* the socket has been told whom to trust */
+    double drained_at;    /* when the socket was last found empty */
     cairn_requests requests;
     cairn_recorder recorder;
     cairn_controller controller;
@@ -44,8 +45,9 @@ typedef struct cairn_client_connection {
     double round_trip;
 } cairn_client_connection;
 
-/* Begins the first attempt. Set the recorder's path before the first poll. */
-void cairn_client_connection_start(cairn_client_connection *connection);
+/* Begins the first attempt. Set the recorder's path before the first poll. False if memory ran out.
+ */
+bool cairn_client_connection_start(cairn_client_connection *connection);
 
 /* For later attempts. A failure is final. */
 bool cairn_client_connection_trust(cairn_client_connection *connection, const char *ca_path);
@@ -54,6 +56,9 @@ bool cairn_client_connection_trust(cairn_client_connection *connection, const ch
 bool cairn_client_connection_set_token(cairn_client_connection *connection, cairn_text token);
 
 void cairn_client_connection_poll(cairn_client_connection *connection);
+
+/* Seconds until it wants its next poll, if nothing arrives. */
+double cairn_client_connection_patience(const cairn_client_connection *connection);
 
 /* Sends a player's inputs that are due, without reading. */
 void cairn_client_connection_steer(cairn_client_connection *connection, double now);

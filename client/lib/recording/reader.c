@@ -1,13 +1,10 @@
 #include "client/lib/recording/reader.h"
 
+#include "client/lib/platform/file.h"
 #include "client/lib/recording/format.h"
 #include "proto/stream/frame.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Closer full states than this save too little of a seek to be worth a mark. */
 #define MARK_SECONDS 1.0
@@ -17,23 +14,10 @@ static uint32_t big_endian(const uint8_t bytes[4])
     return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
-/* O_NONBLOCK is for a pipe, whose opening would otherwise wait for a writer. */
 static bool open_file(cairn_recording_reader *reader, const char *path, cairn_error *error)
 {
-    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct stat status = {0};
-    if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
-        reader->file = fdopen(descriptor, "rb");
-    }
-    if (!reader->file) {
-        cairn_error_set(error, CAIRN_ERROR_IO, "%s", strerror(errno));
-        if (descriptor >= 0) {
-            close(descriptor);
-        }
-        return false;
-    }
-    reader->end = (uint64_t)status.st_size;
-    return S_ISREG(status.st_mode) || cairn_fail(error, CAIRN_ERROR_IO, "it is not a file");
+    reader->file = cairn_input_file_open(path, &reader->end, error);
+    return reader->file != NULL;
 }
 
 static bool read_header(cairn_recording_reader *reader, cairn_error *error)

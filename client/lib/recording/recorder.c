@@ -3,13 +3,7 @@
 #include "client/lib/recording/format.h"
 #include "proto/stream/frame.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 void cairn_recorder_add(cairn_recorder *recorder, cairn_bytes payload)
 {
@@ -28,63 +22,41 @@ void cairn_recorder_add(cairn_recorder *recorder, cairn_bytes payload)
 
 static void end(cairn_recorder *recorder)
 {
-    if (recorder->is_open) {
-        close(recorder->descriptor);
-    }
+    cairn_output_file_close(recorder->file);
     free(recorder->path);
     cairn_buffer_free(&recorder->unwritten);
     *recorder = (cairn_recorder){.size = recorder->size};
 }
 
-static bool give_up(cairn_recorder *recorder, const char *cause, cairn_error *error)
+/* `error` holds the cause. */
+static bool give_up(cairn_recorder *recorder, cairn_error *error)
 {
-    cairn_error_set(error, CAIRN_ERROR_IO, "cannot write %s: %s", recorder->path, cause);
+    cairn_error_prefix(error, "cannot write %s: ", recorder->path);
     end(recorder);
     return false;
-}
-
-/* A pipe would block the caller, or raise SIGPIPE in it. */
-static bool create_file(cairn_recorder *recorder, cairn_error *error)
-{
-    recorder->descriptor =
-        open(recorder->path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_CLOEXEC, 0666);
-    recorder->is_open = recorder->descriptor >= 0;
-    struct stat status;
-    if (!recorder->is_open || fstat(recorder->descriptor, &status) != 0) {
-        return give_up(recorder, strerror(errno), error);
-    }
-    recorder->is_regular = S_ISREG(status.st_mode);
-    return !S_ISFIFO(status.st_mode) || give_up(recorder, "it is a pipe, not a file", error);
-}
-
-/* A write that crosses the limit is cut short, but one that starts there raises SIGXFSZ. */
-static bool is_at_size_limit(const cairn_recorder *recorder)
-{
-    struct rlimit limit;
-    return recorder->is_regular && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-           recorder->size >= limit.rlim_cur;
 }
 
 bool cairn_recorder_flush(cairn_recorder *recorder, cairn_error *error)
 {
     cairn_buffer *unwritten = &recorder->unwritten;
     if (unwritten->failed) {
-        return give_up(recorder, strerror(ENOMEM), error);
+        cairn_error_set(error, CAIRN_ERROR_IO, "out of memory");
+        return give_up(recorder, error);
     }
-    if (unwritten->size > 0 && !recorder->is_open && !create_file(recorder, error)) {
-        return false;
+    if (unwritten->size > 0 && !recorder->file) {
+        recorder->file = cairn_output_file_create(recorder->path, error);
+        if (!recorder->file) {
+            return give_up(recorder, error);
+        }
     }
     while (unwritten->size > 0) {
-        if (is_at_size_limit(recorder)) {
-            return give_up(recorder, "File too large for this process's limit (ulimit -f)", error);
+        const size_t written =
+            cairn_output_file_write(recorder->file, cairn_buffer_bytes(unwritten), error);
+        if (written == 0) {
+            return give_up(recorder, error);
         }
-        const ssize_t written = write(recorder->descriptor, unwritten->data, unwritten->size);
-        if (written > 0) {
-            cairn_buffer_consume(unwritten, (size_t)written);
-            recorder->size += (uint64_t)written;
-        } else if (written == 0 || errno != EINTR) {
-            return give_up(recorder, strerror(written == 0 ? ENOSPC : errno), error);
-        }
+        cairn_buffer_consume(unwritten, written);
+        recorder->size += written;
     }
     return true;
 }
@@ -94,9 +66,8 @@ bool cairn_recorder_finish(cairn_recorder *recorder, cairn_error *error)
     if (!cairn_recorder_flush(recorder, error)) {
         return false;
     }
-    /* EINVAL is from a device that has nothing to sync. */
-    if (recorder->is_open && fsync(recorder->descriptor) != 0 && errno != EINVAL) {
-        return give_up(recorder, strerror(errno), error);
+    if (recorder->file && !cairn_output_file_sync(recorder->file, error)) {
+        return give_up(recorder, error);
     }
     end(recorder);
     return true;

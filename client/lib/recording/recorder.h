@@ -1,14 +1,12 @@
 /* Writes a recording. */
 #pragma once
 
-#include "common/containers/buffer.h"
+#include "client/lib/platform/file.h"
 
 /* A zeroed one records nothing. */
 typedef struct cairn_recorder {
-    char *path; /* its own; NULL once it is finished */
-    bool is_open;
-    bool is_regular; /* a file, and not a device */
-    int descriptor;
+    char *path;              /* its own; NULL once it is finished */
+    cairn_output_file *file; /* NULL until there is something to write */
     cairn_buffer unwritten;
     uint64_t size; /* of the file */
 } cairn_recorder;

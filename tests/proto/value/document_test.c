@@ -17,7 +17,7 @@ static void assert_refused(cairn_bytes bytes, cairn_document_limits limits, cair
     cr_assert_not(cairn_document_parse(bytes, limits, &document, &error), "accepted: %s", words);
     cr_assert_eq(error.code, code, "%s", error.message);
     cr_assert(strstr(error.message, words), "\"%s\" lacks \"%s\"", error.message, words);
-    cr_assert_null(document.zone);
+    cr_assert_null(document.values);
 }
 
 static void assert_malformed(cairn_bytes bytes, const char *words)
@@ -152,7 +152,32 @@ Test(document, random_values_come_back_whole_and_are_refused_when_cut)
     cairn_buffer_free(&out);
 }
 
-Test(document, whatever_passes_the_check_can_be_parsed)
+/* Whether it parses, and is written again, as it is by msgpack-c. */
+static bool agrees_with_msgpack_c(cairn_bytes bytes)
+{
+    msgpack_unpacked unpacked;
+    msgpack_unpacked_init(&unpacked);
+    msgpack_sbuffer theirs = {0};
+    if (msgpack_unpack_next(&unpacked, (const char *)bytes.data, bytes.size, NULL) > 0) {
+        msgpack_pack_object(&(msgpack_packer){&theirs, msgpack_sbuffer_write}, unpacked.data);
+    }
+    cairn_document document;
+    cairn_error error;
+    cairn_buffer ours = {0};
+    if (cairn_document_parse(bytes, CAIRN_DOCUMENT_ANY_SIZE, &document, &error)) {
+        cairn_write_value(&ours, &document.root);
+    }
+    const bool agrees = ours.data && theirs.data && ours.size == theirs.size &&
+                        memcmp(ours.data, theirs.data, ours.size) == 0 &&
+                        document.root.type == unpacked.data.type;
+    cairn_buffer_free(&ours);
+    cairn_document_free(&document);
+    msgpack_sbuffer_destroy(&theirs);
+    msgpack_unpacked_destroy(&unpacked);
+    return agrees;
+}
+
+Test(document, whatever_passes_the_check_is_parsed_as_msgpack_c_does)
 {
     cairn_random random = {2};
     cairn_buffer out = {0};
@@ -167,7 +192,8 @@ Test(document, whatever_passes_the_check_can_be_parsed)
         const cairn_bytes bytes = cairn_buffer_bytes(&out);
         const bool passes = cairn_document_check(bytes, CAIRN_DOCUMENT_ANY_SIZE, &error);
         passed += passes;
-        disagreements += passes != parses(bytes, CAIRN_DOCUMENT_ANY_SIZE);
+        disagreements +=
+            passes ? !agrees_with_msgpack_c(bytes) : parses(bytes, CAIRN_DOCUMENT_ANY_SIZE);
     }
     cr_assert_eq(disagreements, 0);
     cr_assert(passed > 2000 && passed < 18000, "%u passed", passed);

@@ -21,7 +21,7 @@ static sample begin_sample(uint32_t count)
 static const msgpack_object *item(sample *of, uint32_t index)
 {
     cairn_error error;
-    cr_assert(of->document.zone ||
+    cr_assert(of->document.values ||
               cairn_document_parse(cairn_buffer_bytes(&of->out), CAIRN_DOCUMENT_ANY_SIZE,
                                    &of->document, &error));
     return cairn_value_at(&of->document.root, index);

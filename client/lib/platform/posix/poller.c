@@ -1,4 +1,6 @@
-#include "client/lib/link/poller.h"
+#include "client/lib/platform/poller.h"
+
+#include "client/lib/platform/posix/descriptor.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -85,18 +87,18 @@ cairn_poller *cairn_poller_start(struct uv_loop_s *loop, double interval,
     return poller;
 }
 
-void cairn_poller_follow(cairn_poller *poller, const cairn_tcp_client *socket,
+void cairn_poller_follow(cairn_poller *poller, const cairn_socket *socket,
                          const cairn_buffer *unsent)
 {
-    if (!poller) {
+    if (!poller || !socket) {
         return;
     }
-    const short interest = cairn_tcp_client_interest(socket, unsent);
-    if (poller->generation != socket->generation) {
+    const short interest = cairn_tcp_client_interest(&socket->tcp, unsent);
+    if (poller->generation != socket->tcp.generation) {
         unwatch(poller);
     }
     if (interest != 0 && !poller->readiness) {
-        watch(poller, socket);
+        watch(poller, &socket->tcp);
     }
     const int events =
         (interest & POLLIN ? UV_READABLE : 0) | (interest & POLLOUT ? UV_WRITABLE : 0);
