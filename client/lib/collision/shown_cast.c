@@ -50,6 +50,12 @@ static cairn_client_code read_shape(cast_context *in)
     return measures->is_surface ? CAIRN_CLIENT_BAD_REQUEST : CAIRN_CLIENT_OK;
 }
 
+static bool is_passed_over(const cairn_client_cast *cast, const cairn_client_body *body)
+{
+    return body->id == cast->ignore || (body->definition->sensor && !cast->sensors) ||
+           (cast->types != 0 && !(cast->types & 1U << body->definition->type));
+}
+
 /* The bounding spheres are tested first, so that only bodies along the way get collision shapes. */
 static bool find_target(cast_context *in, const cairn_client_body *body, float distance,
                         cairn_placed_shape *target)
@@ -60,7 +66,7 @@ static bool find_target(cast_context *in, const cairn_client_body *body, float d
     const float along = cairn_clamp(vec3_dot(offset, in->ray.direction), 0, distance);
     const float reach = (float)body->definition->shape->reach + in->reach + slack;
     if (vec3_length_squared(vec3_add_scaled(offset, in->ray.direction, -along)) > reach * reach ||
-        body->id == in->cast.ignore || (body->definition->sensor && !in->cast.sensors)) {
+        is_passed_over(&in->cast, body)) {
         return false;
     }
     const cairn_client_collider *collider = cairn_definition_collider(body->definition);

@@ -209,6 +209,21 @@ static void put_properties(cairn_map_writer *map, const cairn_client_new_body *b
     }
 }
 
+static void write_types(cairn_buffer *out, uint32_t types)
+{
+    const char *names[CAIRN_CLIENT_KINEMATIC + 1];
+    uint32_t count = 0;
+    for (cairn_client_body_type type = 0; type <= CAIRN_CLIENT_KINEMATIC; type++) {
+        if (types & 1U << type) {
+            names[count++] = cairn_client_body_type_name(type);
+        }
+    }
+    cairn_write_array(out, count);
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_write_string(out, names[i]);
+    }
+}
+
 bool cairn_put_cast(cairn_map_writer *map, const cairn_client_cast *given)
 {
     cairn_client_cast cast = CAIRN_CLIENT_CAST_INIT;
@@ -222,6 +237,9 @@ bool cairn_put_cast(cairn_map_writer *map, const cairn_client_cast *given)
     put_bool(map, "sensors", cast.sensors, false);
     if (cast.mask != UINT32_MAX) {
         cairn_write_uint(cairn_map_writer_key(map, "mask"), cast.mask);
+    }
+    if (cast.types != 0) {
+        write_types(cairn_map_writer_key(map, "types"), cast.types);
     }
     if (cast.ignore != 0) {
         cairn_write_array(cairn_map_writer_key(map, "ignore"), 1);

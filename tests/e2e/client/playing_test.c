@@ -162,6 +162,7 @@ Test(playing, a_cast_meets_what_is_shown_here_and_on_the_server)
     cairn_client_cast cast = CAIRN_CLIENT_CAST_INIT;
     cast.direction.z = -7;
     cast.distance = 20;
+    cast.types = 1U << CAIRN_CLIENT_KINEMATIC;
     const cairn_client_reply *reply = NULL;
     while (!reply || reply->code == CAIRN_CLIENT_LIMIT) { /* a busy machine outran the history */
         const double time = cairn_live_frame(client)->time;
@@ -197,6 +198,10 @@ Test(playing, local_casts_take_shapes_and_filters)
     cast.sensors = true;
     CAIRN_ASSERT_NEAR(cast_shown(client, &cast)->distance, 3.5, 1e-3);
     cast.ignore = 3;
+    cr_assert_eq(cast_shown(client, &cast)->body, 4);
+    cast.types = 1U << CAIRN_CLIENT_DYNAMIC | 1U << CAIRN_CLIENT_KINEMATIC;
+    cr_assert_null(cast_shown(client, &cast));
+    cast.types = 1U << CAIRN_CLIENT_STATIC;
     cr_assert_eq(cast_shown(client, &cast)->body, 4);
     cast.distance = 7;
     cr_assert_null(cast_shown(client, &cast));

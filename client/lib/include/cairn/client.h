@@ -577,11 +577,13 @@ typedef struct cairn_client_cast {
     uint64_t ignore;                 /* a body to pass over, such as the player's own; or 0 */
     uint32_t mask;                   /* only bodies whose `group` shares a bit with it */
     bool sensors;                    /* whether they count */
+    uint32_t types; /* only these, as bits such as 1 << CAIRN_CLIENT_STATIC; 0 for all */
 } cairn_client_cast;
 
 #define CAIRN_CLIENT_CAST_INIT                                                                     \
     {                                                                                              \
-        sizeof(cairn_client_cast), {0, 0, 0}, {0, 0, 0}, 0, 0, {0, 0, 0, 1}, 0, UINT32_MAX, false  \
+        sizeof(cairn_client_cast), {0, 0, 0}, {0, 0, 0}, 0, 0, {0, 0, 0, 1}, 0, UINT32_MAX, false, \
+            0                                                                                      \
     }
 
 /* Casts against the last sampled frame, at once and without the server: for cameras and aiming.
