@@ -14,6 +14,7 @@ static cairn_client *open_client(const cairn_view_settings *settings, const cair
     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
     options.server = server.text;
     options.player = settings->target.player;
+    options.predict = true;
     options.token = token->size > 0 ? token->text : NULL;
     cairn_client *client = settings->recording ? cairn_client_open(settings->recording, NULL)
                                                : cairn_client_connect(&options);
@@ -52,6 +53,9 @@ static bool show(cairn_view_window *window, cairn_client *client,
     session.following = settings->follow != NULL;
     session.panels = settings->overlay != CAIRN_OVERLAY_NONE;
     session.help = settings->overlay == CAIRN_OVERLAY_HELP;
+    session.labels = settings->labels;
+    session.contacts = settings->contacts;
+    session.true_pose = settings->true_pose;
     session.keymap = &window->keymap;
     session.hints = !settings->screenshot;
     const bool shown = settings->screenshot

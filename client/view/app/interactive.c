@@ -55,6 +55,19 @@ static void read_input(loop *state)
     }
 }
 
+/* One who was kicked has nothing to steer, and needs the pointer to close the window. */
+static void lock_pointer(loop *state)
+{
+    cairn_view_session *session = state->session;
+    cairn_controls_set_playing(&state->controls, cairn_session_is_playing(session));
+    state->controls.locked &=
+        session->info.state != CAIRN_CLIENT_REFUSED && session->info.state != CAIRN_CLIENT_FAILED;
+    if (state->controls.locked != session->pointer_locked) {
+        session->pointer_locked = state->controls.locked;
+        SDL_SetRelativeMouseMode(session->pointer_locked ? SDL_TRUE : SDL_FALSE);
+    }
+}
+
 /* Into the working directory, under the first number that is free. */
 static void save_screenshot(loop *state)
 {
@@ -153,6 +166,7 @@ bool cairn_interactive_run(cairn_view_window *window, cairn_view_session *sessio
         read_input(&state);
         state.metrics = cairn_window_measure(window);
         cairn_session_advance(session, state.metrics.points, cairn_controls_push(&state.controls));
+        lock_pointer(&state);
         if (state.wants_screenshot) {
             save_screenshot(&state);
         }

@@ -96,8 +96,10 @@ static bool awaits_answers(const cairn_view_session *session)
 {
     const cairn_joint_watch *watch = &session->joint_watch;
     const bool lacks_joints = watch->joints.count == 0 && (watch->request != 0 || watch->listing);
+    const bool lacks_contacts = session->contacts && session->contact_watch.rounds == 0;
     return session->info.state == CAIRN_CLIENT_CONNECTED &&
-           (lacks_joints || cairn_body_details_awaits(&session->details, session->scene.selected));
+           (lacks_joints || lacks_contacts ||
+            cairn_body_details_awaits(&session->details, session->scene.selected));
 }
 
 /* An absent server is a failure here. Once there is a world, a lost link shows in the picture. */

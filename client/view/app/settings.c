@@ -15,6 +15,7 @@ typedef struct flags {
 } flags;
 
 static const char *const OVERLAYS[] = {"panels", "help", "none", NULL};
+static const char *const LABELS[] = {"players", "all", "none", NULL};
 static const char *const QUALITIES[] = {"auto", "low", "medium", "high", NULL};
 
 static const cairn_option RUN_OPTIONS[] = {
@@ -35,12 +36,19 @@ static const cairn_option PICTURE_OPTIONS[] = {
      CAIRN_FIELD(flags, settings.quality), .choices = QUALITIES},
     {"overlay", "WHAT", "What is drawn over the scene at first.",
      CAIRN_FIELD(flags, settings.overlay), .choices = OVERLAYS},
+    {"labels", "WHOSE", "Which names are shown.", CAIRN_FIELD(flags, settings.labels),
+     .choices = LABELS},
+    {"contacts", NULL, "Show the contacts of the selected body, or else of the nearest ones.",
+     CAIRN_FIELD(flags, settings.contacts)},
+    {"true-pose", NULL, "Outline the server's pose of the avatar and of the selected body.",
+     CAIRN_FIELD(flags, settings.true_pose)},
     {0},
 };
 
 static const cairn_option CAMERA_OPTIONS[] = {
     {"yaw", "DEGREES", "Where the camera stands: 0 is on the +z side, and 90 on the +x side.",
-     CAIRN_FIELD(flags, yaw), .min = -360, .max = 360},
+     CAIRN_FIELD(flags, yaw), .min = -360, .max = 360,
+     .default_help = "-29, or for a player, facing the origin"},
     {"pitch", "DEGREES", "How steeply it looks down.", CAIRN_FIELD(flags, pitch), .min = -88,
      .max = 88},
     {"distance", "METRES", "How far away it stands.", CAIRN_FIELD(flags, distance), .min = 0.05,
@@ -66,7 +74,10 @@ static const cairn_help_section SECTIONS[] = {
                       "drag a body  grab it             N       step one tick\n"
                       "right-drag   orbit               R       reset\n"
                       "right-click  inspect a body      H       show all the controls"},
+    {"As a player", "W A S D      walk                Space   jump\n"
+                    "mouse        look around         Esc     free the pointer"},
     {"Examples", "cairn-view --server example.org:7447 --token-file view.token\n"
+                 "cairn-view --player ann\n"
                  "cairn-view --seconds 3 --screenshot tower.png\n"
                  "cairn-view wreck.cairn"},
     {0},
@@ -124,11 +135,14 @@ static int read_further(flags *given)
                                  settings->select ? "select" : "look-at");
     }
     settings->size = (cairn_point){(float)round(size[0]), (float)round(size[1])};
+    const bool has_yaw = !isnan(given->yaw);
+    const double yaw = has_yaw ? given->yaw : round(cairn_camera_default().angles.yaw / DEGREE);
     settings->requested =
-        (cairn_camera_request){{(float)(given->yaw * DEGREE), (float)(given->pitch * DEGREE)},
+        (cairn_camera_request){{(float)(yaw * DEGREE), (float)(given->pitch * DEGREE)},
                                (float)given->distance,
                                given->look_at != NULL,
-                               {at[0], at[1], at[2]}};
+                               {at[0], at[1], at[2]},
+                               has_yaw};
     return 0;
 }
 
@@ -139,7 +153,7 @@ bool cairn_view_settings_parse(int argc, char *const argv[], cairn_view_settings
     flags given = {
         .settings = {.target = CAIRN_TARGET_DEFAULTS, .log = CAIRN_LOG_DEFAULTS, .seconds = -1},
         .size = "1280x720",
-        .yaw = round(angles.yaw / DEGREE),
+        .yaw = NAN,
         .pitch = round(angles.pitch / DEGREE),
     };
     cairn_arguments arguments;

@@ -26,6 +26,8 @@ typedef struct cairn_view_settings {
     double seconds; /* negative if not given */
     const char *select, *follow;
     cairn_overlay_choice overlay;
+    cairn_label_choice labels;
+    bool contacts, true_pose;
     cairn_quality quality;
     double scale; /* pixels a point; zero to ask the display */
     cairn_point size;

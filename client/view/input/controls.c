@@ -3,6 +3,7 @@
 #include "common/containers/array.h"
 
 #define SHIFT_SPEEDUP 4.0f /* with Shift */
+#define LOOK_GAIN 0.5f     /* points of a drag, for each count of a locked mouse */
 #define SEEK_SECONDS 5.0f
 
 /* By their place on the keyboard, whatever its layout. */
@@ -45,6 +46,9 @@ static const struct {
     {SDLK_i, .kind = CAIRN_ACTION_INTERPOLATION},
     {SDLK_j, .kind = CAIRN_ACTION_JOINTS},
     {SDLK_t, .kind = CAIRN_ACTION_TINT},
+    {SDLK_l, .kind = CAIRN_ACTION_LABELS},
+    {SDLK_k, .kind = CAIRN_ACTION_CONTACTS},
+    {SDLK_g, .kind = CAIRN_ACTION_TRUE_POSE},
     {SDLK_TAB, .kind = CAIRN_ACTION_PANELS},
     {SDLK_h, .kind = CAIRN_ACTION_HELP},
     {SDLK_F1, .kind = CAIRN_ACTION_HELP},
@@ -82,6 +86,10 @@ static cairn_action read_key(cairn_controls *controls, const SDL_KeyboardEvent *
     const uint32_t bit = held_key_bit(key.scancode);
     controls->held_keys |= bit;
     const SDL_Keycode meaning = cairn_keymap_translate(controls->keymap, key);
+    if (controls->playing && meaning == SDLK_SPACE) {
+        return act(controls, CAIRN_ACTION_JUMP, 0);
+    }
+    controls->locked &= meaning != SDLK_ESCAPE;
     for (size_t i = 0; bit == 0 && i < CAIRN_COUNT_OF(bindings); i++) {
         if (bindings[i].key == meaning && (bindings[i].repeats || !event->repeat)) {
             return act(controls, bindings[i].kind, bindings[i].amount);
@@ -97,6 +105,9 @@ static bool is_plain_left(const cairn_controls *controls)
 
 static cairn_action read_press(cairn_controls *controls, uint8_t button)
 {
+    if (controls->locked) {
+        return act(controls, button == SDL_BUTTON_LEFT ? CAIRN_ACTION_FIRE : CAIRN_ACTION_NONE, 0);
+    }
     if (controls->button != 0 || button > SDL_BUTTON_RIGHT) {
         return (cairn_action){0};
     }
@@ -117,6 +128,10 @@ static cairn_action read_release(cairn_controls *controls, uint8_t button)
     if (controls->dragging) {
         return act(controls, left ? CAIRN_ACTION_RELEASE : CAIRN_ACTION_NONE, 0);
     }
+    if (left && controls->playing) {
+        controls->locked = true;
+        return (cairn_action){0};
+    }
     return act(controls, left ? CAIRN_ACTION_CLICK : CAIRN_ACTION_SELECT, 0);
 }
 
@@ -133,6 +148,12 @@ static cairn_action read_motion(cairn_controls *controls)
                                    : controls->button == SDL_BUTTON_RIGHT ? CAIRN_ACTION_ROTATE
                                                                           : CAIRN_ACTION_PAN;
     return (cairn_action){kind, controls->pointer, drag, 0};
+}
+
+static cairn_action read_look(const cairn_controls *controls, const SDL_MouseMotionEvent *event)
+{
+    const cairn_point drag = {(float)event->xrel * LOOK_GAIN, (float)event->yrel * LOOK_GAIN};
+    return (cairn_action){CAIRN_ACTION_ROTATE, controls->pointer, drag, 0};
 }
 
 /* The releases will go to another window, so nothing may stay held. */
@@ -165,6 +186,9 @@ cairn_action cairn_controls_read(cairn_controls *controls, const SDL_Event *even
     case SDL_MOUSEBUTTONUP:
         return read_release(controls, event->button.button);
     case SDL_MOUSEMOTION:
+        if (controls->locked) {
+            return read_look(controls, &event->motion);
+        }
         move_pointer(controls, event->motion.x, event->motion.y, points_per_unit);
         return read_motion(controls);
     case SDL_MOUSEWHEEL:
@@ -174,6 +198,13 @@ cairn_action cairn_controls_read(cairn_controls *controls, const SDL_Event *even
                                                                  : (cairn_action){0};
     default:
         return (cairn_action){0};
+    }
+}
+
+void cairn_controls_set_playing(cairn_controls *controls, bool playing)
+{
+    if (playing != controls->playing) {
+        controls->playing = controls->locked = playing;
     }
 }
 

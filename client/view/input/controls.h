@@ -29,6 +29,11 @@ typedef enum cairn_action_kind {
     CAIRN_ACTION_REMOVE,
     CAIRN_ACTION_SEEK,  /* by `amount` seconds */
     CAIRN_ACTION_SPEED, /* times `amount` */
+    CAIRN_ACTION_JUMP,
+    CAIRN_ACTION_FIRE, /* a press of the left button while the pointer is locked */
+    CAIRN_ACTION_LABELS,
+    CAIRN_ACTION_CONTACTS,
+    CAIRN_ACTION_TRUE_POSE,
     CAIRN_ACTION_INTERPOLATION,
     CAIRN_ACTION_JOINTS,
     CAIRN_ACTION_TINT,
@@ -58,11 +63,16 @@ typedef struct cairn_controls {
     bool shifted;       /* when it went down */
     bool dragging;
     uint32_t held_keys; /* a bit for each key that moves the camera or modifies another */
+    bool playing;       /* Space jumps, a click locks the pointer, and Escape frees it */
+    bool locked;        /* the pointer is hidden, and every move of it turns the view */
 } cairn_controls;
 
 /* `points_per_unit` converts the event's coordinates. */
 cairn_action cairn_controls_read(cairn_controls *controls, const SDL_Event *event,
                                  float points_per_unit);
+
+/* The pointer is locked as play begins. */
+void cairn_controls_set_playing(cairn_controls *controls, bool playing);
 
 /* How the held keys push the camera: right, up and forward. */
 cairn_vec3 cairn_controls_push(const cairn_controls *controls);

@@ -4,7 +4,7 @@
 
 /* Those of controls.c. Help is first, so that it has the first choice of a key. */
 static const char MOVEMENT_LETTERS[] = "wasdqe";
-static const char SHORTCUT_LETTERS[] = "hnrxvfcijt";
+static const char SHORTCUT_LETTERS[] = "hnrxvfcijtlkg";
 
 enum {
     FIRST_NON_LATIN = 0x250 /* in Unicode */

@@ -24,6 +24,9 @@ cairn_connection_label cairn_connection_label_of(const cairn_client_info *info,
         if (frame->held && info->silence > STALL_SECONDS) {
             return (cairn_connection_label){"Stalled", CAIRN_RGBA_BAD};
         }
+        if (info->player && *info->player) {
+            return (cairn_connection_label){"Playing", CAIRN_RGBA_GOOD};
+        }
         return info->can_command ? (cairn_connection_label){"Live", CAIRN_RGBA_GOOD}
                                  : (cairn_connection_label){"View only", CAIRN_RGBA_ASLEEP};
     case CAIRN_CLIENT_PLAYING:

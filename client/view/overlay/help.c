@@ -41,10 +41,23 @@ static const help_row recording_rows[] = {
     {0},
 };
 
+static const help_row player_rows[] = {
+    {NULL, "Playing"},
+    {"W A S D", "Walk"},
+    {"Space", "Jump"},
+    {"Mouse", "Look around"},
+    {"Wheel", "Zoom"},
+    {"Click", "Tell the referee where you aim"},
+    {"Esc", "Free the pointer, until a click"},
+    {0},
+};
+
 static const help_row body_rows[] = {
     {NULL, "Bodies"},
     {"Right-click", "Select and inspect"},
-    {"F", "Follow it"},
+    {"L", "Names: players, all or none"},
+    {"K", "Contacts off or on"},
+    {"G", "The server's pose off or on"},
     {"Esc", "Close, or deselect"},
     {0},
 };
@@ -56,14 +69,14 @@ static const help_row camera_rows[] = {
     {"Wheel", "Zoom"},
     {"W A S D Q E", "Move; faster with Shift"},
     {"C", "Orbit or fly"},
-    {"V", "Frame the scene"},
+    {"V  F", "Frame all, follow the selected"},
     {0},
 };
 
 static const help_row display_rows[] = {
     {NULL, "Display"},
     {"I", "Interpolation off or on"},
-    {"T", "Sleepers' tint off or on"},
+    {"T", "Which sleepers are blue"},
     {"J", "Joints of a live world off or on"},
     {"Tab", "Show or hide the panels"},
     {"F11", "Full screen"},
@@ -112,12 +125,13 @@ void cairn_draw_help(cairn_canvas *canvas, const cairn_overlay *overlay)
     const bool recording = overlay->info->state == CAIRN_CLIENT_PLAYING;
     const cairn_point left = {page.x + PAGE_PADDING, page.y + PAGE_PADDING + ROW_HEIGHT / 2};
     const cairn_point right = {left.x + COLUMN_WIDTH + 20, left.y};
-    const cairn_point below_world =
-        draw_list(canvas, overlay->keymap, recording ? recording_rows : live_rows, left,
-                  recording || overlay->info->can_command);
+    const help_row *rows = overlay->play ? player_rows : recording ? recording_rows : live_rows;
+    const cairn_point below_world = draw_list(canvas, overlay->keymap, rows, left,
+                                              rows != live_rows || overlay->info->can_command);
     draw_list(canvas, overlay->keymap, body_rows, below_world, true);
     draw_list(canvas, overlay->keymap, display_rows,
-              draw_list(canvas, overlay->keymap, camera_rows, right, true), true);
+              overlay->play ? right : draw_list(canvas, overlay->keymap, camera_rows, right, true),
+              true);
 }
 
 void cairn_draw_hints(cairn_canvas *canvas, const cairn_overlay *overlay)
@@ -127,7 +141,18 @@ void cairn_draw_hints(cairn_canvas *canvas, const cairn_overlay *overlay)
     const help_row all_hints[] = {{"Click ", "shoot"},      {"Drag ", "grab"},
                                   {"Right-drag ", "orbit"}, {"Right-click ", "inspect"},
                                   {help_key, "help"},       {0}};
-    const help_row *hints = overlay->info->can_command ? all_hints : all_hints + 2;
+    char walk_keys[LABEL_SIZE];
+    cairn_keymap_label(overlay->keymap, "W A S D ", walk_keys, sizeof walk_keys);
+    const help_row player_hints[] = {{walk_keys, "walk"},
+                                     {"Space ", "jump"},
+                                     overlay->pointer_locked
+                                         ? (help_row){"Esc ", "free the pointer"}
+                                         : (help_row){"Click ", "look with the mouse"},
+                                     {help_key, "help"},
+                                     {0}};
+    const help_row *hints = overlay->play                ? player_hints
+                            : overlay->info->can_command ? all_hints
+                                                         : all_hints + 2;
     const cairn_text_style meaning = cairn_type_colored(CAIRN_TYPE_BODY, CAIRN_RGBA_MUTED);
     float width = HINT_GAP;
     for (const help_row *hint = hints; hint->keys; hint++) {

@@ -56,6 +56,9 @@ static void draw_panels(cairn_canvas *canvas, const cairn_overlay *overlay)
 
 void cairn_overlay_draw(cairn_canvas *canvas, const cairn_overlay *overlay)
 {
+    if (overlay->viewpoint) {
+        cairn_draw_markers(canvas, overlay);
+    }
     if (overlay->holding) {
         draw_grip(canvas, overlay->anchor, overlay->pointer);
     }

@@ -10,6 +10,20 @@ typedef struct cairn_body_material {
     double mass, friction, restitution;
 } cairn_body_material;
 
+/* Which bodies have their names over them. */
+typedef enum cairn_label_choice {
+    CAIRN_LABELS_PLAYERS,
+    CAIRN_LABELS_ALL,
+    CAIRN_LABELS_NONE,
+    CAIRN_LABELS_COUNT
+} cairn_label_choice;
+
+typedef struct cairn_shown_contact {
+    cairn_position point;
+    cairn_vec3 normal;
+    double force; /* N */
+} cairn_shown_contact;
+
 /* What the overlay shows. All of it is borrowed. */
 typedef struct cairn_overlay {
     const cairn_client_info *info;
@@ -21,6 +35,14 @@ typedef struct cairn_overlay {
     const cairn_client_motion *motion; /* the selected body's, from the server */
     const cairn_body_material *material;
     bool following;
+
+    const cairn_viewpoint *viewpoint; /* may be NULL, for no labels or contacts */
+    cairn_label_choice labels;
+    const cairn_shown_contact *contacts;
+    size_t contact_count;
+
+    const cairn_client_play *play; /* NULL unless the user plays */
+    bool pointer_locked;
 
     bool flying;
     bool interpolating;

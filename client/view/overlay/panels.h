@@ -4,6 +4,7 @@
 #include "client/view/overlay/overlay.h"
 #include "client/view/overlay/theme.h"
 
+void cairn_draw_markers(cairn_canvas *canvas, const cairn_overlay *overlay);
 void cairn_draw_statistics(cairn_canvas *canvas, const cairn_overlay *overlay);
 void cairn_draw_inspector(cairn_canvas *canvas, const cairn_overlay *overlay);
 void cairn_draw_timeline(cairn_canvas *canvas, const cairn_client_info *info);

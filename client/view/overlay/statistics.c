@@ -139,13 +139,24 @@ static void draw_stalls(cairn_canvas *canvas, const cairn_client_info *info, cai
     cairn_canvas_text(canvas, at, cairn_type_placed(style, CAIRN_ALIGN_LEFT, INNER_WIDTH), text);
 }
 
+static void draw_corrections(cairn_canvas *canvas, const cairn_client_play *play, cairn_point at)
+{
+    char text[128];
+    snprintf(text, sizeof text, "%s, up to %.0f mm", cairn_figure_count(play->corrections).text,
+             play->largest_correction * 1000);
+    cairn_canvas_text(canvas, at, CAIRN_TYPE_LABEL, "Corrections");
+    cairn_canvas_text(canvas, (cairn_point){at.x + INNER_WIDTH, at.y},
+                      cairn_type_placed(CAIRN_TYPE_BODY, CAIRN_ALIGN_RIGHT, 0),
+                      play->corrections > 0 ? text : "none");
+}
+
 void cairn_draw_statistics(cairn_canvas *canvas, const cairn_overlay *overlay)
 {
     const bool live = overlay->info->state != CAIRN_CLIENT_PLAYING;
     const bool stalls = live && overlay->info->stalls > 0;
     const float pitch = is_compact(canvas) ? COMPACT_PITCH : GRAPH_PITCH;
-    const float height =
-        HEAD_HEIGHT + (live ? CAIRN_SERIES_COUNT * pitch + 4 : -4) + (stalls ? FOOT_HEIGHT : 0);
+    const float height = HEAD_HEIGHT + (live ? CAIRN_SERIES_COUNT * pitch + 4 : -4) +
+                         (stalls ? FOOT_HEIGHT : 0) + (overlay->play ? FOOT_HEIGHT : 0);
     cairn_canvas_box(
         canvas, (cairn_rect){CAIRN_MARGIN, CAIRN_MARGIN, INNER_WIDTH + 2 * CAIRN_PADDING, height},
         CAIRN_CORNER, CAIRN_RGBA_PANEL);
@@ -156,6 +167,10 @@ void cairn_draw_statistics(cairn_canvas *canvas, const cairn_overlay *overlay)
     for (cairn_series series = 0; live && series < CAIRN_SERIES_COUNT; series++) {
         draw_graph(canvas, overlay, series, (cairn_point){x, y});
         y += pitch;
+    }
+    if (overlay->play) {
+        draw_corrections(canvas, overlay->play, (cairn_point){x, y + 1});
+        y += FOOT_HEIGHT;
     }
     if (stalls) {
         draw_stalls(canvas, overlay->info, (cairn_point){x, y + 1});

@@ -1,6 +1,8 @@
 #include "client/view/scene/camera.h"
 
-#define SPREAD 0.34f          /* tangent of half the angle of view across the shorter side: 38° */
+#define SPREAD 0.34f       /* tangent of half the angle of view across the shorter side: 38° */
+#define CHASE_SPREAD 0.58f /* 60° */
+#define CHASE_FOCUS 12.0f  /* m: a player looks past the avatar, so shadows and haze lie farther */
 #define TURN_PER_POINT 0.005f /* rad */
 #define ZOOM_PER_NOTCH 0.86f
 #define MOVE_RATE 0.7f    /* viewing distances a second */
@@ -55,6 +57,12 @@ void cairn_camera_pan(cairn_camera *camera, cairn_point drag, cairn_point window
     const float metres_per_point = 2 * view.spread_y * view.focus / window.y;
     const cairn_vec3 shift = vec3_add_scaled(vec3_scale(view.right, -drag.x), view.up, drag.y);
     camera->target = position_add(camera->target, vec3_scale(shift, metres_per_point));
+}
+
+cairn_vec3 cairn_camera_heading(const cairn_camera *camera, cairn_vec3 push)
+{
+    const cairn_camera_angles level = {.yaw = camera->angles.yaw};
+    return vec3_add_scaled(vec3_scale(right_of(level), push.x), forward_of(level), push.z);
 }
 
 void cairn_camera_zoom(cairn_camera *camera, float notches)
@@ -115,17 +123,19 @@ cairn_viewpoint cairn_camera_viewpoint(const cairn_camera *camera, cairn_point w
     const cairn_vec3 forward = forward_of(camera->angles);
     const cairn_vec3 right = right_of(camera->angles);
     const float shorter = cairn_min(window.x, window.y);
-    const float near = NEAR_SHARE * camera->distance;
+    const bool chases = camera->mode == CAIRN_CAMERA_CHASE;
+    const float spread = chases ? CHASE_SPREAD : SPREAD;
+    const float behind = chases ? camera->boom : camera->distance;
+    const float near = chases ? CAIRN_CHASE_NEAR : NEAR_SHARE * camera->distance;
     return (cairn_viewpoint){
-        .eye =
-            position_add(camera->target, vec3_add_scaled(camera->lag, forward, -camera->distance)),
+        .eye = position_add(camera->target, vec3_add_scaled(camera->lag, forward, -behind)),
         .right = right,
         .up = vec3_cross(right, forward),
         .forward = forward,
         .window = window,
-        .spread_x = SPREAD * window.x / shorter,
-        .spread_y = SPREAD * window.y / shorter,
-        .focus = camera->distance,
+        .spread_x = spread * window.x / shorter,
+        .spread_y = spread * window.y / shorter,
+        .focus = chases ? cairn_max(camera->distance, CHASE_FOCUS) : camera->distance,
         .near = near,
         .far = near * FAR_RATIO,
     };

@@ -7,6 +7,7 @@
 #define CAIRN_CAMERA_MIN_DISTANCE 0.05f   /* m: the smallest bodies still fill the window */
 #define CAIRN_CAMERA_MAX_DISTANCE 40000.f /* m: the whole world fits in the window */
 #define CAIRN_CAMERA_MAX_PITCH 1.55f      /* rad: short of vertical, where "up" has no meaning */
+#define CAIRN_CHASE_NEAR 0.08f            /* m to a chase camera's near plane */
 
 /* A place on the window, in points from its top left corner, or a size in points. */
 typedef struct cairn_point {
@@ -20,6 +21,7 @@ typedef struct cairn_view_bounds {
 typedef enum cairn_camera_mode {
     CAIRN_CAMERA_ORBIT, /* turns about the target */
     CAIRN_CAMERA_FLY,   /* turns about the eye */
+    CAIRN_CAMERA_CHASE, /* orbits a player, with a wider view, and stays in front of walls */
 } cairn_camera_mode;
 
 typedef struct cairn_camera_angles {
@@ -34,6 +36,7 @@ typedef struct cairn_camera {
     float distance;      /* m from the eye to the target */
     float goal_distance; /* what `distance` is easing toward */
     cairn_vec3 lag;      /* from the target to the point looked at; eases toward zero */
+    float boom;          /* m from the target to a chase camera's eye: at most `distance` */
 } cairn_camera;
 
 /* What a camera sees in a window of some size. */
@@ -51,6 +54,9 @@ cairn_camera cairn_camera_default(void);
 /* By a drag of the pointer, in points. */
 void cairn_camera_rotate(cairn_camera *camera, cairn_point drag);
 void cairn_camera_pan(cairn_camera *camera, cairn_point drag, cairn_point window);
+
+/* The level direction in which `push` goes: see cairn_camera_move. */
+cairn_vec3 cairn_camera_heading(const cairn_camera *camera, cairn_vec3 push);
 
 /* By notches of the wheel; positive goes closer. */
 void cairn_camera_zoom(cairn_camera *camera, float notches);

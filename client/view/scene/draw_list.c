@@ -86,6 +86,7 @@ static void fill(cairn_draw_list *list, const cairn_view_scene *scene, pass curr
     list->entries.count = list->instances.count = list->batches.count = 0;
     gather(list, &scene->parts, model_count, &current);
     gather(list, &scene->joint_parts, model_count, &current);
+    gather(list, &scene->ghost_parts, model_count, &current);
     if (!current.cascade) {
         sort_entries(list, BY_DEPTH, DEPTH_BUCKETS);
     }

@@ -7,6 +7,8 @@
 #define GROUND_MAX_RELIEF 0.5 /* height over width */
 #define GROUND_MIN_UP 0.999f  /* the cosine of its tilt */
 #define FLOOR_MIN_REACH 40.0f /* m: a box this wide is a floor, with nothing under it to shade */
+#define GHOST_COLOR 0xff2d95
+#define GHOST_SWELL 1.02f /* or it would flicker in the surface of a body at the same pose */
 
 cairn_view_scene cairn_view_scene_make(void)
 {
@@ -25,6 +27,7 @@ void cairn_view_scene_free(cairn_view_scene *scene)
 {
     free_objects(scene);
     cairn_array_free(&scene->joint_parts);
+    cairn_array_free(&scene->ghost_parts);
     cairn_model_store_free(&scene->models);
     cairn_palette_free(&scene->palette);
 }
@@ -101,12 +104,16 @@ static cairn_view_role role_of(const cairn_view_scene *scene, const cairn_view_o
     return definition->type == CAIRN_CLIENT_DYNAMIC ? CAIRN_ROLE_DYNAMIC : CAIRN_ROLE_KINEMATIC;
 }
 
+static cairn_pose pose_of_part(const cairn_view_scene *scene, uint32_t part, cairn_pose body)
+{
+    const cairn_transform place = scene->placements.items[part];
+    return (cairn_pose){pose_place(body, place.position), quat_mul(body.rotation, place.rotation)};
+}
+
 static void place_parts(cairn_view_scene *scene, const cairn_view_object *object)
 {
     for (uint32_t i = object->first_part; i < object->first_part + object->part_count; i++) {
-        const cairn_transform place = scene->placements.items[i];
-        scene->parts.items[i].pose = (cairn_pose){pose_place(object->pose, place.position),
-                                                  quat_mul(object->pose.rotation, place.rotation)};
+        scene->parts.items[i].pose = pose_of_part(scene, i, object->pose);
     }
     scene->revision++;
 }
@@ -126,13 +133,21 @@ static void style_parts(cairn_view_scene *scene, const cairn_view_object *object
     scene->revision++;
 }
 
+static bool is_tinted(const cairn_view_scene *scene, const cairn_client_body *body)
+{
+    const bool is_uncolored =
+        body->definition->color == CAIRN_CLIENT_NO_COLOR && !body->definition->character;
+    return body->asleep && (scene->tinting == CAIRN_TINT_ALL ||
+                            (scene->tinting == CAIRN_TINT_UNCOLORED && is_uncolored));
+}
+
 /* `before` is the same body in the old scene, or NULL. */
 static void add_object(cairn_view_scene *scene, const cairn_client_body *body,
                        const cairn_view_object *before)
 {
     cairn_view_object object = {.id = body->id,
                                 .pose = pose_from_client(body),
-                                .tint = before ? before->tint : (float)body->asleep,
+                                .tint = before ? before->tint : (float)is_tinted(scene, body),
                                 .reach = (float)body->definition->shape->reach,
                                 .first_part = scene->parts.count};
     add_parts(scene, body->definition->shape, (cairn_transform){.rotation = CAIRN_QUAT_IDENTITY});
@@ -151,10 +166,11 @@ static void rebuild(cairn_view_scene *scene, const cairn_client_frame *frame)
 {
     cairn_view_scene old = *scene;
     *scene = (cairn_view_scene){.joint_parts = old.joint_parts,
+                                .ghost_parts = old.ghost_parts,
                                 .models = old.models,
                                 .palette = old.palette,
                                 .selected = old.selected,
-                                .untinted = old.untinted,
+                                .tinting = old.tinting,
                                 .roster = frame->roster,
                                 .revision = old.revision + 1};
     for (size_t i = 0; i < frame->body_count; i++) {
@@ -184,7 +200,7 @@ void cairn_view_scene_update(cairn_view_scene *scene, const cairn_client_frame *
     for (uint32_t i = 0; i < scene->objects.count; i++) {
         cairn_view_object *object = &scene->objects.items[i];
         const cairn_pose pose = pose_from_client(&frame->bodies[i]);
-        const bool tinted = frame->bodies[i].asleep && !scene->untinted;
+        const bool tinted = is_tinted(scene, &frame->bodies[i]);
         const float tint = tinted ? cairn_min(object->tint + fade, 1) : 0;
         if (!same_pose(pose, object->pose)) {
             object->pose = pose;
@@ -214,6 +230,36 @@ void cairn_view_scene_select(cairn_view_scene *scene, cairn_id id)
             style_parts(scene, changed[i]);
         }
     }
+}
+
+static void add_ghost(cairn_view_scene *scene, const cairn_view_object *object, cairn_pose pose,
+                      uint32_t count_before)
+{
+    cairn_view_part_array *parts = &scene->ghost_parts;
+    for (uint32_t i = object->first_part; i < object->first_part + object->part_count; i++) {
+        cairn_view_part part = scene->parts.items[i];
+        part.pose = pose_of_part(scene, i, pose);
+        part.scale = vec3_scale(part.scale, GHOST_SWELL);
+        part.color = cairn_color_from_srgb(GHOST_COLOR);
+        part.transparent = true;
+        part.gridded = part.selected = false;
+        scene->revision +=
+            parts->count < count_before && !same_pose(parts->items[parts->count].pose, part.pose);
+        cairn_array_push(parts, part);
+    }
+}
+
+void cairn_view_scene_set_ghosts(cairn_view_scene *scene, const cairn_ghost *ghosts, size_t count)
+{
+    const uint32_t count_before = scene->ghost_parts.count;
+    scene->ghost_parts.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const cairn_view_object *object = cairn_view_scene_find(scene, ghosts[i].id);
+        if (object) {
+            add_ghost(scene, object, ghosts[i].pose, count_before);
+        }
+    }
+    scene->revision += scene->ghost_parts.count != count_before;
 }
 
 /* Half the size of the world-aligned box around a rotated one. */

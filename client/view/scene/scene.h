@@ -16,6 +16,14 @@ typedef enum cairn_view_role {
     CAIRN_ROLE_SENSOR,
 } cairn_view_role;
 
+/* Which sleepers are tinted blue. */
+typedef enum cairn_tint_choice {
+    CAIRN_TINT_UNCOLORED, /* those with no `color` of their own, but no character */
+    CAIRN_TINT_NONE,
+    CAIRN_TINT_ALL,
+    CAIRN_TINT_COUNT
+} cairn_tint_choice;
+
 /* One model in the world. */
 typedef struct cairn_view_part {
     cairn_pose pose;
@@ -47,11 +55,12 @@ typedef struct cairn_view_scene {
     cairn_view_part_array parts;
     CAIRN_ARRAY(cairn_transform) placements; /* of each part within its object */
     cairn_view_part_array joint_parts;       /* the rods and pins that show joints */
+    cairn_view_part_array ghost_parts;       /* the outlines that show true poses */
     cairn_index_map object_of_id;
     cairn_model_store models;
     cairn_palette palette;
     cairn_id selected;
-    bool untinted; /* sleepers keep their own colours */
+    cairn_tint_choice tinting;
     bool has_ground;
     uint64_t roster;
     uint64_t revision; /* changes whenever the picture would */
@@ -70,6 +79,15 @@ const cairn_view_object *cairn_view_scene_find(const cairn_view_scene *scene, ca
 
 /* Takes CAIRN_NO_ID. */
 void cairn_view_scene_select(cairn_view_scene *scene, cairn_id id);
+
+/* A body at another pose than the one that is shown. */
+typedef struct cairn_ghost {
+    cairn_id id;
+    cairn_pose pose;
+} cairn_ghost;
+
+/* Replaces the ghosts. Call it after each update. One whose body is not there is left out. */
+void cairn_view_scene_set_ghosts(cairn_view_scene *scene, const cairn_ghost *ghosts, size_t count);
 
 cairn_view_bounds cairn_view_scene_object_bounds(const cairn_view_scene *scene,
                                                  const cairn_view_object *object);

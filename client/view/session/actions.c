@@ -21,6 +21,8 @@ static bool may_command(cairn_view_session *session)
 {
     if (is_recording(session)) {
         cairn_session_notify(session, "A recording cannot be changed");
+    } else if (*cairn_client_get_info(session->client)->player) {
+        cairn_session_notify(session, "A player cannot do that: open a viewer without --player");
     } else if (session->info.state == CAIRN_CLIENT_CONNECTED && !session->info.can_command) {
         cairn_session_notify(session, "View only: changing this world needs its control token");
     }
@@ -245,11 +247,49 @@ static void toggle_joints(cairn_view_session *session)
     cairn_session_notify(session, "Joints %s", session->joints ? "shown" : "hidden");
 }
 
-static void toggle_tint(cairn_view_session *session)
+static void cycle_tint(cairn_view_session *session)
 {
-    session->scene.untinted = !session->scene.untinted;
-    cairn_session_notify(session, "Sleepers %s",
-                         session->scene.untinted ? "in their own colours" : "tinted blue");
+    static const char *const notices[CAIRN_TINT_COUNT] = {
+        [CAIRN_TINT_UNCOLORED] = "Sleepers are blue, unless they have a colour",
+        [CAIRN_TINT_NONE] = "No sleepers are blue",
+        [CAIRN_TINT_ALL] = "All sleepers are blue"};
+    session->scene.tinting = (session->scene.tinting + 1) % CAIRN_TINT_COUNT;
+    cairn_session_notify(session, "%s", notices[session->scene.tinting]);
+}
+
+static void cycle_labels(cairn_view_session *session)
+{
+    static const char *const notices[CAIRN_LABELS_COUNT] = {
+        [CAIRN_LABELS_PLAYERS] = "Names of players",
+        [CAIRN_LABELS_ALL] = "Names of all bodies",
+        [CAIRN_LABELS_NONE] = "No names"};
+    session->labels = (session->labels + 1) % CAIRN_LABELS_COUNT;
+    cairn_session_notify(session, "%s", notices[session->labels]);
+}
+
+static void toggle_contacts(cairn_view_session *session)
+{
+    session->contacts = !session->contacts;
+    cairn_session_notify(session, "Contacts %s", session->contacts ? "shown" : "hidden");
+}
+
+static void toggle_true_pose(cairn_view_session *session)
+{
+    session->true_pose = !session->true_pose;
+    cairn_session_notify(session, "The server's pose of %s is %s",
+                         cairn_session_is_playing(session) ? "your avatar and the selected body"
+                                                           : "the selected body",
+                         session->true_pose ? "outlined" : "hidden");
+}
+
+static void jump(cairn_view_session *session)
+{
+    session->avatar.jump = true;
+}
+
+static void fire(cairn_view_session *session)
+{
+    cairn_avatar_fire(session->client, &session->viewpoint, session->frame->time);
 }
 
 static void toggle_panels(cairn_view_session *session)
@@ -296,14 +336,28 @@ static const struct {
     [CAIRN_ACTION_SPEED] = {change_speed, NULL},
     [CAIRN_ACTION_INTERPOLATION] = {NULL, toggle_interpolation},
     [CAIRN_ACTION_JOINTS] = {NULL, toggle_joints},
-    [CAIRN_ACTION_TINT] = {NULL, toggle_tint},
+    [CAIRN_ACTION_TINT] = {NULL, cycle_tint},
+    [CAIRN_ACTION_LABELS] = {NULL, cycle_labels},
+    [CAIRN_ACTION_CONTACTS] = {NULL, toggle_contacts},
+    [CAIRN_ACTION_TRUE_POSE] = {NULL, toggle_true_pose},
+    [CAIRN_ACTION_JUMP] = {NULL, jump},
+    [CAIRN_ACTION_FIRE] = {NULL, fire},
     [CAIRN_ACTION_PANELS] = {NULL, toggle_panels},
     [CAIRN_ACTION_HELP] = {NULL, toggle_help},
     [CAIRN_ACTION_DISMISS] = {NULL, dismiss},
 };
 
+static bool moves_the_target(cairn_action_kind kind)
+{
+    return kind == CAIRN_ACTION_PAN || kind == CAIRN_ACTION_FRAME || kind == CAIRN_ACTION_FOLLOW ||
+           kind == CAIRN_ACTION_SWITCH_CAMERA;
+}
+
 void cairn_session_act(cairn_view_session *session, cairn_action action)
 {
+    if (cairn_session_is_playing(session) && moves_the_target(action.kind)) {
+        return;
+    }
     if (handlers[action.kind].with_details) {
         session->pointer = action.pointer;
         handlers[action.kind].with_details(session, action);

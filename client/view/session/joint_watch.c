@@ -1,5 +1,6 @@
 #include "client/view/session/joint_watch.h"
 
+#include "client/view/scene/convert.h"
 #include "proto/value/writer.h"
 
 #include <string.h>
@@ -23,27 +24,18 @@ static void ask(cairn_joint_watch *watch, cairn_client *client)
     cairn_buffer_free(&command);
 }
 
-/* A joint goes from the picture at the moment that it breaks, not at the next check. */
-static void drop_broken_joints(cairn_joint_watch *watch, cairn_client *client)
+void cairn_joint_watch_drop(cairn_joint_watch *watch, cairn_id joint)
 {
-    const cairn_client_event *event = NULL;
-    while ((event = cairn_client_next_shown_event(client))) {
-        for (uint32_t i = 0; i < watch->joints.count; i++) {
-            if (watch->joints.items[i].id == event->joint) {
-                cairn_array_swap_remove(&watch->joints, i);
-                break;
-            }
+    for (uint32_t i = 0; i < watch->joints.count; i++) {
+        if (watch->joints.items[i].id == joint) {
+            cairn_array_swap_remove(&watch->joints, i);
+            break;
         }
     }
 }
 
 void cairn_joint_watch_poll(cairn_joint_watch *watch, cairn_client *client, double now)
 {
-    drop_broken_joints(watch, client);
-    if (!watch->subscribed && watch->joints.count > 0) {
-        watch->subscribed = true;
-        cairn_client_subscribe(client, CAIRN_CLIENT_EVENT_JOINT_BROKEN, NULL);
-    }
     if (watch->request == 0 && (watch->listing || now >= watch->next_check)) {
         watch->next_check = now + CHECK_SECONDS;
         ask(watch, client);
@@ -53,17 +45,6 @@ void cairn_joint_watch_poll(cairn_joint_watch *watch, cairn_client *client, doub
 static uint64_t unsigned_at(cairn_client_value map, const char *key)
 {
     return cairn_client_value_unsigned(cairn_client_value_get(map, key), 0);
-}
-
-static cairn_position position_at(cairn_client_value map, const char *key)
-{
-    const cairn_client_value list = cairn_client_value_get(map, key);
-    double parts[3];
-    for (size_t i = 0; i < 3; i++) {
-        const double part = cairn_client_value_number(cairn_client_value_at(list, i), 0);
-        parts[i] = fabs(part) <= CAIRN_CAMERA_MAX_DISTANCE ? part : 0;
-    }
-    return (cairn_position){parts[0], parts[1], parts[2]};
 }
 
 static cairn_quat rotation_at(cairn_client_value map, const char *key)

@@ -17,11 +17,13 @@ typedef struct cairn_joint_watch {
     cairn_id last_id;
     double next_check;
     bool listing;
-    bool subscribed;
 } cairn_joint_watch;
 
 /* Call it every frame while connected. */
 void cairn_joint_watch_poll(cairn_joint_watch *watch, cairn_client *client, double now);
+
+/* So that a joint goes from the picture at the moment that it breaks, not at the next check. */
+void cairn_joint_watch_drop(cairn_joint_watch *watch, cairn_id joint);
 
 /* False if the reply is to someone else's request. */
 bool cairn_joint_watch_take(cairn_joint_watch *watch, const cairn_client_reply *reply);

@@ -7,9 +7,11 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #define NOTICE_SECONDS 3.0
 #define NOTICE_FADE_SECONDS 0.4
+#define CHASE_DISTANCE 5.0f /* half heights of the avatar */
 
 cairn_view_session cairn_session_make(cairn_client *client, cairn_log *log,
                                       cairn_camera_request requested, cairn_point window)
@@ -69,6 +71,9 @@ void cairn_session_take_camera(cairn_view_session *session)
 
 void cairn_session_frame(cairn_view_session *session)
 {
+    if (cairn_session_is_playing(session)) {
+        return;
+    }
     cairn_camera *camera = &session->camera;
     const cairn_point window = session->viewpoint.window;
     const cairn_view_object *selected =
@@ -98,7 +103,10 @@ void cairn_session_frame(cairn_view_session *session)
 
 static void log_state(const cairn_view_session *session, const cairn_client_info *info)
 {
-    if (info->state == CAIRN_CLIENT_CONNECTED) {
+    if (info->state == CAIRN_CLIENT_CONNECTED && *info->player) {
+        cairn_log_info(session->log, "connected to %s, as the player %s", info->source,
+                       info->player);
+    } else if (info->state == CAIRN_CLIENT_CONNECTED) {
         cairn_log_info(session->log, "connected to %s%s", info->source,
                        info->can_command ? "" : ", view only");
     } else if (info->state == CAIRN_CLIENT_RECONNECTING) {
@@ -119,10 +127,15 @@ static void follow_connection(cairn_view_session *session)
     const bool restarted = info->restarts != before.restarts;
     if (info->state != before.state) {
         log_state(session, info);
+        if (info->state == CAIRN_CLIENT_CONNECTED && *info->player && info->avatar == CAIRN_NO_ID) {
+            cairn_session_notify(session, "This scene gives its players no avatar: try playground");
+        }
     }
     if (info->state != before.state || info->reconnects != before.reconnects || restarted) {
         session->tools = (cairn_tools){0};
         session->details = (cairn_body_details){0};
+        session->contact_watch = (cairn_contact_watch){0};
+        session->subscribed = 0;
         cairn_joint_watch_clear(&session->joint_watch);
         if (info->state == CAIRN_CLIENT_CONNECTED && info->can_command) {
             uint64_t request = 0;
@@ -144,6 +157,7 @@ static void take_gravity(cairn_view_session *session, cairn_client_value status)
 static void take_reply(cairn_view_session *session, const cairn_client_reply *reply)
 {
     if (cairn_joint_watch_take(&session->joint_watch, reply) ||
+        cairn_contact_watch_take(&session->contact_watch, reply) ||
         cairn_body_details_take(&session->details, reply)) {
         return;
     }
@@ -158,8 +172,53 @@ static void take_reply(cairn_view_session *session, const cairn_client_reply *re
     }
 }
 
+/* Text from a referee or a script is for the user. Other messages are for programs. */
+static void take_event(cairn_view_session *session, const cairn_client_event *event)
+{
+    size_t size = 0;
+    const char *text = cairn_client_value_text(event->data, &size);
+    if (event->type == CAIRN_CLIENT_EVENT_JOINT_BROKEN) {
+        cairn_joint_watch_drop(&session->joint_watch, event->joint);
+    } else if (event->type == CAIRN_CLIENT_EVENT_MESSAGE && text && !*event->player) {
+        cairn_session_notify(session, "%.*s", (int)size, text);
+    }
+}
+
+static bool has_feature(const cairn_client_info *info, const char *word)
+{
+    const cairn_client_value words = cairn_client_value_get(info->welcome, "features");
+    for (size_t i = cairn_client_value_count(words); i-- > 0;) {
+        size_t size = 0;
+        const char *text = cairn_client_value_text(cairn_client_value_at(words, i), &size);
+        if (text && size == strlen(word) && memcmp(text, word, size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Each type is asked for by itself, so that messages stay if the server has no room for more. */
+static void subscribe(cairn_view_session *session, cairn_client_event_type type)
+{
+    if (!(session->subscribed & type)) {
+        session->subscribed |= type;
+        cairn_client_subscribe(session->client, session->subscribed, NULL);
+    }
+}
+
 static void ask_server(cairn_view_session *session, double now)
 {
+    if (session->subscribed == 0 &&
+        has_feature(cairn_client_get_info(session->client), "messages")) {
+        subscribe(session, CAIRN_CLIENT_EVENT_MESSAGE);
+    }
+    if (session->joint_watch.joints.count > 0) {
+        subscribe(session, CAIRN_CLIENT_EVENT_JOINT_BROKEN);
+    }
+    if (session->contacts) {
+        cairn_contact_watch_poll(&session->contact_watch, session->client, session->frame,
+                                 session->scene.selected, session->camera.target);
+    }
     if (session->joints) {
         cairn_joint_watch_poll(&session->joint_watch, session->client, now);
     }
@@ -202,9 +261,51 @@ static void move_camera(cairn_view_session *session, cairn_point window, cairn_v
     cairn_view_scene_fade_occluders(&session->scene, &session->viewpoint);
 }
 
+static void begin_playing(cairn_view_session *session, const cairn_client_body *avatar)
+{
+    const float distance = session->requested.distance > 0
+                               ? session->requested.distance
+                               : CHASE_DISTANCE * (float)avatar->definition->shape->reach;
+    cairn_camera *camera = &session->camera;
+    *camera = (cairn_camera){CAIRN_CAMERA_CHASE, .angles = session->requested.angles,
+                             .distance = distance, .goal_distance = distance};
+    if (!session->requested.has_yaw) {
+        camera->angles.yaw = atan2f((float)avatar->position.x, (float)avatar->position.z);
+    }
+    session->framed = CAIRN_FRAMED_ALL;
+    cairn_log_debug(session->log, "playing as body %" PRIu64, avatar->id);
+}
+
+static void chase_avatar(cairn_view_session *session, const cairn_client_body *avatar,
+                         cairn_point window, float seconds)
+{
+    cairn_camera_advance(&session->camera, seconds);
+    if (avatar) {
+        cairn_avatar_chase(&session->avatar, session->client, avatar, &session->camera, seconds);
+    }
+    session->viewpoint = cairn_camera_viewpoint(&session->camera, window);
+}
+
+static void show_true_poses(cairn_view_session *session)
+{
+    const cairn_client_play *play = cairn_client_get_play(session->client);
+    const cairn_client_motion *motion = &session->details.motion;
+    const bool has_selected = motion->id == session->scene.selected && motion->id != play->body;
+    const cairn_ghost ghosts[] = {
+        {play->predicted ? play->body : CAIRN_NO_ID,
+         {position_from_client(play->server_position), quat_from_client(play->server_rotation)}},
+        {has_selected ? motion->id : CAIRN_NO_ID,
+         {position_from_client(motion->position), quat_from_client(motion->rotation)}}};
+    cairn_view_scene_set_ghosts(&session->scene, ghosts,
+                                session->true_pose ? CAIRN_COUNT_OF(ghosts) : 0);
+}
+
 static bool needs_framing(const cairn_view_session *session)
 {
     const cairn_client_frame *frame = session->frame;
+    if (cairn_session_is_playing(session)) {
+        return false;
+    }
     return (session->framed == CAIRN_FRAMED_NOTHING && frame->body_count > 0) ||
            (session->framed == CAIRN_FRAMED_SCENERY &&
             frame->awake_count + frame->asleep_count > 0);
@@ -225,6 +326,9 @@ void cairn_session_advance(cairn_view_session *session, cairn_point window, cair
 {
     const cairn_client_frame before = *session->frame;
     cairn_client_poll(session->client);
+    if (cairn_session_is_playing(session)) {
+        cairn_avatar_steer(&session->avatar, session->client, &session->camera, push);
+    }
     const cairn_client_frame *frame = session->frame = cairn_client_sample(session->client);
     const float seconds =
         (float)cairn_dt_clamp(frame->wall - before.wall, CAIRN_DEFAULT_MAX_DT).used;
@@ -234,10 +338,24 @@ void cairn_session_advance(cairn_view_session *session, cairn_point window, cair
     for (const cairn_client_reply *reply; (reply = cairn_client_next_reply(session->client));) {
         take_reply(session, reply);
     }
+    for (const cairn_client_event *event;
+         (event = cairn_client_next_shown_event(session->client));) {
+        take_event(session, event);
+    }
 
     cairn_view_scene_update(&session->scene, frame, seconds);
     keep_selection(session);
-    move_camera(session, window, push, seconds);
+    const cairn_client_body *avatar =
+        cairn_client_find(session->client, cairn_client_get_play(session->client)->body);
+    if (avatar && !cairn_session_is_playing(session)) {
+        begin_playing(session, avatar);
+    }
+    if (cairn_session_is_playing(session)) {
+        chase_avatar(session, avatar, window, seconds);
+    } else {
+        move_camera(session, window, push, seconds);
+    }
+    show_true_poses(session);
     if (needs_framing(session)) {
         cairn_session_frame(session);
         cairn_log_debug(session->log, "framed %zu bodies", frame->body_count);
@@ -284,6 +402,12 @@ cairn_overlay cairn_session_overlay(cairn_view_session *session)
         .motion = session->details.motion.id == selected ? &session->details.motion : NULL,
         .material = session->details.material.id == selected ? &session->details.material : NULL,
         .following = session->following,
+        .viewpoint = &session->viewpoint,
+        .labels = session->labels,
+        .contacts = session->contact_watch.contacts.items,
+        .contact_count = session->contacts ? session->contact_watch.contacts.count : 0,
+        .play = cairn_session_is_playing(session) ? cairn_client_get_play(session->client) : NULL,
+        .pointer_locked = session->pointer_locked,
         .flying = session->camera.mode == CAIRN_CAMERA_FLY,
         .interpolating = session->interpolating,
         .pointer = session->pointer,

@@ -5,7 +5,9 @@
 #include "client/view/input/controls.h"
 #include "client/view/overlay/overlay.h"
 #include "client/view/scene/auto_frame.h"
+#include "client/view/session/avatar.h"
 #include "client/view/session/body_details.h"
+#include "client/view/session/contact_watch.h"
 #include "client/view/session/joint_watch.h"
 #include "client/view/session/tools.h"
 #include "common/log/log.h"
@@ -31,6 +33,7 @@ typedef struct cairn_camera_request {
     float distance; /* zero to fit the scene */
     bool aimed;     /* at `target`, rather than at the scene */
     cairn_position target;
+    bool has_yaw; /* otherwise a player starts by facing the world's origin */
 } cairn_camera_request;
 
 typedef struct cairn_view_session {
@@ -42,6 +45,9 @@ typedef struct cairn_view_session {
     cairn_graph_history history;
     cairn_view_scene scene;
     cairn_joint_watch joint_watch;
+    cairn_contact_watch contact_watch;
+    uint32_t subscribed; /* the types of event that were asked for */
+    cairn_avatar_view avatar;
 
     cairn_camera camera;
     cairn_camera_request requested;
@@ -62,6 +68,9 @@ typedef struct cairn_view_session {
         requested_paused; /* the stream shows a pause late, and a quick second press must undo it */
     double pause_pending_until;
 
+    cairn_label_choice labels;
+    bool contacts, true_pose;
+    bool pointer_locked;
     bool interpolating, joints, panels, hints, help;
     char notice[CAIRN_ERROR_MESSAGE_SIZE];
     double notice_until;
@@ -72,8 +81,14 @@ cairn_view_session cairn_session_make(cairn_client *client, cairn_log *log,
                                       cairn_camera_request requested, cairn_point window);
 void cairn_session_free(cairn_view_session *session);
 
-/* Goes on to the present. `push` moves the camera: see cairn_camera_move. */
+/* Goes on to the present. `push` moves the avatar, or else the camera: see cairn_camera_move. */
 void cairn_session_advance(cairn_view_session *session, cairn_point window, cairn_vec3 push);
+
+/* From the first frame with the player's body, and through any gap before it gets another. */
+static inline bool cairn_session_is_playing(const cairn_view_session *session)
+{
+    return session->camera.mode == CAIRN_CAMERA_CHASE;
+}
 
 /* Blocks until that time on the monotonic clock, while the client times what arrives. */
 void cairn_session_wait_until(cairn_view_session *session, double deadline);

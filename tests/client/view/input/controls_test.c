@@ -116,3 +116,24 @@ Test(controls, the_pointer_is_given_in_points)
     const cairn_point pointer = cairn_controls_read(&controls, &press, 0.5f).pointer;
     cr_assert(pointer.x == 300 && pointer.y == 100);
 }
+
+Test(controls, a_player_jumps_looks_and_fires_until_escape_frees_the_pointer)
+{
+    cairn_controls controls = {0};
+    cairn_controls_set_playing(&controls, true);
+    const SDL_Keysym space = {SDL_SCANCODE_SPACE, SDLK_SPACE};
+    cr_assert_eq(key(&controls, SDL_KEYDOWN, space, false), CAIRN_ACTION_JUMP);
+    const SDL_Event nudge = {.motion = {.type = SDL_MOUSEMOTION, .xrel = 2}};
+    const cairn_action look = cairn_controls_read(&controls, &nudge, 1);
+    cr_assert(look.kind == CAIRN_ACTION_ROTATE && look.drag.x > 0);
+    cr_assert_eq(button(&controls, SDL_MOUSEBUTTONDOWN, SDL_BUTTON_LEFT, 0).kind,
+                 CAIRN_ACTION_FIRE);
+    cr_assert_eq(button(&controls, SDL_MOUSEBUTTONUP, SDL_BUTTON_LEFT, 0).kind, CAIRN_ACTION_NONE);
+
+    key(&controls, SDL_KEYDOWN, (SDL_Keysym){SDL_SCANCODE_ESCAPE, SDLK_ESCAPE}, false);
+    cairn_controls_set_playing(&controls, true);
+    cr_assert_eq(cairn_controls_read(&controls, &nudge, 1).kind, CAIRN_ACTION_NONE);
+    button(&controls, SDL_MOUSEBUTTONDOWN, SDL_BUTTON_LEFT, 0);
+    cr_assert_eq(button(&controls, SDL_MOUSEBUTTONUP, SDL_BUTTON_LEFT, 0).kind, CAIRN_ACTION_NONE);
+    cr_assert(controls.locked);
+}

@@ -49,10 +49,11 @@ Test(keymap, every_layout_has_one_key_for_each_letter_shortcut)
 {
     cairn_keyboard_layout *const layouts[] = {us, colemak, dvorak, azerty, russian};
     const cairn_action_kind wanted[] = {
-        CAIRN_ACTION_STEP,          CAIRN_ACTION_RESET,  CAIRN_ACTION_EXPLODE,
-        CAIRN_ACTION_FRAME,         CAIRN_ACTION_FOLLOW, CAIRN_ACTION_SWITCH_CAMERA,
-        CAIRN_ACTION_INTERPOLATION, CAIRN_ACTION_JOINTS, CAIRN_ACTION_TINT,
-        CAIRN_ACTION_HELP,          CAIRN_ACTION_QUIT};
+        CAIRN_ACTION_STEP,          CAIRN_ACTION_RESET,    CAIRN_ACTION_EXPLODE,
+        CAIRN_ACTION_FRAME,         CAIRN_ACTION_FOLLOW,   CAIRN_ACTION_SWITCH_CAMERA,
+        CAIRN_ACTION_INTERPOLATION, CAIRN_ACTION_JOINTS,   CAIRN_ACTION_TINT,
+        CAIRN_ACTION_HELP,          CAIRN_ACTION_QUIT,     CAIRN_ACTION_LABELS,
+        CAIRN_ACTION_CONTACTS,      CAIRN_ACTION_TRUE_POSE};
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
         int keys[CAIRN_ACTION_COUNT] = {0};
         for (SDL_Scancode key = SDL_SCANCODE_A; key <= SDL_SCANCODE_SLASH; key++) {

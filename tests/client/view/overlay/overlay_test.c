@@ -129,3 +129,34 @@ Test(overlay, stays_within_the_smallest_window_whatever_the_server_says)
     }
     close_canvas(&canvas);
 }
+
+static uint32_t glyphs_of_labels(const cairn_fixture *world, cairn_label_choice labels)
+{
+    const cairn_viewpoint viewpoint = cairn_fixture_viewpoint((cairn_position){0}, 20);
+    const cairn_client_info info = {CAIRN_CLIENT_CONNECTED};
+    cairn_canvas canvas = open_canvas(1);
+    cairn_overlay_draw(
+        &canvas, &(cairn_overlay){&info, &world->frame, .viewpoint = &viewpoint, .labels = labels});
+    uint32_t glyphs = 0;
+    for (uint32_t i = 0; i < canvas.sprites.count; i++) {
+        glyphs += canvas.sprites.items[i].atlas.x >= 0;
+    }
+    close_canvas(&canvas);
+    return glyphs;
+}
+
+Test(overlay, labels_name_players_or_all_and_the_nearer_hides_the_farther)
+{
+    cairn_fixture world = {0};
+    const cairn_client_shape box = cairn_fixture_box(1, 1, 1);
+    cairn_fixture_add(&world, "player.ann", box, (cairn_client_vector){-4, 0, 0});
+    world.definitions[0].owner = "ann";
+    world.definitions[0].character = true;
+    cairn_fixture_add(&world, "hidden", box, (cairn_client_vector){0, 0, -3});
+    cairn_fixture_add(&world, "ball", box, (cairn_client_vector){0, 0, 0});
+    cairn_fixture_add(&world, "behind", box, (cairn_client_vector){3, 0, 30});
+    world.frame.ready = true;
+    cr_assert_eq(glyphs_of_labels(&world, CAIRN_LABELS_PLAYERS), strlen("ann"));
+    cr_assert_eq(glyphs_of_labels(&world, CAIRN_LABELS_ALL), strlen("ann") + strlen("ball"));
+    cr_assert_eq(glyphs_of_labels(&world, CAIRN_LABELS_NONE), 0);
+}

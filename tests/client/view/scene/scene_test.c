@@ -36,6 +36,41 @@ Test(scene, a_sleeper_fades_to_blue_and_wakes_at_once)
     cairn_view_scene_free(&scene);
 }
 
+Test(scene, a_sleeper_keeps_its_own_colour_unless_all_are_tinted)
+{
+    cairn_fixture world = {0};
+    cairn_fixture_add(&world, "crate", CRATE, AT(0, 0, 0));
+    world.definitions[0].color = 0xff4000;
+    world.bodies[0].asleep = true;
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    cairn_view_scene_update(&scene, &world.frame, CAIRN_TINT_SECONDS);
+    cr_assert_eq(scene.parts.items[0].color.x, 1);
+    scene.tinting = CAIRN_TINT_ALL;
+    cairn_view_scene_update(&scene, &world.frame, CAIRN_TINT_SECONDS);
+    cr_assert(is_cool(scene.parts.items[0].color));
+    cairn_view_scene_free(&scene);
+}
+
+Test(scene, a_ghost_changes_the_picture_only_when_it_comes_moves_or_goes)
+{
+    cairn_fixture world = {0};
+    cairn_fixture_add(&world, "crate", CRATE, AT(0, 0, 0));
+    cairn_view_scene scene = cairn_fixture_scene(&world);
+    const struct {
+        cairn_id id;
+        double x;
+        bool changes;
+    } steps[] = {{1, 2, true}, {1, 2, false}, {1, 3, true}, {7, 3, true}, {7, 4, false}};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(steps); i++) {
+        const uint64_t before = scene.revision;
+        const cairn_ghost ghost = {steps[i].id, {{steps[i].x, 0, 0}, CAIRN_QUAT_IDENTITY}};
+        cairn_view_scene_set_ghosts(&scene, &ghost, 1);
+        cr_assert_eq(scene.revision != before, steps[i].changes, "step %zu", i);
+        cr_assert(ghost.id != 1 || scene.ghost_parts.items[0].pose.position.x == steps[i].x);
+    }
+    cairn_view_scene_free(&scene);
+}
+
 Test(scene, the_revision_changes_only_with_the_picture)
 {
     cairn_fixture world = {0};
