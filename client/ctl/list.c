@@ -21,11 +21,18 @@ static cairn_text text_at(cairn_client_value map, const char *key)
     return (cairn_text){text ? text : "", size};
 }
 
+/* A height field comes inside a mesh of it. */
+static cairn_client_value shape_of(const cairn_client_definition *definition)
+{
+    const cairn_client_value shape = cairn_client_value_get(definition->encoded, "shape");
+    return definition->shape->heightfield ? cairn_client_value_get(shape, "heightfield") : shape;
+}
+
 static void write_json_line(cairn_buffer *out, const cairn_client_body *body)
 {
     const cairn_client_value definition = body->definition->encoded;
     const cairn_text type = text_at(definition, "type");
-    const cairn_text shape = text_at(cairn_client_value_get(definition, "shape"), "type");
+    const cairn_text shape = text_at(shape_of(body->definition), "type");
     cairn_buffer_printf(out, "{");
     cairn_ctl_write_body_keys(out, body);
     cairn_buffer_printf(out, ", \"type\": ");
@@ -47,7 +54,7 @@ static void write_row(cairn_buffer *out, const cairn_client_body *body, size_t n
     cairn_buffer_printf(out, "%7" PRIu64 "  ", body->id);
     write_cell(out, definition, "name", name_width);
     write_cell(out, definition, "type", 9);
-    write_cell(out, cairn_client_value_get(definition, "shape"), "type", 8);
+    write_cell(out, shape_of(body->definition), "type", 8);
     cairn_buffer_printf(out, "%9.3f %9.3f %9.3f", body->position.x, body->position.y,
                         body->position.z);
     if (body->definition->type == CAIRN_CLIENT_DYNAMIC) {

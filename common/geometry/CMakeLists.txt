@@ -10,6 +10,6 @@ cairn_add_library(cairn_geometry
             convex/clip.c convex/closest_point.c convex/convex.c convex/epa.c convex/feature.c
             convex/gjk.c convex/linear_cast.c convex/ray_cast.c convex/simplex.c
             shapes/bounds.c shapes/bvh.c shapes/compound.c shapes/convex_hull.c shapes/hull.c
-            shapes/bvh_build.c shapes/hull_tables.c
+            shapes/bvh_build.c shapes/heightfield.c shapes/hull_tables.c
             shapes/layout.c shapes/mass_properties.c shapes/mesh.c shapes/piece.c shapes/shape.c
     USES cairn_common)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "common/geometry/heightfield.h"
 #include "common/math/mat3.h"
 
 #include <stdint.h>
@@ -30,6 +31,7 @@ typedef enum cairn_shape_type {
     CAIRN_SHAPE_HULL,
     CAIRN_SHAPE_COMPOUND,
     CAIRN_SHAPE_MESH,
+    CAIRN_SHAPE_HEIGHTFIELD,
 } cairn_shape_type;
 
 /* Indices of points, counter-clockwise seen from outside. */
@@ -38,7 +40,7 @@ typedef struct cairn_triangle {
 } cairn_triangle;
 
 typedef struct cairn_shape_child {
-    cairn_shape *shape; /* any but a mesh; the compound takes its own reference */
+    cairn_shape *shape; /* any but a surface; the compound takes its own reference */
     cairn_transform placement;
 } cairn_shape_child;
 
@@ -54,6 +56,7 @@ typedef struct cairn_shape_def {
     uint32_t triangle_count;
     const cairn_shape_child *children; /* compound */
     uint32_t child_count;
+    cairn_heightfield heightfield;
 } cairn_shape_def;
 
 /* A shape's mass properties and bounding radii, in its own frame. */

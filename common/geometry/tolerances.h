@@ -31,6 +31,8 @@ static const float BVH_PADDING = 1e-6f;
 static const float BVH_CELL_ERROR = 0.01f;
 /* m. Stands in for a zero component, to keep the slab test's division finite. */
 static const float BVH_MIN_TRANSLATION = 1e-20f;
+/* m. The most clearance that a search of a height field proves. More would start it higher up. */
+static const float HEIGHTFIELD_CLEARANCE = 2;
 
 /* ---- GJK and EPA ---- */
 

@@ -1,18 +1,25 @@
 #include "proto/schema/shape.h"
 
+#include "proto/schema/heightfield.h"
+
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct cairn_shape_block {
     struct cairn_shape_block *next;
     max_align_t items[];
 };
 
-const char *const CAIRN_SHAPE_TYPE_NAMES[] = {
-    [CAIRN_SHAPE_SPHERE] = "sphere", [CAIRN_SHAPE_CAPSULE] = "capsule",
-    [CAIRN_SHAPE_BOX] = "box",       [CAIRN_SHAPE_CYLINDER] = "cylinder",
-    [CAIRN_SHAPE_HULL] = "hull",     [CAIRN_SHAPE_COMPOUND] = "compound",
-    [CAIRN_SHAPE_MESH] = "mesh",     NULL};
+const char *const CAIRN_SHAPE_TYPE_NAMES[] = {[CAIRN_SHAPE_SPHERE] = "sphere",
+                                              [CAIRN_SHAPE_CAPSULE] = "capsule",
+                                              [CAIRN_SHAPE_BOX] = "box",
+                                              [CAIRN_SHAPE_CYLINDER] = "cylinder",
+                                              [CAIRN_SHAPE_HULL] = "hull",
+                                              [CAIRN_SHAPE_COMPOUND] = "compound",
+                                              [CAIRN_SHAPE_MESH] = "mesh",
+                                              [CAIRN_SHAPE_HEIGHTFIELD] = "heightfield",
+                                              NULL};
 
 /* A hull's `triangles` are ignored, so that a shape from the stream can be spawned as it is. */
 static const cairn_keys KEYS[] = {
@@ -20,9 +27,10 @@ static const cairn_keys KEYS[] = {
     [CAIRN_SHAPE_CAPSULE] = {"type radius length", NULL, NULL},
     [CAIRN_SHAPE_BOX] = {"type size", NULL, NULL},
     [CAIRN_SHAPE_CYLINDER] = {"type radius length", NULL, NULL},
-    [CAIRN_SHAPE_HULL] = {"type points", NULL, "triangles"},
+    [CAIRN_SHAPE_HULL] = {"type", "points file object scale", "triangles"},
     [CAIRN_SHAPE_COMPOUND] = {"type children", NULL, NULL},
-    [CAIRN_SHAPE_MESH] = {"type", "vertices triangles file", NULL},
+    [CAIRN_SHAPE_MESH] = {"type", "vertices triangles file object scale", NULL},
+    [CAIRN_SHAPE_HEIGHTFIELD] = {"type cell", "heights file height base samples columns", NULL},
 };
 
 void *cairn_shape_arena_allocate(cairn_shape_arena *arena, uint32_t count, size_t item_size,
@@ -100,21 +108,53 @@ static bool read_triangles(cairn_shape_arena *arena, cairn_fields in,
     return shape->triangles != NULL;
 }
 
-/* What a user may not write, though a client could show it. */
-static bool check_mesh(cairn_fields in, uint32_t depth, cairn_text *file)
+static bool read_samples(cairn_shape_arena *arena, cairn_fields in, cairn_heightfield *field)
 {
-    if (depth > 0) {
-        return cairn_refuse(in.error, "type: a compound cannot hold a mesh");
+    uint16_t *samples = cairn_shape_arena_allocate(arena, (uint32_t)cairn_heightfield_count(field),
+                                                   sizeof *samples, in.error);
+    return samples && cairn_heightfield_read_samples(in, field, samples);
+}
+
+static bool read_path(cairn_fields in, cairn_text *path)
+{
+    const msgpack_object *value = cairn_field(in, "file");
+    return !value ||
+           (cairn_value_to_text(value, path) && path->size > 0 &&
+            !memchr(path->data, '\0', path->size)) ||
+           cairn_refuse(in.error, "file: must be the path of a file");
+}
+
+static bool read_scale(cairn_fields in, double *scale)
+{
+    const bool is_list = cairn_value_is(cairn_field(in, "scale"), MSGPACK_OBJECT_ARRAY);
+    scale[0] = 1;
+    if (is_list ? !cairn_read_reals(in, "scale", 3, scale)
+                : !cairn_read_real(in, "scale", -CAIRN_MAX_NUMBER, CAIRN_MAX_NUMBER, scale)) {
+        return false;
     }
+    if (!is_list) {
+        scale[1] = scale[2] = scale[0];
+    }
+    return (scale[0] != 0 && scale[1] != 0 && scale[2] != 0) ||
+           cairn_refuse(in.error, "scale: must not be zero");
+}
+
+/* A user's hull or mesh has either lists of its own or a file. */
+static bool read_origin(cairn_fields in, cairn_shape_description *shape)
+{
+    const bool is_mesh = shape->type == CAIRN_SHAPE_MESH;
     if (!cairn_field(in, "file")) {
-        return cairn_fields_need_either(in, "vertices", "file") &&
-               cairn_fields_need_either(in, "triangles", "file");
+        return cairn_fields_need_either(in, points_key(shape), "file") &&
+               (!is_mesh || cairn_fields_need_either(in, "triangles", "file")) &&
+               (!cairn_field(in, "object") || cairn_refuse(in.error, "object: needs a file")) &&
+               read_scale(in, shape->scale);
     }
-    if (cairn_field(in, "vertices") || cairn_field(in, "triangles")) {
-        return cairn_refuse(in.error, "file: give either this, or vertices and triangles");
+    if (cairn_field(in, points_key(shape)) || cairn_field(in, "triangles")) {
+        return cairn_refuse(in.error, "file: give either this, or %s",
+                            is_mesh ? "vertices and triangles" : "points");
     }
-    return (cairn_value_to_text(cairn_field(in, "file"), file) && file->size > 0) ||
-           cairn_refuse(in.error, "file: must be the path of an OBJ file");
+    return read_path(in, &shape->file) && cairn_read_name(in, "object", &shape->object) &&
+           read_scale(in, shape->scale);
 }
 
 /* The shape's own numbers, and the lengths of its lists. */
@@ -125,12 +165,18 @@ static bool read_sizes(const cairn_shape_parser *parser, cairn_fields in, uint32
     case CAIRN_SHAPE_BOX:
         return cairn_read_reals(in, "size", 3, shape->size);
     case CAIRN_SHAPE_HULL:
-        return cairn_read_list(in, "points", &shape->point_count) &&
+        return (parser->from_server ? cairn_fields_require(in, "points")
+                                    : read_origin(in, shape)) &&
+               cairn_read_list(in, "points", &shape->point_count) &&
                (!parser->from_server || cairn_read_list(in, "triangles", &shape->triangle_count));
     case CAIRN_SHAPE_MESH:
-        return (parser->from_server || check_mesh(in, depth, &shape->file)) &&
+        return (parser->from_server || read_origin(in, shape)) &&
                cairn_read_list(in, "vertices", &shape->point_count) &&
                cairn_read_list(in, "triangles", &shape->triangle_count);
+    case CAIRN_SHAPE_HEIGHTFIELD:
+        return (parser->from_server ? cairn_fields_require(in, "samples")
+                                    : read_path(in, &shape->file)) &&
+               cairn_heightfield_read_sizes(in, &shape->heightfield);
     case CAIRN_SHAPE_COMPOUND:
         return depth < parser->max_depth
                    ? cairn_read_list(in, "children", &shape->child_count)
@@ -177,10 +223,30 @@ static bool read_children(const cairn_shape_parser *parser, cairn_fields in, uin
     return shape->children != NULL;
 }
 
+/* States carry a height field inside a mesh of it, which only a client has a use for. */
+static bool parse_streamed_heightfield(const cairn_shape_parser *parser, cairn_fields in,
+                                       uint32_t depth, cairn_shape_description *shape)
+{
+    const cairn_fields inner = cairn_fields_at(in, "heightfield");
+    if (!cairn_value_is_word(cairn_field(inner, "type"), "heightfield")) {
+        return cairn_refuse(in.error, "heightfield: must be a shape of that type");
+    }
+    if (!parse(parser, inner, depth, shape)) {
+        return cairn_fault_within(in.error, "heightfield");
+    }
+    return !parser->from_server ||
+           (cairn_read_list(in, "vertices", &shape->point_count) &&
+            cairn_read_list(in, "triangles", &shape->triangle_count) &&
+            read_points(parser->arena, in, shape) && read_triangles(parser->arena, in, shape));
+}
+
 static bool parse(const cairn_shape_parser *parser, cairn_fields in, uint32_t depth,
                   cairn_shape_description *shape)
 {
     uint32_t type = 0;
+    if (cairn_field(in, "heightfield") && cairn_value_is_word(cairn_field(in, "type"), "mesh")) {
+        return parse_streamed_heightfield(parser, in, depth, shape);
+    }
     shape->map = in.map;
     shape->is_known = cairn_fields_check_map(in) && cairn_fields_require(in, "type") &&
                       cairn_read_choice(in, "type", CAIRN_SHAPE_TYPE_NAMES, &type);
@@ -188,11 +254,18 @@ static bool parse(const cairn_shape_parser *parser, cairn_fields in, uint32_t de
         return parser->from_server;
     }
     shape->type = (cairn_shape_type)type;
+    if (depth > 0 && type >= CAIRN_SHAPE_MESH && !parser->from_server) {
+        return cairn_refuse(in.error, "type: a compound cannot hold a %s",
+                            CAIRN_SHAPE_TYPE_NAMES[type]);
+    }
     const bool has_keys = parser->from_server ? cairn_fields_require(in, KEYS[type].required)
                                               : cairn_fields_check(in, KEYS[type]);
     if (!has_keys || !read_sizes(parser, in, depth, shape) ||
         (parser->admit && !parser->admit(parser->context, shape, in.error))) {
         return false;
+    }
+    if (shape->type == CAIRN_SHAPE_HEIGHTFIELD) {
+        return shape->file.size > 0 || read_samples(parser->arena, in, &shape->heightfield);
     }
     if (shape->type == CAIRN_SHAPE_HULL || shape->type == CAIRN_SHAPE_MESH) {
         return read_points(parser->arena, in, shape) && read_triangles(parser->arena, in, shape);

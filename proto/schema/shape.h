@@ -18,8 +18,11 @@ typedef struct cairn_shape_description {
     cairn_triangle *triangles;
     struct cairn_shape_description *children;
     uint32_t point_count, triangle_count, child_count;
-    cairn_text file; /* that holds a mesh's vertices and triangles; else empty */
-    cairn_pose pose; /* within its compound */
+    cairn_heightfield heightfield; /* from a server it comes with a mesh of it, perhaps coarser */
+    cairn_text file;               /* that holds the points, triangles or samples; else empty */
+    cairn_text object;             /* the part of the file that is wanted; empty for all */
+    double scale[3];               /* of the file's points */
+    cairn_pose pose;               /* within its compound */
 } cairn_shape_description;
 
 /* Allocations that are freed together. A zeroed one, given a limit in bytes, is empty. */

@@ -1,3 +1,5 @@
+pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
+
 cairn_add_library(cairn_world
     SOURCES characters.c limits.c load.c state.c state_lock.c world.c
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
@@ -6,7 +8,7 @@ cairn_add_library(cairn_world
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
             definition/assets.c definition/body.c definition/shared_shape.c
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
-            definition/map_builder.c definition/obj.c definition/polygon.c definition/parse_context.c
+            definition/map_builder.c definition/parse_context.c
             definition/joint_axis.c definition/joint_settings.c definition/mass_distribution.c
             commands/contact_ops.c commands/move_ops.c simulation/move_list.c simulation/moves.c
             definition/settings.c definition/user_data.c
@@ -14,7 +16,9 @@ cairn_add_library(cairn_world
             history/pose_log.c history/record.c history/rewind.c history/track.c
             players/avatars.c players/membership.c players/rights.c players/roster.c
             players/steering.c
+            formats/heightmap.c formats/obj.c formats/polygon.c
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c
-    USES cairn_common cairn_json cairn_physics cairn_scenes cairn_schema cairn_stream cairn_value)
+    USES cairn_common cairn_json cairn_physics cairn_scenes cairn_schema cairn_stream cairn_value
+         PkgConfig::png)

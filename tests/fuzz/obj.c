@@ -1,5 +1,5 @@
 /* A Wavefront OBJ file. One that is accepted has whole triangles over finite vertices. */
-#include "server/world/obj.h"
+#include "server/world/formats/obj.h"
 #include "tests/fuzz/driver.h"
 
 enum {

@@ -51,6 +51,11 @@ static cairn_shape *create_nested(const cairn_client_shape *given, int depth, ca
     if (type == CAIRN_SHAPE_COMPOUND) {
         return create_compound(&shape, depth, error);
     }
+    if (type == CAIRN_SHAPE_MESH && shape.heightfield) {
+        const cairn_shape_def def = {CAIRN_SHAPE_HEIGHTFIELD,
+                                     .heightfield = cairn_heightfield_of_client(shape.heightfield)};
+        return cairn_shape_create(&def, error);
+    }
     const cairn_shape_def def = {.type = type,
                                  .radius = (float)shape.radius,
                                  .length = (float)shape.length,

@@ -3,6 +3,7 @@
 #include "client/lib/messages/values.h"
 #include "client/lib/replica/definition.h"
 #include "client/lib/replica/shape.h"
+#include "proto/schema/heightfield.h"
 
 #include <stdio.h>
 
@@ -173,11 +174,24 @@ static bool put_dimensions(cairn_map_writer *map, const cairn_client_shape *shap
     }
 }
 
+static bool write_heightfield(cairn_buffer *out, cairn_heightfield field)
+{
+    if (!field.samples || field.columns > CAIRN_MAX_HEIGHTFIELD_SIDE ||
+        field.rows > CAIRN_MAX_HEIGHTFIELD_SIDE) {
+        return false;
+    }
+    cairn_heightfield_write(out, &field);
+    return true;
+}
+
 static bool write_shape(cairn_buffer *out, const cairn_client_shape *given, int depth)
 {
     cairn_client_shape shape = CAIRN_CLIENT_SHAPE_INIT(CAIRN_CLIENT_SHAPE_UNKNOWN);
     if (!cairn_copy_sized(&shape, sizeof shape, given)) {
         return false;
+    }
+    if (shape.type == CAIRN_CLIENT_SHAPE_MESH && shape.heightfield) {
+        return write_heightfield(out, cairn_heightfield_of_client(shape.heightfield));
     }
     cairn_map_writer map = cairn_map_writer_begin(out);
     put_text(&map, "type", cairn_client_shape_name(shape.type));

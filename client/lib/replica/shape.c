@@ -16,6 +16,7 @@ static const cairn_client_shape_type TYPES[] = {
     [CAIRN_SHAPE_HULL] = CAIRN_CLIENT_SHAPE_HULL,
     [CAIRN_SHAPE_COMPOUND] = CAIRN_CLIENT_SHAPE_COMPOUND,
     [CAIRN_SHAPE_MESH] = CAIRN_CLIENT_SHAPE_MESH,
+    [CAIRN_SHAPE_HEIGHTFIELD] = CAIRN_CLIENT_SHAPE_MESH, /* which older programs can draw */
 };
 
 bool cairn_client_shape_engine_type(cairn_client_shape_type type, cairn_shape_type *engine_type)
@@ -65,6 +66,30 @@ static uint64_t hash_of(const cairn_shape_description *given, cairn_client_shape
     return hash;
 }
 
+static bool convert_heightfield(const cairn_heightfield *given, cairn_shape_arena *arena,
+                                cairn_client_shape *shape, cairn_error *error)
+{
+    cairn_client_heightfield *field = cairn_shape_arena_allocate(arena, 1, sizeof *field, error);
+    if (!field) {
+        return false;
+    }
+    *field = (cairn_client_heightfield){given->samples, given->columns, given->rows,
+                                        given->cell,    given->base,    given->height};
+    uint16_t highest = 0;
+    for (size_t i = 0; i < cairn_heightfield_count(given); i++) {
+        highest = given->samples[i] > highest ? given->samples[i] : highest;
+    }
+    const double y = fmax(fabs(given->base), fabsf(cairn_heightfield_y(given, highest)));
+    const double sizes[] = {given->columns, given->cell, given->base, given->height};
+    shape->heightfield = field;
+    shape->reach = fmax(shape->reach, length_of((given->columns - 1) * given->cell, y,
+                                                (given->rows - 1) * given->cell));
+    shape->hash =
+        cairn_hash_bytes(cairn_hash_bytes(shape->hash, sizes, sizeof sizes), given->samples,
+                         cairn_heightfield_count(given) * sizeof *given->samples);
+    return true;
+}
+
 static bool convert(const cairn_shape_description *given, cairn_shape_arena *arena,
                     cairn_client_shape *shape, cairn_error *error);
 
@@ -109,7 +134,9 @@ static bool convert(const cairn_shape_description *given, cairn_shape_arena *are
                                   .triangle_count = given->triangle_count,
                                   .hash = hash_of(given, type),
                                   .reach = reach_of(given)};
-    if (given->children && !convert_children(given, arena, shape, error)) {
+    if ((given->children && !convert_children(given, arena, shape, error)) ||
+        (given->heightfield.samples &&
+         !convert_heightfield(&given->heightfield, arena, shape, error))) {
         return false;
     }
     const double least =

@@ -17,5 +17,11 @@ bool cairn_client_shape_read(const msgpack_object *map, cairn_shape_arena *arena
 /* The type's name on the wire, or NULL. */
 const char *cairn_client_shape_name(cairn_client_shape_type type);
 
+static inline cairn_heightfield cairn_heightfield_of_client(const cairn_client_heightfield *field)
+{
+    return (cairn_heightfield){field->samples, field->columns, field->rows,
+                               field->cell,    field->base,    field->height};
+}
+
 /* False for a type that the engine does not have. */
 bool cairn_client_shape_engine_type(cairn_client_shape_type type, cairn_shape_type *engine_type);

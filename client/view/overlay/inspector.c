@@ -70,7 +70,12 @@ static void add_shape(table *facts, const cairn_client_shape *shape)
                 shape->child_count == 1 ? "" : "s");
         break;
     case CAIRN_CLIENT_SHAPE_MESH:
-        add_row(facts, "Mesh", "%s triangles", cairn_figure_count(shape->triangle_count).text);
+        if (shape->heightfield) {
+            add_row(facts, "Height field", "%u × %u points", shape->heightfield->columns,
+                    shape->heightfield->rows);
+        } else {
+            add_row(facts, "Mesh", "%s triangles", cairn_figure_count(shape->triangle_count).text);
+        }
         break;
     default:
         add_row(facts, "Shape", "unknown to this viewer");

@@ -5,6 +5,10 @@
 #define NO_CREASE 1e4f      /* m: farther than any line is wide */
 #define FLAT_COSINE 0.9995f /* faces within about 2° of each other are one surface */
 
+enum {
+    MAX_HEIGHTFIELD_POINTS = 1025 * 1025 /* two million triangles */
+};
+
 static cairn_model unit_model(cairn_model_material material)
 {
     return (cairn_model){.material = material, .low = {-1, -1, -1}, .high = {1, 1, 1}};
@@ -200,6 +204,38 @@ cairn_model cairn_model_facets(cairn_facets facets)
         }
     }
     cairn_index_map_free(&triangle_of_side);
+    return model;
+}
+
+/* From the slopes between its neighbours on each side. */
+static cairn_vec3 grid_normal(const cairn_subgrid *grid, uint32_t column, uint32_t row)
+{
+    const cairn_vec3 along_x = vec3_sub(cairn_subgrid_point(grid, column + 1, row),
+                                        cairn_subgrid_point(grid, column - (column > 0), row));
+    const cairn_vec3 along_z = vec3_sub(cairn_subgrid_point(grid, column, row + 1),
+                                        cairn_subgrid_point(grid, column, row - (row > 0)));
+    return vec3_normalize_or(vec3_cross(along_z, along_x), (cairn_vec3){0, 1, 0});
+}
+
+cairn_model cairn_model_heightfield(const cairn_heightfield *field)
+{
+    const cairn_subgrid grid = cairn_subgrid_of(field, MAX_HEIGHTFIELD_POINTS);
+    const cairn_vec3 first = cairn_subgrid_point(&grid, 0, 0);
+    cairn_model model = {.material = CAIRN_MATERIAL_FACETS, .low = first, .high = first};
+    cairn_array_reserve(&model.vertices, (size_t)grid.columns * grid.rows);
+    for (uint32_t row = 0; row < grid.rows; row++) {
+        for (uint32_t column = 0; column < grid.columns; column++) {
+            const cairn_vec3 point = cairn_subgrid_point(&grid, column, row);
+            model.low = vec3_min(model.low, point);
+            model.high = vec3_max(model.high, point);
+            add_vertex(&model, point, grid_normal(&grid, column, row), 0);
+        }
+    }
+    for (uint32_t row = 0; row + 1 < grid.rows; row++) {
+        for (uint32_t i = 0; i + 6 < 6 * grid.columns; i++) {
+            cairn_array_push(&model.indices, cairn_cell_corner(grid.columns, i / 6, row, i % 6));
+        }
+    }
     return model;
 }
 

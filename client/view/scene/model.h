@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/containers/array.h"
+#include "common/geometry/heightfield.h"
 #include "common/math/quat.h"
 
 /* A model's procedural material. The body shader has the same list. */
@@ -45,5 +46,8 @@ cairn_model cairn_model_cylinder(uint32_t segments);
 
 /* Flat-shaded. Triangles with no area, or with an index out of range, are left out. */
 cairn_model cairn_model_facets(cairn_facets facets);
+
+/* Smooth-shaded. A field of more than 1,025 points square is drawn with fewer. */
+cairn_model cairn_model_heightfield(const cairn_heightfield *field);
 
 void cairn_model_free(cairn_model *model);

@@ -45,16 +45,41 @@ static uint32_t take_empty_slot(cairn_model_store *store)
     return store->slots.count - 1;
 }
 
-uint32_t cairn_model_store_acquire(cairn_model_store *store, uint64_t hash, cairn_facets facets)
+/* The first user fills the slot. */
+static uint32_t add_user(cairn_model_store *store, uint64_t hash)
 {
     const uint64_t identity = hash | UINT64_C(1) << 63; /* never zero, nor a unit model's */
     uint32_t slot = cairn_index_map_get(&store->slot_of_identity, identity);
     if (slot == CAIRN_NO_INDEX) {
         slot = take_empty_slot(store);
-        store->slots.items[slot] = (cairn_stored_model){cairn_model_facets(facets), identity, 0};
+        store->slots.items[slot] = (cairn_stored_model){.identity = identity};
         cairn_index_map_put(&store->slot_of_identity, identity, slot);
     }
     store->slots.items[slot].users++;
+    return slot;
+}
+
+uint32_t cairn_model_store_acquire(cairn_model_store *store, uint64_t hash, cairn_facets facets)
+{
+    const uint32_t slot = add_user(store, hash);
+    if (store->slots.items[slot].users == 1) {
+        store->slots.items[slot].model = cairn_model_facets(facets);
+    }
+    return slot;
+}
+
+/* Its shape is built at once: that costs little more than a copy, where a mesh would take seconds.
+ */
+uint32_t cairn_model_store_acquire_heightfield(cairn_model_store *store, uint64_t hash,
+                                               const cairn_heightfield *field)
+{
+    const uint32_t slot = add_user(store, hash);
+    cairn_stored_model *stored = &store->slots.items[slot];
+    if (stored->users == 1) {
+        const cairn_shape_def def = {CAIRN_SHAPE_HEIGHTFIELD, .heightfield = *field};
+        stored->model = cairn_model_heightfield(field);
+        stored->mesh = cairn_shape_create(&def, &(cairn_error){0});
+    }
     return slot;
 }
 

@@ -35,6 +35,10 @@ void cairn_model_store_free(cairn_model_store *store);
  * triangles have an equal `hash`. */
 uint32_t cairn_model_store_acquire(cairn_model_store *store, uint64_t hash, cairn_facets facets);
 
+/* The same for a height field. */
+uint32_t cairn_model_store_acquire_heightfield(cairn_model_store *store, uint64_t hash,
+                                               const cairn_heightfield *field);
+
 /* Does nothing to a unit model. */
 void cairn_model_store_release(cairn_model_store *store, uint32_t slot);
 

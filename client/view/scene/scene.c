@@ -53,6 +53,13 @@ static cairn_view_part part_of_shape(cairn_model_store *models, const cairn_clie
     default:
         break;
     }
+    const cairn_client_heightfield *grid = shape->heightfield;
+    if (grid) {
+        const cairn_heightfield field = {grid->samples, grid->columns, grid->rows,
+                                         grid->cell,    grid->base,    grid->height};
+        return unit_part(cairn_model_store_acquire_heightfield(models, shape->hash, &field),
+                         (cairn_vec3){1, 1, 1}, 0);
+    }
     const cairn_facets facets = {(const cairn_vec3 *)shape->vertices, (uint32_t)shape->vertex_count,
                                  shape->triangles, (uint32_t)shape->triangle_count};
     return unit_part(cairn_model_store_acquire(models, shape->hash, facets), (cairn_vec3){1, 1, 1},

@@ -91,11 +91,9 @@ static inline cairn_mask4 meets(const sweep *path, const cairn_bvh_node *node, f
     return *enter <= simd4_min(simd4_min(out.x, out.y), simd4_min(out.z, simd4_splat(fraction)));
 }
 
-static inline void note_culled(cairn_bvh_iterator *iterator, const cairn_bvh_node *node,
-                               cairn_mask4 culled)
+static inline void note_culled(cairn_bvh_iterator *iterator, cairn_simd_vec3 low,
+                               cairn_simd_vec3 high, cairn_mask4 culled)
 {
-    const cairn_simd_vec3 low = cairn_bvh_corners(node, node->low);
-    const cairn_simd_vec3 high = cairn_bvh_corners(node, node->high);
     const cairn_simd4 x = simd4_max(low.x - iterator->high[0], iterator->low[0] - high.x);
     const cairn_simd4 y = simd4_max(low.y - iterator->high[1], iterator->low[1] - high.y);
     const cairn_simd4 z = simd4_max(low.z - iterator->high[2], iterator->low[2] - high.z);
@@ -106,7 +104,7 @@ static inline void note_culled(cairn_bvh_iterator *iterator, const cairn_bvh_nod
 
 /* Stacks the children that the sweep meets, with the nearest on top. Each one's place is the count
  * of those that are farther, which needs no branch. Gives the new depth. */
-static inline uint32_t stack_children(cairn_bvh_iterator *iterator, const cairn_bvh_node *node,
+static inline uint32_t stack_children(cairn_bvh_iterator *iterator, const uint32_t *children,
                                       cairn_mask4 met, cairn_simd4 enter, uint32_t depth)
 {
     const cairn_mask4 lanes = {0, 1, 2, 3};
@@ -116,8 +114,7 @@ static inline uint32_t stack_children(cairn_bvh_iterator *iterator, const cairn_
           (SIMD4_SHUFFLE(keys, 3, 0, 1, 2) > keys));
 #pragma GCC unroll 4
     for (int lane = 0; lane < 4; lane++) {
-        const uint32_t child = node->children[lane];
-        iterator->stack[depth + (uint32_t)places[lane]] = child;
+        iterator->stack[depth + (uint32_t)places[lane]] = children[lane];
         iterator->entries[depth + (uint32_t)places[lane]] = enter[lane];
     }
     return depth + simd4_count(met);
@@ -157,11 +154,50 @@ bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
         cairn_simd4 enter;
         const cairn_mask4 met = meets(&path, node, iterator->fraction, &enter) & used;
         if (iterator->clearance > 0) {
-            note_culled(iterator, node, used & ~met);
+            note_culled(iterator, cairn_bvh_corners(node, node->low),
+                        cairn_bvh_corners(node, node->high), used & ~met);
         }
         iterator->box_tests += 2;
-        depth = stack_children(iterator, node, met, enter, depth);
+        depth = stack_children(iterator, node->children, met, enter, depth);
     }
     iterator->depth = depth;
     return found;
+}
+
+void cairn_bvh_iterator_push(cairn_bvh_iterator *iterator, const cairn_bvh_boxes *boxes)
+{
+    const cairn_simd4 lows[] = {boxes->low.x, boxes->low.y, boxes->low.z};
+    const cairn_simd4 highs[] = {boxes->high.x, boxes->high.y, boxes->high.z};
+    const cairn_simd4 padding = iterator->padding;
+    cairn_simd4 enter = simd4_splat(0);
+    cairn_simd4 leave = simd4_splat(iterator->fraction);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        const float inverse = iterator->inverse_translation[axis];
+        const cairn_simd4 one = (lows[axis] - iterator->high[axis] - padding) * inverse;
+        const cairn_simd4 other = (highs[axis] - iterator->low[axis] + padding) * inverse;
+        enter = simd4_max(enter, simd4_min(one, other));
+        leave = simd4_min(leave, simd4_max(one, other));
+    }
+    cairn_mask4 codes;
+    memcpy(&codes, boxes->codes, sizeof codes);
+    const cairn_mask4 met = (enter <= leave) & (codes != 0);
+    if (iterator->clearance > 0) {
+        note_culled(iterator, boxes->low, boxes->high, (codes != 0) & ~met);
+    }
+    iterator->box_tests += 2;
+    /* A zero with its sign set would count as missed. */
+    iterator->depth =
+        stack_children(iterator, boxes->codes, met, simd4_abs(enter), iterator->depth);
+}
+
+bool cairn_bvh_iterator_pop(cairn_bvh_iterator *iterator, uint32_t *code)
+{
+    while (iterator->depth > 0 && iterator->box_tests <= iterator->max_box_tests) {
+        *code = iterator->stack[--iterator->depth];
+        if (iterator->entries[iterator->depth] <= iterator->fraction) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -91,3 +91,15 @@ bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item);
 
 /* Tests a box that is not in the BVH. */
 bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high);
+
+/* Four boxes of a hierarchy that is computed rather than stored. */
+typedef struct cairn_bvh_boxes {
+    cairn_simd_vec3 low, high;
+    uint32_t codes[4]; /* the owner's own; zero marks a lane that is not used */
+} cairn_bvh_boxes;
+
+/* Stacks the codes of those that the sweep meets, with the nearest on top. */
+void cairn_bvh_iterator_push(cairn_bvh_iterator *iterator, const cairn_bvh_boxes *boxes);
+
+/* Takes the top code that the sweep still reaches. False when there are no more. */
+bool cairn_bvh_iterator_pop(cairn_bvh_iterator *iterator, uint32_t *code);

@@ -64,6 +64,8 @@ typedef struct cairn_mesh {
     uint32_t *fan_starts, *fans;
 } cairn_mesh;
 
+typedef struct cairn_heightfield_source cairn_heightfield_source;
+
 struct cairn_shape {
     cairn_shape_type type;
     /* A sphere is a point, and a capsule a segment, inflated by this. Zero for the others. */
@@ -74,6 +76,7 @@ struct cairn_shape {
         cairn_hull *hull;
         cairn_compound *compound;
         cairn_mesh *mesh;
+        cairn_heightfield_source *heightfield;
         const cairn_triangle_source *source; /* of any surface */
     };
     cairn_shape_measures measures;
@@ -94,6 +97,9 @@ static inline bool cairn_shape_is_convex(const cairn_shape *shape)
 bool cairn_hull_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
 bool cairn_compound_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
 bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
+bool cairn_heightfield_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error);
+
+cairn_heightfield cairn_heightfield_describe(const cairn_heightfield_source *grid);
 
 /* Fills in what follows `flatness`. False if memory ran out. */
 bool cairn_hull_build_tables(cairn_hull *hull);
@@ -101,6 +107,7 @@ bool cairn_hull_build_tables(cairn_hull *hull);
 void cairn_hull_free(cairn_hull *hull);
 void cairn_compound_free(cairn_compound *compound);
 void cairn_mesh_free(cairn_mesh *mesh);
+void cairn_heightfield_free(cairn_heightfield_source *grid);
 
 /* Whether the point can be part of a shape: finite, and not absurdly far from its origin. */
 bool cairn_shape_point_fits(cairn_vec3 point);

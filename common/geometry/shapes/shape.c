@@ -66,6 +66,8 @@ static bool init_shape(cairn_shape *shape, const cairn_shape_def *def, cairn_err
         return cairn_compound_init(shape, def, error);
     case CAIRN_SHAPE_MESH:
         return cairn_mesh_init(shape, def, error);
+    case CAIRN_SHAPE_HEIGHTFIELD:
+        return cairn_heightfield_init(shape, def, error);
     }
     return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "type: there is no shape type %d",
                       (int)def->type);
@@ -79,6 +81,8 @@ static void free_data(const cairn_shape *shape)
         cairn_compound_free(shape->compound);
     } else if (shape->type == CAIRN_SHAPE_MESH && shape->mesh) {
         cairn_mesh_free(shape->mesh);
+    } else if (shape->type == CAIRN_SHAPE_HEIGHTFIELD && shape->heightfield) {
+        cairn_heightfield_free(shape->heightfield);
     }
 }
 
@@ -144,6 +148,9 @@ cairn_shape_def cairn_shape_describe(const cairn_shape *shape)
         def.point_count = shape->mesh->vertex_count;
         def.triangles = shape->mesh->given;
         def.triangle_count = shape->mesh->given_count;
+        break;
+    case CAIRN_SHAPE_HEIGHTFIELD:
+        def.heightfield = cairn_heightfield_describe(shape->heightfield);
         break;
     }
     return def;

@@ -117,8 +117,11 @@ static bool check_properties(const cairn_body_properties *properties, cairn_erro
     if (properties->type == CAIRN_BODY_DYNAMIC &&
         cairn_shape_measure(properties->shape)->is_surface) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                          "type: a mesh must be static or kinematic; a hull or a compound can be "
-                          "dynamic");
+                          "type: a %s must be static or kinematic; a hull or a compound can be "
+                          "dynamic",
+                          cairn_shape_describe(properties->shape).type == CAIRN_SHAPE_MESH
+                              ? "mesh"
+                              : "height field");
     }
     return (!properties->is_character || check_character(properties, error)) &&
            check_mass(properties, error) && check_distribution(properties, error) &&

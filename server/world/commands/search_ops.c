@@ -69,9 +69,10 @@ static bool read_filter(search *query, cairn_fields in, const cairn_parse_contex
 static bool read_shape(search *query, cairn_fields in, const cairn_parse_context *context)
 {
     const cairn_fields shape = cairn_fields_at(in, "shape");
-    if (cairn_value_is_word(cairn_field(shape, "type"), "mesh")) {
+    if (cairn_value_is_word(cairn_field(shape, "type"), "mesh") ||
+        cairn_value_is_word(cairn_field(shape, "type"), "heightfield")) {
         return cairn_fail(in.error, CAIRN_ERROR_UNSUPPORTED,
-                          "shape.type: a query cannot use a mesh");
+                          "shape.type: a query cannot use a mesh or a height field");
     }
     query->shared = cairn_shared_shape_read(shape, context);
     return (query->shared || cairn_fault_within(in.error, "shape")) &&

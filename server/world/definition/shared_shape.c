@@ -23,19 +23,23 @@ cairn_shared_shape *cairn_shared_shape_find(const cairn_shape_cache *shape_cache
 }
 
 cairn_shared_shape *cairn_shared_shape_create(cairn_shape_cache *shape_cache, cairn_shape *geometry,
-                                              cairn_bytes source, cairn_bytes streamed)
+                                              cairn_buffer *definitions, cairn_byte_range source,
+                                              cairn_byte_range streamed)
 {
-    cairn_shared_shape *shared = cairn_allocate(1, sizeof *shared + source.size + streamed.size);
-    uint8_t *bytes = (uint8_t *)(shared + 1);
-    *shared =
-        (cairn_shared_shape){.references = 1, .geometry = geometry, .shape_cache = shape_cache};
-    shared->source = (cairn_bytes){memcpy(bytes, source.data, source.size), source.size};
-    shared->streamed = shared->source;
-    if (streamed.size > 0) {
-        shared->streamed =
-            (cairn_bytes){memcpy(bytes + source.size, streamed.data, streamed.size), streamed.size};
+    uint8_t *memory = definitions->failed ? NULL : realloc(definitions->data, definitions->size);
+    if (!memory) {
+        cairn_out_of_memory();
     }
-    const uint64_t key = key_of(source);
+    *definitions = (cairn_buffer){0};
+    cairn_shared_shape *shared = cairn_allocate(1, sizeof *shared);
+    *shared =
+        (cairn_shared_shape){.references = 1,
+                             .geometry = geometry,
+                             .source = {memory + source.start, source.end - source.start},
+                             .streamed = {memory + streamed.start, streamed.end - streamed.start},
+                             .memory = memory,
+                             .shape_cache = shape_cache};
+    const uint64_t key = key_of(shared->source);
     if (cairn_index_map_get(&shape_cache->by_key, key) == CAIRN_NO_INDEX) {
         shared->key = key;
         cairn_index_map_put(&shape_cache->by_key, key, shape_cache->shapes.count);
@@ -71,6 +75,7 @@ void cairn_shared_shape_release(cairn_shared_shape *shared)
         remove_from_cache(shared->shape_cache, shared->key);
     }
     cairn_shape_release(shared->geometry);
+    free(shared->memory);
     free(shared);
 }
 

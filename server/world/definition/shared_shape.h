@@ -19,10 +19,15 @@ typedef struct cairn_shared_shape {
     cairn_shape *geometry;
     cairn_bytes source;   /* msgpack that makes the very same shape, and names no file */
     cairn_bytes streamed; /* msgpack for viewers, where a hull has its triangles */
+    uint8_t *memory;      /* of both */
 
     struct cairn_shape_cache *shape_cache;
     uint64_t key; /* in the cache; zero if another shape has the same hash */
 } cairn_shared_shape;
+
+typedef struct cairn_byte_range {
+    size_t start, end;
+} cairn_byte_range;
 
 /* It holds no references, and must outlive its shapes. A zeroed one is empty. */
 typedef struct cairn_shape_cache {
@@ -37,10 +42,11 @@ cairn_shared_shape *cairn_shared_shape_read(cairn_fields in, const cairn_parse_c
 cairn_shared_shape *cairn_shared_shape_find(const cairn_shape_cache *shape_cache,
                                             cairn_bytes source);
 
-/* Takes over the reference to `geometry`, and copies the bytes. An empty `streamed` means `source`.
- */
+/* Takes over the reference to `geometry`, and the memory of `definitions`, which is left empty.
+ * `source` and `streamed` are parts of that, and may overlap. */
 cairn_shared_shape *cairn_shared_shape_create(cairn_shape_cache *shape_cache, cairn_shape *geometry,
-                                              cairn_bytes source, cairn_bytes streamed);
+                                              cairn_buffer *definitions, cairn_byte_range source,
+                                              cairn_byte_range streamed);
 
 /* Both accept NULL. */
 cairn_shared_shape *cairn_shared_shape_retain(cairn_shared_shape *shared);

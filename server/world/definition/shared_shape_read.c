@@ -1,15 +1,20 @@
 #include "server/world/definition/shared_shape.h"
 
+#include "proto/schema/heightfield.h"
 #include "proto/schema/shape.h"
 #include "server/world/definition/assets.h"
 #include "server/world/definition/map_builder.h"
-#include "server/world/obj.h"
+#include "server/world/formats/heightmap.h"
+#include "server/world/formats/obj.h"
 
 enum {
     WORK_PER_SHAPE = 2,
     WORK_PER_HULL = 20,
     POINT_PAIRS_PER_WORK = 32, /* a hull takes time as the square of its points */
     WORK_PER_TRIANGLE = 1,
+    SAMPLES_PER_WORK = 16,
+    /* A larger height field is described by `samples`, at two bytes a point and not nine. */
+    MAX_WRITTEN_HEIGHTS = 257 * 257,
 };
 
 typedef struct admission {
@@ -34,6 +39,11 @@ static bool admit(void *state, const cairn_shape_description *shape, cairn_error
                cairn_budget_spend(budget, WORK_PER_HULL + points * points / POINT_PAIRS_PER_WORK,
                                   "points", error);
     }
+    if (shape->type == CAIRN_SHAPE_HEIGHTFIELD) {
+        return cairn_budget_spend(budget,
+                                  cairn_heightfield_count(&shape->heightfield) / SAMPLES_PER_WORK,
+                                  "heights", error);
+    }
     so_far->children += shape->child_count;
     return cairn_limit_check("children", so_far->children, "children", limits->compound_children,
                              "max-compound-children", error) &&
@@ -54,24 +64,32 @@ typedef struct builder {
     cairn_obj obj;
     CAIRN_ARRAY(cairn_shape_child) children;
     CAIRN_ARRAY(cairn_shared_shape *) child_shapes; /* owned */
-    cairn_buffer source;
-    cairn_buffer streamed;
+    uint16_t *samples;                              /* of a height map; owned */
+    cairn_buffer definitions;                       /* the two below */
+    cairn_byte_range source, streamed;
 } builder;
 
 static cairn_shared_shape *build(const cairn_shape_description *given,
                                  const cairn_parse_context *context, cairn_error *error);
 
-static bool load_mesh_file(builder *shape)
+static bool load_file(builder *shape)
 {
     const cairn_text name = shape->given->file;
     cairn_bytes content = {0};
     if (!shape->context->assets) {
         return cairn_fail(shape->error, CAIRN_ERROR_UNSUPPORTED,
-                          "file: only a scene file may name one; give vertices and triangles");
+                          "file: only a scene file may name one; give its numbers instead");
     }
     if (!cairn_assets_get(shape->context->assets, name, &content, shape->error)) {
         cairn_error_prefix(shape->error, "file: ");
         return false;
+    }
+    if (shape->def.type == CAIRN_SHAPE_HEIGHTFIELD) {
+        shape->samples = cairn_heightmap_decode(content, &shape->def.heightfield, shape->error);
+        if (!shape->samples) {
+            cairn_error_prefix(shape->error, "file: %s: ", cairn_quote(name).text);
+        }
+        return shape->samples != NULL;
     }
     if (!cairn_obj_parse(&shape->obj, content, shape->context->limits->mesh_triangles,
                          shape->error)) {
@@ -146,54 +164,92 @@ static void write_compound(cairn_buffer *out, const builder *shape, bool for_vie
     cairn_map_close(&map);
 }
 
-/* Numbers stay as the user wrote them where they can, so a radius of 0.1 comes back as 0.1. */
-static void write_source(builder *shape)
+/* Numbers stay as the user wrote them, so a radius of 0.1 comes back as 0.1. */
+static void write_as_given(cairn_buffer *out, const builder *shape)
 {
+    cairn_map_builder map = cairn_map_open(out);
+    cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[shape->def.type]);
+    const char *const keys[] = {"radius",   "length", "size",   "points",
+                                "vertices", "cell",   "heights"};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(keys); i++) {
+        if (cairn_value_find(shape->given->map, keys[i])) {
+            cairn_write_value(cairn_map_key(&map, keys[i]),
+                              cairn_value_find(shape->given->map, keys[i]));
+        }
+    }
+    if (shape->def.type == CAIRN_SHAPE_MESH) {
+        write_triangles(cairn_map_key(&map, "triangles"), &shape->def);
+    }
+    cairn_map_close(&map);
+}
+
+/* The streamed definition ends with the samples, which a large field's source shares. */
+static void write_heightfield(builder *shape)
+{
+    cairn_buffer *out = &shape->definitions;
+    const cairn_heightfield *field = &shape->def.heightfield;
+    cairn_heightfield_write_mesh(out, field);
+    shape->source.start = out->size;
+    cairn_heightfield_write(out, field);
+    shape->streamed.end = out->size;
+    if (cairn_value_find(shape->given->map, "heights") &&
+        cairn_heightfield_count(field) <= MAX_WRITTEN_HEIGHTS) {
+        shape->source.start = out->size;
+        write_as_given(out, shape);
+    }
+}
+
+static cairn_bytes write_source(builder *shape)
+{
+    cairn_buffer *out = &shape->definitions;
     if (shape->def.type == CAIRN_SHAPE_COMPOUND) {
-        write_compound(&shape->source, shape, false);
+        write_compound(out, shape, false);
+    } else if (shape->def.type == CAIRN_SHAPE_HEIGHTFIELD) {
+        write_heightfield(shape);
     } else if (shape->given->file.size > 0) {
-        write_surface(&shape->source, &shape->def);
+        write_surface(out, &shape->def);
     } else {
-        cairn_map_builder map = cairn_map_open(&shape->source);
-        cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[shape->def.type]);
-        const char *const keys[] = {"radius", "length", "size", "points", "vertices"};
-        for (size_t i = 0; i < CAIRN_COUNT_OF(keys); i++) {
-            if (cairn_value_find(shape->given->map, keys[i])) {
-                cairn_write_value(cairn_map_key(&map, keys[i]),
-                                  cairn_value_find(shape->given->map, keys[i]));
-            }
-        }
-        if (shape->def.type == CAIRN_SHAPE_MESH) {
-            write_triangles(cairn_map_key(&map, "triangles"), &shape->def);
-        }
-        cairn_map_close(&map);
+        write_as_given(out, shape);
+    }
+    if (out->failed) {
+        cairn_out_of_memory();
+    }
+    shape->source.end = out->size;
+    return (cairn_bytes){out->data + shape->source.start, out->size - shape->source.start};
+}
+
+static void write_streamed(builder *shape, const cairn_shape *built)
+{
+    cairn_buffer *out = &shape->definitions;
+    if (shape->def.type == CAIRN_SHAPE_HULL) {
+        const cairn_shape_def hull = cairn_shape_describe(built);
+        write_surface(out, &hull);
+        shape->streamed = (cairn_byte_range){shape->source.end, out->size};
+    } else if (shape->def.type == CAIRN_SHAPE_COMPOUND) {
+        write_compound(out, shape, true);
+        shape->streamed = (cairn_byte_range){shape->source.end, out->size};
+    } else if (shape->def.type != CAIRN_SHAPE_HEIGHTFIELD) {
+        shape->streamed = shape->source;
     }
 }
 
 static cairn_shared_shape *find_or_build(builder *shape)
 {
     cairn_shape_cache *shape_cache = shape->context->shape_cache;
-    write_source(shape);
-    cairn_shared_shape *known =
-        cairn_shared_shape_find(shape_cache, cairn_buffer_bytes(&shape->source));
+    cairn_shared_shape *known = cairn_shared_shape_find(shape_cache, write_source(shape));
     if (known) {
         return known;
     }
     cairn_shape *built = cairn_shape_create(&shape->def, shape->error);
     if (!built) {
-        if (shape->given->file.size > 0) {
+        if (shape->given->file.size > 0 && shape->def.type != CAIRN_SHAPE_HEIGHTFIELD) {
             cairn_error_prefix(shape->error, "file: ");
         }
         return NULL;
     }
-    if (shape->def.type == CAIRN_SHAPE_HULL) {
-        const cairn_shape_def hull = cairn_shape_describe(built);
-        write_surface(&shape->streamed, &hull);
-    } else if (shape->def.type == CAIRN_SHAPE_COMPOUND) {
-        write_compound(&shape->streamed, shape, true);
-    }
-    return cairn_shared_shape_create(shape_cache, built, cairn_buffer_bytes(&shape->source),
-                                     cairn_buffer_bytes(&shape->streamed));
+    write_streamed(shape, built);
+    return cairn_shared_shape_create(shape_cache, built, &shape->definitions, shape->source,
+                                     shape->streamed);
 }
 
 static cairn_shared_shape *build(const cairn_shape_description *given,
@@ -208,8 +264,9 @@ static cairn_shared_shape *build(const cairn_shape_description *given,
                                   .points = given->points,
                                   .point_count = given->point_count,
                                   .triangles = given->triangles,
-                                  .triangle_count = given->triangle_count};
-    const bool has_parts = given->file.size > 0 ? load_mesh_file(&shape) : build_children(&shape);
+                                  .triangle_count = given->triangle_count,
+                                  .heightfield = given->heightfield};
+    const bool has_parts = given->file.size > 0 ? load_file(&shape) : build_children(&shape);
     cairn_shared_shape *shared = has_parts ? find_or_build(&shape) : NULL;
     for (uint32_t i = 0; i < shape.child_shapes.count; i++) {
         cairn_shared_shape_release(shape.child_shapes.items[i]);
@@ -217,8 +274,8 @@ static cairn_shared_shape *build(const cairn_shape_description *given,
     cairn_obj_free(&shape.obj);
     cairn_array_free(&shape.children);
     cairn_array_free(&shape.child_shapes);
-    cairn_buffer_free(&shape.source);
-    cairn_buffer_free(&shape.streamed);
+    free(shape.samples);
+    cairn_buffer_free(&shape.definitions);
     return shared;
 }
 

@@ -249,6 +249,15 @@ typedef struct cairn_client_child {
     cairn_client_rotation rotation;
 } cairn_client_child;
 
+/* Frozen. Point (i, k) is at x = i * cell and z = k * cell, and its y is
+ * base + samples[k * columns + i] * height / 65535. Each cell is two triangles, cut from its corner
+ * of greater x to its corner of greater z. */
+typedef struct cairn_client_heightfield {
+    const uint16_t *samples;
+    uint32_t columns, rows; /* each from 2 to 4097 */
+    double cell, base, height;
+} cairn_client_heightfield;
+
 /* In a shape that the library gives, every number is finite, every index is in range, and
  * compounds nest at most 8 deep. */
 typedef struct cairn_client_shape {
@@ -270,11 +279,15 @@ typedef struct cairn_client_shape {
     /* Set by the library. */
     uint64_t hash; /* the same for equal shapes: a key for a cache of meshes */
     double reach;  /* no part is farther than this from the shape's origin */
+
+    /* Makes a mesh a height field; otherwise NULL. In a shape that the library gives, the mesh's
+     * own triangles are then a stand-in of at most 129 x 129 points. A spawn needs none. */
+    const cairn_client_heightfield *heightfield;
 } cairn_client_shape;
 
 #define CAIRN_CLIENT_SHAPE_INIT(shape_type)                                                        \
     {                                                                                              \
-        sizeof(cairn_client_shape), shape_type, 0, 0, {0, 0, 0}, 0, 0, 0, 0, 0, 0, 0, 0            \
+        sizeof(cairn_client_shape), shape_type, 0, 0, {0, 0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0         \
     }
 
 typedef enum cairn_client_body_type {

@@ -1,4 +1,4 @@
-#include "server/world/obj.h"
+#include "server/world/formats/obj.h"
 
 #include "common/math/random.h"
 #include "tests/server/world/rig.h"

@@ -1,9 +1,9 @@
-#include "server/world/obj.h"
+#include "server/world/formats/obj.h"
 
 #include "common/text/number.h"
 #include "common/text/text.h"
 #include "proto/json/encoding.h"
-#include "server/world/definition/polygon.h"
+#include "server/world/formats/polygon.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "server/world/definition/polygon.h"
+#include "server/world/formats/polygon.h"
 
 #include <string.h>
 
