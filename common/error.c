@@ -55,6 +55,7 @@ const char *cairn_error_code_name(cairn_error_code code)
         [CAIRN_ERROR_NO_MEMORY] = "no_memory",
         [CAIRN_ERROR_KICKED] = "kicked",
         [CAIRN_ERROR_REPLACED] = "replaced",
+        [CAIRN_ERROR_UNAVAILABLE] = "unavailable",
     };
     return names[code];
 }

@@ -16,6 +16,7 @@ typedef enum cairn_error_code {
     CAIRN_ERROR_NO_MEMORY,
     CAIRN_ERROR_KICKED, /* these two end a connection for good */
     CAIRN_ERROR_REPLACED,
+    CAIRN_ERROR_UNAVAILABLE, /* the world exists, but cannot be joined just now */
     CAIRN_ERROR_CODE_COUNT,
 } cairn_error_code;
 

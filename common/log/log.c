@@ -30,6 +30,8 @@ const cairn_option CAIRN_LOG_OPTIONS[] = {
 
 struct cairn_log {
     cairn_log_settings settings;
+    cairn_log *parent; /* NULL unless it is a child */
+    char *prefix;      /* likewise */
     bool is_journal;
     cairn_line_queue *queue; /* NULL unless `never_block` */
     _Atomic uint64_t dropped;
@@ -59,6 +61,18 @@ cairn_log *cairn_log_create(cairn_log_settings settings, cairn_error *error)
     return NULL;
 }
 
+cairn_log *cairn_log_create_child(cairn_log *parent, const char *prefix)
+{
+    cairn_log *log = parent ? malloc(sizeof *log) : NULL;
+    if (log) {
+        *log = (cairn_log){.settings = parent->settings,
+                           .parent = parent,
+                           .prefix = strdup(prefix),
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    }
+    return log;
+}
+
 void cairn_log_destroy(cairn_log *log)
 {
     if (!log) {
@@ -69,6 +83,7 @@ void cairn_log_destroy(cairn_log *log)
     }
     pthread_mutex_destroy(&log->lock);
     cairn_buffer_free(&log->lines);
+    free(log->prefix);
     free(log);
 }
 
@@ -137,7 +152,9 @@ static void format_and_emit(cairn_log *log, cairn_log_level level, uint64_t supp
                             const char *format, va_list arguments)
 {
     char message[CAIRN_LOG_MESSAGE_SIZE + 64] = ""; /* with room for the endings below */
-    vsnprintf(message, sizeof message, format, arguments);
+    snprintf(message, CAIRN_LOG_MESSAGE_SIZE, "%s", log->prefix ? log->prefix : "");
+    const size_t start = strlen(message);
+    vsnprintf(message + start, sizeof message - start, format, arguments);
     size_t size = strlen(message);
     if (size > CAIRN_LOG_MESSAGE_SIZE) {
         size = cairn_utf8_fit(message, size, CAIRN_LOG_MESSAGE_SIZE);
@@ -147,7 +164,7 @@ static void format_and_emit(cairn_log *log, cairn_log_level level, uint64_t supp
         snprintf(message + size, sizeof message - size, " (%" PRIu64 " like this were left out)",
                  suppressed);
     }
-    emit(log, level, message);
+    emit(log->parent ? log->parent : log, level, message);
 }
 
 static bool wants(const cairn_log *log, cairn_log_level level)

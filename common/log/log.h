@@ -49,6 +49,10 @@ typedef struct cairn_log cairn_log;
 /* NULL on failure. */
 cairn_log *cairn_log_create(cairn_log_settings settings, cairn_error *error);
 
+/* A log that writes to `parent`, with `prefix` before each message. NULL if `parent` is, or if
+ * memory runs out. Destroy it first. */
+cairn_log *cairn_log_create_child(cairn_log *parent, const char *prefix);
+
 /* Waits for queued lines to be written, but for a second at most. */
 void cairn_log_destroy(cairn_log *log);
 

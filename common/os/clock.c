@@ -20,6 +20,11 @@ double cairn_unix_seconds(void)
     return seconds_on(CLOCK_REALTIME);
 }
 
+double cairn_thread_cpu_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void cairn_sleep_seconds(double seconds)
 {
     if (seconds > 0) {

@@ -7,6 +7,9 @@ double cairn_monotonic_seconds(void);
 /* Since 1970. It can jump, so it serves only to label things. */
 double cairn_unix_seconds(void);
 
+/* The CPU time of the calling thread. */
+double cairn_thread_cpu_seconds(void);
+
 /* Sleeps through signals. */
 void cairn_sleep_seconds(double seconds);
 

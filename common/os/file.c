@@ -127,6 +127,15 @@ bool cairn_write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
+void cairn_folder_sync(const char *path)
+{
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
 uint32_t cairn_raise_descriptor_limit(void)
 {
     struct rlimit limit = {0};

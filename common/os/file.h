@@ -22,5 +22,9 @@ bool cairn_file_is_foreign(const char *path, const char *signature);
 /* Goes on through short writes and signals. On failure errno has the cause. */
 bool cairn_write_all(int descriptor, const void *bytes, size_t size);
 
+/* Makes a rename or a new file in it durable. Not every file system can, so a failure is ignored.
+ */
+void cairn_folder_sync(const char *path);
+
 /* Raises the process's limit on open descriptors as far as it may go, and returns it. */
 uint32_t cairn_raise_descriptor_limit(void);

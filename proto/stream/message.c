@@ -5,6 +5,7 @@
 #include "proto/stream/message_fields.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     LONGEST_QUOTE = 64 /* bytes of a peer's text in an error message */
@@ -34,7 +35,7 @@ static const char *const feature_names[] = {
     "set_joint",       "joint_drives",  "six_axis_joints",
     "mass_properties", "force_point",   "move_to",
     "contacts",        "diverged",      "contact_properties",
-    "characters"};
+    "characters",      "worlds"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
@@ -109,8 +110,9 @@ void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello)
     const bool has_rate = hello->rate > 0;
     const bool has_token = hello->token.size > 0;
     const bool has_player = hello->player.size > 0;
-    const size_t start =
-        cairn_message_begin(out, CAIRN_MESSAGE_HELLO, 2U + has_rate + has_token + has_player);
+    const bool has_world = hello->world.size > 0;
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_HELLO,
+                                             2U + has_rate + has_token + has_player + has_world);
     cairn_write_uint(cairn_message_key(out, "version"), hello->version);
     cairn_write_string(cairn_message_key(out, "encoding"), encoding_names[hello->encoding]);
     if (has_rate) {
@@ -121,6 +123,9 @@ void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello)
     }
     if (has_player) {
         cairn_write_text(cairn_message_key(out, "player"), hello->player);
+    }
+    if (has_world) {
+        cairn_write_text(cairn_message_key(out, "world"), hello->world);
     }
     cairn_frame_end(out, start);
 }
@@ -152,34 +157,56 @@ static bool refuse_version(const cairn_message *message, uint64_t version, cairn
                       type_names[message->type], version, CAIRN_PROTOCOL_VERSION);
 }
 
-bool cairn_player_name_check(cairn_text name, cairn_error *error)
+static bool check_name(cairn_text name, const char *owner, size_t max_size, cairn_error *error)
 {
-    if (name.size == 0 || name.size > CAIRN_MAX_PLAYER_SIZE) {
+    if (name.size == 0 || name.size > max_size) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                          "a player's name must have from 1 to %d bytes, not %zu",
-                          CAIRN_MAX_PLAYER_SIZE, name.size);
+                          "a %s's name must have from 1 to %zu bytes, not %zu", owner, max_size,
+                          name.size);
     }
     for (size_t i = 0; i < name.size; i++) {
         if ((unsigned char)name.data[i] < 0x20 || name.data[i] == 0x7f) {
             return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
-                              "a player's name may hold no control character");
+                              "a %s's name may hold no control character", owner);
         }
     }
     return true;
 }
 
-/* Leaves `name` alone if there is none. */
-static bool read_player(const cairn_message *message, cairn_text *name, cairn_error *error)
+bool cairn_player_name_check(cairn_text name, cairn_error *error)
 {
-    const msgpack_object *value = cairn_message_field(message, "player");
+    return check_name(name, "player", CAIRN_MAX_PLAYER_SIZE, error);
+}
+
+bool cairn_world_name_check(cairn_text name, cairn_error *error)
+{
+    if (!check_name(name, "world", CAIRN_MAX_WORLD_NAME_SIZE, error)) {
+        return false;
+    }
+    if (memchr(name.data, '/', name.size) || memchr(name.data, '\\', name.size)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "a world's name may hold no slash or backslash");
+    }
+    return (name.data[0] != '.' && name.data[0] != ' ' && name.data[name.size - 1] != ' ') ||
+           cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                      "a world's name may not begin with a dot, or begin or end with a space");
+}
+
+/* Leaves `name` alone if there is none. */
+static bool read_name(const cairn_message *message, const char *key,
+                      bool (*check)(cairn_text, cairn_error *), cairn_text *name,
+                      cairn_error *error)
+{
+    const msgpack_object *value = cairn_message_field(message, key);
     return !value || (cairn_value_to_text(value, name)
-                          ? cairn_player_name_check(*name, error)
-                          : cairn_message_refuse(message, "player", "a string", error));
+                          ? check(*name, error)
+                          : cairn_message_refuse(message, key, "a string", error));
 }
 
 bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_error *error)
 {
-    *hello = (cairn_hello){.token = cairn_text_of(NULL), .player = cairn_text_of(NULL)};
+    *hello = (cairn_hello){
+        .token = cairn_text_of(NULL), .player = cairn_text_of(NULL), .world = cairn_text_of(NULL)};
     uint64_t version = 0;
     if (!cairn_message_read_uint(message, "version", &version, error)) {
         return false;
@@ -193,9 +220,20 @@ bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_er
         return cairn_message_refuse(message, "token", "a string", error);
     }
     return read_encoding(message, &hello->encoding, error) &&
-           read_player(message, &hello->player, error) &&
+           read_name(message, "player", cairn_player_name_check, &hello->player, error) &&
+           read_name(message, "world", cairn_world_name_check, &hello->world, error) &&
            (!cairn_message_field(message, "rate") ||
             read_rate(message, "rate", &hello->rate, error));
+}
+
+bool cairn_welcome_check_world(const cairn_welcome *welcome, cairn_text world, cairn_error *error)
+{
+    return world.size == 0 || welcome->features & CAIRN_FEATURE_WORLDS ||
+           cairn_text_equals(world, CAIRN_DEFAULT_WORLD) ||
+           cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                      "the server lacks the feature \"worlds\", so it has no world \"%.*s\": it "
+                      "needs a newer release",
+                      (int)world.size, world.data);
 }
 
 static void write_features(cairn_buffer *out, uint32_t features)
@@ -258,7 +296,7 @@ static bool read_identity(const cairn_message *message, cairn_welcome *welcome, 
     cairn_text player = cairn_text_of(NULL);
     welcome->role = role < CAIRN_ROLE_COUNT ? role : implied;
     cairn_value_to_uint(cairn_message_field(message, "avatar"), &welcome->avatar);
-    if (!read_player(message, &player, error)) {
+    if (!read_name(message, "player", cairn_player_name_check, &player, error)) {
         return false;
     }
     memcpy(welcome->player, player.data, player.size);

@@ -86,6 +86,7 @@ enum {
     CAIRN_FEATURE_DIVERGED = 1 << 22,           /* `subscribe` may name that event */
     CAIRN_FEATURE_CONTACT_PROPERTIES = 1 << 23, /* `surface_velocity`, `bounce_threshold` */
     CAIRN_FEATURE_CHARACTERS = 1 << 24,         /* a body's `character`, and `move` */
+    CAIRN_FEATURE_WORLDS = 1 << 25,             /* it heeds `hello.world` */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
     /* How a server reads commands. A relay has these only if the server behind it does. */
     CAIRN_FEATURES_OF_COMMANDS =
@@ -113,12 +114,22 @@ enum {
 /* `name` is UTF-8. */
 bool cairn_player_name_check(cairn_text name, cairn_error *error);
 
+#define CAIRN_DEFAULT_WORLD "default"
+
+enum {
+    CAIRN_MAX_WORLD_NAME_SIZE = 80 /* bytes: escaped, it still fits a folder's name */
+};
+
+/* `name` is UTF-8. */
+bool cairn_world_name_check(cairn_text name, cairn_error *error);
+
 typedef struct cairn_hello {
     uint32_t version; /* written: the highest spoken. Read: the one to speak, for the welcome. */
     cairn_encoding encoding;
     double rate;       /* Hz; 0 for the server's send rate */
     cairn_text token;  /* empty for none */
     cairn_text player; /* the name to play under; empty for none */
+    cairn_text world;  /* empty for the default one */
 } cairn_hello;
 
 void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello);
@@ -139,6 +150,9 @@ typedef struct cairn_welcome {
     char player[CAIRN_MAX_PLAYER_SIZE + 1]; /* empty unless it plays */
     cairn_id avatar;                        /* CAIRN_NO_ID if it has none */
 } cairn_welcome;
+
+/* Fails if the hello named a `world` that the server cannot have heeded. */
+bool cairn_welcome_check_world(const cairn_welcome *welcome, cairn_text world, cairn_error *error);
 
 /* One entry of a welcome's `limits`. A reader finds them in the message's document. */
 typedef struct cairn_named_limit {

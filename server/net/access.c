@@ -1,5 +1,7 @@
 #include "server/net/access.h"
 
+#include "proto/schema/fields.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -42,10 +44,7 @@ bool cairn_access_is_open(const cairn_access *access)
 /* To ignore a claim that narrows what its holder sees would show it more than its issuer meant. */
 static bool check_enforceable(const cairn_claims *claims, cairn_error *error)
 {
-    const char *name = claims->world[0]     ? "world"
-                       : claims->has_layers ? "layers"
-                       : claims->radius > 0 ? "radius"
-                                            : NULL;
+    const char *name = claims->has_layers ? "layers" : claims->radius > 0 ? "radius" : NULL;
     return !name ||
            cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
                       "the token has the claim \"%s\", which this server cannot enforce", name);
@@ -100,4 +99,20 @@ bool cairn_access_grant(const cairn_access *access, const cairn_hello *hello, do
     return check_token(access, hello->token, now, claims, error) &&
            (hello->player.size == 0 || claims->role == CAIRN_ROLE_PLAY ||
             name_player(access, hello->player, claims, error));
+}
+
+bool cairn_access_check_world(const cairn_access *access, const cairn_hello *hello,
+                              const cairn_claims *claims, const char *default_world,
+                              cairn_error *error)
+{
+    const cairn_text world = hello->world.size > 0 ? hello->world : cairn_text_of(default_world);
+    if (claims->world[0] && !cairn_text_equals(world, claims->world)) {
+        return cairn_fail(error, CAIRN_ERROR_FORBIDDEN, "the token is for the world %s, not for %s",
+                          cairn_quote(cairn_text_of(claims->world)).text, cairn_quote(world).text);
+    }
+    const bool is_guest = access->key.size > 0 && hello->token.size == 0;
+    return !is_guest || cairn_text_equals(world, default_world) ||
+           cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
+                      "a guest may join only the world %s: any other needs a token",
+                      cairn_quote(cairn_text_of(default_world)).text);
 }

@@ -30,3 +30,8 @@ bool cairn_access_is_open(const cairn_access *access);
  * does not depend on the server's secrets. */
 bool cairn_access_grant(const cairn_access *access, const cairn_hello *hello, double now,
                         cairn_claims *claims, cairn_error *error);
+
+/* Whether the client, once granted those claims, may join the world that its hello asks for. */
+bool cairn_access_check_world(const cairn_access *access, const cairn_hello *hello,
+                              const cairn_claims *claims, const char *default_world,
+                              cairn_error *error);

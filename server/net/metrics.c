@@ -1,7 +1,37 @@
 #include "common/text/number.h"
-#include "server/net/shared.h"
+#include "server/net/route_state.h"
 
-static void write_clients(const cairn_service_shared *shared, cairn_buffer *page)
+/* Every route of a service has the same tiers. */
+typedef struct route_totals {
+    cairn_stream_totals streams;
+    double tier_rates[CAIRN_MAX_TIERS];
+    uint32_t tier_clients[CAIRN_MAX_TIERS];
+} route_totals;
+
+static void add_route(route_totals *totals, const cairn_world_stream *stream)
+{
+    cairn_stream_totals_add(&totals->streams, stream);
+    for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
+        totals->tier_rates[tier] = fmax(totals->tier_rates[tier], stream->tier_rates[tier]);
+        for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
+            totals->tier_clients[tier] += stream->viewers[cairn_channel_index(tier, encoding)];
+        }
+    }
+}
+
+static route_totals sum_routes(cairn_service_shared *shared)
+{
+    pthread_mutex_lock(&shared->routes_lock);
+    route_totals totals = {.streams = shared->of_closed_routes};
+    for (cairn_list_node *node = shared->routes.next; node != &shared->routes; node = node->next) {
+        add_route(&totals, &CAIRN_CONTAINER_OF(node, cairn_route, node)->stream);
+    }
+    pthread_mutex_unlock(&shared->routes_lock);
+    return totals;
+}
+
+static void write_clients(const cairn_service_shared *shared, const route_totals *totals,
+                          cairn_buffer *page)
 {
     cairn_metrics_gauge(page, "cairn_clients", "Clients that were welcomed and are still served.",
                         shared->clients);
@@ -13,14 +43,11 @@ static void write_clients(const cairn_service_shared *shared, cairn_buffer *page
     cairn_metrics_family(page, "cairn_tier_clients", "Clients by the states a second they get.",
                          CAIRN_METRIC_GAUGE);
     for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
-        const double rate = shared->stream.tier_rates[tier];
-        uint32_t count = 0;
-        for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
-            count += shared->stream.viewers[cairn_channel_index(tier, encoding)];
-        }
+        const double rate = totals->tier_rates[tier];
         if (rate > 0) {
             cairn_metrics_labelled(page, "cairn_tier_clients", "rate",
-                                   cairn_format_float((float)rate).text, count);
+                                   cairn_format_float((float)rate).text,
+                                   totals->tier_clients[tier]);
         }
     }
 }
@@ -53,8 +80,8 @@ static void write_refusals(const cairn_service_counters *counters, cairn_buffer 
     }
 }
 
-static void write_counters(const cairn_service_counters *counters, const cairn_world_stream *stream,
-                           cairn_buffer *page)
+static void write_counters(const cairn_service_counters *counters,
+                           const cairn_stream_totals *stream, cairn_buffer *page)
 {
     const struct {
         const char *name, *help;
@@ -93,15 +120,16 @@ static void write_counters(const cairn_service_counters *counters, const cairn_w
     }
 }
 
-void cairn_service_shared_write_metrics(const cairn_service_shared *shared, cairn_buffer *page)
+void cairn_service_shared_write_metrics(cairn_service_shared *shared, cairn_buffer *page)
 {
-    write_clients(shared, page);
+    const route_totals totals = sum_routes(shared);
+    write_clients(shared, &totals, page);
     write_refusals(&shared->counters, page);
-    write_counters(&shared->counters, &shared->stream, page);
+    write_counters(&shared->counters, &totals.streams, page);
     cairn_metrics_gauge(page, "cairn_buffered_bytes", "Commands, replies and events in memory.",
                         (double)shared->buffered_bytes);
     cairn_metrics_gauge(page, "cairn_shared_state_bytes", "Encoded states in memory.",
-                        (double)shared->stream.state_bytes);
+                        (double)totals.streams.state_bytes);
     cairn_metrics_durations(page, "cairn_encode_seconds",
                             "Time to encode one tick's changes for every tier.",
                             &shared->counters.encode_time);

@@ -9,6 +9,7 @@ typedef enum cairn_request_kind {
     CAIRN_REQUEST_COMMAND,
     CAIRN_REQUEST_JOIN,       /* a client's first, if the backend hosts players */
     CAIRN_REQUEST_DISCONNECT, /* the last of a client that had any other */
+    CAIRN_REQUEST_RESUME,     /* from a backend to itself: see cairn_request_queue_suspend_turn */
 } cairn_request_kind;
 
 /* Give each back once, to cairn_service_reply, cairn_service_refuse or cairn_service_drop. One
@@ -19,6 +20,7 @@ typedef struct cairn_backend_request {
     uint64_t number; /* the client's `request` */
     cairn_request_kind kind;
     cairn_role role;
+    bool is_confined;       /* its token names one world */
     cairn_mailbox *mailbox; /* of a player: its join lends it, and its disconnect owns it */
     uint8_t backend_flags;  /* zero at first, and then the backend's own */
     uint32_t size;

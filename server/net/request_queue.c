@@ -12,6 +12,7 @@ typedef struct client_queue {
     uint64_t round;
     cairn_quota spent; /* as of `round` */
     bool client_left;
+    bool is_suspended;
 } client_queue;
 
 struct cairn_request_queue {
@@ -111,7 +112,7 @@ void cairn_request_queue_push(cairn_request_queue *queue, cairn_backend_request 
     *(was_idle ? &own->first : &own->last->next) = &request->node;
     own->last = &request->node;
     own->client_left = request->kind == CAIRN_REQUEST_DISCONNECT;
-    if (was_idle) {
+    if (was_idle && !own->is_suspended) {
         schedule(queue, own, true);
     }
 }
@@ -154,9 +155,9 @@ void cairn_request_queue_end_turn(cairn_request_queue *queue, uint64_t work, boo
         own->spent.commands++;
         own->first = own->first->next;
     }
-    if (own->first) {
+    if (own->first && !own->is_suspended) {
         schedule(queue, own, false);
-    } else if (own->client_left) {
+    } else if (!own->first && own->client_left) {
         remove_client(queue, own);
     }
 }
@@ -164,6 +165,40 @@ void cairn_request_queue_end_turn(cairn_request_queue *queue, uint64_t work, boo
 void cairn_request_queue_defer_turn(cairn_request_queue *queue)
 {
     cairn_list_move_to_back(&queue->deferred, &queue->current->node);
+}
+
+void cairn_request_queue_suspend_turn(cairn_request_queue *queue, uint64_t work)
+{
+    queue->current->is_suspended = true;
+    cairn_request_queue_end_turn(queue, work, true);
+}
+
+void cairn_request_queue_resume(cairn_request_queue *queue, cairn_id client)
+{
+    client_queue *own = queue_of(queue, client);
+    own->is_suspended = false;
+    if (own->first) {
+        schedule(queue, own, false);
+    }
+}
+
+bool cairn_request_queue_has_clients(const cairn_request_queue *queue)
+{
+    return queue->clients.count > 0;
+}
+
+cairn_backend_request *cairn_request_queue_take_any(cairn_request_queue *queue)
+{
+    while (queue->clients.count > 0) {
+        client_queue *own = queue->clients.items[queue->clients.count - 1];
+        cairn_queue_node *first = own->first;
+        if (first) {
+            own->first = first->next;
+            return (cairn_backend_request *)first;
+        }
+        remove_client(queue, own);
+    }
+    return NULL;
 }
 
 uint64_t cairn_request_queue_deferrals(const cairn_request_queue *queue)

@@ -37,5 +37,17 @@ void cairn_request_queue_end_turn(cairn_request_queue *queue, uint64_t work, boo
 /* Ends the turn with nothing done. That client waits for the next round. */
 void cairn_request_queue_defer_turn(cairn_request_queue *queue);
 
+/* Ends the turn, and the request becomes the caller's, to answer later. That client's other
+ * requests wait until it is resumed. */
+void cairn_request_queue_suspend_turn(cairn_request_queue *queue, uint64_t work);
+void cairn_request_queue_resume(cairn_request_queue *queue, cairn_id client);
+
+/* Whether any client has had a request, and has yet to have the turn of its disconnect. */
+bool cairn_request_queue_has_clients(const cairn_request_queue *queue);
+
+/* Any request that waits, or NULL. It becomes the caller's, and the queue is then only fit to be
+ * emptied and destroyed. */
+cairn_backend_request *cairn_request_queue_take_any(cairn_request_queue *queue);
+
 /* How often a client ran out of quota. */
 uint64_t cairn_request_queue_deferrals(const cairn_request_queue *queue);

@@ -6,27 +6,18 @@
 #include "server/net/encoder_thread.h"
 #include "server/net/io/worker.h"
 #include "server/net/io/worker_message.h"
+#include "server/net/route_state.h"
 #include "server/ops/monitor.h"
 
 #include <unistd.h>
 
 enum {
-    /* More than the world publishes in one wake, so only a lagging encoder reaches it. */
-    MAX_UNENCODED_CHANGES = 16,
     /* Descriptors left free for what is opened later: a checkpoint, a token file, a file in /proc,
      * and a relay's link with its name lookup. */
     TRANSIENT_DESCRIPTORS = 8,
     /* Sockets beyond max_clients, for connections that are being refused. */
     MOST_SPARE_SOCKETS = 256,
     SPARE_SOCKET_DIVISOR = 16,
-};
-
-struct cairn_service {
-    cairn_service_shared shared;
-    cairn_listener listener;
-    cairn_acceptor *acceptor;
-    cairn_encoder_thread *encoder;
-    cairn_worker *workers[CAIRN_MAX_IO_THREADS];
 };
 
 /* A connection beyond the descriptor limit could not even be refused, so stop short of it.
@@ -68,8 +59,12 @@ static bool load_certificate(cairn_service_shared *shared, cairn_error *error)
 static bool create_threads(cairn_service *service, cairn_error *error)
 {
     cairn_service_shared *shared = &service->shared;
-    if (!(service->encoder = cairn_encoder_thread_create(shared, error))) {
-        return false;
+    shared->encoder_count =
+        1 + (shared->config.has_many_routes ? shared->config.settings.io_threads : 0);
+    for (uint32_t i = 0; i < shared->encoder_count; i++) {
+        if (!(service->encoders[i] = cairn_encoder_thread_create(shared, i, error))) {
+            return false;
+        }
     }
     for (uint32_t i = 0; i < shared->config.settings.io_threads; i++) {
         if (!(service->workers[i] = cairn_worker_create(shared, i, error))) {
@@ -87,8 +82,12 @@ static bool start_threads(cairn_service *service, cairn_error *error)
             return false;
         }
     }
-    return cairn_loop_thread_start(shared->encoder, error) &&
-           cairn_acceptor_start(service->acceptor, error);
+    for (uint32_t i = 0; i < shared->encoder_count; i++) {
+        if (!cairn_loop_thread_start(shared->encoders[i], error)) {
+            return false;
+        }
+    }
+    return cairn_acceptor_start(service->acceptor, error);
 }
 
 cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service_config *config,
@@ -99,6 +98,8 @@ cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service
     service->shared.addresses = cairn_address_limiter_create(config->settings.per_address);
     service->shared.access = config->access;
     pthread_mutex_init(&service->shared.access_lock, NULL);
+    pthread_mutex_init(&service->shared.routes_lock, NULL);
+    cairn_list_init(&service->shared.routes);
     service->listener = *listener;
     listener->socket_count = 0;
     const uint32_t limit = cairn_raise_descriptor_limit();
@@ -117,11 +118,19 @@ void cairn_service_destroy(cairn_service *service)
     }
     cairn_acceptor_stop(service->acceptor);
     cairn_listener_close(&service->listener);
-    cairn_loop_thread_stop(service->shared.encoder);
+    for (uint32_t i = 0; i < CAIRN_MAX_ENCODERS; i++) {
+        cairn_loop_thread_stop(service->shared.encoders[i]);
+    }
     for (uint32_t i = 0; i < CAIRN_MAX_IO_THREADS; i++) {
         cairn_worker_destroy(service->workers[i]);
     }
-    cairn_encoder_thread_destroy(service->encoder);
+    for (uint32_t i = 0; i < CAIRN_MAX_ENCODERS; i++) {
+        cairn_encoder_thread_destroy(service->encoders[i]);
+    }
+    while (!cairn_list_is_empty(&service->shared.routes)) {
+        cairn_route_destroy(CAIRN_CONTAINER_OF(service->shared.routes.next, cairn_route, node));
+    }
+    pthread_mutex_destroy(&service->shared.routes_lock);
     cairn_certificate_destroy(service->shared.certificate);
     cairn_address_limiter_destroy(service->shared.addresses);
     pthread_mutex_destroy(&service->shared.access_lock);
@@ -141,30 +150,9 @@ bool cairn_service_renew_certificate(cairn_service *service, cairn_error *error)
     return !certificate || cairn_certificate_renew(certificate, error);
 }
 
-void cairn_service_describe(cairn_service *service, cairn_stream_description description)
-{
-    const cairn_encoder_message message = {.is_description = true, .description = description};
-    cairn_loop_thread_post(service->shared.encoder, cairn_duplicate(&message, sizeof message));
-}
-
 void cairn_service_set_upstream_features(cairn_service *service, uint32_t features)
 {
     service->shared.upstream_features = features;
-}
-
-bool cairn_service_wants_changes(const cairn_service *service)
-{
-    return service->shared.unencoded_changes < MAX_UNENCODED_CHANGES;
-}
-
-void cairn_service_publish(cairn_service *service, cairn_changes *changes)
-{
-    const cairn_encoder_message message = {.changes = *changes};
-    *changes = (cairn_changes){0};
-    service->shared.stream.epoch = message.changes.epoch;
-    service->shared.stream.tick = message.changes.tick;
-    service->shared.unencoded_changes++;
-    cairn_loop_thread_post(service->shared.encoder, cairn_duplicate(&message, sizeof message));
 }
 
 void cairn_service_drop(cairn_service *service, cairn_backend_request *request)
@@ -230,15 +218,9 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
     cairn_worker_message_post(cairn_worker_of(&service->shared, client), &message);
 }
 
-cairn_service_stats cairn_service_get_stats(const cairn_service *service)
+void cairn_service_write_metrics(cairn_service *service, cairn_buffer *page)
 {
-    const cairn_service_shared *shared = &service->shared;
-    return (cairn_service_stats){shared->clients, shared->counters.bytes_sent,
-                                 shared->stream.skips};
-}
-
-void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page)
-{
-    static const cairn_service_shared unstarted;
+    cairn_service_shared unstarted = {.routes_lock = PTHREAD_MUTEX_INITIALIZER};
+    cairn_list_init(&unstarted.routes);
     cairn_service_shared_write_metrics(service ? &service->shared : &unstarted, page);
 }

@@ -1,10 +1,11 @@
-/* Serves a stream of changes to many clients, and carries their commands to a backend. It knows no
- * world: the backend is the world's thread in cairn-server, and the upstream link in cairn-relay.
+/* Serves streams of changes to many clients, and carries their commands to backends. It knows no
+ * world: each has a route (route.h), whose backend is a hosted world in cairn-server, and the
+ * upstream link in cairn-relay.
  *
- *     acceptor ──> workers: read and write ──── requests ────> backend
- *                     ^         ^                               │   │
- *                     │         └────── replies and events ─────┘   │
- *                     └── shared states ── encoder <── changes ─────┘
+ *     acceptor ──> workers: read and write ──── requests ─────> backend
+ *                     ^         ^                                │   │
+ *                     │         └────── replies and events ──────┘   │
+ *                     └── shared states ── encoders <── changes ─────┘
  *
  * Each is a thread. No function here blocks, except to start and stop. */
 #pragma once
@@ -21,17 +22,25 @@ enum {
     CAIRN_MAX_BACKEND_LIMITS = 24
 };
 
+typedef struct cairn_route cairn_route;
+
+/* Says where a hello leads. It runs on the workers' threads, so it must not block. It gives a
+ * retained route, or NULL and why not. If it leaves the error's code at CAIRN_ERROR_NONE, the
+ * client waits for cairn_service_dismiss. */
+typedef cairn_route *cairn_route_finder(void *context, const char *world, cairn_id client,
+                                        cairn_error *error);
+
 typedef struct cairn_service_config {
     cairn_service_settings settings;
     cairn_access access;
     cairn_log *log;
     const cairn_web_asset *assets;         /* what HTTP requests may fetch; may be NULL */
     const cairn_transport_type *transport; /* of accepted sockets; NULL for TCP */
-    /* Every message that it gets is a cairn_backend_request. Stop it before the service is
-     * destroyed, and destroy it after. The requests that it is left with go to cairn_request_free.
-     */
-    cairn_loop_thread *backend;
-    bool hosts_players; /* so it hears of every client that joins, and the next two count */
+    cairn_route_finder *find_route;
+    void *context;
+    const char *default_world; /* for a hello that names none, and the only one that guests see */
+    bool has_many_routes;      /* so it has more than one encoder */
+    bool hosts_players; /* so backends hear of every client that joins, and the next two count */
     cairn_input_timing input_timing;
     double max_input_rate; /* Hz, from one player */
     /* For the welcome, beside the service's own. The list ends at the first without a name. */
@@ -42,27 +51,19 @@ typedef struct cairn_service_config {
 typedef struct cairn_service cairn_service;
 
 /* Takes the listener over, even if it fails, and then gives NULL. Clients are kept waiting until
- * the stream is described and its first changes are published. */
+ * some route has published its first changes. */
 cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service_config *config,
                                    cairn_error *error);
 
-/* Closes every connection. Accepts NULL. */
+/* Closes every connection, and ends the routes that are open. Stop their backends first, and
+ * destroy them after: the requests that they are left with go to cairn_request_free. Accepts NULL.
+ */
 void cairn_service_destroy(cairn_service *service);
 
-/* ---- For the backend's thread ---- */
-
-/* Full changes must follow. If the rates differ from the last ones, clients are told to reconnect.
- */
-void cairn_service_describe(cairn_service *service, cairn_stream_description description);
+/* ---- For backends ---- */
 
 /* For a relay: features that it has because its server does. Later welcomes list them. */
 void cairn_service_set_upstream_features(cairn_service *service, uint32_t features);
-
-/* False while the encoder is behind. Accumulate changes then, and publish them later. */
-bool cairn_service_wants_changes(const cairn_service *service);
-
-/* Takes the changes over, and leaves `changes` zeroed. */
-void cairn_service_publish(cairn_service *service, cairn_changes *changes);
 
 /* `result` is one msgpack value. If `is_query`, the command changed nothing, so a large result that
  * there is no room for may be turned into a refusal. */
@@ -92,13 +93,5 @@ void cairn_service_set_access(cairn_service *service, const cairn_access *access
  * failure the old ones stay in use. */
 bool cairn_service_renew_certificate(cairn_service *service, cairn_error *error);
 
-typedef struct cairn_service_stats {
-    uint64_t clients; /* that were welcomed and are still served */
-    uint64_t bytes_sent;
-    uint64_t skips;
-} cairn_service_stats;
-
-cairn_service_stats cairn_service_get_stats(const cairn_service *service);
-
 /* With NULL, for a service that has yet to start, every counter is there at zero. */
-void cairn_service_write_metrics(const cairn_service *service, cairn_buffer *page);
+void cairn_service_write_metrics(cairn_service *service, cairn_buffer *page);

@@ -1,11 +1,16 @@
 /* What the threads of one service share. Private to server/net. */
 #pragma once
 
+#include "common/containers/list.h"
 #include "server/net/certificate.h"
 #include "server/net/service.h"
 #include "server/ops/metrics.h"
 
 #include <pthread.h>
+
+enum {
+    CAIRN_MAX_ENCODERS = CAIRN_MAX_IO_THREADS + 1
+};
 
 /* Why a connection was closed with an error. */
 typedef enum cairn_refusal_reason {
@@ -42,27 +47,47 @@ typedef struct cairn_service_counters {
     cairn_duration_metric encode_time;
 } cairn_service_counters;
 
+/* Over the streams of many routes. */
+typedef struct cairn_stream_totals {
+    uint64_t state_bytes;
+    uint64_t states_encoded, keyframes_encoded, skips, replays, demotions, promotions;
+} cairn_stream_totals;
+
 typedef struct cairn_service_shared {
     /* These do not change once the threads run. */
     cairn_service_config config; /* with settings.max_clients fitted to the descriptor limit */
     uint32_t max_sockets;        /* max_clients, and a few that are being closed */
     cairn_address_limiter *addresses;
     cairn_certificate *certificate; /* NULL on a port without TLS */
-    cairn_loop_thread *encoder;
+    uint32_t encoder_count;
+    cairn_loop_thread *encoders[CAIRN_MAX_ENCODERS];
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 
     pthread_mutex_t access_lock;
     cairn_access access; /* config.access, until it is replaced */
 
-    cairn_world_stream stream;
+    pthread_mutex_t routes_lock; /* guards the next three */
+    cairn_list_node routes;
+    uint32_t routes_opened;
+    cairn_stream_totals of_closed_routes;
+
     _Atomic uint32_t upstream_features; /* for the welcome, beside config.features */
-    _Atomic uint32_t unencoded_changes;
-    _Atomic uint32_t sockets;        /* accepted, and not yet closed */
-    _Atomic uint32_t admitted;       /* those that count toward max_clients */
-    _Atomic uint32_t clients;        /* admitted and welcomed */
-    _Atomic uint64_t buffered_bytes; /* what max_buffered bounds */
+    _Atomic uint32_t sockets;           /* accepted, and not yet closed */
+    _Atomic uint32_t admitted;          /* those that count toward max_clients */
+    _Atomic uint32_t clients;           /* admitted and welcomed */
+    _Atomic uint64_t buffered_bytes;    /* what max_buffered bounds */
     cairn_service_counters counters;
 } cairn_service_shared;
+
+typedef struct cairn_encoder_thread cairn_encoder_thread;
+
+struct cairn_service {
+    cairn_service_shared shared;
+    cairn_listener listener;
+    struct cairn_acceptor *acceptor;
+    cairn_encoder_thread *encoders[CAIRN_MAX_ENCODERS];
+    struct cairn_worker *workers[CAIRN_MAX_IO_THREADS];
+};
 
 /* Clients are assigned to workers round-robin, by id. */
 static inline cairn_loop_thread *cairn_worker_of(const cairn_service_shared *shared,
@@ -90,4 +115,4 @@ static inline size_t cairn_request_footprint(const cairn_backend_request *reques
     return sizeof *request + request->size;
 }
 
-void cairn_service_shared_write_metrics(const cairn_service_shared *shared, cairn_buffer *page);
+void cairn_service_shared_write_metrics(cairn_service_shared *shared, cairn_buffer *page);

@@ -24,6 +24,14 @@ void cairn_duration_metric_add(cairn_duration_metric *metric, double seconds)
                               memory_order_relaxed);
 }
 
+void cairn_duration_metric_merge(cairn_duration_metric *into, const cairn_duration_metric *from)
+{
+    for (size_t i = 0; i < CAIRN_DURATION_BUCKETS; i++) {
+        into->buckets[i] += from->buckets[i];
+    }
+    into->nanoseconds += from->nanoseconds;
+}
+
 static void append_escaped(cairn_buffer *page, const char *text, bool quoted)
 {
     for (; *text; text++) {

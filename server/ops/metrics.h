@@ -20,6 +20,8 @@ typedef struct cairn_duration_metric {
 /* A negative duration counts as zero. */
 void cairn_duration_metric_add(cairn_duration_metric *metric, double seconds);
 
+void cairn_duration_metric_merge(cairn_duration_metric *into, const cairn_duration_metric *from);
+
 typedef enum cairn_metric_type {
     CAIRN_METRIC_COUNTER,
     CAIRN_METRIC_GAUGE,

@@ -249,7 +249,7 @@ static void write_status(const cairn_forwarder *forwarder, const msgpack_object_
             cairn_write_value(out, &server->ptr[i].val);
         }
     }
-    const cairn_service_stats figures = cairn_service_get_stats(forwarder->service);
+    const cairn_route_stats figures = cairn_route_get_stats(forwarder->route);
     cairn_write_string(out, "relay");
     cairn_write_map(out, 4);
     cairn_write_string(out, "clients");

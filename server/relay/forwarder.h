@@ -4,7 +4,7 @@
 #pragma once
 
 #include "server/net/request_queue.h"
-#include "server/net/service.h"
+#include "server/net/route.h"
 #include "server/relay/upstream.h"
 
 enum {
@@ -28,6 +28,7 @@ typedef struct cairn_pending_query {
 
 typedef struct cairn_forwarder {
     cairn_service *service;
+    cairn_route *route;
     cairn_upstream *upstream;
     cairn_forward_limits limits;
     cairn_log *log;

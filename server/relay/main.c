@@ -8,6 +8,7 @@ typedef struct relay_settings {
     cairn_url server;
     const char *ca_file;
     const char *token_file;
+    const char *world;
     double rate;
     double server_timeout;
     cairn_forward_limits forward_limits;
@@ -20,6 +21,7 @@ typedef struct relay_settings {
 static const cairn_option UPSTREAM_OPTIONS[] = {
     {"server", "HOST:PORT", "The server, or another relay. For TLS, write tls://HOST:PORT.",
      FIELD(server), .environment = "CAIRN_SERVER"},
+    {"world", "NAME", "The world to serve, rather than the default one.", FIELD(world)},
     {"ca-file", "FILE", "Trust the certificates in this PEM file, rather than the system's.",
      FIELD(ca_file)},
     {"token-file", "FILE", "Present this token to it, rather than the one in CAIRN_TOKEN.",
@@ -110,13 +112,17 @@ static bool start(process *own, const relay_settings *settings, cairn_error *err
 {
     cairn_relay_config relay = {.server = settings->server,
                                 .ca_file = settings->ca_file,
+                                .world = settings->world,
                                 .rate = settings->rate,
                                 .timeout = settings->server_timeout,
                                 .forward_limits = settings->forward_limits};
     cairn_service_config service = {.settings = settings->service,
                                     .access.admits_guests = settings->service.guests,
                                     .assets = CAIRN_WEB_ASSETS,
-                                    .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_RELAY};
+                                    .find_route = cairn_relay_find_route,
+                                    .default_world = cairn_relay_world(&relay),
+                                    .features = CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_RELAY |
+                                                CAIRN_FEATURE_WORLDS};
     if (!(own->log = relay.log = service.log = cairn_log_create(settings->log, error)) ||
         !cairn_token_for_client(settings->token_file, &relay.token, error) ||
         !cairn_access_load(&service.access, access_files(settings), error) ||
@@ -130,7 +136,7 @@ static bool start(process *own, const relay_settings *settings, cairn_error *err
     }
     own->token = relay.token;
     own->access = service.access;
-    service.backend = cairn_relay_thread(own->relay);
+    service.context = own->relay;
     return (own->service = cairn_service_start(&own->listener, &service, error)) &&
            start_monitor(own, &settings->service.http, error) &&
            cairn_relay_start(own->relay, own->service, error);
@@ -187,6 +193,10 @@ int main(int argc, char *argv[])
         return cairn_usage_error(&PROGRAM, "--server and --listen are both %s: change one of them",
                                  cairn_address_format(&settings.server.address).text);
     }
+    cairn_error error;
+    if (settings.world && !cairn_world_name_check(cairn_text_of(settings.world), &error)) {
+        return cairn_usage_error(&PROGRAM, "--world: %s", error.message);
+    }
     const char *fault = cairn_service_settings_fault(&settings.service);
     if (fault) {
         return cairn_usage_error(&PROGRAM, "%s", fault);
@@ -195,7 +205,6 @@ int main(int argc, char *argv[])
     cairn_daemon_prepare();
 
     process own = {.settings = &settings};
-    cairn_error error;
     const bool has_succeeded = start(&own, &settings, &error) && serve_until_stopped(&own, &error);
     cairn_monitor_stop(own.monitor);
     cairn_service_destroy(own.service);

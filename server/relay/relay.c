@@ -20,6 +20,7 @@ struct cairn_relay {
     cairn_address_text server;
     cairn_loop_thread *thread;
     cairn_service *service;
+    cairn_route *route;
     cairn_upstream *upstream;
     cairn_decoder *decoder;
     cairn_forwarder forwarder;
@@ -45,6 +46,9 @@ static bool take_welcome(cairn_relay *relay, const cairn_message *message, cairn
     if (relay->welcome.tick_rate > HIGHEST_RATE || relay->welcome.rate > relay->welcome.tick_rate) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "its welcome has impossible rates");
     }
+    if (!cairn_welcome_check_world(&relay->welcome, cairn_text_of(relay->config.world), error)) {
+        return false;
+    }
     cairn_forwarder_note_welcome(&relay->forwarder, message);
     return true;
 }
@@ -66,8 +70,7 @@ static void publish(cairn_relay *relay, const cairn_changes *changes)
         format.tick_rate = relay->welcome.tick_rate;
         cairn_service_set_upstream_features(relay->service,
                                             relay->welcome.features & CAIRN_FEATURES_OF_COMMANDS);
-        cairn_service_describe(relay->service,
-                               (cairn_stream_description){format, relay->welcome.rate});
+        cairn_route_describe(relay->route, (cairn_stream_description){format, relay->welcome.rate});
     }
     cairn_changes copy = {0};
     if (!cairn_changes_copy(&copy, changes)) {
@@ -77,7 +80,7 @@ static void publish(cairn_relay *relay, const cairn_changes *changes)
         .epoch = copy.epoch, .tick = copy.tick, .dropped_seconds = copy.dropped_seconds};
     relay->forwarder.tick = copy.tick;
     relay->states++;
-    cairn_service_publish(relay->service, &copy);
+    cairn_route_publish(relay->route, &copy);
 }
 
 static bool take_state(cairn_relay *relay, const cairn_message *message, cairn_error *error)
@@ -126,7 +129,7 @@ static void publish_pause(cairn_relay *relay)
 {
     cairn_changes held = relay->last;
     held.paused = true;
-    cairn_service_publish(relay->service, &held);
+    cairn_route_publish(relay->route, &held);
 }
 
 static void log_loss(cairn_relay *relay, const cairn_error *cause, bool was_live)
@@ -151,7 +154,9 @@ static void on_loss(void *context, const cairn_error *cause)
     if (was_live) {
         publish_pause(relay);
     }
-    if (cause->code != CAIRN_ERROR_FORBIDDEN || relay->links > 0) {
+    const bool is_refused = cause->code == CAIRN_ERROR_FORBIDDEN ||
+                            (cause->code == CAIRN_ERROR_UNSUPPORTED && relay->config.world);
+    if (!is_refused || relay->links > 0) {
         log_loss(relay, cause, was_live);
         return;
     }
@@ -165,7 +170,7 @@ static void on_loss(void *context, const cairn_error *cause)
 static bool has_room(void *context)
 {
     const cairn_relay *relay = context;
-    return cairn_service_wants_changes(relay->service);
+    return cairn_route_wants_changes(relay->route);
 }
 
 static void on_request(void *context, cairn_queue_node *node)
@@ -221,6 +226,7 @@ cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *e
     const cairn_upstream_config link = {.address = config->server.address,
                                         .tls = tls,
                                         .token = config->token,
+                                        .world = config->world,
                                         .rate = config->rate,
                                         .timeout = config->timeout,
                                         .context = relay,
@@ -240,9 +246,30 @@ cairn_loop_thread *cairn_relay_thread(cairn_relay *relay)
     return relay->thread;
 }
 
+static void post_request(void *context, cairn_backend_request *request)
+{
+    cairn_loop_thread_post(((cairn_relay *)context)->thread, &request->node);
+}
+
+cairn_route *cairn_relay_find_route(void *context, const char *world, cairn_id client,
+                                    cairn_error *error)
+{
+    (void)client;
+    const cairn_relay *relay = context;
+    const char *own = cairn_relay_world(&relay->config);
+    if (strcmp(world, own) == 0) {
+        return cairn_route_retain(relay->route);
+    }
+    cairn_error_set(error, CAIRN_ERROR_NOT_FOUND, "this relay serves the world %s, not %s",
+                    cairn_quote(cairn_text_of(own)).text, cairn_quote(cairn_text_of(world)).text);
+    return NULL;
+}
+
 bool cairn_relay_start(cairn_relay *relay, cairn_service *service, cairn_error *error)
 {
     relay->service = relay->forwarder.service = service;
+    relay->route = relay->forwarder.route =
+        cairn_route_open(service, &(cairn_route_config){.post = post_request, .context = relay});
     return cairn_loop_thread_start(relay->thread, error);
 }
 

@@ -11,12 +11,21 @@ typedef struct cairn_relay_config {
     double timeout; /* seconds of silence that end a link */
     cairn_forward_limits forward_limits;
     cairn_log *log;
+    const char *world; /* NULL for the one that the server gives by default */
 } cairn_relay_config;
+
+static inline const char *cairn_relay_world(const cairn_relay_config *config)
+{
+    return config->world ? config->world : CAIRN_DEFAULT_WORLD;
+}
 
 typedef struct cairn_relay cairn_relay;
 
 /* NULL on failure. */
 cairn_relay *cairn_relay_create(const cairn_relay_config *config, cairn_error *error);
+
+/* For its service, with the relay as the context. */
+cairn_route_finder cairn_relay_find_route;
 
 /* The backend for its service. */
 cairn_loop_thread *cairn_relay_thread(cairn_relay *relay);

@@ -13,8 +13,9 @@ typedef struct cairn_upstream_config {
     cairn_address address;
     cairn_tls_context *tls; /* taken over; NULL for no TLS */
     cairn_token token;
-    double rate;    /* Hz to ask for; 0 for the server's send rate */
-    double timeout; /* seconds of silence that end a link */
+    const char *world; /* may be NULL */
+    double rate;       /* Hz to ask for; 0 for the server's send rate */
+    double timeout;    /* seconds of silence that end a link */
 
     void *context;
     /* Gets every message but errors, the welcome first. False ends the link, for the reason in

@@ -8,6 +8,13 @@ void cairn_fanout_init(cairn_fanout *fanout, cairn_world_stream *stream)
     }
 }
 
+void cairn_fanout_clear(cairn_fanout *fanout)
+{
+    for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
+        cairn_channel_clear(&fanout->channels[i]);
+    }
+}
+
 void cairn_fanout_apply(cairn_fanout *fanout, const cairn_stream_update *update, double now)
 {
     cairn_channel *channel = &fanout->channels[update->channel];

@@ -12,5 +12,8 @@ typedef struct cairn_fanout {
 
 void cairn_fanout_init(cairn_fanout *fanout, cairn_world_stream *stream);
 
+/* Releases every state. */
+void cairn_fanout_clear(cairn_fanout *fanout);
+
 /* Takes over one reference to the update's state. */
 void cairn_fanout_apply(cairn_fanout *fanout, const cairn_stream_update *update, double now);

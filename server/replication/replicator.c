@@ -2,8 +2,6 @@
 
 #include "common/os/clock.h"
 
-#include <time.h>
-
 enum {
     /* Keyframes are spaced so that making them takes at most 1/DIVISOR of the time, and this many
      * bytes a second. Joiners in between share the last one. */
@@ -102,23 +100,16 @@ static void advance_channel(cairn_replicator *replicator, uint32_t index, double
     cairn_buffer_free(&frames);
 }
 
-static double thread_cpu_seconds(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
-
 static void encode_keyframe(uv_work_t *work)
 {
     keyframe_job *job = work->data;
-    const double cpu_before = thread_cpu_seconds();
+    const double cpu_before = cairn_thread_cpu_seconds();
     cairn_error error;
     if (!cairn_full_state_encode(job->captured, &job->frames, &job->encoded, &error)) {
         cairn_out_of_memory();
     }
     cairn_full_state_destroy(job->captured);
-    job->cpu_seconds += thread_cpu_seconds() - cpu_before;
+    job->cpu_seconds += cairn_thread_cpu_seconds() - cpu_before;
 }
 
 static void deliver_keyframe(keyframe_job *job)
@@ -162,12 +153,12 @@ static void begin_keyframe(cairn_replicator *replicator, uint32_t index)
                           .next_state = channel->states,
                           .body_count = cairn_encoder_body_count(replicator->encoder),
                           .captured_at = cairn_monotonic_seconds()};
-    const double cpu_before = thread_cpu_seconds();
+    const double cpu_before = cairn_thread_cpu_seconds();
     cairn_error error;
     if (!(job->captured = cairn_tier_capture_full(channel->tier, &error))) {
         cairn_out_of_memory();
     }
-    job->cpu_seconds = thread_cpu_seconds() - cpu_before;
+    job->cpu_seconds = cairn_thread_cpu_seconds() - cpu_before;
     uv_queue_work(replicator->loop, &job->work, encode_keyframe, finish_keyframe);
 }
 

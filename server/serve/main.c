@@ -1,52 +1,44 @@
 /* cairn-server: starts the parts in order, waits for a signal, and stops them. */
-#include "common/os/clock.h"
+#include "server/host/host.h"
 #include "server/net/daemon.h"
 #include "server/scenes/builtin.h"
-#include "server/serve/checkpoint_scheduler.h"
-#include "server/serve/loading.h"
-#include "server/serve/world_loop.h"
-#include "server/world/state_lock.h"
-
-#include <inttypes.h>
+#include "server/serve/settings.h"
 
 typedef struct process {
-    cairn_server_context context;
+    cairn_server_settings settings;
+    cairn_log *log;
     cairn_access access;
     cairn_listener listener; /* until the service takes it */
-    cairn_state_lock lock;
+    cairn_host *host;
+    cairn_service *_Atomic service; /* NULL while the worlds load; the monitor's thread reads it */
     cairn_monitor *monitor;
-    cairn_world_loop *loop;
 } process;
 
 static void collect_metrics(void *context, cairn_buffer *page)
 {
-    const cairn_server_context *server = context;
-    cairn_stats_write_metrics(&server->stats, page);
-    cairn_service_write_metrics(server->service, page);
+    const process *own = context;
+    cairn_host_write_metrics(own->host, page);
+    cairn_service_write_metrics(own->service, page);
 }
 
 static const char *why_unhealthy(void *context)
 {
-    const cairn_server_context *server = context;
-    return cairn_stats_is_stuck(&server->stats, server->settings.health_timeout,
-                                cairn_monotonic_seconds())
-               ? "the world has stopped ticking"
-               : NULL;
+    const process *own = context;
+    return cairn_host_is_stuck(own->host) ? "the world has stopped ticking" : NULL;
 }
 
 static const char *why_unready(void *context)
 {
-    const cairn_server_context *server = context;
-    return server->stats.next_due == 0 ? "the world is loading" : why_unhealthy(context);
+    const process *own = context;
+    return cairn_host_is_ticking(own->host) ? why_unhealthy(context) : "the world is loading";
 }
 
 static bool start_monitor(process *own, cairn_error *error)
 {
-    const cairn_address *address = &own->context.settings.service.http;
-    const cairn_monitor_source source = {collect_metrics, why_unhealthy, why_unready,
-                                         &own->context};
+    const cairn_address *address = &own->settings.service.http;
+    const cairn_monitor_source source = {collect_metrics, why_unhealthy, why_unready, own};
     return !address->host[0] ||
-           (own->monitor = cairn_monitor_start(address, source, own->context.log, error));
+           (own->monitor = cairn_monitor_start(address, source, own->log, error));
 }
 
 static cairn_access_files access_files(const cairn_server_settings *settings)
@@ -60,39 +52,40 @@ static void warn_about_access(const process *own)
     const cairn_access *access = &own->access;
     const bool has_control = access->control.size > 0 || access->key.size > 0;
     if (!has_control && !access->trusts_all) {
-        cairn_log_warn(own->context.log,
-                       "%s: %s is not loopback, and there is no --control-token-file",
+        cairn_log_warn(own->log, "%s: %s is not loopback, and there is no --control-token-file",
                        access->admits_guests ? "no client may command" : "view-only",
                        own->listener.address.host);
     } else if (!has_control && access->view.size > 0) {
-        cairn_log_warn(own->context.log, "on loopback with no --control-token-file, the view token "
-                                         "also lets a client command");
+        cairn_log_warn(own->log, "on loopback with no --control-token-file, the view token "
+                                 "also lets a client command");
     } else if (cairn_token_matches(&access->view, access->control.text, access->control.size)) {
-        cairn_log_warn(own->context.log,
-                       "the two tokens are the same, so every viewer may command");
+        cairn_log_warn(own->log, "the two tokens are the same, so every viewer may command");
     }
 }
 
 static bool start_service(process *own, cairn_error *error)
 {
-    const cairn_server_settings *settings = &own->context.settings;
-    const cairn_world_limits *limits = &settings->world_limits;
-    const cairn_input_timing inputs = {settings->input_buffer,
-                                       (uint32_t)ceil(settings->input_hold * settings->tick_rate)};
+    const cairn_server_settings *settings = &own->settings;
+    const cairn_world_limits *limits = &settings->host.world_limits;
+    const cairn_input_timing inputs = {
+        settings->input_buffer, (uint32_t)ceil(settings->input_hold * settings->host.tick_rate)};
     const cairn_service_config config = {
         .settings = settings->service,
         .access = own->access,
-        .log = own->context.log,
+        .log = own->log,
         .assets = CAIRN_WEB_ASSETS,
-        .backend = cairn_world_loop_actor(own->loop),
+        .find_route = cairn_host_find_route,
+        .context = own->host,
+        .default_world = CAIRN_DEFAULT_WORLD,
+        .has_many_routes = settings->host.max_worlds > 1,
         .hosts_players = true,
         .input_timing = inputs,
         .max_input_rate = settings->max_input_rate,
         .features = CAIRN_FEATURE_PLAYERS | CAIRN_FEATURE_INPUT | CAIRN_FEATURE_MESSAGES |
                     CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURE_DIVERGED |
-                    CAIRN_FEATURES_OF_COMMANDS,
-        .limits = {{"commands_per_tick", settings->max_commands_per_tick},
-                   {"work_per_tick", settings->max_work_per_tick},
+                    CAIRN_FEATURE_WORLDS | CAIRN_FEATURES_OF_COMMANDS,
+        .limits = {{"commands_per_tick", settings->host.max_commands_per_tick},
+                   {"work_per_tick", settings->host.max_work_per_tick},
                    {"command_work", limits->command_work},
                    {"bodies", limits->bodies},
                    {"joints", limits->joints},
@@ -102,78 +95,66 @@ static bool start_service(process *own, cairn_error *error)
                    {"data_bytes", limits->data_bytes},
                    {"query_results", limits->query_results},
                    {"step_ticks", limits->step_ticks},
-                   {"history_ms", (uint64_t)round(settings->history * 1000)},
+                   {"history_ms", (uint64_t)round(settings->host.history * 1000)},
                    {"input_buffer", inputs.delay},
                    {"input_hold", inputs.hold},
                    {"input_rate", (uint64_t)settings->max_input_rate},
                    {"message_rate", limits->message_rate}},
     };
     cairn_service *service = cairn_service_start(&own->listener, &config, error);
-    own->context.service = service;
+    own->service = service;
     return service != NULL;
 }
 
-/* The ports are taken before the world is loaded, so that probes are answered meanwhile. */
+/* The ports are taken before the worlds are loaded, so that probes are answered meanwhile. */
 static bool start(process *own, cairn_error *error)
 {
-    const cairn_server_settings *settings = &own->context.settings;
-    if (!(own->context.log = cairn_log_create(settings->log, error)) ||
-        !cairn_access_load(&own->access, access_files(settings), error) ||
+    const cairn_server_settings *settings = &own->settings;
+    if (!(own->log = cairn_log_create(settings->log, error))) {
+        return false;
+    }
+    own->host =
+        cairn_host_create(&(cairn_host_config){.settings = settings->host, .log = own->log});
+    if (!cairn_access_load(&own->access, access_files(settings), error) ||
         !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
-        !start_monitor(own, error) ||
-        (settings->state && !cairn_state_lock_take(&own->lock, settings->state, error)) ||
-        !cairn_load_world(&own->context, error)) {
+        !start_monitor(own, error) || !cairn_host_load(own->host, error)) {
         return false;
     }
     own->access.admits_guests = settings->service.guests;
     own->access.trusts_all = own->listener.is_loopback;
     warn_about_access(own);
-    return (own->loop = cairn_world_loop_create(&own->context, error)) &&
-           start_service(own, error) && cairn_world_loop_start(own->loop, error);
+    return start_service(own, error) && cairn_host_start(own->host, own->service, error);
 }
 
 static bool reload(void *context, cairn_error *error)
 {
     process *own = context;
-    const cairn_server_settings *settings = &own->context.settings;
+    const cairn_server_settings *settings = &own->settings;
     cairn_access access = own->access;
     if (!cairn_access_reload(&access, access_files(settings), error) ||
-        !cairn_service_renew_certificate(own->context.service, error)) {
+        !cairn_service_renew_certificate(own->service, error)) {
         return false;
     }
     own->access = access;
-    cairn_service_set_access(own->context.service, &access);
+    cairn_service_set_access(own->service, &access);
     warn_about_access(own);
     return true;
 }
 
 static bool serve_until_stopped(process *own)
 {
-    cairn_daemon_announce(own->monitor, &own->listener.address, own->context.log);
-    const char *signal_name = cairn_daemon_run(reload, own, own->context.log);
-    cairn_loop_thread_stop(cairn_world_loop_actor(own->loop));
-    cairn_log_info(own->context.log, "stopping on %s, at tick %" PRIu64, signal_name,
-                   cairn_world_get_figures(own->context.world).tick);
-    cairn_error error;
-    const bool is_saved = cairn_checkpoint_save_final(&own->context, &error);
-    if (!is_saved) {
-        cairn_log_error(own->context.log, "%s", error.message);
-    }
-    return is_saved;
+    cairn_daemon_announce(own->monitor, &own->listener.address, own->log);
+    const char *signal_name = cairn_daemon_run(reload, own, own->log);
+    return cairn_host_stop(own->host, signal_name);
 }
 
 static void release(process *own)
 {
     cairn_monitor_stop(own->monitor);
-    cairn_service_destroy(own->context.service);
-    cairn_world_loop_destroy(own->loop);
-    cairn_array_free(&own->context.players);
+    cairn_service_destroy(own->service);
+    cairn_host_destroy(own->host);
     cairn_listener_close(&own->listener);
-    cairn_state_lock_release(&own->lock);
-    if (own->context.world) {
-        cairn_world_destroy(own->context.world);
-    }
-    cairn_log_destroy(own->context.log);
+    cairn_log_destroy(own->log);
     free(own);
 }
 
@@ -190,7 +171,7 @@ int main(int argc, char *argv[])
     }
     cairn_daemon_prepare();
     process *own = cairn_allocate(1, sizeof *own);
-    own->context.settings = settings;
+    own->settings = settings;
     cairn_error error;
     const bool is_started = start(own, &error);
     if (is_started && !serve_until_stopped(own)) {

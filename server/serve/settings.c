@@ -1,6 +1,7 @@
 #include "server/serve/settings.h"
 
-#include "server/serve/ticker.h"
+#include "common/os/process.h"
+#include "server/host/ticker.h"
 
 #include <math.h>
 
@@ -19,27 +20,46 @@ enum {
 
 static const cairn_option WORLD_OPTIONS[] = {
     {"list-scenes", NULL, "List the built-in scenes, and exit.", FIELD(list_scenes)},
-    {"tick-rate", "HZ", "Steps a second.", FIELD(tick_rate), .min = CAIRN_MIN_TICK_RATE,
+    {"tick-rate", "HZ", "Steps a second.", FIELD(host.tick_rate), .min = CAIRN_MIN_TICK_RATE,
      .max = CAIRN_MAX_TICK_RATE},
     {"max-dt", "SECONDS",
      "The most time that one wake makes up for. The rest of a stall is dropped. At least two "
      "ticks.",
-     FIELD(max_dt), .above_min = true, .max = HOUR,
+     FIELD(host.max_dt), .above_min = true, .max = HOUR,
      .default_help = "0.1, or three ticks if longer"},
-    {"threads", "N", "Threads that step the world. The result is the same for any number.",
-     FIELD(threads), .min = 1, .max = MAX_THREADS, .default_help = "half the processors, up to 8"},
-    {"no-sleep", NULL, "Keep every body awake.", FIELD(no_sleep)},
+    {"threads", "N",
+     "Threads that share each step of the default world. The result is the same for any number.",
+     FIELD(host.threads), .min = 1, .max = MAX_THREADS,
+     .default_help = "half the processors, up to 8"},
+    {"no-sleep", NULL, "Keep every body awake.", FIELD(host.no_sleep)},
     {"state", "FILE",
      "Save the world there, at an interval and on stopping. If the file exists, go on from it "
      "instead of SCENE.",
-     FIELD(state)},
-    {"checkpoint-interval", "SECONDS", "How often --state is written, if the world has changed.",
-     FIELD(checkpoint_interval), .above_min = true, .max = WEEK},
+     FIELD(host.state)},
+    {"checkpoint-interval", "SECONDS", "How often a world is saved, if it has changed.",
+     FIELD(host.checkpoint_interval), .above_min = true, .max = WEEK},
+    {0},
+};
+
+static const cairn_option MANY_WORLDS_OPTIONS[] = {
+    {"scene-dir", "DIR", "Scenes that create_world may name, beside the built-in ones.",
+     FIELD(host.scene_dir)},
+    {"state-dir", "DIR", "Keep every world there, as --state keeps one.", FIELD(host.state_dir)},
+    {"max-worlds", "N", "Worlds at once, the default one included.", FIELD(host.max_worlds),
+     .min = 1},
+    {"world-ttl", "SECONDS", "Remove a created world once it has had no client for so long.",
+     FIELD(host.world_ttl), .above_min = true, .default_help = "never"},
+    {"world-threads", "N",
+     "Threads that the worlds share. Long steps and loading leave up to two of them free.",
+     FIELD(host.world_threads), .min = 2, .max = MAX_THREADS,
+     .default_help = "two more than the processors, up to 64"},
+    {"max-world-metrics", "N", "Worlds that have metrics under their own name.",
+     FIELD(host.max_world_metrics)},
     {0},
 };
 
 static const cairn_option STREAM_OPTIONS[] = {
-    {"send-rate", "HZ", "States a second, for the fastest clients.", FIELD(send_rate),
+    {"send-rate", "HZ", "States a second, for the fastest clients.", FIELD(host.send_rate),
      .min = CAIRN_MIN_TICK_RATE, .max = CAIRN_MAX_TICK_RATE,
      .default_help = "30, or the tick rate if lower"},
     {"position-precision", "METRES", "The largest error in a position that is sent.",
@@ -55,7 +75,7 @@ static const cairn_option STREAM_OPTIONS[] = {
 
 static const cairn_option PLAYER_OPTIONS[] = {
     {"history", "SECONDS", "How far back a query's time may be. 0 keeps no history.",
-     FIELD(history), .max = MAX_HISTORY},
+     FIELD(host.history), .max = MAX_HISTORY},
     {"input-buffer", "TICKS", "How long a player's inputs wait, to even out their arrival.",
      FIELD(input_buffer), .max = MAX_INPUT_BUFFER},
     {"input-hold", "SECONDS",
@@ -69,31 +89,32 @@ static const cairn_option PLAYER_OPTIONS[] = {
 
 static const cairn_option QUOTA_OPTIONS[] = {
     {"max-commands-per-tick", "N", "One client's further commands wait for the next tick.",
-     FIELD(max_commands_per_tick), .min = 1},
+     FIELD(host.max_commands_per_tick), .min = 1},
     {"max-work-per-tick", "UNITS",
      "The same for the work of its commands and queries. A unit is about a microsecond.",
-     FIELD(max_work_per_tick), .min = 1, .max = UINT32_MAX, .default_help = "half a tick"},
+     FIELD(host.max_work_per_tick), .min = 1, .max = UINT32_MAX, .default_help = "half a tick"},
     {0},
 };
 
 static const cairn_option WATCH_OPTIONS[] = {
-    {"log-move", "METRES", "Log a body that moves farther than this in one wake.", FIELD(log_move),
-     .above_min = true},
+    {"log-move", "METRES", "Log a body that moves farther than this in one wake.",
+     FIELD(host.log_move), .above_min = true},
     {"health-timeout", "SECONDS", "/healthz fails when a tick is this long overdue.",
-     FIELD(health_timeout), .above_min = true, .max = HOUR},
+     FIELD(host.health_timeout), .above_min = true, .max = HOUR},
     {0},
 };
 
 static const cairn_option_group GROUPS[] = {
     {"The world", WORLD_OPTIONS, 0},
+    {"Many worlds", MANY_WORLDS_OPTIONS, 0},
     {"Serving", CAIRN_SERVICE_OPTIONS, offsetof(cairn_server_settings, service)},
     {"The stream and its commands", STREAM_OPTIONS, 0},
     {"Players", PLAYER_OPTIONS, 0},
     {"Limits on connections", CAIRN_SERVICE_LIMIT_OPTIONS,
      offsetof(cairn_server_settings, service)},
     {"Limits on each client's commands", QUOTA_OPTIONS, 0},
-    {"Limits on the world", CAIRN_WORLD_LIMIT_OPTIONS,
-     offsetof(cairn_server_settings, world_limits)},
+    {"Limits on each world", CAIRN_WORLD_LIMIT_OPTIONS,
+     offsetof(cairn_server_settings, host.world_limits)},
     {"Watching", WATCH_OPTIONS, 0},
     {"Logging", CAIRN_LOG_OPTIONS, offsetof(cairn_server_settings, log)},
     {0},
@@ -108,7 +129,7 @@ static const cairn_help_section SECTIONS[] = {
 
 const cairn_program CAIRN_SERVER_PROGRAM = {
     .name = "cairn-server",
-    .summary = "run a world in real time and stream it to clients",
+    .summary = "run worlds in real time and stream them to clients",
     .description =
         "SCENE is a file or the name of a built-in scene, by default tower. Once it "
         "accepts connections, the server prints \"listening on HOST:PORT\". SIGINT and "
@@ -120,21 +141,25 @@ const cairn_program CAIRN_SERVER_PROGRAM = {
 
 static cairn_server_settings default_settings(void)
 {
+    const uint32_t world_threads = cairn_usable_processors() + 2;
     return (cairn_server_settings){
-        .scene = "tower",
-        .tick_rate = 60,
-        .threads = cairn_default_thread_count(),
+        .host.scene = "tower",
+        .host.tick_rate = 60,
+        .host.threads = cairn_default_thread_count(),
+        .host.world_threads = world_threads < MAX_THREADS ? world_threads : MAX_THREADS,
+        .host.max_worlds = 10000,
+        .host.max_world_metrics = 100,
         .position_metres = 0.001,
         .rotation_degrees = 0.1,
-        .checkpoint_interval = 10,
-        .history = 1,
+        .host.checkpoint_interval = 10,
+        .host.history = 1,
         .input_buffer = 2,
         .input_hold = 0.1,
-        .log_move = 5,
-        .health_timeout = 5,
-        .max_commands_per_tick = 1000,
+        .host.log_move = 5,
+        .host.health_timeout = 5,
+        .host.max_commands_per_tick = 1000,
         .service = cairn_service_default_settings(),
-        .world_limits = cairn_world_default_limits(),
+        .host.world_limits = cairn_world_default_limits(),
         .log = CAIRN_LOG_DEFAULTS,
     };
 }
@@ -142,7 +167,7 @@ static cairn_server_settings default_settings(void)
 static bool resolve_precision(cairn_server_settings *settings, cairn_error *error)
 {
     if (cairn_precision_within(settings->position_metres, settings->rotation_degrees,
-                               &settings->precision, error)) {
+                               &settings->host.precision, error)) {
         return true;
     }
     const cairn_precision finest = {CAIRN_MAX_POSITION_BITS, CAIRN_MAX_ROTATION_BITS};
@@ -158,22 +183,27 @@ static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s", fault);
     }
     settings->log.never_block = true;
-    if (settings->max_work_per_tick == 0) {
-        settings->max_work_per_tick = (cairn_work)(1e6 / settings->tick_rate / 2);
+    settings->host.why_no_control =
+        settings->service.token_key_file ? "its token does not have the role \"control\""
+        : settings->control_token_file
+            ? "its hello did not have the control token"
+            : "a server that is not on loopback needs --control-token-file";
+    if (settings->host.max_work_per_tick == 0) {
+        settings->host.max_work_per_tick = (cairn_work)(1e6 / settings->host.tick_rate / 2);
     }
     if (settings->max_input_rate == 0) {
-        settings->max_input_rate = INPUTS_PER_TICK * settings->tick_rate;
+        settings->max_input_rate = INPUTS_PER_TICK * settings->host.tick_rate;
     }
-    if (settings->send_rate == 0) {
-        settings->send_rate = fmin(DEFAULT_SEND_RATE, settings->tick_rate);
+    if (settings->host.send_rate == 0) {
+        settings->host.send_rate = fmin(DEFAULT_SEND_RATE, settings->host.tick_rate);
     }
-    if (settings->send_rate > settings->tick_rate) {
+    if (settings->host.send_rate > settings->host.tick_rate) {
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "--send-rate %g is above the tick rate of %g, and a tick has one state",
-                          settings->send_rate, settings->tick_rate);
+                          settings->host.send_rate, settings->host.tick_rate);
     }
     return resolve_precision(settings, error) &&
-           cairn_ticker_resolve_max_dt(settings->tick_rate, &settings->max_dt, error);
+           cairn_ticker_resolve_max_dt(settings->host.tick_rate, &settings->host.max_dt, error);
 }
 
 bool cairn_server_settings_parse(int argc, char *const argv[], cairn_server_settings *settings,
@@ -186,7 +216,7 @@ bool cairn_server_settings_parse(int argc, char *const argv[], cairn_server_sett
         return false;
     }
     if (arguments.operand_count > 0) {
-        settings->scene = arguments.operands[0];
+        settings->host.scene = arguments.operands[0];
     }
     cairn_error error;
     if (!resolve_defaults(settings, &error)) {

@@ -2,37 +2,20 @@
 #pragma once
 
 #include "common/log/log.h"
-#include "proto/stream/precision.h"
+#include "server/host/settings.h"
 #include "server/net/settings.h"
-#include "server/world/limits.h"
 
 typedef struct cairn_server_settings {
-    const char *scene;
     bool list_scenes;
-    double tick_rate; /* Hz */
-    double send_rate; /* Hz */
-    double max_dt;    /* seconds */
-    uint32_t threads;
-    bool no_sleep;
-    double position_metres, rotation_degrees;
-    cairn_precision precision; /* follows from the two above */
+    double position_metres, rotation_degrees; /* host.precision follows from these */
     const char *control_token_file;
 
-    double history;        /* seconds */
     uint32_t input_buffer; /* ticks */
     double input_hold;     /* seconds */
     double max_input_rate; /* Hz */
 
-    const char *state;
-    double checkpoint_interval; /* seconds */
-    double log_move;            /* metres */
-    double health_timeout;      /* seconds */
-
-    uint64_t max_commands_per_tick;
-    cairn_work max_work_per_tick;
-
+    cairn_host_settings host;
     cairn_service_settings service;
-    cairn_world_limits world_limits;
     cairn_log_settings log;
 } cairn_server_settings;
 

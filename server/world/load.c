@@ -33,13 +33,10 @@ static bool read_scene(cairn_world *world, cairn_bytes text, const char *path, c
     return read;
 }
 
-static cairn_world *load(cairn_bytes text, const char *path, const cairn_world_config *config,
-                         cairn_error *error)
+/* Destroys the world, which may be NULL, unless its scene was read and can be built. */
+static cairn_world *build(cairn_world *world, bool is_read, cairn_error *error)
 {
-    cairn_world *world = cairn_world_create_bare(config, error);
-    cairn_command_status status = world && read_scene(world, text, path, error)
-                                      ? CAIRN_COMMAND_UNFINISHED
-                                      : CAIRN_COMMAND_REFUSED;
+    cairn_command_status status = is_read ? CAIRN_COMMAND_UNFINISHED : CAIRN_COMMAND_REFUSED;
     for (cairn_work work = 0; status == CAIRN_COMMAND_UNFINISHED;) {
         status = cairn_world_rebuild(world, &work, error);
     }
@@ -48,6 +45,61 @@ static cairn_world *load(cairn_bytes text, const char *path, const cairn_world_c
         return NULL;
     }
     return world;
+}
+
+static cairn_world *load(cairn_bytes text, const char *path, const cairn_world_config *config,
+                         cairn_error *error)
+{
+    cairn_world *world = cairn_world_create_bare(config, error);
+    return build(world, world && read_scene(world, text, path, error), error);
+}
+
+/* A scene costs what spawning its bodies and joints would, and what its script could in one step.
+ */
+static bool spend_on_scene(const cairn_world *world, cairn_work_budget *budget, cairn_error *error)
+{
+    const cairn_scene *scene = &world->scene;
+    for (uint32_t i = 0; i < scene->bodies.count; i++) {
+        const cairn_body_spec *spec = &scene->bodies.items[i];
+        if (!cairn_budget_spend(budget, cairn_spawn_work(spec), spec->count > 1 ? "repeat" : "",
+                                error)) {
+            return cairn_fault_within(error, "bodies[%u]", i);
+        }
+    }
+    for (uint32_t i = 0; i < scene->script.count; i++) {
+        const cairn_script_entry *entry = &scene->script.items[i];
+        const double runs = entry->every > 0 ? ceil(1 / world->config.tick_rate / entry->every) : 1;
+        if (!cairn_budget_spend(budget, (cairn_work)runs * (1 + entry->work) - entry->work,
+                                runs > 1 ? "every" : "", error)) {
+            return cairn_fault_within(error, "script[%u]", i);
+        }
+    }
+    return cairn_budget_spend(budget, (cairn_work)scene->joints.count * CAIRN_WORK_PER_BODY,
+                              "joints", error);
+}
+
+static bool read_map(cairn_world *world, cairn_bytes map, cairn_error *error)
+{
+    const cairn_world_limits *limits = &world->config.limits;
+    cairn_scene *scene = &world->scene;
+    cairn_work_budget budget = {.limit = limits->command_work};
+    cairn_parse_context context = cairn_world_parse_context(world, &budget);
+    context.from_client = scene->is_from_client = true;
+    context.assets = NULL;
+    cairn_buffer_append(&scene->source, map.data, map.size);
+    if (scene->source.failed) {
+        cairn_out_of_memory();
+    }
+    return cairn_limit_check("the scene", map.size, "bytes", limits->scene_bytes, "max-scene-bytes",
+                             error) &&
+           cairn_scene_read(scene, &context, error) && spend_on_scene(world, &budget, error);
+}
+
+cairn_world *cairn_world_load_map(cairn_bytes map, const cairn_world_config *config,
+                                  cairn_error *error)
+{
+    cairn_world *world = cairn_world_create_bare(config, error);
+    return build(world, world && read_map(world, map, error), error);
 }
 
 cairn_world *cairn_world_load_text(cairn_bytes text, const cairn_world_config *config,

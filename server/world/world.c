@@ -51,7 +51,7 @@ void cairn_world_destroy(cairn_world *world)
 
 /* ---- Time ---- */
 
-static cairn_command_status run_entry(cairn_world *world, uint32_t index)
+static cairn_command_status run_entry(cairn_world *world, uint32_t index, cairn_work_budget *budget)
 {
     const cairn_command *command = &world->scene.script.items[index].command;
     cairn_buffer result = {0};
@@ -59,10 +59,11 @@ static cairn_command_status run_entry(cairn_world *world, uint32_t index)
     cairn_call call = {.world = world,
                        .client = CAIRN_SCRIPT_CLIENT,
                        .has_control = true,
-                       .budget = CAIRN_UNLIMITED_BUDGET,
+                       .budget = *budget,
                        .result = &result,
                        .error = &error};
     const cairn_command_status status = cairn_command_run(command, &call);
+    *budget = call.budget;
     const bool refused = status == CAIRN_COMMAND_REFUSED;
     if (refused) {
         cairn_fault_add_step(&error, "script[%u]", index);
@@ -79,10 +80,14 @@ static cairn_command_status run_entry(cairn_world *world, uint32_t index)
 /* An unfinished entry holds back the rest until the next step. */
 static void run_script(cairn_world *world)
 {
+    cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
+    if (world->scene.is_from_client) {
+        budget.limit = world->config.limits.command_work;
+    }
     while (cairn_script_schedule_is_due(&world->schedule,
                                         (double)world->sim->tick / world->config.tick_rate)) {
         const uint64_t epoch = world->epoch;
-        if (run_entry(world, world->schedule.items[0].entry) == CAIRN_COMMAND_UNFINISHED) {
+        if (run_entry(world, world->schedule.items[0].entry, &budget) == CAIRN_COMMAND_UNFINISHED) {
             return;
         }
         if (world->epoch == epoch) {
@@ -138,6 +143,31 @@ void cairn_world_force_step(cairn_world *world)
     sweep_abandoned(world);
     run_script(world);
     advance(world);
+}
+
+uint64_t cairn_world_quiet_ticks(const cairn_world *world)
+{
+    const cairn_simulation *sim = world->sim;
+    if (!sim->is_streamed ||
+        sim->dirty_slots.count + sim->removed.count + world->abandoned.count > 0) {
+        return 0;
+    }
+    if (!may_step(world)) {
+        return UINT64_MAX;
+    }
+    if (!cairn_physics_is_at_rest(sim->physics) ||
+        sim->forces.count + sim->moves.count + sim->grabs.count > 0) {
+        return 0;
+    }
+    double until = (double)sim->tick + UINT32_MAX;
+    if (world->schedule.count > 0) {
+        until = fmin(until, world->schedule.items[0].time * world->config.tick_rate);
+    }
+    for (uint32_t i = 0; i < world->roster.players.count; i++) {
+        const cairn_world_player *player = &world->roster.players.items[i];
+        until = player->client == CAIRN_NO_ID ? fmin(until, (double)player->expires) : until;
+    }
+    return (uint64_t)fmax(0, until - (double)sim->tick - 1);
 }
 
 cairn_world_move cairn_world_take_farthest_move(cairn_world *world)

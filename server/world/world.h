@@ -57,6 +57,11 @@ cairn_world *cairn_world_load(const char *scene, const cairn_world_config *confi
 cairn_world *cairn_world_load_text(cairn_bytes text, const cairn_world_config *config,
                                    cairn_error *error);
 
+/* The same from a client's scene, as a msgpack map. Reading and building it, and later its script
+ * in each step, are held to limits.command_work. */
+cairn_world *cairn_world_load_map(cairn_bytes map, const cairn_world_config *config,
+                                  cairn_error *error);
+
 void cairn_world_destroy(cairn_world *world);
 
 /* ---- Time ---- */
@@ -67,6 +72,10 @@ bool cairn_world_step(cairn_world *world);
 
 /* The same, but steps even if paused: for an offline run, which nobody could resume. */
 void cairn_world_force_step(cairn_world *world);
+
+/* How many calls of cairn_world_step are sure to move and change nothing but the tick, if no client
+ * acts. Zero while there are changes to take. */
+uint64_t cairn_world_quiet_ticks(const cairn_world *world);
 
 typedef struct cairn_world_move {
     cairn_id body; /* CAIRN_NO_ID if nothing moved */

@@ -80,7 +80,7 @@ void cairn_connection_update(cairn_connection *connection)
     connection->is_throttled = is_throttled;
 
     const bool awaits_world = connection->phase == CAIRN_PHASE_HANDSHAKE && !connection->opening &&
-                              connection->io->fanout.rates.tick_rate == 0;
+                              !connection->io->has_world;
     const bool reads =
         !is_throttled && !awaits_world && !connection->input_ended && !connection->is_lent;
     const int events = (reads ? UV_READABLE : 0) | (connection->is_blocked ? UV_WRITABLE : 0);
@@ -168,6 +168,7 @@ static void stop_serving(cairn_connection *connection)
     if (connection->phase == CAIRN_PHASE_SERVING) {
         cairn_flow_leave(&connection->flow);
         shared->clients--;
+        connection->route->clients--;
         cairn_log_debug(shared->config.log, "client %" PRIu64 " left", connection->client);
     }
     if (connection->phase < CAIRN_PHASE_DRAINING) {
@@ -216,15 +217,13 @@ void cairn_connection_end_input(cairn_connection *connection)
 
 void cairn_connection_notify_backend(cairn_connection *connection, cairn_request_kind kind)
 {
-    cairn_service_shared *shared = connection->io->shared;
     cairn_backend_request *notice = cairn_allocate(1, sizeof *notice);
     *notice = (cairn_backend_request){.client = connection->client,
                                       .kind = kind,
                                       .role = connection->role,
                                       .mailbox = connection->mailbox};
     connection->is_known_to_backend = true;
-    shared->buffered_bytes += cairn_request_footprint(notice);
-    cairn_loop_thread_post(shared->config.backend, &notice->node);
+    cairn_route_post(connection->route, notice);
 }
 
 static void remove_from_context(cairn_connection *connection)
@@ -242,6 +241,7 @@ static void free_connection(uv_handle_t *poll)
 {
     cairn_connection *connection = poll->data;
     cairn_shared_state_release(connection->current);
+    cairn_route_release(connection->route);
     cairn_buffer_free(&connection->queue);
     cairn_frame_reader_free(&connection->reader);
     free(connection->close_error);

@@ -4,7 +4,7 @@
 #include "common/containers/index_map.h"
 #include "common/math/token_bucket.h"
 #include "proto/stream/frame.h"
-#include "server/net/shared.h"
+#include "server/net/route_state.h"
 #include "server/replication/flow_control.h"
 
 /* Bytes. Every command in one read is accepted, so a client can overrun its limits by this much. */
@@ -21,7 +21,9 @@ typedef struct cairn_io_context {
     struct cairn_handshaker *handshaker; /* NULL on a port without TLS */
     uv_poll_cb on_socket;                /* the handle's `data` is the connection */
     double now;                          /* the worker's clamped clock, as last read */
-    cairn_fanout fanout;
+    uint32_t index;                      /* among the workers */
+    bool has_world;                      /* no hello is read until some route has one */
+    cairn_list_node fanouts_in_use, unvisited_fanouts; /* of cairn_route_fanout */
     CAIRN_ARRAY(cairn_connection *) connections;
     cairn_index_map index_of_client;
     cairn_list_node priority_writes;          /* connections with replies or events to write */
@@ -67,6 +69,7 @@ struct cairn_connection {
     cairn_flow flow;          /* joined while it is served */
 
     cairn_id client;
+    cairn_route *route; /* retained; NULL until its hello is accepted */
     cairn_admission admission;
     double progress_at;        /* when it last read or acknowledged, or had nothing outstanding */
     cairn_frame_reader reader; /* its buffer also gathers a request, or a WebSocket's message */
@@ -79,7 +82,9 @@ struct cairn_connection {
     uint32_t version;
     cairn_role role;
     bool is_known_to_backend, input_ended;
+    bool is_confined;    /* its token names one world */
     bool is_turned_away; /* it got no welcome, so it gets no replies */
+    bool is_cut_off;     /* its route is closed, so it awaits no more replies */
     cairn_token_bucket input_quota;
     uint64_t newest_input, confirmed_input; /* the seq of its last `input`, and of its last `own` */
     double own_sent_at;
@@ -90,6 +95,12 @@ struct cairn_connection {
 static inline size_t cairn_connection_queued(const cairn_connection *connection)
 {
     return connection->queue.size - connection->queue_offset;
+}
+
+/* Needs a route. */
+static inline cairn_route_fanout *cairn_connection_fanout(const cairn_connection *connection)
+{
+    return CAIRN_CONTAINER_OF(connection->flow.fanout, cairn_route_fanout, fanout);
 }
 
 /* Whether it has left its queue unread, or a message unfinished, for longer than the ack window. */

@@ -3,6 +3,7 @@
 #include "common/os/clock.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -27,11 +28,11 @@ static void write_welcome(cairn_buffer *out, const cairn_connection *connection,
     cairn_welcome welcome = {
         .version = connection->version,
         .encoding = connection->flow.encoding,
-        .tick_rate = io->fanout.rates.tick_rate,
-        .rate = io->fanout.rates.ladder.rates[connection->flow.rate.tier],
+        .tick_rate = connection->flow.fanout->rates.tick_rate,
+        .rate = connection->flow.fanout->rates.ladder.rates[connection->flow.rate.tier],
         .can_command = connection->role == CAIRN_ROLE_CONTROL,
         .client = connection->client,
-        .epoch = io->shared->stream.epoch,
+        .epoch = connection->route->stream.epoch,
         .features = CAIRN_FEATURES_OF_STREAM | config->features | io->shared->upstream_features |
                     (config->access.key.size > 0 ? CAIRN_FEATURE_SIGNED_TOKENS : 0U),
         .role = connection->role,
@@ -61,7 +62,9 @@ static bool check_access(const cairn_connection *connection, const cairn_hello *
     pthread_mutex_lock(&io->shared->access_lock);
     const cairn_access access = io->shared->access;
     pthread_mutex_unlock(&io->shared->access_lock);
-    if (!cairn_access_grant(&access, hello, cairn_unix_seconds(), claims, &fault->error)) {
+    if (!cairn_access_grant(&access, hello, cairn_unix_seconds(), claims, &fault->error) ||
+        !cairn_access_check_world(&access, hello, claims, io->shared->config.default_world,
+                                  &fault->error)) {
         fault->reason = CAIRN_REFUSAL_TOKEN;
         return false;
     }
@@ -77,18 +80,38 @@ static bool check_access(const cairn_connection *connection, const cairn_hello *
     return true;
 }
 
+static cairn_route *find_route(const cairn_connection *connection, const cairn_hello *hello,
+                               cairn_error *error)
+{
+    const cairn_service_config *config = &connection->io->shared->config;
+    char name[CAIRN_MAX_WORLD_NAME_SIZE + 1];
+    snprintf(name, sizeof name, "%.*s", (int)hello->world.size, hello->world.data);
+    error->code = CAIRN_ERROR_NONE;
+    return config->find_route(config->context, name[0] ? name : config->default_world,
+                              connection->client, error);
+}
+
+/* It waits for the backend as for a reply. */
+static void begin_wait(cairn_connection *connection)
+{
+    connection->awaits_welcome = true;
+    connection->pending_commands++;
+}
+
 static void join_stream(cairn_connection *connection, const cairn_hello *hello)
 {
     cairn_io_context *io = connection->io;
+    cairn_fanout *fanout = &connection->route->fanouts[io->index].fanout;
     connection->phase = CAIRN_PHASE_SERVING;
-    connection->flow = (cairn_flow){
-        .fanout = &io->fanout,
-        .client = connection->client,
-        .encoding = hello->encoding,
-        .window.length = io->settings->ack_window,
-        .rate = cairn_rate_control_start(&io->fanout.rates.ladder, hello->rate, io->now)};
+    connection->flow =
+        (cairn_flow){.fanout = fanout,
+                     .client = connection->client,
+                     .encoding = hello->encoding,
+                     .window.length = io->settings->ack_window,
+                     .rate = cairn_rate_control_start(&fanout->rates.ladder, hello->rate, io->now)};
     connection->progress_at = io->now;
     io->shared->clients++;
+    connection->route->clients++;
     cairn_flow_join(&connection->flow);
 }
 
@@ -105,14 +128,23 @@ bool cairn_connection_greet(cairn_connection *connection, const cairn_message *m
         !check_access(connection, &hello, &claims, fault)) {
         return false;
     }
+    if (!(connection->route = find_route(connection, &hello, &fault->error))) {
+        fault->reason = CAIRN_REFUSAL_NO_WORLD;
+        if (fault->error.code != CAIRN_ERROR_NONE) {
+            return false;
+        }
+        begin_wait(connection);
+        cairn_connection_drain(connection);
+        return true;
+    }
     const cairn_service_config *config = &connection->io->shared->config;
+    connection->is_confined = claims.world[0] != '\0';
     connection->version = hello.version;
     connection->role = claims.role;
     join_stream(connection, &hello);
     if (claims.role == CAIRN_ROLE_PLAY) {
         connection->mailbox = cairn_mailbox_create(&claims, config->input_timing);
-        connection->awaits_welcome = true;
-        connection->pending_commands++; /* so that it waits for the backend as for a reply */
+        begin_wait(connection);
     } else {
         write_welcome(&connection->queue, connection, CAIRN_NO_ID);
         cairn_connection_schedule_write(connection);
@@ -149,7 +181,10 @@ void cairn_connection_dismiss(cairn_connection *connection, const cairn_error *c
         connection->is_turned_away = true;
         end_wait(connection, (cairn_buffer){0});
     }
-    if (connection->phase == CAIRN_PHASE_SERVING) {
+    if (!connection->route ||
+        (connection->is_cut_off && connection->phase == CAIRN_PHASE_SERVING)) {
+        cairn_connection_refuse(connection, CAIRN_REFUSAL_NO_WORLD, cause);
+    } else if (connection->phase == CAIRN_PHASE_SERVING) {
         cairn_connection_refuse(connection,
                                 cause->code == CAIRN_ERROR_KICKED     ? CAIRN_REFUSAL_KICKED
                                 : cause->code == CAIRN_ERROR_REPLACED ? CAIRN_REFUSAL_REPLACED
@@ -157,4 +192,13 @@ void cairn_connection_dismiss(cairn_connection *connection, const cairn_error *c
                                 cause);
     }
     cairn_connection_update(connection);
+}
+
+void cairn_connection_cut_off(cairn_connection *connection, const cairn_error *cause)
+{
+    connection->is_cut_off = true;
+    connection->pending_commands = connection->awaits_welcome;
+    connection->pending_bytes = 0;
+    cairn_connection_schedule_write(connection);
+    cairn_connection_dismiss(connection, cause);
 }

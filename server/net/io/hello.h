@@ -13,3 +13,6 @@ void cairn_connection_welcome_player(cairn_connection *connection, cairn_id avat
 
 /* The backend ends the connection, before its welcome or after. */
 void cairn_connection_dismiss(cairn_connection *connection, const cairn_error *cause);
+
+/* The same, when its route has closed: commands that have no reply yet get none. */
+void cairn_connection_cut_off(cairn_connection *connection, const cairn_error *cause);

@@ -35,6 +35,7 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
     request->client = connection->client;
     request->number = number;
     request->role = connection->role;
+    request->is_confined = connection->is_confined;
     request->size = (uint32_t)payload.size;
     memcpy(request->message, payload.data, payload.size);
 
@@ -44,8 +45,7 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
     if (!connection->is_blocked) {
         connection->progress_at = connection->io->now;
     }
-    shared->buffered_bytes += cairn_request_footprint(request);
-    cairn_loop_thread_post(shared->config.backend, &request->node);
+    cairn_route_post(connection->route, request);
     return true;
 }
 
@@ -140,9 +140,10 @@ static cairn_frame_status next_message(cairn_connection *connection, cairn_bytes
 static bool handle_input(cairn_connection *connection, cairn_bytes input, cairn_violation *fault)
 {
     cairn_bytes payload;
-    cairn_frame_status status;
-    while ((status = next_message(connection, &input, &payload, &fault->error)) ==
-           CAIRN_FRAME_READY) {
+    cairn_frame_status status = CAIRN_FRAME_WAITING;
+    while (connection->phase < CAIRN_PHASE_DRAINING &&
+           (status = next_message(connection, &input, &payload, &fault->error)) ==
+               CAIRN_FRAME_READY) {
         if (connection->queue.size == 0) {
             connection->backlog_since = connection->io->now;
         }
@@ -184,8 +185,7 @@ void cairn_connection_fail(cairn_connection *connection)
 {
     uint32_t reads = 0;
     while (connection->phase < CAIRN_PHASE_DRAINING && !connection->opening &&
-           connection->io->fanout.rates.tick_rate > 0 && reads < LAST_READS &&
-           cairn_connection_read(connection)) {
+           connection->io->has_world && reads < LAST_READS && cairn_connection_read(connection)) {
         reads++;
     }
     cairn_connection_close(connection);

@@ -54,6 +54,9 @@ static bool withhold(cairn_connection *connection, const cairn_encoded_reply *re
 
 void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_reply *reply)
 {
+    if (connection->is_cut_off) {
+        return;
+    }
     connection->pending_commands--;
     connection->pending_bytes -= reply->request_footprint;
     if (connection->is_turned_away ||
@@ -98,6 +101,10 @@ static size_t transmit(cairn_connection *connection, struct iovec *pieces, size_
     const cairn_io_result sent = transport->type->write(transport, pieces, count);
     connection->io->writes++;
     connection->io->bytes_sent += sent.size;
+    if (connection->flow.fanout) {
+        _Atomic uint64_t *total = &cairn_connection_fanout(connection)->bytes_sent;
+        atomic_store_explicit(total, *total + sent.size, memory_order_relaxed);
+    }
     if (sent.status != CAIRN_IO_OK) {
         cairn_connection_fail(connection);
     } else if (sent.size < size || transport->type->has_pending_output(transport)) {

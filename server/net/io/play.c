@@ -58,7 +58,7 @@ void cairn_connection_write_own(cairn_connection *connection, cairn_buffer *out)
 void cairn_connection_poll_own(cairn_connection *connection)
 {
     const cairn_io_context *io = connection->io;
-    const double rate = io->fanout.rates.ladder.rates[connection->flow.rate.tier];
+    const double rate = connection->flow.fanout->rates.ladder.rates[connection->flow.rate.tier];
     if (connection->newest_input > connection->confirmed_input &&
         (io->now - connection->own_sent_at) * rate > OWN_OVERDUE && connection->queue.size == 0 &&
         !connection->is_blocked && !connection->flow.window.closed) {

@@ -18,7 +18,7 @@ static void check_handshake(cairn_connection *connection, double waited)
         return;
     }
     cairn_error error;
-    if (connection->io->fanout.rates.tick_rate == 0) {
+    if (!connection->io->has_world) {
         cairn_error_set(&error, CAIRN_ERROR_IO, "there is no world to serve yet: try again later");
         cairn_connection_refuse(connection, CAIRN_REFUSAL_NO_WORLD, &error);
     } else {
@@ -44,7 +44,7 @@ static void check_progress(cairn_connection *connection, double waited)
         cairn_connection_refuse(connection, CAIRN_REFUSAL_CLIENT_TIMEOUT, &error);
         return;
     } else if (connection->is_blocked && connection->current && waited > settings->ack_window &&
-               io->shared->stream.state_bytes > PINNED_STATE_LIMIT) {
+               connection->route->stream.state_bytes > PINNED_STATE_LIMIT) {
         cairn_connection_abandon_state(connection);
     }
     cairn_connection_poll_own(connection);

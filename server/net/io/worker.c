@@ -51,6 +51,23 @@ static bool visit_members(cairn_io_context *io, cairn_channel *channel)
     return channel->unvisited > 0;
 }
 
+/* Gives each channel of each world a slice. */
+static void visit_fanouts(cairn_io_context *io)
+{
+    cairn_list_node *list = &io->unvisited_fanouts;
+    for (cairn_list_node *node = list->next, *next; node != list; node = next) {
+        next = node->next;
+        cairn_fanout *fanout = &CAIRN_CONTAINER_OF(node, cairn_route_fanout, unvisited)->fanout;
+        bool has_more = false;
+        for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
+            has_more |= visit_members(io, &fanout->channels[i]);
+        }
+        if (!has_more) {
+            cairn_list_remove(node);
+        }
+    }
+}
+
 static void run_write_queue(cairn_io_context *io, cairn_list_node *queue, uint64_t cost)
 {
     const uint64_t limit = cost_so_far(io) + cost;
@@ -67,16 +84,13 @@ static void write_round(uv_idle_t *rounds)
     cairn_io_context *io = &worker->io;
     io->now = cairn_clamped_clock_read(&worker->clock, cairn_monotonic_seconds());
     run_write_queue(io, &io->priority_writes, SLICE_COST);
-    bool has_more = false;
-    for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        has_more |= visit_members(io, &io->fanout.channels[i]);
-    }
+    visit_fanouts(io);
     run_write_queue(io, &io->bulk_writes, BULK_SLICE_COST);
 
     io->shared->counters.bytes_sent += io->bytes_sent;
     io->shared->counters.states_sent += io->states_sent;
     io->writes = io->bytes_sent = io->states_sent = 0;
-    if (!has_more && cairn_list_is_empty(&io->priority_writes) &&
+    if (cairn_list_is_empty(&io->unvisited_fanouts) && cairn_list_is_empty(&io->priority_writes) &&
         cairn_list_is_empty(&io->bulk_writes)) {
         uv_idle_stop(rounds);
     }
@@ -136,26 +150,84 @@ static void for_each_connection(cairn_io_context *io, void (*visit)(cairn_connec
     }
 }
 
+static void trim_fanouts(cairn_io_context *io)
+{
+    cairn_list_node *list = &io->fanouts_in_use;
+    for (cairn_list_node *node = list->next, *next; node != list; node = next) {
+        next = node->next;
+        cairn_fanout *fanout = &CAIRN_CONTAINER_OF(node, cairn_route_fanout, in_use)->fanout;
+        for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
+            cairn_channel_trim(&fanout->channels[i], io->settings->ack_window, io->now);
+        }
+        if (fanout->stream->state_bytes == 0) {
+            cairn_list_remove(node);
+        }
+    }
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     cairn_io_context *io = enter(timer->data);
     for_each_connection(io, cairn_connection_check_timeouts);
     cairn_evict_overdue_connections(io);
-    for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        cairn_channel_trim(&io->fanout.channels[i], io->settings->ack_window, io->now);
-    }
+    trim_fanouts(io);
 }
 
-static void note_new_rates(cairn_connection *connection)
+static void await_hello(cairn_connection *connection)
 {
-    if (connection->phase == CAIRN_PHASE_SERVING) {
-        cairn_error error;
-        cairn_error_set(&error, CAIRN_ERROR_IO, "the world now runs at other rates: connect again");
-        cairn_connection_refuse(connection, CAIRN_REFUSAL_NO_WORLD, &error);
-    } else if (connection->phase == CAIRN_PHASE_HANDSHAKE) {
+    if (connection->phase == CAIRN_PHASE_HANDSHAKE) {
         connection->progress_at = connection->io->now;
     }
     take_input(connection, false);
+}
+
+static void note_rates(cairn_io_context *io, const cairn_route *route,
+                       const cairn_stream_rates *rates)
+{
+    const cairn_stream_rates *before = &route->fanouts[io->index].fanout.rates;
+    if (rates->tick_rate == before->tick_rate &&
+        rates->ladder.rates[0] == before->ladder.rates[0]) {
+        return;
+    }
+    cairn_error error;
+    cairn_error_set(&error, CAIRN_ERROR_IO, "the world now runs at other rates: connect again");
+    for (uint32_t i = 0; i < io->connections.count; i++) {
+        cairn_connection *each = io->connections.items[i];
+        if (each->route == route && each->phase == CAIRN_PHASE_SERVING) {
+            cairn_connection_refuse(each, CAIRN_REFUSAL_NO_WORLD, &error);
+            cairn_connection_update(each);
+        }
+    }
+}
+
+static void apply_update(cairn_io_context *io, cairn_route *route,
+                         const cairn_stream_update *update)
+{
+    cairn_route_fanout *own = &route->fanouts[io->index];
+    if (update->kind == CAIRN_UPDATE_RATES) {
+        note_rates(io, route, &update->rates);
+    }
+    cairn_fanout_apply(&own->fanout, update, io->now);
+    cairn_list_move_to_back(&io->fanouts_in_use, &own->in_use);
+    cairn_list_move_to_back(&io->unvisited_fanouts, &own->unvisited);
+    if (!io->has_world) {
+        io->has_world = true;
+        for_each_connection(io, await_hello);
+    }
+}
+
+static void close_route(cairn_io_context *io, cairn_route *route, const cairn_error *cause)
+{
+    for (uint32_t i = 0; i < io->connections.count; i++) {
+        if (io->connections.items[i]->route == route) {
+            cairn_connection_cut_off(io->connections.items[i], cause);
+        }
+    }
+    cairn_route_fanout *own = &route->fanouts[io->index];
+    cairn_list_remove(&own->in_use);
+    cairn_list_remove(&own->unvisited);
+    cairn_fanout_clear(&own->fanout);
+    cairn_route_release(route);
 }
 
 static void open_connection(cairn_io_context *io, const cairn_worker_message *message)
@@ -187,7 +259,7 @@ static void on_message(void *context, cairn_queue_node *node)
 {
     cairn_io_context *io = enter(context);
     cairn_worker_message *message = (cairn_worker_message *)node;
-    const uint32_t index = message->kind == CAIRN_WORKER_UPDATE
+    const uint32_t index = message->client == CAIRN_NO_ID
                                ? CAIRN_NO_INDEX
                                : cairn_index_map_get(&io->index_of_client, message->client);
     switch (message->kind) {
@@ -221,10 +293,11 @@ static void on_message(void *context, cairn_queue_node *node)
         free(message->cause);
         break;
     case CAIRN_WORKER_UPDATE:
-        cairn_fanout_apply(&io->fanout, &message->update, io->now);
-        if (message->update.kind == CAIRN_UPDATE_RATES) {
-            for_each_connection(io, note_new_rates);
-        }
+        apply_update(io, message->route, &message->update);
+        break;
+    case CAIRN_WORKER_ROUTE_CLOSED:
+        close_route(io, message->route, message->cause);
+        free(message->cause);
         break;
     }
     free(message);
@@ -235,9 +308,6 @@ static void on_stop(void *context)
     cairn_io_context *io = &((cairn_worker *)context)->io;
     run_write_queue(io, &io->priority_writes, UINT32_MAX);
     for_each_connection(io, cairn_connection_close);
-    for (uint32_t i = 0; i < CAIRN_CHANNELS; i++) {
-        cairn_channel_clear(&io->fanout.channels[i]);
-    }
 }
 
 cairn_worker *cairn_worker_create(cairn_service_shared *shared, uint32_t index, cairn_error *error)
@@ -255,7 +325,9 @@ cairn_worker *cairn_worker_create(cairn_service_shared *shared, uint32_t index, 
     io->settings = &shared->config.settings;
     io->loop = cairn_loop_thread_loop(worker->thread);
     io->on_socket = on_socket;
-    cairn_fanout_init(&io->fanout, &shared->stream);
+    io->index = index;
+    cairn_list_init(&io->fanouts_in_use);
+    cairn_list_init(&io->unvisited_fanouts);
     cairn_list_init(&io->priority_writes);
     cairn_list_init(&io->bulk_writes);
     uv_idle_init(io->loop, &worker->rounds);

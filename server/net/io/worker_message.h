@@ -24,7 +24,8 @@ typedef enum cairn_worker_message_kind {
     CAIRN_WORKER_EVENTS,
     CAIRN_WORKER_WELCOME,
     CAIRN_WORKER_DISMISSAL,
-    CAIRN_WORKER_UPDATE, /* from the encoder thread; the others are for `client` */
+    CAIRN_WORKER_UPDATE, /* these two are for `route`, and the others for `client` */
+    CAIRN_WORKER_ROUTE_CLOSED,
 } cairn_worker_message_kind;
 
 /* Owns its socket, its buffer, its cause or a reference to its state. */
@@ -32,6 +33,7 @@ typedef struct cairn_worker_message {
     cairn_queue_node node;
     cairn_worker_message_kind kind;
     cairn_id client;
+    cairn_route *route; /* retained by the message of its closing */
     union {
         struct {
             int socket;

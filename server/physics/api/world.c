@@ -157,6 +157,11 @@ uint64_t cairn_physics_hash(const cairn_physics *physics)
     return hash;
 }
 
+bool cairn_physics_is_at_rest(const cairn_physics *physics)
+{
+    return physics->awake.count == 0;
+}
+
 cairn_physics_stats cairn_physics_get_stats(const cairn_physics *physics)
 {
     cairn_physics_stats stats = physics->stats;

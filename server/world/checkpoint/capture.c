@@ -152,6 +152,9 @@ static void write_schedule(cairn_buffer *out, const cairn_script_schedule *sched
 static void write_scene(cairn_map_builder *map, const cairn_scene *scene)
 {
     cairn_write_binary(cairn_map_key(map, "scene"), cairn_buffer_bytes(&scene->source));
+    if (scene->is_from_client) {
+        cairn_write_bool(cairn_map_key(map, "from_client"), true);
+    }
     cairn_write_array(cairn_map_key(map, "files"), 2 * scene->assets.files.count);
     for (uint32_t i = 0; i < scene->assets.files.count; i++) {
         cairn_write_binary(map->out, cairn_buffer_bytes(&scene->assets.files.items[i].name));

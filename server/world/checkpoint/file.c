@@ -114,16 +114,6 @@ static bool write_synced(const char *path, cairn_checkpoint_kind kind, cairn_byt
     return written && closed;
 }
 
-/* Makes the rename durable. Not every file system can, so a failure is ignored. Changes `path`. */
-static void sync_folder(char *path)
-{
-    const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-}
-
 static bool replace_file(const char *path, cairn_checkpoint_kind kind, cairn_bytes payload,
                          cairn_error *error)
 {
@@ -136,7 +126,7 @@ static bool replace_file(const char *path, cairn_checkpoint_kind kind, cairn_byt
     }
     const bool replaced = write_synced(temporary, kind, payload) && rename(temporary, target) == 0;
     if (replaced) {
-        sync_folder(temporary);
+        cairn_folder_sync(dirname(temporary));
     } else {
         cairn_error_set(error, CAIRN_ERROR_IO, "cannot write the checkpoint %s: %s", path,
                         strerror(errno));

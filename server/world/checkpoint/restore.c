@@ -59,6 +59,9 @@ static bool restore_scene(restore_context *job)
     if (!to_binary(cairn_field(job->in, "scene"), &content)) {
         return cairn_refuse(job->in.error, "scene: missing");
     }
+    if (!cairn_read_bool(job->in, "from_client", &scene->is_from_client)) {
+        return false;
+    }
     cairn_buffer_append(&scene->source, content.data, content.size);
     cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
     const cairn_parse_context context = cairn_world_parse_context(job->world, &budget);

@@ -14,15 +14,19 @@ enum {
 
 /* ---- spawn ---- */
 
+cairn_work cairn_spawn_work(const cairn_body_spec *spec)
+{
+    return spec->count * (cairn_work)(CAIRN_WORK_PER_BODY + cairn_metadata_size(spec->metadata) /
+                                                                DEFINITION_BYTES_PER_WORK);
+}
+
 static bool read_spawn(void *arguments, cairn_fields in, const cairn_parse_context *context)
 {
     cairn_body_spec *spec = arguments;
     if (!cairn_body_spec_read(spec, cairn_fields_at(in, "body"), context)) {
         return cairn_fault_within(in.error, "body");
     }
-    const cairn_work each =
-        CAIRN_WORK_PER_BODY + cairn_metadata_size(spec->metadata) / DEFINITION_BYTES_PER_WORK;
-    return cairn_budget_spend(context->budget, each * spec->count,
+    return cairn_budget_spend(context->budget, cairn_spawn_work(spec),
                               spec->count > 1 ? "body.repeat" : "body", in.error);
 }
 

@@ -94,3 +94,6 @@ static inline bool cairn_call_charge(cairn_call *call, cairn_work work, const ch
     call->extra_work += work > most ? work - most : 0;
     return cairn_budget_spend(&call->budget, work > most ? most : work, key, call->error);
 }
+
+/* Of making all of its copies. */
+cairn_work cairn_spawn_work(const cairn_body_spec *spec);

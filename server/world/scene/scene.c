@@ -86,9 +86,11 @@ static bool read_script(cairn_script *script, cairn_fields scene,
     }
     for (uint32_t i = 0; i < count; i++) {
         cairn_array_push(script, (cairn_script_entry){.until = INFINITY});
+        const cairn_work spent = context->budget->spent;
         if (!read_entry(&script->items[i], cairn_fields_item(list, i), context)) {
             return cairn_fault_within(scene.error, "script[%u]", i);
         }
+        script->items[i].work = context->budget->spent - spent;
     }
     return true;
 }

@@ -16,7 +16,8 @@ typedef struct cairn_scene {
     CAIRN_ARRAY(cairn_joint_spec) joints;
     cairn_player_settings players;
     cairn_script script;
-    bool rewinds; /* the script has a query with `time` */
+    bool is_from_client; /* so its script is held to the limit on a command's work */
+    bool rewinds;        /* the script has a query with `time` */
 } cairn_scene;
 
 /* Fills the rest from `source` and `assets`. Free the scene whether or not this succeeds. */

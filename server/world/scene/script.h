@@ -11,6 +11,7 @@ typedef struct cairn_script_entry {
     double at;    /* seconds of world time */
     double every; /* zero for once */
     double until;
+    cairn_work work; /* that reading it was charged */
 } cairn_script_entry;
 
 /* A zeroed one is empty. Its commands point into the document that it was read from. */

@@ -89,7 +89,7 @@ Test(access, a_name_plays_where_anyone_may_command_or_guests_are_let_in)
 Test(access, a_token_names_its_player_and_is_refused_for_what_cannot_be_enforced)
 {
     static const char *const CASES[][2] = {{"{}", "ann"},
-                                           {"{\"world\": \"w\"}", "claim \"world\""},
+
                                            {"{\"layers\": 0}", "claim \"layers\""},
                                            {"{\"radius\": 9}", "claim \"radius\""}};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {

@@ -1,5 +1,5 @@
 /* The service on real sockets, with the test in the place of the world. */
-#include "server/net/service.h"
+#include "server/net/route.h"
 
 #include "proto/value/writer.h"
 #include "tests/server/net/buffering_transport.h"
@@ -24,6 +24,8 @@ static const cairn_web_asset ASSETS[] = {
 typedef struct fixture {
     cairn_service *service;
     cairn_loop_thread *backend;
+    cairn_route *route;
+    _Atomic cairn_id waiting; /* the last client that asked for the world "elsewhere" */
     uint16_t port;
     cairn_changes next; /* what `tick` publishes */
     cairn_backend_request *requests[MOST_REQUESTS];
@@ -50,6 +52,23 @@ static cairn_backend_request *next_request(fixture *own)
     return own->requests[own->taken++];
 }
 
+static void post_request(void *context, cairn_backend_request *request)
+{
+    cairn_loop_thread_post(((fixture *)context)->backend, &request->node);
+}
+
+static cairn_route *find_route(void *context, const char *world, cairn_id client,
+                               cairn_error *error)
+{
+    (void)error;
+    fixture *own = context;
+    if (strcmp(world, "elsewhere") == 0) {
+        own->waiting = client;
+        return NULL;
+    }
+    return cairn_route_retain(own->route);
+}
+
 static fixture *start_with(cairn_service_config config)
 {
     static const cairn_loop_callbacks callbacks = {"test", .on_message = keep_request,
@@ -61,9 +80,13 @@ static fixture *start_with(cairn_service_config config)
     own->port = listener.address.port;
     own->backend = cairn_loop_thread_create(&callbacks, own, &error);
     config.assets = ASSETS;
-    config.backend = own->backend;
+    config.find_route = find_route;
+    config.context = own;
+    config.default_world = CAIRN_DEFAULT_WORLD;
     own->service = cairn_service_start(&listener, &config, &error);
     cr_assert(own->service && cairn_loop_thread_start(own->backend, &error));
+    own->route =
+        cairn_route_open(own->service, &(cairn_route_config){.post = post_request, .context = own});
     return own;
 }
 
@@ -96,15 +119,15 @@ static void place(fixture *own, cairn_id id, double x)
 static void tick(fixture *own)
 {
     const cairn_changes after = {.epoch = own->next.epoch, .tick = own->next.tick + 1};
-    cairn_service_publish(own->service, &own->next);
+    cairn_route_publish(own->route, &own->next);
     own->next = after;
 }
 
 /* A new epoch, with bodies from id 1 on. Each tick is a state. */
 static void begin_world(fixture *own, uint32_t bodies, double rate)
 {
-    cairn_service_describe(own->service,
-                           (cairn_stream_description){{rate, CAIRN_DEFAULT_PRECISION}, rate});
+    cairn_route_describe(own->route,
+                         (cairn_stream_description){{rate, CAIRN_DEFAULT_PRECISION}, rate});
     own->next = (cairn_changes){.epoch = own->next.epoch + 1, .full = true};
     for (cairn_id id = 1; id <= bodies; id++) {
         const size_t offset = own->next.definitions.size;
@@ -264,8 +287,9 @@ Test(service, an_own_that_a_write_cuts_short_still_comes_whole_before_its_state)
         cairn_mailbox_put_own(join->mailbox, &(cairn_own){.body = 1, .inputs.seq = seq});
         place(own, 1, (double)seq);
         tick(own);
-        cr_assert_eq(cairn_wire_number(cairn_wire_await(wire, CAIRN_MESSAGE_OWN), "seq"), seq);
-        cr_assert_eq(cairn_wire_next_state(wire)->rows.items[0].pose.position.x, seq);
+        cr_assert_eq(cairn_wire_number(cairn_wire_await(wire, CAIRN_MESSAGE_OWN), "seq"),
+                     (double)seq);
+        cr_assert_eq(cairn_wire_next_state(wire)->rows.items[0].pose.position.x, (double)seq);
     }
     cairn_service_drop(own->service, join);
     cairn_wire_close(wire);

@@ -1,0 +1,149 @@
+#include "server/host/lifecycle.h"
+
+#include "common/containers/list.h"
+#include "common/os/clock.h"
+#include "server/host/loading.h"
+#include "server/host/state_dir.h"
+
+static const cairn_job_plan FINISHED = {.is_finished = true};
+
+void cairn_lifecycle_begin(cairn_host_entry *entry)
+{
+    cairn_host *host = entry->host;
+    entry->hosted.service = host->service;
+    entry->runner =
+        (cairn_runner){.hosted = &entry->hosted, .scheduler = host->pool, .job = &entry->job};
+    cairn_runner_start(&entry->runner, host->disk);
+    entry->phase = CAIRN_WORLD_RUNNING;
+    host->counters.opened++;
+}
+
+static void unregister(cairn_host_entry *entry)
+{
+    pthread_mutex_lock(&entry->host->lock);
+    cairn_registry_remove(entry);
+    pthread_mutex_unlock(&entry->host->lock);
+}
+
+static cairn_job_plan load(cairn_host_entry *entry)
+{
+    cairn_error error;
+    if (cairn_load_world(&entry->hosted, entry->scene, entry->epoch, &error)) {
+        cairn_lifecycle_begin(entry);
+        cairn_host_callback_call(entry->opened, NULL);
+        return cairn_runner_take_turn(&entry->runner);
+    }
+    unregister(entry);
+    cairn_host_callback_call(entry->opened, &error);
+    const cairn_world_closing *closing = entry->closing;
+    if (closing) {
+        cairn_host_callback_call(closing->done, &error);
+    }
+    cairn_host_entry_destroy(entry, NULL);
+    return FINISHED;
+}
+
+static bool put_folder_away(cairn_host_entry *entry, cairn_closing_kind kind, cairn_error *error)
+{
+    const cairn_hosted_world *hosted = &entry->hosted;
+    if (entry->phase == CAIRN_WORLD_RUNNING) {
+        if (kind == CAIRN_CLOSE_AND_SAVE) {
+            cairn_runner_rouse(&entry->runner);
+            cairn_checkpoint_scheduler_begin_final(&entry->runner.checkpoints);
+        }
+        if (!cairn_checkpoint_scheduler_settle(&entry->runner.checkpoints, error)) {
+            return false;
+        }
+    }
+    return kind != CAIRN_CLOSE_AND_DELETE || !hosted->state_path ||
+           cairn_state_dir_remove(hosted->settings->state_dir, hosted->name.text, error);
+}
+
+static void call_off_closing(cairn_host_entry *entry, const cairn_error *failure)
+{
+    pthread_mutex_lock(&entry->host->lock);
+    cairn_world_closing *closing = atomic_exchange(&entry->closing, NULL);
+    pthread_mutex_unlock(&entry->host->lock);
+    entry->is_winding_up = false;
+    cairn_host_callback_call(closing->done, failure);
+    free(closing);
+}
+
+static cairn_job_plan close_world(cairn_host_entry *entry)
+{
+    cairn_host *host = entry->host;
+    const cairn_world_closing *closing = entry->closing;
+    cairn_error error;
+    const bool is_put_away = put_folder_away(entry, closing->kind, &error);
+    if (!is_put_away) {
+        cairn_log_error(entry->hosted.log, "%s", error.message);
+    }
+    if (!is_put_away && closing->kind == CAIRN_CLOSE_AND_DELETE) {
+        call_off_closing(entry, &error);
+        return (cairn_job_plan){.due = 0};
+    }
+    unregister(entry);
+    host->counters.closed++;
+    cairn_log_info(entry->hosted.log, "closed: %s", closing->cause.message);
+    cairn_host_callback_call(closing->done, is_put_away ? NULL : &error);
+    if (entry->hosted.route) {
+        cairn_route_close(entry->hosted.route, &closing->cause);
+    }
+    cairn_host_entry_destroy(entry, host->service);
+    return FINISHED;
+}
+
+/* It goes through the directory, as a client's remove_world would. */
+static void check_time_to_live(cairn_host_entry *entry)
+{
+    cairn_host *host = entry->host;
+    const double ttl = host->settings.world_ttl;
+    if (ttl == 0 || entry->hosted.is_default || entry->has_expired ||
+        cairn_monotonic_seconds() - entry->runner.had_client_at < ttl) {
+        return;
+    }
+    entry->has_expired = true;
+    host->counters.expired++;
+    cairn_log_info(entry->hosted.log, "it has had no client for %g s (--world-ttl)", ttl);
+    const cairn_admin_command removal = {.op = CAIRN_ADMIN_REMOVE, .world = entry->hosted.name};
+    host->directory.perform(host->directory.context, cairn_duplicate(&removal, sizeof removal));
+}
+
+cairn_job_plan cairn_lifecycle_take_turn(cairn_job *job)
+{
+    cairn_host_entry *entry = CAIRN_CONTAINER_OF(job, cairn_host_entry, job);
+    if (entry->phase == CAIRN_WORLD_LOADING) {
+        cairn_job_plan plan = load(entry);
+        plan.due = !plan.is_finished && entry->closing ? 0 : plan.due;
+        return plan;
+    }
+    if (entry->is_winding_up) {
+        return close_world(entry);
+    }
+    if (entry->closing) { /* it may wait for the disk */
+        entry->is_winding_up = true;
+        return (cairn_job_plan){.due = 0, .at_least = CAIRN_JOB_MEDIUM};
+    }
+    if (entry->phase == CAIRN_WORLD_DAMAGED) {
+        return (cairn_job_plan){.due = INFINITY};
+    }
+    const cairn_job_plan plan = cairn_runner_take_turn(&entry->runner);
+    check_time_to_live(entry);
+    return plan;
+}
+
+void cairn_lifecycle_cut_short(cairn_host_entry *entry)
+{
+    cairn_error error;
+    cairn_error_set(&error, CAIRN_ERROR_UNAVAILABLE, "the server is stopping");
+    if (entry->phase == CAIRN_WORLD_LOADING) {
+        cairn_host_callback_call(entry->opened, &error);
+        entry->opened = (cairn_host_callback){0};
+    }
+    const cairn_world_closing *closing = entry->closing;
+    if (closing && closing->kind == CAIRN_CLOSE_UNSAVED) {
+        cairn_host_callback_call(closing->done, NULL);
+    } else if (closing) {
+        call_off_closing(entry, &error);
+    }
+}

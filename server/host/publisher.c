@@ -1,0 +1,39 @@
+#include "server/host/publisher.h"
+
+static void send_events(void *context, cairn_id client, cairn_bytes items, uint32_t count)
+{
+    const cairn_hosted_world *hosted = context;
+    cairn_service_send_events(hosted->service, client, hosted->stats.tick, items, count);
+}
+
+static void dismiss(void *context, cairn_id client, const cairn_error *cause)
+{
+    cairn_service_dismiss(((const cairn_hosted_world *)context)->service, client, cause);
+}
+
+void cairn_publish_events(cairn_hosted_world *hosted)
+{
+    const cairn_world_figures figures = cairn_world_get_figures(hosted->world);
+    cairn_stats_record_world(&hosted->stats, &figures);
+    cairn_world_take_events(hosted->world, send_events, hosted);
+    cairn_world_take_dismissals(hosted->world, dismiss, hosted);
+}
+
+void cairn_publish_all(cairn_hosted_world *hosted)
+{
+    cairn_publish_events(hosted);
+    if (cairn_route_wants_changes(hosted->route)) {
+        cairn_changes changes = {0};
+        cairn_world_take_changes(hosted->world, &changes);
+        changes.dropped_seconds = hosted->stats.dropped_seconds;
+        cairn_route_publish(hosted->route, &changes);
+    }
+}
+
+void cairn_publish_start(cairn_hosted_world *hosted)
+{
+    const cairn_host_settings *settings = hosted->settings;
+    const cairn_stream_format format = {settings->tick_rate, settings->precision};
+    cairn_route_describe(hosted->route, (cairn_stream_description){format, settings->send_rate});
+    cairn_publish_all(hosted);
+}
