@@ -152,6 +152,10 @@ enum {
  * in, and every move that takes it deeper is checked. */
 #define CAIRN_SUNK_FRACTION 0.75f
 
+/* Metres. Continuous collision takes a jointed body back this far alone, so that one which is
+ * pressed into a surface does not hold up its whole assembly. */
+#define CAIRN_LONE_REWIND_DISTANCE 0.003f
+
 /* A cosine. A contact keeps its warm start if its normal turns by under 26°. */
 #define CAIRN_SAME_NORMAL_COSINE 0.9f
 

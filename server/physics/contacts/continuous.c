@@ -2,6 +2,7 @@
 
 #include "common/math/rotation_vector.h"
 #include "server/physics/broadphase/bounds.h"
+#include "server/physics/contacts/assembly.h"
 #include "server/physics/state.h"
 
 enum {
@@ -15,6 +16,7 @@ typedef struct ccd_body {
 
 struct cairn_ccd {
     CAIRN_ARRAY(ccd_body) found;
+    cairn_assemblies assemblies; /* of those that have joints */
     uint32_t threads;
     cairn_index_array hits[]; /* by thread */
 };
@@ -32,6 +34,7 @@ void cairn_ccd_destroy(cairn_ccd *ccd)
         cairn_array_free(&ccd->hits[i]);
     }
     cairn_array_free(&ccd->found);
+    cairn_assemblies_free(&ccd->assemblies);
     free(ccd);
 }
 
@@ -72,6 +75,15 @@ static float time_of_impact_with(const cairn_physics *physics, uint32_t slot, ui
     return time_of_impact(body, vec3_sub(end, start), obstacle, safe_distance) < 1 ? fraction : 1;
 }
 
+/* Parts of one assembly are left to their contacts, or a flailing limb would stall it in flight. */
+static bool is_obstacle(const cairn_physics *physics, uint32_t slot, uint32_t other)
+{
+    const uint32_t assembly = cairn_assembly_of(&physics->ccd->assemblies, slot);
+    return (assembly == CAIRN_NO_INDEX ||
+            assembly != cairn_assembly_of(&physics->ccd->assemblies, other)) &&
+           cairn_bodies_collide(physics, slot, other);
+}
+
 static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     const cairn_physics *physics = context;
@@ -88,7 +100,7 @@ static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t wo
         }
         cairn_tree_search(&physics->broadphase.static_tree, path, hits, UINT32_MAX);
         for (uint32_t k = 0; k < hits->count; k++) {
-            if (cairn_bodies_collide(physics, traced->body, hits->items[k])) {
+            if (is_obstacle(physics, traced->body, hits->items[k])) {
                 traced->kept = cairn_min(
                     traced->kept, time_of_impact_with(physics, traced->body, hits->items[k]));
             }
@@ -111,6 +123,43 @@ static void flag_sunk_bodies(cairn_physics *physics)
     }
 }
 
+static int compare_times(const void *left, const void *right)
+{
+    const ccd_body *a = left;
+    const ccd_body *b = right;
+    return a->kept != b->kept ? (a->kept > b->kept) - (a->kept < b->kept)
+                              : (a->body > b->body) - (a->body < b->body);
+}
+
+/* Keeps those that hit something, with the earliest first, which then decides for its assembly. */
+static void sort_impacts(cairn_ccd *ccd)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ccd->found.count; i++) {
+        ccd->found.items[count] = ccd->found.items[i];
+        count += ccd->found.items[i].kept < 1;
+    }
+    ccd->found.count = count;
+    if (count > 1 && ccd->assemblies.members.count > 0) {
+        qsort(ccd->found.items, count, sizeof *ccd->found.items, compare_times);
+    }
+}
+
+static void rewind_to_impact(cairn_physics *physics, ccd_body traced)
+{
+    cairn_assemblies *assemblies = &physics->ccd->assemblies;
+    const cairn_motion_bound last = physics->motions.items[traced.body].last;
+    if (last.swing == CAIRN_TELEPORT_SWING) {
+        return; /* it has gone back with its assembly */
+    }
+    if (cairn_assembly_of(assemblies, traced.body) != CAIRN_NO_INDEX &&
+        vec3_length(last.shift) * (1 - traced.kept) > CAIRN_LONE_REWIND_DISTANCE) {
+        cairn_assembly_rewind(assemblies, physics, traced.body, traced.kept);
+    } else {
+        cairn_body_rewind(physics, traced.body, traced.kept);
+    }
+}
+
 void cairn_ccd_rewind_bodies(cairn_physics *physics)
 {
     cairn_ccd *ccd = physics->ccd;
@@ -120,18 +169,15 @@ void cairn_ccd_rewind_bodies(cairn_physics *physics)
         const uint32_t slot = cairn_awake_slot(physics, i);
         if (physics->nodes.items[slot].flags & CAIRN_BODY_NEEDS_CCD) {
             cairn_array_push(&ccd->found, (ccd_body){slot, 1});
+            if (physics->bodies.items[slot].first_joint != CAIRN_NO_INDEX) {
+                cairn_assemblies_add(&ccd->assemblies, physics, slot);
+            }
         }
     }
     cairn_workers_run(physics->workers, cast_bodies, physics, ccd->found.count, CCD_GRAIN);
+    sort_impacts(ccd);
     for (uint32_t i = 0; i < ccd->found.count; i++) {
-        const ccd_body traced = ccd->found.items[i];
-        if (traced.kept < 1) {
-            cairn_body *body = &physics->bodies.items[traced.body];
-            cairn_motion_bound *last = &physics->motions.items[traced.body].last;
-            body->center = position_add(body->center, vec3_scale(last->shift, traced.kept - 1));
-            *last =
-                (cairn_motion_bound){vec3_scale(last->shift, traced.kept), CAIRN_TELEPORT_SWING};
-            physics->nodes.items[traced.body].flags |= CAIRN_BODY_NEEDS_BOUNDS_CHECK;
-        }
+        rewind_to_impact(physics, ccd->found.items[i]);
     }
+    cairn_assemblies_clear(&ccd->assemblies);
 }

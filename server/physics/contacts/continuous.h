@@ -10,6 +10,6 @@ typedef struct cairn_ccd cairn_ccd;
 cairn_ccd *cairn_ccd_create(uint32_t threads);
 void cairn_ccd_destroy(cairn_ccd *ccd);
 
-/* Rewinds each body that is flagged CAIRN_BODY_NEEDS_CCD. It keeps its velocity, so the next step
- * finds and solves that contact. */
+/* Rewinds each body that is flagged CAIRN_BODY_NEEDS_CCD, with all that is jointed to it. They keep
+ * their velocities, so the next step finds and solves that contact. */
 void cairn_ccd_rewind_bodies(cairn_physics *physics);
