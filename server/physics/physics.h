@@ -164,6 +164,7 @@ typedef struct cairn_body_properties {
     uint8_t locks; /* cairn_lock bits */
     bool sensor;   /* reports overlaps, and pushes nothing */
     bool can_sleep;
+    bool kinematic_contacts; /* if it is kinematic, it also reports touching immovable bodies */
     bool is_character; /* a dynamic capsule that walks. It is kept upright, and has no `locks` */
     cairn_character_settings character;
     cairn_mass_distribution distribution;

@@ -123,6 +123,16 @@ static inline bool cairn_is_moving_kinematic(const cairn_physics *physics, uint3
     return (physics->nodes.items[body].flags & CAIRN_BODY_PERSISTENT_FLAGS) == CAIRN_BODY_IS_AWAKE;
 }
 
+/* Whether two bodies that are not dynamic have contacts, which are reported but never solved. */
+static inline bool cairn_reports_kinematic_contacts(const cairn_physics *physics, uint32_t a,
+                                                    uint32_t b)
+{
+    const cairn_body_properties *first = &physics->bodies.items[a].properties;
+    const cairn_body_properties *second = &physics->bodies.items[b].properties;
+    return (first->type == CAIRN_BODY_KINEMATIC && first->kinematic_contacts) ||
+           (second->type == CAIRN_BODY_KINEMATIC && second->kinematic_contacts);
+}
+
 /* Whether another body is solid to this one. */
 static inline bool cairn_bodies_collide(const cairn_physics *physics, uint32_t slot, uint32_t other)
 {

@@ -129,6 +129,7 @@ static bool is_same_kind(const cairn_body_properties *a, const cairn_body_proper
     return a->shape == b->shape && a->type == b->type && a->group == b->group &&
            a->mask == b->mask &&
            vec3_is_zero(vec3_sub(cairn_body_local_center(a), cairn_body_local_center(b))) &&
+           (a->kinematic_contacts == b->kinematic_contacts || a->type != CAIRN_BODY_KINEMATIC) &&
            a->sensor == b->sensor && a->is_character == b->is_character;
 }
 

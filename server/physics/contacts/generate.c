@@ -69,8 +69,9 @@ static float choose_fraction(const cairn_physics *physics, const cairn_pair *pai
     return relative_reach(physics, pair) < cairn_max(CAIRN_SLOP, radius / 10) ? 0.5f : 0;
 }
 
-/* Takes the gaps back to the start of the step, by the solver's own linearisation: gap -= J Δx. */
-static void rewind_gaps(cairn_contact *contact, const side *a, const side *b)
+/* Takes the gaps over the sides' advance, forwards or back, by the solver's own linearisation:
+ * gap += sign J Δx. */
+static void shift_gaps(cairn_contact *contact, const side *a, const side *b, float sign)
 {
     const cairn_vec3 on_a =
         vec3_add(a->advance.linear, vec3_cross(a->advance.angular, contact->arm_a));
@@ -82,7 +83,8 @@ static void rewind_gaps(cairn_contact *contact, const side *a, const side *b)
     const float along = vec3_dot(tilt, contact->tangent);
     const float across = vec3_dot(tilt, cairn_contact_bitangent(contact));
     for (uint32_t i = 0; i < contact->point_count; i++) {
-        contact->gaps[i] -= opening + along * contact->along[i] + across * contact->across[i];
+        contact->gaps[i] +=
+            sign * (opening + along * contact->along[i] + across * contact->across[i]);
     }
 }
 
@@ -146,7 +148,7 @@ static void collide_among_neighbours(const cairn_physics *physics, cairn_pair *p
                                      const side *b, cairn_collision *collision)
 {
     const bool b_is_immovable = !cairn_is_dynamic(physics, pair->bodies[1]);
-    if ((!b_is_immovable && cairn_is_dynamic(physics, pair->bodies[0])) ||
+    if (b_is_immovable != cairn_is_dynamic(physics, pair->bodies[0]) ||
         physics->nodes.items[pair->bodies[!b_is_immovable]].immovable_pairs < 2) {
         return;
     }
@@ -184,11 +186,22 @@ void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair
         cairn_contact_from_manifold(&fresh->contacts[i], &collision.manifolds[i], centers, shift);
         set_material(&fresh->contacts[i], body_a, body_b);
         if (fraction > 0) {
-            rewind_gaps(&fresh->contacts[i], &a, &b);
+            shift_gaps(&fresh->contacts[i], &a, &b, -1);
         }
     }
     inherit_forces(&physics->pairs, pair, fresh);
     pair->reuse_distance =
         cairn_min(CAIRN_REUSE_FRACTION * body_b->measures->outer_radius, CAIRN_MAX_REUSE_DISTANCE);
     pair->gap_error = 0;
+}
+
+void cairn_pair_generate_final_contacts(const cairn_physics *physics, cairn_pair *pair,
+                                        cairn_new_contacts *fresh)
+{
+    cairn_pair_generate_contacts(physics, pair, fresh);
+    const side a = place_side(physics, pair->bodies[0], 1);
+    const side b = place_side(physics, pair->bodies[1], 1);
+    for (uint32_t i = 0; i < fresh->count; i++) {
+        shift_gaps(&fresh->contacts[i], &a, &b, 1);
+    }
 }

@@ -14,3 +14,7 @@ typedef struct cairn_new_contacts {
  * changes nothing outside the pair, so it may run on many threads at once. */
 void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair,
                                   cairn_new_contacts *fresh);
+
+/* The same for two bodies that nothing can deflect, with the gaps of the step's end. */
+void cairn_pair_generate_final_contacts(const cairn_physics *physics, cairn_pair *pair,
+                                        cairn_new_contacts *fresh);

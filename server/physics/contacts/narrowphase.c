@@ -218,8 +218,13 @@ void cairn_narrowphase_update(cairn_physics *physics)
     }
 }
 
-static bool have_met(const cairn_pairs *pairs, const cairn_pair *pair)
+static bool have_met(const cairn_physics *physics, const cairn_pair *pair)
 {
+    if (!cairn_is_dynamic(physics, pair->bodies[0]) &&
+        !cairn_is_dynamic(physics, pair->bodies[1])) {
+        return true; /* the solver cannot have changed their paths */
+    }
+    const cairn_pairs *pairs = &physics->pairs;
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;
          index = pairs->contacts.items[index].next) {
         const cairn_contact *contact = &pairs->contacts.items[index];
@@ -241,7 +246,7 @@ static void drop_untouched(void *context, uint32_t begin, uint32_t end, uint32_t
             (pair->flags & CAIRN_PAIR_BREAKABLE) &&
             cairn_joints_between(physics, pair->bodies[0], pair->bodies[1]) != CAIRN_NOT_JOINTED;
         const bool met = pair->flags & CAIRN_PAIR_SENSOR ? cairn_sensor_was_crossed(physics, pair)
-                                                         : have_met(&physics->pairs, pair);
+                                                         : have_met(physics, pair);
         if (joined || !met) {
             indices[i] = CAIRN_NO_INDEX;
         }

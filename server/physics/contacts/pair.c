@@ -139,6 +139,12 @@ void cairn_pair_set_contacts(cairn_pairs *pairs, cairn_pair *pair, const cairn_c
     }
 }
 
+static bool is_harder(const cairn_contact *a, const cairn_contact *b)
+{
+    return a->impulse != b->impulse ? a->impulse > b->impulse
+                                    : cairn_contact_gap(a) < cairn_contact_gap(b);
+}
+
 /* Sums the pair's impulses, and places the event at the closest points of the hardest contact. */
 static void describe_touch(const cairn_physics *physics, const cairn_pair *pair, cairn_event *event)
 {
@@ -147,7 +153,7 @@ static void describe_touch(const cairn_physics *physics, const cairn_pair *pair,
     for (uint32_t index = pair->first_contact; index != CAIRN_NO_INDEX;
          index = contacts[index].next) {
         event->impulse += contacts[index].impulse;
-        hardest = contacts[index].impulse > hardest->impulse ? &contacts[index] : hardest;
+        hardest = is_harder(&contacts[index], hardest) ? &contacts[index] : hardest;
     }
     cairn_vec3 spread = {0, 0, 0};
     float closest = 0;

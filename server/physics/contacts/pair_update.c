@@ -56,29 +56,35 @@ static void overwrite_contacts(const cairn_pairs *pairs, const cairn_pair *pair,
     }
 }
 
-static void regenerate_contacts(const cairn_physics *physics, const cairn_motion_bound *closing,
-                                summary *sum, cairn_pair_change *change,
-                                cairn_narrowphase_output *output)
+static void store_contacts(const cairn_physics *physics, const cairn_new_contacts *fresh,
+                           uint32_t old_count, cairn_pair_change *change,
+                           cairn_narrowphase_output *output)
 {
     cairn_sorted_entry *entry = &physics->pairs.active.items[change->place];
-    cairn_pair *pair = &physics->pairs.all.items[entry->index];
-    const uint32_t old_count = sum->count;
-    cairn_new_contacts fresh;
-    cairn_pair_generate_contacts(physics, pair, &fresh);
-    entry->value = fresh.count == 0 ? fresh.distance : 0;
-    *sum = (summary){.gap = INFINITY, .closest = INFINITY};
-    for (uint32_t i = 0; i < fresh.count; i++) {
-        summarise(sum, &fresh.contacts[i], closing);
-    }
-    if (fresh.count == old_count) {
-        overwrite_contacts(&physics->pairs, pair, &fresh);
+    entry->value = fresh->count == 0 ? fresh->distance : 0;
+    if (fresh->count == old_count) {
+        overwrite_contacts(&physics->pairs, &physics->pairs.all.items[entry->index], fresh);
         return;
     }
     change->flags |= CAIRN_CHANGE_REPLACE;
     change->first_contact = output->new_contacts.count;
-    change->contact_count = (uint16_t)fresh.count;
+    change->contact_count = (uint16_t)fresh->count;
+    for (uint32_t i = 0; i < fresh->count; i++) {
+        cairn_array_push(&output->new_contacts, fresh->contacts[i]);
+    }
+}
+
+static void regenerate_contacts(const cairn_physics *physics, const cairn_motion_bound *closing,
+                                summary *sum, cairn_pair_change *change,
+                                cairn_narrowphase_output *output)
+{
+    const uint32_t index = physics->pairs.active.items[change->place].index;
+    cairn_new_contacts fresh;
+    cairn_pair_generate_contacts(physics, &physics->pairs.all.items[index], &fresh);
+    store_contacts(physics, &fresh, sum->count, change, output);
+    *sum = (summary){.gap = INFINITY, .closest = INFINITY};
     for (uint32_t i = 0; i < fresh.count; i++) {
-        cairn_array_push(&output->new_contacts, fresh.contacts[i]);
+        summarise(sum, &fresh.contacts[i], closing);
     }
 }
 
@@ -203,6 +209,30 @@ static void update_solid_pair(const cairn_physics *physics, uint32_t index,
     }
 }
 
+/* Neither body is dynamic. Their paths are known, so a touch that is foreseen is certain. */
+static void update_kinematic_pair(const cairn_physics *physics, uint32_t index,
+                                  cairn_pair_change *change, cairn_narrowphase_output *output)
+{
+    cairn_pair *pair = &physics->pairs.all.items[index];
+    const cairn_contact *contacts = physics->pairs.contacts.items;
+    uint32_t old_count = 0;
+    for (uint32_t i = pair->first_contact; i != CAIRN_NO_INDEX; i = contacts[i].next) {
+        old_count++;
+    }
+    cairn_new_contacts fresh;
+    cairn_pair_generate_final_contacts(physics, pair, &fresh);
+    store_contacts(physics, &fresh, old_count, change, output);
+    float gap = INFINITY;
+    for (uint32_t i = 0; i < fresh.count; i++) {
+        gap = cairn_min(gap, cairn_contact_gap(&fresh.contacts[i]));
+    }
+    if (pair->flags & CAIRN_PAIR_TOUCHING) {
+        change->flags |= gap > CAIRN_END_TOUCH_GAP ? CAIRN_CHANGE_END_TOUCH : 0;
+    } else if (gap <= CAIRN_SLOP) {
+        cairn_array_push(&output->may_touch, index);
+    }
+}
+
 static uint16_t update_sensor_pair(const cairn_physics *physics, cairn_sorted_entry *entry,
                                    cairn_narrowphase_output *output)
 {
@@ -248,6 +278,9 @@ static void update_pair(const cairn_physics *physics, uint32_t place,
     } else if ((nodes & CAIRN_BODY_IS_DYNAMIC) &&
                !is_left_to_mover(physics, &physics->pairs.all.items[entry->index])) {
         update_solid_pair(physics, entry->index, &change, output);
+    } else if (cairn_reports_kinematic_contacts(physics, cairn_pair_key_high(entry->key),
+                                                cairn_pair_key_low(entry->key))) {
+        update_kinematic_pair(physics, entry->index, &change, output);
     }
     if (change.flags != 0) {
         cairn_array_push(&output->changes, change);

@@ -177,7 +177,8 @@ static bool is_valid_pair(const cairn_physics *physics, const pair_cache *cache)
         return !(flags & CAIRN_PAIR_LINKED);
     }
     return !(flags & (CAIRN_PAIR_JOINTED | CAIRN_PAIR_SENSOR)) &&
-           (cairn_is_dynamic(physics, a) || cairn_is_dynamic(physics, b));
+           (cairn_is_dynamic(physics, a) || cairn_is_dynamic(physics, b) ||
+            (cairn_reports_kinematic_contacts(physics, a, b) && !(flags & CAIRN_PAIR_LINKED)));
 }
 
 static void load_pair(cairn_physics *physics, pair_cache *cache, cairn_archive *archive)

@@ -80,6 +80,7 @@ static void archive_body(cairn_archive *archive, body_record *body)
     if (archive->version >= 2) {
         CAIRN_ARCHIVE_FLOATS(archive, properties->gravity_scale);
         CAIRN_ARCHIVE_FLOATS(archive, properties->surface_velocity);
+        cairn_archive_flag(archive, &properties->kinematic_contacts);
         archive_distribution(archive, &properties->distribution);
         archive_character(archive, body);
     }

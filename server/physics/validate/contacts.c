@@ -54,9 +54,10 @@ static bool validate_pair(const cairn_physics *physics, uint32_t index, cairn_er
     if (pair->first_contact == CAIRN_NO_INDEX) {
         REQUIRE(!(pair->flags & CAIRN_PAIR_LINKED), "pair %u: is linked with no contact", index);
     } else {
-        REQUIRE((flags & CAIRN_BODY_IS_DYNAMIC) &&
-                    !(pair->flags & (CAIRN_PAIR_JOINTED | CAIRN_PAIR_SENSOR)),
-                "pair %u: has contacts but cannot collide", index);
+        REQUIRE(
+            ((flags & CAIRN_BODY_IS_DYNAMIC) || cairn_reports_kinematic_contacts(physics, a, b)) &&
+                !(pair->flags & (CAIRN_PAIR_JOINTED | CAIRN_PAIR_SENSOR)),
+            "pair %u: has contacts but cannot collide", index);
     }
     return true;
 }

@@ -52,6 +52,7 @@ static const property PROPERTIES[] = {
     PROPERTY(locks, LOCK_LIST),
     PROPERTY(gravity_scale, REAL),
     PROPERTY(surface_velocity, VECTOR),
+    PROPERTY(kinematic_contacts, SWITCH),
 };
 
 /* By place in PROPERTIES. */

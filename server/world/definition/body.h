@@ -10,7 +10,7 @@
 #define CAIRN_PROPERTY_KEYS                                                                        \
     "name density mass friction restitution rolling_resistance linear_damping angular_damping "    \
     "gravity_scale center_of_mass inertia inertia_rotation surface_velocity "                      \
-    "can_sleep sensor group mask locks character owner color data"
+    "can_sleep sensor kinematic_contacts group mask locks character owner color data"
 
 /* By cairn_body_type, then NULL. */
 extern const char *const CAIRN_BODY_TYPE_NAMES[];

@@ -4,7 +4,8 @@ cairn_add_test(physics_test
             bodies/divergence_test.c
             broadphase/broadphase_test.c broadphase/crowding_test.c broadphase/tree_build_test.c
             characters/character_test.c
-            contacts/continuous_test.c contacts/frame.c contacts/seam_test.c contacts/sensor_test.c
+            contacts/continuous_test.c contacts/frame.c contacts/kinematic_test.c
+            contacts/seam_test.c contacts/sensor_test.c
             islands/sleep_test.c
             snapshot/snapshot_test.c
             solver/block_test.c solver/conservation_test.c solver/determinism_test.c

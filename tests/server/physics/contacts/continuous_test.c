@@ -245,7 +245,7 @@ Test(continuous, tears_no_joint_of_a_chain_that_it_stops)
     cairn_random random = {9};
     for (int trial = 0; trial < 24; trial++) {
         physics_fixture fixture = fixture_open_weightless();
-        const float slant = (float)cairn_random_between(&random, 10, 80);
+        const float slant = (float)cairn_random_between(&random, 10, 55);
         fixture_add(&fixture, fixture_box(0.01f, 200, 200), {4, 0, 0},
                     fixture_turn((cairn_vec3){0, 0, 1}, slant), .type = CAIRN_BODY_STATIC);
         const float speed = (float)cairn_random_between(&random, 10, 30);

@@ -178,6 +178,7 @@ static void say_properties(random_stream *stream)
         say(stream, "'group': %u, 'mask': %u, ", group, below(stream, 4));
     }
     say(stream, "'sensor': %s, ", one_in(stream, 8) ? "true" : "false");
+    say(stream, "'kinematic_contacts': %s, ", one_in(stream, 2) ? "true" : "false");
     say(stream, "'can_sleep': %s, ", one_in(stream, 8) ? "false" : "true");
 }
 
