@@ -235,43 +235,39 @@ Test(continuous, nor_is_a_crate_by_a_kinematic_press)
     fixture_close(&fixture);
 }
 
-/* A rope of thin links, thrown so that it whips against a wall. */
-Test(continuous, tears_no_joint_of_a_chain_that_it_stops)
+/* A bar of welded links is struck off its centre, and one end is driven at a post within the step.
+ */
+Test(continuous, a_body_that_is_put_back_takes_what_is_jointed_to_it)
 {
-    enum {
-        LINKS = 8
-    };
     const cairn_vec3 end = {0, 0.15f, 0};
-    cairn_random random = {9};
-    for (int trial = 0; trial < 24; trial++) {
+    for (uint32_t trial = 0; trial < 9; trial++) {
+        const uint32_t links = 2 + trial % 3;
+        const double top = 0.3 * (links - 1);
         physics_fixture fixture = fixture_open_weightless();
-        const float slant = (float)cairn_random_between(&random, 10, 55);
-        fixture_add(&fixture, fixture_box(0.01f, 200, 200), {4, 0, 0},
-                    fixture_turn((cairn_vec3){0, 0, 1}, slant), .type = CAIRN_BODY_STATIC);
-        const float speed = (float)cairn_random_between(&random, 10, 30);
-        for (uint32_t i = 0; i < LINKS; i++) {
-            const cairn_body_handle link = fixture_add(&fixture, fixture_capsule(0.03f, 0.24f),
-                                                       {0, 0.3 * i, 0}, .velocity = {speed, 0, 0});
+        const cairn_body_handle *bodies = NULL;
+        for (uint32_t i = 0; i < links; i++) {
+            fixture_add(&fixture, fixture_capsule(0.03f, 0.24f), {0, 0.3 * i, 0}, .mass = 1);
+            bodies = fixture.bodies.items;
             if (i > 0) {
-                fixture_join(&fixture,
-                             fixture_joint_def(&fixture, CAIRN_JOINT_BALL, link,
-                                               fixture.bodies.items[i],
-                                               (cairn_position){0, 0.3 * i - 0.15, 0}, end));
+                fixture_join(&fixture, fixture_joint_def(
+                                           &fixture, CAIRN_JOINT_FIXED, bodies[i], bodies[i - 1],
+                                           (cairn_position){0, 0.3 * i - 0.15, 0}, end));
             }
         }
-        const cairn_vec3 back =
-            quat_rotate(fixture_turn((cairn_vec3){0, 0, 1}, slant), (cairn_vec3){1, 0, 0});
-        for (FIXTURE_STEPS(&fixture, 1)) {
-            for (uint32_t i = 1; i < LINKS; i++) {
-                const cairn_pose a = fixture_state(&fixture, fixture.bodies.items[i]).pose;
-                const cairn_pose b = fixture_state(&fixture, fixture.bodies.items[i + 1]).pose;
-                const cairn_vec3 arms =
-                    vec3_add(quat_rotate(a.rotation, end), quat_rotate(b.rotation, end));
-                assert_near(vec3_length(vec3_sub(position_sub(b.position, a.position), arms)), 0,
-                            0.015);
-                cr_assert_lt(vec3_dot(position_sub(a.position, (cairn_position){4, 0, 0}), back),
-                             0);
-            }
+        fixture_add(&fixture, fixture_box(0.01f, 0.3f, 1), {0.15, top + 0.05, 0},
+                    .type = CAIRN_BODY_STATIC);
+        fixture_add(&fixture, fixture_sphere(0.05f), {-0.09, top * (0.5 + 0.02 * trial), 0},
+                    .velocity = {15, 0, 0}, .mass = 100, .restitution = 1);
+        fixture_run(&fixture, fixture.dt);
+        bodies = fixture.bodies.items;
+        assert_near(fixture_position(&fixture, bodies[links - 1]).x, 0.115, 0.002);
+        for (uint32_t i = 1; i < links; i++) {
+            const cairn_pose a = fixture_state(&fixture, bodies[i - 1]).pose;
+            const cairn_pose b = fixture_state(&fixture, bodies[i]).pose;
+            const cairn_vec3 arms =
+                vec3_add(quat_rotate(a.rotation, end), quat_rotate(b.rotation, end));
+            assert_near(vec3_length(vec3_sub(position_sub(b.position, a.position), arms)), 0,
+                        0.003);
         }
         fixture_close(&fixture);
     }
