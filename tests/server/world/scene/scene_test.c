@@ -39,8 +39,8 @@ Test(scene, every_body_key_is_kept)
     "'velocity': [1, 0, 0], 'angular_velocity': [0, 2, 0], 'type': 'kinematic', 'mass': 7, "       \
     "'friction': 0.1, 'restitution': 0.2, 'rolling_resistance': 0.3, 'linear_damping': 0.4, "      \
     "'angular_damping': 0.5, 'can_sleep': false, 'sensor': true, 'group': 2, 'mask': 5, "          \
-    "'kinematic_contacts': true, "                                                                 \
-    "'locks': ['y', 'rotation_x'], 'color': '#A0b1c2', 'data': {'team': [1, 'red']}}"
+    "'locks': ['y', 'rotation_x'], 'kinematic_contacts': true, "                                   \
+    "'color': '#A0b1c2', 'data': {'team': [1, 'red']}}"
     rig test = rig_open("{'bodies': [" EVERY_KEY "]}");
     rig_expect_json(rig_at(rig_do(&test, "{'op': 'describe', 'body': 'a'}"), "body"), EVERY_KEY);
     rig_close(&test);
