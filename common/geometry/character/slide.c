@@ -42,6 +42,9 @@ cairn_blockers cairn_slide(cairn_motion *motion, cairn_sweep sweep)
         sweep.from = motion->center;
         sweep.shift = dvec3_scale(cairn_deflect(motion, &planes, wanted), left);
         sweep.remaining = timed * left;
+        if (timed == 0 && planes.count > 0 && dvec3_length(sweep.shift) < MOVER_CONTACT_DISTANCE) {
+            break; /* it is wedged */
+        }
         cairn_touch touch;
         const bool hit = cairn_sweep_capsule(&motion->around, &sweep, &touch);
         motion->center = dvec3_add_scaled(motion->center, sweep.shift, hit ? touch.fraction : 1);
@@ -87,8 +90,13 @@ static void leave_overlaps(cairn_motion *motion, cairn_obstacle_kind kind, bool 
         }
         /* Characters that were put on one spot all leave it the same way, through each other. */
         const bool passes = kind == CAIRN_OBSTACLE_DYNAMIC && overlap.depth > motion->around.radius;
+        const cairn_dvec3 before = motion->center;
         cairn_slide(motion, (cairn_sweep){.shift = way_out(motion, &overlap, on_ground),
                                           .last_kind = passes ? CAIRN_OBSTACLE_MOVING : kind});
+        if (kind == CAIRN_OBSTACLE_DYNAMIC &&
+            dvec3_length(dvec3_sub(motion->center, before)) < MOVER_DYNAMIC_OVERLAP) {
+            return; /* it is free, or hemmed in until others have moved */
+        }
     }
 }
 

@@ -86,7 +86,8 @@ bool cairn_character_walks_alone(const cairn_physics *physics, uint32_t slot, ui
     return true;
 }
 
-const cairn_sorted_list *cairn_character_list_neighbours(cairn_physics *physics, uint32_t slot)
+const cairn_sorted_list *cairn_character_list_neighbours(cairn_physics *physics, uint32_t slot,
+                                                         bool with_characters)
 {
     cairn_sorted_list *neighbours = &physics->characters.neighbours;
     cairn_sorted_list_clear(neighbours);
@@ -95,7 +96,8 @@ const cairn_sorted_list *cairn_character_list_neighbours(cairn_physics *physics,
         const cairn_pair *pair = &physics->pairs.all.items[index];
         const uint32_t other = cairn_pair_other(pair, slot);
         if ((pair->flags & (CAIRN_PAIR_LINKED | CAIRN_PAIR_BREAKABLE)) == CAIRN_PAIR_LINKED &&
-            cairn_is_dynamic(physics, other)) {
+            cairn_is_dynamic(physics, other) &&
+            (with_characters || !physics->bodies.items[other].character)) {
             cairn_array_push(neighbours, (cairn_sorted_entry){.key = other, .index = index});
         }
     }

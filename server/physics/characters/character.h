@@ -78,7 +78,8 @@ bool cairn_character_walks_alone(const cairn_physics *physics, uint32_t slot, ui
 /* A character's solid pairs with dynamic bodies, keyed by those bodies' slots. The order of a
  * body's own list is not kept by a snapshot, so no result may follow it. Good until the next call.
  */
-const cairn_sorted_list *cairn_character_list_neighbours(cairn_physics *physics, uint32_t slot);
+const cairn_sorted_list *cairn_character_list_neighbours(cairn_physics *physics, uint32_t slot,
+                                                         bool with_characters);
 
 void cairn_characters_free(cairn_characters *characters);
 

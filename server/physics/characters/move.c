@@ -89,12 +89,11 @@ static void take_blows(const cairn_physics *physics, const cairn_walker *walker,
 static void take_all_blows(cairn_physics *physics, const cairn_walker *walker,
                            cairn_character_state *state)
 {
-    const cairn_sorted_list *neighbours = cairn_character_list_neighbours(physics, walker->slot);
+    const cairn_sorted_list *neighbours =
+        cairn_character_list_neighbours(physics, walker->slot, false);
     for (uint32_t i = 0; i < neighbours->count; i++) {
-        const uint32_t other = (uint32_t)neighbours->items[i].key;
-        const uint64_t id = id_of(physics, other);
-        if (!physics->bodies.items[other].character && id != state->ground &&
-            id != walker->state.ground) {
+        const uint64_t id = id_of(physics, (uint32_t)neighbours->items[i].key);
+        if (id != state->ground && id != walker->state.ground) {
             take_blows(physics, walker, &physics->pairs.all.items[neighbours->items[i].index],
                        state);
         }

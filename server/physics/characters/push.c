@@ -135,7 +135,8 @@ static void push_neighbours(cairn_physics *physics, const cairn_walker *walker)
     const bool on_dynamic =
         cairn_body_exists(physics, ground) && cairn_is_dynamic(physics, ground.slot);
     effort total = {body->properties.character.push_force};
-    const cairn_sorted_list *neighbours = cairn_character_list_neighbours(physics, walker->slot);
+    const cairn_sorted_list *neighbours =
+        cairn_character_list_neighbours(physics, walker->slot, true);
     for (uint32_t i = 0; i < neighbours->count; i++) {
         if (!on_dynamic || neighbours->items[i].key != ground.slot) {
             push_pair(physics, walker, &physics->pairs.all.items[neighbours->items[i].index],
