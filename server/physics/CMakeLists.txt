@@ -16,7 +16,8 @@ cairn_add_library(cairn_physics
             solver/bodies/integrate.c solver/bodies/load.c solver/bodies/store.c
             solver/articulations/active_set.c solver/articulations/articulations.c
             solver/articulations/cholesky.c solver/articulations/ordering.c
-            solver/articulations/system.c solver/articulations/transfer.c
+            solver/articulations/passivity.c solver/articulations/system.c
+            solver/articulations/transfer.c
             solver/joints/batching.c solver/joints/breaking.c
             support/sorted_list.c support/workers.c
             validate/bodies.c validate/broadphase.c validate/contacts.c validate/islands.c

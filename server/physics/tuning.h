@@ -230,6 +230,13 @@ enum {
 #define CAIRN_DIRECT_LOAD 400.0f
 #define CAIRN_DIRECT_LASTING_GAP 0.001f
 
+/* The factor on the angular errors and torques of a hinge, slider or weld with more beyond it. */
+#define CAIRN_JOINT_LEVERAGE 8.0f
+
+/* The most that one step counts towards a lasting load or gap, as a multiple of that or of its
+ * threshold. */
+#define CAIRN_LASTING_RISE 2.5f
+
 /* Metres. The direct solver leaves a smaller gap alone. */
 #define CAIRN_JOINT_SLOP 1e-5f
 
@@ -241,6 +248,11 @@ enum {
 /* The direct solver starts again if its impulses call for this many times the damping that it used.
  * A swing stays stable up to 2.7 times. */
 #define CAIRN_DIRECT_DAMPING_SLACK 2.0
+
+/* The fraction of an articulation's kinetic energy that its passive rows may add in a sub-step,
+ * which is the error of a smooth motion. A new joint's bodies must first turn onto their arcs. */
+#define CAIRN_PASSIVE_WORK 1e-4
+#define CAIRN_NEW_JOINT_WORK 1e-2
 
 enum {
     /* Factorisations in one direct solve. After the first few, motors and limits may only leave the

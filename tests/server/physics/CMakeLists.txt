@@ -9,7 +9,9 @@ cairn_add_test(physics_test
             islands/sleep_test.c
             snapshot/snapshot_test.c
             solver/block_test.c solver/conservation_test.c solver/determinism_test.c
-            solver/energy_test.c solver/friction_test.c solver/joints_test.c
+            solver/energy_test.c solver/friction_test.c
+            solver/articulations/articulations_test.c solver/joints/drives_test.c
+            solver/joints/joints_test.c solver/joints/mechanisms_test.c
             solver/restitution_test.c solver/stacking_test.c
             support/support_test.c
             validate/validate_test.c

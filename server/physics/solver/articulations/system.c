@@ -215,6 +215,7 @@ static bool update_damping(cairn_joint_system *system, double time, double slack
                                      time * body->stiffness.angular[k], slack);
         }
     }
+    system->any_damped |= changed;
     return changed;
 }
 
@@ -226,15 +227,15 @@ static void fix_inequalities(cairn_joint_system *system)
     }
 }
 
-void cairn_system_solve(cairn_joint_system *system, const cairn_articulation_job *job)
+/* Solves until the active set and D agree with the solution. */
+static void find_solution(cairn_joint_system *system, cairn_solve_level level, double time,
+                          bool reconciles)
 {
-    const double time = job->level == CAIRN_SOLVE_VELOCITIES ? job->context->substep : 1;
     cairn_guess_active_set(system->rows.items, system->rows.count);
-    update_damping(system, time, 1);
     for (int iteration = 1;; iteration++) {
         factorise(system);
-        if (iteration == 1 && system->may_be_redundant) {
-            reconcile_targets(system, job->level);
+        if (iteration == 1 && reconciles) {
+            reconcile_targets(system, level);
         }
         solve_active_rows(system);
         if (iteration == CAIRN_DIRECT_ITERATIONS) {
@@ -249,5 +250,17 @@ void cairn_system_solve(cairn_joint_system *system, const cairn_articulation_job
         if (iteration == CAIRN_DIRECT_ITERATIONS - 1) {
             fix_inequalities(system);
         }
+    }
+}
+
+void cairn_system_solve(cairn_joint_system *system, const cairn_articulation_job *job)
+{
+    const bool velocities = job->level == CAIRN_SOLVE_VELOCITIES;
+    const double time = velocities ? job->context->substep : 1;
+    update_damping(system, time, 1);
+    find_solution(system, job->level, time, system->may_be_redundant);
+    if (velocities && cairn_system_adds_energy(system)) {
+        cairn_system_make_dissipative(system);
+        find_solution(system, job->level, time, false);
     }
 }

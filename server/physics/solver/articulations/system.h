@@ -80,12 +80,20 @@ typedef struct cairn_joint_system {
     CAIRN_ARRAY(double) rates;                /* J u, by row */
     cairn_block_matrix matrix;
     bool may_be_redundant; /* it has a loop, or a body with a lock */
+    bool any_damped;       /* D is not zero */
+    bool any_new;          /* a joint is in its first sub-step */
 } cairn_joint_system;
 
 void cairn_system_load(cairn_joint_system *system, const cairn_articulation_job *job);
 void cairn_system_solve(cairn_joint_system *system, const cairn_articulation_job *job);
 void cairn_system_store(const cairn_joint_system *system, const cairn_articulation_job *job);
 void cairn_system_free(cairn_joint_system *system);
+
+/* Whether the solution's locked rows, limits, friction and D together do work on the bodies. */
+bool cairn_system_adds_energy(const cairn_joint_system *system);
+
+/* Gives up curvature and ū, after which they can only take energy away. */
+void cairn_system_make_dissipative(cairn_joint_system *system);
 
 /* Moves rows between the active set and their bounds, by the last solution, and gives whether any
  * moved. `rates` are those of that solution. Without `may_activate`, rows only leave the set. */

@@ -118,6 +118,7 @@ static void load_joint(cairn_joint_system *system, const cairn_articulation_job 
     a.sign = 1;
     b.arm = equations.arm_b;
     b.sign = -1;
+    system->any_new |= equations.is_new;
     const uint32_t first = system->rows.count;
     cairn_array_resize(&system->rows, first + equations.count);
     for (uint32_t i = 0; i < equations.count; i++) {
@@ -172,7 +173,7 @@ void cairn_system_load(cairn_joint_system *system, const cairn_articulation_job 
     system->matrix =
         (cairn_block_matrix){job->columns, size, system->blocks.items, system->blocks.items + size};
     system->joints.count = system->rows.count = 0;
-    system->may_be_redundant = false;
+    system->may_be_redundant = system->any_damped = system->any_new = false;
     for (uint32_t column = 0; column < size; column++) {
         load_body(system, job, column);
     }

@@ -36,6 +36,7 @@ static void get_equations(cairn_solver_context *context, uint32_t place, cairn_s
     out->arm_a = lanes3_at(job.batch->a.arm, lane);
     out->arm_b = lanes3_at(job.batch->b.arm, lane);
     out->length = is_length ? job.rows[0].at.value[lane] : 0;
+    out->is_new = context->substeps_done == 0 && job.batch->is_new[lane] > 0;
     out->count = 0;
     for (int row = 0; row < job.form.locked; row++) {
         cairn_joint_equation *equation = &out->items[out->count++];

@@ -30,6 +30,7 @@ typedef struct cairn_joint_equation {
 typedef struct cairn_joint_equations {
     cairn_vec3 arm_a, arm_b;
     float length; /* a distance joint's, and otherwise zero */
+    bool is_new;  /* this is its first sub-step */
     uint32_t count;
     cairn_joint_equation items[CAIRN_MAX_JOINT_EQUATIONS];
 } cairn_joint_equations;

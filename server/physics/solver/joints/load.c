@@ -65,6 +65,21 @@ static cairn_quat goal_of(const cairn_joint_def *def)
     return quat_normalize(quat_mul(quat_inverse(first), quat_mul(def->target_rotation, first)));
 }
 
+static bool is_leaf(const cairn_solver_context *context, uint32_t body)
+{
+    return body != CAIRN_SOLVER_GROUND && body <= context->group->bodies.count &&
+           __builtin_popcount(context->contact_totals.items[body].joint_colours) == 1;
+}
+
+/* An error in a locked rotation moves all that lies beyond the joint, and not just its own body. */
+CAIRN_INLINE float leverage_of(joint_job job, cairn_constraint_ref ref)
+{
+    const bool locks_rotation = !job.form.plain && (job.structure->layout.locked & CAIRN_ROTATIONS);
+    return locks_rotation && !is_leaf(job.context, ref.a) && !is_leaf(job.context, ref.b)
+               ? CAIRN_JOINT_LEVERAGE
+               : 1;
+}
+
 /* The warm start is the last reaction, eased towards its mean as a contact's is. */
 CAIRN_INLINE void load_reaction(lane_start *start, const cairn_joint *joint,
                                 const cairn_solver_context *context, cairn_vec3 pivot)
@@ -98,12 +113,14 @@ CAIRN_INLINE void load_lane(joint_job job, int lane, const cairn_joint *joint, l
     const cairn_body *first = a.body ? a.body : b.body;
     const cairn_body *second = b.body ? b.body : a.body;
     const float radii[] = {first->measures->outer_radius, second->measures->outer_radius};
-    start->anchor_a_size = quad_of(a.frame.position, cairn_max(radii[0], radii[1]));
+    const float leverage = leverage_of(job, job.refs[lane]);
+    start->anchor_a_size = quad_of(a.frame.position, leverage * cairn_max(radii[0], radii[1]));
     start->anchor_b_camber = quad_of(b.frame.position, frames->camber);
     start->offset_force_load = quad_of(position_sub(a.center, b.center),
                                        cairn_max(first->inverse_mass, second->inverse_mass));
     start->pivot_torque_load =
-        quad_of(pivot, cairn_max(first->inverse_mass / radii[0], second->inverse_mass / radii[1]));
+        quad_of(pivot, leverage * cairn_max(first->inverse_mass / radii[0],
+                                            second->inverse_mass / radii[1]));
     start->frame_a = a.frame.rotation;
     start->frame_b = b.frame.rotation;
     const bool has_goal = joint->layout.type == CAIRN_JOINT_BALL && joint->layout.servos != 0;

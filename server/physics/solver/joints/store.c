@@ -152,6 +152,12 @@ static float ease(float mean, float value, float fraction)
     return fabsf(eased) < 1e-20f ? 0 : eased;
 }
 
+/* A mean that passes `threshold` only after some steps above it, however great a single blow is. */
+static float lasting(float mean, float value, float fraction, float threshold)
+{
+    return ease(mean, cairn_min(value, CAIRN_LASTING_RISE * cairn_max(mean, threshold)), fraction);
+}
+
 static cairn_vec3 ease_vector(cairn_vec3 mean, cairn_vec3 value, float fraction)
 {
     return (cairn_vec3){ease(mean.x, value.x, fraction), ease(mean.y, value.y, fraction),
@@ -177,9 +183,10 @@ CAIRN_INLINE void store_lane(joint_job job, int lane, const joint_outcome *outco
     solved->usual_reaction =
         (cairn_twist){ease_vector(solved->usual_reaction.linear, force, fraction),
                       ease_vector(solved->usual_reaction.angular, torque, fraction)};
+    const float load = outcome->specific_load[lane];
     solved->specific_load =
-        ease(solved->specific_load, outcome->specific_load[lane], joint->settled ? fraction : 1);
-    solved->gap = ease(solved->gap, job.batch->gap[lane], fraction);
+        joint->settled ? lasting(solved->specific_load, load, fraction, CAIRN_DIRECT_LOAD) : load;
+    solved->gap = lasting(solved->gap, job.batch->gap[lane], fraction, CAIRN_DIRECT_LASTING_GAP);
     if (!job.form.plain) {
         joint->def.frames.angle = job.batch->angle[lane];
         joint->def.frames.outer_angle = job.batch->outer_angle[lane];

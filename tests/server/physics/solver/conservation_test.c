@@ -69,3 +69,30 @@ Test(conservation, damping_is_a_rate_per_second)
     assert_near(fixture_state(&fixture, crate).angular_velocity.y, 2 * exp(-1), 0.002);
     fixture_close(&fixture);
 }
+
+Test(conservation, a_thrown_stick_keeps_its_angular_momentum_alone_or_jointed)
+{
+    for (int sticks = 1; sticks <= 3; sticks++) {
+        physics_fixture fixture = fixture_open_weightless();
+        for (int i = 0; i < sticks; i++) {
+            const cairn_body_handle stick = fixture_add(
+                &fixture, fixture_box(0.3f, 0.03f, 0.03f), {0.3 * i, 0, 0},
+                .velocity = {0, 0, -1.8f * (float)i}, .spin = {60, 6, 0}, .sensor = true);
+            if (i > 0) {
+                fixture_join(&fixture,
+                             fixture_joint_def(
+                                 &fixture, i == 1 ? CAIRN_JOINT_FIXED : CAIRN_JOINT_BALL, stick,
+                                 fixture.bodies.items[i - 1],
+                                 (cairn_position){0.3 * i - 0.15, 0, 0}, (cairn_vec3){1, 0, 0}));
+            }
+        }
+        const fixture_totals before = fixture_total(&fixture);
+        fixture_run(&fixture, 10);
+        const fixture_totals after = fixture_total(&fixture);
+        assert_near(vec3_length(vec3_sub(after.angular_momentum, before.angular_momentum)) /
+                        vec3_length(before.angular_momentum),
+                    0, 0.01);
+        assert_near(after.energy / before.energy, 1, 0.02);
+        fixture_close(&fixture);
+    }
+}
