@@ -266,6 +266,10 @@ enum {
 /* m/s². As CAIRN_LOAD_PER_DOUBLING, for joints that the direct solver cannot take. */
 #define CAIRN_JOINT_LOAD_PER_DOUBLING 1500.0f
 
+/* m/s. A jointed body that is struck faster would move 15 mm from its neighbours in a sub-step. Its
+ * island gets twice the sub-steps for each doubling of that. */
+#define CAIRN_JOINT_IMPACT_PER_DOUBLING 5.4f
+
 /* Times that an island is solved in one step, each without the joints that have broken so far. The
  * first half break only those whose overload is at least this fraction of the island's worst. */
 enum {

@@ -24,6 +24,7 @@ typedef struct cairn_island {
     uint8_t doublings;              /* of its sub-steps */
     float reach;                    /* the farthest that any of its bodies is expected to move */
     float contact_load, joint_load; /* the greatest specific loads */
+    float joint_impact;             /* m/s: the fastest that a jointed body is struck */
     cairn_load_sums loads;
     float overload; /* of its worst joint, while that is being sought */
     uint32_t group;

@@ -32,6 +32,26 @@ static void scan_bodies(cairn_solver_plan *plan, cairn_physics *physics)
     }
 }
 
+/* Gives whether the contact's load counts as a joint's. A sag tilts a stack, but does no harm under
+ * a wheel or a limb, whose joints keep it in place. A blow to one must be passed on in time. */
+static bool scan_jointed_contact(const cairn_physics *physics, const cairn_active_contact *active,
+                                 cairn_island *island)
+{
+    const cairn_body *a = &physics->bodies.items[active->a];
+    const cairn_body *b = &physics->bodies.items[active->b];
+    if ((active->flags & CAIRN_CONTACT_IS_IMPACT) &&
+        (a->first_joint != CAIRN_NO_INDEX || b->first_joint != CAIRN_NO_INDEX)) {
+        const cairn_vec3 normal = physics->pairs.contacts.items[active->contact].normal;
+        const float closing = vec3_dot(vec3_sub(a->velocity.linear, b->velocity.linear), normal);
+        island->joint_impact = cairn_max(island->joint_impact, closing);
+    }
+    if ((a->inverse_mass > b->inverse_mass ? a : b)->first_joint == CAIRN_NO_INDEX) {
+        return false;
+    }
+    island->joint_load = cairn_max(island->joint_load, active->specific_load);
+    return true;
+}
+
 static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)
 {
     cairn_body_node *nodes = physics->nodes.items;
@@ -41,8 +61,10 @@ static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)
         const uint32_t body = cairn_dynamic_body_of(active);
         plan->contact_groups.items[i] = nodes[body].island;
         cairn_island *island = &physics->islands.all.items[plan->contact_groups.items[i]];
-        island->contact_load = cairn_max(island->contact_load, active->specific_load);
         island->flags |= active->flags;
+        if (physics->joints.awake.count == 0 || !scan_jointed_contact(physics, active, island)) {
+            island->contact_load = cairn_max(island->contact_load, active->specific_load);
+        }
         if (active->unweighted_load > CAIRN_LIGHT_LOAD) {
             cairn_load_sums_add(&island->loads, active);
         }
