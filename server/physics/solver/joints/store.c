@@ -164,6 +164,11 @@ static cairn_vec3 ease_vector(cairn_vec3 mean, cairn_vec3 value, float fraction)
                         ease(mean.z, value.z, fraction)};
 }
 
+CAIRN_INLINE bool has_contacts(joint_job job, uint32_t body)
+{
+    return body != CAIRN_SOLVER_GROUND && job.context->contact_totals.items[body].colours != 0;
+}
+
 CAIRN_INLINE void store_lane(joint_job job, int lane, const joint_outcome *outcome)
 {
     cairn_joint *joint = &job.context->physics->joints.all.items[job.refs[lane].index];
@@ -186,7 +191,10 @@ CAIRN_INLINE void store_lane(joint_job job, int lane, const joint_outcome *outco
     const float load = outcome->specific_load[lane];
     solved->specific_load =
         joint->settled ? lasting(solved->specific_load, load, fraction, CAIRN_DIRECT_LOAD) : load;
-    solved->gap = lasting(solved->gap, job.batch->gap[lane], fraction, CAIRN_DIRECT_LASTING_GAP);
+    /* Undoing an overlap opens a gap too, which no better solve of the joints would prevent. */
+    const bool pushed = has_contacts(job, job.refs[lane].a) || has_contacts(job, job.refs[lane].b);
+    solved->gap =
+        lasting(solved->gap, pushed ? 0 : job.batch->gap[lane], fraction, CAIRN_DIRECT_LASTING_GAP);
     if (!job.form.plain) {
         joint->def.frames.angle = job.batch->angle[lane];
         joint->def.frames.outer_angle = job.batch->outer_angle[lane];
