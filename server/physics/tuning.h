@@ -266,6 +266,9 @@ enum {
 /* m/s². As CAIRN_LOAD_PER_DOUBLING, for joints that the direct solver cannot take. */
 #define CAIRN_JOINT_LOAD_PER_DOUBLING 1500.0f
 
+/* Metres. A net whose joints stay further apart gets twice the sub-steps for each doubling. */
+#define CAIRN_JOINT_GAP_PER_DOUBLING 0.025f
+
 /* m/s. A jointed body that is struck faster would move 15 mm from its neighbours in a sub-step. Its
  * island gets twice the sub-steps for each doubling of that. */
 #define CAIRN_JOINT_IMPACT_PER_DOUBLING 5.4f

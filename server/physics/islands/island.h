@@ -25,6 +25,7 @@ typedef struct cairn_island {
     float reach;                    /* the farthest that any of its bodies is expected to move */
     float contact_load, joint_load; /* the greatest specific loads */
     float joint_impact;             /* m/s: the fastest that a jointed body is struck */
+    float joint_gap;                /* metres: the widest that lasts */
     cairn_load_sums loads;
     float overload; /* of its worst joint, while that is being sought */
     uint32_t group;

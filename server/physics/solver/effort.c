@@ -38,6 +38,8 @@ static void demand(cairn_island *island, float figure, float limit)
 static void limit_sag(const cairn_physics *physics, cairn_island *island)
 {
     demand(island, island->joint_load, CAIRN_JOINT_LOAD_PER_DOUBLING);
+    demand(island, island->joint_gap * island->joint_gap,
+           CAIRN_JOINT_GAP_PER_DOUBLING * CAIRN_JOINT_GAP_PER_DOUBLING);
     demand(island, island->joint_impact * island->joint_impact,
            CAIRN_JOINT_IMPACT_PER_DOUBLING * CAIRN_JOINT_IMPACT_PER_DOUBLING);
     if (island->contact_load > CAIRN_LOAD_PER_DOUBLING) {

@@ -115,6 +115,7 @@ static void scan_joints(cairn_physics *physics)
         physics->stats.direct_joints += joint->was_direct;
         if (!joint->was_direct) {
             island->joint_load = cairn_max(island->joint_load, joint->solved.specific_load);
+            island->joint_gap = cairn_max(island->joint_gap, joint->solved.gap);
         }
     }
 }

@@ -152,10 +152,11 @@ static float ease(float mean, float value, float fraction)
     return fabsf(eased) < 1e-20f ? 0 : eased;
 }
 
-/* A mean that passes `threshold` only after some steps above it, however great a single blow is. */
-static float lasting(float mean, float value, float fraction, float threshold)
+/* Limits what a step adds to a mean, which then passes `threshold` only after some steps above it,
+ * however great a single blow is. */
+static float lasting(float mean, float value, float threshold)
 {
-    return ease(mean, cairn_min(value, CAIRN_LASTING_RISE * cairn_max(mean, threshold)), fraction);
+    return cairn_min(value, CAIRN_LASTING_RISE * cairn_max(mean, threshold));
 }
 
 static cairn_vec3 ease_vector(cairn_vec3 mean, cairn_vec3 value, float fraction)
@@ -167,6 +168,24 @@ static cairn_vec3 ease_vector(cairn_vec3 mean, cairn_vec3 value, float fraction)
 CAIRN_INLINE bool has_contacts(joint_job job, uint32_t body)
 {
     return body != CAIRN_SOLVER_GROUND && job.context->contact_totals.items[body].colours != 0;
+}
+
+/* Updates the means that call for the direct solver or, in a net, for more sub-steps. */
+CAIRN_INLINE void store_effort(joint_job job, int lane, cairn_joint *joint, float load,
+                               float fraction)
+{
+    cairn_joint_results *solved = &joint->solved;
+    float gap = job.batch->gap[lane];
+    const bool in_net = (job.info->persistent & ~job.info->was_direct) >> lane & 1;
+    if (joint->settled && !in_net) {
+        /* Undoing an overlap opens a gap too, which the direct solver would not prevent. */
+        const bool pushed =
+            has_contacts(job, job.refs[lane].a) || has_contacts(job, job.refs[lane].b);
+        gap = pushed ? 0 : lasting(solved->gap, gap, CAIRN_DIRECT_LASTING_GAP);
+        load = lasting(solved->specific_load, load, CAIRN_DIRECT_LOAD);
+    }
+    solved->specific_load = ease(solved->specific_load, load, joint->settled ? fraction : 1);
+    solved->gap = ease(solved->gap, gap, fraction);
 }
 
 CAIRN_INLINE void store_lane(joint_job job, int lane, const joint_outcome *outcome)
@@ -188,13 +207,7 @@ CAIRN_INLINE void store_lane(joint_job job, int lane, const joint_outcome *outco
     solved->usual_reaction =
         (cairn_twist){ease_vector(solved->usual_reaction.linear, force, fraction),
                       ease_vector(solved->usual_reaction.angular, torque, fraction)};
-    const float load = outcome->specific_load[lane];
-    solved->specific_load =
-        joint->settled ? lasting(solved->specific_load, load, fraction, CAIRN_DIRECT_LOAD) : load;
-    /* Undoing an overlap opens a gap too, which no better solve of the joints would prevent. */
-    const bool pushed = has_contacts(job, job.refs[lane].a) || has_contacts(job, job.refs[lane].b);
-    solved->gap =
-        lasting(solved->gap, pushed ? 0 : job.batch->gap[lane], fraction, CAIRN_DIRECT_LASTING_GAP);
+    store_effort(job, lane, joint, outcome->specific_load[lane], fraction);
     if (!job.form.plain) {
         joint->def.frames.angle = job.batch->angle[lane];
         joint->def.frames.outer_angle = job.batch->outer_angle[lane];

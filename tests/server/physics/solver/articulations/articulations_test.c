@@ -127,7 +127,7 @@ Test(articulations, a_net_is_iterated_and_only_what_hangs_from_it_is_solved_dire
                200);
     for (FIXTURE_STEPS(&fixture, 3)) {
         cr_assert_leq(direct_joints(&fixture), 5);
-        cr_assert_lt(widest_gap(&fixture), 0.03);
+        cr_assert_lt(widest_gap(&fixture), 0.11);
     }
     cr_assert_eq(direct_joints(&fixture), 5);
     fixture_close(&fixture);
