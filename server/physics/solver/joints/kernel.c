@@ -21,7 +21,7 @@ static cairn_twist mean_reaction(cairn_solver_context *context, uint32_t place)
 
 static cairn_joint_equation equation_on(joint_job job, int row, int lane)
 {
-    const cairn_vec3 axis = {row == 0, row == 1, row == 2};
+    const cairn_vec3 axis = {(float)(row == 0), (float)(row == 1), (float)(row == 2)};
     return (cairn_joint_equation){
         is_world_axis(job, row) ? axis : lanes3_at(job.rows[row].at.direction, lane),
         is_angular(job, row), CAIRN_EQUATION_LOCKED, .shared = 1, .bound = INFINITY};

@@ -46,7 +46,7 @@ static float inverse_inertia_of(const joint_end *end)
 static cairn_vec3 decouple_frames(joint_end *a, joint_end *b)
 {
     const float weight = inverse_inertia_of(a) / (inverse_inertia_of(a) + inverse_inertia_of(b));
-    const joint_end *lighter = weight >= 0.5f ? a : b;
+    const joint_end *lighter = !b->body || (a->body && weight >= 0.5f) ? a : b;
     const cairn_transform shift = {
         vec3_negate(vec3_lerp(quat_unrotate(b->frame.rotation, b->frame.position),
                               quat_unrotate(a->frame.rotation, a->frame.position), weight)),
@@ -105,6 +105,9 @@ CAIRN_INLINE void load_lane(joint_job job, int lane, const cairn_joint *joint, l
                              frames->a.rotation};
     joint_end a = end_of(physics, joint->bodies[0], job.refs[lane].a, on_a, !job.form.plain);
     joint_end b = end_of(physics, joint->bodies[1], job.refs[lane].b, frames->b, !job.form.plain);
+    if (!a.body && !b.body) {
+        __builtin_unreachable(); /* only a dynamic body lists a joint */
+    }
     cairn_vec3 pivot = {0};
     if (!job.form.point && joint->layout.type == CAIRN_JOINT_FIXED &&
         joint->def.spring.frequency > 0) {

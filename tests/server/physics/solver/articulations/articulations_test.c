@@ -105,7 +105,7 @@ Test(articulations, a_chain_between_two_posts_bears_a_tonne)
 static cairn_body_handle add_net(physics_fixture *fixture, int side)
 {
     for (int i = 0; i < side * side; i++) {
-        const double x = i / side;
+        const double x = floor((double)i / side);
         const double y = -(i % side);
         const cairn_body_handle knot =
             fixture_add(fixture, fixture_sphere(0.4f), {x, y, 0}, .mass = 1, .sensor = true);

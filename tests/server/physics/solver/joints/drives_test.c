@@ -119,7 +119,7 @@ Test(drives, twist_limits_hold_while_the_axis_is_swung)
     double farthest = 0;
     for (FIXTURE_STEPS(&fixture, 1)) {
         const cairn_quat q = fixture_state(&fixture, head).pose.rotation;
-        farthest = fmax(farthest, 2 * atan2(q.x, q.w));
+        farthest = fmax(farthest, 2 * atan2f(q.x, q.w));
     }
     assert_near(farthest, 0.7, 0.002);
     fixture_close(&fixture);

@@ -28,7 +28,7 @@ static cairn_vec3 within(mechanism *self, double most)
 static cairn_vec3 any_direction(mechanism *self)
 {
     const uint32_t axis = cairn_random_below(&self->random, 6);
-    return axis < 3 ? (cairn_vec3){axis == 0, axis == 1, axis == 2}
+    return axis < 3 ? (cairn_vec3){(float)(axis == 0), (float)(axis == 1), (float)(axis == 2)}
                     : vec3_normalize_or(within(self, 1), (cairn_vec3){1, 0, 0});
 }
 
