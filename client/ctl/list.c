@@ -48,13 +48,14 @@ static void write_cell(cairn_buffer *out, cairn_client_value map, const char *ke
     cairn_buffer_printf(out, "  ");
 }
 
-static void write_row(cairn_buffer *out, const cairn_client_body *body, size_t name_width)
+static void write_row(cairn_buffer *out, const cairn_client_body *body, size_t name_width,
+                      size_t shape_width)
 {
     const cairn_client_value definition = body->definition->encoded;
     cairn_buffer_printf(out, "%7" PRIu64 "  ", body->id);
     write_cell(out, definition, "name", name_width);
     write_cell(out, definition, "type", 9);
-    write_cell(out, shape_of(body->definition), "type", 8);
+    write_cell(out, shape_of(body->definition), "type", shape_width);
     cairn_buffer_printf(out, "%9.3f %9.3f %9.3f", body->position.x, body->position.y,
                         body->position.z);
     if (body->definition->type == CAIRN_CLIENT_DYNAMIC) {
@@ -66,15 +67,19 @@ static void write_row(cairn_buffer *out, const cairn_client_body *body, size_t n
 static void write_table(cairn_buffer *out, const cairn_ctl_selection *selection)
 {
     size_t name_width = strlen("name");
+    size_t shape_width = strlen("cylinder");
     for (uint32_t i = 0; i < selection->bodies.count; i++) {
         const char *name = selection->bodies.items[i]->definition->name;
         const size_t width = cairn_ctl_printed_width(cairn_text_of(name));
         name_width = width > name_width && width <= WIDEST_NAME ? width : name_width;
+        if (selection->bodies.items[i]->definition->shape->heightfield) {
+            shape_width = strlen("heightfield");
+        }
     }
-    cairn_buffer_printf(out, "%7s  %-*s  %-9s  %-8s  %9s %9s %9s  state\n", "id", (int)name_width,
-                        "name", "type", "shape", "x", "y", "z");
+    cairn_buffer_printf(out, "%7s  %-*s  %-9s  %-*s  %9s %9s %9s  state\n", "id", (int)name_width,
+                        "name", "type", (int)shape_width, "shape", "x", "y", "z");
     for (uint32_t i = 0; i < selection->bodies.count; i++) {
-        write_row(out, selection->bodies.items[i], name_width);
+        write_row(out, selection->bodies.items[i], name_width, shape_width);
     }
 }
 

@@ -20,6 +20,12 @@ static void log_script(void *context, const cairn_script_report *report)
     }
 }
 
+static void log_warning(void *context, const char *message)
+{
+    const cairn_hosted_world *hosted = context;
+    cairn_log_warn(hosted->log, "%s", message);
+}
+
 static uint32_t write_status(void *context, cairn_buffer *pairs)
 {
     const cairn_hosted_world *hosted = context;
@@ -40,6 +46,7 @@ static cairn_world_config world_config(cairn_hosted_world *hosted, uint64_t epoc
     config.send_rate = hosted->settings->send_rate;
     config.context = hosted;
     config.on_script = log_script;
+    config.on_warning = log_warning;
     config.write_status = write_status;
     return config;
 }

@@ -17,5 +17,8 @@ const cairn_builtin_scene *cairn_builtin_scene_at(size_t index);
 /* NULL if there is none of that name. */
 const cairn_builtin_scene *cairn_builtin_scene_find(const char *name);
 
+/* A file that one of them names. Empty if there is none of that name. */
+cairn_bytes cairn_builtin_file_find(const char *name, size_t size);
+
 /* Prints a line for each, name first: the output of --list-scenes. */
 void cairn_builtin_scenes_print(FILE *stream);

@@ -36,6 +36,12 @@ static void on_script(void *context, const cairn_script_report *report)
     }
 }
 
+static void on_warning(void *context, const char *message)
+{
+    const run *sim = context;
+    fprintf(stderr, "%s: warning: %s\n", sim->program->name, message);
+}
+
 static msgpack_object text_object(const char *text)
 {
     return (msgpack_object){MSGPACK_OBJECT_STR, .via.str = {(uint32_t)strlen(text), text}};
@@ -144,6 +150,7 @@ static int load_and_run(const cairn_program *program, const char *scene,
     cairn_world_config config = settings->world;
     config.context = &sim;
     config.on_script = on_script;
+    config.on_warning = on_warning;
     cairn_error error;
     sim.world = cairn_world_load(scene, &config, &error);
     if (!sim.world) {

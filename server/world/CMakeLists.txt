@@ -16,9 +16,14 @@ cairn_add_library(cairn_world
             history/pose_log.c history/record.c history/rewind.c history/track.c
             players/avatars.c players/membership.c players/rights.c players/roster.c
             players/steering.c
-            formats/heightmap.c formats/obj.c formats/polygon.c
+            definition/shape_files.c definition/faceted_shape.c
+            formats/heightmap.c formats/obj.c formats/polygon.c formats/triangle_mesh.c
+            formats/gltf/accessor.c formats/gltf/affine.c formats/gltf/body.c formats/gltf/buffer.c
+            formats/gltf/collider.c formats/gltf/document.c formats/gltf/joint.c
+            formats/gltf/level.c formats/gltf/mesh.c formats/gltf/nodes.c formats/gltf/open.c
+            formats/gltf/scene.c
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c
     USES cairn_common cairn_json cairn_physics cairn_scenes cairn_schema cairn_stream cairn_value
-         PkgConfig::png)
+         PkgConfig::openssl PkgConfig::png)

@@ -20,7 +20,7 @@ typedef struct cairn_world_limits {
     uint64_t hull_points;       /* given for one hull */
     uint64_t mesh_triangles;    /* of one mesh */
     uint64_t compound_children; /* of one compound, its children's included */
-    uint64_t scene_bytes;       /* of a scene with its OBJ files */
+    uint64_t scene_bytes;       /* of a scene with the files that it names */
     uint64_t export_bytes;      /* of the result of `export` */
     uint64_t data_bytes;        /* of one body's `data`, as msgpack */
     uint64_t definition_bytes;  /* of all bodies' definitions, as a joining client gets them */

@@ -3,6 +3,7 @@
 #include "common/os/file.h"
 #include "proto/json/json.h"
 #include "server/scenes/builtin.h"
+#include "server/world/formats/gltf/gltf.h"
 
 #include <sys/stat.h>
 
@@ -16,13 +17,51 @@ cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_bud
                                  budget, .from_client = false};
 }
 
+/* A glTF file that is a scene. Its buffers are not kept, since the scene that it becomes is whole.
+ */
+typedef struct level_import {
+    const cairn_world_config *config;
+    cairn_assets buffers;
+} level_import;
+
+static bool read_level_buffer(void *context, cairn_text path, cairn_bytes *content,
+                              cairn_error *error)
+{
+    level_import *import = context;
+    return cairn_assets_get_beside(&import->buffers, cairn_text_of(""), path, content, error);
+}
+
+static void warn_of_level(void *context, const char *message)
+{
+    const cairn_world_config *config = ((const level_import *)context)->config;
+    if (config->on_warning) {
+        config->on_warning(config->context, message);
+    }
+}
+
+static bool import_level(cairn_world *world, cairn_bytes file, const char *path, cairn_error *error)
+{
+    const cairn_world_limits *limits = &world->config.limits;
+    level_import import = {&world->config,
+                           {.scene_path = path, .bytes_left = limits->scene_bytes - file.size}};
+    cairn_gltf *gltf = cairn_gltf_open(
+        file, (cairn_gltf_host){limits, &import, path ? read_level_buffer : NULL, warn_of_level},
+        error);
+    const bool imported = gltf && cairn_gltf_write_scene(gltf, &world->scene.source, error);
+    cairn_gltf_close(gltf);
+    cairn_assets_free(&import.buffers);
+    return imported;
+}
+
 /* `path` is NULL for a scene that is no file. */
 static bool read_scene(cairn_world *world, cairn_bytes text, const char *path, cairn_error *error)
 {
     const uint64_t max_size = world->config.limits.scene_bytes;
     cairn_scene *scene = &world->scene;
+    const bool is_level = cairn_gltf_recognise(cairn_text_of(path), text);
     if (!cairn_limit_check("the scene", text.size, "bytes", max_size, "max-scene-bytes", error) ||
-        !cairn_json_to_msgpack(&scene->source, text, error)) {
+        !(is_level ? import_level(world, text, path, error)
+                   : cairn_json_to_msgpack(&scene->source, text, error))) {
         return false;
     }
     cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
@@ -30,6 +69,9 @@ static bool read_scene(cairn_world *world, cairn_bytes text, const char *path, c
     scene->assets = (cairn_assets){.scene_path = path, .bytes_left = max_size - text.size};
     const bool read = cairn_scene_read(scene, &context, error);
     scene->assets.scene_path = NULL;
+    if (!read && is_level) {
+        cairn_gltf_name_fault(cairn_buffer_bytes(&scene->source), error);
+    }
     return read;
 }
 

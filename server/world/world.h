@@ -39,6 +39,8 @@ typedef struct cairn_world_config {
 
     void *context;
     void (*on_script)(void *context, const cairn_script_report *report);
+    /* While a level loads: something in it that the world has only approximately. */
+    void (*on_warning)(void *context, const char *message);
     /* Appends the host's own keys and values to the result of `status`, and says how many pairs.
      * The world gives tick, time, tick_rate, paused, epoch, bodies, awake, asleep, joints,
      * joints_revision and gravity. */

@@ -11,7 +11,7 @@ void cairn_fuzz_seed(cairn_fuzz_corpus *corpus)
     cairn_fuzz_add_file(corpus, "ramp.obj");
 }
 
-static void check_mesh(const cairn_obj *obj)
+static void check_mesh(const cairn_triangle_mesh *obj)
 {
     CAIRN_FUZZ_REQUIRE(obj->corners.count % 3 == 0 && obj->corners.count <= 3 * MAX_TRIANGLES);
     for (uint32_t i = 0; i < obj->corners.count; i++) {
@@ -22,12 +22,13 @@ static void check_mesh(const cairn_obj *obj)
 
 void cairn_fuzz_one(cairn_bytes input)
 {
-    cairn_obj obj = {0};
+    cairn_triangle_mesh obj = {0};
     cairn_error error = {0};
-    if (cairn_obj_parse(&obj, input, MAX_TRIANGLES, &error)) {
+    if (cairn_obj_parse(&obj, input, cairn_text_of(input.size % 2 ? "ramp" : NULL), MAX_TRIANGLES,
+                        &error)) {
         check_mesh(&obj);
     } else {
         cairn_fuzz_check_error(&error);
     }
-    cairn_obj_free(&obj);
+    cairn_triangle_mesh_free(&obj);
 }

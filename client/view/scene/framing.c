@@ -7,6 +7,8 @@
 #define SCENERY_RATIO 4.0f  /* scenery up to this many times the movers' size is framed too */
 #define SCENERY_FLOOR 8.0f  /* m: and up to this size, however small they are */
 #define MAX_DROP 50.0       /* m: ground farther than this below the movers is left out */
+#define MAX_SPREAD 1000.0f  /* m: movers spread wider than this would be specks */
+#define NEIGHBOURHOOD 60.0  /* m: so only those this near the first of them are framed */
 #define WALL_SHARE 0.15f    /* of the viewing distance: smaller scenery hides little */
 #define SAMPLE_SPREAD 0.04f /* of the window's width, on each side of its middle */
 
@@ -68,6 +70,17 @@ static cairn_view_bounds without_strays(const bounds_array *list)
     return bounds;
 }
 
+static void keep_neighbours_of_first(bounds_array *list)
+{
+    const uint32_t count = list->count;
+    list->count = 1;
+    for (uint32_t i = 1; i < count; i++) {
+        if (within(list->items[i], list->items[0], NEIGHBOURHOOD)) {
+            list->items[list->count++] = list->items[i];
+        }
+    }
+}
+
 /* Of the objects whose role is from `first` to `last`. False if there are none. */
 static bool bounds_of_roles(const cairn_view_scene *scene, cairn_view_role first,
                             cairn_view_role last, cairn_view_bounds *bounds)
@@ -81,6 +94,10 @@ static bool bounds_of_roles(const cairn_view_scene *scene, cairn_view_role first
     }
     const bool any = list.count > 0;
     if (any) {
+        *bounds = without_strays(&list);
+    }
+    if (any && first == CAIRN_ROLE_DYNAMIC && cairn_view_bounds_size(*bounds) > MAX_SPREAD) {
+        keep_neighbours_of_first(&list);
         *bounds = without_strays(&list);
     }
     cairn_array_free(&list);

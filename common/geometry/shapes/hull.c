@@ -51,7 +51,8 @@ static bool drop_unused_points(builder *hull)
     return hull->points.count < count;
 }
 
-/* Notes each triangle's area and corners, and gives the least width across any of them. */
+/* Notes each triangle's area and corners, and gives the least width across any of them. A sliver's
+ * normal may point anywhere, so the width is measured to both sides. */
 static double measure_triangles(builder *hull)
 {
     double width = INFINITY;
@@ -62,8 +63,8 @@ static double measure_triangles(builder *hull)
         const cairn_dvec3 unit = dvec3_normalize_or(normal, (cairn_dvec3){0, 1, 0});
         hull->used[t.a] = hull->used[t.b] = hull->used[t.c] = true;
         hull->areas[i] = dvec3_length(normal);
-        width = cairn_dmin(width, dvec3_dot(point_at(hull, t.a), unit) +
-                                      extent_along(hull, dvec3_negate(unit)));
+        width =
+            cairn_dmin(width, extent_along(hull, unit) + extent_along(hull, dvec3_negate(unit)));
     }
     return width;
 }

@@ -2,8 +2,10 @@
 
 #include "common/os/file.h"
 #include "proto/schema/fields.h"
+#include "server/scenes/builtin.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 void cairn_assets_add(cairn_assets *assets, cairn_text name, cairn_bytes content)
 {
@@ -20,7 +22,8 @@ void cairn_assets_add(cairn_assets *assets, cairn_text name, cairn_bytes content
 static void write_path(cairn_buffer *path, const char *scene_path, cairn_text name)
 {
     const char *slash = strrchr(scene_path, '/');
-    const int folder = slash && name.data[0] != '/' ? (int)(slash - scene_path) + 1 : 0;
+    const int folder =
+        slash && (name.size == 0 || name.data[0] != '/') ? (int)(slash - scene_path) + 1 : 0;
     cairn_buffer_printf(path, "%.*s%.*s", folder, scene_path, (int)name.size, name.data);
     if (path->failed) {
         cairn_out_of_memory();
@@ -32,6 +35,11 @@ static void write_path(cairn_buffer *path, const char *scene_path, cairn_text na
 
 static bool load(cairn_assets *assets, cairn_text name, cairn_error *error)
 {
+    const cairn_bytes builtin = cairn_builtin_file_find(name.data, name.size);
+    if (!assets->scene_path && builtin.size > 0) {
+        cairn_assets_add(assets, name, builtin);
+        return true;
+    }
     if (!assets->scene_path) {
         return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED, "only a scene file may name %s",
                           cairn_quote(name).text);
@@ -68,6 +76,55 @@ bool cairn_assets_get(cairn_assets *assets, cairn_text name, cairn_bytes *conten
     }
     *content = cairn_buffer_bytes(&assets->files.items[index].content);
     return true;
+}
+
+/* NULL if there is no such file. The caller frees it. */
+static char *resolve(const char *scene_path, cairn_text name, const char *suffix)
+{
+    cairn_buffer path = {0};
+    write_path(&path, scene_path, name);
+    cairn_buffer_printf(&path, "%s", suffix);
+    char *real = realpath(cairn_buffer_text(&path), NULL);
+    cairn_buffer_free(&path);
+    return real;
+}
+
+static bool check_within(const char *scene_path, cairn_text folder, cairn_text name,
+                         cairn_error *error)
+{
+    char *home = resolve(scene_path, folder, ".");
+    char *target = resolve(scene_path, name, "");
+    const size_t size = home && strcmp(home, "/") != 0 ? strlen(home) : 0;
+    struct stat status;
+    const bool exists = home && target && stat(target, &status) == 0;
+    const bool fits = exists && strncmp(target, home, size) == 0 && target[size] == '/' &&
+                      S_ISREG(status.st_mode);
+    free(home);
+    free(target);
+    if (!exists) {
+        return cairn_fail(error, CAIRN_ERROR_NOT_FOUND, "cannot find %s", cairn_quote(name).text);
+    }
+    return fits || cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
+                              "%s is no regular file, or is a link that leads outside the folder",
+                              cairn_quote(name).text);
+}
+
+bool cairn_assets_get_beside(cairn_assets *assets, cairn_text owner, cairn_text path,
+                             cairn_bytes *content, cairn_error *error)
+{
+    cairn_text folder = owner;
+    while (folder.size > 0 && !strchr("/\\", folder.data[folder.size - 1])) {
+        folder.size--;
+    }
+    cairn_buffer joined = {0};
+    cairn_buffer_printf(&joined, "%.*s%.*s", (int)folder.size, folder.data, (int)path.size,
+                        path.data);
+    const cairn_text name = cairn_text_of(cairn_buffer_text(&joined));
+    const bool got =
+        (!assets->scene_path || check_within(assets->scene_path, folder, name, error)) &&
+        cairn_assets_get(assets, name, content, error);
+    cairn_buffer_free(&joined);
+    return got;
 }
 
 void cairn_assets_free(cairn_assets *assets)

@@ -21,6 +21,11 @@ typedef struct cairn_assets {
 bool cairn_assets_get(cairn_assets *assets, cairn_text name, cairn_bytes *content,
                       cairn_error *error);
 
+/* The same for a file that the asset `owner` names, by a `path` from its own folder. It must be a
+ * regular file, which symbolic links do not take out of that folder. */
+bool cairn_assets_get_beside(cairn_assets *assets, cairn_text owner, cairn_text path,
+                             cairn_bytes *content, cairn_error *error);
+
 /* Copies both. */
 void cairn_assets_add(cairn_assets *assets, cairn_text name, cairn_bytes content);
 

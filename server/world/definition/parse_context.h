@@ -17,8 +17,9 @@ typedef struct cairn_parse_context {
     struct cairn_shape_cache *shape_cache;
     struct cairn_assets *assets; /* the scene's, or NULL for what comes from a client */
     cairn_work_budget *budget;
-    bool from_client;         /* else it was stored, by this release or an earlier one */
-    cairn_text default_owner; /* the player whose command it is; otherwise empty */
+    bool from_client;                /* else it was stored, by this release or an earlier one */
+    cairn_text default_owner;        /* the player whose command it is; otherwise empty */
+    struct cairn_shape_files *files; /* while a scene is read; otherwise NULL */
 } cairn_parse_context;
 
 /* Call it before the work is done. A refusal blames `key`, and spends nothing. */

@@ -2,10 +2,9 @@
 
 #include "proto/schema/heightfield.h"
 #include "proto/schema/shape.h"
-#include "server/world/definition/assets.h"
+#include "server/world/definition/faceted_shape.h"
 #include "server/world/definition/map_builder.h"
-#include "server/world/formats/heightmap.h"
-#include "server/world/formats/obj.h"
+#include "server/world/definition/shape_files.h"
 
 enum {
     WORK_PER_SHAPE = 2,
@@ -61,48 +60,15 @@ typedef struct builder {
     const cairn_parse_context *context;
     cairn_error *error;
     cairn_shape_def def;
-    cairn_obj obj;
+    cairn_shape_content content;
     CAIRN_ARRAY(cairn_shape_child) children;
     CAIRN_ARRAY(cairn_shared_shape *) child_shapes; /* owned */
-    uint16_t *samples;                              /* of a height map; owned */
     cairn_buffer definitions;                       /* the two below */
     cairn_byte_range source, streamed;
 } builder;
 
 static cairn_shared_shape *build(const cairn_shape_description *given,
                                  const cairn_parse_context *context, cairn_error *error);
-
-static bool load_file(builder *shape)
-{
-    const cairn_text name = shape->given->file;
-    cairn_bytes content = {0};
-    if (!shape->context->assets) {
-        return cairn_fail(shape->error, CAIRN_ERROR_UNSUPPORTED,
-                          "file: only a scene file may name one; give its numbers instead");
-    }
-    if (!cairn_assets_get(shape->context->assets, name, &content, shape->error)) {
-        cairn_error_prefix(shape->error, "file: ");
-        return false;
-    }
-    if (shape->def.type == CAIRN_SHAPE_HEIGHTFIELD) {
-        shape->samples = cairn_heightmap_decode(content, &shape->def.heightfield, shape->error);
-        if (!shape->samples) {
-            cairn_error_prefix(shape->error, "file: %s: ", cairn_quote(name).text);
-        }
-        return shape->samples != NULL;
-    }
-    if (!cairn_obj_parse(&shape->obj, content, shape->context->limits->mesh_triangles,
-                         shape->error)) {
-        cairn_error_prefix(shape->error, "file: %s: ", cairn_quote(name).text);
-        return false;
-    }
-    _Static_assert(sizeof(cairn_triangle) == 3 * sizeof(uint32_t), "a triangle is three corners");
-    shape->def.points = shape->obj.vertices.items;
-    shape->def.point_count = shape->obj.vertices.count;
-    shape->def.triangles = (const cairn_triangle *)shape->obj.corners.items;
-    shape->def.triangle_count = shape->obj.corners.count / 3;
-    return true;
-}
 
 static bool build_children(builder *shape)
 {
@@ -120,31 +86,6 @@ static bool build_children(builder *shape)
     shape->def.children = shape->children.items;
     shape->def.child_count = shape->children.count;
     return true;
-}
-
-static void write_triangles(cairn_buffer *out, const cairn_shape_def *def)
-{
-    cairn_write_array(out, def->triangle_count);
-    for (uint32_t i = 0; i < def->triangle_count; i++) {
-        cairn_write_array(out, 3);
-        cairn_write_uint(out, def->triangles[i].a);
-        cairn_write_uint(out, def->triangles[i].b);
-        cairn_write_uint(out, def->triangles[i].c);
-    }
-}
-
-/* A hull or a mesh. */
-static void write_surface(cairn_buffer *out, const cairn_shape_def *def)
-{
-    cairn_map_builder map = cairn_map_open(out);
-    cairn_write_string(cairn_map_key(&map, "type"), CAIRN_SHAPE_TYPE_NAMES[def->type]);
-    cairn_write_array(cairn_map_key(&map, def->type == CAIRN_SHAPE_HULL ? "points" : "vertices"),
-                      def->point_count);
-    for (uint32_t i = 0; i < def->point_count; i++) {
-        cairn_write_vec3(out, def->points[i]);
-    }
-    write_triangles(cairn_map_key(&map, "triangles"), def);
-    cairn_map_close(&map);
 }
 
 static void write_compound(cairn_buffer *out, const builder *shape, bool for_viewers)
@@ -178,7 +119,7 @@ static void write_as_given(cairn_buffer *out, const builder *shape)
         }
     }
     if (shape->def.type == CAIRN_SHAPE_MESH) {
-        write_triangles(cairn_map_key(&map, "triangles"), &shape->def);
+        cairn_write_triangles(cairn_map_key(&map, "triangles"), &shape->def);
     }
     cairn_map_close(&map);
 }
@@ -206,8 +147,8 @@ static cairn_bytes write_source(builder *shape)
         write_compound(out, shape, false);
     } else if (shape->def.type == CAIRN_SHAPE_HEIGHTFIELD) {
         write_heightfield(shape);
-    } else if (shape->given->file.size > 0) {
-        write_surface(out, &shape->def);
+    } else if (cairn_shape_needs_content(shape->given)) {
+        cairn_write_faceted_shape(out, &shape->def);
     } else {
         write_as_given(out, shape);
     }
@@ -223,7 +164,7 @@ static void write_streamed(builder *shape, const cairn_shape *built)
     cairn_buffer *out = &shape->definitions;
     if (shape->def.type == CAIRN_SHAPE_HULL) {
         const cairn_shape_def hull = cairn_shape_describe(built);
-        write_surface(out, &hull);
+        cairn_write_faceted_shape(out, &hull);
         shape->streamed = (cairn_byte_range){shape->source.end, out->size};
     } else if (shape->def.type == CAIRN_SHAPE_COMPOUND) {
         write_compound(out, shape, true);
@@ -239,6 +180,10 @@ static cairn_shared_shape *find_or_build(builder *shape)
     cairn_shared_shape *known = cairn_shared_shape_find(shape_cache, write_source(shape));
     if (known) {
         return known;
+    }
+    if (!cairn_shape_files_charge(shape->given, shape->context, shape->definitions.size,
+                                  shape->error)) {
+        return NULL;
     }
     cairn_shape *built = cairn_shape_create(&shape->def, shape->error);
     if (!built) {
@@ -266,15 +211,17 @@ static cairn_shared_shape *build(const cairn_shape_description *given,
                                   .triangles = given->triangles,
                                   .triangle_count = given->triangle_count,
                                   .heightfield = given->heightfield};
-    const bool has_parts = given->file.size > 0 ? load_file(&shape) : build_children(&shape);
+    const bool has_parts =
+        cairn_shape_needs_content(given)
+            ? cairn_shape_content_load(&shape.content, given, context, &shape.def, error)
+            : build_children(&shape);
     cairn_shared_shape *shared = has_parts ? find_or_build(&shape) : NULL;
     for (uint32_t i = 0; i < shape.child_shapes.count; i++) {
         cairn_shared_shape_release(shape.child_shapes.items[i]);
     }
-    cairn_obj_free(&shape.obj);
+    cairn_shape_content_free(&shape.content);
     cairn_array_free(&shape.children);
     cairn_array_free(&shape.child_shapes);
-    free(shape.samples);
     cairn_buffer_free(&shape.definitions);
     return shared;
 }

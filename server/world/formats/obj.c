@@ -3,6 +3,7 @@
 #include "common/text/number.h"
 #include "common/text/text.h"
 #include "proto/json/encoding.h"
+#include "proto/schema/fields.h"
 #include "server/world/formats/polygon.h"
 
 #include <inttypes.h>
@@ -16,13 +17,15 @@ enum {
 
 /* The format's statements that say nothing about the polygons' shape. */
 static const char *const IGNORED[] = {
-    "vt",   "vn",     "vp",     "o",     "g",     "s",        "mg",        "usemtl",    "mtllib",
-    "l",    "p",      "cstype", "deg",   "bmat",  "step",     "curv",      "curv2",     "surf",
-    "parm", "trim",   "hole",   "scrv",  "sp",    "end",      "con",       "bevel",     "c_interp",
-    "lod",  "usemap", "maplib", "ctech", "stech", "d_interp", "trace_obj", "shadow_obj"};
+    "vt",     "vn",    "vp",    "s",        "mg",        "usemtl",    "mtllib",   "l",    "p",
+    "cstype", "deg",   "bmat",  "step",     "curv",      "curv2",     "surf",     "parm", "trim",
+    "hole",   "scrv",  "sp",    "end",      "con",       "bevel",     "c_interp", "lod",  "usemap",
+    "maplib", "ctech", "stech", "d_interp", "trace_obj", "shadow_obj"};
 
 typedef struct parser {
-    cairn_obj *obj;
+    cairn_triangle_mesh *mesh;
+    cairn_text object; /* the one that is wanted, if any */
+    bool in_object, in_group, was_found;
     uint64_t max_triangles;
     char *rest; /* of the line, for strtok_r */
     cairn_index_array polygon;
@@ -62,13 +65,13 @@ static bool parse_vertex(parser *in)
         return cairn_fail(in->error, CAIRN_ERROR_BAD_REQUEST,
                           "a vertex needs 3 coordinates, not %zu", count);
     }
-    if (in->obj->vertices.count >= 3 * in->max_triangles) {
+    if (in->mesh->vertices.count >= 3 * in->max_triangles) {
         return cairn_fail(in->error, CAIRN_ERROR_LIMIT,
                           "more vertices than the limit of %" PRIu64
                           " triangles can use (--max-mesh-triangles)",
                           in->max_triangles);
     }
-    cairn_array_push(&in->obj->vertices,
+    cairn_array_push(&in->mesh->vertices,
                      (cairn_vec3){coordinates[0], coordinates[1], coordinates[2]});
     return true;
 }
@@ -78,7 +81,7 @@ static bool parse_corner(parser *in, char *word)
 {
     word[strcspn(word, "/")] = '\0';
     const bool backwards = word[0] == '-';
-    const uint32_t known = in->obj->vertices.count;
+    const uint32_t known = in->mesh->vertices.count;
     uint64_t number = 0;
     if (!cairn_parse_unsigned(word + backwards, &number)) {
         return fail_at_word(in, word, "is not a vertex number");
@@ -110,13 +113,30 @@ static bool parse_face(parser *in)
         return cairn_fail(in->error, CAIRN_ERROR_BAD_REQUEST, "a face needs 3 corners, not %u",
                           in->polygon.count);
     }
-    if (in->obj->corners.count / 3 + (in->polygon.count - 2) > in->max_triangles) {
+    if (in->object.size > 0 && !in->in_object && !in->in_group) {
+        return true;
+    }
+    if (in->mesh->corners.count / 3 + (in->polygon.count - 2) > in->max_triangles) {
         return cairn_fail(in->error, CAIRN_ERROR_LIMIT,
                           "more than the limit of %" PRIu64 " triangles (--max-mesh-triangles)",
                           in->max_triangles);
     }
-    cairn_polygon_triangulate(in->obj->vertices.items, &in->polygon, &in->obj->corners);
+    cairn_polygon_triangulate(in->mesh->vertices.items, &in->polygon, &in->mesh->corners);
     return true;
+}
+
+/* A name may hold spaces, as Blender writes it, though `g` may also list several. */
+static bool names_object(parser *in, bool may_list)
+{
+    const char *start = in->rest ? in->rest + strspn(in->rest, BLANKS) : "";
+    const size_t size = in->object.size;
+    bool matches = size > 0 && strncmp(start, in->object.data, size) == 0 &&
+                   start[size + strspn(start + size, BLANKS)] == '\0';
+    for (const char *word = next_word(in); may_list && word; word = next_word(in)) {
+        matches |= cairn_text_equals(in->object, word);
+    }
+    in->was_found |= matches;
+    return matches;
 }
 
 static bool parse_statement(parser *in, char *line)
@@ -131,6 +151,15 @@ static bool parse_statement(parser *in, char *line)
     }
     if (strcmp(keyword, "f") == 0) {
         return parse_face(in);
+    }
+    if (strcmp(keyword, "o") == 0) {
+        in->in_object = names_object(in, false);
+        in->in_group = false;
+        return true;
+    }
+    if (strcmp(keyword, "g") == 0) {
+        in->in_group = names_object(in, true);
+        return true;
     }
     for (size_t i = 0; i < CAIRN_COUNT_OF(IGNORED); i++) {
         if (strcmp(keyword, IGNORED[i]) == 0) {
@@ -173,22 +202,24 @@ static bool parse_text(parser *in, cairn_buffer *text)
             return false;
         }
     }
-    return in->obj->corners.count > 0 ||
+    if (in->object.size > 0) {
+        cairn_triangle_mesh_compact(in->mesh, 0, 0);
+        return in->mesh->corners.count > 0 ||
+               cairn_fail(in->error, CAIRN_ERROR_NOT_FOUND, "it has no %s %s",
+                          in->was_found ? "faces in" : "object named",
+                          cairn_quote(in->object).text);
+    }
+    return in->mesh->corners.count > 0 ||
            cairn_fail(in->error, CAIRN_ERROR_BAD_REQUEST, "the file has no faces");
 }
 
-bool cairn_obj_parse(cairn_obj *obj, cairn_bytes file, uint64_t max_triangles, cairn_error *error)
+bool cairn_obj_parse(cairn_triangle_mesh *mesh, cairn_bytes file, cairn_text object,
+                     uint64_t max_triangles, cairn_error *error)
 {
-    parser in = {.obj = obj, .max_triangles = max_triangles, .error = error};
+    parser in = {.mesh = mesh, .object = object, .max_triangles = max_triangles, .error = error};
     cairn_buffer text = {0};
     const bool parsed = cairn_text_file_decode(&text, file, error) && parse_text(&in, &text);
     cairn_buffer_free(&text);
     cairn_array_free(&in.polygon);
     return parsed;
-}
-
-void cairn_obj_free(cairn_obj *obj)
-{
-    cairn_array_free(&obj->vertices);
-    cairn_array_free(&obj->corners);
 }

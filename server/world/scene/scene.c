@@ -1,6 +1,7 @@
 #include "server/world/scene/scene.h"
 
 #include "proto/value/document.h"
+#include "server/world/definition/shape_files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -127,7 +128,11 @@ bool cairn_scene_read(cairn_scene *scene, const cairn_parse_context *context, ca
                               &document, error)) {
         return false;
     }
-    const bool read = read_document(scene, (cairn_fields){&document.root, error}, context);
+    cairn_shape_files files = {0};
+    cairn_parse_context with_files = *context;
+    with_files.files = &files;
+    const bool read = read_document(scene, (cairn_fields){&document.root, error}, &with_files);
+    cairn_shape_files_free(&files);
     cairn_document_free(&document);
     if (!read) {
         cairn_fault_finish(error, "the scene");

@@ -10,15 +10,15 @@
 #include <time.h>
 
 enum {
-    TYPES = CAIRN_SHAPE_MESH + 1,
+    TYPES = CAIRN_SHAPE_HEIGHTFIELD + 1,
     POSES = 2048, /* too many for the branch predictor to learn */
     ROUNDS = 7,
     HULL_POINTS = 24,
     MESH_SIDE = 17,
 };
 
-static const char *const NAMES[TYPES] = {"sphere", "capsule",  "box", "cylinder",
-                                         "hull",   "compound", "mesh"};
+static const char *const NAMES[TYPES] = {"sphere", "capsule",  "box",  "cylinder",
+                                         "hull",   "compound", "mesh", "heights"};
 
 static const cairn_program PROGRAM = {
     .name = "cairn-bench-collision",
@@ -56,6 +56,11 @@ static cairn_shape *create(cairn_shape_def def)
     return shape;
 }
 
+static float hill_height(float x, float z)
+{
+    return 0.3f * sinf(x / 2) * cosf(z / 2);
+}
+
 /* Low hills, in cells of a metre. */
 static cairn_shape *create_terrain(void)
 {
@@ -67,7 +72,7 @@ static cairn_shape *create_terrain(void)
             const uint32_t v = def.point_count++;
             const float x = (float)row - MESH_SIDE / 2.0f;
             const float z = (float)column - MESH_SIDE / 2.0f;
-            vertices[v] = (cairn_vec3){x, 0.3f * sinf(x / 2) * cosf(z / 2), z};
+            vertices[v] = (cairn_vec3){x, hill_height(x, z), z};
             if (row > 0 && column > 0) {
                 triangles[def.triangle_count++] = (cairn_triangle){v, v - MESH_SIDE, v - 1};
                 triangles[def.triangle_count++] =
@@ -76,6 +81,21 @@ static cairn_shape *create_terrain(void)
         }
     }
     return create(def);
+}
+
+/* The same hills. */
+static cairn_shape *create_heightfield(void)
+{
+    uint16_t samples[MESH_SIDE * MESH_SIDE];
+    for (uint32_t row = 0; row < MESH_SIDE; row++) {
+        for (uint32_t column = 0; column < MESH_SIDE; column++) {
+            const float y =
+                hill_height((float)column - MESH_SIDE / 2.0f, (float)row - MESH_SIDE / 2.0f);
+            samples[row * MESH_SIDE + column] = (uint16_t)((y + 0.5f) * CAIRN_MAX_HEIGHT_SAMPLE);
+        }
+    }
+    return create((cairn_shape_def){CAIRN_SHAPE_HEIGHTFIELD,
+                                    .heightfield = {samples, MESH_SIDE, MESH_SIDE, 1, -0.5, 1}});
 }
 
 static void create_shapes(cairn_random *random, cairn_shape *shapes[TYPES])
@@ -94,12 +114,18 @@ static void create_shapes(cairn_random *random, cairn_shape *shapes[TYPES])
     shapes[CAIRN_SHAPE_COMPOUND] =
         create((cairn_shape_def){CAIRN_SHAPE_COMPOUND, .children = children, .child_count = 2});
     shapes[CAIRN_SHAPE_MESH] = create_terrain();
+    shapes[CAIRN_SHAPE_HEIGHTFIELD] = create_heightfield();
 }
 
 /* b comes at a from a random side, and stops just inside it, as in a pile. */
 static pair random_pair(cairn_random *random, const cairn_shape *a, const cairn_shape *b)
 {
     pair made = {{a, {{0}, random_rotation(random)}}, {b}};
+    if (cairn_shape_describe(a).type == CAIRN_SHAPE_HEIGHTFIELD) { /* its origin is a corner */
+        const cairn_vec3 corner = {-MESH_SIDE / 2.0f, 0, -MESH_SIDE / 2.0f};
+        made.a.pose.position =
+            position_add(made.a.pose.position, quat_rotate(made.a.pose.rotation, corner));
+    }
     made.b.pose.rotation = random_rotation(random);
     const cairn_vec3 direction = random_direction(random);
     const cairn_ray path = {position_add((cairn_position){0}, vec3_scale(direction, -5)), direction,

@@ -206,3 +206,24 @@ Test(shape, bad_meshes_and_compounds_are_refused_by_name)
     check_refused(compound, "children[0].rotation: ");
     cairn_shape_release(child.shape);
 }
+
+/* A modelled rod has several rings of points, whose nearly straight lines make slivers. */
+Test(shape, a_hull_with_sliver_triangles_is_not_taken_for_flat)
+{
+    cairn_random random = {5};
+    for (uint32_t trial = 0; trial < 50; trial++) {
+        cairn_vec3 points[64];
+        for (uint32_t i = 0; i < 64; i++) {
+            const float angle = (float)(i % 16) * (float)CAIRN_PI / 8;
+            const uint32_t ring = i / 16;
+            const cairn_vec3 exact = {0.013f * cosf(angle), 0.013f * sinf(angle),
+                                      0.07f * (float)ring};
+            points[i] = vec3_add_scaled(exact, random_direction(&random), 2e-8f);
+        }
+        cairn_shape *rod =
+            make_shape((cairn_shape_def){CAIRN_SHAPE_HULL, .points = points, .point_count = 64});
+        cr_assert_float_eq(cairn_shape_measure(rod)->volume,
+                           8 * 0.013 * 0.013 * sin(CAIRN_PI / 8) * 0.21, 1e-7);
+        cairn_shape_release(rod);
+    }
+}

@@ -214,3 +214,38 @@ Test(playing, local_casts_take_shapes_and_filters)
     cr_assert_null(hit);
     cairn_live_stop(&live);
 }
+
+Test(playing, a_spawned_height_field_is_cast_against_and_walked_on_in_full_detail)
+{
+    enum {
+        SIDE = 200
+    };
+    static uint16_t samples[SIDE * SIDE];
+    samples[101 * SIDE + 101] = UINT16_MAX; /* a peak that the stand-in mesh passes by */
+    const cairn_client_heightfield field = {samples, SIDE, SIDE, 0.5, 0.25, 3};
+    cairn_client_shape shape = CAIRN_CLIENT_SHAPE_INIT(CAIRN_CLIENT_SHAPE_MESH);
+    shape.heightfield = &field;
+    cairn_client_new_body land = CAIRN_CLIENT_NEW_BODY_INIT;
+    land.shape = &shape;
+    land.type = CAIRN_CLIENT_STATIC;
+    land.position = (cairn_client_vector){-10, -0.2, -10};
+    cairn_live live;
+    cairn_live_start(&live, ARENA);
+    uint64_t request = 0;
+    const uint64_t id = CAIRN_LIVE_DO(cairn_client_spawn, live.client, &land)->ids[0];
+    cairn_client *ann = join_as_ann(&live);
+    CAIRN_AWAIT(play_after_a_frame(ann)->predicted && cairn_client_get_play(ann)->ground == id);
+
+    const cairn_client_shape *got = cairn_client_find(ann, id)->definition->shape;
+    cr_assert(got->type == CAIRN_CLIENT_SHAPE_MESH && got->vertex_count == (size_t)101 * 101);
+    cr_assert_arr_eq(got->heightfield->samples, samples, sizeof samples);
+    cairn_client_cast down = CAIRN_CLIENT_CAST_INIT;
+    down.origin = (cairn_client_vector){40.5, 5, 40.5};
+    down.direction.y = -1;
+    down.distance = 9;
+    const cairn_client_hit *hit = NULL;
+    cr_assert_eq(cairn_client_cast_shown(ann, &down, &hit), CAIRN_CLIENT_OK);
+    cr_assert_float_eq(hit->point.y, 3.05, 0.02);
+    cairn_client_destroy(ann);
+    cairn_live_stop(&live);
+}

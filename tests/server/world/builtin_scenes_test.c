@@ -138,3 +138,16 @@ Test(builtin_scenes, the_playground_is_climbed_by_lift_stairs_and_ramp_and_comes
     cr_assert_eq(awake(&test), 0);
     rig_close(&test);
 }
+
+Test(builtin_scenes, the_valley_sleeps_but_for_its_cars_until_the_tower_is_struck)
+{
+    rig test = open_builtin("valley");
+    rig_step(&test, 7 * 60);
+    cr_assert_eq(awake(&test), 6 * 5);
+    const double x = rig_get(&test, "summit-car", "position.0") - 760;
+    rig_expect_near(hypot(x, rig_get(&test, "summit-car", "position.2") - 30), 38, 5);
+    cr_assert_gt(x, 20);
+    rig_step(&test, 5 * 60);
+    cr_assert_lt(rig_get(&test, "market-tower.85", "position.1"), 8);
+    rig_close(&test);
+}

@@ -17,8 +17,8 @@ static bool is_alike(const msgpack_object *a, const msgpack_object *b)
     if (cairn_value_to_real(a, &x) && cairn_value_to_real(b, &y)) {
         return fabs(x - y) <= 1e-5 * (1 + fabs(x));
     }
-    if (a->type == MSGPACK_OBJECT_BIN) { /* JSON has it as hexadecimal text */
-        return b->type == MSGPACK_OBJECT_STR && b->via.str.size == 2 * a->via.bin.size;
+    if (a->type == MSGPACK_OBJECT_BIN && b->type == MSGPACK_OBJECT_STR) { /* as JSON has it */
+        return b->via.str.size == 2 * a->via.bin.size;
     }
     if (a->type != b->type || (a->type != MSGPACK_OBJECT_ARRAY && a->type != MSGPACK_OBJECT_MAP)) {
         return msgpack_object_equal(*a, *b);

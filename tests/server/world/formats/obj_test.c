@@ -5,16 +5,17 @@
 
 #include <string.h>
 
-static bool parse(cairn_obj *obj, const char *text, uint64_t max_triangles, cairn_error *error)
+static bool parse(cairn_triangle_mesh *obj, const char *text, uint64_t max_triangles,
+                  cairn_error *error)
 {
-    return cairn_obj_parse(obj, (cairn_bytes){(const uint8_t *)text, strlen(text)}, max_triangles,
-                           error);
+    return cairn_obj_parse(obj, (cairn_bytes){(const uint8_t *)text, strlen(text)}, (cairn_text){0},
+                           max_triangles, error);
 }
 
 /* The area seen from above. Fails if a triangle faces down. */
 static double upward_area(const char *text, uint32_t triangles)
 {
-    cairn_obj obj = {0};
+    cairn_triangle_mesh obj = {0};
     cairn_error error;
     cr_assert(parse(&obj, text, 1000, &error), "%s", error.message);
     cr_assert_eq(obj.corners.count, 3 * triangles);
@@ -26,7 +27,7 @@ static double upward_area(const char *text, uint32_t triangles)
         cr_assert_geq(twice, 0);
         area += twice / 2;
     }
-    cairn_obj_free(&obj);
+    cairn_triangle_mesh_free(&obj);
     return area;
 }
 
@@ -81,10 +82,10 @@ Test(obj, faults_name_their_line)
         {"solid cube", "line 1: 'solid' is not a Wavefront OBJ statement"},
     };
     for (size_t i = 0; i < CAIRN_COUNT_OF(FAULTS); i++) {
-        cairn_obj obj = {0};
+        cairn_triangle_mesh obj = {0};
         cairn_error error;
         cr_assert_not(parse(&obj, FAULTS[i][0], 2, &error));
         rig_expect_message(&error, FAULTS[i][1]);
-        cairn_obj_free(&obj);
+        cairn_triangle_mesh_free(&obj);
     }
 }
