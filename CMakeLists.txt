@@ -15,6 +15,8 @@ pkg_check_modules(test_packages QUIET criterion)
 option(CAIRN_BUILD_VIEWER "Build cairn-view, which needs SDL2, libepoxy, cglm and stb"
        ${viewer_packages_FOUND})
 option(CAIRN_BUILD_TESTS "Build the tests, which need Criterion" ${test_packages_FOUND})
+set(CAIRN_BUILD_WEB OFF CACHE STRING
+    "Build the web viewer and client: ON, OFF, or AUTO for wherever Node and clang are found")
 option(CAIRN_WERROR "Treat compiler warnings as errors" OFF)
 set(CAIRN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

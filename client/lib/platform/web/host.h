@@ -1,5 +1,5 @@
-/* What the WebAssembly module imports from JavaScript, which client/web/src/host.ts provides. Each
- * instance of the module has one client, and so one socket. */
+/* What the WebAssembly module imports from JavaScript, which client/web/src/module.ts provides.
+ * Each instance of the module has one client, and so one socket. */
 #pragma once
 
 #include <stdbool.h>

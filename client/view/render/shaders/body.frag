@@ -2,7 +2,6 @@
 // side of the square of shadow samples. For an opaque body, alpha is the share of its light that comes
 // from the sky, which is the share that occlusion may take away.
 
-uniform sampler2DArrayShadow shadows;
 out vec4 pixel;
 
 const vec3 SUN = vec3(1.00, 0.90, 0.74) * 1.0;
@@ -10,6 +9,10 @@ const vec3 SKY_LIGHT = vec3(0.47, 0.54, 0.66);
 const vec3 GROUND_LIGHT = vec3(0.58, 0.52, 0.45);
 const vec3 MARKING = vec3(0.86, 0.83, 0.76);
 const vec3 SELECTION = vec3(1.0, 1.0, 1.0);
+
+// The web viewer shares this shader, and brings shadows of its own.
+#ifndef HAS_SUNLIGHT
+uniform sampler2DArrayShadow shadows;
 
 float sunlight(vec3 face_normal)
 {
@@ -31,6 +34,7 @@ float sunlight(vec3 face_normal)
     float beyond = in_near ? 0.0 : smoothstep(0.85, 1.0, max3(abs(place)));
     return mix(light / (SHADOW_TAPS * SHADOW_TAPS), 1.0, beyond);
 }
+#endif
 
 // Compresses what is above 0.6 by x / (x + 0.4), as Reinhard does, and applies the display's gamma.
 vec3 tone_map(vec3 light)
