@@ -1,6 +1,7 @@
 /* One run of cairn-ctl: what the user asked for, and the subcommands that can do it. */
 #pragma once
 
+#include "client/cli/focus_flags.h"
 #include "client/cli/target.h"
 #include "common/containers/buffer.h"
 #include "proto/stream/message.h"
@@ -19,17 +20,20 @@ typedef struct cairn_ctl_keys {
     const char *mass, *density, *friction, *restitution;
     const char *center_of_mass, *inertia, *inertia_rotation, *gravity_scale, *surface_velocity;
     const char *radius, *speed, *distance, *seconds, *min_impulse;
-    const char *owner, *time, *facing, *to, *client;
+    const char *owner, *layers, *time, *facing, *to, *client;
     bool jump;
 } cairn_ctl_keys;
 
 typedef struct cairn_ctl_token_settings {
     const char *key_file, *ops;
+    uint32_t layers; /* 0 if not given, like the next */
+    double radius;
     cairn_role role; /* CAIRN_ROLE_COUNT if not given */
 } cairn_ctl_token_settings;
 
 typedef struct cairn_ctl_settings {
     cairn_target target;
+    cairn_focus_flags focus_flags;
     double timeout; /* seconds of silence after which the server counts as gone */
     bool json;
 

@@ -58,6 +58,7 @@ void cairn_ctl_keys_of_spawn(cairn_ctl_builder *builder, const cairn_ctl_call *c
     cairn_ctl_builder_nest(&body, "shape", &shape);
     cairn_ctl_builder_text(&body, "name", keys->name);
     cairn_ctl_builder_text(&body, "owner", keys->owner);
+    cairn_ctl_builder_real(&body, "layers", keys->layers);
     cairn_ctl_builder_text(&body, "type", keys->type);
     cairn_ctl_builder_text(&body, "color", keys->color);
     cairn_ctl_builder_list(&body, "position", keys->position, 3);

@@ -18,6 +18,7 @@
 #define DELAY_OPTION                                                                               \
     {"max-delay", "S", "The most by which frames may trail the stream.", FIELD(max_delay),         \
      .above_min = true, .default_help = "as much as the link needs"}
+#define FOCUS_OPTIONS(usual) CAIRN_FOCUS_OPTIONS(cairn_ctl_settings, usual)
 #define ROTATION_OPTION {"rotation", "X,Y,Z,W", "A quaternion.", FIELD(keys.rotation)}
 #define SPIN_OPTION                                                                                \
     {"angular-velocity", "X,Y,Z", "In radians a second.", FIELD(keys.angular_velocity)}
@@ -38,7 +39,8 @@ static const cairn_option GENERAL[] = {
 
 static const cairn_option WATCH[] = {
     FPS_OPTION,  SECONDS_OPTION, {"body", "BODY", "Show only this body.", FIELD(body)},
-    RATE_OPTION, DELAY_OPTION,   {0},
+    RATE_OPTION, DELAY_OPTION,   FOCUS_OPTIONS("the origin"),
+    {0},
 };
 
 static const cairn_option PLAY[] = {
@@ -48,8 +50,11 @@ static const cairn_option PLAY[] = {
      FIELD(body)},
     RATE_OPTION,
     DELAY_OPTION,
+    FOCUS_OPTIONS("the avatar"),
     {0},
 };
+
+static const cairn_option LIST[] = {FOCUS_OPTIONS("the origin"), {0}};
 
 static const cairn_option TOP[] = {
     {"interval", "S", "Seconds between readings.", FIELD(interval), .min = 0.05, .max = 3600},
@@ -69,6 +74,7 @@ static const cairn_option EVENTS[] = {
 static const cairn_option SPAWN[] = {
     {"name", "NAME", "A name that no live body has.", FIELD(keys.name)},
     {"owner", "PLAYER", "The player whose body it is.", FIELD(keys.owner)},
+    {"layers", "BITS", "Only clients with one of these layers see it.", FIELD(keys.layers)},
     {"type", "TYPE", "dynamic, static or kinematic.", FIELD(keys.type)},
     {"position", "X,Y,Z", "In metres.", FIELD(keys.position)},
     ROTATION_OPTION,
@@ -140,6 +146,10 @@ static const cairn_option TOKEN[] = {
     {"role", "ROLE", "What its holder may do.", FIELD(token.role), .choices = CAIRN_ROLE_NAMES,
      .default_help = "none"},
     {"ops", "OP,...", "Further ops that the player may use on its own bodies.", FIELD(token.ops)},
+    {"layers", "BITS", "The layers that its holder sees.", FIELD(token.layers), .min = 1,
+     .default_help = "1, or all for control"},
+    {"radius", "M", "The farthest that the player sees from its avatar.", FIELD(token.radius),
+     .above_min = true, .default_help = "no bound"},
     {"seconds", "S", "How long it lets its holder connect.", FIELD(seconds), .above_min = true,
      .max = 1e10},
     {0},
@@ -148,6 +158,7 @@ static const cairn_option TOKEN[] = {
 static const cairn_option RECORD[] = {
     SECONDS_OPTION,
     RATE_OPTION,
+    FOCUS_OPTIONS("the origin"),
     {"events", NULL, "Record every event too. A relay has none.", FIELD(events)},
     {"overwrite", NULL, "Replace the file if it exists.", FIELD(overwrite)},
     {0},
@@ -172,7 +183,7 @@ static const cairn_subcommand SUBCOMMANDS[] = {
     {"top", "Show live figures, until q or Ctrl-C.",
      {0}, TOP, RUN(cairn_ctl_run_top)},
     {"list", "List the bodies.",
-     {0}, NULL, RUN(cairn_ctl_run_list)},
+     {0}, LIST, RUN(cairn_ctl_run_list)},
     {"get", "Show a body's exact state.",
      {"BODY", 1, 1}, NULL, COMMAND("get", cairn_ctl_keys_of_body, NULL)},
     {"describe", "Show a body's shape and properties.",

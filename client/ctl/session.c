@@ -44,6 +44,20 @@ static bool await_ready(cairn_ctl_session *session)
     return true;
 }
 
+/* A hello waits for a body that is not there, but a command says so. */
+static bool check_focus(cairn_ctl_session *session, const cairn_client_focus *focus)
+{
+    uint64_t request = 0;
+    if ((focus->body == 0 && !focus->body_name) ||
+        cairn_client_set_focus(session->client, focus, &request) != CAIRN_CLIENT_OK) {
+        return true;
+    }
+    const cairn_client_reply *reply =
+        cairn_client_wait_reply(session->client, request, session->call->settings.timeout);
+    return !reply || reply->code == CAIRN_CLIENT_OK ||
+           cairn_fail(&session->call->error, CAIRN_ERROR_NOT_FOUND, "--focus: %s", reply->message);
+}
+
 bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
                             cairn_client_options options)
 {
@@ -52,6 +66,12 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     if (!cairn_target_token(&settings->target, &token, &call->error)) {
         return false;
     }
+    cairn_client_focus focus;
+    if (!cairn_focus_flags_read(&settings->focus_flags, &focus, &call->error)) {
+        call->misused = true;
+        return false;
+    }
+    focus.on_avatar = !settings->focus_flags.centre && (options.predict || settings->target.player);
     const cairn_address_text server = cairn_url_format(&settings->target.server);
     options.struct_size = sizeof options;
     options.server = server.text;
@@ -60,6 +80,8 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     options.max_delay = settings->max_delay;
     options.timeout = settings->timeout;
     options.rate = settings->rate;
+    options.focus = focus.radius > 0 ? &focus : NULL;
+    options.budget = (double)settings->focus_flags.budget;
 
     *session = (cairn_ctl_session){.call = call, .client = cairn_client_connect(&options)};
     if (!session->client) {
@@ -68,7 +90,7 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     if (settings->target.ca_file) { /* a failure shows in the client's state */
         cairn_client_set_ca_file(session->client, settings->target.ca_file);
     }
-    if (!await_ready(session)) {
+    if (!await_ready(session) || !check_focus(session, &focus)) {
         cairn_ctl_session_close(session);
         return false;
     }

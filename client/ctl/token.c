@@ -12,7 +12,9 @@ static const char *usage_fault(const cairn_ctl_settings *settings)
     if (token->role == CAIRN_ROLE_PLAY) {
         return settings->target.player ? NULL : "--role play needs --player";
     }
-    return token->ops ? "--ops is only for --role play" : NULL;
+    return token->ops          ? "--ops is only for --role play"
+           : token->radius > 0 ? "--radius is only for --role play"
+                               : NULL;
 }
 
 bool cairn_ctl_run_token(cairn_ctl_call *call)
@@ -28,9 +30,12 @@ bool cairn_ctl_run_token(cairn_ctl_call *call)
         !cairn_jwt_check_key(&key, settings->key_file, &call->error)) {
         return false;
     }
-    const cairn_token_request request = {settings->role, call->settings.target.player,
+    const cairn_token_request request = {settings->role,
+                                         call->settings.target.player,
                                          settings->ops,
-                                         cairn_unix_seconds() + call->settings.seconds};
+                                         cairn_unix_seconds() + call->settings.seconds,
+                                         .layers = settings->layers,
+                                         .radius = settings->radius};
     cairn_buffer token = {0};
     call->misused = !cairn_claims_sign(&token, &key, &request, &call->error);
     if (!call->misused) {

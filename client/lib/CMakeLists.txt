@@ -1,6 +1,6 @@
 # All but the files under platform/ are the same on every platform.
 add_library(cairn_client_objects OBJECT
-    commands.c lifetime.c messaging.c playing.c sampling.c send_json.c status.c
+    commands.c focusing.c lifetime.c messaging.c playing.c sampling.c send_json.c status.c
     collision/collider.c collision/shown_cast.c
     link/connection.c
     messages/command.c messages/events.c messages/receiver.c messages/requests.c messages/values.c
@@ -10,7 +10,7 @@ add_library(cairn_client_objects OBJECT
     prediction/predictor.c prediction/smoother.c prediction/trajectory.c
     recording/keyframes.c recording/player.c recording/recorder.c recording/reader.c
     replica/curve.c replica/definition.c replica/motion.c replica/display.c replica/replica.c
-    replica/shape.c replica/timeline.c)
+    replica/resampler.c replica/shape.c replica/timeline.c)
 target_include_directories(cairn_client_objects PRIVATE include)
 target_link_libraries(cairn_client_objects
     PRIVATE cairn_follower cairn_geometry cairn_json cairn_schema cairn_transport PkgConfig::uv)

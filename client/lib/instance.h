@@ -64,3 +64,6 @@ static inline void cairn_client_update_poller(cairn_client *client)
 
 /* Sends the inputs that are due, for a player. */
 void cairn_client_send_inputs(cairn_client *client, double now);
+
+/* NULL asks for the whole world. False if it is not sound. */
+bool cairn_client_focus_read(const cairn_client_focus *given, cairn_focus *focus);

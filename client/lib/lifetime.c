@@ -102,11 +102,21 @@ static bool configure(cairn_client *client, const cairn_client_options *options)
     if (!cairn_utf8_is_valid(token.data, token.size)) {
         return refuse(client, "the token is not UTF-8");
     }
+    cairn_focus focus;
+    if (!cairn_client_focus_read(options->focus, &focus)) {
+        return refuse(client, "the focus needs a radius above 0, and a finite position or a body");
+    }
+    if (!(options->budget >= 0 && isfinite(options->budget))) {
+        return refuse(client, "the budget must be a number from 0 up");
+    }
     const bool idle = options->no_states && !options->record_path && options->rate == 0;
     connection->hello =
         (cairn_hello){.version = CAIRN_PROTOCOL_VERSION,
                       .encoding = options->plain ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED,
-                      .rate = idle ? IDLE_RATE : options->rate};
+                      .rate = idle ? IDLE_RATE : options->rate,
+                      .format = options->plain ? 0 : CAIRN_NEWEST_PACKED_FORMAT,
+                      .focus = focus,
+                      .budget = options->budget};
     return configure_play(client, options);
 }
 

@@ -27,6 +27,13 @@ static const cairn_option LOAD[] = {
      .max = 1000, .default_help = "the server's send rate"},
     {"ramp", "N", "New connections a second. 0 opens them all at once.", FIELD(ramp)},
     {"encoding", "NAME", "The encoding to ask for.", FIELD(encoding), .choices = ENCODINGS},
+    {"radius", "M",
+     "Give each client a focus of this radius, which wanders over the world. A player's is on its "
+     "avatar.",
+     FIELD(radius), .above_min = true, .default_help = "the whole world"},
+    {"wander-speed", "M/S", "How fast a focus wanders.", FIELD(wander_speed), .max = 10000},
+    {"budget", "BYTES", "Bytes a second that each client asks for at most.", FIELD(budget),
+     .min = 1, .default_help = "none"},
     {"timeout", "S", "A client that hears nothing for this long has failed, or is dropped.",
      FIELD(timeout), .min = 0.1},
     {"find-max", NULL,
@@ -94,6 +101,7 @@ static const cairn_help_section SECTIONS[] = {
     {"Examples", "cairn-load --clients 2000 --seconds 30 --max-age 100 --min-delivered 97\n"
                  "cairn-load --clients 500 --slow 5 --stopped 5 --reconnecting 10 --commanders 4\n"
                  "cairn-load --players 500 --rate 30 --min-speed 99\n"
+                 "cairn-load --clients 2000 --rate 15 --radius 100\n"
                  "cairn-load --find-max --rate 10"},
     {0},
 };
@@ -194,6 +202,7 @@ int main(int argc, char *argv[])
         .seconds = 10,
         .ramp = 2000,
         .timeout = 15,
+        .wander_speed = 10,
         .encoding = CAIRN_ENCODING_PACKED,
         .shares = {.verifying = none},
         .reconnect_every = 5,

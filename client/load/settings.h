@@ -30,6 +30,9 @@ typedef struct cairn_load_settings {
     double ramp; /* connections a second; 0: all at once */
     double timeout;
     cairn_encoding encoding;
+    double radius;       /* of each client's focus, in metres; 0 for none */
+    double wander_speed; /* m/s */
+    uint64_t budget;     /* bytes a second; 0 for none */
 
     cairn_load_shares shares;
     double slow_rate;       /* states a second that a slow client reads; 0: a third of its rate */

@@ -13,7 +13,8 @@ cairn_add_library(cairn_view_logic
             overlay/canvas.c overlay/connection.c overlay/font.c overlay/help.c overlay/history.c
             overlay/inspector.c overlay/markers.c overlay/overlay.c overlay/statistics.c
             overlay/timeline.c
-            session/actions.c session/avatar.c session/body_details.c session/contact_watch.c
+            session/actions.c session/avatar.c session/body_details.c session/camera_focus.c
+            session/contact_watch.c
             session/joint_watch.c session/session.c session/tools.c
             render/quality.c
     USES cairn_client cairn_cli cairn_geometry cairn_value PkgConfig::sdl2 PkgConfig::stb)

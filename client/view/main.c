@@ -15,6 +15,8 @@ static cairn_client *open_client(const cairn_view_settings *settings, const cair
     options.server = server.text;
     options.player = settings->target.player;
     options.predict = true;
+    options.focus = settings->focus.radius > 0 ? &settings->focus : NULL;
+    options.budget = (double)settings->focus_flags.budget;
     options.token = token->size > 0 ? token->text : NULL;
     cairn_client *client = settings->recording ? cairn_client_open(settings->recording, NULL)
                                                : cairn_client_connect(&options);
@@ -50,6 +52,10 @@ static bool show(cairn_view_window *window, cairn_client *client,
         cairn_session_make(client, settings->screenshot ? NULL : log, settings->requested,
                            cairn_window_measure(window).points);
     session.wanted_name = settings->follow ? settings->follow : settings->select;
+    if (!settings->focus_flags.centre) {
+        session.focus =
+            (cairn_camera_focus){settings->focus.radius, .position = settings->requested.target};
+    }
     session.following = settings->follow != NULL;
     session.panels = settings->overlay != CAIRN_OVERLAY_NONE;
     session.help = settings->overlay == CAIRN_OVERLAY_HELP;

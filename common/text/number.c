@@ -174,3 +174,21 @@ bool cairn_parse_unsigned(const char *text, uint64_t *value)
     *value = parsed;
     return true;
 }
+
+bool cairn_parse_doubles(const char *text, char separator, double low, double high, double *numbers,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *end = strchr(text, i + 1 < count ? separator : '\0');
+        char word[64];
+        if (!end || (size_t)(end - text) >= sizeof word) {
+            return false;
+        }
+        snprintf(word, sizeof word, "%.*s", (int)(end - text), text);
+        if (!cairn_parse_double(word, &numbers[i]) || numbers[i] < low || numbers[i] > high) {
+            return false;
+        }
+        text = end + 1;
+    }
+    return true;
+}

@@ -21,5 +21,9 @@ void cairn_text_append_float(cairn_buffer *out, float value);
 /* The whole text must be one finite decimal number. */
 bool cairn_parse_double(const char *text, double *value);
 
+/* Exactly `count` numbers, each from `low` to `high`, with `separator` between them. */
+bool cairn_parse_doubles(const char *text, char separator, double low, double high, double *numbers,
+                         size_t count);
+
 /* The whole text must be decimal digits. */
 bool cairn_parse_unsigned(const char *text, uint64_t *value);

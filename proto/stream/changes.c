@@ -28,12 +28,15 @@ bool cairn_changes_copy(cairn_changes *to, const cairn_changes *from)
     cairn_changes_clear(to);
     cairn_buffer_append(&to->definitions, from->definitions.data, from->definitions.size);
     if (to->definitions.failed || !cairn_array_try_reserve(&to->removed, from->removed.count) ||
+        !cairn_array_try_reserve(&to->left, from->left.count) ||
         !cairn_array_try_reserve(&to->added, from->added.count) ||
         !cairn_array_try_reserve(&to->rows, from->rows.count)) {
         return false;
     }
     to->removed.count =
         copy_items(to->removed.items, from->removed.items, from->removed.count, sizeof(cairn_id));
+    to->left.count =
+        copy_items(to->left.items, from->left.items, from->left.count, sizeof(cairn_id));
     to->added.count =
         copy_items(to->added.items, from->added.items, from->added.count, sizeof(cairn_added));
     to->rows.count =
@@ -51,6 +54,7 @@ void cairn_changes_clear(cairn_changes *changes)
 {
     changes->full = false;
     changes->removed.count = 0;
+    changes->left.count = 0;
     changes->added.count = 0;
     changes->rows.count = 0;
     cairn_buffer_clear(&changes->definitions);
@@ -59,6 +63,7 @@ void cairn_changes_clear(cairn_changes *changes)
 void cairn_changes_free(cairn_changes *changes)
 {
     cairn_array_free(&changes->removed);
+    cairn_array_free(&changes->left);
     cairn_array_free(&changes->added);
     cairn_array_free(&changes->rows);
     cairn_buffer_free(&changes->definitions);

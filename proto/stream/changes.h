@@ -16,6 +16,7 @@ typedef struct cairn_row {
     cairn_id id;
     cairn_pose pose;
     uint32_t flags;
+    uint32_t period; /* ticks between its rows if a budget has slowed it; otherwise 0 */
 } cairn_row;
 
 /* A new body, which must have a row too. For a live id, a definition that replaces its old one. */
@@ -35,6 +36,7 @@ typedef struct cairn_changes {
     bool paused;
     bool full; /* forget every body first. The first changes are full, and so are a new epoch's. */
     CAIRN_ARRAY(cairn_id) removed;
+    CAIRN_ARRAY(cairn_id) left; /* from a decoder: those of `removed` that are only out of sight */
     CAIRN_ARRAY(cairn_added) added;
     CAIRN_ARRAY(cairn_row) rows; /* in any order; rows that change nothing are harmless */
     cairn_buffer definitions;

@@ -1,5 +1,6 @@
 #include "proto/stream/decoder.h"
 
+#include "proto/stream/chunked/slots.h"
 #include "proto/stream/packed/envelope.h"
 #include "proto/stream/packed/packed.h"
 #include "proto/stream/plain/plain.h"
@@ -8,11 +9,12 @@
 
 struct cairn_decoder {
     cairn_replica replica;
-    cairn_state_header header; /* of the last part read */
-    bool in_step;              /* a full state has begun, and nothing has failed since */
-    cairn_encoding encoding;   /* of that full state */
-    cairn_motion_model *motion;
-    cairn_buffer chunks; /* of a packed state whose last part is still to come */
+    cairn_state_header header;  /* of the last part read */
+    bool in_step;               /* a full state has begun, and nothing has failed since */
+    cairn_encoding encoding;    /* of that full state */
+    cairn_motion_model *motion; /* of format 1 */
+    cairn_slots slots;          /* of format 2 */
+    cairn_buffer chunks;        /* of a packed state whose last part is still to come */
 };
 
 static bool is_amount(double value)
@@ -86,6 +88,7 @@ void cairn_decoder_destroy(cairn_decoder *decoder)
     if (decoder) {
         cairn_replica_free(&decoder->replica);
         cairn_motion_destroy(decoder->motion);
+        cairn_slots_free(&decoder->slots);
         cairn_buffer_free(&decoder->chunks);
         free(decoder);
     }
@@ -101,7 +104,8 @@ cairn_decoder *cairn_decoder_clone(const cairn_decoder *decoder)
                              .in_step = decoder->in_step,
                              .encoding = decoder->encoding,
                              .motion = cairn_motion_clone(decoder->motion)};
-    if (!clone->motion || !cairn_replica_copy(&clone->replica, &decoder->replica)) {
+    if (!clone->motion || !cairn_replica_copy(&clone->replica, &decoder->replica) ||
+        !cairn_slots_copy(&clone->slots, &decoder->slots)) {
         cairn_decoder_destroy(clone);
         return NULL;
     }
@@ -111,8 +115,8 @@ cairn_decoder *cairn_decoder_clone(const cairn_decoder *decoder)
 size_t cairn_decoder_size(const cairn_decoder *decoder)
 {
     const cairn_replica *replica = &decoder->replica;
-    return sizeof *decoder + sizeof *decoder->motion +
-           decoder->motion->tracks.count * sizeof(cairn_track) +
+    return sizeof *decoder + sizeof *decoder->motion + cairn_slots_size(&decoder->slots) +
+           replica->shapes.size + decoder->motion->tracks.count * sizeof(cairn_track) +
            replica->bodies.count * sizeof(cairn_replica_body) +
            replica->index_of_id.capacity * (sizeof(cairn_id) + sizeof(uint32_t));
 }
@@ -121,7 +125,8 @@ static bool check_sequel(const cairn_decoder *decoder, const cairn_state_header 
                          cairn_encoding encoding, cairn_error *error)
 {
     const cairn_state_header *last = &decoder->header;
-    if (!decoder->in_step || encoding != decoder->encoding) {
+    if (!decoder->in_step || encoding != decoder->encoding ||
+        next->is_chunked != last->is_chunked) {
         return cairn_damaged(error, "no full state came before it");
     }
     if (last->more ? next->tick != last->tick : next->tick < last->tick) {
@@ -155,8 +160,13 @@ static bool read_chunk(cairn_decoder *decoder, cairn_bytes chunk, cairn_error *e
         }
         chunk = cairn_buffer_bytes(&decoder->chunks);
     }
-    return decoder->header.more || cairn_packed_read(chunk, decoder->header.format.precision,
-                                                     decoder->motion, &decoder->replica, error);
+    if (decoder->header.more) {
+        return true;
+    }
+    const cairn_precision precision = decoder->header.format.precision;
+    return decoder->header.is_chunked
+               ? cairn_slots_read(&decoder->slots, chunk, precision, &decoder->replica, error)
+               : cairn_packed_read(chunk, precision, decoder->motion, &decoder->replica, error);
 }
 
 static bool read_part(cairn_decoder *decoder, const cairn_message *message, cairn_error *error)
@@ -173,6 +183,9 @@ static bool read_part(cairn_decoder *decoder, const cairn_message *message, cair
     if (header.full || !decoder->header.more) {
         cairn_replica_begin(&decoder->replica, header.full);
         cairn_buffer_free(&decoder->chunks);
+    }
+    if (header.full) {
+        cairn_slots_free(&decoder->slots);
     }
     decoder->header = header;
     decoder->encoding = encoding;

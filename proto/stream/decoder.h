@@ -12,8 +12,9 @@ typedef struct cairn_state_header {
     uint64_t tick;
     uint64_t since;
     bool paused;
-    bool full; /* set on the first part only */
-    bool more; /* another part follows */
+    bool full;       /* set on the first part only */
+    bool more;       /* another part follows */
+    bool is_chunked; /* it is packed in format 2 */
     bool has_hash;
     uint32_t hash;
     /* The rest travels only in some states, and holds until it comes again. */

@@ -71,6 +71,16 @@ uint32_t cairn_encoder_body_count(const cairn_encoder *encoder)
     return encoder->world.bodies.count;
 }
 
+const cairn_quantised_world *cairn_encoder_world(const cairn_encoder *encoder)
+{
+    return &encoder->world;
+}
+
+uint64_t cairn_encoder_last_seq(const cairn_encoder *encoder)
+{
+    return encoder->last_seq;
+}
+
 static void note_change(cairn_encoder *encoder, cairn_quantised_body *body)
 {
     for (cairn_tier *tier = encoder->tiers; tier; tier = tier->next) {
@@ -90,6 +100,22 @@ static void start_over(cairn_encoder *encoder)
     }
 }
 
+static void remove_body(cairn_encoder *encoder, cairn_quantised_body *body)
+{
+    note_change(encoder, body);
+    cairn_quantised_world_remove(&encoder->world, body);
+}
+
+/* A body that joins or leaves the default layer comes or goes for some tiers, so it starts anew. */
+static void remove_if_relayered(cairn_encoder *encoder, cairn_id id, cairn_bytes definition)
+{
+    cairn_quantised_body *body = cairn_quantised_world_find(&encoder->world, id);
+    if (body &&
+        (body->template->layers ^ cairn_definition_layers(definition)) & CAIRN_DEFAULT_LAYERS) {
+        remove_body(encoder, body);
+    }
+}
+
 static bool apply_membership(cairn_encoder *encoder, const cairn_changes *changes,
                              cairn_error *error)
 {
@@ -97,13 +123,14 @@ static bool apply_membership(cairn_encoder *encoder, const cairn_changes *change
     for (uint32_t i = 0; i < changes->removed.count; i++) {
         cairn_quantised_body *body = cairn_quantised_world_find(world, changes->removed.items[i]);
         if (body) {
-            note_change(encoder, body);
-            cairn_quantised_world_remove(world, body);
+            remove_body(encoder, body);
         }
     }
     for (uint32_t i = 0; i < changes->added.count; i++) {
-        cairn_quantised_body *body = cairn_quantised_world_define(
-            world, changes->added.items[i].id, cairn_changes_definition(changes, i), error);
+        const cairn_id id = changes->added.items[i].id;
+        const cairn_bytes definition = cairn_changes_definition(changes, i);
+        remove_if_relayered(encoder, id, definition);
+        cairn_quantised_body *body = cairn_quantised_world_define(world, id, definition, error);
         if (!body) {
             return false;
         }
@@ -112,13 +139,13 @@ static bool apply_membership(cairn_encoder *encoder, const cairn_changes *change
     return true;
 }
 
-/* Whether the body moved. */
-static bool apply_row(cairn_encoder *encoder, const cairn_row *row)
+/* Gives the body if it moved. */
+static const cairn_quantised_body *apply_row(cairn_encoder *encoder, const cairn_row *row)
 {
     cairn_quantised_world *world = &encoder->world;
     cairn_quantised_body *body = cairn_quantised_world_find(world, row->id);
     if (!body) {
-        return false;
+        return NULL;
     }
     const cairn_grid_pose pose = cairn_grid_round(&row->pose, world->format.precision);
     const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
@@ -129,17 +156,22 @@ static bool apply_row(cairn_encoder *encoder, const cairn_row *row)
         cairn_quantised_world_place(world, body, &pose, asleep);
         body->teleported_at = teleported ? world->revision : body->teleported_at;
     }
-    return moved;
+    return moved ? body : NULL;
 }
 
 static void apply_rows(cairn_encoder *encoder, const cairn_changes *changes, uint64_t since)
 {
     bool moved = false;
+    bool moved_in_sight = false;
     for (uint32_t i = 0; i < changes->rows.count; i++) {
-        moved |= apply_row(encoder, &changes->rows.items[i]);
+        const cairn_quantised_body *body = apply_row(encoder, &changes->rows.items[i]);
+        moved |= body != NULL;
+        moved_in_sight |= body && !cairn_quantised_body_is_hidden(body);
     }
     for (cairn_tier *tier = encoder->tiers; moved && tier; tier = tier->next) {
-        tier->since = since < tier->since ? since : tier->since;
+        if (since < tier->since && (moved_in_sight || !tier->dirty.hides_layers)) {
+            tier->since = since;
+        }
     }
 }
 
@@ -185,6 +217,11 @@ cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encodin
     return tier;
 }
 
+void cairn_tier_hide_layers(cairn_tier *tier)
+{
+    tier->dirty.hides_layers = true;
+}
+
 void cairn_tier_destroy(cairn_tier *tier)
 {
     if (!tier) {
@@ -205,7 +242,8 @@ static cairn_state_header header_of(const cairn_tier *tier)
                                 .tick = world->tick,
                                 .since = tier->since < world->tick ? tier->since : world->tick,
                                 .paused = world->paused,
-                                .hash = world->hash,
+                                .hash = world->hash -
+                                        (tier->dirty.hides_layers ? world->hidden_hash : 0),
                                 .epoch = world->epoch,
                                 .dropped_seconds = world->dropped_seconds,
                                 .rate = tier->schedule.rate,
@@ -255,7 +293,7 @@ cairn_full_state *cairn_tier_capture_full(cairn_tier *tier, cairn_error *error)
         full->motion = cairn_motion_clone(tier->motion);
     }
     if (!full || (tier->motion && !full->motion) ||
-        !cairn_snapshot_take(&full->snapshot, &tier->encoder->world)) {
+        !cairn_snapshot_take(&full->snapshot, &tier->encoder->world, tier->dirty.hides_layers)) {
         cairn_full_state_destroy(full);
         no_memory(error);
         return NULL;

@@ -32,11 +32,20 @@ bool cairn_encoder_apply(cairn_encoder *encoder, const cairn_changes *changes, c
 
 uint32_t cairn_encoder_body_count(const cairn_encoder *encoder);
 
+/* For those who encode parts of the world by themselves. It lasts as long as the encoder. */
+const struct cairn_quantised_world *cairn_encoder_world(const cairn_encoder *encoder);
+
+/* No state of any tier has had a higher one. */
+uint64_t cairn_encoder_last_seq(const cairn_encoder *encoder);
+
 /* Starts from the quantised world as it is, in constant time, and holds memory only for bodies that
  * move. Make a tier for its first client and destroy it after its last. `rate` is in Hz, and `now`
  * is monotonic time in seconds. NULL if memory ran out. */
 cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encoding encoding,
                               double now);
+
+/* Leaves out every body that is not on the default layer. Call it on a new tier. */
+void cairn_tier_hide_layers(cairn_tier *tier);
 
 /* Accepts NULL. */
 void cairn_tier_destroy(cairn_tier *tier);

@@ -35,7 +35,8 @@ static const char *const feature_names[] = {
     "set_joint",       "joint_drives",  "six_axis_joints",
     "mass_properties", "force_point",   "move_to",
     "contacts",        "diverged",      "contact_properties",
-    "characters",      "worlds"};
+    "characters",      "worlds",        "focus",
+    "budget",          "format_2",      "layers"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
@@ -111,8 +112,12 @@ void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello)
     const bool has_token = hello->token.size > 0;
     const bool has_player = hello->player.size > 0;
     const bool has_world = hello->world.size > 0;
+    const bool has_format = hello->format > 1;
+    const bool has_focus = hello->focus.radius > 0;
+    const bool has_budget = hello->budget > 0;
     const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_HELLO,
-                                             2U + has_rate + has_token + has_player + has_world);
+                                             2U + has_format + has_focus + has_budget + has_rate +
+                                                 has_token + has_player + has_world);
     cairn_write_uint(cairn_message_key(out, "version"), hello->version);
     cairn_write_string(cairn_message_key(out, "encoding"), encoding_names[hello->encoding]);
     if (has_rate) {
@@ -126,6 +131,15 @@ void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello)
     }
     if (has_world) {
         cairn_write_text(cairn_message_key(out, "world"), hello->world);
+    }
+    if (has_format) {
+        cairn_write_uint(cairn_message_key(out, "format"), hello->format);
+    }
+    if (has_focus) {
+        cairn_focus_write(cairn_message_key(out, "focus"), &hello->focus, NULL);
+    }
+    if (has_budget) {
+        write_rate(cairn_message_key(out, "budget"), hello->budget);
     }
     cairn_frame_end(out, start);
 }
@@ -203,6 +217,32 @@ static bool read_name(const cairn_message *message, const char *key,
                           : cairn_message_refuse(message, key, "a string", error));
 }
 
+/* Only its token may show that a client is no player, so that is left to the caller. */
+static bool read_view(const cairn_message *message, cairn_hello *hello, cairn_error *error)
+{
+    const msgpack_object *focus = cairn_message_field(message, "focus");
+    const msgpack_object *budget = cairn_message_field(message, "budget");
+    uint64_t format = 1;
+    if (cairn_message_field(message, "format") &&
+        !cairn_message_read_uint(message, "format", &format, error)) {
+        return false;
+    }
+    hello->format =
+        format < CAIRN_NEWEST_PACKED_FORMAT ? (uint32_t)format : CAIRN_NEWEST_PACKED_FORMAT;
+    if (budget && !(cairn_value_to_real(budget, &hello->budget) && hello->budget > 0)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "hello: \"budget\" must be a number of bytes a second above 0");
+    }
+    if (focus && !cairn_value_is(focus, MSGPACK_OBJECT_MAP)) {
+        return cairn_message_refuse(message, "focus", "a map", error);
+    }
+    if (!cairn_focus_read(focus, true, &hello->focus, error)) {
+        cairn_error_prefix(error, "hello: focus.");
+        return false;
+    }
+    return true;
+}
+
 bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_error *error)
 {
     *hello = (cairn_hello){
@@ -222,6 +262,7 @@ bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_er
     return read_encoding(message, &hello->encoding, error) &&
            read_name(message, "player", cairn_player_name_check, &hello->player, error) &&
            read_name(message, "world", cairn_world_name_check, &hello->world, error) &&
+           read_view(message, hello, error) &&
            (!cairn_message_field(message, "rate") ||
             read_rate(message, "rate", &hello->rate, error));
 }

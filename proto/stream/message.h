@@ -4,11 +4,13 @@
 #pragma once
 
 #include "common/id.h"
+#include "proto/stream/focus.h"
 #include "proto/value/document.h"
 #include "proto/value/value.h"
 
 enum {
-    CAIRN_PROTOCOL_VERSION = 1,                  /* the highest that this build speaks */
+    CAIRN_PROTOCOL_VERSION = 1, /* the highest that this build speaks */
+    CAIRN_NEWEST_PACKED_FORMAT = 2,
     CAIRN_MAX_SERVER_MESSAGE = 64 * 1024 * 1024, /* bytes; room for a large mesh or export */
 };
 
@@ -87,14 +89,19 @@ enum {
     CAIRN_FEATURE_CONTACT_PROPERTIES = 1 << 23, /* `surface_velocity`, `bounce_threshold` */
     CAIRN_FEATURE_CHARACTERS = 1 << 24,         /* a body's `character`, and `move` */
     CAIRN_FEATURE_WORLDS = 1 << 25,             /* it heeds `hello.world` */
-    CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
+    CAIRN_FEATURE_FOCUS = 1 << 26,              /* `hello.focus`, the op `focus`, and `left` */
+    CAIRN_FEATURE_BUDGET = 1 << 27,             /* `hello.budget` */
+    CAIRN_FEATURE_FORMAT_2 = 1 << 28,           /* `hello.format` */
+    CAIRN_FEATURE_LAYERS = 1 << 29,             /* a body's `layers`, and `sight` on a command */
+    CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_FOCUS | CAIRN_FEATURE_BUDGET | CAIRN_FEATURE_FORMAT_2 |
+                               CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
     /* How a server reads commands. A relay has these only if the server behind it does. */
     CAIRN_FEATURES_OF_COMMANDS =
         CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS | CAIRN_FEATURE_ANY_CASE |
         CAIRN_FEATURE_EPOCH | CAIRN_FEATURE_REWIND | CAIRN_FEATURE_SET_JOINT |
         CAIRN_FEATURE_JOINT_DRIVES | CAIRN_FEATURE_SIX_AXIS_JOINTS | CAIRN_FEATURE_MASS_PROPERTIES |
         CAIRN_FEATURE_FORCE_POINT | CAIRN_FEATURE_MOVE_TO | CAIRN_FEATURE_CONTACTS |
-        CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS,
+        CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS | CAIRN_FEATURE_LAYERS,
 };
 
 typedef enum cairn_role {
@@ -106,10 +113,6 @@ typedef enum cairn_role {
 
 /* By cairn_role, then NULL. */
 extern const char *const CAIRN_ROLE_NAMES[];
-
-enum {
-    CAIRN_MAX_PLAYER_SIZE = 128 /* bytes of a player's name */
-};
 
 /* `name` is UTF-8. */
 bool cairn_player_name_check(cairn_text name, cairn_error *error);
@@ -130,6 +133,9 @@ typedef struct cairn_hello {
     cairn_text token;  /* empty for none */
     cairn_text player; /* the name to play under; empty for none */
     cairn_text world;  /* empty for the default one */
+    uint32_t format;   /* the highest packed format that it reads; 0 counts as 1 */
+    cairn_focus focus;
+    double budget; /* bytes a second; 0 for none */
 } cairn_hello;
 
 void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello);

@@ -142,6 +142,12 @@ bool cairn_claims_sign(cairn_buffer *out, const cairn_token *key,
         json_pack("{s:s, s:s*, s:o*, s:I}", "role", CAIRN_ROLE_NAMES[request->role], "sub",
                   request->player, "ops", request->ops ? split_ops(request->ops) : NULL, "exp",
                   (json_int_t)ceil(request->expires));
+    if (all && request->layers != 0) {
+        json_object_set_new(all, "layers", json_integer(request->layers));
+    }
+    if (all && request->radius != 0) {
+        json_object_set_new(all, "radius", json_real(request->radius));
+    }
     cairn_claims claims;
     const bool is_sound =
         all ? read_claims(all, &claims, error) : refuse("sub", "UTF-8 text", error);

@@ -32,6 +32,8 @@ typedef struct cairn_token_request {
     const char *player; /* may be NULL */
     const char *ops;    /* words with commas between; may be NULL */
     double expires;     /* Unix time */
+    uint32_t layers;    /* 0 to leave the claim out, like the next */
+    double radius;
 } cairn_token_request;
 
 /* Appends a token as text. Fails for claims that cairn_claims_verify would refuse. */

@@ -89,8 +89,9 @@ static void execute(cairn_dispatcher *dispatcher, cairn_backend_request *request
     const uint64_t epoch = cairn_world_get_figures(world).epoch;
     cairn_buffer result = {0};
     cairn_command_outcome outcome = cairn_world_execute(
-        world, (cairn_caller){request->client, request->role == CAIRN_ROLE_CONTROL}, command,
-        &result);
+        world,
+        (cairn_caller){request->client, request->role == CAIRN_ROLE_CONTROL, &request->sight},
+        command, &result);
     if (result.failed) {
         cairn_out_of_memory();
     }

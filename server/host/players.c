@@ -8,7 +8,7 @@ void cairn_players_join(cairn_hosted_world *hosted, const cairn_backend_request 
 {
     const cairn_claims *claims = join->mailbox ? cairn_mailbox_claims(join->mailbox) : NULL;
     const cairn_newcomer newcomer = {join->client, claims ? claims->player : NULL,
-                                     claims ? claims->ops : NULL};
+                                     claims ? claims->ops : NULL, ~join->sight.layers};
     cairn_id avatar = CAIRN_NO_ID;
     cairn_error error;
     if (!cairn_world_join(hosted->world, newcomer, &avatar, &error)) {

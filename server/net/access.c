@@ -44,10 +44,10 @@ bool cairn_access_is_open(const cairn_access *access)
 /* To ignore a claim that narrows what its holder sees would show it more than its issuer meant. */
 static bool check_enforceable(const cairn_claims *claims, cairn_error *error)
 {
-    const char *name = claims->has_layers ? "layers" : claims->radius > 0 ? "radius" : NULL;
-    return !name ||
+    return claims->radius == 0 || claims->role == CAIRN_ROLE_PLAY ||
            cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
-                      "the token has the claim \"%s\", which this server cannot enforce", name);
+                      "the token's claim \"radius\" is measured from an avatar, so it needs the "
+                      "role \"play\"");
 }
 
 static bool check_token(const cairn_access *access, cairn_text token, double now,
@@ -115,4 +115,13 @@ bool cairn_access_check_world(const cairn_access *access, const cairn_hello *hel
            cairn_fail(error, CAIRN_ERROR_FORBIDDEN,
                       "a guest may join only the world %s: any other needs a token",
                       cairn_quote(cairn_text_of(default_world)).text);
+}
+
+cairn_sight cairn_access_sight(const cairn_claims *claims)
+{
+    const uint32_t usual =
+        claims->role == CAIRN_ROLE_CONTROL ? CAIRN_ALL_LAYERS : CAIRN_DEFAULT_LAYERS;
+    cairn_sight sight = {claims->has_layers ? claims->layers : usual, claims->radius};
+    memcpy(sight.player, claims->player, sizeof sight.player);
+    return sight;
 }

@@ -35,3 +35,6 @@ bool cairn_access_grant(const cairn_access *access, const cairn_hello *hello, do
 bool cairn_access_check_world(const cairn_access *access, const cairn_hello *hello,
                               const cairn_claims *claims, const char *default_world,
                               cairn_error *error);
+
+/* What the holder of these claims may see. */
+cairn_sight cairn_access_sight(const cairn_claims *claims);

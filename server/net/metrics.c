@@ -14,8 +14,11 @@ static void add_route(route_totals *totals, const cairn_world_stream *stream)
     for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
         totals->tier_rates[tier] = fmax(totals->tier_rates[tier], stream->tier_rates[tier]);
         for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
-            totals->tier_clients[tier] += stream->viewers[cairn_channel_index(tier, encoding)];
+            totals->tier_clients[tier] +=
+                stream->viewers[cairn_channel_index(tier, encoding, false)] +
+                stream->viewers[cairn_channel_index(tier, encoding, true)];
         }
+        totals->tier_clients[tier] += stream->view_counts[tier];
     }
 }
 
@@ -105,6 +108,16 @@ static void write_counters(const cairn_service_counters *counters,
          stream->replays},
         {"cairn_demotions_total", "Moves of a client to a slower tier.", stream->demotions},
         {"cairn_promotions_total", "Moves of a client back to a faster tier.", stream->promotions},
+        {"cairn_chunks_encoded_total",
+         "Chunks encoded, each for all who watch its cell at its rate.", stream->chunks_encoded},
+        {"cairn_key_chunks_encoded_total",
+         "Key chunks encoded for clients that begin to watch a cell.", stream->keys_encoded},
+        {"cairn_detail_switches_total", "Moves of one client's cell to another rate.",
+         stream->detail_switches},
+        {"cairn_detail_cuts_total", "Times that a client fell behind and lost far detail.",
+         stream->detail_cuts},
+        {"cairn_focus_deferrals_total",
+         "States put off because too many were unread (max-buffered).", stream->view_deferrals},
         {"cairn_throttles_total", "Times that a client's input was left unread until it had room.",
          counters->throttles},
         {"cairn_results_withheld_total", "Queries refused for lack of room for their results.",

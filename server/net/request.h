@@ -20,6 +20,8 @@ typedef struct cairn_backend_request {
     uint64_t number; /* the client's `request` */
     cairn_request_kind kind;
     cairn_role role;
+    cairn_sight sight;
+    bool is_focus;          /* its client takes that focus if it is accepted */
     bool is_confined;       /* its token names one world */
     cairn_mailbox *mailbox; /* of a player: its join lends it, and its disconnect owns it */
     uint8_t backend_flags;  /* zero at first, and then the backend's own */

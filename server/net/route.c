@@ -56,7 +56,9 @@ cairn_route *cairn_route_open(cairn_service *service, const cairn_route_config *
     route->stream = (cairn_world_stream){.log = shared->config.log,
                                          .context = route,
                                          .publish = publish_to_workers,
-                                         .wake_replicator = wake_replicator};
+                                         .wake_replicator = wake_replicator,
+                                         .focus_margin = shared->config.settings.focus_margin,
+                                         .max_view_bytes = shared->config.settings.max_buffered};
     for (uint32_t i = 0; i < workers; i++) {
         cairn_fanout_init(&route->fanouts[i].fanout, &route->stream);
     }
@@ -118,13 +120,18 @@ cairn_route *cairn_route_retain(cairn_route *route)
 
 void cairn_stream_totals_add(cairn_stream_totals *totals, const cairn_world_stream *stream)
 {
-    totals->state_bytes += stream->state_bytes;
+    totals->state_bytes += stream->state_bytes + stream->view_bytes;
     totals->states_encoded += stream->states_encoded;
     totals->keyframes_encoded += stream->keyframes_encoded;
     totals->skips += stream->skips;
     totals->replays += stream->replays;
     totals->demotions += stream->demotions;
     totals->promotions += stream->promotions;
+    totals->chunks_encoded += stream->chunks_encoded;
+    totals->keys_encoded += stream->keys_encoded;
+    totals->detail_switches += stream->detail_switches;
+    totals->detail_cuts += stream->detail_cuts;
+    totals->view_deferrals += stream->view_deferrals;
 }
 
 void cairn_route_destroy(cairn_route *route)
@@ -132,6 +139,7 @@ void cairn_route_destroy(cairn_route *route)
     if (route->replicator) {
         cairn_replicator_destroy(route->replicator);
     }
+    cairn_stream_drop_new_views(&route->stream);
     for (uint32_t i = 0; i < worker_count(route); i++) {
         cairn_fanout_clear(&route->fanouts[i].fanout);
     }

@@ -190,11 +190,24 @@ static void post_reply(cairn_service *service, cairn_backend_request *request,
     cairn_worker_message_post(cairn_worker_of(&service->shared, message.client), &message);
 }
 
+/* The caller frees it. NULL if the backend accepted one that is not sound. */
+static cairn_focus *focus_of(const cairn_backend_request *request)
+{
+    cairn_message message;
+    const msgpack_object command = cairn_request_parse(request, &message);
+    cairn_focus focus;
+    cairn_error error;
+    const bool is_read = cairn_focus_read(&command, true, &focus, &error);
+    cairn_message_free(&message);
+    return is_read ? cairn_duplicate(&focus, sizeof focus) : NULL;
+}
+
 void cairn_service_reply(cairn_service *service, cairn_backend_request *request, uint64_t tick,
                          cairn_bytes result, bool is_query)
 {
     cairn_encoded_reply reply = {.tick = tick, .may_withhold = is_query};
     cairn_reply_write(&reply.frame, request->number, tick, result);
+    reply.focus = request->is_focus ? focus_of(request) : NULL;
     post_reply(service, request, reply);
 }
 

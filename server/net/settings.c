@@ -3,6 +3,7 @@
 #include "common/os/process.h"
 #include "proto/stream/message.h"
 #include "server/net/web/origin.h"
+#include "server/replication/stream.h"
 
 enum {
     KIB = 1024,
@@ -22,6 +23,7 @@ cairn_service_settings cairn_service_default_settings(void)
     return (cairn_service_settings){
         .listen = CAIRN_DEFAULT_ADDRESS,
         .io_threads = cairn_default_thread_count(),
+        .focus_margin = CAIRN_DEFAULT_FOCUS_MARGIN,
         .per_address = {.connections = 256, .rate = 32, .burst = 256},
         .max_message_size = MIB,
         .max_message_depth = CAIRN_DOCUMENT_MAX_DEPTH,
@@ -62,6 +64,10 @@ const cairn_option CAIRN_SERVICE_OPTIONS[] = {
     {"guests", NULL,
      "Let clients without a signed token view, and play under a name of their choice.",
      FIELD(guests)},
+    {"focus-margin", "M",
+     "How far beyond its radius a client may get bodies. Less makes smaller cells, and more of "
+     "them.",
+     FIELD(focus_margin), .min = 5, .max = 10000},
     {"io-threads", "N", "Threads that read from and write to clients.", FIELD(io_threads), .min = 1,
      .max = CAIRN_MAX_IO_THREADS, .default_help = "half the processors, up to 8"},
     {0},

@@ -18,6 +18,7 @@ typedef struct cairn_service_settings {
     const char *tls_cert, *tls_key; /* both or neither */
     cairn_option_list allowed_origins;
     uint32_t io_threads;
+    double focus_margin; /* metres */
 
     uint32_t max_clients; /* 0 for the default */
     cairn_address_limits per_address;

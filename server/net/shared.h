@@ -51,6 +51,7 @@ typedef struct cairn_service_counters {
 typedef struct cairn_stream_totals {
     uint64_t state_bytes;
     uint64_t states_encoded, keyframes_encoded, skips, replays, demotions, promotions;
+    uint64_t chunks_encoded, keys_encoded, detail_switches, detail_cuts, view_deferrals;
 } cairn_stream_totals;
 
 typedef struct cairn_service_shared {

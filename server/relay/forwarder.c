@@ -1,6 +1,7 @@
 #include "server/relay/forwarder.h"
 
 #include "common/os/clock.h"
+#include "proto/schema/fields.h"
 #include "proto/stream/frame.h"
 #include "proto/value/writer.h"
 #include "server/world/world.h"
@@ -79,10 +80,59 @@ static bool may_forward(const cairn_forwarder *forwarder, const msgpack_object *
     return forwarder->is_linked || fail_unlinked(error);
 }
 
-static bool forward(cairn_forwarder *forwarder, const msgpack_object *command, cairn_error *error)
+/* A server that has no layers keeps every body on the default one, and has no players. */
+static bool find_sight(const cairn_forwarder *forwarder, const cairn_backend_request *request,
+                       const msgpack_object *command, cairn_sight *sight, cairn_error *error)
 {
+    *sight = request->sight;
+    return cairn_sight_narrow(sight, cairn_value_find(command, "sight"), error) &&
+           (forwarder->server_has_layers ||
+            (sight->layers & CAIRN_DEFAULT_LAYERS && sight->radius == 0) ||
+            cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                       "this relay's server cannot hold a query to the token's layers and radius"));
+}
+
+/* The command, asked as its viewer would. For a focus, that is a `get` of its body. */
+static void write_query(const cairn_forwarder *forwarder, const cairn_pending_query *query,
+                        const msgpack_object_map *command, const cairn_sight *sight,
+                        cairn_buffer *out)
+{
+    cairn_buffer pairs = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < command->size; i++) {
+        const msgpack_object *key = &command->ptr[i].key;
+        if (query->is_focus
+                ? cairn_value_is_string(key, "body") || cairn_value_is_string(key, "epoch")
+                : !cairn_value_is_string(key, "sight")) {
+            cairn_write_value(&pairs, key);
+            cairn_write_value(&pairs, &command->ptr[i].val);
+            count++;
+        }
+    }
+    cairn_write_map(out, count + query->is_focus + forwarder->server_has_layers);
+    cairn_buffer_append(out, pairs.data, pairs.size);
+    out->failed |= pairs.failed;
+    cairn_buffer_free(&pairs);
+    if (query->is_focus) {
+        cairn_write_string(out, "op");
+        cairn_write_string(out, "get");
+    }
+    if (forwarder->server_has_layers) {
+        cairn_write_string(out, "sight");
+        cairn_sight_write(out, sight);
+    }
+}
+
+static bool forward(cairn_forwarder *forwarder, const cairn_pending_query *query,
+                    const msgpack_object *command, cairn_error *error)
+{
+    cairn_sight sight;
+    if (!may_forward(forwarder, command, error) ||
+        !find_sight(forwarder, query->request, command, &sight, error)) {
+        return false;
+    }
     cairn_buffer packed = {0};
-    cairn_write_value(&packed, command);
+    write_query(forwarder, query, &command->via.map, &sight, &packed);
     cairn_buffer frame = {0};
     cairn_command_message_write(&frame, forwarder->begun, cairn_buffer_bytes(&packed));
     if (packed.failed || frame.failed) {
@@ -102,26 +152,49 @@ static bool forward(cairn_forwarder *forwarder, const msgpack_object *command, c
     return fits;
 }
 
+static bool check_focus(cairn_pending_query *query, const msgpack_object *command,
+                        cairn_error *error)
+{
+    const cairn_keys keys = {NULL, "position body radius", "op epoch sight"};
+    cairn_focus focus;
+    const bool is_sound = cairn_fields_check((cairn_fields){command, error}, keys) &&
+                          cairn_focus_read(command, query->request->sight.player[0], &focus, error);
+    query->is_accepted = is_sound && !cairn_focus_has_body(&focus);
+    return is_sound;
+}
+
 static void begin_query(cairn_forwarder *forwarder, cairn_backend_request *request)
 {
     cairn_message message;
     const msgpack_object command = cairn_request_parse(request, &message);
     cairn_pending_query query = {
         .request = request,
-        .is_status = cairn_value_is_word(cairn_value_find(&command, "op"), "status")};
+        .is_status = cairn_value_is_word(cairn_value_find(&command, "op"), "status"),
+        .is_focus = request->is_focus};
     cairn_error refusal;
-    if (!may_forward(forwarder, &command, &refusal) || !forward(forwarder, &command, &refusal)) {
+    if ((query.is_focus && !check_focus(&query, &command, &refusal)) ||
+        (!query.is_accepted && !forward(forwarder, &query, &command, &refusal))) {
         query.refusal = cairn_duplicate(&refusal, sizeof refusal);
     }
     cairn_message_free(&message);
     *query_at(forwarder, forwarder->begun++) = query;
 }
 
-static void send_due_refusals(cairn_forwarder *forwarder)
+static bool is_answered(const cairn_pending_query *query)
 {
-    while (forwarder->ended < forwarder->begun && query_at(forwarder, forwarder->ended)->refusal) {
+    return query->refusal || query->is_accepted;
+}
+
+/* Those that the relay gives by itself. */
+static void send_due_answers(cairn_forwarder *forwarder)
+{
+    while (forwarder->ended < forwarder->begun &&
+           is_answered(query_at(forwarder, forwarder->ended))) {
         const cairn_pending_query *query = query_at(forwarder, forwarder->ended++);
-        if (query->request) {
+        if (query->is_accepted) {
+            cairn_service_reply(forwarder->service, query->request, forwarder->tick,
+                                (cairn_bytes){0}, true);
+        } else if (query->request) {
             forwarder->refused++;
             cairn_service_refuse(forwarder->service, query->request, forwarder->tick,
                                  query->refusal);
@@ -133,7 +206,7 @@ static void send_due_refusals(cairn_forwarder *forwarder)
 /* Whether its work can grow with the world or with its own size. An unknown op's is assumed to. */
 static bool is_costly(const cairn_backend_request *request)
 {
-    static const char *const cheap_ops[] = {"get", "get_joint", "raycast", "status"};
+    static const char *const cheap_ops[] = {"focus", "get", "get_joint", "raycast", "status"};
     cairn_message message;
     const msgpack_object command = cairn_request_parse(request, &message);
     bool is_cheap = false;
@@ -188,7 +261,7 @@ static void defer(cairn_forwarder *forwarder, cairn_backend_request *request)
 
 void cairn_forwarder_proceed(cairn_forwarder *forwarder)
 {
-    send_due_refusals(forwarder);
+    send_due_answers(forwarder);
     cairn_turn turn;
     while (forwarder->begun - forwarder->ended < CAIRN_MAX_FORWARDED &&
            (turn = cairn_request_queue_begin_turn(forwarder->queue)).request) {
@@ -201,7 +274,7 @@ void cairn_forwarder_proceed(cairn_forwarder *forwarder)
             cairn_service_drop(forwarder->service, turn.request);
         } else {
             begin_query(forwarder, turn.request);
-            send_due_refusals(forwarder);
+            send_due_answers(forwarder);
         }
     }
 }
@@ -215,6 +288,10 @@ void cairn_forwarder_note_welcome(cairn_forwarder *forwarder, const cairn_messag
     cairn_value_to_uint(cairn_value_find(limits, "message_depth"), &depth);
     depth = depth < CAIRN_DOCUMENT_MAX_DEPTH ? depth : CAIRN_DOCUMENT_MAX_DEPTH;
     forwarder->server_limits = (cairn_document_limits){size, (uint32_t)depth, SIZE_MAX};
+    cairn_welcome read;
+    cairn_error ignored;
+    forwarder->server_has_layers =
+        cairn_welcome_read(welcome, &read, &ignored) && read.features & CAIRN_FEATURE_LAYERS;
     forwarder->is_linked = true;
 }
 
@@ -277,7 +354,7 @@ static void relay_reply(cairn_forwarder *forwarder, const cairn_pending_query *q
     cairn_buffer result = {0};
     if (query->is_status && cairn_value_is(reply->result, MSGPACK_OBJECT_MAP)) {
         write_status(forwarder, &reply->result->via.map, &result);
-    } else {
+    } else if (!query->is_focus) {
         cairn_write_value(&result, reply->result);
     }
     if (result.failed) {
@@ -313,7 +390,7 @@ void cairn_forwarder_note_loss(cairn_forwarder *forwarder)
     fail_unlinked(&refusal);
     for (uint64_t number = forwarder->ended; number < forwarder->begun; number++) {
         cairn_pending_query *query = query_at(forwarder, number);
-        if (!query->refusal) {
+        if (!is_answered(query)) {
             query->refusal = cairn_duplicate(&refusal, sizeof refusal);
         }
     }

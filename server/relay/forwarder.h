@@ -24,6 +24,8 @@ typedef struct cairn_pending_query {
     cairn_backend_request *request; /* NULL for the relay's own probe */
     cairn_error *refusal;           /* owned; NULL if the server is to answer */
     bool is_status;
+    bool is_focus;    /* the server is asked only whether the viewer can see its body */
+    bool is_accepted; /* a focus that needs no such question */
 } cairn_pending_query;
 
 typedef struct cairn_forwarder {
@@ -39,6 +41,7 @@ typedef struct cairn_forwarder {
     uint64_t tick; /* the newest that is known, for refusals */
 
     bool is_linked;
+    bool server_has_layers;
     bool is_probing;
     _Atomic bool reaches_world;          /* through every relay above */
     cairn_document_limits server_limits; /* a message beyond them would cost the relay its link */

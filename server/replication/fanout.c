@@ -30,6 +30,9 @@ void cairn_fanout_apply(cairn_fanout *fanout, const cairn_stream_update *update,
         channel->history.end++;
         channel->unvisited = channel->member_count;
         break;
+    case CAIRN_UPDATE_VIEWS:
+        channel->unvisited = channel->member_count;
+        break;
     case CAIRN_UPDATE_RATES:
         fanout->rates = update->rates;
         break;

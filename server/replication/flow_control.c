@@ -12,8 +12,10 @@ static uint32_t channel_index(const cairn_flow *flow)
 
 void cairn_flow_join(cairn_flow *flow)
 {
-    flow->channel = &flow->fanout->channels[cairn_channel_index(flow->rate.tier, flow->encoding)];
-    flow->next_state = CAIRN_NO_STATE;
+    const uint32_t shared =
+        cairn_channel_index(flow->rate.tier, flow->encoding, flow->hides_layers);
+    flow->channel = &flow->fanout->channels[flow->view ? CAIRN_VIEW_CHANNEL : shared];
+    flow->next_state = flow->view ? 0 : CAIRN_NO_STATE;
     flow->awaited_keyframe = 0;
     cairn_list_move_to_back(&flow->channel->members, &flow->membership);
     flow->channel->member_count++;
@@ -25,6 +27,29 @@ void cairn_flow_leave(cairn_flow *flow)
     cairn_list_remove(&flow->membership);
     flow->channel->member_count--;
     flow->fanout->stream->viewers[channel_index(flow)]--;
+    if (flow->view) {
+        cairn_state_history_clear(&flow->view->history);
+        cairn_view_link_release(flow->view->link);
+        free(flow->view);
+        flow->view = NULL;
+    }
+}
+
+void cairn_flow_begin_view(cairn_flow *flow, cairn_view_request request, const cairn_focus *focus)
+{
+    cairn_world_stream *stream = flow->fanout->stream;
+    request.client = flow->client;
+    request.tier = flow->rate.requested;
+    request.has_state = flow->window.sent > 0;
+    request.last_time = flow->last_time;
+    cairn_view_link *link = cairn_view_link_create(&request, focus);
+    cairn_flow_leave(flow);
+    flow->view = cairn_duplicate(&(cairn_flow_view){link}, sizeof *flow->view);
+    cairn_flow_join(flow);
+    link->next = stream->new_views;
+    while (!atomic_compare_exchange_weak(&stream->new_views, &link->next, link)) {
+    }
+    stream->wake_replicator(stream->context);
 }
 
 static void change_tier(cairn_flow *flow, const char *reason, double now)
@@ -97,8 +122,38 @@ static const cairn_state_history_entry *next_in_history(cairn_flow *flow, bool w
     return next;
 }
 
+/* The replicator skips the viewer while it is held, or leaves its states waiting, and then sends
+ * what has changed. So here no state is ever left out. */
+static const cairn_state_history_entry *next_in_view(cairn_flow *flow, double now)
+{
+    cairn_view_link *link = flow->view->link;
+    cairn_state_history *history = &flow->view->history;
+    if (flow->next_state < history->end) {
+        return cairn_state_history_find(history, flow->next_state);
+    }
+    cairn_state_history_clear(history);
+    if (!link->has_states && !flow->window.closed) {
+        return NULL;
+    }
+    const cairn_ack_window_status status = cairn_ack_window_update(&flow->window, now);
+    flow->fanout->stream->skips += status == CAIRN_ACK_WINDOW_JUST_CLOSED;
+    link->is_held = flow->window.closed;
+    if (flow->window.closed) {
+        return NULL;
+    }
+    if (status == CAIRN_ACK_WINDOW_REOPENED) {
+        link->behind = flow->window.length / (flow->window.length + flow->window.reading_time);
+    }
+    cairn_view_link_take_states(link, history, now);
+    flow->rate.tier = link->tier;
+    return cairn_state_history_find(history, flow->next_state);
+}
+
 cairn_flow_step cairn_flow_next(cairn_flow *flow, double now)
 {
+    if (flow->view) {
+        return (cairn_flow_step){.states = next_in_view(flow, now)};
+    }
     if (flow->next_state == flow->channel->history.end) {
         return (cairn_flow_step){0};
     }
@@ -134,7 +189,9 @@ bool cairn_flow_poll(cairn_flow *flow, bool is_blocked, double now)
     const cairn_ack_window *window = &flow->window;
     const bool keeps_up = !window->closed && !is_blocked &&
                           cairn_ack_window_lag(window, now) <= STABLE_LAG_SHARE * window->length;
-    if (cairn_rate_control_try_promote(&flow->rate, keeps_up, now)) {
+    if (flow->view) {
+        flow->view->link->is_blocked = is_blocked;
+    } else if (cairn_rate_control_try_promote(&flow->rate, keeps_up, now)) {
         flow->fanout->stream->promotions++;
         change_tier(flow, "keeps up again", now);
         return true;

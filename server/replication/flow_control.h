@@ -7,6 +7,12 @@
 
 #define CAIRN_NO_STATE UINT64_MAX
 
+/* For a viewer that gets states of its own. */
+typedef struct cairn_flow_view {
+    cairn_view_link *link;
+    cairn_state_history history; /* those that it has taken, and not yet sent */
+} cairn_flow_view;
+
 typedef struct cairn_flow {
     cairn_list_node membership; /* in its channel's `members` */
     cairn_channel *channel;
@@ -14,16 +20,28 @@ typedef struct cairn_flow {
     bool was_blocked;    /* the sender sets this when the socket is full */
     cairn_world_time last_time;
     cairn_ack_window window;
+    cairn_flow_view *view; /* owned; NULL on a shared channel */
     cairn_fanout *fanout;
     cairn_id client;
     cairn_encoding encoding;
+    bool hides_layers; /* all but the default one */
     cairn_rate_control rate;
     uint64_t awaited_keyframe;
 } cairn_flow;
 
-/* Set `fanout`, `client`, `encoding`, `rate` and `window.length` first. */
+/* Set `fanout`, `client`, `encoding`, `hides_layers`, `rate` and `window.length` first. */
 void cairn_flow_join(cairn_flow *flow);
 void cairn_flow_leave(cairn_flow *flow);
+
+/* Moves a joined viewer from its shared channel to states of its own, of which the first is full.
+ * Of the request, only `format`, `budget` and `sight` are used. */
+void cairn_flow_begin_view(cairn_flow *flow, cairn_view_request request, const cairn_focus *focus);
+
+/* What `next_state` counts in. */
+static inline const cairn_state_history *cairn_flow_history(const cairn_flow *flow)
+{
+    return flow->view ? &flow->view->history : &flow->channel->history;
+}
 
 /* What to send: a keyframe, or the history from `next_state` on, or nothing if both are NULL. */
 typedef struct cairn_flow_step {

@@ -1,6 +1,7 @@
 #include "server/replication/replicator.h"
 
 #include "common/os/clock.h"
+#include "server/replication/focus/views.h"
 
 enum {
     /* Keyframes are spaced so that making them takes at most 1/DIVISOR of the time, and this many
@@ -38,10 +39,11 @@ struct cairn_replicator {
     cairn_world_stream *stream;
     uv_loop_t *loop;
     cairn_encoder *encoder; /* NULL until the stream is described */
+    cairn_views *views;     /* likewise */
     cairn_stream_description described;
     cairn_stream_rates rates; /* as last published */
     cairn_world_time time;
-    channel_encoder channels[CAIRN_CHANNELS];
+    channel_encoder channels[CAIRN_VIEW_CHANNEL];
 };
 
 static void publish(const cairn_replicator *replicator, cairn_stream_update update)
@@ -173,11 +175,14 @@ static bool is_keyframe_due(const cairn_replicator *replicator, uint32_t index, 
 
 static void begin_channel(cairn_replicator *replicator, uint32_t index, double now)
 {
-    const double rate = replicator->rates.ladder.rates[index / CAIRN_ENCODING_COUNT];
+    const double rate = replicator->rates.ladder.rates[cairn_channel_tier(index)];
     cairn_tier *tier =
         cairn_tier_create(replicator->encoder, rate, index % CAIRN_ENCODING_COUNT, now);
     if (!tier) {
         cairn_out_of_memory();
+    }
+    if (index >= CAIRN_CHANNELS_OF_ALL_LAYERS) {
+        cairn_tier_hide_layers(tier);
     }
     replicator->channels[index].tier = tier;
 }
@@ -186,9 +191,9 @@ static void begin_channel(cairn_replicator *replicator, uint32_t index, double n
 void cairn_replicator_advance(cairn_replicator *replicator)
 {
     const double now = cairn_monotonic_seconds();
-    const uint32_t count = replicator->rates.ladder.count * CAIRN_ENCODING_COUNT;
-    for (uint32_t index = 0; index < count; index++) {
-        if (replicator->stream->viewers[index] == 0) {
+    const cairn_rate_ladder *ladder = &replicator->rates.ladder;
+    for (uint32_t index = 0; index < CAIRN_VIEW_CHANNEL; index++) {
+        if (replicator->stream->viewers[index] == 0 || cairn_channel_tier(index) >= ladder->count) {
             end_channel(replicator, index);
         } else if (replicator->channels[index].tier) {
             advance_channel(replicator, index, now);
@@ -196,7 +201,10 @@ void cairn_replicator_advance(cairn_replicator *replicator)
             begin_channel(replicator, index, now);
         }
     }
-    for (uint32_t index = 0; index < count; index++) {
+    if (ladder->count > 0 && cairn_views_advance(replicator->views, ladder, now)) {
+        publish(replicator, (cairn_stream_update){CAIRN_UPDATE_VIEWS, CAIRN_VIEW_CHANNEL});
+    }
+    for (uint32_t index = 0; index < CAIRN_VIEW_CHANNEL; index++) {
         if (replicator->channels[index].tier && is_keyframe_due(replicator, index, now)) {
             begin_keyframe(replicator, index);
         }
@@ -208,9 +216,12 @@ void cairn_replicator_describe(cairn_replicator *replicator, cairn_stream_descri
     replicator->described = description;
     if (replicator->encoder) {
         cairn_encoder_set_format(replicator->encoder, description.format);
-    } else if (!(replicator->encoder = cairn_encoder_create(description.format))) {
+        return;
+    }
+    if (!(replicator->encoder = cairn_encoder_create(description.format))) {
         cairn_out_of_memory();
     }
+    replicator->views = cairn_views_create(replicator->stream, replicator->encoder);
 }
 
 static void announce_new_rates(cairn_replicator *replicator)
@@ -219,7 +230,7 @@ static void announce_new_rates(cairn_replicator *replicator)
         replicator->rates.ladder.rates[0] == replicator->described.send_rate) {
         return;
     }
-    for (uint32_t index = 0; index < CAIRN_CHANNELS; index++) {
+    for (uint32_t index = 0; index < CAIRN_VIEW_CHANNEL; index++) {
         end_channel(replicator, index);
     }
     replicator->rates.tick_rate = replicator->described.format.tick_rate;
@@ -239,6 +250,7 @@ void cairn_replicator_apply(cairn_replicator *replicator, const cairn_changes *c
             cairn_out_of_memory();
         }
     }
+    cairn_views_apply(replicator->views, changes);
     replicator->time = (cairn_world_time){changes->epoch, changes->tick, changes->paused};
     if (changes->full) {
         announce_new_rates(replicator);
@@ -254,9 +266,11 @@ cairn_replicator *cairn_replicator_create(cairn_world_stream *stream, uv_loop_t 
 
 void cairn_replicator_destroy(cairn_replicator *replicator)
 {
-    for (uint32_t index = 0; index < CAIRN_CHANNELS; index++) {
+    for (uint32_t index = 0; index < CAIRN_VIEW_CHANNEL; index++) {
         cancel_keyframe(&replicator->channels[index]);
     }
+    cairn_views_destroy(replicator->views);
+    cairn_stream_drop_new_views(replicator->stream);
     cairn_encoder_destroy(replicator->encoder);
     free(replicator);
 }

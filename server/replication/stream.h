@@ -4,14 +4,28 @@
 
 #include "common/log/log.h"
 #include "server/replication/rate_control.h"
-#include "server/replication/shared_state.h"
+#include "server/replication/view_link.h"
 
-/* A channel is one tier in one encoding: its viewers all get the same bytes. */
-#define CAIRN_CHANNELS (CAIRN_MAX_TIERS * CAIRN_ENCODING_COUNT)
+/* A channel is one tier in one encoding, with every layer or only the default one: its viewers all
+ * get the same bytes. A last one has no states, and lists the viewers that get their own. */
+enum {
+    CAIRN_CHANNELS_OF_ALL_LAYERS = CAIRN_MAX_TIERS * CAIRN_ENCODING_COUNT,
+    CAIRN_VIEW_CHANNEL = 2 * CAIRN_CHANNELS_OF_ALL_LAYERS,
+    CAIRN_CHANNELS,
+};
 
-static inline uint32_t cairn_channel_index(uint32_t tier, cairn_encoding encoding)
+#define CAIRN_DEFAULT_FOCUS_MARGIN 100.0 /* metres */
+
+static inline uint32_t cairn_channel_index(uint32_t tier, cairn_encoding encoding,
+                                           bool hides_layers)
 {
-    return tier * CAIRN_ENCODING_COUNT + encoding;
+    return (hides_layers ? CAIRN_CHANNELS_OF_ALL_LAYERS : 0) + tier * CAIRN_ENCODING_COUNT +
+           encoding;
+}
+
+static inline uint32_t cairn_channel_tier(uint32_t index)
+{
+    return index % CAIRN_CHANNELS_OF_ALL_LAYERS / CAIRN_ENCODING_COUNT;
 }
 
 typedef struct cairn_stream_description {
@@ -38,6 +52,7 @@ typedef struct cairn_stream_update {
         CAIRN_UPDATE_KEYFRAME,
         CAIRN_UPDATE_CHANNEL_ENDED, /* uses up a state number, so no viewer goes on across it */
         CAIRN_UPDATE_RATES,
+        CAIRN_UPDATE_VIEWS, /* some view links have new states */
     } kind;
     uint32_t channel;
     cairn_shared_state *state; /* of a state or a keyframe; otherwise NULL */
@@ -45,7 +60,7 @@ typedef struct cairn_stream_update {
     cairn_stream_rates rates;
 } cairn_stream_update;
 
-/* What the threads share. Zero it, and set the first four members. */
+/* What the threads share. Zero it, and set the first six members. */
 typedef struct cairn_world_stream {
     cairn_log *log;
     void *context;
@@ -53,6 +68,8 @@ typedef struct cairn_world_stream {
     void (*publish)(void *context, const cairn_stream_update *update);
     /* Called on any thread, to have cairn_replicator_advance run soon. */
     void (*wake_replicator)(void *context);
+    double focus_margin; /* metres beyond its radius that a viewer may hold; 0 for the default */
+    uint64_t max_view_bytes; /* above this, viewers wait for new cells; 0 for no limit */
 
     _Atomic uint64_t epoch, tick; /* of the newest changes; their producer sets these */
     _Atomic uint32_t viewers[CAIRN_CHANNELS];
@@ -60,4 +77,20 @@ typedef struct cairn_world_stream {
     _Atomic double tier_rates[CAIRN_MAX_TIERS];        /* 0 for a tier that does not exist */
     _Atomic uint64_t state_bytes;                      /* of all shared states in memory */
     _Atomic uint64_t states_encoded, keyframes_encoded, skips, replays, demotions, promotions;
+
+    _Atomic(cairn_view_link *) new_views; /* a stack, for the replicator to take up */
+    _Atomic uint32_t view_counts[CAIRN_MAX_TIERS];
+    _Atomic uint64_t view_bytes; /* of their states in memory */
+    _Atomic uint64_t chunks_encoded, keys_encoded, detail_switches, detail_cuts, view_deferrals;
+    cairn_log_limiter detail_lines, deferral_lines; /* the replicator's */
 } cairn_world_stream;
+
+/* For a stream whose replicator will take up no more. */
+static inline void cairn_stream_drop_new_views(cairn_world_stream *stream)
+{
+    for (cairn_view_link *link = atomic_exchange(&stream->new_views, NULL); link;) {
+        cairn_view_link *next = link->next;
+        cairn_view_link_release(link);
+        link = next;
+    }
+}

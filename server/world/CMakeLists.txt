@@ -4,7 +4,7 @@ cairn_add_library(cairn_world
     SOURCES characters.c limits.c load.c state.c state_lock.c world.c
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
             commands/body_list.c commands/body_ops.c commands/command.c commands/event_ops.c
-            commands/character_ops.c
+            commands/character_ops.c commands/focus_ops.c
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
             definition/assets.c definition/body.c definition/shared_shape.c
             definition/shared_shape_read.c definition/joint.c definition/metadata.c
@@ -25,5 +25,6 @@ cairn_add_library(cairn_world
             scene/build.c scene/scene.c scene/script.c
             clients/events.c clients/export.c clients/clients.c
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c
+            simulation/visibility.c
     USES cairn_common cairn_json cairn_physics cairn_scenes cairn_schema cairn_stream cairn_value
          PkgConfig::openssl PkgConfig::png)

@@ -202,7 +202,10 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
                                              player ? cairn_player_name(player) : (cairn_text){0}};
     const cairn_fields in = {command, &outcome.error};
     cairn_command parsed = {0};
+    cairn_sight sight = caller.sight ? *caller.sight : (cairn_sight){CAIRN_ALL_LAYERS};
+    call.sight = &sight;
     if ((caller.can_command || cairn_command_check_rights(in, player)) &&
+        cairn_sight_narrow(&sight, cairn_field(in, "sight"), in.error) &&
         cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &context)) {
         outcome.status = cairn_command_run(&parsed, &call);
     }

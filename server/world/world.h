@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "common/id.h"
 #include "common/math/quat.h"
-#include "proto/value/value.h"
+#include "proto/stream/focus.h"
 #include "server/world/limits.h"
 
 #include <msgpack.h>
@@ -91,8 +91,9 @@ cairn_world_move cairn_world_take_farthest_move(cairn_world *world);
 /* ---- Commands (docs/commands.md) ---- */
 
 typedef struct cairn_caller {
-    cairn_id client;  /* positive, and never reused while the world lives */
-    bool can_command; /* otherwise it may view, and play if it joined as a player */
+    cairn_id client;          /* positive, and never reused while the world lives */
+    bool can_command;         /* otherwise it may view, and play if it joined as a player */
+    const cairn_sight *sight; /* NULL if it sees everything */
 } cairn_caller;
 
 typedef enum cairn_command_status {
@@ -130,8 +131,9 @@ void cairn_world_client_left(cairn_world *world, cairn_id client);
 
 typedef struct cairn_newcomer {
     cairn_id client;
-    const char *player; /* NULL unless it plays */
-    const char *ops;    /* that its token grants: words with spaces between, or NULL */
+    const char *player;     /* NULL unless it plays */
+    const char *ops;        /* that its token grants: words with spaces between, or NULL */
+    uint32_t hidden_layers; /* those that its token lacks */
 } cairn_newcomer;
 
 /* Only a client that has joined is announced, and can be kicked. A player gets its avatar, or

@@ -125,10 +125,24 @@ static cairn_client_code queue_command(cairn_client_connection *connection, cair
     return code;
 }
 
+static cairn_client_code queue_focus(cairn_client_connection *connection, uint64_t *request)
+{
+    cairn_buffer command = {0};
+    cairn_focus_write(&command, &connection->hello.focus, "focus");
+    const cairn_client_code code =
+        command.failed ? CAIRN_CLIENT_NO_MEMORY
+                       : queue_command(connection, cairn_buffer_bytes(&command), request);
+    cairn_buffer_free(&command);
+    return code;
+}
+
 static void note_welcome(cairn_client_connection *connection)
 {
     connection->welcomes++;
     *connection->health = (cairn_client_health){.state = CAIRN_CLIENT_CONNECTED};
+    if (connection->owes_focus) {
+        queue_focus(connection, NULL);
+    }
     if (connection->requests.subscription.size > 0) {
         queue_command(connection, cairn_buffer_bytes(&connection->requests.subscription), NULL);
     }
@@ -177,6 +191,19 @@ static bool lacks_players(const cairn_client_connection *connection)
            !(connection->follower.welcome.features & CAIRN_FEATURE_PLAYERS);
 }
 
+/* The same goes for these. NULL if it lacks neither. */
+static const char *lacking_feature(const cairn_client_connection *connection)
+{
+    const uint32_t features =
+        is_welcomed(connection) ? connection->follower.welcome.features : UINT32_MAX;
+    if (connection->hello.focus.radius > 0 && !(features & CAIRN_FEATURE_FOCUS)) {
+        return "it lacks the feature \"focus\", and needs a newer release";
+    }
+    return connection->hello.budget > 0 && !(features & CAIRN_FEATURE_BUDGET)
+               ? "it lacks the feature \"budget\", and needs a newer release"
+               : NULL;
+}
+
 /* False once the connection is gone. */
 static bool take_bytes(cairn_client_connection *connection, cairn_bytes input,
                        cairn_arrival arrival)
@@ -191,6 +218,12 @@ static bool take_bytes(cairn_client_connection *connection, cairn_bytes input,
         cairn_message_free(&received.message);
         if (!is_taken) {
             return lose_stream(connection, &error);
+        }
+        if (lacking_feature(connection)) {
+            lose(connection, CAIRN_CLIENT_UNSUPPORTED, "cannot watch a part of the world at",
+                 lacking_feature(connection));
+            connection->health->state = CAIRN_CLIENT_REFUSED;
+            return false;
         }
         if (lacks_players(connection)) {
             lose(connection, CAIRN_CLIENT_UNSUPPORTED, "cannot play at",
@@ -305,6 +338,7 @@ static void exchange(cairn_client_connection *connection, double now)
 static void begin_attempt(cairn_client_connection *connection, double now)
 {
     cairn_follower_begin(&connection->follower, now);
+    connection->owes_focus = false;
     connection->drained_at = now;
     cairn_error error;
     if (!cairn_socket_open(connection->socket, &connection->server, &error)) {
@@ -312,7 +346,7 @@ static void begin_attempt(cairn_client_connection *connection, double now)
     }
 }
 
-bool cairn_client_connection_set_token(cairn_client_connection *connection, cairn_text token)
+static bool write_hello(cairn_client_connection *connection, cairn_text token)
 {
     cairn_hello hello = connection->hello;
     hello.token = token;
@@ -325,6 +359,40 @@ bool cairn_client_connection_set_token(cairn_client_connection *connection, cair
     cairn_buffer_free(&connection->config.hello);
     connection->config.hello = frame;
     return true;
+}
+
+bool cairn_client_connection_set_token(cairn_client_connection *connection, cairn_text token)
+{
+    cairn_buffer copy = {0};
+    cairn_buffer_append(&copy, token.data, token.size);
+    if (copy.failed || !write_hello(connection, token)) {
+        cairn_buffer_free(&copy);
+        return false;
+    }
+    cairn_buffer_free(&connection->token);
+    connection->token = copy;
+    return true;
+}
+
+cairn_client_code cairn_client_connection_set_focus(cairn_client_connection *connection,
+                                                    const cairn_focus *focus, uint64_t *request)
+{
+    if (is_welcomed(connection) && !(connection->follower.welcome.features & CAIRN_FEATURE_FOCUS)) {
+        return CAIRN_CLIENT_UNSUPPORTED;
+    }
+    connection->hello.focus = *focus;
+    if (!write_hello(connection,
+                     (cairn_text){(const char *)connection->token.data, connection->token.size})) {
+        return CAIRN_CLIENT_NO_MEMORY;
+    }
+    if (connection->health->state == CAIRN_CLIENT_RECONNECTING) {
+        connection->owes_focus = true;
+        return request ? CAIRN_CLIENT_DISCONNECTED : CAIRN_CLIENT_OK;
+    }
+    const cairn_client_code code = queue_focus(connection, request);
+    cairn_error error; /* the next poll reports a failure */
+    cairn_socket_flush(connection->socket, &connection->follower.output, &error);
+    return code;
 }
 
 bool cairn_client_connection_start(cairn_client_connection *connection)
@@ -393,4 +461,5 @@ void cairn_client_connection_free(cairn_client_connection *connection)
     cairn_requests_free(&connection->requests);
     cairn_controller_end(&connection->controller);
     cairn_buffer_free(&connection->config.hello);
+    cairn_buffer_free(&connection->token);
 }

@@ -31,6 +31,9 @@ typedef struct cairn_client_connection {
     cairn_follower_config config;
     cairn_hello hello; /* without the token. The player's name is borrowed */
 
+    cairn_buffer token;
+    bool
+        owes_focus; /* it has changed since the hello of this attempt, and no command has said so */
     cairn_follower follower;
     cairn_socket *socket; /* NULL until it is started */
     bool has_trust;       /* the socket has been told whom to trust */
@@ -54,6 +57,10 @@ bool cairn_client_connection_trust(cairn_client_connection *connection, const ch
 
 /* For later attempts. It must be UTF-8. False if memory ran out, and then nothing changed. */
 bool cairn_client_connection_set_token(cairn_client_connection *connection, cairn_text token);
+
+/* For this connection, and for later attempts. */
+cairn_client_code cairn_client_connection_set_focus(cairn_client_connection *connection,
+                                                    const cairn_focus *focus, uint64_t *request);
 
 void cairn_client_connection_poll(cairn_client_connection *connection);
 

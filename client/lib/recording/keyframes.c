@@ -10,6 +10,7 @@
 static void free_keyframe(cairn_keyframe *keyframe)
 {
     cairn_decoder_destroy(keyframe->decoder);
+    cairn_resampler_free(&keyframe->resampler);
     cairn_changes_free(&keyframe->world);
 }
 
@@ -41,10 +42,12 @@ static bool make_keyframe(const cairn_receiver *receiver, uint64_t offset, cairn
         .decoder = cairn_decoder_clone(receiver->decoder),
     };
     const cairn_changes *world = &keyframe->world;
-    if (!keyframe->decoder || !copy_world(receiver, &keyframe->world)) {
+    if (!keyframe->decoder || !copy_world(receiver, &keyframe->world) ||
+        !cairn_resampler_copy(&keyframe->resampler, &timeline->resampler)) {
         return false;
     }
     keyframe->size = cairn_decoder_size(receiver->decoder) + world->definitions.capacity +
+                     keyframe->resampler.bodies.capacity * sizeof(cairn_lagging_body) +
                      world->rows.capacity * (sizeof(cairn_row) + sizeof(cairn_added));
     return true;
 }
@@ -113,7 +116,8 @@ bool cairn_keyframe_restore(const cairn_keyframe *keyframe, cairn_receiver *rece
     cairn_error error;
     return cairn_playout_add(&receiver->playout, &keyframe->world,
                              cairn_stream_position_rates(&receiver->position), (cairn_arrival){0},
-                             &error);
+                             &error) &&
+           cairn_resampler_copy(&receiver->playout.timeline.resampler, &keyframe->resampler);
 }
 
 void cairn_keyframes_free(cairn_keyframes *keyframes)

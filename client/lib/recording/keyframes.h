@@ -8,6 +8,7 @@ typedef struct cairn_keyframe {
     cairn_seek_point mark; /* just after the state */
     cairn_decoder *decoder;
     cairn_changes world; /* full */
+    cairn_resampler resampler;
     size_t size;
 } cairn_keyframe;
 

@@ -68,6 +68,9 @@ static void read_properties(shared_definition *shared, const msgpack_object *map
         .encoded = encoded,
         .character = cairn_value_find(map, "character") != NULL,
     };
+    uint64_t layers = CAIRN_DEFAULT_LAYERS;
+    cairn_value_to_uint(cairn_value_find(map, "layers"), &layers);
+    shared->definition.layers = (uint32_t)layers;
     cairn_value_to_bool(cairn_value_find(map, "sensor"), &shared->definition.sensor);
     if (cairn_value_find(map, "data")) {
         shared->definition.data = cairn_client_value_get(encoded, "data");

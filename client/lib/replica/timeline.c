@@ -127,6 +127,9 @@ static cairn_state_timing timing_of(const cairn_timeline *timeline, const cairn_
 static bool enqueue(cairn_timeline *timeline, const cairn_changes *changes,
                     cairn_playout_rates rates, cairn_error *error)
 {
+    if (!(changes = cairn_resampler_apply(&timeline->resampler, &timeline->replica, changes))) {
+        return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "out of memory");
+    }
     cairn_timebase *timebase = &timeline->timebase;
     const double before = cairn_timebase_at(timebase, timebase->tick);
     const bool new_epoch =
@@ -189,5 +192,6 @@ void cairn_timeline_rewind(cairn_timeline *timeline, cairn_timebase timebase)
 void cairn_timeline_free(cairn_timeline *timeline)
 {
     drop_all(timeline);
+    cairn_resampler_free(&timeline->resampler);
     cairn_client_replica_free(&timeline->replica);
 }

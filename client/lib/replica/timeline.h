@@ -1,7 +1,7 @@
 /* The jitter buffer: the states that have arrived and are not yet shown, in order. */
 #pragma once
 
-#include "client/lib/replica/replica.h"
+#include "client/lib/replica/resampler.h"
 
 /* Lays the ticks of one epoch after another on the timeline, from 0. A zeroed one has seen none. */
 typedef struct cairn_timebase {
@@ -39,6 +39,7 @@ typedef struct cairn_playout_rates {
 typedef struct cairn_timeline {
     cairn_budget budget;
     cairn_client_replica replica;
+    cairn_resampler resampler;
     cairn_timebase timebase;
     double dropped_seconds; /* the server's total, as of the newest state */
     bool interrupted;       /* the next state may not follow from the last */

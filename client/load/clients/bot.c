@@ -37,9 +37,9 @@ static void write_hello(cairn_load_bot *bot, uint32_t number)
     } else { /* so that several copies of this program do not replace each other's */
         snprintf(name, sizeof name, "bot.%d.%u", (int)getpid(), number);
     }
-    cairn_hello hello = {CAIRN_PROTOCOL_VERSION, settings->encoding, settings->rate,
-                         .token = {settings->token.text, settings->token.size},
-                         .player = cairn_text_of(name)};
+    cairn_hello hello = bot->viewer->pool->hello;
+    hello.player = cairn_text_of(name);
+    hello.focus.radius = settings->radius;
     cairn_buffer token = {0};
     const cairn_token_request request = {CAIRN_ROLE_PLAY, name,
                                          .expires = cairn_unix_seconds() + TOKEN_SECONDS};

@@ -30,11 +30,12 @@ cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uin
     pool->network.config = (cairn_follower_config){.limits = CAIRN_SERVER_MESSAGE_LIMITS,
                                                    .timeout = settings->timeout,
                                                    .ack_interval = CAIRN_LOAD_ACK_PERIOD};
-    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION,
-                               settings->encoding,
-                               settings->rate,
-                               {settings->token.text, settings->token.size}};
-    cairn_hello_write(&pool->network.config.hello, &hello);
+    pool->hello = (cairn_hello){CAIRN_PROTOCOL_VERSION,
+                                settings->encoding,
+                                settings->rate,
+                                {settings->token.text, settings->token.size},
+                                .format = CAIRN_NEWEST_PACKED_FORMAT,
+                                .budget = (double)settings->budget};
     pool->network.on_message = cairn_load_viewer_on_message;
     pool->network.on_lost = cairn_load_viewer_on_lost;
     return pool;
@@ -53,6 +54,7 @@ void cairn_load_pool_destroy(cairn_load_pool *pool)
     cairn_array_free(&pool->bots);
     cairn_load_status_free(&pool->probe.latest);
     cairn_array_free(&pool->commanders);
+    cairn_array_free(&pool->places);
     cairn_buffer_free(&pool->network.config.hello);
     free(pool->viewers);
     free(pool);

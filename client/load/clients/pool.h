@@ -24,6 +24,11 @@ typedef struct cairn_load_commander {
     bool has_marker; /* it has asked for the body that it moves */
 } cairn_load_commander;
 
+typedef struct cairn_load_wanderer {
+    cairn_position position, goal;
+    double due; /* when it next moves; 0 before it has a position */
+} cairn_load_wanderer;
+
 typedef struct cairn_load_viewer {
     cairn_load_link link;
     cairn_load_pool *pool;
@@ -41,6 +46,7 @@ typedef struct cairn_load_viewer {
     double check_due;       /* if it is a stopped one: when it next looks for its eviction */
     cairn_decoder *decoder; /* if it verifies */
     cairn_load_commander commander;
+    cairn_load_wanderer wanderer;
     cairn_load_bot *bot; /* if it plays */
 } cairn_load_viewer;
 
@@ -69,6 +75,8 @@ struct cairn_load_pool {
     CAIRN_ARRAY(cairn_load_viewer *) commanders;
     CAIRN_ARRAY(cairn_load_bot *) bots;
     cairn_load_probe probe;
+    cairn_hello hello;                  /* but for the focus */
+    CAIRN_ARRAY(cairn_position) places; /* that the foci wander between */
 
     double ticked_at;
     double awake_since; /* when this process last came out of a freeze of its own */

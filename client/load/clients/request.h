@@ -8,6 +8,7 @@
 typedef enum cairn_load_purpose {
     CAIRN_LOAD_FOR_PROBE,
     CAIRN_LOAD_FOR_COMMANDER,
+    CAIRN_LOAD_FOR_FOCUS,
     CAIRN_LOAD_PURPOSE_COUNT,
 } cairn_load_purpose;
 

@@ -4,6 +4,7 @@
 #include "client/load/clients/commander.h"
 #include "client/load/clients/probe.h"
 #include "client/load/clients/request.h"
+#include "client/load/clients/wanderer.h"
 
 #include <math.h>
 
@@ -18,7 +19,8 @@ static bool is_probe(const cairn_load_viewer *viewer)
 
 void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
 {
-    if (viewer->assignment.verifies && !viewer->decoder) {
+    const bool explores = is_probe(viewer) && viewer->pool->settings->radius > 0;
+    if ((viewer->assignment.verifies || explores) && !viewer->decoder) {
         viewer->decoder = cairn_decoder_create(CAIRN_DEFAULT_DECODER_LIMITS);
         if (!viewer->decoder) {
             cairn_out_of_memory();
@@ -31,6 +33,10 @@ void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
                                   .bot = viewer->bot,
                                   .opened_at = cairn_monotonic_seconds()};
     cairn_load_network *network = &viewer->pool->network;
+    cairn_hello hello = viewer->pool->hello;
+    hello.focus = cairn_load_wanderer_begin(viewer, now);
+    cairn_buffer_clear(&network->config.hello);
+    cairn_hello_write(&network->config.hello, &hello);
     cairn_load_link_open(&viewer->link, network,
                          viewer->bot ? cairn_load_bot_config(viewer->bot) : &network->config,
                          viewer, now);
@@ -127,6 +133,9 @@ static bool verify(cairn_load_viewer *viewer, const cairn_message *message, doub
     }
     viewer->pool->stats->verified += state.hash != CAIRN_HASH_ABSENT;
     viewer->pool->stats->mismatches += state.hash == CAIRN_HASH_MISMATCH;
+    if (state.changes && viewer->pool->settings->radius > 0 && viewer->pool->places.count == 0) {
+        cairn_load_places_learn(viewer->pool, state.changes);
+    }
     return !viewer->bot || !state.changes ||
            cairn_load_bot_see_changes(viewer->bot, state.changes, now, error);
 }
@@ -170,6 +179,10 @@ bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *r
     }
     if (message->type == CAIRN_MESSAGE_WELCOME && is_probe(viewer)) {
         note_first_welcome(viewer, now);
+        if (pool->settings->radius > 0 && !(pool->welcome.features & CAIRN_FEATURE_FOCUS)) {
+            return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                              "--radius needs a server with the feature \"focus\"");
+        }
     } else if (message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) {
         return false;
     } else if (message->type == CAIRN_MESSAGE_REPLY && played == CAIRN_CONTROLLER_PASSED) {
@@ -179,7 +192,7 @@ bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *r
         }
         if (cairn_load_request_purpose(reply.request) == CAIRN_LOAD_FOR_COMMANDER) {
             cairn_load_commander_see_reply(viewer, &reply, now);
-        } else if (is_probe(viewer)) {
+        } else if (cairn_load_request_purpose(reply.request) == CAIRN_LOAD_FOR_PROBE) {
             cairn_load_probe_see_reply(pool, &reply, now);
             return true; /* this program's overhead, and not part of the load */
         }
@@ -250,6 +263,9 @@ void cairn_load_viewer_poll(cairn_load_viewer *viewer, double now)
     if (link->state == CAIRN_LOAD_LINK_CLOSED || link->state == CAIRN_LOAD_LINK_CLOSING ||
         (viewer->joined && !play_role(viewer, now))) {
         return;
+    }
+    if (viewer->joined) {
+        cairn_load_wanderer_poll(viewer, now);
     }
     cairn_load_link_tick(link, now, viewer->pool->awake_since);
 }

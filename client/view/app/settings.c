@@ -60,8 +60,14 @@ static const cairn_option CAMERA_OPTIONS[] = {
     {0},
 };
 
+static const cairn_option FOCUS_OPTIONS[] = {
+    CAIRN_FOCUS_OPTIONS(cairn_view_settings, "where the camera looks"),
+    {0},
+};
+
 static const cairn_option_group GROUPS[] = {
     {"Server", CAIRN_TARGET_OPTIONS, offsetof(flags, settings.target)},
+    {"Large worlds", FOCUS_OPTIONS, offsetof(flags, settings)},
     {"Running", RUN_OPTIONS, 0},
     {"Picture", PICTURE_OPTIONS, 0},
     {"Camera", CAMERA_OPTIONS, 0},
@@ -93,25 +99,6 @@ const cairn_program CAIRN_VIEW_PROGRAM = {
     .sections = SECTIONS,
 };
 
-/* Exactly `count` numbers, each from `low` to `high`, with `separator` between them. */
-static bool parse_numbers(const char *text, char separator, double low, double high,
-                          double *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *end = strchr(text, i + 1 < count ? separator : '\0');
-        char word[64];
-        if (!end || (size_t)(end - text) >= sizeof word) {
-            return false;
-        }
-        snprintf(word, sizeof word, "%.*s", (int)(end - text), text);
-        if (!cairn_parse_double(word, &numbers[i]) || numbers[i] < low || numbers[i] > high) {
-            return false;
-        }
-        text = end + 1;
-    }
-    return true;
-}
-
 /* Returns zero, or the exit status for a wrong usage. */
 static int read_further(flags *given)
 {
@@ -119,13 +106,13 @@ static int read_further(flags *given)
     const double largest = floor(CAIRN_MAX_WINDOW / fmax(settings->scale, 1));
     double size[2];
     double at[3] = {0};
-    if (!parse_numbers(given->size, 'x', CAIRN_MIN_WINDOW, largest, size, 2)) {
+    if (!cairn_parse_doubles(given->size, 'x', CAIRN_MIN_WINDOW, largest, size, 2)) {
         return cairn_usage_error(&CAIRN_VIEW_PROGRAM,
                                  "--size must be like 1280x720, each from %d to %.0f, not \"%s\"",
                                  CAIRN_MIN_WINDOW, largest, given->size);
     }
     const double reach = CAIRN_CAMERA_MAX_DISTANCE;
-    if (given->look_at && !parse_numbers(given->look_at, ',', -reach, reach, at, 3)) {
+    if (given->look_at && !cairn_parse_doubles(given->look_at, ',', -reach, reach, at, 3)) {
         return cairn_usage_error(&CAIRN_VIEW_PROGRAM,
                                  "--look-at must be like 0,2.5,-4, each within ±%.0f, not \"%s\"",
                                  reach, given->look_at);
@@ -146,6 +133,28 @@ static int read_further(flags *given)
     return 0;
 }
 
+/* The same. A camera that carries the focus cannot frame the scene, which would then change. */
+static int read_focus(cairn_view_settings *settings)
+{
+    cairn_client_focus *focus = &settings->focus;
+    cairn_error error;
+    if (!cairn_focus_flags_read(&settings->focus_flags, focus, &error)) {
+        return cairn_usage_error(&CAIRN_VIEW_PROGRAM, "%s", error.message);
+    }
+    if (settings->recording && (focus->radius > 0 || settings->focus_flags.budget > 0)) {
+        return cairn_usage_error(
+            &CAIRN_VIEW_PROGRAM,
+            "a recording keeps the focus and the budget that it was made with");
+    }
+    if (focus->radius > 0 && !settings->focus_flags.centre) {
+        const cairn_position target = settings->requested.target;
+        focus->position = (cairn_client_vector){target.x, target.y, target.z};
+        focus->body_name = settings->follow;
+        settings->requested.aimed = !settings->follow;
+    }
+    return 0;
+}
+
 bool cairn_view_settings_parse(int argc, char *const argv[], cairn_view_settings *settings,
                                int *exit_status)
 {
@@ -163,6 +172,7 @@ bool cairn_view_settings_parse(int argc, char *const argv[], cairn_view_settings
     }
     given.settings.recording = arguments.operands[0];
     *exit_status = read_further(&given);
+    *exit_status = *exit_status == 0 ? read_focus(&given.settings) : *exit_status;
     *settings = given.settings;
     return *exit_status == 0;
 }

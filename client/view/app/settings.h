@@ -1,6 +1,7 @@
 /* What the command line asks for. */
 #pragma once
 
+#include "client/cli/focus_flags.h"
 #include "client/cli/target.h"
 #include "client/view/render/quality.h"
 #include "client/view/render/targets.h"
@@ -20,6 +21,8 @@ typedef enum cairn_overlay_choice {
 /* The texts point into the command line, and are NULL if not given. */
 typedef struct cairn_view_settings {
     cairn_target target;
+    cairn_focus_flags focus_flags;
+    cairn_client_focus focus; /* the first; its radius is 0 for none */
     cairn_log_settings log;
     const char *recording;
     const char *screenshot;

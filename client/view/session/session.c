@@ -206,8 +206,21 @@ static void subscribe(cairn_view_session *session, cairn_client_event_type type)
     }
 }
 
+static void carry_focus(cairn_view_session *session, double now)
+{
+    const cairn_id followed = session->following ? session->scene.selected : CAIRN_NO_ID;
+    if (!(session->following && session->wanted_name)) { /* the hello has named that body */
+        cairn_camera_focus_follow(&session->focus, session->client,
+                                  cairn_session_is_playing(session)
+                                      ? cairn_client_get_play(session->client)->body
+                                      : followed,
+                                  session->camera.target, now);
+    }
+}
+
 static void ask_server(cairn_view_session *session, double now)
 {
+    carry_focus(session, now);
     if (session->subscribed == 0 &&
         has_feature(cairn_client_get_info(session->client), "messages")) {
         subscribe(session, CAIRN_CLIENT_EVENT_MESSAGE);

@@ -7,6 +7,7 @@
 #include "client/view/scene/auto_frame.h"
 #include "client/view/session/avatar.h"
 #include "client/view/session/body_details.h"
+#include "client/view/session/camera_focus.h"
 #include "client/view/session/contact_watch.h"
 #include "client/view/session/joint_watch.h"
 #include "client/view/session/tools.h"
@@ -51,6 +52,7 @@ typedef struct cairn_view_session {
 
     cairn_camera camera;
     cairn_camera_request requested;
+    cairn_camera_focus focus;
     cairn_viewpoint viewpoint;
     cairn_framed framed;
     cairn_auto_frame auto_frame;

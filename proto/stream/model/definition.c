@@ -1,5 +1,6 @@
 #include "proto/stream/model/definition.h"
 
+#include "proto/stream/focus.h"
 #include "proto/value/document.h"
 #include "proto/value/writer.h"
 
@@ -64,4 +65,47 @@ void cairn_definition_join(cairn_buffer *out, cairn_id id, const cairn_definitio
         cairn_write_text(out, (cairn_text){(const char *)parts->name.data, parts->name.size});
     }
     cairn_buffer_append(out, pairs.data, pairs.size);
+}
+
+bool cairn_definition_find(cairn_bytes map, const char *key, cairn_bytes *value)
+{
+    uint32_t pair_count = 0;
+    cairn_bytes_take_map(&map, &pair_count);
+    cairn_bytes name;
+    for (; pair_count > 0 && cairn_bytes_take_value(&map, &name) &&
+           cairn_bytes_take_value(&map, value);
+         pair_count--) {
+        if (key_is(name, key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool cairn_definition_read_uint(cairn_bytes value, uint32_t *number)
+{
+    enum {
+        MAX_FIXINT = 0x7f,
+        UINT8_TAG = 0xcc,
+        UINT32_TAG = 0xce,
+    };
+    const uint8_t tag = value.data[0];
+    if (tag > MAX_FIXINT && (tag < UINT8_TAG || tag > UINT32_TAG)) {
+        return false;
+    }
+    *number = tag <= MAX_FIXINT ? tag : 0;
+    for (size_t i = 1; i < value.size; i++) {
+        *number = *number << 8 | value.data[i];
+    }
+    return true;
+}
+
+uint32_t cairn_definition_layers(cairn_bytes map)
+{
+    cairn_bytes value;
+    uint32_t layers = CAIRN_DEFAULT_LAYERS;
+    if (cairn_definition_find(map, "layers", &value)) {
+        cairn_definition_read_uint(value, &layers);
+    }
+    return layers;
 }

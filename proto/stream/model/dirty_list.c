@@ -1,7 +1,5 @@
 #include "proto/stream/model/dirty_list.h"
 
-#include "proto/stream/model/id_order.h"
-
 enum {
     KEPT_CAPACITY = 1024 /* entries whose memory is not worth giving back after a burst */
 };
@@ -11,7 +9,7 @@ static bool list_entry(cairn_dirty_list *dirty, const cairn_quantised_world *wor
                        cairn_state_content *content)
 {
     const cairn_quantised_body *body = cairn_quantised_world_find(world, entry->id);
-    if (!body) {
+    if (!body || !cairn_dirty_list_shows(dirty, body)) {
         return !entry->known || cairn_array_try_push(&content->removed, entry->id);
     }
     const bool defined = body->defined_at > dirty->revision;
@@ -83,11 +81,12 @@ void cairn_dirty_list_restart(cairn_dirty_list *dirty, cairn_revision revision)
 {
     cairn_array_free(&dirty->entries);
     cairn_array_free(&dirty->flagged);
-    *dirty = (cairn_dirty_list){.revision = revision};
+    *dirty = (cairn_dirty_list){.revision = revision, .hides_layers = dirty->hides_layers};
 }
 
 void cairn_state_content_free(cairn_state_content *content)
 {
     cairn_array_free(&content->removed);
+    cairn_array_free(&content->left);
     cairn_array_free(&content->listings);
 }

@@ -8,16 +8,23 @@ cairn_quantised_body *cairn_quantised_world_find(const cairn_quantised_world *wo
     return index != CAIRN_NO_INDEX ? &world->bodies.items[index] : NULL;
 }
 
+static uint32_t hidden_hash_of(const cairn_quantised_body *body)
+{
+    return cairn_quantised_body_is_hidden(body) ? body->hash : 0;
+}
+
 void cairn_quantised_world_place(cairn_quantised_world *world, cairn_quantised_body *body,
                                  const cairn_grid_pose *pose, bool asleep)
 {
     const cairn_row row = {body->id, cairn_grid_expand(pose, world->format.precision),
                            asleep ? CAIRN_ROW_ASLEEP : 0};
     world->hash -= body->hash;
+    world->hidden_hash -= hidden_hash_of(body);
     body->pose = *pose;
     body->asleep = asleep;
     body->hash = cairn_row_hash(&row);
     world->hash += body->hash;
+    world->hidden_hash += hidden_hash_of(body);
 }
 
 static cairn_quantised_body *find_or_add(cairn_quantised_world *world, cairn_id id)
@@ -34,6 +41,7 @@ static cairn_quantised_body *find_or_add(cairn_quantised_world *world, cairn_id 
 
 static void release_definition(cairn_quantised_world *world, cairn_quantised_body *body)
 {
+    world->hidden_hash -= hidden_hash_of(body);
     cairn_templates_release(&world->templates, body->template);
     world->name_bytes -= body->name_size;
     free(body->name);
@@ -53,6 +61,7 @@ static cairn_quantised_body *store(cairn_quantised_world *world, cairn_id id,
     }
     release_definition(world, body);
     body->template = template;
+    world->hidden_hash += hidden_hash_of(body);
     body->name = name ? memcpy(name, parts->name.data, parts->name.size) : NULL;
     body->name_size = (uint32_t)parts->name.size;
     body->defined_at = world->revision;

@@ -1,6 +1,7 @@
 /* The encoder's copy of the world, in rounded poses. */
 #pragma once
 
+#include "proto/stream/focus.h"
 #include "proto/stream/model/definition.h"
 #include "proto/stream/model/grid.h"
 #include "proto/stream/model/templates.h"
@@ -22,6 +23,12 @@ typedef struct cairn_quantised_body {
     bool asleep;
 } cairn_quantised_body;
 
+/* From clients that see only the default layer. */
+static inline bool cairn_quantised_body_is_hidden(const cairn_quantised_body *body)
+{
+    return body->template && !(body->template->layers & CAIRN_DEFAULT_LAYERS);
+}
+
 /* A zeroed one is empty. */
 typedef struct cairn_quantised_world {
     cairn_stream_format format;
@@ -31,6 +38,7 @@ typedef struct cairn_quantised_world {
     double dropped_seconds;
     bool paused;
     uint32_t hash;
+    uint32_t hidden_hash; /* the part of it from bodies that are not on the default layer */
     CAIRN_ARRAY(cairn_quantised_body) bodies;
     cairn_index_map index_of_id;
     size_t name_bytes;

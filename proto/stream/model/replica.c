@@ -15,7 +15,9 @@ void cairn_replica_begin(cairn_replica *replica, bool full)
     replica->changes.full = full;
     replica->state++;
     replica->unplaced = 0;
+    replica->slot = replica->period = replica->released.count = 0;
     if (full) {
+        cairn_shape_table_free(&replica->shapes);
         replica->bodies.count = 0;
         replica->hash = 0;
         cairn_index_map_free(&replica->index_of_id);
@@ -61,6 +63,19 @@ bool cairn_replica_remove(cairn_replica *replica, cairn_id id, cairn_error *erro
     return true;
 }
 
+bool cairn_replica_release(cairn_replica *replica, cairn_id id, cairn_error *error)
+{
+    if (replica->slot == 0) {
+        return cairn_replica_remove(replica, id, error);
+    }
+    cairn_replica_body *body = cairn_replica_find(replica, id);
+    if (!body || body->slot != replica->slot) {
+        return true;
+    }
+    body->slot = 0;
+    return cairn_array_try_push(&replica->released, id) || cairn_no_memory_for_state(error);
+}
+
 static bool add(cairn_replica *replica, cairn_id id, cairn_replica_body **body, cairn_error *error)
 {
     if (id == CAIRN_NO_ID) {
@@ -94,6 +109,7 @@ bool cairn_replica_define(cairn_replica *replica, cairn_id id, size_t offset,
         return refuse_repeat(id, error);
     }
     (*body)->defined_in = replica->state;
+    (*body)->slot = replica->slot;
     replica->unplaced++;
     return cairn_changes_add_written(&replica->changes, id, offset) ||
            cairn_no_memory_for_state(error);
@@ -105,7 +121,8 @@ bool cairn_replica_place(cairn_replica *replica, cairn_replica_body *body, const
     if (body->placed_in == replica->state) {
         return refuse_repeat(body->row.id, error);
     }
-    if (!cairn_array_try_push(&replica->changes.rows, (cairn_row){body->row.id, *pose, flags})) {
+    const cairn_row row = {body->row.id, *pose, flags, replica->period};
+    if (!cairn_array_try_push(&replica->changes.rows, row)) {
         return cairn_no_memory_for_state(error);
     }
     replica->unplaced -= body->defined_in == replica->state;
@@ -133,7 +150,8 @@ bool cairn_replica_end(cairn_replica *replica, const cairn_state_header *header,
 bool cairn_replica_copy(cairn_replica *to, const cairn_replica *from)
 {
     *to = (cairn_replica){.limits = from->limits, .hash = from->hash, .state = from->state};
-    bool has_room = cairn_array_try_reserve(&to->bodies, from->bodies.count);
+    bool has_room = cairn_array_try_reserve(&to->bodies, from->bodies.count) &&
+                    cairn_shape_table_copy(&to->shapes, &from->shapes);
     for (uint32_t i = 0; has_room && i < from->bodies.count; i++) {
         to->bodies.items[to->bodies.count++] = from->bodies.items[i];
         has_room = cairn_index_map_try_put(&to->index_of_id, from->bodies.items[i].row.id, i);
@@ -144,6 +162,8 @@ bool cairn_replica_copy(cairn_replica *to, const cairn_replica *from)
 void cairn_replica_free(cairn_replica *replica)
 {
     cairn_array_free(&replica->bodies);
+    cairn_array_free(&replica->released);
+    cairn_shape_table_free(&replica->shapes);
     cairn_index_map_free(&replica->index_of_id);
     cairn_changes_free(&replica->changes);
 }

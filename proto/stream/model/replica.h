@@ -5,11 +5,14 @@
 #include "common/containers/index_map.h"
 #include "proto/stream/decoder.h"
 #include "proto/stream/model/grid.h"
+#include "proto/stream/model/id_order.h"
+#include "proto/stream/model/shape_table.h"
 
 typedef struct cairn_replica_body {
     cairn_row row;
     cairn_grid_pose rounded; /* only the packed encoding keeps this up */
     uint32_t hash;
+    uint32_t slot;       /* in format 2, counting from 1; 0 while it is in none */
     uint64_t defined_in; /* the last state that did so */
     uint64_t placed_in;
 } cairn_replica_body;
@@ -23,6 +26,11 @@ typedef struct cairn_replica {
     uint64_t state;    /* counts the states begun */
     uint32_t unplaced; /* bodies of this state's `added` that lack a row so far */
     cairn_changes changes;
+
+    /* Only format 2 uses these. */
+    uint32_t slot, period;   /* of the chunk that is being read, as in a body and a row */
+    cairn_id_array released; /* in this state, from their slots. Another slot may yet take them. */
+    cairn_shape_table shapes;
 } cairn_replica;
 
 #define cairn_damaged(error, ...)                                                                  \
@@ -38,6 +46,9 @@ cairn_replica_body *cairn_replica_find(const cairn_replica *replica, cairn_id id
 
 /* Ignores a body that is absent. */
 bool cairn_replica_remove(cairn_replica *replica, cairn_id id, cairn_error *error);
+
+/* Takes a body out of the slot that is being read or, if there is none, removes it. */
+bool cairn_replica_release(cairn_replica *replica, cairn_id id, cairn_error *error);
 
 /* The definition is what `changes.definitions` holds from `offset` on. */
 bool cairn_replica_define(cairn_replica *replica, cairn_id id, size_t offset,

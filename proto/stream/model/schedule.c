@@ -23,12 +23,10 @@ cairn_send_schedule cairn_send_schedule_start(double rate, const cairn_quantised
                                  .sent_paused = world->paused};
 }
 
-/* Every tier of one rate, on any server or relay, ends its intervals at the same ticks. */
-static double interval_of(const cairn_send_schedule *schedule, const cairn_quantised_world *world,
-                          uint64_t tick)
+uint64_t cairn_send_interval(double rate, const cairn_quantised_world *world, uint64_t tick)
 {
     const double margin = 1e-6; /* for rates such as 60/7, which a double cannot hold */
-    return floor((double)tick * schedule->rate / world->format.tick_rate + margin);
+    return (uint64_t)fmin((double)tick * rate / world->format.tick_rate + margin, 0x1p63);
 }
 
 static bool is_due_while_running(const cairn_send_schedule *schedule,
@@ -38,8 +36,8 @@ static bool is_due_while_running(const cairn_send_schedule *schedule,
         return false;
     }
     if (has_changes) {
-        return interval_of(schedule, world, world->tick) >
-                   interval_of(schedule, world, schedule->seen_tick) ||
+        return cairn_send_interval(schedule->rate, world, world->tick) >
+                   cairn_send_interval(schedule->rate, world, schedule->seen_tick) ||
                now - schedule->waiting_since >= max_wait_intervals / schedule->rate;
     }
     /* Clients set their clocks by this state, so it goes with a fresh tick: the one nearest to its

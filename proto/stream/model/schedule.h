@@ -20,6 +20,10 @@ typedef struct cairn_send_schedule {
 cairn_send_schedule cairn_send_schedule_start(double rate, const cairn_quantised_world *world,
                                               double now);
 
+/* The number of the interval that a tick lies in. Every tier of one rate, on any server or relay,
+ * ends its intervals at the same ticks. */
+uint64_t cairn_send_interval(double rate, const cairn_quantised_world *world, uint64_t tick);
+
 /* Looks at the quantised world, and remembers what it saw. */
 bool cairn_send_schedule_poll(cairn_send_schedule *schedule, const cairn_quantised_world *world,
                               bool bodies_changed, double now);

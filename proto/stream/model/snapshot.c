@@ -1,8 +1,7 @@
 #include "proto/stream/model/snapshot.h"
 
-#include "proto/stream/model/id_order.h"
-
-bool cairn_snapshot_take(cairn_snapshot *snapshot, const cairn_quantised_world *world)
+bool cairn_snapshot_take(cairn_snapshot *snapshot, const cairn_quantised_world *world,
+                         bool hides_layers)
 {
     snapshot->names = malloc(world->name_bytes + 1);
     if (!snapshot->names || !cairn_array_try_reserve(&snapshot->bodies, world->bodies.count)) {
@@ -11,6 +10,9 @@ bool cairn_snapshot_take(cairn_snapshot *snapshot, const cairn_quantised_world *
     uint8_t *next_name = snapshot->names;
     for (uint32_t i = 0; i < world->bodies.count; i++) {
         cairn_quantised_body body = world->bodies.items[i];
+        if (hides_layers && cairn_quantised_body_is_hidden(&body)) {
+            continue;
+        }
         if (body.name) {
             body.name = memcpy(next_name, body.name, body.name_size);
             next_name += body.name_size;

@@ -12,7 +12,8 @@ typedef struct cairn_snapshot {
 } cairn_snapshot;
 
 /* Fills an empty snapshot. False if memory ran out. Free it either way. */
-bool cairn_snapshot_take(cairn_snapshot *snapshot, const cairn_quantised_world *world);
+bool cairn_snapshot_take(cairn_snapshot *snapshot, const cairn_quantised_world *world,
+                         bool hides_layers);
 
 /* Fills an empty content, which then points into the snapshot. False if memory ran out. */
 bool cairn_snapshot_list(const cairn_snapshot *snapshot, cairn_state_content *content);

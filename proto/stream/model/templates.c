@@ -1,6 +1,7 @@
 #include "proto/stream/model/templates.h"
 
 #include "common/containers/hash_seed.h"
+#include "proto/stream/model/definition.h"
 
 #include <string.h>
 
@@ -16,7 +17,8 @@ static cairn_template *make(cairn_templates *templates, cairn_bytes bytes, uint6
     if (!template) {
         return NULL;
     }
-    *template = (cairn_template){.key = key, .references = 1, .size = bytes.size};
+    *template = (cairn_template){
+        .key = key, .layers = cairn_definition_layers(bytes), .references = 1, .size = bytes.size};
     memcpy(template->bytes, bytes.data, bytes.size);
     if (key != 0) {
         if (!cairn_array_try_reserve(&templates->all, templates->all.count + 1) ||

@@ -10,6 +10,7 @@
 typedef struct cairn_template {
     uint64_t key; /* in `index_of_key`, or 0 if another template with that hash came first */
     uint32_t users;
+    uint32_t layers;
     atomic_size_t references; /* one for all of its users, and any from other threads */
     size_t size;
     uint8_t bytes[];

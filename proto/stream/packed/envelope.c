@@ -10,6 +10,7 @@ enum {
     FLAG_PAUSED = 4,
     FLAG_DROPPED = 8,
     FLAG_HASH = 16,
+    FLAG_CHUNKED = 32,
 };
 
 /* CRC-16 with the polynomial 0x1021, from 0xffff. Folding its three terms handles a whole byte. */
@@ -101,10 +102,11 @@ static void write_header(cairn_buffer *out, const cairn_state_header *header, bo
 {
     const uint32_t flags = (header->full ? FLAG_FULL : 0U) | (header->more ? FLAG_MORE : 0U) |
                            (header->paused ? FLAG_PAUSED : 0U) | (has_dropped ? FLAG_DROPPED : 0U) |
-                           (header->has_hash ? FLAG_HASH : 0U);
+                           (header->has_hash ? FLAG_HASH : 0U) |
+                           (header->is_chunked ? FLAG_CHUNKED : 0U);
     write_fixed(out, flags, 1);
     if (header->full) {
-        write_fixed(out, CAIRN_PACKED_FORMAT, 1);
+        write_fixed(out, header->is_chunked ? CAIRN_CHUNKED_FORMAT : CAIRN_PACKED_FORMAT, 1);
         write_fixed(out, header->format.precision.position_bits, 1);
         write_fixed(out, header->format.precision.rotation_bits, 1);
         write_real(out, header->format.tick_rate);
@@ -147,7 +149,9 @@ uint32_t cairn_envelope_write(cairn_buffer *out, const cairn_outgoing_state *sta
         cairn_buffer_clear(&data);
         write_header(&data, &header, state->has_dropped && parts == 0);
         cairn_buffer_append(&data, size > 0 ? bytes.data + sent : NULL, size);
-        write_fixed(&data, check_of(data.data, data.size), CAIRN_PACKED_CHECK_SIZE);
+        if (!header.is_chunked) {
+            write_fixed(&data, check_of(data.data, data.size), CAIRN_PACKED_CHECK_SIZE);
+        }
         write_frame(out, header.seq, cairn_buffer_bytes(&data));
         out->failed |= data.failed;
         sent += size;
@@ -172,6 +176,7 @@ static bool take_header(cairn_bytes *rest, uint8_t flags, cairn_state_header *he
     header->more = flags & FLAG_MORE;
     header->paused = flags & FLAG_PAUSED;
     header->has_hash = flags & FLAG_HASH;
+    header->is_chunked = flags & FLAG_CHUNKED;
     uint64_t ticks_moving = 0;
     uint64_t hash = 0;
     const bool is_taken = (!header->full || take_stream(rest, header)) &&
@@ -184,11 +189,16 @@ static bool take_header(cairn_bytes *rest, uint8_t flags, cairn_state_header *he
     return is_taken;
 }
 
+static bool is_chunked(cairn_bytes data)
+{
+    return data.size > 0 && data.data[0] & FLAG_CHUNKED;
+}
+
 bool cairn_envelope_read(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,
                          cairn_error *error)
 {
     /* Bytes that end with their own check have a check of 0. */
-    if (check_of(data.data, data.size) != 0) {
+    if (!is_chunked(data) && check_of(data.data, data.size) != 0) {
         return cairn_damaged(error, "its check does not match its bytes");
     }
     return cairn_envelope_peek(data, header, chunk, error);
@@ -197,16 +207,21 @@ bool cairn_envelope_read(cairn_bytes data, cairn_state_header *header, cairn_byt
 bool cairn_envelope_peek(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,
                          cairn_error *error)
 {
-    if (data.size <= CAIRN_PACKED_CHECK_SIZE) {
+    const size_t check_size = is_chunked(data) ? 0 : CAIRN_PACKED_CHECK_SIZE;
+    if (data.size <= check_size) {
         return cairn_damaged(error, "its header is cut short");
     }
     const uint8_t flags = data.data[0];
-    *chunk = (cairn_bytes){data.data + 1, data.size - 1 - CAIRN_PACKED_CHECK_SIZE};
+    *chunk = (cairn_bytes){data.data + 1, data.size - 1 - check_size};
     uint8_t format = 0;
-    if (flags & FLAG_FULL && take_byte(chunk, &format) && format != CAIRN_PACKED_FORMAT) {
+    if (flags & FLAG_FULL && take_byte(chunk, &format) &&
+        format != (is_chunked(data) ? CAIRN_CHUNKED_FORMAT : CAIRN_PACKED_FORMAT)) {
+        if (format == CAIRN_PACKED_FORMAT || format == CAIRN_CHUNKED_FORMAT) {
+            return cairn_damaged(error, "its flags are of another format");
+        }
         return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
-                          "the states are packed in format %u, and this build reads format %d",
-                          format, CAIRN_PACKED_FORMAT);
+                          "the states are packed in format %u, and this build reads up to %d",
+                          format, CAIRN_CHUNKED_FORMAT);
     }
     return take_header(chunk, flags, header) || cairn_damaged(error, "its header is cut short");
 }

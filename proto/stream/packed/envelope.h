@@ -8,6 +8,7 @@
 
 enum {
     CAIRN_PACKED_FORMAT = 1,
+    CAIRN_CHUNKED_FORMAT = 2, /* it has no check, whose cost would be paid for each client */
     CAIRN_PACKED_CHECK_SIZE = 2,
 };
 

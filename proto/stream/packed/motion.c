@@ -53,7 +53,7 @@ void cairn_motion_end(cairn_motion_model *motion)
 
 void cairn_motion_stop_tracks(cairn_motion_model *motion, const cairn_id_array *ids)
 {
-    if (ids->count == 0) {
+    if (ids->count == 0 || !motion) {
         return;
     }
     uint32_t next = 0;

@@ -36,7 +36,8 @@ void cairn_motion_reset(cairn_motion_model *motion);
 /* Accepts NULL. */
 void cairn_motion_destroy(cairn_motion_model *motion);
 
-/* Both take ids in rising order. Starting fails if one has a track, or memory runs out. */
+/* Both take ids in rising order. Starting fails if one has a track, or memory runs out. Stopping
+ * accepts a NULL model. */
 void cairn_motion_stop_tracks(cairn_motion_model *motion, const cairn_id_array *ids);
 bool cairn_motion_start_tracks(cairn_motion_model *motion, const cairn_id_array *ids);
 

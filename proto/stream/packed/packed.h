@@ -14,3 +14,27 @@ uint32_t cairn_packed_write(cairn_buffer *out, const cairn_outgoing_state *state
 /* `bytes` are the chunks of all the parts. The replica has begun the state. */
 bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion_model *motion,
                        cairn_replica *replica, cairn_error *error);
+
+/* ---- The content alone, which format 2 uses for its chunks ---- */
+
+typedef enum cairn_packed_kind {
+    CAIRN_PACKED_DELTA,     /* removed bodies, added ones, and moves */
+    CAIRN_PACKED_KEY_FRAME, /* every body as an added one, and the motion model */
+    CAIRN_PACKED_ROSTER,    /* removed and added bodies only. It needs no motion model. */
+} cairn_packed_kind;
+
+/* Appends the literals' size, the literals, then the coded bytes. */
+void cairn_packed_write_content(cairn_buffer *bytes, cairn_packed_kind kind,
+                                const cairn_outgoing_state *state, cairn_motion_model *motion);
+
+typedef struct cairn_packed_content {
+    cairn_packed_kind kind;
+    cairn_bytes literals, coded;
+} cairn_packed_content;
+
+/* Finds the two parts of what cairn_packed_write_content gave. */
+bool cairn_packed_split(cairn_bytes bytes, cairn_packed_content *content, cairn_error *error);
+
+bool cairn_packed_read_content(cairn_packed_content content, cairn_precision precision,
+                               cairn_motion_model *motion, cairn_replica *replica,
+                               cairn_error *error);

@@ -37,7 +37,7 @@ static bool read_removed(state_reader *reader)
 {
     read_ids(reader, reader->replica->bodies.count);
     for (uint32_t i = 0; i < reader->ids.count; i++) {
-        if (!cairn_replica_remove(reader->replica, reader->ids.items[i], reader->error)) {
+        if (!cairn_replica_release(reader->replica, reader->ids.items[i], reader->error)) {
             return false;
         }
     }
@@ -54,7 +54,12 @@ static bool read_added_body(state_reader *reader, cairn_id id)
     }
     cairn_buffer *definitions = &reader->replica->changes.definitions;
     const size_t offset = definitions->size;
-    cairn_definition_join(definitions, id, &added.definition);
+    if (reader->replica->slot == 0) {
+        cairn_definition_join(definitions, id, &added.definition);
+    } else if (!cairn_shape_table_join(&reader->replica->shapes, definitions, id,
+                                       &added.definition)) {
+        return cairn_damaged(reader->error, "a body has a shape that was never sent");
+    }
     cairn_replica_body *body = NULL;
     return cairn_replica_define(reader->replica, id, offset, &body, reader->error) &&
            place(reader, body, &added.pose, added.flags);
@@ -76,10 +81,17 @@ static bool read_added(state_reader *reader)
     return true;
 }
 
-/* After read_added, whose bodies lose their tracks. */
+static bool read_roster(state_reader *reader)
+{
+    if (!read_removed(reader) || !read_added(reader)) {
+        return false;
+    }
+    cairn_motion_stop_tracks(reader->motion, &reader->ids);
+    return true;
+}
+
 static bool read_new_tracks(state_reader *reader)
 {
-    cairn_motion_stop_tracks(reader->motion, &reader->ids);
     read_ids(reader, reader->replica->bodies.count);
     reader->coder.failed =
         reader->coder.failed || !cairn_motion_start_tracks(reader->motion, &reader->ids);
@@ -96,7 +108,7 @@ static bool read_moves(state_reader *reader)
             continue;
         }
         cairn_replica_body *body = cairn_replica_find(reader->replica, track->id);
-        if (!body) {
+        if (!body || body->slot != reader->replica->slot) {
             return cairn_damaged(reader->error, "it moves a body that was never added");
         }
         cairn_move move = {0};
@@ -116,15 +128,42 @@ static bool read_motion(state_reader *reader)
     return is_sound(reader, "predictor");
 }
 
-static bool read_sections(state_reader *reader)
+static bool read_sections(state_reader *reader, cairn_packed_kind kind)
 {
-    const bool is_read = reader->replica->changes.full
-                             ? read_added(reader) && read_motion(reader)
-                             : read_removed(reader) && read_added(reader) &&
-                                   read_new_tracks(reader) && read_moves(reader);
+    const bool is_read = kind == CAIRN_PACKED_KEY_FRAME ? read_added(reader) && read_motion(reader)
+                         : kind == CAIRN_PACKED_ROSTER
+                             ? read_roster(reader)
+                             : read_roster(reader) && read_new_tracks(reader) && read_moves(reader);
     return is_read &&
            ((cairn_coder_finish(&reader->coder) && reader->added_coder.literals_in.size == 0) ||
             cairn_damaged(reader->error, "bytes are left over"));
+}
+
+bool cairn_packed_split(cairn_bytes bytes, cairn_packed_content *content, cairn_error *error)
+{
+    uint64_t literal_size = 0;
+    if (!cairn_varint_take(&bytes, &literal_size) || literal_size >= bytes.size) {
+        return cairn_damaged(error, "it is cut short");
+    }
+    content->literals = (cairn_bytes){bytes.data, literal_size};
+    content->coded = (cairn_bytes){bytes.data + literal_size, bytes.size - literal_size};
+    return true;
+}
+
+bool cairn_packed_read_content(cairn_packed_content content, cairn_precision precision,
+                               cairn_motion_model *motion, cairn_replica *replica,
+                               cairn_error *error)
+{
+    state_reader reader = {.replica = replica,
+                           .precision = precision,
+                           .motion = motion,
+                           .coder = cairn_coder_for_reading(content.coded),
+                           .added_coder = {.precision = precision, .literals_in = content.literals},
+                           .error = error};
+    const bool is_read = read_sections(&reader, content.kind);
+    cairn_added_coder_free(&reader.added_coder);
+    cairn_array_free(&reader.ids);
+    return is_read;
 }
 
 bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motion_model *motion,
@@ -134,20 +173,8 @@ bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motio
         cairn_array_free(&motion->tracks);
         return true;
     }
-    uint64_t literal_size = 0;
-    if (!cairn_varint_take(&bytes, &literal_size) || literal_size >= bytes.size) {
-        return cairn_damaged(error, "it is cut short");
-    }
-    const cairn_bytes coded = {bytes.data + literal_size, bytes.size - literal_size};
-    state_reader reader = {
-        .replica = replica,
-        .precision = precision,
-        .motion = motion,
-        .coder = cairn_coder_for_reading(coded),
-        .added_coder = {.precision = precision, .literals_in = {bytes.data, literal_size}},
-        .error = error};
-    const bool is_read = read_sections(&reader);
-    cairn_added_coder_free(&reader.added_coder);
-    cairn_array_free(&reader.ids);
-    return is_read;
+    cairn_packed_content content = {replica->changes.full ? CAIRN_PACKED_KEY_FRAME
+                                                          : CAIRN_PACKED_DELTA};
+    return cairn_packed_split(bytes, &content, error) &&
+           cairn_packed_read_content(content, precision, motion, replica, error);
 }

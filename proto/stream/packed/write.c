@@ -78,33 +78,39 @@ static void write_moves(state_writer *writer, uint64_t span)
     cairn_motion_end(motion);
 }
 
+static void write_roster(state_writer *writer)
+{
+    cairn_id_array removed = writer->content->removed;
+    cairn_code_id_list(&writer->coder, &removed, UINT32_MAX);
+    cairn_id_array added = write_added(writer);
+    cairn_motion_stop_tracks(writer->motion, &removed);
+    cairn_motion_stop_tracks(writer->motion, &added);
+    cairn_array_free(&added);
+}
+
 static void write_delta(state_writer *writer, const cairn_state_header *header)
 {
     cairn_motion_model *motion = writer->motion;
     const uint64_t from = motion->tracks.count > 0 ? motion->tick : header->since;
-    cairn_id_array removed = writer->content->removed;
-    cairn_code_id_list(&writer->coder, &removed, UINT32_MAX);
-    cairn_id_array added = write_added(writer);
-    cairn_motion_stop_tracks(motion, &removed);
-    cairn_motion_stop_tracks(motion, &added);
-    cairn_array_free(&added);
+    write_roster(writer);
     write_new_tracks(writer);
     write_moves(writer, header->tick - from);
     motion->tick = header->tick;
 }
 
-/* The literals' size, the literals, then the coded bytes. */
-static void write_bytes(cairn_buffer *bytes, const cairn_outgoing_state *state,
-                        cairn_motion_model *motion)
+void cairn_packed_write_content(cairn_buffer *bytes, cairn_packed_kind kind,
+                                const cairn_outgoing_state *state, cairn_motion_model *motion)
 {
     cairn_buffer coded = {0};
     state_writer writer = {.content = &state->content,
                            .precision = state->header.format.precision,
                            .motion = motion,
                            .coder = cairn_coder_for_writing(&coded)};
-    if (state->header.full) {
+    if (kind == CAIRN_PACKED_KEY_FRAME) {
         free(write_added(&writer).items);
         cairn_motion_code_all(motion, &writer.coder, UINT32_MAX);
+    } else if (kind == CAIRN_PACKED_ROSTER) {
+        write_roster(&writer);
     } else {
         write_delta(&writer, &state->header);
     }
@@ -122,7 +128,9 @@ uint32_t cairn_packed_write(cairn_buffer *out, const cairn_outgoing_state *state
     cairn_buffer bytes = {0};
     if (state->header.full || state->content.removed.count > 0 ||
         state->content.listings.count > 0) {
-        write_bytes(&bytes, state, motion);
+        cairn_packed_write_content(&bytes,
+                                   state->header.full ? CAIRN_PACKED_KEY_FRAME : CAIRN_PACKED_DELTA,
+                                   state, motion);
     } else {
         cairn_array_free(&motion->tracks);
     }

@@ -45,6 +45,7 @@ bool cairn_plain_read_header(const msgpack_object *state, cairn_state_header *he
     cairn_value_to_uint(cairn_value_find(state, "since"), &header->since);
     header->paused = read_flag(state, "paused");
     header->full = read_flag(state, "full");
+    header->is_chunked = false;
     header->more = read_flag(state, "more");
     uint64_t hash = 0;
     header->has_hash = cairn_value_to_uint(cairn_value_find(state, "hash"), &hash);
@@ -106,6 +107,33 @@ static bool read_row(const msgpack_object *row, cairn_replica *replica, cairn_er
                                flags & (CAIRN_ROW_ASLEEP | CAIRN_ROW_TELEPORTED), error);
 }
 
+static bool read_left(const msgpack_object *item, cairn_replica *replica, cairn_error *error)
+{
+    cairn_id id = CAIRN_NO_ID;
+    if (!cairn_value_to_uint(item, &id)) {
+        return cairn_damaged(error, "\"left\" holds %s", cairn_value_kind(item));
+    }
+    cairn_changes *changes = &replica->changes;
+    return changes->left.count >= changes->removed.count ||
+           cairn_array_try_push(&changes->left, id) || cairn_no_memory_for_state(error);
+}
+
+/* `slow` is in the order of the rows, of which this part's begin at `first_row`. */
+static void read_periods(const msgpack_object *slow, cairn_changes *changes, uint32_t first_row)
+{
+    uint32_t next = 0;
+    for (uint32_t i = first_row; i < changes->rows.count && next < cairn_value_length(slow); i++) {
+        const msgpack_object *pair = cairn_value_at(slow, next);
+        cairn_id id = CAIRN_NO_ID;
+        uint64_t period = 0;
+        if (cairn_value_to_uint(cairn_value_at(pair, 0), &id) && id == changes->rows.items[i].id) {
+            cairn_value_to_uint(cairn_value_at(pair, 1), &period);
+            changes->rows.items[i].period = (uint32_t)period;
+            next++;
+        }
+    }
+}
+
 typedef bool item_reader(const msgpack_object *item, cairn_replica *replica, cairn_error *error);
 
 static bool read_list(const msgpack_object *state, const char *key, item_reader *read_item,
@@ -126,7 +154,11 @@ static bool read_list(const msgpack_object *state, const char *key, item_reader 
 bool cairn_plain_read_bodies(const msgpack_object *state, cairn_replica *replica,
                              cairn_error *error)
 {
-    return read_list(state, "removed", read_removed, replica, error) &&
-           read_list(state, "added", read_added, replica, error) &&
-           read_list(state, "bodies", read_row, replica, error);
+    const uint32_t first_row = replica->changes.rows.count;
+    const bool is_read = read_list(state, "removed", read_removed, replica, error) &&
+                         read_list(state, "left", read_left, replica, error) &&
+                         read_list(state, "added", read_added, replica, error) &&
+                         read_list(state, "bodies", read_row, replica, error);
+    read_periods(cairn_value_find(state, "slow"), &replica->changes, first_row);
+    return is_read;
 }

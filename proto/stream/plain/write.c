@@ -11,8 +11,10 @@ typedef struct item_list {
 
 typedef struct part_lists {
     item_list removed;
+    item_list left;
     item_list added;
     item_list bodies;
+    item_list slow;
 } part_lists;
 
 /* A map whose header is corrected as it grows. A state's keys all fit a header of one byte. */
@@ -92,8 +94,10 @@ static void write_part(cairn_buffer *out, const cairn_state_header *header, bool
     cairn_write_map(out, 0);
     write_header(map, header, has_dropped);
     write_list(map, "removed", &lists->removed);
+    write_list(map, "left", &lists->left);
     write_list(map, "added", &lists->added);
     write_list(map, "bodies", &lists->bodies);
+    write_list(map, "slow", &lists->slow);
     cairn_frame_end(out, start);
 }
 
@@ -123,7 +127,11 @@ static void gather_item(part_lists *lists, const cairn_outgoing_state *state, si
 {
     const cairn_state_content *content = &state->content;
     if (item < content->removed.count) {
-        cairn_write_uint(next_item(&lists->removed), content->removed.items[item]);
+        const cairn_id id = content->removed.items[item];
+        cairn_write_uint(next_item(&lists->removed), id);
+        if (cairn_ids_contain(&content->left, id)) {
+            cairn_write_uint(next_item(&lists->left), id);
+        }
         return;
     }
     const cairn_listing *listing = &content->listings.items[item - content->removed.count];
@@ -132,6 +140,11 @@ static void gather_item(part_lists *lists, const cairn_outgoing_state *state, si
         cairn_definition_join(next_item(&lists->added), listing->body->id, &parts);
     }
     write_row(next_item(&lists->bodies), listing, state->header.format.precision);
+    if (listing->period > 0) {
+        cairn_write_array(next_item(&lists->slow), 2);
+        cairn_write_uint(&lists->slow.items, listing->body->id);
+        cairn_write_uint(&lists->slow.items, listing->period);
+    }
 }
 
 static bool has_room(const part_lists *lists)
@@ -155,6 +168,8 @@ uint32_t cairn_plain_write(cairn_buffer *out, const cairn_outgoing_state *state)
         parts++;
     } while (item < item_count);
     cairn_buffer_free(&lists.removed.items);
+    cairn_buffer_free(&lists.left.items);
+    cairn_buffer_free(&lists.slow.items);
     cairn_buffer_free(&lists.added.items);
     cairn_buffer_free(&lists.bodies.items);
     return parts;

@@ -221,6 +221,7 @@ void cairn_connection_notify_backend(cairn_connection *connection, cairn_request
     *notice = (cairn_backend_request){.client = connection->client,
                                       .kind = kind,
                                       .role = connection->role,
+                                      .sight.layers = connection->layers,
                                       .mailbox = connection->mailbox};
     connection->is_known_to_backend = true;
     cairn_route_post(connection->route, notice);

@@ -81,6 +81,8 @@ struct cairn_connection {
     double backlog_since; /* since when it has held bytes through its own delay */
     uint32_t version;
     cairn_role role;
+    uint32_t layers;
+    bool reads_chunks; /* of packed format 2 */
     bool is_known_to_backend, input_ended;
     bool is_confined;    /* its token names one world */
     bool is_turned_away; /* it got no welcome, so it gets no replies */

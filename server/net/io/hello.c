@@ -1,6 +1,7 @@
 #include "server/net/io/hello.h"
 
 #include "common/os/clock.h"
+#include "server/net/io/focus.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -68,9 +69,6 @@ static bool check_access(const cairn_connection *connection, const cairn_hello *
         fault->reason = CAIRN_REFUSAL_TOKEN;
         return false;
     }
-    if (!has_world && access.key.size > 0) {
-        claims->role = CAIRN_ROLE_VIEW;
-    }
     if (claims->role == CAIRN_ROLE_VIEW && hello->token.size > 0 && access.control.size > 0 &&
         access.view.size == 0 && access.key.size == 0) {
         cairn_log_limited(io->shared->config.log, &io->token_lines, io->now, CAIRN_LOG_WARN,
@@ -107,6 +105,7 @@ static void join_stream(cairn_connection *connection, const cairn_hello *hello)
         (cairn_flow){.fanout = fanout,
                      .client = connection->client,
                      .encoding = hello->encoding,
+                     .hides_layers = connection->layers != CAIRN_ALL_LAYERS,
                      .window.length = io->settings->ack_window,
                      .rate = cairn_rate_control_start(&fanout->rates.ladder, hello->rate, io->now)};
     connection->progress_at = io->now;
@@ -128,6 +127,11 @@ bool cairn_connection_greet(cairn_connection *connection, const cairn_message *m
         !check_access(connection, &hello, &claims, fault)) {
         return false;
     }
+    const cairn_sight sight = cairn_access_sight(&claims);
+    if (!cairn_focus_check_centre(&hello.focus, sight.player[0], &fault->error)) {
+        cairn_error_prefix(&fault->error, "hello: focus.");
+        return false;
+    }
     if (!(connection->route = find_route(connection, &hello, &fault->error))) {
         fault->reason = CAIRN_REFUSAL_NO_WORLD;
         if (fault->error.code != CAIRN_ERROR_NONE) {
@@ -140,9 +144,12 @@ bool cairn_connection_greet(cairn_connection *connection, const cairn_message *m
     const cairn_service_config *config = &connection->io->shared->config;
     connection->is_confined = claims.world[0] != '\0';
     connection->version = hello.version;
-    connection->role = claims.role;
+    const bool only_views = !config->hosts_players && config->access.key.size > 0;
+    connection->role = only_views ? CAIRN_ROLE_VIEW : claims.role;
+    connection->layers = sight.layers;
     join_stream(connection, &hello);
-    if (claims.role == CAIRN_ROLE_PLAY) {
+    cairn_connection_choose_view(connection, &hello, &sight);
+    if (connection->role == CAIRN_ROLE_PLAY) {
         connection->mailbox = cairn_mailbox_create(&claims, config->input_timing);
         begin_wait(connection);
     } else {

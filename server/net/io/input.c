@@ -1,6 +1,7 @@
 #include "server/net/io/input.h"
 
 #include "common/transport/websocket.h"
+#include "server/net/io/focus.h"
 #include "server/net/io/hello.h"
 #include "server/net/io/play.h"
 
@@ -35,6 +36,8 @@ static bool handle_command(cairn_connection *connection, cairn_message *message,
     request->client = connection->client;
     request->number = number;
     request->role = connection->role;
+    request->sight = cairn_connection_sight(connection);
+    request->is_focus = cairn_value_is_word(cairn_value_find(&command, "op"), "focus");
     request->is_confined = connection->is_confined;
     request->size = (uint32_t)payload.size;
     memcpy(request->message, payload.data, payload.size);

@@ -1,6 +1,7 @@
 #include "server/net/io/output.h"
 
 #include "common/transport/websocket.h"
+#include "server/net/io/focus.h"
 #include "server/net/io/input.h"
 #include "server/net/io/play.h"
 
@@ -56,6 +57,9 @@ void cairn_connection_queue_reply(cairn_connection *connection, cairn_encoded_re
 {
     if (connection->is_cut_off) {
         return;
+    }
+    if (reply->focus) {
+        cairn_connection_set_focus(connection, reply->focus);
     }
     connection->pending_commands--;
     connection->pending_bytes -= reply->request_footprint;
@@ -259,7 +263,7 @@ static size_t advance_past_own(cairn_connection *connection, const cairn_buffer 
 /* Gathers the waiting states into one write, behind a player's `own`. */
 static void write_states(cairn_connection *connection, const cairn_state_history_entry *first)
 {
-    const cairn_state_history *history = &connection->flow.channel->history;
+    const cairn_state_history *history = cairn_flow_history(&connection->flow);
     const uint64_t waiting = history->end - connection->flow.next_state;
     cairn_buffer *own = &connection->io->own;
     cairn_buffer_clear(own);
@@ -280,6 +284,9 @@ static void write_states(cairn_connection *connection, const cairn_state_history
     } while (count < waiting && count < STATES_PER_WRITE && size < BYTES_PER_WRITE);
 
     const size_t written = transmit(connection, all, count + (own->size > 0), size);
+    if (connection->phase == CAIRN_PHASE_CLOSED) {
+        return; /* a view's states have gone with it */
+    }
     advance_past(connection, first, advance_past_own(connection, own, written));
     if (written == size && (connection->current || connection->flow.next_state < history->end)) {
         schedule_bulk_write(connection);

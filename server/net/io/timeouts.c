@@ -43,7 +43,8 @@ static void check_progress(cairn_connection *connection, double waited)
                         settings->client_timeout);
         cairn_connection_refuse(connection, CAIRN_REFUSAL_CLIENT_TIMEOUT, &error);
         return;
-    } else if (connection->is_blocked && connection->current && waited > settings->ack_window &&
+    } else if (connection->is_blocked && connection->current && !connection->flow.view &&
+               waited > settings->ack_window &&
                connection->route->stream.state_bytes > PINNED_STATE_LIMIT) {
         cairn_connection_abandon_state(connection);
     }

@@ -274,6 +274,7 @@ static void on_message(void *context, cairn_queue_node *node)
             cairn_connection_queue_reply(io->connections.items[index], &message->reply);
         }
         cairn_buffer_free(&message->reply.frame);
+        free(message->reply.focus);
         break;
     case CAIRN_WORKER_EVENTS:
         if (index != CAIRN_NO_INDEX) {

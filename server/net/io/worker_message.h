@@ -8,6 +8,7 @@ typedef struct cairn_encoded_reply {
     uint64_t request;
     uint64_t tick;
     size_t request_footprint;
+    cairn_focus *focus; /* owned; one that was accepted, or NULL */
     bool may_withhold;
 } cairn_encoded_reply;
 

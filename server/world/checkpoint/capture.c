@@ -32,6 +32,7 @@ static void write_metadata(cairn_buffer *out, const cairn_metadata *metadata, in
     cairn_write_uint(cairn_map_key(&map, "form"), intern(shapes, metadata->shape));
     cairn_map_put_name(&map, "name", metadata->name);
     cairn_map_put_name(&map, "owner", metadata->owner);
+    cairn_metadata_write_layers(&map, metadata);
     cairn_map_put_name(&map, "color", metadata->color);
     if (metadata->data.size > 0) {
         cairn_map_put_packed(&map, "data", metadata->data);

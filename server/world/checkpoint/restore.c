@@ -73,7 +73,8 @@ static bool restore_metadata(restore_context *job, cairn_fields in,
                              const cairn_parse_context *context)
 {
     uint64_t shape = 0;
-    if (!cairn_fields_check(in, (cairn_keys){"form", "name owner color data transient", NULL}) ||
+    if (!cairn_fields_check(in,
+                            (cairn_keys){"form", "name owner layers color data transient", NULL}) ||
         !cairn_read_whole(in, "form", 0, UINT32_MAX, &shape) ||
         (shape >= job->shapes.count && !refuse_inconsistent(job, "forms"))) {
         return false;

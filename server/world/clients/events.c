@@ -110,7 +110,9 @@ static void on_event(void *context, const cairn_simulation *sim, const cairn_eve
     cairn_buffer_clear(&bus->item);
     for (uint32_t i = 0; kind < CAIRN_COUNT_OF(LAYOUTS) && i < bus->subscribers.count; i++) {
         cairn_subscriber *subscriber = &bus->subscribers.items[i];
-        if (wants(&subscriber->subscription, kind, event)) {
+        const cairn_sight *sight = &subscriber->subscription.sight;
+        if (wants(&subscriber->subscription, kind, event) &&
+            cairn_sight_shows(sight, sim, event->a) && cairn_sight_shows(sight, sim, event->b)) {
             if (bus->item.size == 0) {
                 write_event(&bus->item, sim, kind, event);
             }

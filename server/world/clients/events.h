@@ -1,7 +1,7 @@
 /* Who has subscribed to which events, and the events that wait for each. */
 #pragma once
 
-#include "server/world/simulation/simulation.h"
+#include "server/world/simulation/visibility.h"
 #include "server/world/world.h"
 
 /* The types that users can subscribe to, then NULL. */
@@ -21,6 +21,7 @@ typedef struct cairn_subscription {
     uint32_t types; /* bits, by place in CAIRN_EVENT_NAMES */
     float min_impulse;
     bool has_control;
+    cairn_sight sight;
     bool has_bodies;
     cairn_index_map bodies; /* a set of ids */
 } cairn_subscription;

@@ -24,22 +24,27 @@ struct cairn_export {
     cairn_buffer out;
 };
 
-static void copy_simulation(cairn_export *export, const cairn_simulation *sim)
+static void copy_simulation(cairn_export *export, const cairn_simulation *sim,
+                            const cairn_sight *sight)
 {
     cairn_index_array slots = cairn_simulation_slots_in_order(sim);
     cairn_array_reserve(&export->bodies, slots.count);
     for (uint32_t i = 0; i < slots.count; i++) {
         const cairn_simulation_body *body = &sim->bodies.items[slots.items[i]];
-        cairn_metadata_retain(body->metadata);
-        cairn_array_push(&export->bodies, cairn_simulation_record(sim, body));
+        if (cairn_sight_shows(sight, sim, body->id)) {
+            cairn_metadata_retain(body->metadata);
+            cairn_array_push(&export->bodies, cairn_simulation_record(sim, body));
+        }
     }
     cairn_array_free(&slots);
     for (uint32_t i = 0; i < sim->moves.count; i++) {
-        cairn_array_push(&export->moves, sim->moves.items[i]);
+        if (cairn_sight_shows(sight, sim, sim->moves.items[i].body)) {
+            cairn_array_push(&export->moves, sim->moves.items[i]);
+        }
     }
     for (uint32_t i = 0; i < sim->joints.count; i++) {
         const cairn_simulation_joint *joint = &sim->joints.items[i];
-        if (!joint->gone) {
+        if (cairn_sight_shows_joint(sight, sim, joint)) {
             char *name = joint->name ? cairn_duplicate(joint->name, strlen(joint->name) + 1) : NULL;
             cairn_array_push(
                 &export->joints,
@@ -49,13 +54,15 @@ static void copy_simulation(cairn_export *export, const cairn_simulation *sim)
 }
 
 cairn_export *cairn_export_begin(const cairn_simulation *sim, const cairn_player_settings *players,
-                                 cairn_work *work)
+                                 const cairn_sight *sight, cairn_work *work)
 {
     cairn_export *export = cairn_allocate(1, sizeof *export);
     const cairn_world_settings settings = {cairn_physics_get_settings(sim->physics), sim->bounds};
-    copy_simulation(export, sim);
-    *work += (export->bodies.count + export->joints.count) / COPIES_PER_WORK;
-    const bool has_players = cairn_player_settings_have_avatar(players);
+    copy_simulation(export, sim, sight);
+    *work += (sim->bodies_by_id.count + sim->joint_count) / COPIES_PER_WORK;
+    const bool has_players =
+        cairn_player_settings_have_avatar(players) &&
+        (!sight || cairn_layers_show(sight->layers, players->avatar.metadata->layers));
     cairn_write_map(&export->out, 4U + has_players + (export->moves.count > 0));
     cairn_write_string(&export->out, "version");
     cairn_write_uint(&export->out, CAIRN_SCENE_VERSION);

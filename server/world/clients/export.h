@@ -3,12 +3,13 @@
 #pragma once
 
 #include "server/world/definition/player_settings.h"
-#include "server/world/simulation/simulation.h"
+#include "server/world/simulation/visibility.h"
 
 typedef struct cairn_export cairn_export;
 
+/* Leaves out what `sight` hides, unless that is NULL. */
 cairn_export *cairn_export_begin(const cairn_simulation *sim, const cairn_player_settings *players,
-                                 cairn_work *work);
+                                 const cairn_sight *sight, cairn_work *work);
 
 /* Encodes the next slice. True once there is no more. */
 bool cairn_export_continue(cairn_export *export, cairn_work *work);

@@ -176,7 +176,8 @@ static void perform_get(void *arguments, cairn_call *call)
     cairn_write_bool(cairn_map_key(&map, "asleep"), state->asleep);
     cairn_world_character character;
     if (cairn_world_get_character(call->world, body.def.properties.tag, &character) &&
-        character.state.ground != CAIRN_NO_ID) {
+        character.state.ground != CAIRN_NO_ID &&
+        cairn_sight_shows(call->sight, call->world->sim, character.state.ground)) {
         cairn_write_uint(cairn_map_key(&map, "ground"), character.state.ground);
     }
     cairn_map_close(&map);

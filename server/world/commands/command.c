@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* The keys that stand beside an op's own. */
-static const char *const ENVELOPES[] = {[CAIRN_FROM_WIRE] = "op epoch type request",
+static const char *const ENVELOPES[] = {[CAIRN_FROM_WIRE] = "op epoch sight type request",
                                         [CAIRN_FROM_SCRIPT] = "op epoch at every until",
                                         [CAIRN_FROM_BATCH] = "op epoch"};
 
@@ -105,17 +105,10 @@ static const cairn_op BATCH[] = {
 
 /* ---- Any command ---- */
 
-static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,
-                                      CAIRN_FORCE_OPS,
-                                      CAIRN_CHARACTER_OPS,
-                                      CAIRN_SEARCH_OPS,
-                                      CAIRN_WORLD_OPS,
-                                      CAIRN_JOINT_OPS,
-                                      CAIRN_MOVE_OPS,
-                                      CAIRN_CONTACT_OPS,
-                                      CAIRN_EVENT_OPS,
-                                      CAIRN_PLAYER_OPS,
-                                      BATCH};
+static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,   CAIRN_FORCE_OPS,   CAIRN_CHARACTER_OPS,
+                                      CAIRN_SEARCH_OPS, CAIRN_WORLD_OPS,   CAIRN_JOINT_OPS,
+                                      CAIRN_MOVE_OPS,   CAIRN_CONTACT_OPS, CAIRN_EVENT_OPS,
+                                      CAIRN_FOCUS_OPS,  CAIRN_PLAYER_OPS,  BATCH};
 
 static const cairn_op *find_op(cairn_fields in)
 {
@@ -193,7 +186,8 @@ bool cairn_command_read(cairn_command *command, cairn_fields in, cairn_command_o
 
 cairn_command_status cairn_command_run(const cairn_command *command, cairn_call *call)
 {
-    call->txn = (cairn_transaction){.sim = call->world->sim, .limits = &call->world->config.limits};
+    call->txn = (cairn_transaction){
+        .sim = call->world->sim, .limits = &call->world->config.limits, .sight = call->sight};
     const bool accepted = check(command, call);
     cairn_transaction_free(&call->txn);
     if (!accepted) {

@@ -21,6 +21,7 @@ typedef struct cairn_call {
     cairn_id client;
     bool has_control;
     cairn_world_player *player; /* NULL unless the client plays */
+    const cairn_sight *sight;   /* NULL if it sees everything */
     cairn_work_budget budget;
     cairn_work extra_work; /* done in performing, where nothing can be refused any more */
     cairn_transaction txn;
@@ -57,6 +58,7 @@ extern const cairn_op CAIRN_CHARACTER_OPS[];
 extern const cairn_op CAIRN_JOINT_OPS[];
 extern const cairn_op CAIRN_SEARCH_OPS[];
 extern const cairn_op CAIRN_EVENT_OPS[];
+extern const cairn_op CAIRN_FOCUS_OPS[];
 extern const cairn_op CAIRN_PLAYER_OPS[];
 extern const cairn_op CAIRN_WORLD_OPS[];
 

@@ -66,6 +66,11 @@ static void perform_contacts(void *arguments, cairn_call *call)
     const uint64_t limit = call->world->config.limits.query_results;
     contact_list found = {0};
     cairn_body_visit_contacts(sim->physics, cairn_simulation_handle_of(sim, id), collect, &found);
+    for (uint32_t i = found.count; i-- > 0;) {
+        if (!cairn_sight_shows(call->sight, sim, found.items[i].other)) {
+            cairn_array_swap_remove(&found, i);
+        }
+    }
     if (found.count > 1) {
         qsort(found.items, found.count, sizeof *found.items, compare_others);
     }

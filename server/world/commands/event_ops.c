@@ -51,6 +51,7 @@ static void perform_subscribe(void *arguments, cairn_call *call)
     cairn_world_clients_open(&world->clients, call->client);
     const bool is_light = wants_only_messages(args);
     args->subscription.has_control = call->has_control;
+    args->subscription.sight = call->sight ? *call->sight : (cairn_sight){CAIRN_ALL_LAYERS};
     cairn_event_bus_subscribe(is_light ? &world->events : &world->message_events, call->client,
                               (cairn_subscription){0});
     cairn_event_bus_subscribe(is_light ? &world->message_events : &world->events, call->client,

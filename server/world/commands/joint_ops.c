@@ -147,7 +147,7 @@ static bool check_get(void *arguments, cairn_call *call)
 static void write_axis_states(cairn_map_builder *map, const cairn_joint_def *def,
                               const cairn_joint_state *state)
 {
-    for (int i = 0; i < CAIRN_AXIS_COUNT; i++) {
+    for (cairn_axis i = 0; i < CAIRN_AXIS_COUNT; i++) {
         if (def->axes[i].unlocked) {
             cairn_map_builder axis =
                 cairn_map_open(cairn_map_key(map, cairn_joint_axis_key(def->type, i)));
@@ -240,7 +240,9 @@ static bool check_list(void *after, cairn_call *call)
     const uint64_t count = call->world->sim->joint_count + call->txn.added_joints;
     const uint64_t limit = call->world->config.limits.query_results;
     (void)after;
-    return cairn_budget_spend(&call->budget, count < limit ? count : limit, "op", call->error);
+    return cairn_budget_spend(&call->budget, count < limit ? count : limit, "op", call->error) &&
+           (!cairn_sight_hides_any(call->sight, call->world->sim) ||
+            cairn_call_charge(call, count, "op"));
 }
 
 static void perform_list(void *after, cairn_call *call)
@@ -250,15 +252,16 @@ static void perform_list(void *after, cairn_call *call)
     uint32_t end = first;
     uint32_t count = 0;
     for (; end < sim->joints.count; end++) {
-        if (!sim->joints.items[end].gone && count == call->world->config.limits.query_results) {
+        const bool is_shown = cairn_sight_shows_joint(call->sight, sim, &sim->joints.items[end]);
+        if (is_shown && count == call->world->config.limits.query_results) {
             break;
         }
-        count += !sim->joints.items[end].gone;
+        count += is_shown;
     }
     cairn_map_builder map = cairn_map_open(call->result);
     cairn_write_array(cairn_map_key(&map, "joints"), count);
     for (uint32_t i = first; i < end; i++) {
-        if (!sim->joints.items[i].gone) {
+        if (cairn_sight_shows_joint(call->sight, sim, &sim->joints.items[i])) {
             cairn_map_builder item = cairn_map_open(call->result);
             write_summary(&item, sim, &sim->joints.items[i]);
             cairn_map_close(&item);

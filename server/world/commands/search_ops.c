@@ -39,6 +39,8 @@ typedef struct search {
 
     /* Noted by the check. */
     const cairn_simulation *sim;
+    const cairn_sight
+        *sight; /* NULL for an explosion, which also throws what its caller cannot see */
     cairn_index_map ignored;
     const cairn_transaction *txn; /* during the check of a stale search; its bodies are left out */
     bool is_stale;
@@ -137,6 +139,7 @@ static bool accepts(void *context, uint64_t id)
 {
     const search *query = context;
     if (cairn_index_map_get(&query->ignored, id) != CAIRN_NO_INDEX ||
+        !cairn_sight_shows(query->sight, query->sim, id) ||
         (query->txn && cairn_index_map_get(&query->txn->bodies_by_id, id) != CAIRN_NO_INDEX) ||
         (query->is_rewound &&
          cairn_history_supersedes(query->history, query->sim, query->moment, id))) {
@@ -184,6 +187,14 @@ static bool passes_filter(const search *query, cairn_id id, uint32_t group, uint
            cairn_index_map_get(&query->ignored, id) == CAIRN_NO_INDEX;
 }
 
+/* The past shows no body that is hidden now. */
+static bool was_in_sight(const search *query, const cairn_past_body *body)
+{
+    return cairn_sight_shows_at(query->sight, query->sim, body->identity.metadata, &body->pose) &&
+           (!cairn_simulation_body_by_id(query->sim, body->id) ||
+            cairn_sight_shows(query->sight, query->sim, body->id));
+}
+
 /* As in the engine, a tie goes to the lower id. */
 static void meet_past_body(void *context, const cairn_past_body *body)
 {
@@ -192,7 +203,8 @@ static void meet_past_body(void *context, const cairn_past_body *body)
     const cairn_placed_shape target = {body->identity.metadata->shape->geometry, body->pose};
     cairn_cast_hit hit = {0};
     if (!passes_filter(query, body->id, body->group, body->type) ||
-        (body->sensor && !query->sensors) || !test_body(query, &target, &hit, query->budget)) {
+        (body->sensor && !query->sensors) || !was_in_sight(query, body) ||
+        !test_body(query, &target, &hit, query->budget)) {
         return;
     }
     if (!query->is_cast) {
@@ -292,6 +304,7 @@ static bool check_search(void *arguments, cairn_call *call)
     cairn_query_budget budget = {.limit = (work->limit - work->spent) *
                                           CAIRN_QUERY_COST_PER_MICROSECOND};
     query->sim = call->world->sim;
+    query->sight = query->blast ? NULL : call->sight;
     query->history = &call->world->history;
     query->past_hit = (cairn_identity){0};
     if (query->is_rewound &&
@@ -385,8 +398,9 @@ static void perform_explode(void *arguments, cairn_call *call)
     const search *blast = fresh(arguments);
     uint32_t count = 0;
     for (uint32_t i = 0; i < blast->found.count; i++) {
-        count += apply_blast(blast, cairn_simulation_handle_of(blast->sim, blast->found.items[i]),
-                             call->error);
+        const cairn_id id = blast->found.items[i];
+        count += apply_blast(blast, cairn_simulation_handle_of(blast->sim, id), call->error) &&
+                 cairn_sight_shows(call->sight, blast->sim, id);
     }
     call->extra_work += count;
     cairn_write_map(call->result, 1);

@@ -7,6 +7,7 @@
 enum {
     MAX_EXPORTS = 4, /* under way at once: each holds a copy of the world */
     WORK_PER_STATUS = 100,
+    COUNTS_PER_WORK = 8, /* of bodies and joints, for a client that sees only some */
     WORK_PER_STEP = 20,
     WORK_PER_AWAKE_BODY = 3, /* in a step */
     WAKINGS_PER_WORK = 8,
@@ -45,14 +46,42 @@ static void perform_gravity(void *gravity, cairn_call *call)
 
 static bool check_status(void *arguments, cairn_call *call)
 {
+    const cairn_simulation *sim = call->world->sim;
     (void)arguments;
-    return cairn_budget_spend(&call->budget, WORK_PER_STATUS, "op", call->error);
+    return cairn_budget_spend(&call->budget, WORK_PER_STATUS, "op", call->error) &&
+           (!cairn_sight_hides_any(call->sight, sim) ||
+            cairn_call_charge(call, (sim->bodies.count + sim->joints.count) / COUNTS_PER_WORK,
+                              "op"));
+}
+
+/* Its counts are of what the caller can see. */
+static cairn_world_figures figures_in_sight(const cairn_call *call)
+{
+    const cairn_simulation *sim = call->world->sim;
+    cairn_world_figures figures = cairn_world_get_figures(call->world);
+    if (!cairn_sight_hides_any(call->sight, sim)) {
+        return figures;
+    }
+    for (uint32_t i = 0; i < sim->bodies.count; i++) {
+        const cairn_simulation_body *body = &sim->bodies.items[i];
+        if (!cairn_sight_shows(call->sight, sim, body->id)) {
+            const cairn_body_def def = cairn_simulation_record(sim, body).def;
+            figures.bodies--;
+            *(def.state.asleep ? &figures.asleep : &figures.awake) -=
+                def.properties.type == CAIRN_BODY_DYNAMIC;
+        }
+    }
+    figures.joints = 0;
+    for (uint32_t i = 0; i < sim->joints.count; i++) {
+        figures.joints += cairn_sight_shows_joint(call->sight, sim, &sim->joints.items[i]);
+    }
+    return figures;
 }
 
 static void perform_status(void *arguments, cairn_call *call)
 {
     const cairn_world_config *config = &call->world->config;
-    const cairn_world_figures figures = cairn_world_get_figures(call->world);
+    const cairn_world_figures figures = figures_in_sight(call);
     cairn_map_builder map = cairn_map_open(call->result);
     (void)arguments;
     cairn_write_uint(cairn_map_key(&map, "tick"), figures.tick);
@@ -162,8 +191,8 @@ static cairn_command_status proceed_export(void *arguments, cairn_call *call)
                             ": %d exports are under way, which is the limit", MAX_EXPORTS);
             return CAIRN_COMMAND_REFUSED;
         }
-        entry->export =
-            cairn_export_begin(call->world->sim, &call->world->scene.players, &call->extra_work);
+        entry->export = cairn_export_begin(call->world->sim, &call->world->scene.players,
+                                           call->sight, &call->extra_work);
         clients->exports++;
     }
     const bool is_whole = cairn_export_continue(entry->export, &call->extra_work);

@@ -222,11 +222,12 @@ void cairn_body_spec_release(cairn_body_spec *spec)
 bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
                            const cairn_parse_context *context)
 {
-    *patch =
-        (cairn_body_patch){.has_name = cairn_field(in, "name") || cairn_field_is_nil(in, "name"),
-                           .has_owner = cairn_field(in, "owner") || cairn_field_is_nil(in, "owner"),
-                           .has_color = cairn_field(in, "color") || cairn_field_is_nil(in, "color"),
-                           .has_data = cairn_field(in, "data") || cairn_field_is_nil(in, "data")};
+    *patch = (cairn_body_patch){
+        .has_name = cairn_field(in, "name") || cairn_field_is_nil(in, "name"),
+        .has_owner = cairn_field(in, "owner") || cairn_field_is_nil(in, "owner"),
+        .has_layers = cairn_field(in, "layers") || cairn_field_is_nil(in, "layers"),
+        .has_color = cairn_field(in, "color") || cairn_field_is_nil(in, "color"),
+        .has_data = cairn_field(in, "data") || cairn_field_is_nil(in, "data")};
     patch->given = (cairn_field_is_nil(in, "mass") ? MASS_BIT : 0U) |
                    (cairn_field_is_nil(in, "locks") ? LOCKS_BIT : 0U);
     patch->has_character = cairn_field(in, "character") || cairn_field_is_nil(in, "character");
@@ -240,23 +241,25 @@ bool cairn_body_patch_read(cairn_body_patch *patch, cairn_fields in,
     cairn_parse_context as_given = *context;
     as_given.default_owner = (cairn_text){0};
     patch->metadata = cairn_metadata_read(in, &as_given);
-    return patch->metadata && (patch->given || patch->metadata->shape || patch->has_name ||
-                               patch->has_owner || patch->has_color || patch->has_data ||
-                               patch->has_character || !cairn_mass_patch_is_empty(&patch->mass) ||
-                               cairn_refuse(in.error, ": has no property to set"));
+    return patch->metadata &&
+           (patch->given || patch->metadata->shape || patch->has_name || patch->has_owner ||
+            patch->has_layers || patch->has_color || patch->has_data || patch->has_character ||
+            !cairn_mass_patch_is_empty(&patch->mass) ||
+            cairn_refuse(in.error, ": has no property to set"));
 }
 
 static cairn_identity patch_identity(const cairn_body_patch *patch, cairn_identity old)
 {
     const cairn_metadata *change = patch->metadata;
-    if (!change->shape && !patch->has_name && !patch->has_owner && !patch->has_color &&
-        !patch->has_data) {
+    if (!change->shape && !patch->has_name && !patch->has_owner && !patch->has_layers &&
+        !patch->has_color && !patch->has_data) {
         return (cairn_identity){cairn_metadata_retain(old.metadata), old.number};
     }
     cairn_metadata model = *old.metadata;
     model.shape = change->shape ? change->shape : model.shape;
     model.name = patch->has_name ? change->name : model.name;
     model.owner = patch->has_owner ? change->owner : model.owner;
+    model.layers = patch->has_layers ? change->layers : model.layers;
     model.color = patch->has_color ? change->color : model.color;
     model.data = patch->has_data ? change->data : model.data;
     return (cairn_identity){cairn_metadata_create(&model),
@@ -351,6 +354,7 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
     write_character(&map, properties);
     write_filter(&map, properties);
     cairn_map_put_name(&map, "owner", identity.metadata->owner);
+    cairn_metadata_write_layers(&map, identity.metadata);
     cairn_map_put_name(&map, "color", identity.metadata->color);
     if (identity.metadata->data.size > 0) {
         cairn_user_data_write_streamed(cairn_map_key(&map, "data"), identity.metadata->data);
@@ -432,6 +436,7 @@ void cairn_body_write_keys(cairn_map_builder *map, const cairn_body_record *body
     cairn_mass_distribution_write_keys(map, &body->def.properties.distribution);
     write_character(map, &body->def.properties);
     cairn_map_put_name(map, "owner", body->identity.metadata->owner);
+    cairn_metadata_write_layers(map, body->identity.metadata);
     cairn_map_put_name(map, "color", body->identity.metadata->color);
     if (body->identity.metadata->data.size > 0) {
         cairn_map_put_packed(map, "data", body->identity.metadata->data);

@@ -10,7 +10,7 @@
 #define CAIRN_PROPERTY_KEYS                                                                        \
     "name density mass friction restitution rolling_resistance linear_damping angular_damping "    \
     "gravity_scale center_of_mass inertia inertia_rotation surface_velocity "                      \
-    "can_sleep sensor kinematic_contacts group mask locks character owner color data"
+    "can_sleep sensor kinematic_contacts group mask locks character owner layers color data"
 
 /* By cairn_body_type, then NULL. */
 extern const char *const CAIRN_BODY_TYPE_NAMES[];
@@ -45,7 +45,7 @@ typedef struct cairn_body_patch {
     cairn_body_properties properties;
     cairn_mass_patch mass;
     uint32_t given; /* a bit for each property */
-    bool has_name, has_owner, has_color, has_data;
+    bool has_name, has_owner, has_layers, has_color, has_data;
     bool has_character; /* the settings that it leaves alone are NaN */
 } cairn_body_patch;
 

@@ -64,6 +64,13 @@ bool cairn_metadata_is_owned_by(const cairn_metadata *metadata, cairn_text playe
            memcmp(metadata->owner.data, player.data, player.size) == 0;
 }
 
+void cairn_metadata_write_layers(cairn_map_builder *map, const cairn_metadata *metadata)
+{
+    if (metadata->layers != CAIRN_DEFAULT_LAYERS) {
+        cairn_write_uint(cairn_map_key(map, "layers"), metadata->layers);
+    }
+}
+
 bool cairn_read_player_name(cairn_fields in, const char *key, cairn_text *name)
 {
     if (!cairn_read_name(in, key, name)) {
@@ -103,11 +110,14 @@ cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *
 {
     cairn_metadata model = {.owner = context->default_owner};
     cairn_buffer data = {0};
+    uint64_t layers = CAIRN_DEFAULT_LAYERS;
     const bool read = cairn_read_name(in, "name", &model.name) && read_color(in, &model.color) &&
                       cairn_read_player_name(in, "owner", &model.owner) &&
+                      cairn_read_whole(in, "layers", 0, UINT32_MAX, &layers) &&
                       cairn_read_bool(in, "transient", &model.transient) &&
                       cairn_user_data_read(in, context, &data) &&
                       read_shape(in, context, &model.shape);
+    model.layers = (uint32_t)layers;
     model.data = cairn_buffer_bytes(&data);
     model.transient = model.transient && !context->assets; /* a scene has no client to leave */
     cairn_metadata *metadata = read ? cairn_metadata_create(&model) : NULL;

@@ -1,13 +1,16 @@
-/* A body's shape, name, owner, colour and data. It is immutable, so the copies that `repeat` makes
- * share one, and add a number to its name. */
+/* A body's shape, name, owner, layers, colour and data. It is immutable, so the copies that
+ * `repeat` makes share one, and add a number to its name. */
 #pragma once
 
+#include "proto/stream/focus.h"
+#include "server/world/definition/map_builder.h"
 #include "server/world/definition/shared_shape.h"
 
 #define CAIRN_UNNUMBERED UINT32_MAX
 
 typedef struct cairn_metadata {
     uint32_t references;
+    uint32_t layers;
     bool transient;
     cairn_shared_shape *shape;
     cairn_text name; /* these four may be empty */
@@ -29,14 +32,17 @@ typedef struct cairn_name {
 /* A copy of `model`, which takes its own reference to the shape. The caller owns one reference. */
 cairn_metadata *cairn_metadata_create(const cairn_metadata *model);
 
-/* Reads `shape`, `name`, `owner`, `color`, `data` and `transient`, any of which may be absent. NULL
- * on failure. */
+/* Reads `shape`, `name`, `owner`, `layers`, `color`, `data` and `transient`, any of which may be
+ * absent. NULL on failure. */
 cairn_metadata *cairn_metadata_read(cairn_fields in, const cairn_parse_context *context);
 
 /* Like cairn_read_name. */
 bool cairn_read_player_name(cairn_fields in, const char *key, cairn_text *name);
 
 bool cairn_metadata_is_owned_by(const cairn_metadata *metadata, cairn_text player);
+
+/* Unless they are the default. */
+void cairn_metadata_write_layers(cairn_map_builder *map, const cairn_metadata *metadata);
 
 cairn_metadata *cairn_metadata_retain(cairn_metadata *metadata);
 

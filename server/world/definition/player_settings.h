@@ -3,9 +3,6 @@
 
 #include "server/world/definition/body.h"
 
-/* An avatar's name is this, and then its player's. */
-#define CAIRN_AVATAR_PREFIX "player."
-
 cairn_text cairn_avatar_name(cairn_text player, cairn_name *storage);
 
 /* Whether it begins as an avatar's does. */

@@ -108,6 +108,7 @@ bool cairn_world_join(cairn_world *world, cairn_newcomer newcomer, cairn_id *ava
         }
         const cairn_simulation_body *body = cairn_avatar_of(world, player);
         *avatar = body ? body->id : CAIRN_NO_ID;
+        player->hidden_layers = newcomer.hidden_layers;
         player->grants = cairn_grants_parse(newcomer.ops);
     }
     cairn_roster_connect(&world->roster, newcomer.client, player);

@@ -12,6 +12,7 @@ typedef struct cairn_world_player {
     cairn_id steered;    /* by its last input */
     uint64_t expires;    /* the tick at which one who is away is forgotten */
     uint32_t grants;     /* see rights.h */
+    uint32_t hidden_layers;
     cairn_token_bucket message_quota;
     uint32_t name_size;
     char name[CAIRN_MAX_PLAYER_SIZE];

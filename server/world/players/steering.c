@@ -3,6 +3,7 @@
 #include "proto/stream/play.h"
 #include "server/world/characters.h"
 #include "server/world/players/avatars.h"
+#include "server/world/simulation/visibility.h"
 
 static const cairn_simulation_body *owned(const cairn_simulation_body *body,
                                           const cairn_world_player *player)
@@ -78,7 +79,8 @@ bool cairn_world_get_own(const cairn_world *world, cairn_id client, cairn_own *o
     const cairn_simulation *sim = world->sim;
     const cairn_world_player *player = cairn_roster_by_client(&world->roster, client);
     const cairn_simulation_body *body = player ? steered_body(world, player) : NULL;
-    if (!body) {
+    const cairn_sight sight = {player ? ~player->hidden_layers : 0};
+    if (!body || !cairn_sight_shows(&sight, sim, body->id)) {
         return false;
     }
     const cairn_body_handle handle = cairn_simulation_handle(sim, body);
@@ -96,8 +98,10 @@ bool cairn_world_get_own(const cairn_world *world, cairn_id client, cairn_own *o
         own->velocity = character.state.velocity;
         own->ground_velocity = character.state.ground_velocity;
         own->ground_normal = character.state.ground_normal;
-        own->ground = character.state.ground;
-        own->ground_pose = character.ground_pose;
+        if (cairn_sight_shows(&sight, sim, character.state.ground)) {
+            own->ground = character.state.ground;
+            own->ground_pose = character.ground_pose;
+        }
     }
     return true;
 }

@@ -98,6 +98,7 @@ static void set_identity(cairn_simulation *sim, cairn_simulation_body *body,
     }
     body->metadata = cairn_metadata_retain(identity.metadata);
     body->number = identity.number;
+    sim->off_default_layer += !(identity.metadata->layers & CAIRN_DEFAULT_LAYERS);
     sim->definition_bytes += cairn_metadata_size(identity.metadata);
 }
 
@@ -105,6 +106,7 @@ static void clear_identity(cairn_simulation *sim, cairn_simulation_body *body)
 {
     cairn_index_map_remove(&sim->bodies_by_name,
                            cairn_identity_key(cairn_simulation_identity(body)));
+    sim->off_default_layer -= !(body->metadata->layers & CAIRN_DEFAULT_LAYERS);
     sim->definition_bytes -= cairn_metadata_size(body->metadata);
     cairn_metadata_release(body->metadata);
     body->metadata = NULL;

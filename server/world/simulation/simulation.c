@@ -77,7 +77,10 @@ void cairn_simulation_remove_body(cairn_simulation *sim, cairn_id id)
 {
     const cairn_simulation_body *body = cairn_simulation_body_by_id(sim, id);
     if (body) {
-        cairn_body_destroy(sim->physics, cairn_simulation_handle(sim, body));
+        const cairn_body_handle handle = cairn_simulation_handle(sim, body);
+        sim->last_removed.id = id;
+        sim->last_removed.pose = cairn_body_get_state(sim->physics, handle).pose;
+        cairn_body_destroy(sim->physics, handle);
         cairn_simulation_sync(sim);
         cairn_simulation_forget_body(sim, id);
     }

@@ -63,7 +63,12 @@ struct cairn_simulation {
     CAIRN_ARRAY(cairn_simulation_body) bodies;
     cairn_index_map bodies_by_id, bodies_by_name;
     cairn_id last_body;
-    uint64_t definition_bytes; /* of all bodies' metadata */
+    uint64_t definition_bytes;  /* of all bodies' metadata */
+    uint32_t off_default_layer; /* bodies */
+    struct {
+        cairn_id id;
+        cairn_pose pose;
+    } last_removed; /* for the events that its removal causes */
 
     CAIRN_ARRAY(cairn_simulation_joint) joints; /* by rising id, with up to half of them gone */
     cairn_index_map joints_by_name;

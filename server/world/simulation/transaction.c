@@ -129,7 +129,7 @@ cairn_transaction_body *cairn_transaction_find_body(cairn_transaction *txn, cons
                             : body_named(txn, cairn_name_key(reference.name));
     cairn_transaction_body *body = touched_body(txn, &txn->bodies_by_id, id);
     const cairn_simulation_body *live = body ? NULL : cairn_simulation_body_by_id(txn->sim, id);
-    if (live) {
+    if (live && cairn_sight_shows(txn->sight, txn->sim, id)) {
         body = touch_body(txn, cairn_simulation_record(txn->sim, live));
     }
     if (!body || body->removed) {
@@ -249,11 +249,18 @@ static cairn_transaction_joint *look_up_joint(cairn_transaction *txn, cairn_refe
     return is_there && !lost_name ? joint : NULL;
 }
 
+/* A body that the transaction has touched was in sight then, or is its own work. */
+static bool is_in_sight(const cairn_transaction *txn, cairn_id body)
+{
+    return touched_body(txn, &txn->bodies_by_id, body) ||
+           cairn_sight_shows(txn->sight, txn->sim, body);
+}
+
 cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, const char *key,
                                                       cairn_reference reference, cairn_error *error)
 {
     cairn_transaction_joint *joint = look_up_joint(txn, reference);
-    if (!joint) {
+    if (!joint || !(is_in_sight(txn, joint->record.a) && is_in_sight(txn, joint->record.b))) {
         return fail_missing(key, "joint", reference, error);
     }
     const bool is_allowed =

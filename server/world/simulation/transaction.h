@@ -4,7 +4,7 @@
 #pragma once
 
 #include "server/world/definition/joint.h"
-#include "server/world/simulation/simulation.h"
+#include "server/world/simulation/visibility.h"
 
 typedef struct cairn_transaction_body {
     cairn_body_record record; /* owns its metadata */
@@ -25,6 +25,7 @@ typedef struct cairn_transaction {
     /* Unless it is empty, only this player's bodies and the joints between them may be found, made
      * or changed, and they must stay its own. Anything else is `forbidden`. */
     cairn_text player;
+    const cairn_sight *sight; /* what it hides is `not_found`. NULL hides nothing. */
 
     CAIRN_ARRAY(cairn_transaction_body) bodies; /* those that a command has touched */
     cairn_index_map bodies_by_id, bodies_by_name;

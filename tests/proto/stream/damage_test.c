@@ -276,7 +276,7 @@ Test(damage, a_later_format_and_a_world_over_the_limits_are_named)
         cairn_decoder_destroy(decoder);
     }
     cairn_buffer data = copy_of(packed_data_of(&r.frame));
-    data.data[1] = CAIRN_PACKED_FORMAT + 1;
+    data.data[1] = CAIRN_NEWEST_PACKED_FORMAT + 1;
     cairn_envelope_seal(data.data, data.size);
     cr_assert_eq(read_data(r.client.decoder, &data).code, CAIRN_ERROR_UNSUPPORTED);
     cairn_buffer_free(&data);

@@ -88,10 +88,10 @@ Test(access, a_name_plays_where_anyone_may_command_or_guests_are_let_in)
 
 Test(access, a_token_names_its_player_and_is_refused_for_what_cannot_be_enforced)
 {
-    static const char *const CASES[][2] = {{"{}", "ann"},
-
-                                           {"{\"layers\": 0}", "claim \"layers\""},
-                                           {"{\"radius\": 9}", "claim \"radius\""}};
+    static const char *const CASES[][2] = {
+        {"{}", "ann"},
+        {"{\"layers\": 0, \"radius\": 9}", "ann"},
+        {"{\"role\": \"control\", \"radius\": 9}", "claim \"radius\""}};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         json_t *claims = json_pack("{s:s, s:s, s:i}", "role", "play", "sub", "ann", "exp", 9);
         json_object_update_new(claims, json_loads(CASES[i][0], 0, NULL));

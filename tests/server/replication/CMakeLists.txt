@@ -1,3 +1,9 @@
+# The focus benchmark uses it too.
+cairn_add_library(cairn_test_stage
+    SOURCES focus/stage.c
+    USES cairn_replication cairn_test_support)
+
 cairn_add_test(replication_test
     SOURCES ack_window_test.c channel_test.c rate_control_test.c state_history_test.c
-    USES cairn_replication)
+            focus/churn_test.c focus/views_test.c
+    USES cairn_replication cairn_test_stage)

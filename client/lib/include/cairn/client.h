@@ -95,6 +95,22 @@ const char *cairn_client_value_text(cairn_client_value value, size_t *size);
 
 struct uv_loop_s;
 
+/* The part of a world that a client wants: every body whose shape comes within `radius` of a
+ * centre. That is the body with this id or name, or else the avatar, or else the position. */
+typedef struct cairn_client_focus {
+    size_t struct_size;
+    double radius; /* metres */
+    cairn_client_vector position;
+    uint64_t body;
+    const char *body_name;
+    bool on_avatar;
+} cairn_client_focus;
+
+#define CAIRN_CLIENT_FOCUS_INIT                                                                    \
+    {                                                                                              \
+        sizeof(cairn_client_focus), 0, {0, 0, 0}, 0, 0, 0                                          \
+    }
+
 /* Zero asks for the default, in every field. */
 typedef struct cairn_client_options {
     size_t struct_size;
@@ -124,11 +140,14 @@ typedef struct cairn_client_options {
     const char *player; /* the name to play under, where no token gives one */
     double max_delay;   /* seconds by which the display may trail at most; by default, as needed */
     bool predict;       /* show the player's own body at once: see "Playing" */
+
+    const cairn_client_focus *focus; /* by default the whole world */
+    double budget;                   /* bytes a second: far bodies come less often, to fit */
 } cairn_client_options;
 
 #define CAIRN_CLIENT_OPTIONS_INIT                                                                  \
     {                                                                                              \
-        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0               \
+        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0         \
     }
 
 /* Starts to connect, and returns at once. NULL only if memory ran out: every other failure, bad
@@ -143,6 +162,12 @@ cairn_client_code cairn_client_set_ca_file(cairn_client *client, const char *pat
 /* Replaces the token for later attempts, as before a signed one expires; NULL means none. The
  * present connection goes on. A client whose token was refused tries again. */
 cairn_client_code cairn_client_set_token(cairn_client *client, const char *token);
+
+/* Moves the focus, also for later connections; NULL asks for the whole world. Bodies enter and
+ * leave the frames as if they were spawned and removed. A reply, as to a command, comes only if
+ * `request` is not NULL. CAIRN_CLIENT_UNSUPPORTED if the server has no focus. */
+cairn_client_code cairn_client_set_focus(cairn_client *client, const cairn_client_focus *focus,
+                                         uint64_t *request);
 
 /* Closes the connection and any recording. Takes NULL. A caller's libuv loop must run once more
  * before it is closed, to release the client's handles. */
@@ -309,6 +334,7 @@ typedef struct cairn_client_definition {
     cairn_client_value encoded;      /* the whole definition, as the server sent it */
     const char *owner;               /* a player's name, or NULL */
     bool character;
+    uint32_t layers;
 } cairn_client_definition;
 
 /* Frozen. */
