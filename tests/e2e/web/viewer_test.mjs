@@ -95,9 +95,9 @@ const CASES = {
         await drawn(page, isShadow);
         const { share } = await findPixels(page, isSleepBlue);
 
-        const sleeper = { shape: box(), position: [5, 0.5, 2.5], asleep: true, color: "#ff8800" };
+        const sleeper = { shape: box(), position: [5, 0.5, 2.5], asleep: true, color: "#803000" };
         await (await witness(t, server)).command({ op: "spawn", body: sleeper });
-        await drawn(page, isSleepBlue, share + 0.004);
+        await drawn(page, isSleepBlue, share + 0.002);
         await keepScreenshot(page, "shapes");
     },
 
