@@ -59,8 +59,8 @@ static void step(cairn_predictor *predictor, const cairn_input *input)
         return;
     }
     const double dt = 1 / timeline->timebase.tick_rate;
-    const cairn_mover mover = {obstacles->own->shape, obstacles->own->character,
-                               predictor->base.gravity, cairn_obstacles_find, obstacles};
+    const cairn_capsule_mover mover = {obstacles->own->shape, obstacles->own->character,
+                                       predictor->base.gravity, cairn_obstacles_find, obstacles};
     obstacles->time = predictor->time += dt;
     cairn_mover_step(&mover, &predictor->state, input_for_body(predictor, input), dt);
     const cairn_vec3 shift =

@@ -14,9 +14,9 @@ typedef struct cairn_motion {
 
 /* What a move ran into, as limits on the velocity. */
 typedef struct cairn_blockers {
-    cairn_planes all;
-    cairn_planes walls;  /* those that bear no weight */
-    cairn_dvec3 beneath; /* the normal of the last slope or floor under it, or zero */
+    cairn_clip_planes all;
+    cairn_clip_planes walls; /* those that bear no weight */
+    cairn_dvec3 beneath;     /* the normal of the last slope or floor under it, or zero */
 } cairn_blockers;
 
 static inline cairn_dvec3 cairn_horizontal(cairn_dvec3 v)
@@ -41,7 +41,8 @@ static inline double cairn_speed_along(const cairn_touch *touch, cairn_dvec3 nor
 
 /* Clips a vector to the planes. A steep slope at rest turns none of it upwards, or a running jump
  * would go twice as high there. */
-cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_planes *planes, cairn_dvec3 v);
+cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_clip_planes *planes,
+                          cairn_dvec3 v);
 
 /* Collide and slide: follows the sweep's shift from the centre, along whatever it meets. A fall
  * onto a floor keeps its horizontal part. */
@@ -54,8 +55,8 @@ void cairn_depenetrate(cairn_motion *motion, bool on_ground);
 
 /* Moves by a horizontal shift, up slopes and steps and along walls, from a ground with this normal
  * and velocity. It may end above the ground. Gives the walls, as limits on the velocity over it. */
-cairn_planes cairn_walk(cairn_motion *motion, cairn_dvec3 shift, cairn_dvec3 ground_normal,
-                        cairn_dvec3 ground_velocity);
+cairn_clip_planes cairn_walk(cairn_motion *motion, cairn_dvec3 shift, cairn_dvec3 ground_normal,
+                             cairn_dvec3 ground_velocity);
 
 /* Lowers it by up to `depth` onto something that it can stand on. If there is none, it goes no
  * lower than `from_height`: that of its centre when it last stood, or infinity for a fall. */

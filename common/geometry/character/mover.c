@@ -26,8 +26,8 @@ static void leave_ground(cairn_character_state *state)
 }
 
 /* The change of horizontal velocity that the input asks for, if nothing limited it. */
-static cairn_dvec3 wanted_change(const cairn_mover *mover, const cairn_character_state *state,
-                                 cairn_dvec3 direction)
+static cairn_dvec3 wanted_change(const cairn_capsule_mover *mover,
+                                 const cairn_character_state *state, cairn_dvec3 direction)
 {
     const cairn_dvec3 over_ground = dvec3_from(vec3_sub(state->velocity, state->ground_velocity));
     return dvec3_sub(dvec3_scale(limit_length(direction, 1), mover->settings.speed),
@@ -36,8 +36,8 @@ static cairn_dvec3 wanted_change(const cairn_mover *mover, const cairn_character
 
 /* With no direction it does not brake, so a blow carries it. It cannot push itself into a slope
  * that it is sliding down, which would hold it there. */
-static cairn_dvec3 steer_in_air(const cairn_mover *mover, const cairn_character_state *state,
-                                cairn_dvec3 direction, float dt)
+static cairn_dvec3 steer_in_air(const cairn_capsule_mover *mover,
+                                const cairn_character_state *state, cairn_dvec3 direction, float dt)
 {
     if (dvec3_length_squared(direction) == 0) {
         return direction;
@@ -51,15 +51,16 @@ static cairn_dvec3 steer_in_air(const cairn_mover *mover, const cairn_character_
 }
 
 /* Its feet resist a sideways pull, as they do its momentum. */
-static cairn_dvec3 steer_on_ground(const cairn_mover *mover, const cairn_character_state *state,
-                                   cairn_dvec3 direction, float dt)
+static cairn_dvec3 steer_on_ground(const cairn_capsule_mover *mover,
+                                   const cairn_character_state *state, cairn_dvec3 direction,
+                                   float dt)
 {
     const cairn_dvec3 pull = dvec3_scale(cairn_horizontal(dvec3_from(mover->gravity)), dt);
     return dvec3_add(pull, limit_length(dvec3_sub(wanted_change(mover, state, direction), pull),
                                         mover->settings.acceleration * dt));
 }
 
-static void try_jump(const cairn_mover *mover, cairn_character_state *state,
+static void try_jump(const cairn_capsule_mover *mover, cairn_character_state *state,
                      cairn_character_input input)
 {
     if (state->ground != 0 && input.jump && mover->settings.jump_speed > 0) {
@@ -68,7 +69,7 @@ static void try_jump(const cairn_mover *mover, cairn_character_state *state,
     }
 }
 
-void cairn_mover_steer(const cairn_mover *mover, cairn_character_state *state,
+void cairn_mover_steer(const cairn_capsule_mover *mover, cairn_character_state *state,
                        cairn_character_input input, float dt)
 {
     if (input.has_facing) {
@@ -163,7 +164,7 @@ static void walk(cairn_motion *motion, cairn_character_state *state, cairn_obsta
     const cairn_dvec3 shift = dvec3_scale(over_ground, motion->around.dt);
     const double from_height = motion->center.y;
     const double floor_height = point_underfoot(motion, normal).y;
-    const cairn_planes walls = cairn_walk(motion, shift, normal, carried);
+    const cairn_clip_planes walls = cairn_walk(motion, shift, normal, carried);
     over_ground = cairn_planes_clip(&walls, over_ground);
     cairn_depenetrate(motion, true);
 
@@ -193,8 +194,8 @@ static bool is_thrown(const cairn_motion *motion, const cairn_character_state *s
 }
 
 /* Where its centre is likely to go. A sweep that leaves this only costs another search. */
-static cairn_aabb expected_region(const cairn_mover *mover, const cairn_character_state *state,
-                                  float dt)
+static cairn_aabb expected_region(const cairn_capsule_mover *mover,
+                                  const cairn_character_state *state, float dt)
 {
     const cairn_vec3 shift = vec3_scale(vec3_add_scaled(state->velocity, mover->gravity, dt), dt);
     const float aside = cairn_min(vec3_length(shift), mover->capsule->convex_radius);
@@ -204,7 +205,7 @@ static cairn_aabb expected_region(const cairn_mover *mover, const cairn_characte
                      (float)MOVER_LANDING_DEPTH);
 }
 
-void cairn_mover_move(const cairn_mover *mover, cairn_character_state *state,
+void cairn_mover_move(const cairn_capsule_mover *mover, cairn_character_state *state,
                       cairn_character_input input, float dt)
 {
     cairn_motion motion;
@@ -228,7 +229,7 @@ void cairn_mover_move(const cairn_mover *mover, cairn_character_state *state,
     state->pose.position = dvec3_add(state->pose.position, motion.center);
 }
 
-void cairn_mover_step(const cairn_mover *mover, cairn_character_state *state,
+void cairn_mover_step(const cairn_capsule_mover *mover, cairn_character_state *state,
                       cairn_character_input input, double dt)
 {
     const uint32_t pieces = (uint32_t)ceil(dt / CAIRN_MAX_STEP);

@@ -55,23 +55,23 @@ typedef struct cairn_obstacle_list {
  * The list must last until the next call. Its order decides ties, and so the last bits. */
 typedef cairn_obstacle_list cairn_obstacle_finder(void *context, cairn_aabb box);
 
-typedef struct cairn_mover {
+typedef struct cairn_capsule_mover {
     const cairn_shape *capsule;
     cairn_character_settings settings;
     cairn_vec3 gravity;
     cairn_obstacle_finder *find_obstacles;
     void *context;
-} cairn_mover;
+} cairn_capsule_mover;
 
 /* Advances a character by one tick of `dt` seconds. */
-void cairn_mover_step(const cairn_mover *mover, cairn_character_state *state,
+void cairn_mover_step(const cairn_capsule_mover *mover, cairn_character_state *state,
                       cairn_character_input input, double dt);
 
 /* The two halves of a step of at most CAIRN_MAX_STEP, between which the engine moves the other
  * bodies. The first applies the input to the velocity and the facing, and looks at no obstacle. */
-void cairn_mover_steer(const cairn_mover *mover, cairn_character_state *state,
+void cairn_mover_steer(const cairn_capsule_mover *mover, cairn_character_state *state,
                        cairn_character_input input, float dt);
-void cairn_mover_move(const cairn_mover *mover, cairn_character_state *state,
+void cairn_mover_move(const cairn_capsule_mover *mover, cairn_character_state *state,
                       cairn_character_input input, float dt);
 
 /* The part of a unit rotation that is about y. One that has no other keeps its bits. */

@@ -9,12 +9,12 @@ static const double ROUNDING = 1e-9;
 static const double MAX_SQUEEZE = 4;
 
 typedef struct projection {
-    const cairn_planes *planes;
+    const cairn_clip_planes *planes;
     cairn_dvec3 from, nearest;
     double square; /* of the distance between the two */
 } projection;
 
-static double shortfall(cairn_plane plane, cairn_dvec3 v)
+static double shortfall(cairn_clip_plane plane, cairn_dvec3 v)
 {
     return plane.bound - dvec3_dot(v, plane.normal);
 }
@@ -34,7 +34,7 @@ static bool consider(projection *best, cairn_dvec3 candidate)
 }
 
 /* Moves `v` along `direction` until it is on the plane. False if that is parallel to it. */
-static bool move_onto(cairn_plane plane, cairn_dvec3 direction, cairn_dvec3 *v)
+static bool move_onto(cairn_clip_plane plane, cairn_dvec3 direction, cairn_dvec3 *v)
 {
     const double rate = dvec3_dot(direction, plane.normal);
     if (fabs(rate) < ROUNDING) {
@@ -47,7 +47,7 @@ static bool move_onto(cairn_plane plane, cairn_dvec3 direction, cairn_dvec3 *v)
 /* Tries the edges and corners that a plane makes with those after it. */
 static void consider_edges(projection *best, uint32_t first, cairn_dvec3 on_face)
 {
-    const cairn_plane *planes = best->planes->items;
+    const cairn_clip_plane *planes = best->planes->items;
     for (uint32_t second = first + 1; second < best->planes->count; second++) {
         cairn_dvec3 on_edge = on_face;
         const cairn_dvec3 across = dvec3_reject(planes[second].normal, planes[first].normal);
@@ -64,7 +64,7 @@ static void consider_edges(projection *best, uint32_t first, cairn_dvec3 on_face
     }
 }
 
-cairn_dvec3 cairn_planes_clip(const cairn_planes *planes, cairn_dvec3 v)
+cairn_dvec3 cairn_planes_clip(const cairn_clip_planes *planes, cairn_dvec3 v)
 {
     double reach = dvec3_length(v) + ROUNDING;
     for (uint32_t i = 0; i < planes->count; i++) {
@@ -75,7 +75,7 @@ cairn_dvec3 cairn_planes_clip(const cairn_planes *planes, cairn_dvec3 v)
         return v;
     }
     for (uint32_t i = 0; i < planes->count; i++) {
-        const cairn_plane plane = planes->items[i];
+        const cairn_clip_plane plane = planes->items[i];
         const cairn_dvec3 on_face = dvec3_add_scaled(v, plane.normal, shortfall(plane, v));
         if (!consider(&best, on_face)) {
             consider_edges(&best, i, on_face);

@@ -10,15 +10,15 @@ enum {
 };
 
 /* Allows each v with v·normal ≥ bound. */
-typedef struct cairn_plane {
+typedef struct cairn_clip_plane {
     cairn_dvec3 normal; /* unit */
     double bound;
-} cairn_plane;
+} cairn_clip_plane;
 
-typedef struct cairn_planes {
-    cairn_plane items[CAIRN_MAX_PLANES];
+typedef struct cairn_clip_planes {
+    cairn_clip_plane items[CAIRN_MAX_PLANES];
     uint32_t count;
-} cairn_planes;
+} cairn_clip_planes;
 
 /* The allowed vector that is nearest to `v`, or zero if the planes leave none. */
-cairn_dvec3 cairn_planes_clip(const cairn_planes *planes, cairn_dvec3 v);
+cairn_dvec3 cairn_planes_clip(const cairn_clip_planes *planes, cairn_dvec3 v);

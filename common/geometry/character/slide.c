@@ -7,8 +7,8 @@ enum {
 
 static void add_blocker(const cairn_touch *touch, cairn_blockers *blockers)
 {
-    const cairn_plane plane = {touch->normal,
-                               cairn_speed_along(touch, touch->normal, (cairn_dvec3){0})};
+    const cairn_clip_plane plane = {touch->normal,
+                                    cairn_speed_along(touch, touch->normal, (cairn_dvec3){0})};
     blockers->all.items[blockers->all.count++] = plane;
     if (touch->normal.y > MOVER_WALL_SINE) {
         blockers->beneath = touch->normal;
@@ -17,10 +17,11 @@ static void add_blocker(const cairn_touch *touch, cairn_blockers *blockers)
     }
 }
 
-cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_planes *planes, cairn_dvec3 v)
+cairn_dvec3 cairn_deflect(const cairn_motion *motion, const cairn_clip_planes *planes,
+                          cairn_dvec3 v)
 {
     for (uint32_t i = 0; i < planes->count; i++) {
-        const cairn_plane plane = planes->items[i];
+        const cairn_clip_plane plane = planes->items[i];
         const cairn_dvec3 across = cairn_horizontal(plane.normal);
         const double excess = -dvec3_dot(across, v) - plane.normal.y * cairn_dmax(v.y, 0);
         if (plane.normal.y > 0 && plane.normal.y < motion->walkable && plane.bound == 0 &&
@@ -35,7 +36,7 @@ cairn_blockers cairn_slide(cairn_motion *motion, cairn_sweep sweep)
 {
     const double timed = sweep.remaining;
     cairn_blockers blockers = {0};
-    cairn_planes planes = {0};
+    cairn_clip_planes planes = {0};
     cairn_dvec3 wanted = sweep.shift;
     double left = 1;
     while (planes.count < CAIRN_MAX_PLANES) {
@@ -52,7 +53,7 @@ cairn_blockers cairn_slide(cairn_motion *motion, cairn_sweep sweep)
             break;
         }
         left *= 1 - touch.fraction;
-        const cairn_plane plane = {touch.normal, timed * dvec3_dot(touch.shift, touch.normal)};
+        const cairn_clip_plane plane = {touch.normal, timed * dvec3_dot(touch.shift, touch.normal)};
         planes.items[planes.count++] = plane;
         if (touch.normal.y >= motion->walkable && wanted.y <= timed * touch.shift.y) {
             wanted.y += (plane.bound - dvec3_dot(wanted, plane.normal)) / plane.normal.y;

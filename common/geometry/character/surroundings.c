@@ -119,7 +119,7 @@ static void cache_piece(void *context, cairn_obstacle_piece *piece)
 
 static void gather(cairn_surroundings *around, cairn_aabb region)
 {
-    const cairn_mover *mover = around->mover;
+    const cairn_capsule_mover *mover = around->mover;
     around->region = region;
     around->obstacles =
         mover->find_obstacles(mover->context, aabb_shift(grow_by_capsule(around, region),
@@ -131,7 +131,7 @@ static void gather(cairn_surroundings *around, cairn_aabb region)
     }
 }
 
-void cairn_surroundings_start(cairn_surroundings *around, const cairn_mover *mover,
+void cairn_surroundings_start(cairn_surroundings *around, const cairn_capsule_mover *mover,
                               cairn_position origin, double dt, cairn_aabb region)
 {
     around->mover = mover;

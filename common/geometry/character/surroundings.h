@@ -32,7 +32,7 @@ typedef struct cairn_obstacle_piece {
 } cairn_obstacle_piece;
 
 typedef struct cairn_surroundings {
-    const cairn_mover *mover;
+    const cairn_capsule_mover *mover;
     cairn_position origin;
     double dt;
     double radius, half_length; /* the capsule's */
@@ -44,7 +44,7 @@ typedef struct cairn_surroundings {
 } cairn_surroundings;
 
 /* Finds what the capsule could touch with its centre in `region`. */
-void cairn_surroundings_start(cairn_surroundings *around, const cairn_mover *mover,
+void cairn_surroundings_start(cairn_surroundings *around, const cairn_capsule_mover *mover,
                               cairn_position origin, double dt, cairn_aabb region);
 
 /* NULL if it is not near. Good until the next visit. */

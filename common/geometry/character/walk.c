@@ -82,11 +82,11 @@ static cairn_dvec3 wall_normal(cairn_dvec3 wall, cairn_dvec3 floor)
                               (cairn_dvec3){0});
 }
 
-cairn_planes cairn_walk(cairn_motion *motion, cairn_dvec3 shift, cairn_dvec3 ground_normal,
-                        cairn_dvec3 ground_velocity)
+cairn_clip_planes cairn_walk(cairn_motion *motion, cairn_dvec3 shift, cairn_dvec3 ground_normal,
+                             cairn_dvec3 ground_velocity)
 {
-    cairn_planes walls = {0};
-    cairn_planes speeds = {0};
+    cairn_clip_planes walls = {0};
+    cairn_clip_planes speeds = {0};
     cairn_dvec3 floor = ground_normal.y >= motion->walkable ? ground_normal : UP;
     double floor_height = cairn_feet_height(motion) + motion->around.radius * (1 - ground_normal.y);
     for (uint32_t i = 0; i < CAIRN_MAX_PLANES; i++) {
@@ -105,8 +105,8 @@ cairn_planes cairn_walk(cairn_motion *motion, cairn_dvec3 shift, cairn_dvec3 gro
             floor = UP;
         } else {
             const cairn_dvec3 normal = wall_normal(touch.normal, floor);
-            walls.items[walls.count++] = (cairn_plane){normal, 0};
-            speeds.items[speeds.count++] = (cairn_plane){
+            walls.items[walls.count++] = (cairn_clip_plane){normal, 0};
+            speeds.items[speeds.count++] = (cairn_clip_plane){
                 normal, cairn_dmin(cairn_speed_along(&touch, normal, ground_velocity), 0)};
         }
     }
@@ -134,9 +134,9 @@ static bool is_on_stairs(cairn_motion *motion, const cairn_touch *touch, double 
  * of θ, a unit fall keeps a downward part of sin²θ, so a crease can be judged as a slope is. */
 static bool find_support(cairn_motion *motion, double from_height, cairn_touch *ground)
 {
-    cairn_planes slopes = {0};
+    cairn_clip_planes slopes = {0};
     while (ground->normal.y < motion->walkable && !is_on_stairs(motion, ground, from_height)) {
-        slopes.items[slopes.count++] = (cairn_plane){ground->normal, 0};
+        slopes.items[slopes.count++] = (cairn_clip_plane){ground->normal, 0};
         const cairn_dvec3 downhill = cairn_planes_clip(&slopes, dvec3_negate(UP));
         if (-downhill.y <= 1 - motion->walkable * motion->walkable) {
             ground->normal = UP;

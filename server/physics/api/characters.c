@@ -1,18 +1,8 @@
 /* The API of a character. */
-#include "server/physics/api/checks.h"
 #include "server/physics/bodies/lifecycle.h"
 #include "server/physics/state.h"
 
 #include <assert.h>
-
-bool cairn_character_check_input(cairn_character_input input, cairn_error *error)
-{
-    if (!vec3_is_finite(input.direction)) {
-        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "direction: must be finite");
-    }
-    return cairn_check_range("facing", input.facing, -CAIRN_MAX_FACING, CAIRN_MAX_FACING,
-                             " radians", error);
-}
 
 static const cairn_body *character_body(const cairn_physics *physics, cairn_body_handle body)
 {

@@ -1,5 +1,6 @@
 #include "server/physics/characters/character.h"
 
+#include "server/physics/api/checks.h"
 #include "server/physics/state.h"
 
 void cairn_character_assign(cairn_body *body)
@@ -13,6 +14,15 @@ void cairn_character_assign(cairn_body *body)
     if (!body->character) {
         body->character = cairn_allocate(1, sizeof *body->character);
     }
+}
+
+bool cairn_character_check_input(cairn_character_input input, cairn_error *error)
+{
+    if (!vec3_is_finite(input.direction)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "direction: must be finite");
+    }
+    return cairn_check_range("facing", input.facing, -CAIRN_MAX_FACING, CAIRN_MAX_FACING,
+                             " radians", error);
 }
 
 bool cairn_character_is_sound(const cairn_character *character, cairn_quat rotation)
@@ -43,15 +53,15 @@ void cairn_character_store_state(cairn_body *body, const cairn_character_state *
     character->ground_normal = state->ground_normal;
 }
 
-cairn_mover cairn_character_mover(const cairn_physics *physics, const cairn_body *body)
+cairn_capsule_mover cairn_character_mover(const cairn_physics *physics, const cairn_body *body)
 {
     const cairn_vec3 pull =
         vec3_limit(body->load.linear, CAIRN_MAX_SPEED / physics->dt / body->inverse_mass);
-    return (cairn_mover){.capsule = body->properties.shape,
-                         .settings = body->properties.character,
-                         .gravity =
-                             vec3_add_scaled(cairn_body_gravity(body, physics->settings.gravity),
-                                             pull, body->inverse_mass)};
+    return (cairn_capsule_mover){
+        .capsule = body->properties.shape,
+        .settings = body->properties.character,
+        .gravity = vec3_add_scaled(cairn_body_gravity(body, physics->settings.gravity), pull,
+                                   body->inverse_mass)};
 }
 
 void cairn_characters_steer(cairn_physics *physics)
@@ -59,7 +69,7 @@ void cairn_characters_steer(cairn_physics *physics)
     for (uint32_t i = 0; physics->characters.count > 0 && i < physics->awake.count; i++) {
         cairn_body *body = &physics->bodies.items[cairn_awake_slot(physics, i)];
         if (body->character) {
-            const cairn_mover mover = cairn_character_mover(physics, body);
+            const cairn_capsule_mover mover = cairn_character_mover(physics, body);
             cairn_character_state state = cairn_character_load_state(body);
             cairn_mover_steer(&mover, &state, body->character->input, physics->dt);
             cairn_character_store_state(body, &state);

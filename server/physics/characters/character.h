@@ -65,7 +65,7 @@ cairn_character_state cairn_character_load_state(const cairn_body *body);
 void cairn_character_store_state(cairn_body *body, const cairn_character_state *state);
 
 /* Its gravity includes the force on the body. It has no way to find obstacles yet. */
-cairn_mover cairn_character_mover(const cairn_physics *physics, const cairn_body *body);
+cairn_capsule_mover cairn_character_mover(const cairn_physics *physics, const cairn_body *body);
 
 /* Before the broad phase: gives each awake character the velocity that its input asks for. */
 void cairn_characters_steer(cairn_physics *physics);

@@ -114,7 +114,7 @@ static cairn_character_state run_mover(cairn_physics *physics, const cairn_walke
 {
     const cairn_body *body = &physics->bodies.items[walker->slot];
     obstacle_search search = {physics, walker->slot};
-    cairn_mover mover = cairn_character_mover(physics, body);
+    cairn_capsule_mover mover = cairn_character_mover(physics, body);
     mover.find_obstacles = find_obstacles;
     mover.context = &search;
     cairn_character_state state = walker->state;

@@ -95,7 +95,7 @@ void level_step(test_level *level, cairn_character_input input)
 {
     level_search search;
     search.level = level;
-    const cairn_mover mover = {
+    const cairn_capsule_mover mover = {
         level->shapes[MAX_LEVEL_BODIES], level->settings, {0, -9.81f, 0}, find_obstacles, &search};
     input.direction = quat_rotate(level->frame.rotation, input.direction);
     cairn_mover_step(&mover, &level->state, input, level->dt);

@@ -453,11 +453,11 @@ Test(character, among_static_bodies_the_mover_alone_gives_the_same_bits)
         }
         const cairn_body_handle hero = add_character(&fixture, 0, 2, 0);
         cairn_obstacle_list list = {obstacles, CAIRN_COUNT_OF(obstacles)};
-        const cairn_mover mover = {fixture.shapes.items[list.count],
-                                   CAIRN_DEFAULT_CHARACTER,
-                                   {0, (float)-G, 0},
-                                   list_obstacles,
-                                   &list};
+        const cairn_capsule_mover mover = {fixture.shapes.items[list.count],
+                                           CAIRN_DEFAULT_CHARACTER,
+                                           {0, (float)-G, 0},
+                                           list_obstacles,
+                                           &list};
         cairn_character_state predicted = cairn_character_get_state(fixture.physics, hero);
         for (int tick = 0; tick < 400; tick++) {
             const float angle = (float)(tick * fixture.dt * 1.5);
