@@ -21,6 +21,8 @@ typedef struct cairn_ctl_keys {
     const char *center_of_mass, *inertia, *inertia_rotation, *gravity_scale, *surface_velocity;
     const char *radius, *speed, *distance, *seconds, *min_impulse;
     const char *owner, *layers, *time, *facing, *to, *client;
+    const char *commands;
+    cairn_option_list observed_bodies, observed_joints;
     bool jump;
 } cairn_ctl_keys;
 

@@ -203,10 +203,32 @@ void cairn_ctl_keys_of_kick(cairn_ctl_builder *builder, const cairn_ctl_call *ca
     cairn_ctl_builder_whole(builder, "client", call->settings.keys.client);
 }
 
+static void add_references(cairn_ctl_builder *builder, const char *key,
+                           const cairn_option_list *words)
+{
+    cairn_write_array(cairn_ctl_builder_key(builder, key), words->count);
+    for (uint32_t i = 0; i < words->count; i++) {
+        cairn_ctl_builder_write_body(builder, words->items[i]);
+    }
+}
+
 void cairn_ctl_keys_of_step(cairn_ctl_builder *builder, const cairn_ctl_call *call)
 {
+    const cairn_ctl_keys *keys = &call->settings.keys;
     const char *ticks = call->arguments.operands[0];
     cairn_ctl_builder_whole(builder, "ticks", ticks ? ticks : "1");
+    cairn_ctl_builder_json(builder, "commands", keys->commands);
+    if (keys->observed_bodies.count + keys->observed_joints.count > 0) {
+        cairn_ctl_builder observe = {0};
+        add_references(&observe, "bodies", &keys->observed_bodies);
+        add_references(&observe, "joints", &keys->observed_joints);
+        cairn_ctl_builder_nest(builder, "observe", &observe);
+    }
+}
+
+void cairn_ctl_keys_of_slot(cairn_ctl_builder *builder, const cairn_ctl_call *call)
+{
+    cairn_ctl_builder_text(builder, "slot", call->arguments.operands[0]);
 }
 
 void cairn_ctl_keys_of_subscribe(cairn_ctl_builder *builder, const cairn_ctl_call *call)

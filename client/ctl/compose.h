@@ -24,5 +24,6 @@ void cairn_ctl_keys_of_raycast(cairn_ctl_builder *builder, const cairn_ctl_call 
 void cairn_ctl_keys_of_move(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_message(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_kick(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_slot(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_step(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_subscribe(cairn_ctl_builder *builder, const cairn_ctl_call *call);

@@ -136,6 +136,14 @@ static const cairn_option MESSAGE[] = {
     {0},
 };
 
+static const cairn_option STEP[] = {
+    {"commands", "JSON", "A list of commands to apply first.", FIELD(keys.commands)},
+    {"observe", "BODY", "Print its state afterwards. May be repeated.",
+     FIELD(keys.observed_bodies)},
+    {"observe-joint", "JOINT", "The same for a joint.", FIELD(keys.observed_joints)},
+    {0},
+};
+
 static const cairn_option KICK[] = {
     {"client", "ID", "Close this client, in place of a player.", FIELD(keys.client)},
     {0},
@@ -244,7 +252,13 @@ static const cairn_subcommand SUBCOMMANDS[] = {
     {"pause", "Stop the world.",
      {0}, NULL, COMMAND("pause", NULL, "paused")},
     {"step", "Step a paused world, by one tick or more.",
-     {"[TICKS]", 0, 1}, NULL, COMMAND("step", cairn_ctl_keys_of_step, "now")},
+     {"[TICKS]", 0, 1}, STEP, COMMAND("step", cairn_ctl_keys_of_step, "now", cairn_ctl_write_observed)},
+    {"save", "Keep the world as it is now, in a slot in the server's memory.",
+     {"SLOT", 1, 1}, NULL, COMMAND("save", cairn_ctl_keys_of_slot, "saved")},
+    {"restore", "Go back to a slot, in a new epoch.",
+     {"SLOT", 1, 1}, NULL, COMMAND("restore", cairn_ctl_keys_of_slot, "restored")},
+    {"forget", "Free a slot.",
+     {"SLOT", 1, 1}, NULL, COMMAND("forget", cairn_ctl_keys_of_slot, "forgotten")},
     {"resume", "Let a paused world go on.",
      {0}, NULL, COMMAND("resume", NULL, "resumed")},
     {"reset", "Start the scene again.",

@@ -104,3 +104,23 @@ void cairn_ctl_write_exploded(cairn_buffer *out, const msgpack_object *result)
     cairn_value_to_uint(cairn_value_find(result, "count"), &count);
     cairn_buffer_printf(out, ", pushing %" PRIu64 " %s\n", count, count == 1 ? "body" : "bodies");
 }
+
+static void write_tables(cairn_buffer *out, const msgpack_object *list)
+{
+    for (uint32_t i = 0; i < cairn_value_length(list); i++) {
+        const msgpack_object *state = cairn_value_at(list, i);
+        cairn_buffer_printf(out, "\n");
+        if (cairn_value_is_given(state)) {
+            cairn_ctl_write_table(out, state);
+        } else {
+            cairn_buffer_printf(out, "gone\n");
+        }
+    }
+}
+
+void cairn_ctl_write_observed(cairn_buffer *out, const msgpack_object *result)
+{
+    cairn_buffer_printf(out, "\n");
+    write_tables(out, cairn_value_find(result, "bodies"));
+    write_tables(out, cairn_value_find(result, "joints"));
+}

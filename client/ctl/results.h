@@ -12,6 +12,7 @@ void cairn_ctl_write_status(cairn_buffer *out, const msgpack_object *status);
 /* With a line for each key of the body's definition. */
 void cairn_ctl_write_description(cairn_buffer *out, const msgpack_object *description);
 
-/* These two end the line that confirms the command. */
+/* These end the line that confirms the command. */
 void cairn_ctl_write_spawned(cairn_buffer *out, const msgpack_object *result);
 void cairn_ctl_write_exploded(cairn_buffer *out, const msgpack_object *result);
+void cairn_ctl_write_observed(cairn_buffer *out, const msgpack_object *result);

@@ -2,6 +2,7 @@
 #include "client/lib/instance.h"
 #include "client/lib/messages/command.h"
 #include "client/lib/messages/values.h"
+#include "proto/value/document.h"
 
 /* `out` is a zeroed buffer, which `finish` frees. */
 static cairn_map_writer begin(cairn_buffer *out, const char *op)
@@ -224,6 +225,72 @@ cairn_client_code cairn_client_step(cairn_client *client, uint32_t ticks, uint64
     return finish(client, begin_on(&(cairn_buffer){0}, "step", "ticks", ticks), request);
 }
 
+static bool put_ids(cairn_map_writer *map, const char *key, const uint64_t *ids, size_t count)
+{
+    cairn_write_array(cairn_map_writer_key(map, key), (uint32_t)count);
+    for (size_t i = 0; ids && i < count; i++) {
+        cairn_write_uint(map->out, ids[i]);
+    }
+    return ids || count == 0;
+}
+
+static bool put_commands(cairn_map_writer *map, const cairn_client_value *commands, size_t count)
+{
+    cairn_write_array(cairn_map_writer_key(map, "commands"), (uint32_t)count);
+    for (size_t i = 0; i < count; i++) {
+        cairn_bytes rest =
+            commands ? (cairn_bytes){commands[i].data, commands[i].size} : (cairn_bytes){0};
+        cairn_bytes command;
+        if (!rest.data || !cairn_bytes_take_value(&rest, &command) || rest.size > 0) {
+            return false;
+        }
+        cairn_buffer_append(map->out, command.data, command.size);
+    }
+    return true;
+}
+
+cairn_client_code cairn_client_step_with(cairn_client *client, const cairn_client_lockstep *step,
+                                         uint64_t *request)
+{
+    cairn_map_writer map = begin(&(cairn_buffer){0}, "step");
+    if (!step || step->struct_size < sizeof *step ||
+        !put_commands(&map, step->commands, step->command_count)) {
+        return refuse(map, request);
+    }
+    cairn_write_uint(cairn_map_writer_key(&map, "ticks"), step->ticks);
+    cairn_map_writer observe = cairn_map_writer_begin(cairn_map_writer_key(&map, "observe"));
+    const bool is_sound = put_ids(&observe, "bodies", step->bodies, step->body_count) &&
+                          put_ids(&observe, "joints", step->joints, step->joint_count);
+    cairn_map_writer_end(&observe);
+    return is_sound ? finish(client, map, request) : refuse(map, request);
+}
+
+static cairn_client_code send_named(cairn_client *client, const char *op, const char *key,
+                                    const char *name, uint64_t *request)
+{
+    cairn_map_writer map = begin(&(cairn_buffer){0}, op);
+    if (!name) {
+        return refuse(map, request);
+    }
+    cairn_write_string(cairn_map_writer_key(&map, key), name);
+    return finish(client, map, request);
+}
+
+cairn_client_code cairn_client_save(cairn_client *client, const char *slot, uint64_t *request)
+{
+    return send_named(client, "save", "slot", slot, request);
+}
+
+cairn_client_code cairn_client_restore(cairn_client *client, const char *slot, uint64_t *request)
+{
+    return send_named(client, "restore", "slot", slot, request);
+}
+
+cairn_client_code cairn_client_forget(cairn_client *client, const char *slot, uint64_t *request)
+{
+    return send_named(client, "forget", "slot", slot, request);
+}
+
 cairn_client_code cairn_client_reset(cairn_client *client, uint64_t *request)
 {
     return finish(client, begin(&(cairn_buffer){0}, "reset"), request);
@@ -315,12 +382,7 @@ cairn_client_code cairn_client_message_text(cairn_client *client, const char *te
 
 cairn_client_code cairn_client_kick(cairn_client *client, const char *player, uint64_t *request)
 {
-    cairn_map_writer map = begin(&(cairn_buffer){0}, "kick");
-    if (!player) {
-        return refuse(map, request);
-    }
-    cairn_write_string(cairn_map_writer_key(&map, "player"), player);
-    return finish(client, map, request);
+    return send_named(client, "kick", "player", player, request);
 }
 
 cairn_client_code cairn_client_status(cairn_client *client, uint64_t *request)

@@ -99,6 +99,15 @@ void cairn_index_map_remove(cairn_index_map *map, uint64_t key)
     map->count--;
 }
 
+uint64_t cairn_index_map_next_key(const cairn_index_map *map, uint32_t *cursor)
+{
+    uint64_t key = 0;
+    while (key == 0 && *cursor < map->capacity) {
+        key = map->slots[(*cursor)++].key;
+    }
+    return key;
+}
+
 void cairn_index_map_clear(cairn_index_map *map)
 {
     if (map->count > 0) {

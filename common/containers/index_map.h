@@ -24,5 +24,8 @@ void cairn_index_map_put(cairn_index_map *map, uint64_t key, uint32_t index);
 /* Does nothing if the key is absent. */
 void cairn_index_map_remove(cairn_index_map *map, uint64_t key);
 
+/* Walks the keys in no set order: start `cursor` at zero, and stop at the key 0. */
+uint64_t cairn_index_map_next_key(const cairn_index_map *map, uint32_t *cursor);
+
 void cairn_index_map_clear(cairn_index_map *map);
 void cairn_index_map_free(cairn_index_map *map);

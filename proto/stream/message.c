@@ -36,7 +36,8 @@ static const char *const feature_names[] = {
     "mass_properties", "force_point",   "move_to",
     "contacts",        "diverged",      "contact_properties",
     "characters",      "worlds",        "focus",
-    "budget",          "format_2",      "layers"};
+    "budget",          "format_2",      "layers",
+    "lockstep",        "journal"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
@@ -279,7 +280,7 @@ bool cairn_welcome_check_world(const cairn_welcome *welcome, cairn_text world, c
 
 static void write_features(cairn_buffer *out, uint32_t features)
 {
-    features &= (1U << CAIRN_COUNT_OF(feature_names)) - 1;
+    features &= (uint32_t)((UINT64_C(1) << CAIRN_COUNT_OF(feature_names)) - 1);
     cairn_write_array(out, (uint32_t)__builtin_popcount(features));
     for (uint32_t bit = 0; bit < CAIRN_COUNT_OF(feature_names); bit++) {
         if (features >> bit & 1) {

@@ -93,6 +93,7 @@ enum {
     CAIRN_FEATURE_BUDGET = 1 << 27,             /* `hello.budget` */
     CAIRN_FEATURE_FORMAT_2 = 1 << 28,           /* `hello.format` */
     CAIRN_FEATURE_LAYERS = 1 << 29,             /* a body's `layers`, and `sight` on a command */
+    CAIRN_FEATURE_LOCKSTEP = 1 << 30, /* `commands` and `observe` in `step`, and the slots */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_FOCUS | CAIRN_FEATURE_BUDGET | CAIRN_FEATURE_FORMAT_2 |
                                CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
     /* How a server reads commands. A relay has these only if the server behind it does. */
@@ -101,8 +102,12 @@ enum {
         CAIRN_FEATURE_EPOCH | CAIRN_FEATURE_REWIND | CAIRN_FEATURE_SET_JOINT |
         CAIRN_FEATURE_JOINT_DRIVES | CAIRN_FEATURE_SIX_AXIS_JOINTS | CAIRN_FEATURE_MASS_PROPERTIES |
         CAIRN_FEATURE_FORCE_POINT | CAIRN_FEATURE_MOVE_TO | CAIRN_FEATURE_CONTACTS |
-        CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS | CAIRN_FEATURE_LAYERS,
+        CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS | CAIRN_FEATURE_LAYERS |
+        CAIRN_FEATURE_LOCKSTEP,
 };
+
+/* It has --state or --state-dir. The last bit is beyond an enum's range. */
+#define CAIRN_FEATURE_JOURNAL (UINT32_C(1) << 31)
 
 typedef enum cairn_role {
     CAIRN_ROLE_VIEW,

@@ -23,12 +23,12 @@ typedef struct token {
 } token;
 
 typedef struct token_layout {
-    uint8_t kind;
-    uint8_t length_size; /* bytes of the length or count that follows the first byte */
-    uint8_t fixed;       /* added to that length */
+    _Alignas(4) uint8_t kind; /* so that it is returned in a register, with no partial stores */
+    uint8_t length_size;      /* bytes of the length or count that follows the first byte */
+    uint8_t fixed;            /* added to that length */
 } token_layout;
 
-static token_layout layout_of(uint8_t first)
+static inline token_layout layout_of(uint8_t first)
 {
     static const token_layout from_0xc0[32] = {
         {TOKEN_SCALAR, 0, 0},  {TOKEN_INVALID, 0, 0}, {TOKEN_SCALAR, 0, 0}, {TOKEN_SCALAR, 0, 0},
@@ -50,7 +50,7 @@ static token_layout layout_of(uint8_t first)
 }
 
 /* False if the token is invalid, or promises more than the bytes that are left could hold. */
-static bool take_token(cairn_bytes *rest, token *taken)
+static inline __attribute__((always_inline)) bool take_token(cairn_bytes *rest, token *taken)
 {
     if (rest->size == 0) {
         return false;

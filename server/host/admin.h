@@ -36,8 +36,8 @@ typedef struct cairn_admin_command {
     uint64_t tick;
 } cairn_admin_command;
 
-/* What knows where worlds are. The host is its own, unless it is given another. Neither function
- * may block, and both are called on any thread. */
+/* What knows where worlds are. The host is its own, unless it is given another. No function
+ * may block, and all are called on any thread. */
 typedef struct cairn_directory {
     void *context;
     /* Takes the command over, and must end it with cairn_admin_finish before the service ends. */
@@ -45,6 +45,8 @@ typedef struct cairn_directory {
     /* Takes a hello for a world that does not run here, and must answer it with
      * cairn_service_dismiss. If this is NULL, the answer is `not_found`. */
     void (*locate)(void *context, const char *world, cairn_id client);
+    /* Hears that another server has taken a world that ran here, which now closes. May be NULL. */
+    void (*lost)(void *context, const char *world);
 } cairn_directory;
 
 /* CAIRN_ADMIN_OP_COUNT for any other command. */

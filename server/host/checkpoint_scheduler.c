@@ -13,10 +13,11 @@ static void capture(cairn_checkpoint_scheduler *scheduler)
 {
     cairn_hosted_world *hosted = scheduler->hosted;
     const double began = cairn_monotonic_seconds();
+    scheduler->path = cairn_journal_begin_checkpoint(hosted->journal);
     const bool is_large =
         scheduler->was_slow || hosted->stats.bodies + hosted->stats.joints >= LARGE_WORLD;
     if (!is_large ||
-        !cairn_checkpoint_fork_start(&scheduler->forked, hosted->world, hosted->state_path)) {
+        !cairn_checkpoint_fork_start(&scheduler->forked, hosted->world, scheduler->path)) {
         scheduler->checkpoint = cairn_checkpoint_capture(hosted->world, CAIRN_CHECKPOINT_RUNNING);
     }
     const double seconds = cairn_monotonic_seconds() - began;
@@ -26,13 +27,15 @@ static void capture(cairn_checkpoint_scheduler *scheduler)
 
 static void write_checkpoint(cairn_checkpoint_scheduler *scheduler)
 {
-    const char *path = scheduler->hosted->state_path;
     scheduler->is_saved =
         scheduler->checkpoint
-            ? cairn_checkpoint_write(scheduler->checkpoint, path, &scheduler->error)
+            ? cairn_checkpoint_write(scheduler->checkpoint, scheduler->path, &scheduler->error)
             : cairn_checkpoint_fork_finish(&scheduler->forked, &scheduler->error);
     cairn_checkpoint_free(scheduler->checkpoint);
     scheduler->checkpoint = NULL;
+    if (scheduler->is_saved) {
+        cairn_journal_end_checkpoint(scheduler->hosted->journal);
+    }
 }
 
 static void report_checkpoint(cairn_checkpoint_scheduler *scheduler)
@@ -56,8 +59,10 @@ static cairn_job_plan write_and_report(cairn_job *job)
 {
     cairn_checkpoint_scheduler *scheduler =
         CAIRN_CONTAINER_OF(job, cairn_checkpoint_scheduler, job);
-    write_checkpoint(scheduler);
-    if (!scheduler->is_final) {
+    if (scheduler->is_final) {
+        scheduler->is_saved = cairn_journal_finish(scheduler->hosted->journal, &scheduler->error);
+    } else {
+        write_checkpoint(scheduler);
         report_checkpoint(scheduler);
     }
     pthread_mutex_lock(&scheduler->lock);
@@ -82,15 +87,15 @@ static void await_write(cairn_checkpoint_scheduler *scheduler)
     pthread_mutex_unlock(&scheduler->lock);
 }
 
-/* Any world but the default one has just come from its folder, or gone into it. */
+/* Its loading has just written a checkpoint, or tried to. */
 void cairn_checkpoint_scheduler_init(cairn_checkpoint_scheduler *scheduler,
                                      cairn_hosted_world *hosted, cairn_scheduler *disk)
 {
-    const double next_at = cairn_monotonic_seconds() + hosted->settings->checkpoint_interval;
     *scheduler = (cairn_checkpoint_scheduler){.hosted = hosted,
                                               .disk = disk,
-                                              .next_at = hosted->is_default ? 0 : next_at,
-                                              .is_saved = !hosted->is_default};
+                                              .next_at = cairn_monotonic_seconds() +
+                                                         hosted->settings->checkpoint_interval,
+                                              .has_failed = hosted->stats.failed_checkpoints > 0};
     pthread_mutex_init(&scheduler->lock, NULL);
     pthread_cond_init(&scheduler->written, NULL);
 }
@@ -102,27 +107,23 @@ void cairn_checkpoint_scheduler_free(cairn_checkpoint_scheduler *scheduler)
     pthread_mutex_destroy(&scheduler->lock);
 }
 
-void cairn_checkpoint_scheduler_poll(cairn_checkpoint_scheduler *scheduler, uint64_t version,
-                                     double now)
+void cairn_checkpoint_scheduler_poll(cairn_checkpoint_scheduler *scheduler, double now)
 {
     const cairn_hosted_world *hosted = scheduler->hosted;
-    if (!hosted->state_path || scheduler->is_writing || now < scheduler->next_at ||
-        (scheduler->is_saved && scheduler->saved_version == version)) {
+    if (!hosted->journal || scheduler->is_writing || now < scheduler->next_at ||
+        !cairn_journal_wants_checkpoint(hosted->journal)) {
         return;
     }
     scheduler->next_at = now + hosted->settings->checkpoint_interval;
-    scheduler->saved_version = version;
     capture(scheduler);
     begin_write(scheduler);
 }
 
 void cairn_checkpoint_scheduler_begin_final(cairn_checkpoint_scheduler *scheduler)
 {
-    if (scheduler->hosted->state_path) {
+    if (scheduler->hosted->journal) {
         await_write(scheduler);
         scheduler->is_final = true;
-        scheduler->checkpoint =
-            cairn_checkpoint_capture(scheduler->hosted->world, CAIRN_CHECKPOINT_FINAL);
         begin_write(scheduler);
     }
 }

@@ -15,17 +15,17 @@ typedef struct cairn_checkpoint_scheduler {
     cairn_hosted_world *hosted;
     cairn_scheduler *disk;
     double next_at; /* on the monotonic clock */
-    uint64_t saved_version;
-    bool was_slow; /* a copy took over LONG_CAPTURE, so fork from now on */
+    bool was_slow;  /* a copy took over LONG_CAPTURE, so fork from now on */
 
     pthread_mutex_t lock; /* with `written`, for those who wait for a write */
     pthread_cond_t written;
     _Atomic bool is_writing; /* while set, the members below belong to the disk's thread */
     cairn_job job;
+    const char *path;             /* the journal's */
     cairn_checkpoint *checkpoint; /* NULL if a child does the writing */
     cairn_checkpoint_fork forked;
     bool is_final;
-    bool is_saved;   /* as of `saved_version` */
+    bool is_saved;
     bool has_failed; /* the last write did */
     cairn_error error;
     cairn_log_limiter failure_lines;
@@ -37,9 +37,8 @@ void cairn_checkpoint_scheduler_init(cairn_checkpoint_scheduler *scheduler,
 /* Waits for a write that is under way. */
 void cairn_checkpoint_scheduler_free(cairn_checkpoint_scheduler *scheduler);
 
-/* Starts a checkpoint if one is due and the last is done. `version` changes when the world does. */
-void cairn_checkpoint_scheduler_poll(cairn_checkpoint_scheduler *scheduler, uint64_t version,
-                                     double now);
+/* Starts a checkpoint if one is due and the last is done. */
+void cairn_checkpoint_scheduler_poll(cairn_checkpoint_scheduler *scheduler, double now);
 
 /* Starts the checkpoint after which the world takes no more turns here. */
 void cairn_checkpoint_scheduler_begin_final(cairn_checkpoint_scheduler *scheduler);

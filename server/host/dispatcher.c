@@ -66,9 +66,12 @@ static void send_reply(cairn_dispatcher *dispatcher, cairn_backend_request *requ
 {
     cairn_hosted_world *hosted = dispatcher->hosted;
     const uint64_t tick = cairn_world_get_figures(hosted->world).tick;
+    if (!cairn_publish_confirm(hosted)) {
+        discard(dispatcher, request);
+        return;
+    }
     cairn_stats_record_command(&hosted->stats, outcome);
     if (outcome->status == CAIRN_COMMAND_DONE) {
-        dispatcher->changes += !is_query;
         cairn_service_reply(hosted->service, request, tick, result, is_query);
         return;
     }
@@ -82,7 +85,8 @@ static void send_reply(cairn_dispatcher *dispatcher, cairn_backend_request *requ
     cairn_service_refuse(hosted->service, request, tick, &outcome->error);
 }
 
-static void execute(cairn_dispatcher *dispatcher, cairn_backend_request *request,
+/* True for lockstep, which no quota holds back: a paused world has no step to save time for. */
+static bool execute(cairn_dispatcher *dispatcher, cairn_backend_request *request,
                     const msgpack_object *command)
 {
     cairn_world *world = dispatcher->hosted->world;
@@ -99,12 +103,14 @@ static void execute(cairn_dispatcher *dispatcher, cairn_backend_request *request
         cairn_publish_all(dispatcher->hosted); /* so that a new epoch is seen from its tick 0 */
     }
     const bool is_finished = outcome.status != CAIRN_COMMAND_UNFINISHED;
-    cairn_request_queue_end_turn(dispatcher->queue, outcome.work, is_finished);
+    cairn_request_queue_end_turn(dispatcher->queue, outcome.is_lockstep ? 0 : outcome.work,
+                                 is_finished);
     if (is_finished) {
         send_reply(dispatcher, request, &outcome, cairn_buffer_bytes(&result),
                    cairn_command_is_view_only(command));
     }
     cairn_buffer_free(&result);
+    return outcome.is_lockstep;
 }
 
 /* The client's later commands wait for the directory's answer, whose code comes back in the
@@ -135,7 +141,8 @@ static void drop_request(cairn_dispatcher *dispatcher, cairn_backend_request *re
     cairn_service_drop(dispatcher->hosted->service, request);
 }
 
-static void dispatch(cairn_dispatcher *dispatcher, cairn_turn turn)
+/* True for lockstep. */
+static bool dispatch(cairn_dispatcher *dispatcher, cairn_turn turn)
 {
     if (turn.request->kind != CAIRN_REQUEST_COMMAND) {
         if (turn.request->kind == CAIRN_REQUEST_JOIN) {
@@ -143,10 +150,10 @@ static void dispatch(cairn_dispatcher *dispatcher, cairn_turn turn)
         } else {
             cairn_players_leave(dispatcher->hosted, turn.request);
         }
-        dispatcher->changes += turn.request->role != CAIRN_ROLE_VIEW;
         drop_request(dispatcher, turn.request);
-        return;
+        return false;
     }
+    bool is_lockstep = false;
     cairn_message message;
     const msgpack_object command = cairn_request_parse(turn.request, &message);
     if (cairn_admin_op_of(&command) != CAIRN_ADMIN_OP_COUNT) {
@@ -154,22 +161,24 @@ static void dispatch(cairn_dispatcher *dispatcher, cairn_turn turn)
     } else if (turn.client_left && cairn_command_is_view_only(&command)) {
         drop_request(dispatcher, turn.request);
     } else {
-        execute(dispatcher, turn.request, &command);
+        is_lockstep = execute(dispatcher, turn.request, &command);
     }
     cairn_message_free(&message);
+    return is_lockstep;
 }
 
 void cairn_dispatcher_run(cairn_dispatcher *dispatcher, double next_due)
 {
-    const double began = cairn_monotonic_seconds();
-    const double deadline = fmin(began + dispatcher->time_left, fmax(next_due, began + MIN_TIME));
-    double now = began;
+    double now = cairn_monotonic_seconds();
+    const double deadline = fmax(next_due, now + MIN_TIME);
     cairn_turn turn;
-    while (now < deadline && (turn = cairn_request_queue_begin_turn(dispatcher->queue)).request) {
-        dispatch(dispatcher, turn);
+    while (now < deadline && dispatcher->time_left > 0 && !dispatcher->hosted->is_lost &&
+           (turn = cairn_request_queue_begin_turn(dispatcher->queue)).request) {
+        const double began = now;
+        const bool is_lockstep = dispatch(dispatcher, turn);
         now = cairn_monotonic_seconds();
+        dispatcher->time_left -= is_lockstep ? 0 : now - began;
     }
-    dispatcher->time_left -= now - began;
     dispatcher->hosted->stats.deferrals = cairn_request_queue_deferrals(dispatcher->queue);
     cairn_publish_events(dispatcher->hosted);
 }

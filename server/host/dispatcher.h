@@ -10,7 +10,6 @@ typedef struct cairn_dispatcher {
     cairn_request_queue *queue;
     double time_left;  /* seconds, until the next tick renews it */
     uint64_t requests; /* so far */
-    uint64_t changes;  /* commands so far that may have changed the world */
     cairn_log_limiter limit_lines;
 } cairn_dispatcher;
 

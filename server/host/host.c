@@ -217,7 +217,8 @@ cairn_host *cairn_host_create(const cairn_host_config *config)
     host->log = config->log;
     host->shares_state_dir = config->directory.perform != NULL;
     host->directory =
-        host->shares_state_dir ? config->directory : (cairn_directory){host, perform_here, NULL};
+        host->shares_state_dir ? config->directory : (cairn_directory){host, perform_here};
+    host->boot = cairn_journal_boot_id();
     pthread_mutex_init(&host->lock, NULL);
     host->main = cairn_registry_add(host, CAIRN_DEFAULT_WORLD);
     return host;
@@ -269,10 +270,18 @@ static bool load_kept_worlds(cairn_host *host, cairn_error *error)
     return is_listed;
 }
 
+static bool start_syncer(cairn_host *host, cairn_error *error)
+{
+    cairn_syncer *syncer = cairn_syncer_create(host->log, error);
+    host->syncer = host->main->hosted.journal_config.syncer = syncer;
+    return syncer != NULL;
+}
+
 bool cairn_host_load(cairn_host *host, cairn_error *error)
 {
     const cairn_host_settings *settings = &host->settings;
     return cairn_scene_dir_check(settings->scene_dir, error) &&
+           (!(settings->state || settings->state_dir) || start_syncer(host, error)) &&
            (!settings->state || cairn_state_lock_take(&host->state_lock, settings->state, error)) &&
            (!settings->state_dir || take_state_dir(host, error)) &&
            cairn_load_world(&host->main->hosted, NULL, host->main->epoch, error) &&
@@ -348,6 +357,7 @@ void cairn_host_destroy(cairn_host *host)
         cairn_host_entry_destroy(host->entries.items[i], NULL);
     }
     cairn_scheduler_destroy(host->disk);
+    cairn_syncer_destroy(host->syncer);
     cairn_array_free(&host->entries);
     cairn_state_lock_release(&host->state_lock);
     cairn_state_lock_release(&host->state_dir_lock);

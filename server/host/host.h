@@ -11,8 +11,8 @@ typedef struct cairn_host_config {
     cairn_host_settings settings;
     cairn_log *log;
     /* Zeroed for a server on its own. Another directory shares --state-dir with other servers, so
-     * the host then takes no lock there, keeps no default world there, and opens only what it is
-     * told to. */
+     * the host then takes no lock there, fences each world by its generation, keeps no default
+     * world there, and opens only what it is told to. */
     cairn_directory directory;
 } cairn_host_config;
 
@@ -44,7 +44,8 @@ typedef struct cairn_host_callback {
 } cairn_host_callback;
 
 /* With a `scene`, which must last until `done`, it makes a new world. With NULL it opens the world
- * from its folder in --state-dir. By `done` the world can be joined, and its folder is on disk. */
+ * from its folder in --state-dir, and takes it from any other server. By `done` the world can be
+ * joined, and its folder is on disk. */
 void cairn_host_open(cairn_host *host, const char *world, const cairn_scene_source *scene,
                      cairn_host_callback done);
 

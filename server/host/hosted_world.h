@@ -19,7 +19,10 @@ typedef struct cairn_hosted_world {
     const cairn_host_settings *settings;
     const cairn_directory *directory;
     char *state_path; /* of its checkpoint; owned, and NULL if it is not kept */
-    cairn_log *log;   /* names the world, unless it is the default one */
+    cairn_journal_config journal_config;
+    cairn_journal *journal; /* NULL if it is not kept */
+    bool is_lost;           /* another server has taken it, so nothing more of it may be shown */
+    cairn_log *log;         /* names the world, unless it is the default one */
     cairn_log_limiter script_lines, input_lines;
     cairn_world *world;     /* NULL while it loads */
     cairn_service *service; /* these two are NULL until it runs */

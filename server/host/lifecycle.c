@@ -3,7 +3,6 @@
 #include "common/containers/list.h"
 #include "common/os/clock.h"
 #include "server/host/loading.h"
-#include "server/host/state_dir.h"
 
 static const cairn_job_plan FINISHED = {.is_finished = true};
 
@@ -56,7 +55,7 @@ static bool put_folder_away(cairn_host_entry *entry, cairn_closing_kind kind, ca
         }
     }
     return kind != CAIRN_CLOSE_AND_DELETE || !hosted->state_path ||
-           cairn_state_dir_remove(hosted->settings->state_dir, hosted->name.text, error);
+           cairn_erase_world(hosted, error);
 }
 
 static void call_off_closing(cairn_host_entry *entry, const cairn_error *failure)
@@ -109,6 +108,22 @@ static void check_time_to_live(cairn_host_entry *entry)
     host->directory.perform(host->directory.context, cairn_duplicate(&removal, sizeof removal));
 }
 
+/* Its clients try again, and are then sent to the new owner. */
+static void give_up(cairn_host_entry *entry)
+{
+    cairn_host *host = entry->host;
+    cairn_world_closing closing = {.kind = CAIRN_CLOSE_UNSAVED};
+    cairn_error_set(&closing.cause, CAIRN_ERROR_UNAVAILABLE, "another server has taken the world");
+    pthread_mutex_lock(&host->lock);
+    if (!entry->closing) {
+        entry->closing = cairn_duplicate(&closing, sizeof closing);
+    }
+    pthread_mutex_unlock(&host->lock);
+    if (host->directory.lost) {
+        host->directory.lost(host->directory.context, entry->hosted.name.text);
+    }
+}
+
 cairn_job_plan cairn_lifecycle_take_turn(cairn_job *job)
 {
     cairn_host_entry *entry = CAIRN_CONTAINER_OF(job, cairn_host_entry, job);
@@ -128,6 +143,10 @@ cairn_job_plan cairn_lifecycle_take_turn(cairn_job *job)
         return (cairn_job_plan){.due = INFINITY};
     }
     const cairn_job_plan plan = cairn_runner_take_turn(&entry->runner);
+    if (entry->hosted.is_lost) {
+        give_up(entry);
+        return (cairn_job_plan){.due = 0};
+    }
     check_time_to_live(entry);
     return plan;
 }

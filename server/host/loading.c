@@ -1,13 +1,15 @@
 #include "server/host/loading.h"
 
 #include "common/os/clock.h"
+#include "common/os/file.h"
 #include "proto/schema/fields.h"
+#include "proto/value/writer.h"
 #include "server/host/state_dir.h"
 #include "server/scenes/builtin.h"
-#include "server/world/checkpoint.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static void log_script(void *context, const cairn_script_report *report)
 {
@@ -29,9 +31,21 @@ static void log_warning(void *context, const char *message)
 static uint32_t write_status(void *context, cairn_buffer *pairs)
 {
     const cairn_hosted_world *hosted = context;
-    return cairn_stats_write_status(
-        &hosted->stats,
-        hosted->route ? cairn_route_get_stats(hosted->route) : (cairn_route_stats){0}, pairs);
+    uint32_t count = 0;
+    if (hosted->journal) {
+        const cairn_journal_figures journal = cairn_journal_get_figures(hosted->journal);
+        cairn_write_string(pairs, "journal");
+        cairn_write_string(pairs, journal.is_whole ? "whole" : "broken");
+        cairn_write_string(pairs, "journal_failures");
+        cairn_write_uint(pairs, journal.failures);
+        cairn_write_string(pairs, "checkpoint_failures");
+        cairn_write_uint(pairs, hosted->stats.failed_checkpoints);
+        count = 3;
+    }
+    return count + cairn_stats_write_status(&hosted->stats,
+                                            hosted->route ? cairn_route_get_stats(hosted->route)
+                                                          : (cairn_route_stats){0},
+                                            pairs);
 }
 
 static cairn_world_config world_config(cairn_hosted_world *hosted, uint64_t epoch)
@@ -40,6 +54,7 @@ static cairn_world_config world_config(cairn_hosted_world *hosted, uint64_t epoc
     config.tick_rate = hosted->settings->tick_rate;
     config.threads = hosted->is_default ? hosted->settings->threads : 1;
     config.no_sleep = hosted->settings->no_sleep;
+    config.paused = hosted->settings->paused;
     config.epoch = epoch;
     config.limits = hosted->settings->world_limits;
     config.history = hosted->settings->history;
@@ -105,31 +120,74 @@ static cairn_world *load_named(const char *dir, const char *name, const cairn_wo
     return world;
 }
 
-static bool save_first(const cairn_hosted_world *hosted, cairn_error *error)
+static bool attach(cairn_hosted_world *hosted, cairn_error *error)
 {
-    const char *dir = hosted->settings->state_dir;
-    if (!cairn_state_dir_add(dir, hosted->name.text, error)) {
+    if (!cairn_journal_attach(hosted->journal, hosted->world, error)) {
+        hosted->stats.failed_checkpoints++;
         return false;
     }
-    cairn_checkpoint *checkpoint =
-        cairn_checkpoint_capture(hosted->world, CAIRN_CHECKPOINT_RUNNING);
-    const bool is_written = cairn_checkpoint_write(checkpoint, hosted->state_path, error);
-    cairn_checkpoint_free(checkpoint);
+    hosted->stats.checkpoints++;
+    hosted->stats.checkpoint_unix_time = cairn_unix_seconds();
+    return true;
+}
+
+static bool recover(cairn_hosted_world *hosted, const cairn_world_config *config,
+                    cairn_error *error)
+{
+    if (!hosted->is_default &&
+        !cairn_state_dir_has(hosted->settings->state_dir, hosted->name.text)) {
+        return cairn_fail(error, CAIRN_ERROR_NOT_FOUND, "--state-dir has no world %s",
+                          cairn_quote(cairn_text_of(hosted->name.text)).text);
+    }
+    return (hosted->journal = cairn_journal_open(&hosted->journal_config, error)) &&
+           (hosted->world = cairn_journal_recover(hosted->journal, config, error));
+}
+
+static bool check_name_is_free(const cairn_hosted_world *hosted, cairn_error *error)
+{
+    return !cairn_state_dir_has(hosted->settings->state_dir, hosted->name.text) ||
+           cairn_fail(error, CAIRN_ERROR_NAME_TAKEN, "world: --state-dir already has a world %s",
+                      cairn_quote(cairn_text_of(hosted->name.text)).text);
+}
+
+/* Another server may have taken the name while the scene loaded, or just before the opening. */
+static bool save_first(cairn_hosted_world *hosted, cairn_error *error)
+{
+    if (!check_name_is_free(hosted, error) ||
+        !cairn_state_dir_add(hosted->settings->state_dir, hosted->name.text, error) ||
+        !(hosted->journal = cairn_journal_open(&hosted->journal_config, error)) ||
+        !check_name_is_free(hosted, error)) {
+        return false;
+    }
+    const bool is_written = attach(hosted, error);
     if (!is_written) {
         cairn_error ignored;
-        cairn_state_dir_remove(dir, hosted->name.text, &ignored);
+        cairn_erase_world(hosted, &ignored);
     }
     return is_written;
+}
+
+/* A fenced world's folder may be another's at any moment, so it goes only if it is empty. */
+bool cairn_erase_world(const cairn_hosted_world *hosted, cairn_error *error)
+{
+    const char *dir = hosted->settings->state_dir;
+    if (!hosted->journal || !hosted->journal_config.mode.is_fenced) {
+        return cairn_state_dir_remove(dir, hosted->name.text, error);
+    }
+    const bool is_erased = cairn_journal_erase(hosted->journal, error);
+    char *folder = cairn_state_dir_folder(dir, hosted->name.text);
+    cairn_folder_sync(folder);
+    rmdir(folder);
+    free(folder);
+    return is_erased;
 }
 
 static bool create(cairn_hosted_world *hosted, const cairn_scene_source *scene,
                    const cairn_world_config *config, cairn_error *error)
 {
     const cairn_host_settings *settings = hosted->settings;
-    if (hosted->state_path && cairn_state_dir_has(settings->state_dir, hosted->name.text)) {
-        return cairn_fail(error, CAIRN_ERROR_NAME_TAKEN,
-                          "world: --state-dir already has a world %s",
-                          cairn_quote(cairn_text_of(hosted->name.text)).text);
+    if (hosted->state_path && !check_name_is_free(hosted, error)) {
+        return false;
     }
     const bool is_map = scene->map.size > 0;
     hosted->world = is_map ? cairn_world_load_map(cairn_buffer_bytes(&scene->map), config, error)
@@ -153,15 +211,17 @@ bool cairn_load_world(cairn_hosted_world *hosted, const cairn_scene_source *scen
         return create(hosted, scene, &config, error);
     }
     cairn_error_set(error, CAIRN_ERROR_NOT_FOUND, "there is no --state-dir");
-    if (hosted->state_path &&
-        (hosted->world = cairn_checkpoint_resume(hosted->state_path, &config, error))) {
-        log_start(hosted, "resumed", hosted->state_path);
-        return true;
-    }
-    if (error->code != CAIRN_ERROR_NOT_FOUND || !hosted->is_default ||
-        !(hosted->world = cairn_world_load(hosted->settings->scene, &config, error))) {
+    const bool is_resumed = hosted->state_path && recover(hosted, &config, error);
+    if (!is_resumed &&
+        (error->code != CAIRN_ERROR_NOT_FOUND || !hosted->is_default ||
+         !(hosted->world = cairn_world_load(hosted->settings->scene, &config, error)))) {
         return false;
     }
-    log_start(hosted, "loaded", hosted->settings->scene);
+    if (hosted->journal && !attach(hosted, error)) {
+        cairn_log_error(hosted->log, "a checkpoint failed, and the world goes on: %s",
+                        error->message);
+    }
+    log_start(hosted, is_resumed ? "resumed" : "loaded",
+              is_resumed ? hosted->state_path : hosted->settings->scene);
     return true;
 }

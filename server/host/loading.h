@@ -11,3 +11,6 @@ bool cairn_load_world(cairn_hosted_world *hosted, const cairn_scene_source *scen
 
 /* That --scene-dir, which may be NULL, is a folder. */
 bool cairn_scene_dir_check(const char *dir, cairn_error *error);
+
+/* Removes the files of a world in --state-dir. */
+bool cairn_erase_world(const cairn_hosted_world *hosted, cairn_error *error);

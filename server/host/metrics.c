@@ -119,6 +119,9 @@ static void write_counts(const cairn_host *host, const host_sample *sample, cair
                           (double)host->counters.expired);
     cairn_metrics_counter(page, "cairn_worlds_refused_total", "Worlds refused at max-worlds.",
                           (double)host->counters.refused);
+    cairn_metrics_counter(page, "cairn_journal_late_syncs_total",
+                          "Times that a journal took over 0.1 s to reach the disk.",
+                          host->syncer ? (double)cairn_syncer_late_count(host->syncer) : 0);
 }
 
 void cairn_host_write_metrics(cairn_host *host, cairn_buffer *page)

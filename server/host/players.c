@@ -1,6 +1,7 @@
 #include "server/host/players.h"
 
 #include "common/os/clock.h"
+#include "server/host/publisher.h"
 
 #include <inttypes.h>
 
@@ -11,7 +12,11 @@ void cairn_players_join(cairn_hosted_world *hosted, const cairn_backend_request 
                                      claims ? claims->ops : NULL, ~join->sight.layers};
     cairn_id avatar = CAIRN_NO_ID;
     cairn_error error;
-    if (!cairn_world_join(hosted->world, newcomer, &avatar, &error)) {
+    const bool has_joined = cairn_world_join(hosted->world, newcomer, &avatar, &error);
+    if (!cairn_publish_confirm(hosted)) {
+        return;
+    }
+    if (!has_joined) {
         cairn_service_dismiss(hosted->service, join->client, &error);
     } else if (claims) {
         cairn_array_push(&hosted->players, (cairn_player_feed){join->client, join->mailbox});

@@ -50,6 +50,9 @@ static void init_hosted(cairn_hosted_world *hosted, const cairn_host *host, cons
         snprintf(prefix, sizeof prefix, "world %s: ", cairn_quote(cairn_text_of(name)).text);
     }
     hosted->log = cairn_log_create_child(host->log, prefix);
+    hosted->journal_config = (cairn_journal_config){hosted->state_path, host->settings.journal,
+                                                    host->syncer, hosted->log, host->boot};
+    hosted->journal_config.mode.is_fenced = host->shares_state_dir && !hosted->is_default;
 }
 
 /* Unix time in ms, so that it differs from run to run, and from every other world's. */
@@ -95,6 +98,7 @@ void cairn_host_entry_destroy(cairn_host_entry *entry, cairn_service *service)
     if (entry->phase == CAIRN_WORLD_RUNNING) {
         cairn_runner_free(&entry->runner, service);
     }
+    cairn_journal_close(hosted->journal);
     cairn_world_destroy(hosted->world);
     cairn_array_free(&hosted->players);
     cairn_stats_free(&hosted->stats);

@@ -44,6 +44,8 @@ struct cairn_host {
     cairn_state_lock state_lock, state_dir_lock;
     cairn_service *service;
     cairn_scheduler *pool, *disk;
+    cairn_syncer *_Atomic syncer; /* NULL if no world is kept */
+    uint64_t boot;
     cairn_host_entry *main; /* the default world */
     cairn_host_counters counters;
 

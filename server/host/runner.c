@@ -27,9 +27,10 @@ static void step(cairn_runner *runner)
     cairn_players_apply_inputs(hosted);
     if (cairn_world_step(hosted->world)) {
         cairn_stats_record_step(stats, stats->last_due, began, cairn_monotonic_seconds());
-        runner->busy_steps++;
     }
-    cairn_players_report(hosted);
+    if (cairn_publish_commit(hosted, 0)) {
+        cairn_players_report(hosted);
+    }
     cairn_publish_all(hosted);
 }
 
@@ -145,6 +146,8 @@ static double plan_doze(cairn_runner *runner)
     if (!runner->is_dozing) {
         cairn_route_suspend(hosted->route);
     }
+    /* The list of worlds shows its tick going on. */
+    cairn_publish_commit(hosted, hosted->stats.paused ? 0 : (uint64_t)ceil(seconds / period));
     /* Even a turn that comes late may take every empty step, but a stall is still dropped. */
     const double last_due = cairn_ticker_last_due(&runner->ticker);
     const uint64_t most = (uint64_t)ceil(2 * LONGEST_DOZE / period);
@@ -188,8 +191,7 @@ cairn_job_plan cairn_runner_take_turn(cairn_runner *runner)
     if (had_clients || runner->dispatcher.requests != requests) {
         runner->had_client_at = now;
     }
-    cairn_checkpoint_scheduler_poll(&runner->checkpoints,
-                                    runner->busy_steps + runner->dispatcher.changes, now);
+    cairn_checkpoint_scheduler_poll(&runner->checkpoints, now);
     const double doze_end = plan_doze(runner);
     if (doze_end == 0) {
         cairn_runner_rouse(runner);

@@ -17,7 +17,6 @@ typedef struct cairn_runner {
     cairn_stall_log stalls;
     cairn_dispatcher dispatcher;
     cairn_checkpoint_scheduler checkpoints;
-    uint64_t busy_steps;    /* those not taken while dozing */
     uint32_t awake_at_step; /* bodies, when the last step began */
     bool is_dozing;
     uint64_t dozing_until; /* the count of the ticker's steps up to which nothing can happen */

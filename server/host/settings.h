@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/stream/precision.h"
-#include "server/world/limits.h"
+#include "server/world/journal.h"
 
 typedef struct cairn_host_settings {
     const char *scene; /* of the default world, like the next two */
@@ -10,6 +10,7 @@ typedef struct cairn_host_settings {
     uint32_t threads;
 
     const char *scene_dir, *state_dir;
+    cairn_journal_mode journal; /* the host sets `is_fenced` */
     uint32_t world_threads;
     uint32_t max_worlds;
     uint32_t max_world_metrics;
@@ -19,6 +20,7 @@ typedef struct cairn_host_settings {
     double send_rate; /* Hz */
     double max_dt;    /* seconds */
     bool no_sleep;
+    bool paused;
     cairn_precision precision;
     double history;             /* seconds */
     double checkpoint_interval; /* seconds */

@@ -58,6 +58,8 @@ void cairn_stats_add_counters(cairn_world_stats *sum, const cairn_world_stats *s
     sum->inputs_ignored += stats->inputs_ignored;
     sum->deferrals += stats->deferrals;
     sum->checkpoints += stats->checkpoints;
+    sum->journal_bytes += stats->journal_bytes;
+    sum->journal_failures += stats->journal_failures;
     sum->failed_checkpoints += stats->failed_checkpoints;
     sum->checkpoint_unix_time = fmax(sum->checkpoint_unix_time, stats->checkpoint_unix_time);
     for (size_t i = 0; i < CAIRN_COUNT_OF(sum->commands); i++) {
@@ -77,6 +79,8 @@ void cairn_stats_add_gauges(cairn_world_stats *sum, const cairn_world_stats *sta
     sum->awake += stats->awake;
     sum->asleep += stats->asleep;
     sum->joints += stats->joints;
+    sum->broken_journals += stats->broken_journals;
+    sum->saved_bytes += stats->saved_bytes;
     sum->players += stats->players;
 }
 
@@ -88,6 +92,7 @@ void cairn_stats_record_world(cairn_world_stats *stats, const cairn_world_figure
     stats->awake = figures->awake;
     stats->asleep = figures->asleep;
     stats->joints = figures->joints;
+    stats->saved_bytes = figures->saved_bytes;
     stats->players = figures->players;
     stats->events_lost = figures->events_lost;
     stats->divergences = figures->divergences;
@@ -280,6 +285,16 @@ static void write_checkpoint_metrics(const cairn_world_stats *stats, cairn_buffe
     cairn_metrics_durations(page, "cairn_checkpoint_capture_seconds",
                             "Time that a checkpoint took from its world's turn.",
                             &stats->capture_time);
+    cairn_metrics_counter(page, "cairn_journal_bytes_total", "Bytes written to journals.",
+                          (double)stats->journal_bytes);
+    cairn_metrics_counter(page, "cairn_journal_failures_total",
+                          "Times that a journal could not be written.",
+                          (double)stats->journal_failures);
+    cairn_metrics_gauge(page, "cairn_journals_broken",
+                        "Worlds of which a crash would now lose something.",
+                        stats->broken_journals);
+    cairn_metrics_gauge(page, "cairn_saved_bytes", "Bytes in the slots of save.",
+                        (double)stats->saved_bytes);
 }
 
 void cairn_stats_write_metrics(const cairn_world_stats *stats, cairn_buffer *page)

@@ -33,6 +33,9 @@ typedef struct cairn_world_stats {
     _Atomic uint64_t limit_refusals[CAIRN_WORLD_LIMIT_COUNT + 1]; /* by flag, and then "fixed" */
 
     _Atomic uint64_t checkpoints, failed_checkpoints;
+    _Atomic uint64_t journal_bytes, journal_failures;
+    _Atomic uint32_t broken_journals; /* 0 or 1, but in a sum */
+    _Atomic uint64_t saved_bytes;
     _Atomic double checkpoint_unix_time;
     cairn_duration_metric capture_time;
 

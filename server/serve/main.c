@@ -83,7 +83,8 @@ static bool start_service(process *own, cairn_error *error)
         .max_input_rate = settings->max_input_rate,
         .features = CAIRN_FEATURE_PLAYERS | CAIRN_FEATURE_INPUT | CAIRN_FEATURE_MESSAGES |
                     CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURE_DIVERGED |
-                    CAIRN_FEATURE_WORLDS | CAIRN_FEATURES_OF_COMMANDS,
+                    CAIRN_FEATURE_WORLDS | CAIRN_FEATURES_OF_COMMANDS |
+                    (settings->host.state || settings->host.state_dir ? CAIRN_FEATURE_JOURNAL : 0),
         .limits = {{"commands_per_tick", settings->host.max_commands_per_tick},
                    {"work_per_tick", settings->host.max_work_per_tick},
                    {"command_work", limits->command_work},
@@ -95,6 +96,8 @@ static bool start_service(process *own, cairn_error *error)
                    {"data_bytes", limits->data_bytes},
                    {"query_results", limits->query_results},
                    {"step_ticks", limits->step_ticks},
+                   {"slots", limits->slots},
+                   {"saved_bytes", limits->saved_bytes},
                    {"history_ms", (uint64_t)round(settings->host.history * 1000)},
                    {"input_buffer", inputs.delay},
                    {"input_hold", inputs.hold},

@@ -32,12 +32,20 @@ static const cairn_option WORLD_OPTIONS[] = {
      FIELD(host.threads), .min = 1, .max = MAX_THREADS,
      .default_help = "half the processors, up to 8"},
     {"no-sleep", NULL, "Keep every body awake.", FIELD(host.no_sleep)},
+    {"paused", NULL, "Start each new world paused, at tick 0.", FIELD(host.paused)},
     {"state", "FILE",
-     "Save the world there, at an interval and on stopping. If the file exists, go on from it "
-     "instead of SCENE.",
+     "Keep the world there, with a journal beside it, so that a crash loses nothing. If the file "
+     "exists, go on from it instead of SCENE.",
      FIELD(host.state)},
     {"checkpoint-interval", "SECONDS", "How often a world is saved, if it has changed.",
      FIELD(host.checkpoint_interval), .above_min = true, .max = WEEK},
+    {"sync-journal", NULL,
+     "Show nothing before its journal is on disk. A power cut then loses nothing, but each tick "
+     "and command waits for the disk.",
+     FIELD(host.journal.is_synchronous)},
+    {"keep-journal", NULL,
+     "Keep the whole run in the journal, for cairn-sim --replay. It grows without end.",
+     FIELD(host.journal.is_kept)},
     {0},
 };
 
@@ -201,6 +209,11 @@ static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "--send-rate %g is above the tick rate of %g, and a tick has one state",
                           settings->host.send_rate, settings->host.tick_rate);
+    }
+    if ((settings->host.journal.is_kept || settings->host.journal.is_synchronous) &&
+        !settings->host.state && !settings->host.state_dir) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
+                          "--keep-journal and --sync-journal need --state or --state-dir");
     }
     return resolve_precision(settings, error) &&
            cairn_ticker_resolve_max_dt(settings->host.tick_rate, &settings->host.max_dt, error);

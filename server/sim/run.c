@@ -4,6 +4,7 @@
 #include "common/os/clock.h"
 #include "server/sim/printer.h"
 #include "server/world/checkpoint.h"
+#include "server/world/journal/replay.h"
 #include "server/world/state_lock.h"
 
 #include <errno.h>
@@ -11,13 +12,17 @@
 #include <stdio.h>
 #include <string.h>
 
-static const cairn_caller THE_SIMULATOR = {.client = 1, .can_command = true};
+static const double DEFAULT_SECONDS = 10;
+
+/* No client in a journal has its id. */
+static const cairn_caller THE_SIMULATOR = {.client = UINT64_MAX - 1, .can_command = true};
 
 typedef struct run {
     const cairn_program *program;
     const cairn_sim_settings *settings;
     const char *scene;
     cairn_world *world;
+    cairn_replay *replay; /* NULL for a scene */
     cairn_printer printer;
     CAIRN_ARRAY(float) step_ms;
     bool prints_frames;
@@ -62,29 +67,67 @@ static bool command(run *sim, const char *op, cairn_buffer *result)
     return outcome.status == CAIRN_COMMAND_DONE;
 }
 
-static void step(run *sim)
+/* False at the end of a replay. */
+static bool step(run *sim)
 {
     const double start = cairn_monotonic_seconds();
-    cairn_world_force_step(sim->world);
-    if (sim->settings->summary) {
+    const bool has_stepped = !sim->replay || cairn_replay_step(sim->replay);
+    if (!sim->replay) {
+        cairn_world_force_step(sim->world);
+    }
+    if (sim->settings->summary && has_stepped) {
         cairn_array_push(&sim->step_ms, (float)((cairn_monotonic_seconds() - start) * 1e3));
     }
     cairn_world_take_events(sim->world, cairn_printer_add_events, &sim->printer);
+    return has_stepped;
 }
 
+static void print_frame(run *sim, uint64_t step_count, double rate)
+{
+    const uint64_t tick = sim->replay ? cairn_world_get_figures(sim->world).tick : step_count;
+    if (sim->prints_frames) {
+        cairn_printer_print_frame(&sim->printer, sim->world, tick, (double)tick / rate);
+    }
+}
+
+/* A replay's last line is after its last commands, even if its tick has had one. */
 static void step_to_the_end(run *sim)
 {
-    const double rate = sim->settings->world.tick_rate;
-    const uint64_t last = (uint64_t)round(sim->settings->seconds * rate);
+    const double rate = sim->replay ? sim->replay->tick_rate : sim->settings->world.tick_rate;
+    const double unless_given = sim->replay ? (double)UINT32_MAX : DEFAULT_SECONDS;
+    const double seconds = sim->settings->seconds >= 0 ? sim->settings->seconds : unless_given;
+    const uint64_t last = (uint64_t)round(seconds * rate);
     const uint64_t interval =
         (uint64_t)fmax(1, round(fmin(sim->settings->every * rate, (double)last)));
-    for (uint64_t tick = 0; tick <= last && !ferror(stdout); tick++) {
-        if (tick > 0) {
-            step(sim);
+    bool is_over = false;
+    for (uint64_t count = 0; count <= last && !is_over && !ferror(stdout); count++) {
+        is_over = count > 0 && !step(sim);
+        if (count % interval == 0 || count == last || is_over) {
+            print_frame(sim, count, rate);
         }
-        if (sim->prints_frames && (tick % interval == 0 || tick == last)) {
-            cairn_printer_print_frame(&sim->printer, sim->world, tick, (double)tick / rate);
-        }
+    }
+}
+
+static void check_replay(run *sim)
+{
+    const cairn_replay *replay = sim->replay;
+    cairn_error error = {0};
+    if (replay->has_diverged) {
+        cairn_error_set(&error, CAIRN_ERROR_UNSUPPORTED,
+                        "bodies move otherwise by tick %" PRIu64
+                        ", so another version of the engine wrote it",
+                        replay->diverged_tick);
+    } else if (replay->refusals > 0) {
+        cairn_error_set(&error, CAIRN_ERROR_UNSUPPORTED,
+                        "%" PRIu64 " of its commands are refused now", replay->refusals);
+    } else if (replay->met_gap || replay->met_nonsense) {
+        cairn_error_set(&error, CAIRN_ERROR_BAD_REQUEST, "the replay ends early, at %s",
+                        replay->met_gap ? "a gap where the disk was full"
+                                        : "an entry that makes no sense");
+    }
+    if (error.code != CAIRN_ERROR_NONE) {
+        cairn_error_prefix(&error, "%s: ", sim->scene);
+        sim->exit_status = cairn_program_fail(sim->program, &error);
     }
 }
 
@@ -122,6 +165,14 @@ static void warn_of_trouble(const run *sim)
     }
 }
 
+static void warn_of_torn_tail(const run *sim, const cairn_segment_content *file)
+{
+    if (file->is_cut || file->torn_bytes > 0) {
+        fprintf(stderr, "%s: warning: the journal has a torn tail, whose %zu bytes are dropped\n",
+                sim->program->name, file->torn_bytes);
+    }
+}
+
 static void run_loaded(run *sim)
 {
     cairn_buffer result = {0};
@@ -131,6 +182,9 @@ static void run_loaded(run *sim)
     }
     step_to_the_end(sim);
     warn_of_trouble(sim);
+    if (sim->replay) {
+        check_replay(sim);
+    }
     if (sim->settings->save_state && !ferror(stdout)) {
         save_state(sim);
     }
@@ -152,16 +206,26 @@ static int load_and_run(const cairn_program *program, const char *scene,
     config.on_script = on_script;
     config.on_warning = on_warning;
     cairn_error error;
-    sim.world = cairn_world_load(scene, &config, &error);
-    if (!sim.world) {
-        return cairn_program_fail(program, &error);
+    cairn_replay replay = {0};
+    cairn_journal_tail tail = {0};
+    if (!settings->replay) {
+        sim.world = replay.world = cairn_world_load(scene, &config, &error);
+    } else if (cairn_replay_open(&replay, &tail, scene, config, &error)) {
+        sim.world = replay.world;
+        sim.replay = &replay;
+        warn_of_torn_tail(&sim, &tail.files[tail.last]);
     }
-    run_loaded(&sim);
+    if (sim.world) {
+        run_loaded(&sim);
+    } else {
+        sim.exit_status = cairn_program_fail(program, &error);
+    }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         cairn_error_set(&error, CAIRN_ERROR_IO, "cannot write the output: %s", strerror(errno));
         sim.exit_status = cairn_program_fail(program, &error);
     }
-    cairn_world_destroy(sim.world);
+    cairn_replay_free(&replay);
+    cairn_journal_tail_free(&tail);
     cairn_printer_free(&sim.printer);
     cairn_array_free(&sim.step_ms);
     return sim.exit_status;

@@ -1,8 +1,12 @@
 pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
 
 cairn_add_library(cairn_world
-    SOURCES characters.c limits.c load.c state.c state_lock.c world.c
+    SOURCES characters.c limits.c load.c slots.c state.c state_lock.c world.c
             checkpoint/capture.c checkpoint/file.c checkpoint/restore.c
+            checkpoint/restore_clients.c checkpoint/restore_simulation.c
+            journal/generation.c journal/journal.c journal/reader.c journal/recorder.c
+            journal/recovery.c journal/replay.c journal/segment.c journal/syncer.c
+            commands/lockstep_ops.c commands/observation.c
             commands/body_list.c commands/body_ops.c commands/command.c commands/event_ops.c
             commands/character_ops.c commands/focus_ops.c
             commands/force_ops.c commands/joint_ops.c commands/search_ops.c commands/world_ops.c
@@ -27,4 +31,4 @@ cairn_add_library(cairn_world
             simulation/bodies.c simulation/transaction.c simulation/forces.c simulation/joints.c simulation/simulation.c simulation/stream.c
             simulation/visibility.c
     USES cairn_common cairn_json cairn_physics cairn_scenes cairn_schema cairn_stream cairn_value
-         PkgConfig::openssl PkgConfig::png)
+         PkgConfig::openssl PkgConfig::png Threads::Threads)

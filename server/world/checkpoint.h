@@ -28,7 +28,7 @@ void cairn_checkpoint_free(cairn_checkpoint *checkpoint);
 
 /* Restores the world in `path`, without its clients. NULL on failure: `not_found` if there is no
  * such file. After any other error, such as a damaged or newer file, the caller must not write
- * there. */
+ * there. The epoch of a final checkpoint goes on, so replace the file before the world is shown. */
 cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
                                      cairn_error *error);
 

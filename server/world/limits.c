@@ -27,6 +27,8 @@ cairn_world_limits cairn_world_default_limits(void)
         .players = 4096,
         .message_rate = 60,
         .event_bytes = 2 * MIB, /* some 20,000 contacts */
+        .slots = 256,
+        .saved_bytes = 256 * MIB,
     };
 }
 
@@ -53,6 +55,8 @@ const cairn_option CAIRN_WORLD_LIMIT_OPTIONS[] = {
      LIMIT(command_work)},
     {"max-query-results", "N", "Bodies or joints that one query lists.", LIMIT(query_results)},
     {"max-step-ticks", "N", "Ticks of one step command.", LIMIT(step_ticks)},
+    {"max-slots", "N", "Slots that save may fill.", LIMIT(slots)},
+    {"max-saved-bytes", "BYTES", "Size of all slots together.", LIMIT(saved_bytes)},
     {"max-forces", "N", "Forces and grabs in effect at once.", LIMIT(forces)},
     {"max-crowding", "N",
      "Contacts beyond 32 a body, a deep one counting 8. Past it, bodies in a crowd wait for new "

@@ -34,6 +34,8 @@ typedef struct cairn_world_limits {
     uint64_t solver_work;       /* see cairn_physics_limit_solver_work; nor does it */
     uint64_t subscribers;       /* clients with a subscription to more than `message` */
     uint64_t event_bytes;       /* held for one subscriber between collections */
+    uint64_t slots;             /* that `save` has filled */
+    uint64_t saved_bytes;       /* in all of them */
 } cairn_world_limits;
 
 cairn_world_limits cairn_world_default_limits(void);

@@ -45,20 +45,37 @@ void cairn_world_install_simulation(cairn_world *world, cairn_simulation *sim)
     }
 }
 
-void cairn_world_open_simulation(cairn_world *world)
+void cairn_world_start_history(cairn_world *world)
 {
     const cairn_world_config *config = &world->config;
     const bool is_served = config->send_rate > 0;
-    cairn_avatars_restart(world);
     cairn_history_start(&world->history, world->sim,
                         (cairn_history_settings){
                             is_served || world->scene.rewinds ? config->history : 0,
                             config->tick_rate, is_served ? config->send_rate : config->tick_rate});
 }
 
+void cairn_world_open_simulation(cairn_world *world)
+{
+    cairn_avatars_restart(world);
+    cairn_world_start_history(world);
+}
+
+cairn_work cairn_world_restart_work(const cairn_world *world)
+{
+    enum {
+        WORK_PER_RESTART = 1000, /* to replace the engine, and start each stream again */
+        RESENT_BYTES_PER_WORK = 32,
+    };
+    const cairn_work work = WORK_PER_RESTART + world->sim->definition_bytes / RESENT_BYTES_PER_WORK;
+    const cairn_work most = world->config.limits.command_work;
+    return work < most ? work : most;
+}
+
 cairn_command_status cairn_world_rebuild(cairn_world *world, cairn_work *work, cairn_error *error)
 {
     cairn_scene_build *build = &world->next;
+    world->next_slices = build->sim ? world->next_slices + 1 : 1;
     if ((!build->sim && !begin_simulation(world, error)) ||
         !cairn_scene_build_slice(build, &world->scene, &world->config.limits, work, error)) {
         cairn_simulation_destroy(build->sim);
@@ -86,6 +103,8 @@ cairn_world_figures cairn_world_get_figures(const cairn_world *world)
                                  .joints = world->sim->joint_count,
                                  .subscribers = world->events.subscribers.count,
                                  .players = world->roster.present,
+                                 .slots = world->slots.list.count,
+                                 .saved_bytes = world->slots.bytes,
                                  .events_lost = world->events.lost + world->message_events.lost,
                                  .crowded = world->earlier_crowded + stats.crowded,
                                  .throttled = world->earlier_throttled + stats.throttled,

@@ -26,6 +26,7 @@ cairn_world *cairn_world_create_bare(const cairn_world_config *config, cairn_err
     cairn_world *world = cairn_allocate(1, sizeof *world);
     world->config = *config;
     world->epoch = config->epoch;
+    world->paused = config->paused;
     world->events.max_bytes = world->message_events.max_bytes = config->limits.event_bytes;
     return world;
 }
@@ -39,6 +40,7 @@ void cairn_world_destroy(cairn_world *world)
     cairn_event_bus_free(&world->events);
     cairn_event_bus_free(&world->message_events);
     cairn_roster_free(&world->roster);
+    cairn_slots_free(&world->slots);
     cairn_history_free(&world->history);
     cairn_simulation_destroy(world->sim);
     cairn_simulation_destroy(world->next.sim);
@@ -65,6 +67,7 @@ static cairn_command_status run_entry(cairn_world *world, uint32_t index, cairn_
     const cairn_command_status status = cairn_command_run(command, &call);
     *budget = call.budget;
     const bool refused = status == CAIRN_COMMAND_REFUSED;
+    cairn_journal_recorder_note_script(world->recorder);
     if (refused) {
         cairn_fault_add_step(&error, "script[%u]", index);
     }
@@ -77,14 +80,17 @@ static cairn_command_status run_entry(cairn_world *world, uint32_t index, cairn_
     return status;
 }
 
-/* An unfinished entry holds back the rest until the next step. */
+/* An unfinished entry holds back the rest until the next step. So does a second new epoch, or a
+ * `restore` of a slot that was saved in the same tick would never end. */
 static void run_script(cairn_world *world)
 {
     cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
     if (world->scene.is_from_client) {
         budget.limit = world->config.limits.command_work;
     }
-    while (cairn_script_schedule_is_due(&world->schedule,
+    uint32_t new_epochs = 0;
+    while (new_epochs < 2 &&
+           cairn_script_schedule_is_due(&world->schedule,
                                         (double)world->sim->tick / world->config.tick_rate)) {
         const uint64_t epoch = world->epoch;
         if (run_entry(world, world->schedule.items[0].entry, &budget) == CAIRN_COMMAND_UNFINISHED) {
@@ -92,6 +98,8 @@ static void run_script(cairn_world *world)
         }
         if (world->epoch == epoch) {
             cairn_script_schedule_advance(&world->schedule, &world->scene.script);
+        } else {
+            new_epochs++;
         }
     }
 }
@@ -103,13 +111,14 @@ static void sweep_abandoned(cairn_world *world)
     }
 }
 
-static void advance(cairn_world *world)
+static void advance(cairn_world *world, cairn_entry_kind kind)
 {
     cairn_avatars_before_step(world);
     cairn_simulation_step(world->sim, 1 / world->config.tick_rate);
     cairn_avatars_after_step(world);
     cairn_history_record(&world->history, world->sim, world->paused);
     const cairn_physics_stats stats = cairn_physics_get_stats(world->sim->physics);
+    cairn_journal_recorder_add_step(world->recorder, kind, &stats);
     world->farthest.metres += stats.farthest_move;
     if (stats.farthest_move > world->farthest_step) {
         world->farthest_step = stats.farthest_move;
@@ -124,6 +133,7 @@ static bool may_step(const cairn_world *world)
 
 bool cairn_world_step(cairn_world *world)
 {
+    const bool has_work = may_step(world) || world->abandoned.count > 0;
     world->host_ticks++;
     sweep_abandoned(world);
     if (may_step(world)) {
@@ -131,10 +141,13 @@ bool cairn_world_step(cairn_world *world)
     }
     if (!may_step(world)) {
         cairn_history_record(&world->history, world->sim, true);
+        if (has_work) {
+            cairn_journal_recorder_add_paused_step(world->recorder);
+        }
         return false;
     }
     world->granted_steps -= world->granted_steps > 0;
-    advance(world);
+    advance(world, CAIRN_ENTRY_STEPS);
     return true;
 }
 
@@ -142,7 +155,7 @@ void cairn_world_force_step(cairn_world *world)
 {
     sweep_abandoned(world);
     run_script(world);
-    advance(world);
+    advance(world, CAIRN_ENTRY_FORCED_STEPS);
 }
 
 uint64_t cairn_world_quiet_ticks(const cairn_world *world)
@@ -180,12 +193,41 @@ cairn_world_move cairn_world_take_farthest_move(cairn_world *world)
 
 /* ---- Clients ---- */
 
+/* A `step` is recorded as its commands and its steps, so a replay need not know how it was sliced.
+ */
+static void record(cairn_world *world, cairn_caller caller, const cairn_op *op, cairn_fields in)
+{
+    if (op->takes_commands && !op->view_only) {
+        cairn_journal_recorder_add_batch(world->recorder, caller, cairn_field(in, "commands"));
+    } else {
+        cairn_journal_recorder_add_command(world->recorder, caller, in.map);
+    }
+}
+
+static cairn_command_status carry_out(const cairn_command *command, cairn_fields in,
+                                      cairn_call *call)
+{
+    const cairn_command_status status = cairn_command_run(command, call);
+    if (status != CAIRN_COMMAND_REFUSED && call->needs_record) {
+        record(call->world, (cairn_caller){call->client, call->has_control, call->sight},
+               command->op, in);
+    }
+    if (call->takes_step) {
+        cairn_world_force_step(call->world);
+    }
+    if (status == CAIRN_COMMAND_DONE && command->op->conclude) {
+        command->op->conclude(command->arguments, call);
+    }
+    return status;
+}
+
 cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller caller,
                                           const msgpack_object *command, cairn_buffer *result)
 {
     cairn_command_outcome outcome = {.status = CAIRN_COMMAND_REFUSED};
     cairn_world_player *player =
         caller.can_command ? NULL : cairn_roster_by_client(&world->roster, caller.client);
+    const cairn_world_client *entry = cairn_world_clients_find(&world->clients, caller.client);
     cairn_call call = {.world = world,
                        .client = caller.client,
                        .has_control = caller.can_command,
@@ -198,6 +240,7 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
                                          NULL,
                                          &call.budget,
                                          .from_client = true,
+                                         .is_continuation = entry && entry->steps_left > 0,
                                          .default_owner =
                                              player ? cairn_player_name(player) : (cairn_text){0}};
     const cairn_fields in = {command, &outcome.error};
@@ -205,12 +248,11 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
     cairn_sight sight = caller.sight ? *caller.sight : (cairn_sight){CAIRN_ALL_LAYERS};
     call.sight = &sight;
     if ((caller.can_command || cairn_command_check_rights(in, player)) &&
-        cairn_sight_narrow(&sight, cairn_field(in, "sight"), in.error) &&
+        (world->is_replaying || cairn_sight_narrow(&sight, cairn_field(in, "sight"), in.error)) &&
         cairn_command_read(&parsed, in, CAIRN_FROM_WIRE, &context)) {
-        outcome.status = cairn_command_run(&parsed, &call);
-    }
-    if (call.takes_step) {
-        cairn_world_force_step(world);
+        outcome.status = carry_out(&parsed, in, &call);
+        outcome.is_lockstep =
+            outcome.status != CAIRN_COMMAND_REFUSED && world->paused && parsed.op->is_lockstep;
     }
     if (outcome.status == CAIRN_COMMAND_REFUSED) {
         cairn_fault_finish(&outcome.error, parsed.op ? parsed.op->name : "the command");
@@ -223,15 +265,19 @@ cairn_command_outcome cairn_world_execute(cairn_world *world, cairn_caller calle
 
 void cairn_world_client_left(cairn_world *world, cairn_id client)
 {
+    cairn_journal_recorder_add_departure(world->recorder, client);
     cairn_membership_end(world, client);
     cairn_world_client *entry = cairn_world_clients_find(&world->clients, client);
     if (!entry) {
         return;
     }
+    bool had_transients = false;
     for (uint32_t i = 0; i < entry->transients.count; i++) {
-        cairn_array_push(&world->abandoned, entry->transients.items[i]);
+        if (cairn_simulation_body_by_id(world->sim, entry->transients.items[i])) {
+            cairn_array_push(&world->abandoned, entry->transients.items[i]);
+            had_transients = true;
+        }
     }
-    const bool had_transients = entry->transients.count > 0;
     cairn_world_clients_close(&world->clients, entry);
     cairn_event_bus_remove(&world->events, client);
     cairn_event_bus_remove(&world->message_events, client);

@@ -31,6 +31,7 @@ typedef struct cairn_world_config {
     double tick_rate; /* Hz */
     uint32_t threads; /* that step the world, the caller's included */
     bool no_sleep;    /* overrides the scene */
+    bool paused;      /* at first, unless a checkpoint says */
     uint64_t epoch;   /* the first one. Must differ from run to run: pass Unix time in ms */
     cairn_world_limits limits;
     double history; /* seconds by which a query can be rewound */
@@ -107,7 +108,8 @@ typedef enum cairn_command_status {
 
 typedef struct cairn_command_outcome {
     cairn_command_status status;
-    cairn_work work; /* of this call, refused or not */
+    cairn_work work;  /* of this call, refused or not */
+    bool is_lockstep; /* `step`, `save` or `restore`, done in a paused world */
     cairn_error error;
     /* With the code `limit`: the flag that sets it, such as "max-bodies", or "fixed" if none does.
      * Static. Otherwise NULL. */
@@ -181,7 +183,9 @@ typedef struct cairn_world_figures {
     uint32_t asleep; /* likewise */
     uint32_t joints;
     uint32_t subscribers;
-    uint32_t players;     /* that are connected */
+    uint32_t players; /* that are connected */
+    uint32_t slots;
+    uint64_t saved_bytes; /* in the slots */
     uint64_t events_lost; /* since the start, over all subscribers */
     uint64_t crowded;     /* since the start: times that a body waited a step for new contacts */
     uint64_t throttled;   /* since the start: steps that reached the limit on solver work */

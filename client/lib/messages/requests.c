@@ -85,15 +85,17 @@ static bool make_storage(cairn_requests *requests, request *item, size_t size)
     return item->storage != NULL;
 }
 
-static void read_typed_result(request *item)
+/* `tree` is the same result, in which a key is found without a walk over a long one. */
+static void read_typed_result(request *item, const msgpack_object *tree)
 {
     const cairn_client_value result = item->reply.result;
-    if (cairn_client_value_bool(cairn_client_value_get(result, "hit"), false)) {
+    bool is_hit = false;
+    if (cairn_value_to_bool(cairn_value_find(tree, "hit"), &is_hit) && is_hit) {
         item->typed.hit = (cairn_client_hit){
             cairn_encoded_unsigned(result, "body"), cairn_encoded_vector(result, "point"),
             cairn_encoded_vector(result, "normal"), cairn_encoded_number(result, "distance")};
         item->reply.hit = &item->typed.hit;
-    } else if (cairn_encoded_has(result, "position") && !cairn_encoded_has(result, "shape")) {
+    } else if (cairn_value_find(tree, "position") && !cairn_value_find(tree, "shape")) {
         item->typed.motion = (cairn_client_motion){
             cairn_encoded_unsigned(result, "id"),
             cairn_encoded_vector(result, "position"),
@@ -102,7 +104,7 @@ static void read_typed_result(request *item)
             cairn_encoded_vector(result, "angular_velocity"),
             cairn_client_value_bool(cairn_client_value_get(result, "asleep"), false)};
         item->reply.motion = &item->typed.motion;
-    } else if (cairn_encoded_has(result, "tick") && cairn_encoded_has(result, "awake")) {
+    } else if (cairn_value_find(tree, "tick") && cairn_value_find(tree, "awake")) {
         item->typed.status =
             (cairn_client_world_status){cairn_encoded_unsigned(result, "tick"),
                                         cairn_encoded_unsigned(result, "bodies"),
@@ -168,7 +170,7 @@ static void keep_reply(cairn_requests *requests, request *item, const cairn_repl
     reply->code = read->ok ? CAIRN_CLIENT_OK : refusal_code(reply->encoded);
     if (read->ok) {
         reply->result = cairn_client_value_get(reply->encoded, "result");
-        read_typed_result(item);
+        read_typed_result(item, read->result);
     }
 }
 

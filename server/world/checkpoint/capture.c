@@ -1,7 +1,7 @@
-/* Writes the map of a checkpoint. restore.c reads it, key for key. */
+/* Writes the map of a checkpoint. The restore files read it, key for key. */
 #include "server/world/checkpoint/format.h"
 
-#include "server/world/players/avatars.h"
+#include "server/world/state.h"
 
 /* Gives each distinct pointer an index, in order of first use. */
 typedef struct intern_table {
@@ -91,6 +91,7 @@ static void write_forces(cairn_buffer *out, const cairn_simulation *sim)
         const cairn_timed_force *timed = &sim->forces.items[i];
         cairn_map_builder map = cairn_map_open(out);
         cairn_write_bool(cairn_map_key(&map, "scripted"), timed->client == CAIRN_SCRIPT_CLIENT);
+        cairn_write_uint(cairn_map_key(&map, "client"), timed->client);
         cairn_write_uint(cairn_map_key(&map, "body"), timed->body);
         cairn_write_vec3(cairn_map_key(&map, "force"), timed->force);
         cairn_write_vec3(cairn_map_key(&map, "torque"), timed->torque);
@@ -120,22 +121,9 @@ static void write_grabs(cairn_buffer *out, const cairn_simulation *sim)
         const cairn_grab *grab = &sim->grabs.items[i];
         cairn_map_builder map = cairn_map_open(out);
         cairn_write_bool(cairn_map_key(&map, "scripted"), grab->client == CAIRN_SCRIPT_CLIENT);
+        cairn_write_uint(cairn_map_key(&map, "client"), grab->client);
         cairn_write_uint(cairn_map_key(&map, "slot"), grab->joint.slot);
         cairn_map_close(&map);
-    }
-}
-
-/* The ids of the bodies that connected players steer, with 0 for none. They stop at a restore. */
-static void write_steered(cairn_buffer *out, const cairn_world *world)
-{
-    cairn_write_array(out, 2 * world->roster.present);
-    for (uint32_t i = 0; i < world->roster.players.count; i++) {
-        const cairn_world_player *player = &world->roster.players.items[i];
-        const cairn_simulation_body *avatar = cairn_avatar_of(world, player);
-        if (player->client != CAIRN_NO_ID) {
-            cairn_write_uint(out, avatar ? avatar->id : CAIRN_NO_ID);
-            cairn_write_uint(out, player->steered);
-        }
     }
 }
 
@@ -163,34 +151,122 @@ static void write_scene(cairn_map_builder *map, const cairn_scene *scene)
     }
 }
 
-cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_checkpoint_kind kind)
+static void write_ids(cairn_buffer *out, const cairn_id *ids, uint32_t count)
+{
+    cairn_write_array(out, count);
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_write_uint(out, ids[i]);
+    }
+}
+
+static void write_players(cairn_buffer *out, const cairn_roster *roster)
+{
+    cairn_write_array(out, roster->players.count);
+    for (uint32_t i = 0; i < roster->players.count; i++) {
+        const cairn_world_player *player = &roster->players.items[i];
+        cairn_map_builder map = cairn_map_open(out);
+        cairn_map_put_name(&map, "name", cairn_player_name(player));
+        cairn_write_uint(cairn_map_key(&map, "client"), player->client);
+        cairn_write_uint(cairn_map_key(&map, "steered"), player->steered);
+        cairn_write_uint(cairn_map_key(&map, "expires"), player->expires);
+        cairn_write_uint(cairn_map_key(&map, "grants"), player->grants);
+        cairn_map_close(&map);
+    }
+}
+
+static void write_clients(cairn_buffer *out, const cairn_world_clients *clients)
+{
+    cairn_write_array(out, clients->list.count);
+    for (uint32_t i = 0; i < clients->list.count; i++) {
+        const cairn_world_client *entry = &clients->list.items[i];
+        cairn_map_builder map = cairn_map_open(out);
+        cairn_write_uint(cairn_map_key(&map, "client"), entry->client);
+        write_ids(cairn_map_key(&map, "transients"), entry->transients.items,
+                  entry->transients.count);
+        cairn_map_close(&map);
+    }
+}
+
+/* The keys that a slot holds too. The engine's snapshot must follow the map. */
+static void write_simulation(cairn_map_builder *map, const cairn_world *world)
 {
     const cairn_simulation *sim = world->sim;
+    cairn_write_real(cairn_map_key(map, "tick_rate"), world->config.tick_rate);
+    cairn_write_uint(cairn_map_key(map, "tick"), sim->tick);
+    cairn_write_uint(cairn_map_key(map, "granted_steps"), world->granted_steps);
+    cairn_write_uint(cairn_map_key(map, "last_body"), sim->last_body);
+    cairn_write_uint(cairn_map_key(map, "last_joint"), sim->last_joint);
+    cairn_write_uint(cairn_map_key(map, "spawns"), world->roster.spawns);
+    write_schedule(cairn_map_key(map, "schedule"), &world->schedule);
+    write_bodies(map, sim);
+    write_joints(cairn_map_key(map, "joints"), sim);
+    write_forces(cairn_map_key(map, "pushes"), sim);
+    write_moves(cairn_map_key(map, "moves"), sim);
+    write_grabs(cairn_map_key(map, "grabs"), sim);
+    write_players(cairn_map_key(map, "players"), &world->roster);
+    write_clients(cairn_map_key(map, "clients"), &world->clients);
+    write_ids(cairn_map_key(map, "abandoned"), world->abandoned.items, world->abandoned.count);
+}
+
+static void finish(const cairn_map_builder *map, const cairn_world *world)
+{
+    cairn_map_close(map);
+    cairn_physics_save(world->sim->physics, map->out);
+    if (map->out->failed) {
+        cairn_out_of_memory();
+    }
+}
+
+cairn_buffer cairn_checkpoint_capture_slot(const cairn_world *world)
+{
+    cairn_buffer payload = {0};
+    cairn_map_builder map = cairn_map_open(&payload);
+    write_simulation(&map, world);
+    finish(&map, world);
+    return payload;
+}
+
+static void write_joined(cairn_buffer *out, const cairn_roster *roster)
+{
+    cairn_write_array(out, roster->clients.count);
+    for (uint32_t i = 0, cursor = 0; i < roster->clients.count; i++) {
+        cairn_write_uint(out, cairn_index_map_next_key(&roster->clients, &cursor));
+    }
+}
+
+/* A flat list, of a name and a payload for each. The script will not save them again. */
+static void write_scripted_slots(cairn_buffer *out, const cairn_slots *slots)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < slots->list.count; i++) {
+        count += slots->list.items[i].is_scripted;
+    }
+    cairn_write_array(out, 2 * count);
+    for (uint32_t i = 0; i < slots->list.count; i++) {
+        const cairn_slot *slot = &slots->list.items[i];
+        if (slot->is_scripted) {
+            cairn_write_text(out, cairn_slot_name(slot));
+            cairn_write_binary(out, cairn_buffer_bytes(&slot->payload));
+        }
+    }
+}
+
+cairn_checkpoint *cairn_checkpoint_capture(const cairn_world *world, cairn_checkpoint_kind kind)
+{
     cairn_checkpoint *checkpoint = cairn_allocate(1, sizeof *checkpoint);
     checkpoint->kind = kind;
     cairn_map_builder map = cairn_map_open(&checkpoint->payload);
+    cairn_write_uint(cairn_map_key(&map, "mark"), world->mark);
     cairn_write_uint(cairn_map_key(&map, "epoch"), world->epoch);
-    cairn_write_real(cairn_map_key(&map, "tick_rate"), world->config.tick_rate);
-    cairn_write_uint(cairn_map_key(&map, "tick"), sim->tick);
     cairn_write_bool(cairn_map_key(&map, "paused"), world->paused);
-    cairn_write_uint(cairn_map_key(&map, "granted_steps"), world->granted_steps);
-    cairn_write_uint(cairn_map_key(&map, "last_body"), sim->last_body);
-    cairn_write_uint(cairn_map_key(&map, "last_joint"), sim->last_joint);
-    cairn_write_uint(cairn_map_key(&map, "joints_revision"), sim->joints_revision);
-    cairn_write_uint(cairn_map_key(&map, "spawns"), world->roster.spawns);
-    write_steered(cairn_map_key(&map, "steered"), world);
+    cairn_write_uint(cairn_map_key(&map, "joints_revision"), world->sim->joints_revision);
+    cairn_write_uint(cairn_map_key(&map, "reset_slices"), world->next.sim ? world->next_slices : 0);
+    cairn_write_uint(cairn_map_key(&map, "reset_client"), world->next_builder);
+    write_joined(cairn_map_key(&map, "joined"), &world->roster);
+    write_scripted_slots(cairn_map_key(&map, "slots"), &world->slots);
     write_scene(&map, &world->scene);
-    write_schedule(cairn_map_key(&map, "schedule"), &world->schedule);
-    write_bodies(&map, sim);
-    write_joints(cairn_map_key(&map, "joints"), sim);
-    write_forces(cairn_map_key(&map, "pushes"), sim);
-    write_moves(cairn_map_key(&map, "moves"), sim);
-    write_grabs(cairn_map_key(&map, "grabs"), sim);
-    cairn_map_close(&map);
-    cairn_physics_save(sim->physics, &checkpoint->payload);
-    if (checkpoint->payload.failed) {
-        cairn_out_of_memory();
-    }
+    write_simulation(&map, world);
+    finish(&map, world);
     return checkpoint;
 }
 

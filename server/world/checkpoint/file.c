@@ -24,22 +24,6 @@ enum {
     CHECKSUM_SIZE = 8,
 };
 
-static void put_integer(uint8_t *bytes, size_t size, uint64_t value)
-{
-    for (size_t i = size; i-- > 0; value >>= 8) {
-        bytes[i] = (uint8_t)value;
-    }
-}
-
-static uint64_t get_integer(const uint8_t *bytes, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++) {
-        value = value << 8 | bytes[i];
-    }
-    return value;
-}
-
 static uint64_t checksum_of(const uint8_t *header, cairn_bytes payload)
 {
     return cairn_hash_bytes(cairn_hash_bytes(0, header, HEADER_SIZE), payload.data, payload.size);
@@ -59,7 +43,7 @@ bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_bytes *payload, cairn_error
     if (file.size < HEADER_SIZE + CHECKSUM_SIZE) {
         return cairn_refuse(error, "the checkpoint is damaged: it is cut short");
     }
-    const uint64_t version = get_integer(file.data + VERSION_OFFSET, 4);
+    const uint64_t version = cairn_get_big_endian(file.data + VERSION_OFFSET, 4);
     if (version > CAIRN_CHECKPOINT_VERSION) {
         return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
                           "the checkpoint has version %" PRIu64
@@ -67,44 +51,52 @@ bool cairn_checkpoint_unwrap(cairn_bytes file, cairn_bytes *payload, cairn_error
                           version, CAIRN_CHECKPOINT_VERSION);
     }
     *payload = payload_of(file);
-    const uint64_t size = get_integer(file.data + SIZE_OFFSET, 8);
+    const uint64_t size = cairn_get_big_endian(file.data + SIZE_OFFSET, 8);
     if (size != payload->size) {
         return cairn_refuse(error, "the checkpoint is damaged: it holds %zu bytes of %" PRIu64,
                             payload->size, size);
     }
-    return get_integer(payload->data + size, CHECKSUM_SIZE) == checksum_of(file.data, *payload) ||
+    return cairn_get_big_endian(payload->data + size, CHECKSUM_SIZE) ==
+               checksum_of(file.data, *payload) ||
            cairn_refuse(error, "the checkpoint is damaged: its checksum does not match");
 }
 
-/* Tells a file from its copies, whose epoch another run may have continued: a hash of its inode
- * number and creation time, which survive a rename, a chown and a reboot. It is 0, which matches
- * nothing, for a file with a second hard link or no known creation time. It is never 1, with which
- * release 0.1.0 marked a final checkpoint and so its copies too. */
-static uint32_t stamp_of(const char *path)
+cairn_file_id cairn_file_identity(const char *path)
 {
-    struct statx status;
-    if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_NLINK | STATX_BTIME, &status) != 0 ||
-        !(status.stx_mask & STATX_BTIME) || status.stx_nlink != 1) {
-        return 0;
-    }
-    const uint64_t hash =
-        cairn_hash_word(cairn_hash_mix(status.stx_ino), (uint64_t)status.stx_btime.tv_sec);
-    return (uint32_t)cairn_hash_word(hash, status.stx_btime.tv_nsec) | 2;
+    struct statx status = {0};
+    statx(AT_FDCWD, path, 0, STATX_INO | STATX_NLINK | STATX_BTIME, &status);
+    const bool has_birth = status.stx_mask & STATX_BTIME;
+    const struct statx_timestamp birth = has_birth ? status.stx_btime : (struct statx_timestamp){0};
+    const uint64_t hash = cairn_hash_word(cairn_hash_mix(status.stx_ino), (uint64_t)birth.tv_sec);
+    return (cairn_file_id){cairn_hash_word(hash, birth.tv_nsec),
+                           has_birth && status.stx_nlink == 1};
 }
 
-/* On failure errno has the cause. */
+/* Tells a file from its copies, whose epoch another run may have continued. It is 0, which matches
+ * nothing, unless that is certain. It is never 1, with which release 0.1.0 marked a final
+ * checkpoint and so its copies too. */
+static uint32_t stamp_of(const char *path)
+{
+    const cairn_file_id identity = cairn_file_identity(path);
+    return identity.is_certain ? (uint32_t)identity.hash | 2 : 0;
+}
+
+/* A new file, since a server that lost the world may still have the old one open. On failure errno
+ * has the cause. */
 static bool write_synced(const char *path, cairn_checkpoint_kind kind, cairn_bytes payload)
 {
-    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    unlink(path);
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0) {
         return false;
     }
     uint8_t header[HEADER_SIZE] = MAGIC;
     uint8_t checksum[CHECKSUM_SIZE];
-    put_integer(header + VERSION_OFFSET, 4, CAIRN_CHECKPOINT_VERSION);
-    put_integer(header + STAMP_OFFSET, 4, kind == CAIRN_CHECKPOINT_FINAL ? stamp_of(path) : 0);
-    put_integer(header + SIZE_OFFSET, 8, payload.size);
-    put_integer(checksum, sizeof checksum, checksum_of(header, payload));
+    cairn_put_big_endian(header + VERSION_OFFSET, 4, CAIRN_CHECKPOINT_VERSION);
+    cairn_put_big_endian(header + STAMP_OFFSET, 4,
+                         kind == CAIRN_CHECKPOINT_FINAL ? stamp_of(path) : 0);
+    cairn_put_big_endian(header + SIZE_OFFSET, 8, payload.size);
+    cairn_put_big_endian(checksum, sizeof checksum, checksum_of(header, payload));
     const bool written = cairn_write_all(file, header, sizeof header) &&
                          cairn_write_all(file, payload.data, payload.size) &&
                          cairn_write_all(file, checksum, sizeof checksum) && fsync(file) == 0;
@@ -152,10 +144,8 @@ bool cairn_checkpoint_may_replace(const char *path, cairn_error *error)
                       "%s: it is not a checkpoint, so it will not be replaced", path);
 }
 
-bool cairn_checkpoint_claim_epoch(const char *path, cairn_bytes file)
+bool cairn_checkpoint_is_last(const char *path, cairn_bytes file)
 {
-    cairn_error ignored;
-    const uint64_t stamp = get_integer(file.data + STAMP_OFFSET, 4);
-    return stamp != 0 && stamp == stamp_of(path) &&
-           replace_file(path, CAIRN_CHECKPOINT_RUNNING, payload_of(file), &ignored);
+    const uint64_t stamp = cairn_get_big_endian(file.data + STAMP_OFFSET, 4);
+    return stamp != 0 && stamp == stamp_of(path);
 }

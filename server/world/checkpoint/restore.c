@@ -1,433 +1,133 @@
-/* Reads the map that capture.c writes. A checksum shows only that a file is as it was written, so
- * everything is checked again. */
-#include "server/world/checkpoint/format.h"
+/* Makes a world from a checkpoint: reads what capture.c writes beyond the simulation. */
+#include "server/world/checkpoint/restore.h"
 
 #include "common/os/file.h"
-#include "proto/value/document.h"
-#include "server/world/characters.h"
-#include "server/world/state.h"
 
-/* Ticks, ids and epochs stay exact in a double, which some clients use for every number. */
-#define MAX_COUNTER ((uint64_t)1 << 53)
-/* Bytes: many times the largest world that the limits allow. */
-#define MAX_FILE_SIZE (SIZE_MAX > UINT32_MAX ? (size_t)16 << 30 : SIZE_MAX / 2)
-
-typedef struct restore_context {
-    cairn_world *world;
-    cairn_fields in;
-    CAIRN_ARRAY(cairn_shared_shape *) shapes;    /* owned */
-    CAIRN_ARRAY(cairn_metadata *) metadata_list; /* owned */
-    CAIRN_ARRAY(cairn_identity) identities;
-    cairn_index_map identities_by_id;
-    cairn_index_map joint_handles_by_id;  /* into `joint_handles` */
-    cairn_index_map grab_handles_by_slot; /* likewise; the key is slot + 1, since 0 is no key */
-    CAIRN_ARRAY(cairn_joint_handle) joint_handles;
-} restore_context;
-
-static bool refuse_inconsistent(const restore_context *job, const char *key)
+static bool restore_scene(cairn_world *world, cairn_fields in)
 {
-    return cairn_refuse(job->in.error, "%s: do not fit the rest", key);
-}
-
-static bool to_binary(const msgpack_object *value, cairn_bytes *bytes)
-{
-    if (!cairn_value_is(value, MSGPACK_OBJECT_BIN) || value->via.bin.size == 0) {
-        return false;
-    }
-    *bytes = (cairn_bytes){(const uint8_t *)value->via.bin.ptr, value->via.bin.size};
-    return true;
-}
-
-static bool item_below(const msgpack_object *list, uint32_t index, uint64_t bound, uint64_t *item)
-{
-    return cairn_value_to_uint(cairn_value_at(list, index), item) && *item < bound;
-}
-
-static bool restore_scene(restore_context *job)
-{
-    cairn_scene *scene = &job->world->scene;
-    const msgpack_object *files = cairn_field(job->in, "files");
+    cairn_scene *scene = &world->scene;
+    const msgpack_object *files = cairn_field(in, "files");
     cairn_bytes name;
     cairn_bytes content;
     for (uint32_t i = 0; i < cairn_value_length(files); i += 2) {
-        if (!to_binary(cairn_value_at(files, i), &name) ||
-            !to_binary(cairn_value_at(files, i + 1), &content)) {
-            return refuse_inconsistent(job, "files");
+        if (!cairn_saved_bytes(cairn_value_at(files, i), &name) ||
+            !cairn_saved_bytes(cairn_value_at(files, i + 1), &content)) {
+            return cairn_refuse(in.error, "files: do not fit the rest");
         }
         cairn_assets_add(&scene->assets, (cairn_text){(const char *)name.data, name.size}, content);
     }
-    if (!to_binary(cairn_field(job->in, "scene"), &content)) {
-        return cairn_refuse(job->in.error, "scene: missing");
+    if (!cairn_saved_bytes(cairn_field(in, "scene"), &content)) {
+        return cairn_refuse(in.error, "scene: missing");
     }
-    if (!cairn_read_bool(job->in, "from_client", &scene->is_from_client)) {
+    if (!cairn_read_bool(in, "from_client", &scene->is_from_client)) {
         return false;
     }
     cairn_buffer_append(&scene->source, content.data, content.size);
     cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
-    const cairn_parse_context context = cairn_world_parse_context(job->world, &budget);
-    return cairn_scene_read(scene, &context, job->in.error) ||
-           cairn_fault_within(job->in.error, "scene");
+    const cairn_parse_context context = cairn_world_parse_context(world, &budget);
+    return cairn_scene_read(scene, &context, in.error) || cairn_fault_within(in.error, "scene");
 }
 
-static bool restore_metadata(restore_context *job, cairn_fields in,
-                             const cairn_parse_context *context)
+static bool restore_epoch(cairn_world *world, cairn_fields in)
 {
-    uint64_t shape = 0;
-    if (!cairn_fields_check(in,
-                            (cairn_keys){"form", "name owner layers color data transient", NULL}) ||
-        !cairn_read_whole(in, "form", 0, UINT32_MAX, &shape) ||
-        (shape >= job->shapes.count && !refuse_inconsistent(job, "forms"))) {
-        return false;
-    }
-    cairn_metadata *metadata = cairn_metadata_read(in, context);
-    if (metadata) {
-        metadata->shape = cairn_shared_shape_retain(job->shapes.items[shape]);
-        cairn_array_push(&job->metadata_list, metadata);
-    }
-    return metadata != NULL;
-}
-
-static bool restore_metadata_list(restore_context *job)
-{
-    cairn_work_budget budget = CAIRN_UNLIMITED_BUDGET;
-    const cairn_parse_context context = {&job->world->config.limits, &job->world->shape_cache, NULL,
-                                         &budget, .from_client = false};
-    const cairn_fields shapes = cairn_fields_at(job->in, "forms");
-    const cairn_fields metadata_list = cairn_fields_at(job->in, "labels");
-    for (uint32_t i = 0; i < cairn_value_length(shapes.map); i++) {
-        cairn_shared_shape *shape = cairn_shared_shape_read(cairn_fields_item(shapes, i), &context);
-        if (!shape) {
-            return cairn_fault_within(shapes.error, "forms[%u]", i);
-        }
-        cairn_array_push(&job->shapes, shape);
-    }
-    for (uint32_t i = 0; i < cairn_value_length(metadata_list.map); i++) {
-        if (!restore_metadata(job, cairn_fields_item(metadata_list, i), &context)) {
-            return cairn_fault_within(metadata_list.error, "labels[%u]", i);
-        }
-    }
-    return true;
-}
-
-static bool restore_identities(restore_context *job)
-{
-    const msgpack_object *list = cairn_field(job->in, "bodies");
-    for (uint32_t i = 0; i < cairn_value_length(list); i += 3) {
-        uint64_t id = 0;
-        uint64_t metadata = 0;
-        uint64_t number = 0;
-        if (!item_below(list, i, MAX_COUNTER, &id) || id == CAIRN_NO_ID ||
-            !item_below(list, i + 1, job->metadata_list.count, &metadata) ||
-            !item_below(list, i + 2, (uint64_t)UINT32_MAX + 1, &number)) {
-            return refuse_inconsistent(job, "bodies");
-        }
-        cairn_index_map_put(&job->identities_by_id, id, job->identities.count);
-        cairn_array_push(&job->identities,
-                         (cairn_identity){job->metadata_list.items[metadata], (uint32_t)number});
-    }
-    return true;
-}
-
-static cairn_shape *find_shape(void *context, uint64_t id)
-{
-    const restore_context *job = context;
-    const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
-    return index != CAIRN_NO_INDEX ? job->identities.items[index].metadata->shape->geometry : NULL;
-}
-
-static bool restore_simulation(restore_context *job, cairn_bytes snapshot)
-{
-    cairn_world *world = job->world;
-    cairn_physics *physics =
-        cairn_physics_load(snapshot, cairn_world_machine(world), find_shape, job, job->in.error);
-    if (!physics) {
-        return false;
-    }
-    cairn_simulation *sim = cairn_simulation_create(physics, world->scene.settings.bounds);
-    cairn_world_install_simulation(world, sim);
-    return cairn_read_whole(job->in, "tick", 0, MAX_COUNTER, &sim->tick) &&
-           cairn_read_whole(job->in, "spawns", 0, MAX_COUNTER, &world->roster.spawns) &&
-           cairn_read_whole(job->in, "last_body", 0, MAX_COUNTER, &sim->last_body) &&
-           cairn_read_whole(job->in, "last_joint", 0, MAX_COUNTER, &sim->last_joint);
-}
-
-static bool restore_bodies(restore_context *job)
-{
-    cairn_simulation *sim = job->world->sim;
-    for (cairn_body_handle body = {0}; cairn_physics_next_body(sim->physics, &body);) {
-        const cairn_id id = cairn_body_get_properties(sim->physics, body).tag;
-        const uint32_t index = cairn_index_map_get(&job->identities_by_id, id);
-        if (index == CAIRN_NO_INDEX || id > sim->last_body ||
-            cairn_simulation_body_by_id(sim, id) ||
-            cairn_simulation_body_by_name(sim, cairn_identity_key(job->identities.items[index]))) {
-            return refuse_inconsistent(job, "bodies");
-        }
-        cairn_simulation_adopt_body(sim, body, id, job->identities.items[index]);
-    }
-    return sim->bodies_by_id.count == job->identities.count || refuse_inconsistent(job, "bodies");
-}
-
-static void list_joint_handles(restore_context *job)
-{
-    const cairn_physics *physics = job->world->sim->physics;
-    for (cairn_joint_handle joint = {0}; cairn_physics_next_joint(physics, &joint);) {
-        const cairn_joint_def def = cairn_joint_get_def(physics, joint);
-        if (def.type != CAIRN_JOINT_GRAB && def.tag != CAIRN_NO_ID) {
-            cairn_index_map_put(&job->joint_handles_by_id, def.tag, job->joint_handles.count);
-        } else if (def.type == CAIRN_JOINT_GRAB && def.tag == CAIRN_NO_ID) {
-            cairn_index_map_put(&job->grab_handles_by_slot, (uint64_t)joint.slot + 1,
-                                job->joint_handles.count);
-        }
-        cairn_array_push(&job->joint_handles, joint);
-    }
-}
-
-/* Removes the handle from `map`, so that two entries cannot name one joint. */
-static bool claim_handle(restore_context *job, cairn_index_map *map, uint64_t key,
-                         cairn_joint_handle *handle)
-{
-    const uint32_t index = cairn_index_map_get(map, key);
-    if (index == CAIRN_NO_INDEX) {
-        return refuse_inconsistent(job, "joints");
-    }
-    cairn_index_map_remove(map, key);
-    *handle = job->joint_handles.items[index];
-    return true;
-}
-
-static bool restore_joints(restore_context *job)
-{
-    cairn_simulation *sim = job->world->sim;
-    const cairn_fields list = cairn_fields_at(job->in, "joints");
-    cairn_id previous = CAIRN_NO_ID;
-    list_joint_handles(job);
-    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
-        const cairn_fields in = cairn_fields_item(list, i);
-        cairn_id id = CAIRN_NO_ID;
-        cairn_text name = {0};
-        cairn_joint_handle handle;
-        if (!cairn_read_whole(in, "id", previous + 1, sim->last_joint, &id) ||
-            !cairn_read_name(in, "name", &name) ||
-            !claim_handle(job, &job->joint_handles_by_id, id, &handle) ||
-            (cairn_simulation_joint_by_name(sim, cairn_name_key(name)) &&
-             !refuse_inconsistent(job, "name"))) {
-            return cairn_fault_within(in.error, "joints[%u]", i);
-        }
-        cairn_simulation_adopt_joint(sim, handle, id, name);
-        previous = id;
-    }
-    return cairn_read_whole(job->in, "joints_revision", 0, MAX_COUNTER, &sim->joints_revision);
-}
-
-/* Clients' ids mean nothing in a new process. */
-static bool read_owner(cairn_fields in, cairn_id *client)
-{
-    bool scripted = false;
-    const bool read = cairn_read_bool(in, "scripted", &scripted);
-    *client = scripted ? CAIRN_SCRIPT_CLIENT : CAIRN_NO_ID;
-    return read;
-}
-
-static bool restore_grabs(restore_context *job)
-{
-    cairn_simulation *sim = job->world->sim;
-    const cairn_fields list = cairn_fields_at(job->in, "grabs");
-    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
-        const cairn_fields in = cairn_fields_item(list, i);
-        cairn_grab grab;
-        uint64_t slot = 0;
-        if (!read_owner(in, &grab.client) || !cairn_read_whole(in, "slot", 0, UINT32_MAX, &slot) ||
-            !claim_handle(job, &job->grab_handles_by_slot, slot + 1, &grab.joint)) {
-            return cairn_fault_within(in.error, "grabs[%u]", i);
-        }
-        grab.body = cairn_simulation_joint_record(sim, grab.joint).a;
-        cairn_array_push(&sim->grabs, grab);
-    }
-    return sim->joint_count + sim->grabs.count == job->joint_handles.count ||
-           refuse_inconsistent(job, "joints");
-}
-
-static bool restore_forces(restore_context *job)
-{
-    const cairn_fields list = cairn_fields_at(job->in, "pushes");
-    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
-        const cairn_fields in = cairn_fields_item(list, i);
-        cairn_timed_force timed = {.has_point = cairn_field(in, "point") != NULL};
-        if (!read_owner(in, &timed.client) ||
-            !cairn_read_whole(in, "body", 1, MAX_COUNTER, &timed.body) ||
-            !cairn_read_vector(in, "force", &timed.force) ||
-            !cairn_read_vector(in, "torque", &timed.torque) ||
-            !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &timed.seconds) ||
-            !cairn_read_vector(in, "point", &timed.point) ||
-            (!(vec3_length(timed.point) <= 4 * CAIRN_MAX_COORDINATE) &&
-             !refuse_inconsistent(job, "point")) ||
-            !cairn_force_check(timed.force, timed.torque, in.error)) {
-            return cairn_fault_within(in.error, "pushes[%u]", i);
-        }
-        cairn_array_push(&job->world->sim->forces, timed);
-    }
-    return true;
-}
-
-static bool is_kinematic(const cairn_simulation *sim, cairn_id id)
-{
-    const cairn_simulation_body *body = cairn_simulation_body_by_id(sim, id);
-    return body && cairn_simulation_record(sim, body).def.properties.type == CAIRN_BODY_KINEMATIC;
-}
-
-static bool restore_moves(restore_context *job)
-{
-    const cairn_fields list = cairn_fields_at(job->in, "moves");
-    for (uint32_t i = 0; i < cairn_value_length(list.map); i++) {
-        const cairn_fields in = cairn_fields_item(list, i);
-        cairn_timed_move move = {.goal.rotation = CAIRN_QUAT_IDENTITY};
-        if (!cairn_read_whole(in, "body", 1, MAX_COUNTER, &move.body) ||
-            !cairn_read_point(in, "position", &move.goal.position) ||
-            !cairn_read_rotation(in, "rotation", &move.goal.rotation) ||
-            !cairn_read_real(in, "seconds", 0, CAIRN_MAX_NUMBER, &move.seconds) ||
-            (!is_kinematic(job->world->sim, move.body) && !refuse_inconsistent(job, "body"))) {
-            return cairn_fault_within(in.error, "moves[%u]", i);
-        }
-        cairn_simulation_start_move(job->world->sim, move);
-    }
-    return true;
-}
-
-/* `time` is the world's. Refuses a long overdue script entry, which bounds the catching up. */
-static bool restore_schedule(restore_context *job, double time)
-{
-    enum {
-        MAX_OVERDUE = 600 /* seconds: while a scripted export of the largest world holds it back */
-    };
-    cairn_world *world = job->world;
-    const msgpack_object *list = cairn_field(job->in, "schedule");
-    world->schedule.count = 0;
-    for (uint32_t i = 0; i < cairn_value_length(list); i += 2) {
-        uint64_t entry = 0;
-        uint64_t runs = 0;
-        if (!item_below(list, i, world->scene.script.count, &entry) ||
-            !item_below(list, i + 1, MAX_COUNTER, &runs)) {
-            return refuse_inconsistent(job, "schedule");
-        }
-        cairn_script_schedule_add(&world->schedule, &world->scene.script, (uint32_t)entry, runs);
-    }
-    return !cairn_script_schedule_is_due(&world->schedule, time - MAX_OVERDUE) ||
-           refuse_inconsistent(job, "schedule");
-}
-
-static bool restore_clock(restore_context *job)
-{
-    cairn_world *world = job->world;
     double rate = world->config.tick_rate;
-    if (!cairn_read_real(job->in, "tick_rate", CAIRN_MIN_TICK_RATE, CAIRN_MAX_TICK_RATE, &rate) ||
-        !cairn_read_whole(job->in, "epoch", 0, MAX_COUNTER, &world->epoch) ||
-        !cairn_read_whole(job->in, "granted_steps", 0, MAX_COUNTER, &world->granted_steps) ||
-        !cairn_read_bool(job->in, "paused", &world->paused)) {
+    if (!cairn_read_real(in, "tick_rate", CAIRN_MIN_TICK_RATE, CAIRN_MAX_TICK_RATE, &rate) ||
+        !cairn_read_whole(in, "epoch", 0, CAIRN_MAX_COUNTER, &world->epoch) ||
+        !cairn_read_whole(in, "joints_revision", 0, CAIRN_MAX_COUNTER,
+                          &world->sim->joints_revision) ||
+        !cairn_read_bool(in, "paused", &world->paused)) {
         return false;
     }
-    const double time = (double)world->sim->tick / rate;
     if (rate != world->config.tick_rate) {
-        world->sim->tick = (uint64_t)round(time * world->config.tick_rate);
         cairn_world_leave_epoch(world);
     }
-    return restore_schedule(job, time);
+    return true;
 }
 
-static bool stop_steered(const restore_context *job)
+static bool restore_slots(cairn_world *world, cairn_fields in)
 {
-    const msgpack_object *list = cairn_field(job->in, "steered");
-    for (uint32_t i = 0; i < cairn_value_length(list); i++) {
-        cairn_id body = CAIRN_NO_ID;
-        if (!item_below(list, i, MAX_COUNTER, &body)) {
-            return refuse_inconsistent(job, "steered");
+    const msgpack_object *list = cairn_field(in, "slots");
+    for (uint32_t i = 0; i < cairn_value_length(list); i += 2) {
+        cairn_text name;
+        cairn_bytes payload;
+        if (!cairn_value_to_text(cairn_value_at(list, i), &name) ||
+            !cairn_saved_bytes(cairn_value_at(list, i + 1), &payload)) {
+            return cairn_refuse(in.error, "slots: do not fit the rest");
         }
-        cairn_world_move_character(job->world, body, (cairn_character_input){0});
+        cairn_slots_put(&world->slots, name, payload)->is_scripted = true;
     }
     return true;
 }
 
-static void disconnect_clients(cairn_simulation *sim)
+/* Brings a reset that was under way to the same slice. */
+static bool restore_reset(cairn_world *world, cairn_fields in)
 {
-    cairn_simulation_release(sim, CAIRN_NO_ID, CAIRN_NO_ID);
-    for (uint32_t slot = 0; slot < sim->bodies.count; slot++) {
-        const cairn_simulation_body *body = &sim->bodies.items[slot];
-        if (body->id != CAIRN_NO_ID && body->metadata->transient) {
-            cairn_simulation_remove_body(sim, body->id);
-        }
+    uint64_t slices = 0;
+    bool fits = cairn_read_whole(in, "reset_slices", 0, UINT32_MAX, &slices) &&
+                cairn_read_whole(in, "reset_client", 0, UINT64_MAX, &world->next_builder);
+    for (cairn_work work = 0; fits && slices > 0; slices--) {
+        fits = cairn_world_rebuild(world, &work, in.error) == CAIRN_COMMAND_UNFINISHED ||
+               cairn_refuse(in.error, "reset_slices: do not fit the rest");
     }
-    cairn_simulation_sync(sim);
+    return fits;
 }
 
-static void free_restore_context(restore_context *job)
+cairn_world *cairn_checkpoint_restore_payload(cairn_bytes payload, cairn_restored_clients clients,
+                                              const cairn_world_config *config, cairn_error *error)
 {
-    for (uint32_t i = 0; i < job->metadata_list.count; i++) {
-        cairn_metadata_release(job->metadata_list.items[i]);
+    cairn_world *world = cairn_world_create_bare(config, error);
+    if (!world) {
+        return NULL;
     }
-    for (uint32_t i = 0; i < job->shapes.count; i++) {
-        cairn_shared_shape_release(job->shapes.items[i]);
-    }
-    cairn_array_free(&job->metadata_list);
-    cairn_array_free(&job->shapes);
-    cairn_array_free(&job->identities);
-    cairn_array_free(&job->joint_handles);
-    cairn_index_map_free(&job->identities_by_id);
-    cairn_index_map_free(&job->joint_handles_by_id);
-    cairn_index_map_free(&job->grab_handles_by_slot);
-}
-
-static bool restore_payload(cairn_world *world, cairn_bytes payload, cairn_error *error)
-{
-    cairn_bytes map;
-    cairn_document document;
-    if (!cairn_bytes_take_value(&payload, &map)) {
-        return cairn_refuse(error, "it does not begin with a map");
-    }
-    if (!cairn_document_parse(map, CAIRN_DOCUMENT_ANY_SIZE, &document, error)) {
-        return false;
-    }
-    restore_context job = {.world = world, .in = {&document.root, error}};
-    const bool restored = restore_scene(&job) && restore_metadata_list(&job) &&
-                          restore_identities(&job) && restore_simulation(&job, payload) &&
-                          restore_bodies(&job) && restore_joints(&job) && restore_grabs(&job) &&
-                          restore_forces(&job) && restore_moves(&job) && restore_clock(&job) &&
-                          stop_steered(&job);
-    free_restore_context(&job);
-    cairn_document_free(&document);
-    return restored;
-}
-
-cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config *config,
-                                      cairn_error *error)
-{
-    cairn_bytes payload;
-    cairn_world *world = cairn_checkpoint_unwrap(file, &payload, error)
-                             ? cairn_world_create_bare(config, error)
-                             : NULL;
-    if (world && !restore_payload(world, payload, error)) {
+    cairn_saved_world saved;
+    const cairn_fields in = {&saved.document.root, error};
+    const bool restored =
+        cairn_saved_world_parse(payload, &saved, error) && restore_scene(world, in) &&
+        cairn_restore_simulation(world, &saved, clients, error) && restore_epoch(world, in) &&
+        restore_slots(world, in) && (clients == CAIRN_CLIENTS_GONE || restore_reset(world, in));
+    cairn_document_free(&saved.document);
+    if (!restored) {
         /* Callers take `not_found` for a missing file, and would overwrite this one. */
         error->code = error->code == CAIRN_ERROR_NOT_FOUND ? CAIRN_ERROR_BAD_REQUEST : error->code;
         cairn_error_prefix(error, "cannot restore the checkpoint: ");
         cairn_world_destroy(world);
         return NULL;
     }
-    if (world) {
-        disconnect_clients(world->sim);
-        cairn_world_open_simulation(world);
-    }
     return world;
+}
+
+cairn_world *cairn_checkpoint_restore(cairn_bytes file, const cairn_world_config *config,
+                                      cairn_error *error)
+{
+    cairn_bytes payload;
+    return cairn_checkpoint_unwrap(file, &payload, error)
+               ? cairn_checkpoint_restore_payload(payload, CAIRN_CLIENTS_GONE, config, error)
+               : NULL;
+}
+
+uint64_t cairn_checkpoint_mark(cairn_bytes payload)
+{
+    cairn_saved_world saved;
+    cairn_error ignored;
+    uint64_t mark = 0;
+    if (cairn_saved_world_parse(payload, &saved, &ignored)) {
+        cairn_value_to_uint(cairn_value_find(&saved.document.root, "mark"), &mark);
+    }
+    cairn_document_free(&saved.document);
+    return mark;
 }
 
 cairn_world *cairn_checkpoint_resume(const char *path, const cairn_world_config *config,
                                      cairn_error *error)
 {
     cairn_buffer file = {0};
-    if (!cairn_file_read(path, MAX_FILE_SIZE, &file, error)) {
+    if (!cairn_file_read(path, CAIRN_MAX_STATE_FILE_SIZE, &file, error)) {
         return NULL;
     }
     cairn_world *world = cairn_checkpoint_restore(cairn_buffer_bytes(&file), config, error);
     if (!world) {
         cairn_error_prefix(error, "%s: ", path);
-    } else if (!cairn_checkpoint_claim_epoch(path, cairn_buffer_bytes(&file))) {
+    } else if (!cairn_checkpoint_is_last(path, cairn_buffer_bytes(&file))) {
         cairn_world_leave_epoch(world);
     }
     cairn_buffer_free(&file);

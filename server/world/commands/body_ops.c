@@ -1,8 +1,7 @@
 /* Commands that make, change, remove and describe one body. */
 #include "server/world/commands/command.h"
 
-#include "common/text/number.h"
-#include "server/world/characters.h"
+#include "server/world/commands/observation.h"
 #include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
@@ -135,52 +134,11 @@ static bool check_get(void *arguments, cairn_call *call)
            cairn_budget_spend(&call->budget, WORK_PER_GET, "body", call->error);
 }
 
-/* Widens each float through its shortest decimal, so that `get` and cairn-sim give equal numbers.
- */
-static void write_as_printed(cairn_buffer *out, const float *values, uint32_t count)
-{
-    cairn_write_array(out, count);
-    for (uint32_t i = 0; i < count; i++) {
-        double printed = values[i];
-        cairn_parse_double(cairn_format_float(values[i]).text, &printed);
-        msgpack_object real = {MSGPACK_OBJECT_FLOAT64, .via.f64 = printed};
-        cairn_write_value(out, &real);
-    }
-}
-
-static void write_exact_position(cairn_buffer *out, cairn_position p)
-{
-    const double coordinates[] = {p.x, p.y, p.z};
-    cairn_write_array(out, 3);
-    for (size_t i = 0; i < 3; i++) {
-        cairn_write_value(out,
-                          &(msgpack_object){MSGPACK_OBJECT_FLOAT64, .via.f64 = coordinates[i]});
-    }
-}
-
 static void perform_get(void *arguments, cairn_call *call)
 {
-    const cairn_body_record body = live_record(arguments, call);
-    const cairn_body_state *state = &body.def.state;
-    const cairn_quat q = state->pose.rotation;
-    const cairn_vec3 v = state->velocity;
-    const cairn_vec3 w = state->angular_velocity;
-    cairn_name storage;
-    cairn_map_builder map = cairn_map_open(call->result);
-    cairn_write_uint(cairn_map_key(&map, "id"), body.def.properties.tag);
-    cairn_map_put_name(&map, "name", cairn_identity_name(body.identity, &storage));
-    write_exact_position(cairn_map_key(&map, "position"), state->pose.position);
-    write_as_printed(cairn_map_key(&map, "rotation"), (const float[]){q.x, q.y, q.z, q.w}, 4);
-    write_as_printed(cairn_map_key(&map, "velocity"), (const float[]){v.x, v.y, v.z}, 3);
-    write_as_printed(cairn_map_key(&map, "angular_velocity"), (const float[]){w.x, w.y, w.z}, 3);
-    cairn_write_bool(cairn_map_key(&map, "asleep"), state->asleep);
-    cairn_world_character character;
-    if (cairn_world_get_character(call->world, body.def.properties.tag, &character) &&
-        character.state.ground != CAIRN_NO_ID &&
-        cairn_sight_shows(call->sight, call->world->sim, character.state.ground)) {
-        cairn_write_uint(cairn_map_key(&map, "ground"), character.state.ground);
-    }
-    cairn_map_close(&map);
+    const cairn_id id = ((const body_args *)arguments)->id;
+    cairn_observe_body(call->result, call->world, call->sight,
+                       cairn_simulation_body_by_id(call->world->sim, id));
 }
 
 static bool check_describe(void *arguments, cairn_call *call)

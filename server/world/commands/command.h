@@ -26,18 +26,22 @@ typedef struct cairn_call {
     cairn_work extra_work; /* done in performing, where nothing can be refused any more */
     cairn_transaction txn;
     bool changes_world; /* a command checked so far changes the world */
+    bool needs_record;  /* and in a way that a replay must repeat */
     bool takes_step;    /* the caller must now step the world once, for `step` */
     cairn_buffer *result;
     cairn_error *error;
 } cairn_call;
 
 /* Each function takes the op's own struct of `size` bytes, which starts zeroed. `check` may note in
- * it what `perform` needs. All are optional, but an op has either `perform` or `proceed`. */
+ * it what `perform` needs. All are optional, and no op has both `perform` and `proceed`. */
 typedef struct cairn_op {
     const char *name;
     const char *required_keys, *optional_keys;
     bool view_only;
-    bool needs_client; /* so a script cannot use it */
+    bool needs_client;    /* so a script cannot use it */
+    bool leaves_no_trace; /* on the simulation, by itself, though it is not `view_only` */
+    bool takes_commands;  /* its `commands` are checked and performed before it, all or none */
+    bool is_lockstep;
     size_t size;
     bool (*read)(void *arguments, cairn_fields in, const cairn_parse_context *context);
     bool (*check)(void *arguments, cairn_call *call);
@@ -45,6 +49,8 @@ typedef struct cairn_op {
     void (*perform)(void *arguments, cairn_call *call);
     /* Does a slice of a long job, which no batch can hold. */
     cairn_command_status (*proceed)(void *arguments, cairn_call *call);
+    /* Appends the result, after the step that the last slice asked for. */
+    void (*conclude)(void *arguments, cairn_call *call);
     /* Called whether or not `read` succeeded. */
     void (*release)(void *arguments);
 } cairn_op;
@@ -61,11 +67,13 @@ extern const cairn_op CAIRN_EVENT_OPS[];
 extern const cairn_op CAIRN_FOCUS_OPS[];
 extern const cairn_op CAIRN_PLAYER_OPS[];
 extern const cairn_op CAIRN_WORLD_OPS[];
+extern const cairn_op CAIRN_LOCKSTEP_OPS[];
 
 /* Its names point into the bytes of the document that it was read from. */
 typedef struct cairn_command {
     const cairn_op *op;
     void *arguments;
+    CAIRN_ARRAY(struct cairn_command) commands; /* of an op that takes them */
     bool has_epoch;
     uint64_t epoch; /* the only one in which it may run */
 } cairn_command;

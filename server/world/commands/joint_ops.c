@@ -1,6 +1,7 @@
 /* Commands about joints. */
 #include "server/world/commands/command.h"
 
+#include "server/world/commands/observation.h"
 #include "server/world/simulation/checked.h"
 #include "server/world/state.h"
 
@@ -118,66 +119,14 @@ static void perform_motor(void *arguments, cairn_call *call)
     cairn_was_checked(cairn_joint_set_def(physics, handle, &def, call->error), call->error);
 }
 
-static void write_summary(cairn_map_builder *map, const cairn_simulation *sim,
-                          const cairn_simulation_joint *joint)
-{
-    const cairn_joint_record record = cairn_simulation_joint_record(sim, joint->handle);
-    const cairn_joint_frames *frames = &record.def.frames;
-    cairn_write_uint(cairn_map_key(map, "id"), joint->id);
-    cairn_map_put_name(map, "name", cairn_text_of(joint->name));
-    cairn_write_string(cairn_map_key(map, "type"), CAIRN_JOINT_TYPE_NAMES[record.def.type]);
-    cairn_write_uint(cairn_map_key(map, "a"), record.a);
-    if (record.b != CAIRN_NO_ID) {
-        cairn_write_uint(cairn_map_key(map, "b"), record.b);
-    }
-    cairn_write_vec3(cairn_map_key(map, "local_anchor_a"), frames->a.position);
-    cairn_write_position(cairn_map_key(map, "local_anchor_b"), frames->b.position);
-    cairn_write_vec3(cairn_map_key(map, "local_axis"),
-                     quat_rotate(frames->a.rotation, (cairn_vec3){1, 0, 0}));
-    if (record.def.type == CAIRN_JOINT_GENERIC || record.def.type == CAIRN_JOINT_WHEEL) {
-        cairn_write_quat(cairn_map_key(map, "local_rotation_b"), frames->b.rotation);
-    }
-}
-
 static bool check_get(void *arguments, cairn_call *call)
 {
     return find_joint(arguments, call) != NULL;
 }
 
-static void write_axis_states(cairn_map_builder *map, const cairn_joint_def *def,
-                              const cairn_joint_state *state)
-{
-    for (cairn_axis i = 0; i < CAIRN_AXIS_COUNT; i++) {
-        if (def->axes[i].unlocked) {
-            cairn_map_builder axis =
-                cairn_map_open(cairn_map_key(map, cairn_joint_axis_key(def->type, i)));
-            cairn_write_float(cairn_map_key(&axis, "position"), state->axis_positions[i]);
-            cairn_write_float(cairn_map_key(&axis, "speed"), state->axis_speeds[i]);
-            cairn_map_close(&axis);
-        }
-    }
-}
-
 static void perform_get(void *arguments, cairn_call *call)
 {
-    const cairn_simulation *sim = call->world->sim;
-    const cairn_simulation_joint *joint = live_joint(arguments, call);
-    const cairn_joint_state state = cairn_joint_get_state(sim->physics, joint->handle);
-    const cairn_joint_def def = cairn_joint_get_def(sim->physics, joint->handle);
-    cairn_map_builder map = cairn_map_open(call->result);
-    write_summary(&map, sim, joint);
-    cairn_write_float(cairn_map_key(&map, "position"), state.position);
-    cairn_write_float(cairn_map_key(&map, "speed"), state.speed);
-    if (def.type == CAIRN_JOINT_GENERIC) {
-        cairn_map_builder axes = cairn_map_open(cairn_map_key(&map, "axes"));
-        write_axis_states(&axes, &def, &state);
-        cairn_map_close(&axes);
-    } else {
-        write_axis_states(&map, &def, &state);
-    }
-    cairn_write_vec3(cairn_map_key(&map, "force"), state.force);
-    cairn_write_vec3(cairn_map_key(&map, "torque"), state.torque);
-    cairn_map_close(&map);
+    cairn_observe_joint(call->result, call->world->sim, live_joint(arguments, call));
 }
 
 /* ---- set_joint ---- */
@@ -263,7 +212,7 @@ static void perform_list(void *after, cairn_call *call)
     for (uint32_t i = first; i < end; i++) {
         if (cairn_sight_shows_joint(call->sight, sim, &sim->joints.items[i])) {
             cairn_map_builder item = cairn_map_open(call->result);
-            write_summary(&item, sim, &sim->joints.items[i]);
+            cairn_observe_joint_summary(&item, sim, &sim->joints.items[i]);
             cairn_map_close(&item);
         }
     }

@@ -116,8 +116,9 @@ static void perform_kick(void *arguments, cairn_call *call)
 }
 
 const cairn_op CAIRN_PLAYER_OPS[] = {
-    {"message", "data", "to", .size = sizeof(message_args), .read = read_message,
-     .check = check_message, .perform = perform_message, .release = release_message},
+    {"message", "data", "to", .leaves_no_trace = true, .size = sizeof(message_args),
+     .read = read_message, .check = check_message, .perform = perform_message,
+     .release = release_message},
     {"kick", NULL, "player client", .size = sizeof(kick_args), .read = read_kick,
      .check = check_kick, .perform = perform_kick},
     {0},

@@ -8,11 +8,7 @@ enum {
     MAX_EXPORTS = 4, /* under way at once: each holds a copy of the world */
     WORK_PER_STATUS = 100,
     COUNTS_PER_WORK = 8, /* of bodies and joints, for a client that sees only some */
-    WORK_PER_STEP = 20,
-    WORK_PER_AWAKE_BODY = 3, /* in a step */
     WAKINGS_PER_WORK = 8,
-    WORK_PER_RESET = 1000, /* to replace the engine, and start each stream again */
-    RESENT_BYTES_PER_WORK = 32,
 };
 
 /* ---- set_gravity ---- */
@@ -95,6 +91,8 @@ static void perform_status(void *arguments, cairn_call *call)
     cairn_write_uint(cairn_map_key(&map, "joints"), figures.joints);
     cairn_write_uint(cairn_map_key(&map, "joints_revision"), call->world->sim->joints_revision);
     cairn_write_uint(cairn_map_key(&map, "players"), figures.players);
+    cairn_write_uint(cairn_map_key(&map, "slots"), figures.slots);
+    cairn_write_uint(cairn_map_key(&map, "saved_bytes"), figures.saved_bytes);
     cairn_write_uint(cairn_map_key(&map, "divergences"), figures.divergences);
     cairn_write_uint(cairn_map_key(&map, "crowded"), figures.crowded);
     cairn_write_uint(cairn_map_key(&map, "throttled"), figures.throttled);
@@ -106,7 +104,7 @@ static void perform_status(void *arguments, cairn_call *call)
     cairn_map_close(&map);
 }
 
-/* ---- pause, resume and step ---- */
+/* ---- pause and resume ---- */
 
 static void perform_pause(void *arguments, cairn_call *call)
 {
@@ -122,45 +120,6 @@ static void perform_resume(void *arguments, cairn_call *call)
     call->world->granted_steps = 0;
 }
 
-static bool read_step(void *arguments, cairn_fields in, const cairn_parse_context *context)
-{
-    uint64_t *ticks = arguments;
-    *ticks = 1;
-    return cairn_read_whole(in, "ticks", 1, UINT64_MAX, ticks) &&
-           cairn_limit_check("ticks", *ticks, "ticks", context->limits->step_ticks,
-                             "max-step-ticks", in.error);
-}
-
-static bool check_step(void *ticks, cairn_call *call)
-{
-    const cairn_world_client *entry = cairn_world_clients_find(&call->world->clients, call->client);
-    (void)ticks;
-    return call->world->paused || (entry && entry->steps_left > 0) ||
-           cairn_refuse(call->error, ": the world must be paused first");
-}
-
-/* A script runs within a step, so it cannot take one. Its ticks pass at the usual pace. */
-static cairn_command_status proceed_step(void *arguments, cairn_call *call)
-{
-    const uint64_t ticks = *(const uint64_t *)arguments;
-    cairn_world *world = call->world;
-    if (call->client == CAIRN_SCRIPT_CLIENT) {
-        world->granted_steps += ticks;
-        return CAIRN_COMMAND_DONE;
-    }
-    cairn_world_client *entry = cairn_world_clients_open(&world->clients, call->client);
-    if (!world->paused) {
-        entry->steps_left = 0;
-        return CAIRN_COMMAND_DONE;
-    }
-    const uint64_t left = (entry->steps_left > 0 ? entry->steps_left : ticks) - 1;
-    entry->steps_left = left;
-    call->extra_work +=
-        WORK_PER_STEP + (cairn_work)cairn_world_get_figures(world).awake * WORK_PER_AWAKE_BODY;
-    call->takes_step = true;
-    return left > 0 ? CAIRN_COMMAND_UNFINISHED : CAIRN_COMMAND_DONE;
-}
-
 /* ---- reset and export ---- */
 
 static cairn_command_status proceed_reset(void *arguments, cairn_call *call)
@@ -171,11 +130,7 @@ static cairn_command_status proceed_reset(void *arguments, cairn_call *call)
     world->next_builder = call->client;
     const cairn_command_status status = cairn_world_rebuild(world, &call->extra_work, call->error);
     if (status == CAIRN_COMMAND_DONE) {
-        /* Every client is now sent the whole world again. */
-        const cairn_work work =
-            WORK_PER_RESET + world->sim->definition_bytes / RESENT_BYTES_PER_WORK;
-        const cairn_work most = world->config.limits.command_work;
-        call->extra_work += work < most ? work : most;
+        call->extra_work += cairn_world_restart_work(world);
     }
     return status;
 }
@@ -216,8 +171,6 @@ const cairn_op CAIRN_WORLD_OPS[] = {
      .check = check_gravity, .perform = perform_gravity},
     {"pause", .perform = perform_pause},
     {"resume", .perform = perform_resume},
-    {"step", NULL, "ticks", .size = sizeof(uint64_t), .read = read_step, .check = check_step,
-     .proceed = proceed_step},
     {"reset", .proceed = proceed_reset},
     {"export", .view_only = true, .proceed = proceed_export},
     {0},

@@ -20,6 +20,7 @@ typedef struct cairn_parse_context {
     bool from_client;                /* else it was stored, by this release or an earlier one */
     cairn_text default_owner;        /* the player whose command it is; otherwise empty */
     struct cairn_shape_files *files; /* while a scene is read; otherwise NULL */
+    bool is_continuation; /* a later slice of a `step`, whose `commands` have been applied */
 } cairn_parse_context;
 
 /* Call it before the work is done. A refusal blames `key`, and spends nothing. */

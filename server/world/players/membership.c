@@ -111,6 +111,7 @@ bool cairn_world_join(cairn_world *world, cairn_newcomer newcomer, cairn_id *ava
         player->hidden_layers = newcomer.hidden_layers;
         player->grants = cairn_grants_parse(newcomer.ops);
     }
+    cairn_journal_recorder_add_join(world->recorder, newcomer);
     cairn_roster_connect(&world->roster, newcomer.client, player);
     announce(world, CAIRN_EVENT_CLIENT_JOIN, newcomer.client);
     return true;

@@ -43,6 +43,7 @@ bool cairn_world_apply_input(cairn_world *world, cairn_id client, const cairn_in
     if (!player) {
         return false;
     }
+    cairn_journal_recorder_add_input(world->recorder, client, input, body_name);
     const cairn_simulation *sim = world->sim;
     const bool names_body = body_name.size > 0 || input->body != CAIRN_NO_ID;
     const cairn_simulation_body *body =

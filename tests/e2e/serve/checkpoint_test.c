@@ -71,7 +71,7 @@ static void kill_again_and_again(const char *scene, uint32_t bodies, uint32_t ki
         cairn_test_process server =
             START_SERVER(scene, "--state", state, "--checkpoint-interval=0.001");
         cairn_wire *wire = cairn_wire_join(server.port, "\"encoding\": \"packed\"");
-        cr_assert_neq(wire->welcome.epoch, epoch);
+        cr_assert(i == 0 || wire->welcome.epoch == epoch);
         cr_assert_geq((double)cairn_wire_next_state(wire)->tick, saved_tick);
         cr_assert_eq(cairn_decoder_body_count(wire->replica), bodies);
         epoch = wire->welcome.epoch;
@@ -85,7 +85,7 @@ static void kill_again_and_again(const char *scene, uint32_t bodies, uint32_t ki
     cairn_scratch_free(&scratch);
 }
 
-Test(checkpoint, loads_after_a_kill_at_any_moment_and_starts_a_new_epoch)
+Test(checkpoint, loads_after_a_kill_at_any_moment_and_keeps_the_epoch)
 {
     kill_again_and_again(SCENE("walker"), WALKER_SCENE_BODIES, 6);
 }

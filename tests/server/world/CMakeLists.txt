@@ -7,6 +7,8 @@ cairn_add_test(world_test
             commands/batch_test.c commands/body_ops_test.c commands/force_ops_test.c
             commands/joint_ops_test.c commands/search_ops_test.c commands/world_ops_test.c
             commands/command_test.c commands/contact_ops_test.c commands/move_ops_test.c
+            commands/lockstep_ops_test.c
+            journal/fencing_test.c journal/files_test.c journal/kept_world.c journal/replay_test.c
             definition/mass_distribution_test.c
             definition/joint_test.c formats/obj_test.c definition/user_data_test.c
             definition/heightfield_test.c formats/gltf_test.c formats/gltf_physics_test.c

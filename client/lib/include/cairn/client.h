@@ -533,6 +533,31 @@ cairn_client_code cairn_client_resume(cairn_client *client, uint64_t *request);
 cairn_client_code cairn_client_step(cairn_client *client, uint32_t ticks, uint64_t *request);
 cairn_client_code cairn_client_reset(cairn_client *client, uint64_t *request);
 
+/* Lockstep, for a paused world: applies the commands, takes the ticks, and observes. */
+typedef struct cairn_client_lockstep {
+    size_t struct_size;
+    uint32_t ticks;
+    const cairn_client_value *commands; /* msgpack maps, applied first: all, or none and no step */
+    size_t command_count;
+    const uint64_t *bodies; /* whose states the reply's result lists, in this order */
+    size_t body_count;
+    const uint64_t *joints;
+    size_t joint_count;
+} cairn_client_lockstep;
+
+#define CAIRN_CLIENT_LOCKSTEP_INIT                                                                 \
+    {                                                                                              \
+        sizeof(cairn_client_lockstep), 1, 0, 0, 0, 0, 0, 0                                         \
+    }
+
+cairn_client_code cairn_client_step_with(cairn_client *client, const cairn_client_lockstep *step,
+                                         uint64_t *request);
+
+/* Keep the world in a slot in the server's memory, go back to that in a new epoch, and free it. */
+cairn_client_code cairn_client_save(cairn_client *client, const char *slot, uint64_t *request);
+cairn_client_code cairn_client_restore(cairn_client *client, const char *slot, uint64_t *request);
+cairn_client_code cairn_client_forget(cairn_client *client, const char *slot, uint64_t *request);
+
 /* These need only the right to view. */
 cairn_client_code cairn_client_get(cairn_client *client, uint64_t body, uint64_t *request);
 cairn_client_code cairn_client_get_named(cairn_client *client, const char *name, uint64_t *request);

@@ -23,6 +23,7 @@ Test(world_ops, status_has_the_worlds_figures_and_then_the_hosts)
         rig_do(&test, "{'op': 'status'}"),
         "{'tick': 90, 'time': 1.5, 'tick_rate': 60, 'paused': false, 'epoch': 1, "
         "'bodies': 4, 'awake': 0, 'asleep': 3, 'joints': 0, 'joints_revision': 0, 'players': 0, "
+        "'slots': 0, 'saved_bytes': 0, "
         "'divergences': 0, 'crowded': 0, 'throttled': 0, 'gravity': [0, -9.81, 0], 'clients': 12}");
     rig_close(&test);
 }
