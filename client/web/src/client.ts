@@ -1,4 +1,5 @@
 import { Address } from "./address.js";
+import { cFocus, checkVector, cString } from "./arguments.js";
 import { CairnError } from "./error.js";
 import { Frames } from "./frames.js";
 import { Link } from "./link.js";
@@ -7,6 +8,7 @@ import type {
     Body,
     Command,
     Events,
+    Focus,
     Frame,
     Hit,
     Info,
@@ -24,8 +26,13 @@ const UNWATCHED_INTERVAL = 1000;
 /** In the order of cairn_client_body_type. */
 const BODY_TYPES = ["dynamic", "static", "kinematic"];
 
+const RULES = {
+    setFocus: "a focus needs a radius above 0, and a place or a name that a world could hold",
+    send: 'a command must be a map with no "type" or "request", and its text valid Unicode',
+};
+
 const WHY_UNSENT: Record<string, string> = {
-    bad_request: 'a command must be a map with no "type" or "request", and its text valid Unicode',
+    unsupported: "the server is of an earlier release, and cannot do that",
     disconnected: "the client is not connected",
     limit: "too many commands are waiting",
 };
@@ -78,6 +85,7 @@ export class Client {
             server: cString("server", address.server),
             token: cString("token", client.#lastToken),
             player: cString("player", player),
+            focus: cFocus(settings.focus),
         });
         if (code !== "ok") {
             throw new CairnError(code, "cannot make a client");
@@ -128,13 +136,12 @@ export class Client {
 
     /** Rejects with the server's refusal, or with "disconnected". It is never sent twice. */
     command<Op extends string>(command: Command<Op>): Promise<Result<Op>> {
-        return new Promise((resolve, reject) => {
-            const request = this.#isClosed ? "disconnected" : this.#module.send(command);
-            if (typeof request === "string") {
-                throw new CairnError(request, WHY_UNSENT[request] ?? request);
-            }
-            this.#pending.set(request, { resolve, reject });
-        });
+        return this.#request("send", command);
+    }
+
+    /** Moves the focus, for later connections too. With none, it asks for the whole world. */
+    async setFocus(focus?: Focus): Promise<void> {
+        await this.#request("setFocus", { focus: cFocus(focus) });
     }
 
     /** Sets the player's input, which holds until the next. A jump is tried once. */
@@ -181,6 +188,17 @@ export class Client {
         }
         this.#pending.clear();
         this.#emit("status", this.info);
+    }
+
+    #request<Answer>(call: "send" | "setFocus", argument: object): Promise<Answer> {
+        return new Promise((resolve, reject) => {
+            const request = this.#isClosed ? "disconnected" : this.#module.request(call, argument);
+            if (typeof request === "string") {
+                const why = request === "bad_request" ? RULES[call] : WHY_UNSENT[request];
+                throw new CairnError(request, why ?? request);
+            }
+            this.#pending.set(request, { resolve, reject });
+        });
     }
 
     #pollIn(seconds: number): void {
@@ -276,21 +294,5 @@ export class Client {
                 });
             }
         }
-    }
-}
-
-function cString(name: string, text: string | null | undefined): string | undefined {
-    if (text === undefined || text === null) {
-        return undefined;
-    }
-    if (typeof text !== "string" || text.includes("\0")) {
-        throw new CairnError("bad_request", `${name} must be a string with no NUL in it`);
-    }
-    return `${text}\0`;
-}
-
-function checkVector(name: string, value: unknown): void {
-    if (!Array.isArray(value) || value.length !== 3 || !value.every(Number.isFinite)) {
-        throw new CairnError("bad_request", `${name} must be an array of three finite numbers`);
     }
 }

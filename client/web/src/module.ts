@@ -15,6 +15,7 @@ interface Exports {
     setToken(web: Pointer): number;
     input(web: Pointer): number;
     send(web: Pointer): number;
+    setFocus(web: Pointer): number;
     poll(web: Pointer): number;
     statusKey(web: Pointer): number;
     codeName(code: number): Pointer;
@@ -68,9 +69,9 @@ export class Module {
     }
 
     /** Gives the request's number, or the name of a code. */
-    send(command: object): number | string {
-        this.#pass(command);
-        const request = this.#exports.send(this.#web);
+    request(name: "send" | "setFocus", argument: object): number | string {
+        this.#pass(argument);
+        const request = this.#exports[name](this.#web);
         return request > 0 ? request : this.#codeName(-request);
     }
 

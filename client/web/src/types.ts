@@ -82,6 +82,14 @@ export type Socket = Pick<WebSocket, "binaryType" | "bufferedAmount" | "close"> 
     ): void;
 };
 
+/** The bodies within `radius` of a position or a body. With neither, of a player's avatar. */
+export interface Focus {
+    radius: number;
+    position?: Vector;
+    /** An id or a name. */
+    body?: number | string;
+}
+
 export interface Options {
     /** A function is asked at the start, and for a fresh token after each lost or refused link. */
     token?: string | (() => string | undefined | Promise<string | undefined>);
@@ -89,6 +97,10 @@ export interface Options {
     player?: string;
     /** Show the player's own body at once. True by default. */
     predict?: boolean;
+    /** By default, the whole world. */
+    focus?: Focus;
+    /** Bytes a second. Far bodies come less often, to fit. */
+    budget?: number;
     /** States a second to ask for. By default, the server's send rate. */
     rate?: number;
     /** Seconds of silence after which the link counts as dead. 10 by default. */

@@ -8,12 +8,17 @@ export interface Settings {
     readonly player?: string;
     readonly world?: string;
     readonly quality?: Quality;
+    readonly radius?: number;
+    readonly budget?: number;
 }
 
 export function readSettings(): Settings {
     const query = new URLSearchParams(location.search);
     const quality = Object.entries(QUALITIES).find(([name]) => name === query.get("quality"));
+    const numberAt = (name: string) => (query.get(name) ? Number(query.get(name)) : undefined);
     return {
+        radius: numberAt("radius"),
+        budget: numberAt("budget"),
         player: query.get("player") || undefined,
         world: query.get("world") || undefined,
         quality: quality?.[1],

@@ -1,7 +1,7 @@
 // The web viewer.
-import { type Client, type Frame, open } from "../src/cairn.js";
+import { type Client, type Focus, type Frame, open } from "../src/cairn.js";
 import { Controls } from "./input/controls.js";
-import { keepToken, readSettings, reloadWithToken, takeToken } from "./link.js";
+import { keepToken, readSettings, reloadWithToken, type Settings, takeToken } from "./link.js";
 import { element } from "./panels/dom.js";
 import { Figures } from "./panels/figures.js";
 import { Inspector } from "./panels/inspector.js";
@@ -19,8 +19,9 @@ function useToken(client: Client, token: string | undefined): void {
     }
 }
 
-function run(client: Client, { world, quality }: ReturnType<typeof readSettings>): void {
-    const view = new View(client, quality);
+function run(client: Client, settings: Settings): void {
+    const { world } = settings;
+    const view = new View(client, settings);
     const status = new Status((token) => useToken(client, token));
     const figures = new Figures(world ?? location.host);
     const inspector = new Inspector(client);
@@ -57,9 +58,16 @@ function run(client: Client, { world, quality }: ReturnType<typeof readSettings>
 let client: Client | undefined;
 try {
     const settings = readSettings();
-    const { player, world } = settings;
+    const { player, world, radius, budget } = settings;
+    const focus: Focus | undefined =
+        radius === undefined ? undefined : { radius, position: player ? undefined : [0, 0, 0] };
     document.title = [player, world, "Cairn"].filter(Boolean).join(" · ");
-    client = await open(new URL("stream", location.href), { token: takeToken(), player });
+    client = await open(new URL("stream", location.href), {
+        token: takeToken(),
+        player,
+        focus,
+        budget,
+    });
     Object.assign(globalThis, { client }); // for the browser's console
     run(client, settings);
 } catch (error) {

@@ -1,13 +1,15 @@
 import { Vector3 } from "three";
 import type { Client, Frame } from "../src/cairn.js";
+import type { Settings } from "./link.js";
 import { element } from "./panels/dom.js";
 import { drawLabels } from "./panels/labels.js";
 import { Batches } from "./render/batches.js";
-import { type Quality, QualityControl } from "./render/quality.js";
+import { QualityControl } from "./render/quality.js";
 import { Renderer } from "./render/renderer.js";
 import { Bodies, type Drawn } from "./scene/bodies.js";
 import { Camera } from "./scene/camera.js";
 import { subjectOf } from "./scene/framing.js";
+import { Interest } from "./scene/interest.js";
 import { Joints } from "./scene/joints.js";
 
 /** The picture: turns each frame into a scene, points the camera, and draws what has changed. */
@@ -20,17 +22,19 @@ export class View {
     readonly #client: Client;
     readonly #renderer = new Renderer(this.canvas);
     readonly #joints: Joints;
+    readonly #interest: Interest;
     readonly #quality: QualityControl;
     #epoch = 0;
     #avatar: number | undefined;
     #isFramed = false;
     #drawnRevision = -1;
 
-    constructor(client: Client, quality: Quality | undefined) {
+    constructor(client: Client, { quality, radius }: Settings) {
         const batches = new Batches(this.#renderer.scene, this.#renderer.materials);
         this.#client = client;
         this.bodies = new Bodies(batches);
         this.#joints = new Joints(client, this.bodies, batches);
+        this.#interest = new Interest(client, radius);
         this.#quality = new QualityControl(quality);
         this.canvas.addEventListener("webglcontextrestored", () => this.bodies.revision++);
     }
@@ -67,6 +71,7 @@ export class View {
             drawLabels(bodies.characters, camera);
         }
         this.#joints.update();
+        this.#interest.update(camera, bodies);
         const revision = bodies.revision + camera.revision;
         const quality = this.#quality.choose(revision !== this.#drawnRevision, seconds);
         this.#drawnRevision = revision;
@@ -85,6 +90,7 @@ export class View {
         }
         const followed = (this.isFollowing && bodies.selected) || this.avatar;
         camera.controls.enablePan = !followed;
+        camera.controls.maxPolarAngle = this.avatar ? Math.PI / 2 : Math.PI; // above a player's floor
         if (followed) {
             const lift = followed === this.avatar ? followed.bounds.max.y : 0;
             camera.lookAt(new Vector3(0, lift, 0).add(followed.position));

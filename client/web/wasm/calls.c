@@ -32,6 +32,19 @@ static bool flag_at(cairn_client_value map, const char *key, bool fallback)
     return cairn_client_value_bool(cairn_client_value_get(map, key), fallback);
 }
 
+/* Reads the map's `focus` into `storage`. NULL if it has none, which asks for the whole world. */
+static const cairn_client_focus *focus_at(cairn_client_value map, cairn_client_focus *storage)
+{
+    const cairn_client_value given = cairn_client_value_get(map, "focus");
+    *storage = (cairn_client_focus)CAIRN_CLIENT_FOCUS_INIT;
+    storage->radius = cairn_encoded_number(given, "radius");
+    storage->position = cairn_encoded_vector(given, "position");
+    storage->body = cairn_encoded_unsigned(given, "body");
+    storage->body_name = text_at(given, "body");
+    storage->on_avatar = !cairn_encoded_has(given, "position") && !cairn_encoded_has(given, "body");
+    return given.size > 0 ? storage : NULL;
+}
+
 cairn_client_code cairn_web_connect(cairn_web_client *web)
 {
     const cairn_client_value given = cairn_web_argument(web);
@@ -39,6 +52,9 @@ cairn_client_code cairn_web_connect(cairn_web_client *web)
     options.server = text_at(given, "server");
     options.token = text_at(given, "token");
     options.player = text_at(given, "player");
+    cairn_client_focus focus;
+    options.focus = focus_at(given, &focus);
+    options.budget = cairn_encoded_number(given, "budget");
     options.rate = cairn_encoded_number(given, "rate");
     options.timeout = cairn_encoded_number(given, "timeout");
     options.max_delay = cairn_encoded_number(given, "maxDelay");
@@ -76,6 +92,15 @@ double cairn_web_send(cairn_web_client *web)
     uint64_t request = 0;
     const cairn_client_code code =
         cairn_client_send(web->client, cairn_web_argument(web), &request);
+    return code == CAIRN_CLIENT_OK ? (double)request : -(double)code;
+}
+
+double cairn_web_set_focus(cairn_web_client *web)
+{
+    uint64_t request = 0;
+    cairn_client_focus focus;
+    const cairn_client_code code =
+        cairn_client_set_focus(web->client, focus_at(cairn_web_argument(web), &focus), &request);
     return code == CAIRN_CLIENT_OK ? (double)request : -(double)code;
 }
 

@@ -27,7 +27,8 @@ CAIRN_EXPORT("connect") cairn_client_code cairn_web_connect(cairn_web_client *we
 CAIRN_EXPORT("setToken") cairn_client_code cairn_web_set_token(cairn_web_client *web);
 CAIRN_EXPORT("input") cairn_client_code cairn_web_input(cairn_web_client *web);
 
-/* Takes the argument. Gives the request's number, or minus a code. */
+/* These take the argument, and give the request's number, or minus a code. */
+CAIRN_EXPORT("setFocus") double cairn_web_set_focus(cairn_web_client *web);
 CAIRN_EXPORT("send") double cairn_web_send(cairn_web_client *web);
 
 /* Gives the seconds until the next poll. */

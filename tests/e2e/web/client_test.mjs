@@ -150,6 +150,26 @@ test("text, data and large bodies come through whole", async (t) => {
     assert.deepEqual([hit.body, hit.distance], [client.find("ü 🪨").id, 3.5]);
 });
 
+test("a focus holds what is near, moves, and outlives the connection", async (t) => {
+    const level = scene([hovering("near"), hovering("far", { position: [900, 0, 0] })]);
+    const server = await serve(t, level);
+    const focus = { body: "near", radius: 20 };
+    const client = await joined(t, server.ws, { focus, budget: 20_000 });
+    const holds = (names) =>
+        seen(client, ({ bodies }) => `${bodies.map(({ name }) => name).sort()}` === names);
+    assert.equal(client.sample().bodies.length, 1);
+    await client.setFocus({ position: [890, 0, 0], radius: 20 });
+    await holds("far");
+    const { epoch } = client.sample();
+    await server.stop();
+    await serve(t, level, "--listen", server.address);
+    await seen(client, (frame) => frame.epoch !== epoch);
+    await holds("far");
+    await assert.rejects(client.setFocus({ radius: -1 }), { code: "bad_request" });
+    await client.setFocus();
+    await holds("far,near");
+});
+
 test("an event is heard on arrival, and again when it is shown", async (t) => {
     const client = await joined(t, (await serve(t, scene([ground]))).ws);
     const heard = { event: [], shown: [] };

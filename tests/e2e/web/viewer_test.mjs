@@ -194,6 +194,23 @@ const CASES = {
         assert.ok(behind < 1.1 && cut && reconnects === 0, `${behind} s behind`);
     },
 
+    async "the focus follows the camera"(t, browser) {
+        const far = { name: "far", type: "static", shape: box(), position: [600, 0, 0] };
+        const server = await serve(t, scene([ground, { ...crate, gravity_scale: 0 }, far]));
+        const page = await visit(t, browser, server.page + FAST);
+        const holdsFar = () => page.evaluate(() => !!client.find("far"));
+        const { x, y } = await drawn(page, isRed);
+        await until(async () => !(await holdsFar()));
+        await page.mouse.click(x, y, { button: "right" });
+        await page.keyboard.press("f");
+        const client = await witness(t, server);
+        for (const step of [150, 300, 450, 590]) {
+            await client.command({ op: "teleport", body: "crate", position: [step, 5, 0] });
+            await shows(page, "#body-facts", `${step}.00`);
+        }
+        await until(holdsFar);
+    },
+
     async "on a phone, a finger inspects and grabs"(t, browser) {
         const server = await serve(t, scene([ground, crate]));
         const client = await witness(t, server);
