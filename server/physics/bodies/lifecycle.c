@@ -4,6 +4,20 @@
 #include "server/physics/islands/awake_set.h"
 #include "server/physics/state.h"
 
+/* Gives a body with new properties its cairn_character, or takes it away. */
+static void assign_character(cairn_body *body)
+{
+    if (!body->properties.is_character) {
+        free(body->character);
+        body->character = NULL;
+        return;
+    }
+    body->properties.locks = CAIRN_CHARACTER_LOCKS;
+    if (!body->character) {
+        body->character = cairn_allocate(1, sizeof *body->character);
+    }
+}
+
 void cairn_bodies_add_slot(cairn_physics *physics)
 {
     cairn_array_push(&physics->bodies,
@@ -32,7 +46,7 @@ void cairn_body_assign_properties(cairn_physics *physics, cairn_body *body,
     cairn_shape_release(body->properties.shape);
     body->properties = *properties;
     physics->has_conveyors |= !vec3_is_zero(properties->surface_velocity);
-    cairn_character_assign(body);
+    assign_character(body);
     assign_measures(body);
     body->inverse_mass = properties->type == CAIRN_BODY_DYNAMIC ? 1 / cairn_mass_of(properties) : 0;
     body->isotropic = cairn_is_isotropic(&body->measures->inertia);

@@ -3,19 +3,6 @@
 #include "server/physics/api/checks.h"
 #include "server/physics/state.h"
 
-void cairn_character_assign(cairn_body *body)
-{
-    if (!body->properties.is_character) {
-        free(body->character);
-        body->character = NULL;
-        return;
-    }
-    body->properties.locks = CAIRN_CHARACTER_LOCKS;
-    if (!body->character) {
-        body->character = cairn_allocate(1, sizeof *body->character);
-    }
-}
-
 bool cairn_character_check_input(cairn_character_input input, cairn_error *error)
 {
     if (!vec3_is_finite(input.direction)) {

@@ -44,9 +44,6 @@ typedef struct cairn_characters {
 
 /* ---- character.c ---- */
 
-/* Gives a body with new properties its cairn_character, or takes it away. */
-void cairn_character_assign(cairn_body *body);
-
 /* Whether its input and its ground's figures are in range, and it is upright. */
 bool cairn_character_is_sound(const cairn_character *character, cairn_quat rotation);
 
