@@ -34,7 +34,7 @@ struct cairn_world {
     cairn_history history;
     CAIRN_ARRAY(cairn_id) abandoned; /* transient bodies that are yet to be removed */
 
-    cairn_slots slots;
+    cairn_saved_slots slots;
     cairn_journal_recorder *recorder; /* lent by a journal, or NULL */
     uint64_t mark;     /* the journal's name for a checkpoint that is taken now, or 0 */
     bool is_replaying; /* a recorded command, whose caller's sight is narrowed already */

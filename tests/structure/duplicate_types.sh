@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # duplicate_types.sh [ROOT]: fails, and lists them, if two files define the same cairn_* type name.
-# It relies on clang-format's layout. `typedef struct x x;` only declares a type.
+# It relies on clang-format's layout. `typedef struct x x;` only declares a type. The folders
+# under platform/ count as one file, since a build takes only one of them.
 set -euo pipefail
 cd "${1:-.}"
 
@@ -10,7 +11,9 @@ find common proto server client tests -name '*.[ch]' -print0 | xargs -0 awk '
         if (match($0, pattern)) {
             found = substr($0, RSTART, RLENGTH)
             match(found, /cairn_[a-z0-9_]+/)
-            print substr(found, RSTART, RLENGTH), FILENAME
+            file = FILENAME
+            sub(/platform\/[a-z]+\/.*/, "platform", file)
+            print substr(found, RSTART, RLENGTH), file
         }
     }
     /(struct|union|enum) cairn_[a-z0-9_]+ \{/ { define("cairn_[a-z0-9_]+ [{]") }

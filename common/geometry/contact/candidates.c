@@ -72,19 +72,20 @@ bool cairn_candidate_next(cairn_candidate_iterator *iterator, cairn_candidate *c
     return true;
 }
 
-static cairn_axis axis_along(const cairn_candidate *candidate, cairn_mover *mover,
-                             cairn_dvec3 normal, double separation)
+static cairn_separating_axis axis_along(const cairn_candidate *candidate, cairn_mover *mover,
+                                        cairn_dvec3 normal, double separation)
 {
     return cairn_mover_axis(mover, normal,
                             cairn_convex_height(&candidate->convex, normal) + separation);
 }
 
-static bool is_clear(const cairn_axis *axis, float separation)
+static bool is_clear(const cairn_separating_axis *axis, float separation)
 {
     return separation > axis->low - axis->reach;
 }
 
-float cairn_candidate_collide(cairn_candidate *candidate, cairn_mover *mover, cairn_axis *axis)
+float cairn_candidate_collide(cairn_candidate *candidate, cairn_mover *mover,
+                              cairn_separating_axis *axis)
 {
     cairn_manifold *manifold = &candidate->manifold;
     cairn_contact_query query = mover->query;

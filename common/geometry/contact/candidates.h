@@ -66,4 +66,5 @@ static inline float cairn_candidate_height(const cairn_candidate *candidate, cai
 
 /* Sets its manifold for the step, and gives the axis that parts it from the mover at the start.
  * Returns the separation along that. */
-float cairn_candidate_collide(cairn_candidate *candidate, cairn_mover *mover, cairn_axis *axis);
+float cairn_candidate_collide(cairn_candidate *candidate, cairn_mover *mover,
+                              cairn_separating_axis *axis);

@@ -40,11 +40,11 @@ cairn_swept_bounds cairn_mover_region(const cairn_mover *mover)
                                 cairn_max(mover->query.margin, mover->sweep.arc + SEAM_WIDTH)};
 }
 
-cairn_axis cairn_mover_axis(cairn_mover *mover, cairn_dvec3 normal, double low)
+cairn_separating_axis cairn_mover_axis(cairn_mover *mover, cairn_dvec3 normal, double low)
 {
     const cairn_relative_sweep *sweep = &mover->sweep;
     const float margin = mover->query.margin;
-    cairn_axis axis = {dvec3_round(normal), (float)low};
+    cairn_separating_axis axis = {dvec3_round(normal), (float)low};
     float descent = sweep->arc - cairn_min(vec3_dot(sweep->translation, axis.normal), 0);
     if (descent + SEAM_WIDTH > margin && sweep->sagitta + SEAM_WIDTH < sweep->arc) {
         const double at_end = -cairn_convex_height(placed_end(mover), dvec3_negate(normal));

@@ -18,11 +18,11 @@ typedef struct cairn_mover {
 } cairn_mover;
 
 /* A separating axis. A piece whose height along it is under `reach` has no contact in the step. */
-typedef struct cairn_axis {
+typedef struct cairn_separating_axis {
     cairn_vec3 normal;
     float low; /* the mover's least height at the start */
     float reach;
-} cairn_axis;
+} cairn_separating_axis;
 
 void cairn_mover_init(cairn_mover *mover, const cairn_swept_piece *swept,
                       const cairn_collider *frame, float margin, cairn_collide_hint *hint);
@@ -34,7 +34,7 @@ void cairn_mover_place(cairn_mover *mover);
 cairn_swept_bounds cairn_mover_region(const cairn_mover *mover);
 
 /* For a unit normal towards the mover, along which its least height at the start is `low`. */
-cairn_axis cairn_mover_axis(cairn_mover *mover, cairn_dvec3 normal, double low);
+cairn_separating_axis cairn_mover_axis(cairn_mover *mover, cairn_dvec3 normal, double low);
 
 /* The greatest height of a shape along a unit direction. */
 static inline double cairn_convex_height(const cairn_convex *convex, cairn_dvec3 direction)

@@ -27,7 +27,8 @@ static void remove_place(open_list *open, uint32_t place)
     open->slacks[place] = open->slacks[open->list.count];
 }
 
-static void rule_out(const cairn_surface_search *search, open_list *open, const cairn_axis *axis)
+static void rule_out(const cairn_surface_search *search, open_list *open,
+                     const cairn_separating_axis *axis)
 {
     for (uint32_t place = open->list.count; place-- > 0;) {
         const cairn_candidate *candidate = &search->candidates[open->list.items[place]];
@@ -63,7 +64,7 @@ static void join_floor(cairn_surface_search *search, open_list *open, const cair
 static void collide(cairn_surface_search *search, open_list *open, uint32_t index)
 {
     cairn_candidate *candidate = &search->candidates[index];
-    cairn_axis axis;
+    cairn_separating_axis axis;
     const float separation = cairn_candidate_collide(candidate, search->mover, &axis);
     open->distance = cairn_min(open->distance, separation);
     rule_out(search, open, &axis);
@@ -131,7 +132,7 @@ static void collide_triangles(cairn_surface_search *search, open_list *open)
     const cairn_dvec3 lowest =
         dvec3_add_scaled(cairn_convex_support(&mover->start, dvec3_negate(normal)), normal,
                          -mover->start.convex_radius);
-    const cairn_axis axis = cairn_mover_axis(mover, normal, dvec3_dot(lowest, normal));
+    const cairn_separating_axis axis = cairn_mover_axis(mover, normal, dvec3_dot(lowest, normal));
     rule_out(search, open, &axis);
     for (uint32_t i = 0; i < search->planes.count; i++) {
         join_floor(search, open, &search->planes.items[i]);

@@ -235,7 +235,7 @@ static void write_joined(cairn_buffer *out, const cairn_roster *roster)
 }
 
 /* A flat list, of a name and a payload for each. The script will not save them again. */
-static void write_scripted_slots(cairn_buffer *out, const cairn_slots *slots)
+static void write_scripted_slots(cairn_buffer *out, const cairn_saved_slots *slots)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < slots->list.count; i++) {
@@ -243,7 +243,7 @@ static void write_scripted_slots(cairn_buffer *out, const cairn_slots *slots)
     }
     cairn_write_array(out, 2 * count);
     for (uint32_t i = 0; i < slots->list.count; i++) {
-        const cairn_slot *slot = &slots->list.items[i];
+        const cairn_saved_slot *slot = &slots->list.items[i];
         if (slot->is_scripted) {
             cairn_write_text(out, cairn_slot_name(slot));
             cairn_write_binary(out, cairn_buffer_bytes(&slot->payload));

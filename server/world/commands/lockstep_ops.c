@@ -164,7 +164,7 @@ static bool read_slot(void *name, cairn_fields in, const cairn_parse_context *co
     return cairn_read_name(in, "slot", name);
 }
 
-static cairn_slot *slot_named(const void *name, const cairn_call *call)
+static cairn_saved_slot *slot_named(const void *name, const cairn_call *call)
 {
     return cairn_slots_find(&call->world->slots, *(const cairn_text *)name);
 }
@@ -187,14 +187,14 @@ static bool check_save(void *name, cairn_call *call)
 static cairn_command_status proceed_save(void *name, cairn_call *call)
 {
     cairn_world *world = call->world;
-    const cairn_slot *old = slot_named(name, call);
+    const cairn_saved_slot *old = slot_named(name, call);
     cairn_buffer payload = cairn_checkpoint_capture_slot(world);
     call->extra_work += payload.size / SAVED_BYTES_PER_WORK;
     const bool fits = cairn_limit_check(
         "", world->slots.bytes - (old ? old->payload.size : 0) + payload.size, "saved bytes",
         world->config.limits.saved_bytes, "max-saved-bytes", call->error);
     if (fits) {
-        cairn_slot *slot =
+        cairn_saved_slot *slot =
             cairn_slots_put(&world->slots, *(const cairn_text *)name, cairn_buffer_bytes(&payload));
         slot->is_scripted = call->client == CAIRN_SCRIPT_CLIENT;
     }
@@ -205,7 +205,7 @@ static cairn_command_status proceed_save(void *name, cairn_call *call)
 static cairn_command_status proceed_restore(void *name, cairn_call *call)
 {
     cairn_world *world = call->world;
-    cairn_slot *slot = slot_named(name, call);
+    cairn_saved_slot *slot = slot_named(name, call);
     if (!cairn_checkpoint_restore_slot(world, cairn_buffer_bytes(&slot->payload), call->error)) {
         return CAIRN_COMMAND_REFUSED;
     }

@@ -8,10 +8,10 @@ enum {
 
 typedef struct cairn_pose_block {
     uint64_t last_tick; /* the highest of its samples' */
-    cairn_pose_sample samples[BLOCK_SIZE];
+    cairn_logged_pose samples[BLOCK_SIZE];
 } cairn_pose_block;
 
-uint64_t cairn_pose_log_append(cairn_pose_log *log, cairn_pose_sample sample)
+uint64_t cairn_pose_log_append(cairn_pose_log *log, cairn_logged_pose sample)
 {
     if (log->end % BLOCK_SIZE == 0) {
         cairn_array_push(&log->blocks, cairn_allocate(1, sizeof(cairn_pose_block)));
@@ -22,7 +22,7 @@ uint64_t cairn_pose_log_append(cairn_pose_log *log, cairn_pose_sample sample)
     return log->end++;
 }
 
-const cairn_pose_sample *cairn_pose_log_at(const cairn_pose_log *log, uint64_t place)
+const cairn_logged_pose *cairn_pose_log_at(const cairn_pose_log *log, uint64_t place)
 {
     return place >= log->first
                ? &log->blocks.items[(place - log->first) / BLOCK_SIZE]->samples[place % BLOCK_SIZE]

@@ -15,11 +15,11 @@ static int32_t pack_metres(double metres)
     return (int32_t)(held * STEPS_PER_METRE);
 }
 
-static cairn_pose_sample pack(uint64_t tick, cairn_pose pose, bool jumped)
+static cairn_logged_pose pack(uint64_t tick, cairn_pose pose, bool jumped)
 {
     const cairn_position p = pose.position;
     const cairn_quat q = pose.rotation;
-    return (cairn_pose_sample){tick,
+    return (cairn_logged_pose){tick,
                                pack_metres(p.x),
                                pack_metres(p.y),
                                pack_metres(p.z),
@@ -30,14 +30,14 @@ static cairn_pose_sample pack(uint64_t tick, cairn_pose pose, bool jumped)
                                .jumped = jumped};
 }
 
-static cairn_position position_of(const cairn_pose_sample *sample)
+static cairn_position position_of(const cairn_logged_pose *sample)
 {
     return (cairn_position){sample->x / STEPS_PER_METRE, sample->y / STEPS_PER_METRE,
                             sample->z / STEPS_PER_METRE};
 }
 
 /* Not of unit length. */
-static cairn_quat rotation_of(const cairn_pose_sample *sample)
+static cairn_quat rotation_of(const cairn_logged_pose *sample)
 {
     return (cairn_quat){sample->qx, sample->qy, sample->qz, sample->qw};
 }
@@ -95,7 +95,7 @@ void cairn_track_add(cairn_body_track *track, cairn_pose_log *log, uint64_t tick
     cover(track, tick, pose.position, window);
 }
 
-static cairn_pose interpolate(const cairn_pose_sample *from, const cairn_pose_sample *to,
+static cairn_pose interpolate(const cairn_logged_pose *from, const cairn_logged_pose *to,
                               double tick)
 {
     const float share = to->tick > from->tick && tick > (double)from->tick
@@ -114,9 +114,9 @@ static cairn_pose interpolate(const cairn_pose_sample *from, const cairn_pose_sa
 
 /* Goes through a track's samples, from the last to the first that the log still has. */
 typedef struct cursor {
-    const cairn_pose_sample *at;
-    const cairn_pose_sample *before; /* NULL if there is none */
-    const cairn_pose_sample *after;  /* `at` itself if there is none */
+    const cairn_logged_pose *at;
+    const cairn_logged_pose *before; /* NULL if there is none */
+    const cairn_logged_pose *after;  /* `at` itself if there is none */
     uint64_t place;                  /* of `before` */
 } cursor;
 

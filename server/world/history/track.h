@@ -30,7 +30,7 @@ typedef struct cairn_body_track {
     uint64_t next_since;
     float reach; /* from the body's origin to its farthest point */
     uint32_t slot;
-    cairn_pose_sample last; /* goes to the log when the next comes; its `gap` is not yet set */
+    cairn_logged_pose last; /* goes to the log when the next comes; its `gap` is not yet set */
     uint64_t previous;      /* the place in the log of the one before that */
     bool has_previous;
     bool last_repeats_tick; /* of the previous, as in a pause */

@@ -3,14 +3,14 @@
 /* The weight of each arrival in the offset: it follows a change in about a second. */
 #define OFFSET_GAIN (1.0 / 30)
 
-static struct cairn_baseline_state *state_at(cairn_baseline *baseline, uint64_t number)
+static struct cairn_baseline_state *state_at(bench_baseline *baseline, uint64_t number)
 {
     return &baseline->ring[number % CAIRN_BASELINE_STATES];
 }
 
 void cairn_baseline_note(void *context, const cairn_trial *trial)
 {
-    cairn_baseline *baseline = context;
+    bench_baseline *baseline = context;
     const double gain = fmax(1.0 / (double)(baseline->received + 1), OFFSET_GAIN);
     struct cairn_baseline_state *state = state_at(baseline, baseline->received++);
     state->time = (double)trial->receiver.position.header.tick / trial->world.tick_rate;
@@ -20,7 +20,7 @@ void cairn_baseline_note(void *context, const cairn_trial *trial)
     baseline->offset += gain * (trial->wall - state->time - baseline->offset);
 }
 
-void cairn_baseline_sample(cairn_baseline *baseline, double wall)
+void cairn_baseline_sample(bench_baseline *baseline, double wall)
 {
     const uint64_t newest = baseline->received - 1;
     const double wanted = fmax(wall - baseline->offset - CAIRN_BASELINE_BUFFER, baseline->time);

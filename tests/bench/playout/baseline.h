@@ -13,7 +13,7 @@ enum {
 };
 
 /* A zeroed one has seen nothing. */
-typedef struct cairn_baseline {
+typedef struct bench_baseline {
     struct cairn_baseline_state {
         double time;
         cairn_position positions[CAIRN_BASELINE_BODIES];
@@ -26,10 +26,10 @@ typedef struct cairn_baseline {
     double time;
     bool held;
     cairn_position positions[CAIRN_BASELINE_BODIES];
-} cairn_baseline;
+} bench_baseline;
 
 /* A trial's `on_state`: it gets the same states as the library, at the same moments. */
 void cairn_baseline_note(void *context, const cairn_trial *trial);
 
 /* Needs one state. */
-void cairn_baseline_sample(cairn_baseline *baseline, double wall);
+void cairn_baseline_sample(bench_baseline *baseline, double wall);

@@ -35,7 +35,7 @@ typedef struct score {
 
 typedef struct contest {
     cairn_trial trial;
-    cairn_baseline baseline;
+    bench_baseline baseline;
     score ours, theirs;
 } contest;
 
@@ -55,7 +55,7 @@ static void note_body(score *tally, const cairn_trial *trial, uint32_t index, do
 
 static void judge(contest *run, const cairn_client_frame *frame)
 {
-    const cairn_baseline *baseline = &run->baseline;
+    const bench_baseline *baseline = &run->baseline;
     note_frame(&run->ours, &run->trial, frame->time, frame->held);
     note_frame(&run->theirs, &run->trial, baseline->time, baseline->held);
     for (uint32_t i = 0; i < CAIRN_BASELINE_BODIES; i++) {
