@@ -8,6 +8,8 @@ const cairn_option CAIRN_TARGET_OPTIONS[] = {
     {"token-file", "FILE",
      "Read the access token from this file. Without it, the token is taken from CAIRN_TOKEN.",
      CAIRN_FIELD(cairn_target, token_file)},
+    {"world", "NAME", "The world to join, rather than the default one.",
+     CAIRN_FIELD(cairn_target, world)},
     {"player", "NAME", "The player's name, where no token gives one.",
      CAIRN_FIELD(cairn_target, player)},
     {0},

@@ -84,6 +84,7 @@ bool cairn_ctl_run_send(cairn_ctl_call *call);
 bool cairn_ctl_run_scene(cairn_ctl_call *call);
 bool cairn_ctl_run_list(cairn_ctl_call *call);
 bool cairn_ctl_run_joints(cairn_ctl_call *call);
+bool cairn_ctl_run_worlds(cairn_ctl_call *call);
 bool cairn_ctl_run_watch(cairn_ctl_call *call);
 bool cairn_ctl_run_play(cairn_ctl_call *call);
 bool cairn_ctl_run_events(cairn_ctl_call *call);

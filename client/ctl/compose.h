@@ -27,3 +27,5 @@ void cairn_ctl_keys_of_kick(cairn_ctl_builder *builder, const cairn_ctl_call *ca
 void cairn_ctl_keys_of_slot(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_step(cairn_ctl_builder *builder, const cairn_ctl_call *call);
 void cairn_ctl_keys_of_subscribe(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_world(cairn_ctl_builder *builder, const cairn_ctl_call *call);
+void cairn_ctl_keys_of_create_world(cairn_ctl_builder *builder, const cairn_ctl_call *call);

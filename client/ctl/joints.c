@@ -58,9 +58,7 @@ static bool fetch_page(cairn_ctl_session *session, uint64_t after, cairn_documen
     if (after > 0) {
         cairn_write_uint(cairn_ctl_builder_key(&builder, "after"), after);
     }
-    const cairn_client_reply *reply = cairn_ctl_session_ask_builder(session, &builder);
-    return reply && cairn_document_parse((cairn_bytes){reply->result.data, reply->result.size},
-                                         CAIRN_DOCUMENT_ANY_SIZE, page, &session->call->error);
+    return cairn_ctl_session_ask_for_page(session, &builder, page);
 }
 
 static bool list_joints(cairn_ctl_session *session)

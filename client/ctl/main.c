@@ -266,6 +266,15 @@ static const cairn_subcommand SUBCOMMANDS[] = {
     {"send", "Send any command and print its result as JSON. \"-\" reads it from stdin.",
      {"JSON", 1, 1}, NULL, RUN(cairn_ctl_run_send)},
 
+    {"worlds", "List the server's worlds.",
+     {0}, NULL, RUN(cairn_ctl_run_worlds)},
+    {"create-world", "Make a world from a scene: a file here, or the name of one that the server has.",
+     {"NAME SCENE", 2, 2}, NULL,
+     COMMAND("create_world", cairn_ctl_keys_of_create_world, .write_result = cairn_ctl_write_created)},
+    {"remove-world", "Remove a world, with all that is saved of it.",
+     {"NAME", 1, 1}, NULL,
+     COMMAND("remove_world", cairn_ctl_keys_of_world, .write_result = cairn_ctl_write_removed)},
+
     {"scene", "Print the live world as a scene that loads again.",
      {0}, NULL, &(const cairn_ctl_action){.run = cairn_ctl_run_scene, .op = "export"}},
     {"record", "Write the stream to a file that cairn-view can play.",
@@ -289,6 +298,7 @@ static const cairn_help_section SECTIONS[] = {
                  "cairn-ctl impulse ball 0 4000 0\n"
                  "cairn-ctl events contact_begin --body ball\n"
                  "cairn-ctl send '{\"op\": \"get\", \"body\": \"ball\"}'\n"
+                 "cairn-ctl create-world match.1 playground && cairn-ctl status --world match.1\n"
                  "cairn-ctl record run.cairn --seconds 10\n"
                  "cairn-ctl export run.cairn --format csv > run.csv"},
     {0},

@@ -124,3 +124,15 @@ void cairn_ctl_write_observed(cairn_buffer *out, const msgpack_object *result)
     write_tables(out, cairn_value_find(result, "bodies"));
     write_tables(out, cairn_value_find(result, "joints"));
 }
+
+void cairn_ctl_write_created(cairn_buffer *out, const msgpack_object *result)
+{
+    cairn_buffer_printf(out, "created\n");
+    cairn_ctl_write_table(out, result);
+}
+
+void cairn_ctl_write_removed(cairn_buffer *out, const msgpack_object *result)
+{
+    cairn_buffer_printf(out, "removed\n");
+    cairn_ctl_write_table(out, result);
+}

@@ -16,3 +16,7 @@ void cairn_ctl_write_description(cairn_buffer *out, const msgpack_object *descri
 void cairn_ctl_write_spawned(cairn_buffer *out, const msgpack_object *result);
 void cairn_ctl_write_exploded(cairn_buffer *out, const msgpack_object *result);
 void cairn_ctl_write_observed(cairn_buffer *out, const msgpack_object *result);
+
+/* These two confirm a command about a world. They give no tick, which would be another world's. */
+void cairn_ctl_write_created(cairn_buffer *out, const msgpack_object *result);
+void cairn_ctl_write_removed(cairn_buffer *out, const msgpack_object *result);

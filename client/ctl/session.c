@@ -76,6 +76,7 @@ bool cairn_ctl_session_open(cairn_ctl_session *session, cairn_ctl_call *call,
     options.struct_size = sizeof options;
     options.server = server.text;
     options.token = token.size > 0 ? token.text : NULL;
+    options.world = settings->target.world;
     options.player = settings->target.player;
     options.max_delay = settings->max_delay;
     options.timeout = settings->timeout;
@@ -150,6 +151,14 @@ const cairn_client_reply *cairn_ctl_session_ask_builder(cairn_ctl_session *sessi
             : NULL;
     cairn_buffer_free(&command);
     return reply;
+}
+
+bool cairn_ctl_session_ask_for_page(cairn_ctl_session *session, cairn_ctl_builder *builder,
+                                    cairn_document *page)
+{
+    const cairn_client_reply *reply = cairn_ctl_session_ask_builder(session, builder);
+    return reply && cairn_document_parse((cairn_bytes){reply->result.data, reply->result.size},
+                                         CAIRN_DOCUMENT_ANY_SIZE, page, &session->call->error);
 }
 
 bool cairn_ctl_session_goes_on(const cairn_ctl_session *session)

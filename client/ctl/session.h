@@ -35,6 +35,10 @@ const cairn_client_reply *cairn_ctl_session_ask(cairn_ctl_session *session, cair
 const cairn_client_reply *cairn_ctl_session_ask_builder(cairn_ctl_session *session,
                                                         cairn_ctl_builder *builder);
 
+/* The same, with the result parsed. The caller frees it before the next reply is taken. */
+bool cairn_ctl_session_ask_for_page(cairn_ctl_session *session, cairn_ctl_builder *builder,
+                                    cairn_document *page);
+
 /* For subcommands that follow the world. */
 
 /* Whether there is time left, and nobody has asked the program to stop. */

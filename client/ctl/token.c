@@ -35,7 +35,8 @@ bool cairn_ctl_run_token(cairn_ctl_call *call)
                                          settings->ops,
                                          cairn_unix_seconds() + call->settings.seconds,
                                          .layers = settings->layers,
-                                         .radius = settings->radius};
+                                         .radius = settings->radius,
+                                         .world = call->settings.target.world};
     cairn_buffer token = {0};
     call->misused = !cairn_claims_sign(&token, &key, &request, &call->error);
     if (!call->misused) {

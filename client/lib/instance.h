@@ -16,7 +16,8 @@ struct cairn_client {
     cairn_client_health health;
     cairn_client_source source;
     char *source_name;
-    char player_name[CAIRN_MAX_PLAYER_SIZE]; /* the hello's */
+    char player_name[CAIRN_MAX_PLAYER_SIZE]; /* the hello's, like the next */
+    char world_name[CAIRN_MAX_WORLD_NAME_SIZE];
     cairn_receiver receiver;
     cairn_client_connection connection;
     cairn_player player;

@@ -52,6 +52,25 @@ static cairn_client *create(const cairn_client_options *given, cairn_client_opti
     return client;
 }
 
+/* `given` may be NULL. `check` refuses a name that `storage` has no room for. */
+static bool keep_name(cairn_client *client, const char *given,
+                      bool (*check)(cairn_text, cairn_error *), char *storage, cairn_text *kept)
+{
+    if (!given) {
+        return true;
+    }
+    const cairn_text name = cairn_text_of(given);
+    cairn_error error;
+    if (!cairn_utf8_is_valid(name.data, name.size)) {
+        return refuse(client, "the name of the player or the world is not UTF-8");
+    }
+    if (!check(name, &error)) {
+        return refuse(client, error.message);
+    }
+    *kept = (cairn_text){memcpy(storage, name.data, name.size), name.size};
+    return true;
+}
+
 static bool configure_play(cairn_client *client, const cairn_client_options *options)
 {
     if (!(options->max_delay >= 0)) {
@@ -64,20 +83,8 @@ static bool configure_play(cairn_client *client, const cairn_client_options *opt
     if (options->predict) {
         cairn_controller_predict(&client->connection.controller, &client->receiver.playout);
     }
-    if (!options->player) {
-        return true;
-    }
-    const cairn_text name = cairn_text_of(options->player);
-    cairn_error error;
-    if (!cairn_utf8_is_valid(name.data, name.size)) {
-        return refuse(client, "the player's name is not UTF-8");
-    }
-    if (!cairn_player_name_check(name, &error)) {
-        return refuse(client, error.message);
-    }
-    client->connection.hello.player =
-        (cairn_text){memcpy(client->player_name, name.data, name.size), name.size};
-    return true;
+    return keep_name(client, options->player, cairn_player_name_check, client->player_name,
+                     &client->connection.hello.player);
 }
 
 static bool configure(cairn_client *client, const cairn_client_options *options)
@@ -117,7 +124,9 @@ static bool configure(cairn_client *client, const cairn_client_options *options)
                       .format = options->plain ? 0 : CAIRN_NEWEST_PACKED_FORMAT,
                       .focus = focus,
                       .budget = options->budget};
-    return configure_play(client, options);
+    return keep_name(client, options->world, cairn_world_name_check, client->world_name,
+                     &connection->hello.world) &&
+           configure_play(client, options);
 }
 
 /* `notify` comes last, because it may destroy the client. */

@@ -1,5 +1,5 @@
 cairn_add_library(cairn_load
-    SOURCES capacity.c limits.c run.c trial.c
+    SOURCES capacity.c limits.c run.c trial.c worlds.c
             measure/outcome.c measure/schedule.c measure/server.c measure/stats.c measure/verdict.c
             report/json.c report/progress.c report/text.c
             clients/bot.c clients/commander.c clients/link.c clients/probe.c clients/roles.c

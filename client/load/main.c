@@ -1,6 +1,8 @@
 /* cairn-load: its command line. */
 #include "client/cli/output.h"
 #include "client/load/run.h"
+#include "client/load/worlds.h"
+#include "common/text/text.h"
 #include "proto/json/command.h"
 #include "proto/token/claims.h"
 
@@ -36,6 +38,12 @@ static const cairn_option LOAD[] = {
      .min = 1, .default_help = "none"},
     {"timeout", "S", "A client that hears nothing for this long has failed, or is dropped.",
      FIELD(timeout), .min = 0.1},
+    {"worlds", "N",
+     "Spread the clients over the worlds load.1 to load.N, or with --world, NAME.1 to NAME.N.",
+     FIELD(worlds), .min = 1, .default_help = "one world"},
+    {"scene", "NAME",
+     "Make those worlds first, from this scene of the server's, and remove them after.",
+     FIELD(scene)},
     {"find-max", NULL,
      "Try more and more clients until a threshold breaks, and report the capacity.",
      FIELD(find_max)},
@@ -102,6 +110,7 @@ static const cairn_help_section SECTIONS[] = {
                  "cairn-load --clients 500 --slow 5 --stopped 5 --reconnecting 10 --commanders 4\n"
                  "cairn-load --players 500 --rate 30 --min-speed 99\n"
                  "cairn-load --clients 2000 --rate 15 --radius 100\n"
+                 "cairn-load --players 400 --worlds 100 --scene playground\n"
                  "cairn-load --find-max --rate 10"},
     {0},
 };
@@ -156,6 +165,20 @@ static bool read_key(cairn_load_settings *settings, cairn_error *error)
                                    cairn_jwt_check_key(&settings->key, settings->key_file, error));
 }
 
+static bool check_worlds(const cairn_load_settings *settings, cairn_error *error)
+{
+    if (settings->scene && settings->worlds == 0) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "--scene needs --worlds N");
+    }
+    const cairn_load_world_name last =
+        cairn_load_world_of(settings, cairn_load_world_count(settings) - 1);
+    const cairn_text name = cairn_text_of(last.text);
+    if (!cairn_utf8_is_valid(name.data, name.size)) {
+        return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "--world is not UTF-8");
+    }
+    return !settings->target.world || cairn_world_name_check(name, error);
+}
+
 static bool check_usage(cairn_load_settings *settings, cairn_error *error)
 {
     const cairn_load_shares *shares = &settings->shares;
@@ -163,7 +186,7 @@ static bool check_usage(cairn_load_settings *settings, cairn_error *error)
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "--slow, --stopped and --reconnecting add up to more than 100 %%");
     }
-    if (!check_players(settings, error)) {
+    if (!check_players(settings, error) || !check_worlds(settings, error)) {
         return false;
     }
     if (settings->clients == 0 && !settings->find_max) {
@@ -194,6 +217,15 @@ static bool prepare_tls(cairn_load_settings *settings, cairn_error *error)
     return true;
 }
 
+static bool run_in_worlds(cairn_load_settings *settings, cairn_error *error)
+{
+    uint32_t made = 0;
+    const bool has_passed =
+        cairn_load_create_worlds(settings, &made, error) && cairn_load_run(settings, error);
+    cairn_error later;
+    return cairn_load_remove_worlds(settings, made, has_passed ? error : &later) && has_passed;
+}
+
 int main(int argc, char *argv[])
 {
     const double none = CAIRN_LOAD_UNSET;
@@ -220,7 +252,7 @@ int main(int argc, char *argv[])
     }
     const bool ok = cairn_target_token(&settings.target, &settings.token, &error) &&
                     read_key(&settings, &error) && prepare_tls(&settings, &error) &&
-                    cairn_load_run(&settings, &error);
+                    run_in_worlds(&settings, &error);
     cairn_tls_context_release(settings.tls);
     cairn_buffer_free(&settings.command);
     return ok ? EXIT_SUCCESS : cairn_program_fail(&PROGRAM, &error);

@@ -34,6 +34,9 @@ typedef struct cairn_load_settings {
     double wander_speed; /* m/s */
     uint64_t budget;     /* bytes a second; 0 for none */
 
+    uint32_t worlds;   /* 0: the target's one */
+    const char *scene; /* from which to make them; NULL if they exist */
+
     cairn_load_shares shares;
     double slow_rate;       /* states a second that a slow client reads; 0: a third of its rate */
     double reconnect_every; /* seconds, on average */

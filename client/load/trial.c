@@ -148,7 +148,7 @@ static void measure(trial *run)
     cairn_load_pool_stop_clock(pool, run->now);
     outcome->seconds = run->now - started;
     outcome->own_cpu_percent = 100 * (own_cpu_seconds() - cpu_before) / outcome->seconds;
-    outcome->age_error_ms = 1e3 * cairn_load_schedule_error(&pool->probe.schedule);
+    outcome->age_error_ms = 1e3 * cairn_load_schedule_error(&pool->worlds[0].schedule);
 }
 
 static void run_phases(trial *run)

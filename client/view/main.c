@@ -13,6 +13,7 @@ static cairn_client *open_client(const cairn_view_settings *settings, const cair
     const cairn_address_text server = cairn_url_format(&settings->target.server);
     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
     options.server = server.text;
+    options.world = settings->target.world;
     options.player = settings->target.player;
     options.predict = true;
     options.focus = settings->focus.radius > 0 ? &settings->focus : NULL;

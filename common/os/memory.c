@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 void cairn_out_of_memory(void)
 {
     fputs("cairn: out of memory\n", stderr);
@@ -23,4 +27,11 @@ void *cairn_duplicate(const void *bytes, size_t size)
 {
     void *copy = cairn_allocate(size, 1);
     return size > 0 ? memcpy(copy, bytes, size) : copy;
+}
+
+void cairn_give_back_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

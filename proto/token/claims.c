@@ -138,10 +138,13 @@ static json_t *split_ops(const char *ops)
 bool cairn_claims_sign(cairn_buffer *out, const cairn_token *key,
                        const cairn_token_request *request, cairn_error *error)
 {
+    if (request->world && !cairn_world_name_check(cairn_text_of(request->world), error)) {
+        return false;
+    }
     json_t *all =
-        json_pack("{s:s, s:s*, s:o*, s:I}", "role", CAIRN_ROLE_NAMES[request->role], "sub",
+        json_pack("{s:s, s:s*, s:o*, s:I, s:s*}", "role", CAIRN_ROLE_NAMES[request->role], "sub",
                   request->player, "ops", request->ops ? split_ops(request->ops) : NULL, "exp",
-                  (json_int_t)ceil(request->expires));
+                  (json_int_t)ceil(request->expires), "world", request->world);
     if (all && request->layers != 0) {
         json_object_set_new(all, "layers", json_integer(request->layers));
     }

@@ -34,6 +34,7 @@ typedef struct cairn_token_request {
     double expires;     /* Unix time */
     uint32_t layers;    /* 0 to leave the claim out, like the next */
     double radius;
+    const char *world; /* may be NULL */
 } cairn_token_request;
 
 /* Appends a token as text. Fails for claims that cairn_claims_verify would refuse. */

@@ -4,6 +4,10 @@
 #include "common/os/clock.h"
 #include "server/host/loading.h"
 
+enum {
+    BODIES_PER_TRIM = 5000 /* about 10 MiB of working memory */
+};
+
 static const cairn_job_plan FINISHED = {.is_finished = true};
 
 void cairn_lifecycle_begin(cairn_host_entry *entry)
@@ -22,6 +26,15 @@ static void unregister(cairn_host_entry *entry)
     pthread_mutex_lock(&entry->host->lock);
     cairn_registry_remove(entry);
     pthread_mutex_unlock(&entry->host->lock);
+}
+
+/* The heap keeps what small worlds free, in scattered pieces, unless it is asked for them. */
+static void note_release(cairn_host *host, uint32_t bodies)
+{
+    if (atomic_fetch_add(&host->bodies_released, bodies) + bodies >= BODIES_PER_TRIM &&
+        atomic_exchange(&host->bodies_released, 0) >= BODIES_PER_TRIM) {
+        cairn_give_back_memory();
+    }
 }
 
 static cairn_job_plan load(cairn_host_entry *entry)
@@ -88,7 +101,9 @@ static cairn_job_plan close_world(cairn_host_entry *entry)
     if (entry->hosted.route) {
         cairn_route_close(entry->hosted.route, &closing->cause);
     }
+    const uint32_t bodies = entry->hosted.stats.bodies;
     cairn_host_entry_destroy(entry, host->service);
+    note_release(host, bodies);
     return FINISHED;
 }
 
@@ -142,7 +157,12 @@ cairn_job_plan cairn_lifecycle_take_turn(cairn_job *job)
     if (entry->phase == CAIRN_WORLD_DAMAGED) {
         return (cairn_job_plan){.due = INFINITY};
     }
+    const bool was_awake = entry->has_moved;
     const cairn_job_plan plan = cairn_runner_take_turn(&entry->runner);
+    entry->has_moved = !entry->runner.is_dozing && (was_awake || entry->hosted.stats.awake > 0);
+    if (was_awake && entry->runner.is_dozing) {
+        note_release(entry->host, entry->hosted.stats.bodies);
+    }
     if (entry->hosted.is_lost) {
         give_up(entry);
         return (cairn_job_plan){.due = 0};

@@ -24,6 +24,7 @@ typedef struct cairn_host_entry {
     _Atomic(cairn_world_closing *) closing; /* owned; set under the host's lock */
     bool is_winding_up;                     /* its next turn is the long one that closes it */
     bool has_expired;
+    bool has_moved;   /* since it last dozed */
     bool has_metrics; /* it has series of its own; under the host's lock */
     uint64_t epoch;
     const cairn_scene_source *scene; /* these two are for while it loads */
@@ -48,6 +49,7 @@ struct cairn_host {
     uint64_t boot;
     cairn_host_entry *main; /* the default world */
     cairn_host_counters counters;
+    _Atomic uint64_t bodies_released; /* in worlds that began to doze or closed, since a trim */
 
     pthread_mutex_t lock;                    /* guards the rest */
     CAIRN_ARRAY(cairn_host_entry *) entries; /* in the order of their names */

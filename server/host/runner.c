@@ -145,6 +145,7 @@ static double plan_doze(cairn_runner *runner)
     }
     if (!runner->is_dozing) {
         cairn_route_suspend(hosted->route);
+        cairn_world_shrink(hosted->world);
     }
     /* The list of worlds shows its tick going on. */
     cairn_publish_commit(hosted, hosted->stats.paused ? 0 : (uint64_t)ceil(seconds / period));

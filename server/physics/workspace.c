@@ -28,14 +28,8 @@ void cairn_workspace_close(cairn_physics *physics)
     cairn_array_free(&physics->active_contacts);
 }
 
-void cairn_workspace_trim(cairn_physics *physics)
+void cairn_physics_shrink(cairn_physics *physics)
 {
-    const uint32_t busy = physics->awake.count + physics->motion_resets.count;
-    physics->peak_awake = busy > physics->peak_awake ? busy : physics->peak_awake;
-    if (physics->peak_awake < MIN_TO_TRIM || busy > physics->peak_awake / TRIM_RATIO) {
-        return;
-    }
-    physics->peak_awake = busy;
     cairn_workspace_close(physics);
     cairn_workspace_open(physics);
     cairn_array_shrink(&physics->awake);
@@ -44,4 +38,15 @@ void cairn_workspace_trim(cairn_physics *physics)
     cairn_array_shrink(&physics->changes.changed);
     cairn_array_shrink(&physics->changes.events);
     cairn_array_shrink(&physics->broadphase.moved);
+}
+
+void cairn_workspace_trim(cairn_physics *physics)
+{
+    const uint32_t busy = physics->awake.count + physics->motion_resets.count;
+    physics->peak_awake = busy > physics->peak_awake ? busy : physics->peak_awake;
+    if (physics->peak_awake < MIN_TO_TRIM || busy > physics->peak_awake / TRIM_RATIO) {
+        return;
+    }
+    physics->peak_awake = busy;
+    cairn_physics_shrink(physics);
 }

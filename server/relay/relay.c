@@ -156,7 +156,10 @@ static void on_loss(void *context, const cairn_error *cause)
     }
     const bool is_refused = cause->code == CAIRN_ERROR_FORBIDDEN ||
                             (cause->code == CAIRN_ERROR_UNSUPPORTED && relay->config.world);
-    if (!is_refused || relay->links > 0) {
+    const bool is_removed = was_live && cause->code == CAIRN_ERROR_NOT_FOUND;
+    if (is_removed) { /* a hello may still find it, so it lasts until the service ends */
+        cairn_route_close(cairn_route_retain(relay->route), cause);
+    } else if (!is_refused || relay->links > 0) {
         log_loss(relay, cause, was_live);
         return;
     }

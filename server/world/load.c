@@ -7,9 +7,9 @@
 
 #include <sys/stat.h>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
+enum {
+    LARGE_SCENE = 64 * 1024 /* bytes, with its files */
+};
 
 cairn_parse_context cairn_world_parse_context(cairn_world *world, cairn_work_budget *budget)
 {
@@ -150,14 +150,6 @@ cairn_world *cairn_world_load_text(cairn_bytes text, const cairn_world_config *c
     return load(text, NULL, config, error);
 }
 
-/* The document tree of a large scene is many times the size of the world that it makes. */
-static void give_back_memory(void)
-{
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
-}
-
 static void add_advice(cairn_error *error)
 {
     const cairn_error cause = *error;
@@ -187,7 +179,10 @@ cairn_world *cairn_world_load(const char *scene, const cairn_world_config *confi
     cairn_world *world = builtin ? load(builtin->text, NULL, config, error)
                                  : load(cairn_buffer_bytes(&file), scene, config, error);
     cairn_buffer_free(&file);
-    give_back_memory();
+    /* The document tree of a large scene is many times the size of the world that it makes. */
+    if (world && config->limits.scene_bytes - world->scene.assets.bytes_left > LARGE_SCENE) {
+        cairn_give_back_memory();
+    }
     if (!world) {
         cairn_error_prefix(error, "%s: ", scene);
     }

@@ -183,6 +183,11 @@ uint64_t cairn_world_quiet_ticks(const cairn_world *world)
     return (uint64_t)fmax(0, until - (double)sim->tick - 1);
 }
 
+void cairn_world_shrink(cairn_world *world)
+{
+    cairn_physics_shrink(world->sim->physics);
+}
+
 cairn_world_move cairn_world_take_farthest_move(cairn_world *world)
 {
     const cairn_world_move move = world->farthest;

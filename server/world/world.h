@@ -80,6 +80,9 @@ void cairn_world_force_step(cairn_world *world);
  * acts. Zero while there are changes to take. */
 uint64_t cairn_world_quiet_ticks(const cairn_world *world);
 
+/* Frees the working memory of past steps, for a world that may rest for long. */
+void cairn_world_shrink(cairn_world *world);
+
 typedef struct cairn_world_move {
     cairn_id body; /* CAIRN_NO_ID if nothing moved */
     double metres;

@@ -40,6 +40,7 @@ static void disconnect(cairn_client_connection *connection)
             cairn_event_queue_miss(&connection->receiver->events[i], 0);
         }
     }
+    cairn_buffer_free(&connection->held);
     cairn_controller_end(&connection->controller);
     cairn_socket_close(connection->socket);
     cairn_follower_end(&connection->follower, now_of(connection));
@@ -95,17 +96,25 @@ static bool take_error(cairn_client_connection *connection, const cairn_error *c
     lose(connection, code, in_handshake ? "refused by" : "disconnected by", cause->message);
     const bool is_unwelcome = code == CAIRN_CLIENT_FORBIDDEN || code == CAIRN_CLIENT_UNSUPPORTED ||
                               code == CAIRN_CLIENT_BAD_REQUEST;
-    if ((in_handshake && is_unwelcome) || code == CAIRN_CLIENT_KICKED ||
-        code == CAIRN_CLIENT_REPLACED) {
+    if ((in_handshake && is_unwelcome) || code == CAIRN_CLIENT_NOT_FOUND ||
+        code == CAIRN_CLIENT_KICKED || code == CAIRN_CLIENT_REPLACED) {
         connection->health->state = CAIRN_CLIENT_REFUSED;
     }
     return false;
 }
 
+/* A server that does not know `hello.world` would execute early commands in its only world. */
+static cairn_buffer *command_queue(cairn_client_connection *connection)
+{
+    return connection->hello.world.size > 0 && !is_welcomed(connection)
+               ? &connection->held
+               : &connection->follower.output;
+}
+
 static cairn_client_code queue_command(cairn_client_connection *connection, cairn_bytes command,
                                        uint64_t *request)
 {
-    cairn_buffer *unsent = &connection->follower.output;
+    cairn_buffer *unsent = command_queue(connection);
     const size_t envelope = 64;
     if (unsent->size + command.size > CAIRN_FOLLOWER_MAX_OUTPUT) {
         return CAIRN_CLIENT_LIMIT;
@@ -139,6 +148,11 @@ static cairn_client_code queue_focus(cairn_client_connection *connection, uint64
 static void note_welcome(cairn_client_connection *connection)
 {
     connection->welcomes++;
+    if (connection->held.size > 0) {
+        cairn_buffer_append(&connection->follower.output, connection->held.data,
+                            connection->held.size);
+        cairn_buffer_free(&connection->held);
+    }
     *connection->health = (cairn_client_health){.state = CAIRN_CLIENT_CONNECTED};
     if (connection->owes_focus) {
         queue_focus(connection, NULL);
@@ -214,6 +228,14 @@ static bool take_bytes(cairn_client_connection *connection, cairn_bytes input,
     cairn_follower_status status;
     while ((status = cairn_follower_receive(&connection->follower, &input, arrival.wall, &received,
                                             &error)) == CAIRN_FOLLOWER_MESSAGE) {
+        if (received.message.type == CAIRN_MESSAGE_WELCOME &&
+            !cairn_welcome_check_world(&connection->follower.welcome, connection->hello.world,
+                                       &error)) {
+            cairn_message_free(&received.message);
+            lose(connection, CAIRN_CLIENT_UNSUPPORTED, "cannot join the world at", error.message);
+            connection->health->state = CAIRN_CLIENT_REFUSED;
+            return false;
+        }
         const bool is_taken = take_message(connection, &received, arrival, &error);
         cairn_message_free(&received.message);
         if (!is_taken) {
@@ -460,6 +482,7 @@ void cairn_client_connection_free(cairn_client_connection *connection)
     cairn_follower_end(&connection->follower, 0);
     cairn_requests_free(&connection->requests);
     cairn_controller_end(&connection->controller);
+    cairn_buffer_free(&connection->held);
     cairn_buffer_free(&connection->config.hello);
     cairn_buffer_free(&connection->token);
 }

@@ -29,7 +29,7 @@ typedef struct cairn_client_connection {
     cairn_receiver *receiver; /* borrowed, as is the next */
     cairn_client_health *health;
     cairn_follower_config config;
-    cairn_hello hello; /* without the token. The player's name is borrowed */
+    cairn_hello hello; /* without the token. Its names are borrowed */
 
     cairn_buffer token;
     bool
@@ -39,6 +39,7 @@ typedef struct cairn_client_connection {
     bool has_trust;       /* the socket has been told whom to trust */
     double drained_at;    /* when the socket was last found empty */
     cairn_requests requests;
+    cairn_buffer held; /* commands that wait for a welcome to confirm the world */
     cairn_recorder recorder;
     cairn_controller controller;
 

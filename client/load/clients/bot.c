@@ -38,6 +38,7 @@ static void write_hello(cairn_load_bot *bot, uint32_t number)
         snprintf(name, sizeof name, "bot.%d.%u", (int)getpid(), number);
     }
     cairn_hello hello = bot->viewer->pool->hello;
+    hello.world = cairn_text_of(cairn_load_viewer_world(bot->viewer)->name.text);
     hello.player = cairn_text_of(name);
     hello.focus.radius = settings->radius;
     cairn_buffer token = {0};

@@ -36,6 +36,10 @@ cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uin
                                 {settings->token.text, settings->token.size},
                                 .format = CAIRN_NEWEST_PACKED_FORMAT,
                                 .budget = (double)settings->budget};
+    pool->worlds = cairn_allocate(cairn_load_world_count(settings), sizeof *pool->worlds);
+    for (uint32_t i = 0; i < cairn_load_world_count(settings); i++) {
+        pool->worlds[i].name = cairn_load_world_of(settings, i);
+    }
     pool->network.on_message = cairn_load_viewer_on_message;
     pool->network.on_lost = cairn_load_viewer_on_lost;
     return pool;
@@ -56,6 +60,7 @@ void cairn_load_pool_destroy(cairn_load_pool *pool)
     cairn_array_free(&pool->commanders);
     cairn_array_free(&pool->places);
     cairn_buffer_free(&pool->network.config.hello);
+    free(pool->worlds);
     free(pool->viewers);
     free(pool);
 }

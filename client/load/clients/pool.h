@@ -7,6 +7,7 @@
 #include "client/load/clients/roles.h"
 #include "client/load/measure/schedule.h"
 #include "client/load/measure/server.h"
+#include "client/load/worlds.h"
 #include "common/math/random.h"
 
 /* Seconds from one poll of a client to the next. */
@@ -53,12 +54,17 @@ typedef struct cairn_load_viewer {
 /* The first viewer also asks for `status`. A connection of the probe's own would take one of the
  * server's places, and so change what is measured. */
 typedef struct cairn_load_probe {
-    cairn_load_schedule schedule;
     uint32_t unanswered;
     uint32_t answers;
     double due;               /* when it asks next */
     cairn_load_status latest; /* the last answer */
 } cairn_load_probe;
+
+/* Client i joins world i, modulo their count. */
+typedef struct cairn_load_world {
+    cairn_load_world_name name;
+    cairn_load_schedule schedule; /* kept by its first viewer */
+} cairn_load_world;
 
 struct cairn_load_pool {
     const cairn_load_settings *settings;
@@ -67,6 +73,7 @@ struct cairn_load_pool {
     cairn_load_window warm_up;
     cairn_welcome welcome; /* the first viewer's */
 
+    cairn_load_world *worlds;
     cairn_load_viewer *viewers;
     uint32_t size;
     uint32_t launched;
@@ -85,6 +92,13 @@ struct cairn_load_pool {
     cairn_random random;
     cairn_load_network network;
 };
+
+static inline cairn_load_world *cairn_load_viewer_world(const cairn_load_viewer *viewer)
+{
+    const cairn_load_pool *pool = viewer->pool;
+    return &pool->worlds[(uint32_t)(viewer - pool->viewers) %
+                         cairn_load_world_count(pool->settings)];
+}
 
 /* The arguments must outlive it. No client connects yet. */
 cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uint32_t size,

@@ -49,7 +49,7 @@ void cairn_load_probe_tick(cairn_load_pool *pool, double now)
 
 void cairn_load_probe_see_state(cairn_load_pool *pool, cairn_load_moment moment, double now)
 {
-    cairn_load_schedule *schedule = &pool->probe.schedule;
+    cairn_load_schedule *schedule = &pool->worlds[0].schedule;
     if (!moment.paused && (!schedule->known || moment.epoch != schedule->epoch)) {
         pool->probe.due = now; /* the origin has moved */
     }
@@ -74,7 +74,7 @@ void cairn_load_probe_see_reply(cairn_load_pool *pool, const cairn_reply *reply,
     if (cairn_value_to_uint(cairn_value_find(status, "epoch"), &moment.epoch) &&
         cairn_value_to_uint(cairn_value_find(status, "tick"), &moment.tick) &&
         !isnan(moment.dropped_seconds)) {
-        cairn_load_schedule_see_status(&probe->schedule, moment, tick_age,
+        cairn_load_schedule_see_status(&pool->worlds[0].schedule, moment, tick_age,
                                        cairn_load_request_sent_at(reply->request), now);
     }
 }

@@ -17,6 +17,11 @@ static bool is_probe(const cairn_load_viewer *viewer)
     return viewer == viewer->pool->viewers;
 }
 
+static bool is_first_of_world(const cairn_load_viewer *viewer)
+{
+    return viewer - viewer->pool->viewers < cairn_load_world_count(viewer->pool->settings);
+}
+
 void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
 {
     const bool explores = is_probe(viewer) && viewer->pool->settings->radius > 0;
@@ -34,6 +39,7 @@ void cairn_load_viewer_connect(cairn_load_viewer *viewer, double now)
                                   .opened_at = cairn_monotonic_seconds()};
     cairn_load_network *network = &viewer->pool->network;
     cairn_hello hello = viewer->pool->hello;
+    hello.world = cairn_text_of(cairn_load_viewer_world(viewer)->name.text);
     hello.focus = cairn_load_wanderer_begin(viewer, now);
     cairn_buffer_clear(&network->config.hello);
     cairn_hello_write(&network->config.hello, &hello);
@@ -105,8 +111,9 @@ static void measure_state(cairn_load_viewer *viewer, double now)
     if (gap.moving) {
         cairn_histogram_add(&window->gap, 1e3 * (now - viewer->state_at));
     }
-    cairn_histogram_add(
-        &window->age, 1e3 * cairn_load_schedule_age(&pool->probe.schedule, moment_of(header), now));
+    cairn_histogram_add(&window->age,
+                        1e3 * cairn_load_schedule_age(&cairn_load_viewer_world(viewer)->schedule,
+                                                      moment_of(header), now));
 }
 
 static void finish_state(cairn_load_viewer *viewer, double now)
@@ -114,6 +121,9 @@ static void finish_state(cairn_load_viewer *viewer, double now)
     viewer->pool->window->traffic[viewer->assignment.role].frames++;
     if (is_probe(viewer)) {
         cairn_load_probe_see_state(viewer->pool, moment_of(&viewer->part_header), now);
+    } else if (is_first_of_world(viewer)) {
+        cairn_load_schedule_see_state(&cairn_load_viewer_world(viewer)->schedule,
+                                      moment_of(&viewer->part_header), now);
     }
     if (viewer->joined) {
         measure_state(viewer, now);
@@ -157,12 +167,24 @@ static bool read_state(cairn_load_viewer *viewer, const cairn_message *message, 
     return true;
 }
 
-static void note_first_welcome(cairn_load_viewer *viewer, double now)
+static bool take_welcome(cairn_load_viewer *viewer, double now, cairn_error *error)
 {
-    cairn_load_pool *pool = viewer->pool;
-    pool->welcome = viewer->link.follower.welcome;
-    pool->probe.schedule.tick_rate = pool->welcome.tick_rate;
-    cairn_load_schedule_see_round_trip(&pool->probe.schedule, now - viewer->opened_at);
+    const cairn_welcome *welcome = &viewer->link.follower.welcome;
+    cairn_load_world *world = cairn_load_viewer_world(viewer);
+    if (is_probe(viewer)) {
+        viewer->pool->welcome = *welcome;
+    }
+    if (is_first_of_world(viewer)) { /* the others join a busy server, so they borrow the probe's */
+        world->schedule.tick_rate = welcome->tick_rate;
+        cairn_load_schedule_see_round_trip(
+            &world->schedule, is_probe(viewer) ? now - viewer->opened_at
+                                               : viewer->pool->worlds[0].schedule.round_trip);
+    }
+    if (viewer->pool->settings->radius > 0 && !(welcome->features & CAIRN_FEATURE_FOCUS)) {
+        return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                          "--radius needs a server with the feature \"focus\"");
+    }
+    return cairn_welcome_check_world(welcome, cairn_text_of(world->name.text), error);
 }
 
 bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *received, double now,
@@ -177,15 +199,13 @@ bool cairn_load_viewer_on_message(cairn_load_link *link, const cairn_received *r
     if (played == CAIRN_CONTROLLER_BAD_MESSAGE) {
         return false;
     }
-    if (message->type == CAIRN_MESSAGE_WELCOME && is_probe(viewer)) {
-        note_first_welcome(viewer, now);
-        if (pool->settings->radius > 0 && !(pool->welcome.features & CAIRN_FEATURE_FOCUS)) {
-            return cairn_fail(error, CAIRN_ERROR_UNSUPPORTED,
-                              "--radius needs a server with the feature \"focus\"");
-        }
-    } else if (message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) {
+    if (message->type == CAIRN_MESSAGE_WELCOME && !take_welcome(viewer, now, error)) {
         return false;
-    } else if (message->type == CAIRN_MESSAGE_REPLY && played == CAIRN_CONTROLLER_PASSED) {
+    }
+    if (message->type == CAIRN_MESSAGE_STATE && !read_state(viewer, message, now, error)) {
+        return false;
+    }
+    if (message->type == CAIRN_MESSAGE_REPLY && played == CAIRN_CONTROLLER_PASSED) {
         cairn_reply reply;
         if (!cairn_reply_read(message, &reply, error)) {
             return false;

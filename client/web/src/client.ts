@@ -70,7 +70,8 @@ export class Client {
     /** @internal */
     static async open(url: string | URL, options: Options): Promise<Client> {
         const address = new Address(url);
-        const { token, player, openSocket = (to) => new WebSocket(to), ...settings } = options;
+        const { token, player, world, ...rest } = options;
+        const { openSocket = (to) => new WebSocket(to), ...settings } = rest;
         const client = new Client(options);
         client.#module = await Module.load(
             (to, isTls) =>
@@ -85,6 +86,7 @@ export class Client {
             server: cString("server", address.server),
             token: cString("token", client.#lastToken),
             player: cString("player", player),
+            world: cString("world", world),
             focus: cFocus(settings.focus),
         });
         if (code !== "ok") {

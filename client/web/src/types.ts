@@ -95,6 +95,8 @@ export interface Options {
     token?: string | (() => string | undefined | Promise<string | undefined>);
     /** The name to play under, where no token gives one. */
     player?: string;
+    /** The world to join, rather than the default one. */
+    world?: string;
     /** Show the player's own body at once. True by default. */
     predict?: boolean;
     /** By default, the whole world. */

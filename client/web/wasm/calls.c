@@ -51,6 +51,7 @@ cairn_client_code cairn_web_connect(cairn_web_client *web)
     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
     options.server = text_at(given, "server");
     options.token = text_at(given, "token");
+    options.world = text_at(given, "world");
     options.player = text_at(given, "player");
     cairn_client_focus focus;
     options.focus = focus_at(given, &focus);

@@ -32,6 +32,13 @@ static const cairn_op *const OPS[] = {CAIRN_BODY_OPS,
                                       CAIRN_PLAYER_OPS,
                                       BATCH};
 
+/* A world's host takes these before they reach it. */
+static bool is_about_worlds(const msgpack_object *op)
+{
+    return cairn_value_is_word(op, "create_world") || cairn_value_is_word(op, "remove_world") ||
+           cairn_value_is_word(op, "worlds");
+}
+
 static const cairn_op *find_op(cairn_fields in)
 {
     const msgpack_object *value = cairn_field(in, "op");
@@ -50,6 +57,13 @@ static const cairn_op *find_op(cairn_fields in)
                 return op;
             }
         }
+    }
+    if (is_about_worlds(value)) {
+        cairn_error_set(
+            in.error, CAIRN_ERROR_UNSUPPORTED,
+            "op: only a server's own client may send %s, and not in a batch or a script",
+            cairn_quote(name).text);
+        return NULL;
     }
     cairn_error_set(in.error, CAIRN_ERROR_BAD_REQUEST, "op: there is no command %s",
                     cairn_quote(name).text);

@@ -168,6 +168,42 @@ Test(service, reports_its_labelled_counters_before_it_starts)
     cr_assert_eq(metric(&(fixture){0}, "cairn_refusals_total{reason=\"token\"}"), 0);
 }
 
+Test(service, lets_a_hello_wait_for_its_refusal)
+{
+    fixture *own = start(cairn_service_default_settings());
+    begin_world(own, 1, 20);
+    cairn_wire *wire = cairn_wire_open(own->port);
+    cairn_wire_send(wire, "{\"type\": \"hello\", \"version\": 1, \"world\": \"elsewhere\"}");
+    cairn_wire_command(wire, "{\"op\": \"status\"}");
+    CAIRN_AWAIT(own->waiting != CAIRN_NO_ID);
+    cairn_service_dismiss(own->service, own->waiting,
+                          &(cairn_error){CAIRN_ERROR_UNAVAILABLE, "later"});
+    cr_assert(cairn_wire_says(cairn_wire_next(wire), "code", "unavailable"));
+    cr_assert(!cairn_wire_next(wire) && own->received == 0);
+    cairn_wire_close(wire);
+    stop(own);
+}
+
+Test(service, a_closed_route_ends_connections_that_await_replies)
+{
+    fixture *own = start(cairn_service_default_settings());
+    begin_world(own, 1, 20);
+    cairn_wire *wire = cairn_wire_join(own->port, NULL);
+    cairn_wire_command(wire, "{\"op\": \"status\"}");
+    cairn_wire_command(wire, "{\"op\": \"status\"}");
+    reply_with_bytes(own, 1, true);
+    cairn_backend_request *late = next_request(own);
+    cairn_route_close(own->route, &(cairn_error){CAIRN_ERROR_UNAVAILABLE, "closed"});
+    cairn_wire_await(wire, CAIRN_MESSAGE_REPLY);
+    cr_assert(cairn_wire_says(cairn_wire_await(wire, CAIRN_MESSAGE_ERROR), "code", "unavailable"));
+    cairn_service_reply(own->service, late, 0, (cairn_bytes){0}, true);
+    cr_assert_null(cairn_wire_next(wire));
+    cairn_wire_close(wire);
+    CAIRN_AWAIT(metric(own, "cairn_shared_state_bytes") + metric(own, "cairn_buffered_bytes") == 0);
+    cr_assert_eq(metric(own, "cairn_clients"), 0);
+    stop(own);
+}
+
 Test(service, keeps_a_client_waiting_until_there_is_a_world)
 {
     fixture *own = start(cairn_service_default_settings());

@@ -143,11 +143,13 @@ typedef struct cairn_client_options {
 
     const cairn_client_focus *focus; /* by default the whole world */
     double budget;                   /* bytes a second: far bodies come less often, to fit */
+
+    const char *world; /* the one to join; by default the server's "default" */
 } cairn_client_options;
 
 #define CAIRN_CLIENT_OPTIONS_INIT                                                                  \
     {                                                                                              \
-        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0         \
+        sizeof(cairn_client_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0      \
     }
 
 /* Starts to connect, and returns at once. NULL only if memory ran out: every other failure, bad
@@ -177,9 +179,9 @@ typedef enum cairn_client_state {
     CAIRN_CLIENT_CONNECTING,   /* the first attempt is under way */
     CAIRN_CLIENT_CONNECTED,    /* the server has let the client in */
     CAIRN_CLIENT_RECONNECTING, /* an attempt failed or the link was lost; the display holds */
-    CAIRN_CLIENT_REFUSED,      /* final: a wrong token or version, kicked, or replaced */
-    CAIRN_CLIENT_FAILED,       /* final: any other failure that is not retried */
-    CAIRN_CLIENT_PLAYING,      /* a recording is open */
+    CAIRN_CLIENT_REFUSED, /* final: a wrong token or version, no such world, kicked, replaced */
+    CAIRN_CLIENT_FAILED,  /* final: any other failure that is not retried */
+    CAIRN_CLIENT_PLAYING, /* a recording is open */
 } cairn_client_state;
 
 /* Such as "reconnecting". Never NULL. */
