@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-cairn_saved_slot *cairn_slots_find(const cairn_saved_slots *slots, cairn_text name)
+cairn_saved_slot *cairn_saved_slots_find(const cairn_saved_slots *slots, cairn_text name)
 {
     for (uint32_t i = 0; i < slots->list.count; i++) {
         cairn_saved_slot *slot = &slots->list.items[i];
@@ -19,11 +19,12 @@ static cairn_buffer copy_of(const void *bytes, size_t size)
     return (cairn_buffer){memcpy(cairn_allocate(size + 1, 1), bytes, size), size, size + 1, false};
 }
 
-cairn_saved_slot *cairn_slots_put(cairn_saved_slots *slots, cairn_text name, cairn_bytes payload)
+cairn_saved_slot *cairn_saved_slots_put(cairn_saved_slots *slots, cairn_text name,
+                                        cairn_bytes payload)
 {
-    cairn_saved_slot *old = cairn_slots_find(slots, name);
+    cairn_saved_slot *old = cairn_saved_slots_find(slots, name);
     if (old) {
-        cairn_slots_remove(slots, old);
+        cairn_saved_slots_remove(slots, old);
     }
     cairn_array_push(&slots->list, (cairn_saved_slot){copy_of(name.data, name.size),
                                                       copy_of(payload.data, payload.size)});
@@ -31,7 +32,7 @@ cairn_saved_slot *cairn_slots_put(cairn_saved_slots *slots, cairn_text name, cai
     return &slots->list.items[slots->list.count - 1];
 }
 
-void cairn_slots_remove(cairn_saved_slots *slots, cairn_saved_slot *slot)
+void cairn_saved_slots_remove(cairn_saved_slots *slots, cairn_saved_slot *slot)
 {
     slots->bytes -= slot->payload.size;
     cairn_buffer_free(&slot->name);
@@ -39,10 +40,10 @@ void cairn_slots_remove(cairn_saved_slots *slots, cairn_saved_slot *slot)
     cairn_array_swap_remove(&slots->list, slot - slots->list.items);
 }
 
-void cairn_slots_free(cairn_saved_slots *slots)
+void cairn_saved_slots_free(cairn_saved_slots *slots)
 {
     while (slots->list.count > 0) {
-        cairn_slots_remove(slots, &slots->list.items[0]);
+        cairn_saved_slots_remove(slots, &slots->list.items[0]);
     }
     cairn_array_free(&slots->list);
 }

@@ -18,16 +18,17 @@ typedef struct cairn_saved_slots {
     uint64_t bytes; /* of all payloads */
 } cairn_saved_slots;
 
-static inline cairn_text cairn_slot_name(const cairn_saved_slot *slot)
+static inline cairn_text cairn_saved_slot_name(const cairn_saved_slot *slot)
 {
     return (cairn_text){(const char *)slot->name.data, slot->name.size};
 }
 
 /* NULL if there is none. */
-cairn_saved_slot *cairn_slots_find(const cairn_saved_slots *slots, cairn_text name);
+cairn_saved_slot *cairn_saved_slots_find(const cairn_saved_slots *slots, cairn_text name);
 
 /* Copies the payload, and replaces any slot of that name. */
-cairn_saved_slot *cairn_slots_put(cairn_saved_slots *slots, cairn_text name, cairn_bytes payload);
+cairn_saved_slot *cairn_saved_slots_put(cairn_saved_slots *slots, cairn_text name,
+                                        cairn_bytes payload);
 
-void cairn_slots_remove(cairn_saved_slots *slots, cairn_saved_slot *slot);
-void cairn_slots_free(cairn_saved_slots *slots);
+void cairn_saved_slots_remove(cairn_saved_slots *slots, cairn_saved_slot *slot);
+void cairn_saved_slots_free(cairn_saved_slots *slots);

@@ -40,7 +40,7 @@ void cairn_world_destroy(cairn_world *world)
     cairn_event_bus_free(&world->events);
     cairn_event_bus_free(&world->message_events);
     cairn_roster_free(&world->roster);
-    cairn_slots_free(&world->slots);
+    cairn_saved_slots_free(&world->slots);
     cairn_history_free(&world->history);
     cairn_simulation_destroy(world->sim);
     cairn_simulation_destroy(world->next.sim);

@@ -245,7 +245,7 @@ static void write_scripted_slots(cairn_buffer *out, const cairn_saved_slots *slo
     for (uint32_t i = 0; i < slots->list.count; i++) {
         const cairn_saved_slot *slot = &slots->list.items[i];
         if (slot->is_scripted) {
-            cairn_write_text(out, cairn_slot_name(slot));
+            cairn_write_text(out, cairn_saved_slot_name(slot));
             cairn_write_binary(out, cairn_buffer_bytes(&slot->payload));
         }
     }

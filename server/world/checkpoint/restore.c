@@ -54,7 +54,7 @@ static bool restore_slots(cairn_world *world, cairn_fields in)
             !cairn_saved_bytes(cairn_value_at(list, i + 1), &payload)) {
             return cairn_refuse(in.error, "slots: do not fit the rest");
         }
-        cairn_slots_put(&world->slots, name, payload)->is_scripted = true;
+        cairn_saved_slots_put(&world->slots, name, payload)->is_scripted = true;
     }
     return true;
 }

@@ -166,7 +166,7 @@ static bool read_slot(void *name, cairn_fields in, const cairn_parse_context *co
 
 static cairn_saved_slot *slot_named(const void *name, const cairn_call *call)
 {
-    return cairn_slots_find(&call->world->slots, *(const cairn_text *)name);
+    return cairn_saved_slots_find(&call->world->slots, *(const cairn_text *)name);
 }
 
 static bool check_slot_exists(void *name, cairn_call *call)
@@ -194,8 +194,8 @@ static cairn_command_status proceed_save(void *name, cairn_call *call)
         "", world->slots.bytes - (old ? old->payload.size : 0) + payload.size, "saved bytes",
         world->config.limits.saved_bytes, "max-saved-bytes", call->error);
     if (fits) {
-        cairn_saved_slot *slot =
-            cairn_slots_put(&world->slots, *(const cairn_text *)name, cairn_buffer_bytes(&payload));
+        cairn_saved_slot *slot = cairn_saved_slots_put(&world->slots, *(const cairn_text *)name,
+                                                       cairn_buffer_bytes(&payload));
         slot->is_scripted = call->client == CAIRN_SCRIPT_CLIENT;
     }
     cairn_buffer_free(&payload);
@@ -210,7 +210,7 @@ static cairn_command_status proceed_restore(void *name, cairn_call *call)
         return CAIRN_COMMAND_REFUSED;
     }
     if (!slot->is_scripted && slot->recorded_at != world->mark) {
-        cairn_journal_recorder_add_slot(world->recorder, cairn_slot_name(slot),
+        cairn_journal_recorder_add_slot(world->recorder, cairn_saved_slot_name(slot),
                                         cairn_buffer_bytes(&slot->payload));
         slot->recorded_at = world->mark;
     }
@@ -220,7 +220,7 @@ static cairn_command_status proceed_restore(void *name, cairn_call *call)
 
 static cairn_command_status proceed_forget(void *name, cairn_call *call)
 {
-    cairn_slots_remove(&call->world->slots, slot_named(name, call));
+    cairn_saved_slots_remove(&call->world->slots, slot_named(name, call));
     return CAIRN_COMMAND_DONE;
 }
 

@@ -207,7 +207,7 @@ static bool play_slot(cairn_world *world, const cairn_entry *entry)
     cairn_bytes payload;
     return cairn_value_to_text(cairn_entry_value(entry, 0), &name) &&
            cairn_saved_bytes(cairn_entry_value(entry, 1), &payload) &&
-           cairn_slots_put(&world->slots, name, payload);
+           cairn_saved_slots_put(&world->slots, name, payload);
 }
 
 static bool begin_steps(cairn_replay *replay, const cairn_entry *entry)
