@@ -15,9 +15,12 @@ static void write_value(cairn_buffer *text, const msgpack_object *value, int ind
 
 static void write_hex(cairn_buffer *text, const char *bytes, uint32_t size)
 {
+    static const uint8_t DIGITS[] = "0123456789abcdef";
     cairn_buffer_append(text, "\"", 1);
-    for (uint32_t i = 0; i < size; i++) {
-        cairn_buffer_printf(text, "%02x", (uint8_t)bytes[i]);
+    const bool has_room = cairn_buffer_reserve(text, 2 * (size_t)size);
+    for (uint32_t i = 0; has_room && i < size; i++) {
+        text->data[text->size++] = DIGITS[(uint8_t)bytes[i] >> 4];
+        text->data[text->size++] = DIGITS[bytes[i] & 0xf];
     }
     cairn_buffer_append(text, "\"", 1);
 }

@@ -147,6 +147,7 @@ void cairn_shape_content_free(cairn_shape_content *content)
 {
     cairn_triangle_mesh_free(&content->mesh);
     free(content->samples);
+    content->samples = NULL;
 }
 
 void cairn_shape_files_free(cairn_shape_files *files)

@@ -61,6 +61,7 @@ typedef struct builder {
     cairn_error *error;
     cairn_shape_def def;
     cairn_shape_content content;
+    cairn_shape *geometry; /* owned, once it is built */
     CAIRN_ARRAY(cairn_shape_child) children;
     CAIRN_ARRAY(cairn_shared_shape *) child_shapes; /* owned */
     cairn_buffer definitions;                       /* the two below */
@@ -174,27 +175,39 @@ static void write_streamed(builder *shape, const cairn_shape *built)
     }
 }
 
+static bool create_geometry(builder *shape)
+{
+    shape->geometry = cairn_shape_create(&shape->def, shape->error);
+    if (!shape->geometry && shape->given->file.size > 0 &&
+        shape->def.type != CAIRN_SHAPE_HEIGHTFIELD) {
+        cairn_error_prefix(shape->error, "file: ");
+    }
+    return shape->geometry != NULL;
+}
+
 static cairn_shared_shape *find_or_build(builder *shape)
 {
+    /* A height field is quick to build, and doing that first saves a third copy of its samples. */
+    if (shape->def.type == CAIRN_SHAPE_HEIGHTFIELD) {
+        if (!create_geometry(shape)) {
+            return NULL;
+        }
+        shape->def = cairn_shape_describe(shape->geometry);
+        cairn_shape_content_free(&shape->content);
+    }
     cairn_shape_cache *shape_cache = shape->context->shape_cache;
     cairn_shared_shape *known = cairn_shared_shape_find(shape_cache, write_source(shape));
     if (known) {
         return known;
     }
     if (!cairn_shape_files_charge(shape->given, shape->context, shape->definitions.size,
-                                  shape->error)) {
+                                  shape->error) ||
+        (!shape->geometry && !create_geometry(shape))) {
         return NULL;
     }
-    cairn_shape *built = cairn_shape_create(&shape->def, shape->error);
-    if (!built) {
-        if (shape->given->file.size > 0 && shape->def.type != CAIRN_SHAPE_HEIGHTFIELD) {
-            cairn_error_prefix(shape->error, "file: ");
-        }
-        return NULL;
-    }
-    write_streamed(shape, built);
-    return cairn_shared_shape_create(shape_cache, built, &shape->definitions, shape->source,
-                                     shape->streamed);
+    write_streamed(shape, shape->geometry);
+    return cairn_shared_shape_create(shape_cache, cairn_shape_retain(shape->geometry),
+                                     &shape->definitions, shape->source, shape->streamed);
 }
 
 static cairn_shared_shape *build(const cairn_shape_description *given,
@@ -220,6 +233,7 @@ static cairn_shared_shape *build(const cairn_shape_description *given,
         cairn_shared_shape_release(shape.child_shapes.items[i]);
     }
     cairn_shape_content_free(&shape.content);
+    cairn_shape_release(shape.geometry);
     cairn_array_free(&shape.children);
     cairn_array_free(&shape.child_shapes);
     cairn_buffer_free(&shape.definitions);
