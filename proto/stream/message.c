@@ -26,18 +26,40 @@ static const char *const encoding_names[CAIRN_ENCODING_COUNT] = {"plain", "packe
 const char *const CAIRN_ROLE_NAMES[] = {"view", "play", "control", NULL};
 
 /* In the order of their bits. */
-static const char *const feature_names[] = {
-    "packed",          "hash",          "ping",
-    "commands",        "events",        "relay",
-    "nil_keys",        "whole_floats",  "any_case",
-    "epoch",           "signed_tokens", "players",
-    "input",           "messages",      "rewind",
-    "set_joint",       "joint_drives",  "six_axis_joints",
-    "mass_properties", "force_point",   "move_to",
-    "contacts",        "diverged",      "contact_properties",
-    "characters",      "worlds",        "focus",
-    "budget",          "format_2",      "layers",
-    "lockstep",        "journal"};
+static const char *const feature_names[] = {"packed",
+                                            "hash",
+                                            "ping",
+                                            "commands",
+                                            "events",
+                                            "relay",
+                                            "nil_keys",
+                                            "whole_floats",
+                                            "any_case",
+                                            "epoch",
+                                            "signed_tokens",
+                                            "players",
+                                            "input",
+                                            "messages",
+                                            "rewind",
+                                            "set_joint",
+                                            "joint_drives",
+                                            "six_axis_joints",
+                                            "mass_properties",
+                                            "force_point",
+                                            "move_to",
+                                            "contacts",
+                                            "diverged",
+                                            "contact_properties",
+                                            "characters",
+                                            "worlds",
+                                            "focus",
+                                            "budget",
+                                            "format_2",
+                                            "layers",
+                                            "lockstep",
+                                            "journal",
+                                            "heightfield",
+                                            "scale"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
@@ -278,10 +300,10 @@ bool cairn_welcome_check_world(const cairn_welcome *welcome, cairn_text world, c
                       (int)world.size, world.data);
 }
 
-static void write_features(cairn_buffer *out, uint32_t features)
+static void write_features(cairn_buffer *out, uint64_t features)
 {
-    features &= (uint32_t)((UINT64_C(1) << CAIRN_COUNT_OF(feature_names)) - 1);
-    cairn_write_array(out, (uint32_t)__builtin_popcount(features));
+    features &= (UINT64_C(1) << CAIRN_COUNT_OF(feature_names)) - 1;
+    cairn_write_array(out, (uint32_t)__builtin_popcountll(features));
     for (uint32_t bit = 0; bit < CAIRN_COUNT_OF(feature_names); bit++) {
         if (features >> bit & 1) {
             cairn_write_string(out, feature_names[bit]);
@@ -289,13 +311,13 @@ static void write_features(cairn_buffer *out, uint32_t features)
     }
 }
 
-static uint32_t read_features(const msgpack_object *names)
+static uint64_t read_features(const msgpack_object *names)
 {
-    uint32_t features = 0;
+    uint64_t features = 0;
     for (uint32_t i = 0; i < cairn_value_length(names); i++) {
         const uint32_t bit =
             index_of_name(cairn_value_at(names, i), feature_names, CAIRN_COUNT_OF(feature_names));
-        features |= bit < CAIRN_COUNT_OF(feature_names) ? 1U << bit : 0;
+        features |= bit < CAIRN_COUNT_OF(feature_names) ? UINT64_C(1) << bit : 0;
     }
     return features;
 }

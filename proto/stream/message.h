@@ -96,18 +96,21 @@ enum {
     CAIRN_FEATURE_LOCKSTEP = 1 << 30, /* `commands` and `observe` in `step`, and the slots */
     CAIRN_FEATURES_OF_STREAM = CAIRN_FEATURE_FOCUS | CAIRN_FEATURE_BUDGET | CAIRN_FEATURE_FORMAT_2 |
                                CAIRN_FEATURE_PACKED | CAIRN_FEATURE_HASH | CAIRN_FEATURE_PING,
-    /* How a server reads commands. A relay has these only if the server behind it does. */
-    CAIRN_FEATURES_OF_COMMANDS =
-        CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS | CAIRN_FEATURE_ANY_CASE |
-        CAIRN_FEATURE_EPOCH | CAIRN_FEATURE_REWIND | CAIRN_FEATURE_SET_JOINT |
-        CAIRN_FEATURE_JOINT_DRIVES | CAIRN_FEATURE_SIX_AXIS_JOINTS | CAIRN_FEATURE_MASS_PROPERTIES |
-        CAIRN_FEATURE_FORCE_POINT | CAIRN_FEATURE_MOVE_TO | CAIRN_FEATURE_CONTACTS |
-        CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS | CAIRN_FEATURE_LAYERS |
-        CAIRN_FEATURE_LOCKSTEP,
 };
 
-/* It has --state or --state-dir. The last bit is beyond an enum's range. */
-#define CAIRN_FEATURE_JOURNAL (UINT32_C(1) << 31)
+/* The later bits are beyond an enum's range. */
+#define CAIRN_FEATURE_JOURNAL (UINT64_C(1) << 31) /* it has --state or --state-dir */
+#define CAIRN_FEATURE_HEIGHTFIELD (UINT64_C(1) << 32)
+#define CAIRN_FEATURE_SCALE (UINT64_C(1) << 33) /* of a hull or a mesh */
+
+/* How a server reads commands. A relay has these only if the server behind it does. */
+#define CAIRN_FEATURES_OF_COMMANDS                                                                 \
+    (CAIRN_FEATURE_NIL_KEYS | CAIRN_FEATURE_WHOLE_FLOATS | CAIRN_FEATURE_ANY_CASE |                \
+     CAIRN_FEATURE_EPOCH | CAIRN_FEATURE_REWIND | CAIRN_FEATURE_SET_JOINT |                        \
+     CAIRN_FEATURE_JOINT_DRIVES | CAIRN_FEATURE_SIX_AXIS_JOINTS | CAIRN_FEATURE_MASS_PROPERTIES |  \
+     CAIRN_FEATURE_FORCE_POINT | CAIRN_FEATURE_MOVE_TO | CAIRN_FEATURE_CONTACTS |                  \
+     CAIRN_FEATURE_CONTACT_PROPERTIES | CAIRN_FEATURE_CHARACTERS | CAIRN_FEATURE_LAYERS |          \
+     CAIRN_FEATURE_LOCKSTEP | CAIRN_FEATURE_HEIGHTFIELD | CAIRN_FEATURE_SCALE)
 
 typedef enum cairn_role {
     CAIRN_ROLE_VIEW,
@@ -156,7 +159,7 @@ typedef struct cairn_welcome {
     bool can_command;
     cairn_id client;
     uint64_t epoch;
-    uint32_t features;
+    uint64_t features;
     cairn_role role;
     char player[CAIRN_MAX_PLAYER_SIZE + 1]; /* empty unless it plays */
     cairn_id avatar;                        /* CAIRN_NO_ID if it has none */

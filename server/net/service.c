@@ -150,7 +150,7 @@ bool cairn_service_renew_certificate(cairn_service *service, cairn_error *error)
     return !certificate || cairn_certificate_renew(certificate, error);
 }
 
-void cairn_service_set_upstream_features(cairn_service *service, uint32_t features)
+void cairn_service_set_upstream_features(cairn_service *service, uint64_t features)
 {
     service->shared.upstream_features = features;
 }

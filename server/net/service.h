@@ -44,7 +44,7 @@ typedef struct cairn_service_config {
     cairn_input_timing input_timing;
     double max_input_rate; /* Hz, from one player */
     /* For the welcome, beside the service's own. The list ends at the first without a name. */
-    uint32_t features;
+    uint64_t features;
     cairn_named_limit limits[CAIRN_MAX_BACKEND_LIMITS];
 } cairn_service_config;
 
@@ -63,7 +63,7 @@ void cairn_service_destroy(cairn_service *service);
 /* ---- For backends ---- */
 
 /* For a relay: features that it has because its server does. Later welcomes list them. */
-void cairn_service_set_upstream_features(cairn_service *service, uint32_t features);
+void cairn_service_set_upstream_features(cairn_service *service, uint64_t features);
 
 /* `result` is one msgpack value. If `is_query`, the command changed nothing, so a large result that
  * there is no room for may be turned into a refusal. */

@@ -72,7 +72,7 @@ typedef struct cairn_service_shared {
     uint32_t routes_opened;
     cairn_stream_totals of_closed_routes;
 
-    _Atomic uint32_t upstream_features; /* for the welcome, beside config.features */
+    _Atomic uint64_t upstream_features; /* for the welcome, beside config.features */
     _Atomic uint32_t sockets;           /* accepted, and not yet closed */
     _Atomic uint32_t admitted;          /* those that count toward max_clients */
     _Atomic uint32_t clients;           /* admitted and welcomed */

@@ -208,8 +208,8 @@ static bool lacks_players(const cairn_client_connection *connection)
 /* The same goes for these. NULL if it lacks neither. */
 static const char *lacking_feature(const cairn_client_connection *connection)
 {
-    const uint32_t features =
-        is_welcomed(connection) ? connection->follower.welcome.features : UINT32_MAX;
+    const uint64_t features =
+        is_welcomed(connection) ? connection->follower.welcome.features : UINT64_MAX;
     if (connection->hello.focus.radius > 0 && !(features & CAIRN_FEATURE_FOCUS)) {
         return "it lacks the feature \"focus\", and needs a newer release";
     }
