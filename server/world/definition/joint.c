@@ -20,7 +20,7 @@ static bool read_type(cairn_fields in, cairn_joint_type *result)
     for (int type = 0; type < CAIRN_JOINT_TYPE_COUNT; type++) {
         if (CAIRN_JOINT_TYPE_NAMES[type]) {
             names[count] = CAIRN_JOINT_TYPE_NAMES[type];
-            types[count++] = type;
+            types[count++] = (cairn_joint_type)type;
         }
     }
     uint32_t choice = 0;
