@@ -10,7 +10,7 @@ enum {
 };
 
 struct cairn_bounds_workspace {
-    cairn_aligned_scratch boxes; /* the new box of each awake body that is REFITTED */
+    cairn_aligned_scratch moves; /* the new box of each awake body that is REFITTED */
     cairn_aligned_scratch tree_items;
     cairn_sorted_list found;
     cairn_crowding crowding;
@@ -23,7 +23,7 @@ cairn_bounds_workspace *cairn_bounds_create(void)
 
 void cairn_bounds_destroy(cairn_bounds_workspace *bounds)
 {
-    free(bounds->boxes.memory);
+    free(bounds->moves.memory);
     free(bounds->tree_items.memory);
     cairn_array_free(&bounds->found);
     cairn_crowding_free(&bounds->crowding);
@@ -81,11 +81,20 @@ static cairn_motion_bound predict_motion(const cairn_physics *physics, const cai
                                 turn * body->measures->sweep_radius};
 }
 
+/* How far ahead a box is stretched. One that would be left in the next step anyway is not. */
+static cairn_vec3 lead_of(const cairn_body *body, cairn_vec3 shift)
+{
+    const float most = body->measures->outer_radius;
+    return vec3_length_squared(shift) > 2 * most * most
+               ? (cairn_vec3){0}
+               : vec3_limit(vec3_scale(shift, CAIRN_PADDING_STEPS), most);
+}
+
 static void predict_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
     cairn_physics *physics = context;
-    cairn_aabb *boxes = physics->bounds->boxes.memory;
+    cairn_proxy_move *moves = physics->bounds->moves.memory;
     for (uint32_t i = begin; i < end; i++) {
         const uint32_t slot = cairn_awake_slot(physics, i);
         const cairn_body *body = &physics->bodies.items[slot];
@@ -93,8 +102,7 @@ static void predict_bodies(void *context, uint32_t begin, uint32_t end, uint32_t
         physics->motions.items[slot].next = next;
 
         const cairn_aabb needed = aabb_sweep(aabb_grow(resting_box(body), next.swing), next.shift);
-        const cairn_vec3 lead =
-            vec3_limit(vec3_scale(next.shift, CAIRN_PADDING_STEPS), body->measures->outer_radius);
+        const cairn_vec3 lead = lead_of(body, next.shift);
         const cairn_aabb padded = aabb_sweep(aabb_grow(needed, padding_of(body)), lead);
         const cairn_aabb present = physics->broadphase.proxies.items[slot].box;
         const bool fits =
@@ -104,7 +112,7 @@ static void predict_bodies(void *context, uint32_t begin, uint32_t end, uint32_t
         node->flags &= CAIRN_BODY_PERSISTENT_FLAGS;
         node->flags |= (fits ? 0 : CAIRN_BODY_IS_REFITTED) |
                        (cairn_twist_is_zero(body->load) ? 0 : CAIRN_BODY_IS_DRIVEN);
-        boxes[i] = padded;
+        moves[i] = (cairn_proxy_move){padded, fits ? CAIRN_NO_INDEX : slot};
     }
 }
 
@@ -124,14 +132,15 @@ void cairn_bounds_update(cairn_physics *physics)
     cairn_bounds_workspace *bounds = physics->bounds;
     cairn_broadphase *broadphase = &physics->broadphase;
     const uint32_t count = physics->awake.count;
-    const cairn_aabb *boxes = cairn_scratch_take(&bounds->boxes, count, sizeof(cairn_aabb));
+    cairn_proxy_move *moves = cairn_scratch_take(&bounds->moves, count, sizeof *moves);
     cairn_workers_run(physics->workers, predict_bodies, physics, count, BODY_GRAIN);
+    uint32_t refitted = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t slot = cairn_awake_slot(physics, i);
-        if (physics->nodes.items[slot].flags & CAIRN_BODY_IS_REFITTED) {
-            cairn_broadphase_move(broadphase, slot, boxes[i]);
+        if (moves[i].slot != CAIRN_NO_INDEX) {
+            moves[refitted++] = moves[i];
         }
     }
+    cairn_broadphase_move_all(broadphase, moves, refitted, &bounds->tree_items);
     for (uint32_t i = 0; i < broadphase->moved.count; i++) {
         cairn_body_node *node = &physics->nodes.items[broadphase->moved.items[i]];
         node->flags |= CAIRN_BODY_IS_REFITTED;

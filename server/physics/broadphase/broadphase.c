@@ -35,7 +35,7 @@ void cairn_broadphase_add(cairn_broadphase *broadphase, uint32_t slot, cairn_pro
     cairn_tree_insert(tree_of(broadphase, &proxy), slot, proxy.box);
 }
 
-void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aabb box)
+static cairn_proxy *move_proxy(cairn_broadphase *broadphase, uint32_t slot, cairn_aabb box)
 {
     cairn_proxy *proxy = &broadphase->proxies.items[slot];
     if (!proxy->moved) {
@@ -43,7 +43,27 @@ void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aa
     }
     proxy->box = box;
     proxy->moved = true;
-    cairn_tree_move(tree_of(broadphase, proxy), slot, box);
+    return proxy;
+}
+
+void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aabb box)
+{
+    cairn_tree_move(tree_of(broadphase, move_proxy(broadphase, slot, box)), slot, box);
+}
+
+void cairn_broadphase_move_all(cairn_broadphase *broadphase, const cairn_proxy_move *moves,
+                               uint32_t count, cairn_aligned_scratch *scratch)
+{
+    cairn_tree *tree = &broadphase->moving_tree;
+    const bool rebuilds = count > tree->count / 2;
+    for (uint32_t i = 0; i < count; i++) {
+        move_proxy(broadphase, moves[i].slot, moves[i].box);
+        (rebuilds ? cairn_tree_move_for_rebuild : cairn_tree_move)(tree, moves[i].slot,
+                                                                   moves[i].box);
+    }
+    if (rebuilds) {
+        cairn_tree_rebuild(tree, scratch);
+    }
 }
 
 void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot)

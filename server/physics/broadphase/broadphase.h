@@ -73,6 +73,15 @@ void cairn_broadphase_add(cairn_broadphase *broadphase, uint32_t slot, cairn_pro
 void cairn_broadphase_move(cairn_broadphase *broadphase, uint32_t slot, cairn_aabb box);
 void cairn_broadphase_remove(cairn_broadphase *broadphase, uint32_t slot);
 
+typedef struct cairn_proxy_move {
+    cairn_aabb box;
+    uint32_t slot;
+} cairn_proxy_move;
+
+/* Moves proxies that are not static. For most of them at once, a new tree is the quicker way. */
+void cairn_broadphase_move_all(cairn_broadphase *broadphase, const cairn_proxy_move *moves,
+                               uint32_t count, cairn_aligned_scratch *scratch);
+
 /* Rebuilds the trees, if that would soon pay for itself. Call it before a search. No result
  * depends on it. */
 void cairn_broadphase_rebuild_trees(cairn_broadphase *broadphase, cairn_aligned_scratch *scratch);

@@ -294,6 +294,12 @@ void cairn_tree_move(cairn_tree *tree, uint32_t item, cairn_aabb box)
     }
 }
 
+void cairn_tree_move_for_rebuild(cairn_tree *tree, uint32_t item, cairn_aabb box)
+{
+    cairn_tree_node *leaf = &tree->nodes.items[tree->leaf_of.items[item]];
+    set_box(leaf, place_of(leaf, item), box);
+}
+
 void cairn_tree_free(cairn_tree *tree)
 {
     cairn_array_free(&tree->nodes);

@@ -24,6 +24,10 @@ void cairn_tree_free(cairn_tree *tree);
 /* Sorts the items into new nodes. Insertions leave nodes that overlap more and more. */
 void cairn_tree_rebuild(cairn_tree *tree, cairn_aligned_scratch *scratch);
 
+/* A quick move, for when so many move that the tree will be rebuilt. Nothing else may use it
+ * before then. */
+void cairn_tree_move_for_rebuild(cairn_tree *tree, uint32_t item, cairn_aabb box);
+
 /* Appends the items that overlap `box`, and gives false if it stopped because `found` had grown to
  * `most`. Searches may run on many threads at once. */
 bool cairn_tree_search(const cairn_tree *tree, cairn_aabb box, cairn_index_array *found,

@@ -119,10 +119,13 @@ typedef struct child_hit {
 uint32_t cairn_tree_cast(const cairn_tree *tree, cairn_tree_sweep sweep, cairn_tree_visitor *visit,
                          void *context)
 {
+    if (tree->count == 0) {
+        return 0;
+    }
     const sweep_axis axes[3] = {MAKE_AXIS(sweep, x), MAKE_AXIS(sweep, y), MAKE_AXIS(sweep, z)};
     child_hit stack[STACK_SIZE]; /* with each node's nearest child on top */
     stack[0] = (child_hit){0, tree->root};
-    uint32_t depth = tree->nodes.count > 0;
+    uint32_t depth = 1;
     uint32_t nodes = 0;
     while (depth > 0) {
         const child_hit next = stack[--depth];

@@ -84,15 +84,25 @@ static bool is_obstacle(const cairn_physics *physics, uint32_t slot, uint32_t ot
            cairn_bodies_collide(physics, slot, other);
 }
 
+/* A shape that is hollow at its centre has a core in each part. */
+static cairn_aabb core_bounds(const cairn_body *body)
+{
+    const float radius = body->measures->inner_radius;
+    if (radius == 0 || body->own_measures) {
+        return cairn_bounds_of(body->properties.shape, cairn_body_pose(body));
+    }
+    const cairn_vec3 center = position_to_vec3(body->center);
+    return aabb_grow((cairn_aabb){center, center}, radius + CAIRN_BOX_ROUNDING);
+}
+
 static void cast_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     const cairn_physics *physics = context;
     cairn_index_array *hits = &physics->ccd->hits[worker];
     for (uint32_t i = begin; i < end; i++) {
         ccd_body *traced = &physics->ccd->found.items[i];
-        const cairn_body *body = &physics->bodies.items[traced->body];
         const cairn_aabb path =
-            aabb_sweep(cairn_bounds_of(body->properties.shape, cairn_body_pose(body)),
+            aabb_sweep(core_bounds(&physics->bodies.items[traced->body]),
                        vec3_negate(physics->motions.items[traced->body].last.shift));
         hits->count = 0;
         if (!physics->broadphase.proxies.items[traced->body].deferred) { /* see crowding.h */
