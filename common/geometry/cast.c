@@ -87,6 +87,11 @@ static float length_of(const cairn_ray *ray)
     return cairn_min(ray->distance, LONGEST_CAST);
 }
 
+static float fraction_of(const cairn_ray *ray, double distance)
+{
+    return length_of(ray) > 0 ? (float)(distance / length_of(ray)) : 1;
+}
+
 static bool is_behind_resting_plane(const cast_state *sweep, const cairn_convex *obstacle)
 {
     for (uint32_t i = 0; sweep->resting && i < sweep->resting->count; i++) {
@@ -97,6 +102,16 @@ static bool is_behind_resting_plane(const cast_state *sweep, const cairn_convex 
         }
     }
     return false;
+}
+
+/* Rules out what the rest of the cast stays above, along an axis on which it missed a piece. */
+static void exclude_under(const cast_state *sweep, cairn_piece_iterator *iterator,
+                          cairn_dvec3 normal)
+{
+    const double descent = dvec3_dot(dvec3_from(sweep->ray->direction), normal);
+    const double low = cairn_dmin(descent, 0) * sweep->nearest.distance -
+                       cairn_convex_height(&sweep->convex, dvec3_negate(normal));
+    cairn_piece_iterator_exclude(iterator, sweep->ray->origin, normal, low, low);
 }
 
 static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
@@ -125,7 +140,9 @@ static void cast_against(cast_state *sweep, const cairn_placed_shape *target,
             (!sweep->found || candidate.distance < limit)) {
             sweep->found = true;
             sweep->nearest = candidate;
-            iterator.tree.fraction = length > 0 ? (float)(candidate.distance / length) : 1;
+            iterator.tree.fraction = fraction_of(sweep->ray, candidate.distance);
+        } else if (!was_hit && cairn_piece_iterator_wants_axis(&iterator)) {
+            exclude_under(sweep, &iterator, candidate.normal);
         }
     }
 }
@@ -153,27 +170,31 @@ static bool cast_point_at_piece(const cairn_piece *piece, const cairn_ray *ray,
     return true;
 }
 
-/* The same for a triangle. It turns the ray into the surface's frame, which is less to turn. */
-static bool cast_point_at_triangle(const cairn_piece *piece, const cairn_dmat3 *axes,
-                                   const cairn_ray *ray, cairn_linear_hit *nearest,
-                                   cairn_query_budget *budget)
+/* Turns the ray into the surface's frame, which is less to turn than its triangles. */
+static bool cast_point_at_surface(cairn_piece_iterator *iterator, const cairn_ray *ray,
+                                  cairn_linear_hit *nearest, cairn_query_budget *budget)
 {
-    cairn_query_spend(budget, COST_OF_RAY);
-    const cairn_triangle_source *source = piece->shape->source;
-    const cairn_source_triangle triangle = source->ops->triangle(source, piece->index);
-    const cairn_dvec3 start =
-        dmat3_apply_transposed(axes, dvec3_sub(ray->origin, piece->pose.position));
-    const cairn_dvec3 direction = dvec3_from(ray->direction);
-    const cairn_dvec3 corners[3] = {dvec3_sub(dvec3_from(triangle.vertices[0]), start),
-                                    dvec3_sub(dvec3_from(triangle.vertices[1]), start),
-                                    dvec3_sub(dvec3_from(triangle.vertices[2]), start)};
-    if (!cairn_ray_cast_triangle(corners, dmat3_apply_transposed(axes, direction),
-                                 nearest->distance, nearest)) {
-        return false;
+    const cairn_triangle_source *source = iterator->whole.shape->source;
+    const cairn_dvec3 start = dmat3_apply_transposed(
+        &iterator->axes, dvec3_sub(ray->origin, iterator->whole.pose.position));
+    const cairn_dvec3 direction =
+        dmat3_apply_transposed(&iterator->axes, dvec3_from(ray->direction));
+    bool found = false;
+    for (cairn_piece piece;
+         !(found && nearest->distance <= 0) && next_piece(iterator, &piece, budget);) {
+        cairn_query_spend(budget, COST_OF_RAY);
+        const cairn_source_triangle triangle = source->ops->triangle(source, piece.index);
+        const cairn_dvec3 corners[3] = {dvec3_sub(dvec3_from(triangle.vertices[0]), start),
+                                        dvec3_sub(dvec3_from(triangle.vertices[1]), start),
+                                        dvec3_sub(dvec3_from(triangle.vertices[2]), start)};
+        if (cairn_ray_cast_triangle(corners, direction, nearest->distance, nearest)) {
+            found = true;
+            iterator->tree.fraction = fraction_of(ray, nearest->distance);
+        }
     }
-    nearest->point = dvec3_scale(direction, nearest->distance);
-    nearest->normal = dmat3_apply(axes, nearest->normal);
-    return true;
+    nearest->point = dvec3_scale(dvec3_from(ray->direction), nearest->distance);
+    nearest->normal = dmat3_apply(&iterator->axes, nearest->normal);
+    return found;
 }
 
 static bool cast_point(const cairn_placed_shape *target, const cairn_ray *ray, cairn_cast_hit *hit,
@@ -190,14 +211,16 @@ static bool cast_point(const cairn_placed_shape *target, const cairn_ray *ray, c
                                        .translation = vec3_scale(ray->direction, length)};
     cairn_piece_iterator iterator;
     start_search(&iterator, target, &region, budget);
+    if (cairn_shape_is_surface(target->shape)) {
+        return cast_point_at_surface(&iterator, ray, &nearest, budget) &&
+               write_hit(ray, &nearest, hit);
+    }
     bool found = false;
     for (cairn_piece piece;
          !(found && nearest.distance <= 0) && next_piece(&iterator, &piece, budget);) {
-        if (cairn_shape_is_surface(piece.shape)
-                ? cast_point_at_triangle(&piece, &iterator.axes, ray, &nearest, budget)
-                : cast_point_at_piece(&piece, ray, &nearest, budget)) {
+        if (cast_point_at_piece(&piece, ray, &nearest, budget)) {
             found = true;
-            iterator.tree.fraction = length > 0 ? (float)(nearest.distance / length) : 1;
+            iterator.tree.fraction = fraction_of(ray, nearest.distance);
         }
     }
     return found && write_hit(ray, &nearest, hit);
@@ -313,6 +336,29 @@ bool cairn_cast_resting_shape(const cairn_resting_planes *resting, const cairn_p
     return sweep.found && write_hit(ray, &sweep.nearest, hit);
 }
 
+/* Whether a ball's path plainly misses the target: by its bounding sphere, or a box's face. */
+static bool stays_clear(const cairn_placed_shape *target, const cairn_ray *ray, float radius)
+{
+    const cairn_shape *shape = target->shape;
+    const cairn_quat rotation = target->pose.rotation;
+    const cairn_vec3 offset = position_sub(ray->origin, target->pose.position);
+    const cairn_vec3 start = vec3_sub(quat_unrotate(rotation, offset), shape->measures.center);
+    const cairn_vec3 direction = quat_unrotate(rotation, ray->direction);
+    const float reach = radius + CORE_CLEARANCE +
+                        CORNER_ROUNDING * (shape->measures.outer_radius + 2 * ray->distance);
+    if (shape->type == CAIRN_SHAPE_BOX) {
+        const cairn_simd4 from = simd4_from(start);
+        const cairn_simd4 to = from + simd4_from(direction) * ray->distance;
+        const cairn_simd4 nearest = simd4_max(simd4_min(from, to), -simd4_max(from, to));
+        if (simd4_max3(nearest - simd4_from(shape->half))[0] > reach) {
+            return true;
+        }
+    }
+    const float along = cairn_clamp(-vec3_dot(start, direction), 0, ray->distance);
+    return vec3_length(vec3_add_scaled(start, direction, along)) >
+           shape->measures.outer_radius + reach;
+}
+
 /* `arm` goes from the ray's origin to the core. */
 static float cast_one_core(const cairn_placed_shape *target, const cairn_ray *ray, cairn_vec3 arm,
                            float radius)
@@ -320,8 +366,9 @@ static float cast_one_core(const cairn_placed_shape *target, const cairn_ray *ra
     const cairn_ray from_core = {position_add(ray->origin, arm), ray->direction, ray->distance};
     cairn_cast_hit hit;
     /* Where even the core starts in the target, its centre must still not cross it. */
-    if (!cairn_cast_ray(target, &from_core, radius, &hit, NULL) &&
-        !cairn_cast_ray(target, &from_core, 0, &hit, NULL)) {
+    if (stays_clear(target, &from_core, radius) ||
+        (!cairn_cast_ray(target, &from_core, radius, &hit, NULL) &&
+         !cairn_cast_ray(target, &from_core, 0, &hit, NULL))) {
         return ray->distance;
     }
     /* The part starts behind a surface and is returning to the side that its shape is on. */
@@ -339,6 +386,9 @@ float cairn_cast_core(const cairn_placed_shape *target, const cairn_shape *shape
         return cast_one_core(target, ray, (cairn_vec3){0}, whole->inner_radius / 2);
     }
     float distance = ray->distance;
+    if (stays_clear(target, ray, whole->outer_radius)) {
+        return distance;
+    }
     for (uint32_t i = 0; i < shape->compound->part_count; i++) {
         const cairn_compound_part *part = &shape->compound->parts[i];
         const cairn_shape_measures *own = &part->shape->measures;
@@ -360,9 +410,14 @@ static bool overlaps_piece(const cairn_placed_shape *target, const cairn_piece *
         cairn_query_spend(budget, pair_cost(COST_OF_OVERLAP, piece->shape, other.shape));
         cairn_convex obstacle;
         cairn_convex_place(&obstacle, &other, piece->pose.position);
-        if (cairn_gjk(&obstacle, &convex, (cairn_dvec3){0}, OVERLAP_DISTANCE).separation <=
-            OVERLAP_DISTANCE) {
+        const cairn_gjk_result closest =
+            cairn_gjk(&obstacle, &convex, (cairn_dvec3){0}, OVERLAP_DISTANCE);
+        if (closest.separation <= OVERLAP_DISTANCE) {
             return true;
+        }
+        if (cairn_piece_iterator_wants_axis(&iterator)) {
+            const double low = -cairn_convex_height(&convex, dvec3_negate(closest.normal));
+            cairn_piece_iterator_exclude(&iterator, piece->pose.position, closest.normal, low, low);
         }
     }
     return false;

@@ -88,9 +88,8 @@ static float collide_pieces(shape_pair *pair, cairn_collide_hint *hint)
     float distance = INFINITY;
     while (pair->deep_pairs < MAX_DEEP_PAIRS &&
            cairn_piece_iterator_next(&iterator, &pair->moving.piece)) {
-        distance = cairn_min(
-            distance, cairn_collide_surface(&pair->surface, &pair->moving, pair->margin, hint,
-                                            (cairn_manifold_sink){add_manifold, pair}));
+        distance = cairn_collide_surface(&pair->surface, &pair->moving, pair->margin, hint,
+                                         (cairn_manifold_sink){add_manifold, pair}, distance);
     }
     return cairn_min(distance, iterator.tree.clearance);
 }
@@ -148,6 +147,17 @@ void cairn_collide(const cairn_collider *a, const cairn_collider *b, float margi
     manifold->part_a = manifold->part_b = 0;
 }
 
+/* Rules out what lies more than `clearance` under a piece along a separating axis. */
+static void exclude_under(cairn_piece_iterator *iterator, const cairn_piece *piece,
+                          cairn_vec3 normal, float clearance)
+{
+    cairn_convex convex;
+    cairn_convex_place(&convex, piece, piece->pose.position);
+    const double low = -cairn_convex_height(&convex, dvec3_from(vec3_negate(normal)));
+    cairn_piece_iterator_exclude(iterator, piece->pose.position, dvec3_from(normal),
+                                 low - clearance, low);
+}
+
 static float piece_separation(const cairn_placed_shape *target, const cairn_piece *piece,
                               const cairn_contact_query *query, float enough)
 {
@@ -161,6 +171,9 @@ static float piece_separation(const cairn_placed_shape *target, const cairn_piec
         const float separation = cairn_collide_pieces(&other, piece, query, &manifold);
         least = cairn_min(least, manifold.point_count > 0 ? cairn_manifold_separation(&manifold)
                                                           : cairn_max(separation, 0));
+        if (cairn_piece_iterator_wants_axis(&iterator)) {
+            exclude_under(&iterator, piece, manifold.normal, cairn_max(query->margin, least / 2));
+        }
     }
     return cairn_min(least, iterator.tree.clearance);
 }

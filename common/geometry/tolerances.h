@@ -4,7 +4,7 @@
 
 /* ---- Building shapes ---- */
 
-/* m. Vertices in one cell of this grid are welded, so that their triangles are neighbours. */
+/* m. Vertices in one cell of this grid are welded, so that no ray slips between them. */
 static const double WELD_CELL = 0x1p-14;
 /* Height over length. A thinner triangle has no usable normal, and is dropped. */
 static const double SLIVER_ASPECT = 1e-6;
@@ -182,9 +182,13 @@ static const float DEEP_PENETRATION = 0.01f;
 static const float TOI_DISTANCE = 5e-4f;
 /* Of the arc or the curvature of a rotation, added to that, since they slow convergence. */
 static const float TOI_ARC_RATIO = 0.25f;
+/* Radians in a step. A slower turn first gets some advances with no such allowance. */
+static const float TOI_FAST_TURN = 0.75f;
 /* m. The cap on that sum, so that a fast spin makes no contact at a visible distance. */
 static const float TOI_MAX_DISTANCE = 0.01f;
 /* The most by which a body is taken to outrun its expected motion. */
-static const float CONFIRM_RATIO = 1.5f;
+static const float CONFIRM_RATIO = 1.7f;
+/* The longer path, for one that falls short, goes well past the plane. */
+static const float CONFIRM_STRETCH = 2.25f;
 /* Cosine. A near contact stands for the impact that follows if their normals are this alike. */
 static const float CONFIRMED_COSINE = 0.99f;

@@ -35,9 +35,3 @@ cairn_swept_bounds cairn_mover_region(const cairn_mover *mover);
 
 /* For a unit normal towards the mover, along which its least height at the start is `low`. */
 cairn_separating_axis cairn_mover_axis(cairn_mover *mover, cairn_dvec3 normal, double low);
-
-/* The greatest height of a shape along a unit direction. */
-static inline double cairn_convex_height(const cairn_convex *convex, cairn_dvec3 direction)
-{
-    return dvec3_dot(cairn_convex_support(convex, direction), direction) + convex->convex_radius;
-}

@@ -56,6 +56,20 @@ cairn_seam_probe cairn_seam_probe_make(const cairn_convex *owner, cairn_position
     return probe;
 }
 
+/* A lower bound on a point's distance from a hull. */
+static float height_over_faces(const cairn_convex *convex, cairn_dvec3 point)
+{
+    const cairn_simd_vec3 local = simd_vec3_splat(
+        dvec3_round(dmat3_apply_transposed(&convex->axes, dvec3_sub(point, convex->origin))));
+    const cairn_hull *hull = convex->hull;
+    cairn_simd4 most = {0};
+    for (uint32_t i = 0; 4 * i < hull->face_count; i++) {
+        const cairn_hull_planes *planes = &hull->plane_groups[i];
+        most = simd4_max(most, simd_vec3_dot(&planes->normals, &local) - planes->offsets);
+    }
+    return simd4_max4(most)[0] - hull->flatness - HULL_SCAN_ERROR * hull->reach;
+}
+
 /* Cheap tests that most pieces fail: it must be higher than the point, and have it in its box. */
 static bool may_hide(const cairn_seam_probe *probe, const cairn_candidate *other)
 {
@@ -69,6 +83,9 @@ static bool may_hide(const cairn_seam_probe *probe, const cairn_candidate *other
         if (simd4_max3(beyond)[0] > probe->width + other->rounding) {
             return false;
         }
+    } else if (other->convex.type == CAIRN_SHAPE_HULL &&
+               height_over_faces(&other->convex, probe->point) > probe->width) {
+        return false;
     }
     return cairn_candidate_height(other, dvec3_round(probe->normal)) > probe->height + LEVEL_HEIGHT;
 }

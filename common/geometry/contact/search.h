@@ -24,8 +24,9 @@ typedef struct cairn_surface_search {
 
     /* Of the present sweep. */
     cairn_mover *mover;
-    const cairn_slide *slide; /* NULL on the straight path */
-    bool overflowed;          /* the batch does not hold all of the candidates */
+    const cairn_slide *slide;        /* NULL on the straight path */
+    bool overflowed;                 /* the batch does not hold all of the candidates */
+    cairn_separating_axis last_axis; /* which narrows the search for the next batch */
     uint32_t count;
     cairn_candidate_list hidden;
     cairn_candidate candidates[CAIRN_CANDIDATE_BATCH];

@@ -27,9 +27,10 @@ static void remove_place(open_list *open, uint32_t place)
     open->slacks[place] = open->slacks[open->list.count];
 }
 
-static void rule_out(const cairn_surface_search *search, open_list *open,
+static void rule_out(cairn_surface_search *search, open_list *open,
                      const cairn_separating_axis *axis)
 {
+    search->last_axis = *axis;
     for (uint32_t place = open->list.count; place-- > 0;) {
         const cairn_candidate *candidate = &search->candidates[open->list.items[place]];
         const float height = cairn_candidate_height(candidate, axis->normal);
@@ -173,7 +174,9 @@ static float collide_batch(cairn_surface_search *search)
     return open.distance;
 }
 
-static float sweep(cairn_surface_search *search, cairn_mover *mover, const cairn_slide *slide)
+/* Lowers a bound on the distance. */
+static float sweep(cairn_surface_search *search, cairn_mover *mover, const cairn_slide *slide,
+                   float distance)
 {
     search->mover = mover;
     search->slide = slide;
@@ -181,7 +184,7 @@ static float sweep(cairn_surface_search *search, cairn_mover *mover, const cairn
     cairn_candidate_iterator iterator;
     cairn_candidate_iterator_start(&iterator, search->surface, cairn_mover_region(mover),
                                    cairn_search_origin(search));
-    float distance = INFINITY;
+    iterator.pieces.tree.clearance = distance > mover->query.margin ? distance : 0;
     do {
         search->count = 0;
         while (search->count < CAIRN_CANDIDATE_BATCH &&
@@ -190,6 +193,11 @@ static float sweep(cairn_surface_search *search, cairn_mover *mover, const cairn
         }
         search->overflowed |= search->count == CAIRN_CANDIDATE_BATCH;
         distance = search->count > 0 ? cairn_min(distance, collide_batch(search)) : distance;
+        if (search->overflowed && cairn_piece_iterator_wants_axis(&iterator.pieces)) {
+            const cairn_separating_axis *axis = &search->last_axis;
+            cairn_piece_iterator_exclude(&iterator.pieces, iterator.origin,
+                                         dvec3_from(axis->normal), axis->reach, axis->low);
+        }
     } while (search->count == CAIRN_CANDIDATE_BATCH && !search->stopped);
     return cairn_min(distance, iterator.clearance);
 }
@@ -212,14 +220,15 @@ static void sweep_slides(cairn_surface_search *search, const cairn_mover *straig
             return;
         }
         cairn_slide_place(&slide, straight);
-        sweep(search, &slide.mover, &slide);
+        sweep(search, &slide.mover, &slide, 0);
         last_end = slide.end;
         slide.end = cairn_planes_deflect(&search->planes, straight, slide.end);
     }
 }
 
 float cairn_collide_surface(const cairn_surface *surface, const cairn_swept_piece *moving,
-                            float margin, cairn_collide_hint *hint, cairn_manifold_sink sink)
+                            float margin, cairn_collide_hint *hint, cairn_manifold_sink sink,
+                            float distance)
 {
     cairn_surface_search search;
     search.surface = surface;
@@ -229,7 +238,7 @@ float cairn_collide_surface(const cairn_surface *surface, const cairn_swept_piec
     search.planes.count = 0;
     cairn_mover straight;
     cairn_mover_init(&straight, moving, surface->own, margin, hint);
-    const float distance = sweep(&search, &straight, NULL);
+    distance = sweep(&search, &straight, NULL, distance);
     if (search.planes.count > 0 &&
         (!cairn_shape_is_convex(surface->own->shape) || surface->neighbour_count > 0)) {
         sweep_slides(&search, &straight);

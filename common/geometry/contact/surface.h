@@ -10,6 +10,7 @@ typedef struct cairn_manifold_sink {
     void *context;
 } cairn_manifold_sink;
 
-/* Returns a lower bound on the distance from the surface's own shape, if it gave no manifold. */
+/* Lowers `distance` to a bound on that from the surface's own shape, if it gave no manifold. */
 float cairn_collide_surface(const cairn_surface *surface, const cairn_swept_piece *moving,
-                            float margin, cairn_collide_hint *hint, cairn_manifold_sink sink);
+                            float margin, cairn_collide_hint *hint, cairn_manifold_sink sink,
+                            float distance);

@@ -16,9 +16,10 @@ static cairn_pose turn_about(cairn_position center, cairn_vec3 rotation_vector, 
                         quat_normalize(quat_mul(delta, pose.rotation))};
 }
 
-cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction)
+cairn_pose cairn_sweep_pose_about(const cairn_collider *body, cairn_position center,
+                                  cairn_pose pose, float fraction)
 {
-    pose = turn_about(cairn_sweep_center(body), vec3_scale(body->rotation_vector, fraction), pose);
+    pose = turn_about(center, vec3_scale(body->rotation_vector, fraction), pose);
     pose.position = dvec3_add_scaled(pose.position, dvec3_from(body->translation), fraction);
     return pose;
 }

@@ -18,8 +18,9 @@ typedef struct cairn_relative_sweep {
     float sagitta; /* m: each point stays this near to the chord of its own path */
 } cairn_relative_sweep;
 
-/* A pose fixed to the body, after a fraction of the step. */
-cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose, float fraction);
+/* A pose fixed to the body, whose centre of mass is given, after a fraction of the step. */
+cairn_pose cairn_sweep_pose_about(const cairn_collider *body, cairn_position center,
+                                  cairn_pose pose, float fraction);
 
 /* The inverse: where a pose that is fixed to the body at that fraction was at the start. */
 cairn_pose cairn_sweep_rewind(const cairn_collider *body, cairn_pose pose, float fraction);
@@ -43,6 +44,12 @@ static inline cairn_position cairn_placed_center(const cairn_shape *shape, cairn
 static inline cairn_position cairn_sweep_center(const cairn_collider *body)
 {
     return cairn_placed_center(body->shape, body->pose);
+}
+
+static inline cairn_pose cairn_sweep_pose(const cairn_collider *body, cairn_pose pose,
+                                          float fraction)
+{
+    return cairn_sweep_pose_about(body, cairn_sweep_center(body), pose, fraction);
 }
 
 /* How far the shape's core reaches from its centre of mass. */

@@ -123,3 +123,9 @@ cairn_convex_support(const cairn_convex *convex, cairn_dvec3 direction)
 {
     return cairn_convex_farthest(convex, direction).point;
 }
+
+/* The greatest height of a shape along a unit direction. */
+static inline double cairn_convex_height(const cairn_convex *convex, cairn_dvec3 direction)
+{
+    return dvec3_dot(cairn_convex_support(convex, direction), direction) + convex->convex_radius;
+}

@@ -23,6 +23,7 @@ bool cairn_linear_cast(const cairn_convex *target, const cairn_convex *convex,
         }
         if (closing <= CAST_GRAZING_SINE * (closest.separation <= CAST_CONTACT_DISTANCE) ||
             closest.separation - CAST_CONTACT_DISTANCE > closing * (limit - hit->distance)) {
+            hit->normal = closest.normal;
             return false;
         }
         hit->distance += (closest.separation - CAST_CONTACT_DISTANCE / 8) / closing;

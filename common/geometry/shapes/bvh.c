@@ -22,6 +22,7 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
         1 / simd4_times_sign(simd4_max(simd4_abs(move), simd4_splat(BVH_MIN_TRANSLATION)), move);
     iterator->bvh = bvh;
     iterator->next_item = iterator->end_item = 0;
+    iterator->plane_count = iterator->next_plane = 0;
     iterator->depth = 1;
     iterator->stack[0] = 0;
     iterator->entries[0] = 0;
@@ -43,6 +44,51 @@ bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, 
     }
     iterator->clearance = cairn_min(iterator->clearance, simd4_max3(simd4_max(ahead, -behind))[0]);
     return false;
+}
+
+void cairn_bvh_iterator_exclude(cairn_bvh_iterator *iterator, cairn_bvh_plane plane)
+{
+    const cairn_aabb bounds = iterator->bvh->bounds;
+    const cairn_vec3 farthest = vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high));
+    const float rounding =
+        BVH_PADDING + 2 * BVH_RELATIVE_ERROR * (farthest.x + farthest.y + farthest.z);
+    iterator->planes[iterator->next_plane] =
+        (cairn_bvh_plane){plane.normal, plane.reach - rounding, plane.low - rounding};
+    iterator->next_plane = (iterator->next_plane + 1) % CAIRN_BVH_MAX_PLANES;
+    iterator->plane_count += iterator->plane_count < CAIRN_BVH_MAX_PLANES;
+}
+
+bool cairn_bvh_iterator_excludes(cairn_bvh_iterator *iterator, const cairn_vec3 corners[3])
+{
+    for (uint32_t i = 0; i < iterator->plane_count; i++) {
+        const cairn_bvh_plane *plane = &iterator->planes[i];
+        const float height = cairn_max(
+            vec3_dot(corners[0], plane->normal),
+            cairn_max(vec3_dot(corners[1], plane->normal), vec3_dot(corners[2], plane->normal)));
+        if (height < plane->reach) {
+            iterator->clearance = cairn_min(iterator->clearance, plane->low - height);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Those of the boxes that are `met` which reach out of every excluded half-space. */
+static cairn_mask4 stand_out(cairn_bvh_iterator *iterator, const cairn_simd_vec3 *low,
+                             const cairn_simd_vec3 *high, cairn_mask4 met)
+{
+    for (uint32_t i = 0; i < iterator->plane_count; i++) {
+        const cairn_bvh_plane *plane = &iterator->planes[i];
+        const cairn_vec3 n = plane->normal;
+        const cairn_simd4 height = simd4_max(low->x * n.x, high->x * n.x) +
+                                   simd4_max(low->y * n.y, high->y * n.y) +
+                                   simd4_max(low->z * n.z, high->z * n.z);
+        const cairn_mask4 under = met & (height < plane->reach);
+        const cairn_simd4 gaps = simd4_select(under, plane->low - height, simd4_splat(INFINITY));
+        iterator->clearance = cairn_min(iterator->clearance, simd4_min4(gaps)[0]);
+        met &= ~under;
+    }
+    return met;
 }
 
 /* The sweep as the nodes need it. Its direction decides by which side of a box it enters. */
@@ -120,16 +166,18 @@ static inline uint32_t stack_children(cairn_bvh_iterator *iterator, const uint32
     return depth + simd4_count(met);
 }
 
+/* Siblings lie side by side, as do sorted items. A node seldom has both kinds. */
 __attribute__((always_inline)) static inline void prefetch_children(const cairn_bvh *bvh,
                                                                     const cairn_bvh_node *node)
 {
+    const bool is_item = (node->children[0] & CAIRN_BVH_ITEM) != 0;
+    const uintptr_t first =
+        (uintptr_t)(is_item ? bvh->items : bvh->nodes) +
+        (is_item ? bvh->item_size : sizeof *node) * (node->children[0] & ~CAIRN_BVH_ITEM);
 #pragma GCC unroll 4
-    for (int lane = 0; lane < 4; lane++) {
-        const uint32_t child = node->children[lane];
-        const bool is_item = (child & CAIRN_BVH_ITEM) != 0;
-        const char *first = is_item ? bvh->items : (const void *)bvh->nodes;
-        const size_t size = is_item ? bvh->item_size : sizeof *node;
-        __builtin_prefetch(first + size * (child & ~CAIRN_BVH_ITEM));
+    for (size_t line = 0; line < 4; line++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the end of the array */
+        __builtin_prefetch((const void *)(first + line * sizeof *node));
     }
 }
 
@@ -152,10 +200,12 @@ bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
         prefetch_children(iterator->bvh, node);
         const cairn_mask4 used = cairn_bvh_used_lanes(node);
         cairn_simd4 enter;
-        const cairn_mask4 met = meets(&path, node, iterator->fraction, &enter) & used;
-        if (iterator->clearance > 0) {
-            note_culled(iterator, cairn_bvh_corners(node, node->low),
-                        cairn_bvh_corners(node, node->high), used & ~met);
+        cairn_mask4 met = meets(&path, node, iterator->fraction, &enter) & used;
+        if (iterator->clearance > 0 || iterator->plane_count > 0) {
+            const cairn_simd_vec3 low = cairn_bvh_corners(node, node->low);
+            const cairn_simd_vec3 high = cairn_bvh_corners(node, node->high);
+            note_culled(iterator, low, high, used & ~met);
+            met = iterator->plane_count > 0 ? stand_out(iterator, &low, &high, met) : met;
         }
         iterator->box_tests += 2;
         depth = stack_children(iterator, node->children, met, enter, depth);
@@ -181,10 +231,11 @@ void cairn_bvh_iterator_push(cairn_bvh_iterator *iterator, const cairn_bvh_boxes
     }
     cairn_mask4 codes;
     memcpy(&codes, boxes->codes, sizeof codes);
-    const cairn_mask4 met = (enter <= leave) & (codes != 0);
+    cairn_mask4 met = (enter <= leave) & (codes != 0);
     if (iterator->clearance > 0) {
         note_culled(iterator, boxes->low, boxes->high, (codes != 0) & ~met);
     }
+    met = stand_out(iterator, &boxes->low, &boxes->high, met);
     iterator->box_tests += 2;
     /* A zero with its sign set would count as missed. */
     iterator->depth =

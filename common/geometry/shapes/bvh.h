@@ -10,6 +10,7 @@
 enum {
     CAIRN_BVH_MAX_DEPTH = 36, /* 20 levels of midpoint splits, then at most 16 of quartering */
     CAIRN_BVH_STACK_SIZE = 3 * CAIRN_BVH_MAX_DEPTH + 4,
+    CAIRN_BVH_MAX_PLANES = 4,
 };
 
 /* Marks a child that is an item. */
@@ -25,10 +26,11 @@ typedef struct cairn_bvh_node {
 
 typedef struct cairn_bvh {
     cairn_aabb bounds;
-    const cairn_bvh_node *nodes; /* the root is first */
-    void *memory;                /* in which they are aligned */
-    const void *items;           /* the owner's array, which a search only prefetches */
+    cairn_bvh_node *nodes; /* the root is first */
+    void *memory;          /* in which they are aligned */
+    const void *items;     /* the owner's array, which a search only prefetches */
     size_t item_size;
+    uint32_t node_count;
 } cairn_bvh;
 
 enum {
@@ -67,6 +69,16 @@ static inline cairn_mask4 cairn_bvh_used_lanes(const cairn_bvh_node *node)
 bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count);
 void cairn_bvh_free(cairn_bvh *bvh);
 
+/* Copies the items to a new array in the order of their nodes, and numbers them by that. */
+void cairn_bvh_sort_items(cairn_bvh *bvh, void *sorted);
+
+/* A half-space that a search leaves out: all that is lower than `reach` along a unit normal. */
+typedef struct cairn_bvh_plane {
+    cairn_vec3 normal;
+    float reach;
+    float low; /* the least height of what is searched for, which gives the clearance */
+} cairn_bvh_plane;
+
 /* Finds the items that a box may come within `padding` of as it moves by `translation`. */
 typedef struct cairn_bvh_iterator {
     float fraction; /* of the sweep to search; the caller may lower it */
@@ -78,6 +90,8 @@ typedef struct cairn_bvh_iterator {
     cairn_simd4 low, high, padding, inverse_translation;
     const cairn_bvh *bvh;
     uint32_t next_item, end_item; /* for a triangle source with a hierarchy of its own */
+    uint32_t plane_count, next_plane;
+    cairn_bvh_plane planes[CAIRN_BVH_MAX_PLANES];
     uint32_t depth;
     uint32_t stack[CAIRN_BVH_STACK_SIZE];
     float entries[CAIRN_BVH_STACK_SIZE]; /* the fraction at which the sweep enters each */
@@ -88,6 +102,12 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
 
 /* Gives nearer items first, roughly. False when there are no more. */
 bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item);
+
+/* Leaves a half-space out of the rest of the search. It may replace the oldest. */
+void cairn_bvh_iterator_exclude(cairn_bvh_iterator *iterator, cairn_bvh_plane plane);
+
+/* Whether a triangle is wholly in one of those half-spaces. */
+bool cairn_bvh_iterator_excludes(cairn_bvh_iterator *iterator, const cairn_vec3 corners[3]);
 
 /* Tests a box that is not in the BVH. */
 bool cairn_bvh_iterator_overlaps(cairn_bvh_iterator *iterator, cairn_simd4 low, cairn_simd4 high);

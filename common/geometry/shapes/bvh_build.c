@@ -100,13 +100,17 @@ static void pack_boxes(cairn_bvh_node *node, const cairn_aabb *boxes, uint32_t c
     }
 }
 
-/* Appends the node, and then those below it. Gives their bounds. */
-static cairn_aabb build_node(builder *tree, range all, uint32_t depth)
+static uint32_t add_node(builder *tree)
 {
-    const uint32_t index = tree->nodes.count;
+    tree->failed = tree->failed || !cairn_array_try_push(&tree->nodes, (cairn_bvh_node){0});
+    return tree->nodes.count - 1;
+}
+
+/* Fills a node, and appends those below it, with siblings side by side. Gives their bounds. */
+static cairn_aabb build_node(builder *tree, uint32_t index, range all, uint32_t depth)
+{
     cairn_bvh_node node = {0};
     cairn_aabb bounds = CAIRN_AABB_EMPTY;
-    tree->failed = tree->failed || !cairn_array_try_push(&tree->nodes, node);
     if (tree->failed) {
         return bounds;
     }
@@ -115,8 +119,11 @@ static cairn_aabb build_node(builder *tree, range all, uint32_t depth)
     const uint32_t count = split_in_four(tree, parts, depth);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t item = tree->entries[parts[i].first].item;
-        node.children[i] = parts[i].count == 1 ? item | CAIRN_BVH_ITEM : tree->nodes.count;
-        boxes[i] = parts[i].count == 1 ? tree->boxes[item] : build_node(tree, parts[i], depth + 1);
+        node.children[i] = parts[i].count == 1 ? item | CAIRN_BVH_ITEM : add_node(tree);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        boxes[i] = parts[i].count == 1 ? tree->boxes[node.children[i] & ~CAIRN_BVH_ITEM]
+                                       : build_node(tree, node.children[i], parts[i], depth + 1);
         bounds = aabb_union(bounds, boxes[i]);
     }
     if (!tree->failed) {
@@ -134,7 +141,9 @@ bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count)
         const cairn_vec3 center = aabb_center(boxes[i]);
         tree.entries[i] = (entry){{center.x, center.y, center.z}, i};
     }
-    bvh->bounds = build_node(&tree, (range){0, count}, 0);
+    const uint32_t root = add_node(&tree);
+    bvh->bounds = build_node(&tree, root, (range){0, count}, 0);
+    bvh->node_count = tree.nodes.count;
     free(tree.entries);
     const size_t size = sizeof(cairn_bvh_node);
     bvh->memory = tree.failed ? NULL : malloc((tree.nodes.count + 1) * size);
@@ -144,6 +153,23 @@ bool cairn_bvh_build(cairn_bvh *bvh, const cairn_aabb *boxes, uint32_t count)
     }
     cairn_array_free(&tree.nodes);
     return bvh->memory != NULL;
+}
+
+void cairn_bvh_sort_items(cairn_bvh *bvh, void *sorted)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < bvh->node_count; i++) {
+        uint32_t *children = bvh->nodes[i].children;
+        for (int lane = 0; lane < 4; lane++) {
+            if (children[lane] & CAIRN_BVH_ITEM) {
+                const size_t old = children[lane] & ~CAIRN_BVH_ITEM;
+                memcpy((char *)sorted + count * bvh->item_size,
+                       (const char *)bvh->items + old * bvh->item_size, bvh->item_size);
+                children[lane] = count++ | CAIRN_BVH_ITEM;
+            }
+        }
+    }
+    bvh->items = sorted;
 }
 
 void cairn_bvh_free(cairn_bvh *bvh)

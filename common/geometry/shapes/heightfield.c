@@ -100,31 +100,9 @@ static cairn_source_triangle get_triangle(const cairn_triangle_source *source, u
     const uint32_t row = index / 2 / (field->columns - 1);
     const uint32_t column = index / 2 % (field->columns - 1);
     const uint32_t far = index % 2;
-    return (cairn_source_triangle){{cairn_cell_corner(field->columns, column, row, 3 * far),
-                                    cairn_cell_corner(field->columns, column, row, 3 * far + 1),
-                                    cairn_cell_corner(field->columns, column, row, 3 * far + 2)},
-                                   {cairn_heightfield_point(field, column + 1, row),
+    return (cairn_source_triangle){{cairn_heightfield_point(field, column + 1, row),
                                     cairn_heightfield_point(field, column, row + far),
                                     cairn_heightfield_point(field, column + far, row + 1)}};
-}
-
-static bool triangle_around(const cairn_triangle_source *source, uint32_t vertex, uint32_t n,
-                            uint32_t *index)
-{
-    /* The cell of each, counted back from the vertex, and which of its halves it is. */
-    static const struct {
-        uint8_t columns, rows, half;
-    } FAN[] = {{0, 0, 0}, {1, 0, 0}, {1, 0, 1}, {1, 1, 1}, {0, 1, 0}, {0, 1, 1}};
-    const cairn_heightfield *field = &((const cairn_heightfield_source *)source)->field;
-    for (size_t i = 0; i < sizeof FAN / sizeof *FAN; i++) {
-        const block cell = {0, vertex % field->columns - FAN[i].columns,
-                            vertex / field->columns - FAN[i].rows};
-        if (is_in_field(field, cell) && n-- == 0) {
-            *index = 2 * (cell.z * (field->columns - 1) + cell.x) + FAN[i].half;
-            return true;
-        }
-    }
-    return false;
 }
 
 /* ---- Searching ---- */
@@ -293,7 +271,7 @@ static cairn_aabb find_bounds(const cairn_heightfield_source *grid)
 
 bool cairn_heightfield_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
 {
-    static const cairn_triangle_source_ops OPS = {get_triangle, triangle_around, next_triangle};
+    static const cairn_triangle_source_ops OPS = {get_triangle, next_triangle};
     if (!check_field(&def->heightfield, error)) {
         return false;
     }

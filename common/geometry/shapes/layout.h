@@ -57,11 +57,11 @@ typedef struct cairn_compound {
 typedef struct cairn_mesh {
     cairn_triangle_source source;
     cairn_vec3 *vertices;
-    cairn_triangle *given;     /* as given */
-    cairn_triangle *triangles; /* with welded vertices, and without the degenerate ones */
+    cairn_triangle *given;
+    /* Welded, and without the degenerate ones. Each holds its corners, and neighbours lie together,
+     * since a search of a large mesh mostly waits for memory. */
+    cairn_source_triangle *triangles;
     uint32_t vertex_count, given_count, triangle_count;
-    /* The triangles around vertex v are fans[fan_starts[v]] up to fans[fan_starts[v + 1]]. */
-    uint32_t *fan_starts, *fans;
 } cairn_mesh;
 
 typedef struct cairn_heightfield_source cairn_heightfield_source;

@@ -71,50 +71,33 @@ static bool keep_triangles(cairn_mesh *mesh, const cairn_shape_def *def)
         const cairn_triangle given = def->triangles[i];
         const cairn_triangle triangle = {welded[given.a], welded[given.b], welded[given.c]};
         if (has_area(def->points, triangle)) {
-            mesh->triangles[mesh->triangle_count++] = triangle;
+            mesh->triangles[mesh->triangle_count++] = (cairn_source_triangle){
+                {def->points[triangle.a], def->points[triangle.b], def->points[triangle.c]}};
         }
     }
     free(welded);
     return ready;
 }
 
-static bool build_adjacency(cairn_mesh *mesh)
-{
-    uint32_t *starts = mesh->fan_starts = calloc((size_t)mesh->vertex_count + 1, sizeof *starts);
-    mesh->fans = calloc(3 * (size_t)mesh->triangle_count, sizeof *mesh->fans);
-    if (!starts || !mesh->fans) {
-        return false;
-    }
-    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        starts[mesh->triangles[i].a]++;
-        starts[mesh->triangles[i].b]++;
-        starts[mesh->triangles[i].c]++;
-    }
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        starts[v + 1] += starts[v];
-    }
-    /* Each entry now marks its fan's end, and moves to its start as the fan is filled. */
-    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        mesh->fans[--starts[mesh->triangles[i].a]] = i;
-        mesh->fans[--starts[mesh->triangles[i].b]] = i;
-        mesh->fans[--starts[mesh->triangles[i].c]] = i;
-    }
-    return true;
-}
-
 static bool build_bvh(cairn_mesh *mesh)
 {
     cairn_aabb *boxes = calloc(mesh->triangle_count, sizeof *boxes);
     for (uint32_t i = 0; boxes && i < mesh->triangle_count; i++) {
-        const cairn_vec3 a = mesh->vertices[mesh->triangles[i].a];
-        const cairn_vec3 b = mesh->vertices[mesh->triangles[i].b];
-        const cairn_vec3 c = mesh->vertices[mesh->triangles[i].c];
-        boxes[i] = (cairn_aabb){vec3_min(a, vec3_min(b, c)), vec3_max(a, vec3_max(b, c))};
+        const cairn_vec3 *v = mesh->triangles[i].vertices;
+        boxes[i] = (cairn_aabb){vec3_min(v[0], vec3_min(v[1], v[2])),
+                                vec3_max(v[0], vec3_max(v[1], v[2]))};
     }
-    mesh->source.bvh = (cairn_bvh){.items = mesh->triangles, .item_size = sizeof *mesh->triangles};
-    const bool built = boxes && cairn_bvh_build(&mesh->source.bvh, boxes, mesh->triangle_count);
+    cairn_bvh *bvh = &mesh->source.bvh;
+    *bvh = (cairn_bvh){.items = mesh->triangles, .item_size = sizeof *mesh->triangles};
+    const bool built = boxes && cairn_bvh_build(bvh, boxes, mesh->triangle_count);
     free(boxes);
-    return built;
+    cairn_source_triangle *sorted = built ? calloc(mesh->triangle_count, sizeof *sorted) : NULL;
+    if (sorted) {
+        cairn_bvh_sort_items(bvh, sorted);
+        free(mesh->triangles);
+        mesh->triangles = sorted;
+    }
+    return sorted != NULL;
 }
 
 static cairn_shape_measures measure(const cairn_shape_def *def)
@@ -129,22 +112,7 @@ static cairn_shape_measures measure(const cairn_shape_def *def)
 
 static cairn_source_triangle get_triangle(const cairn_triangle_source *source, uint32_t index)
 {
-    const cairn_mesh *mesh = (const cairn_mesh *)source;
-    const cairn_triangle t = mesh->triangles[index];
-    return (cairn_source_triangle){{t.a, t.b, t.c},
-                                   {mesh->vertices[t.a], mesh->vertices[t.b], mesh->vertices[t.c]}};
-}
-
-static bool triangle_around(const cairn_triangle_source *source, uint32_t vertex, uint32_t n,
-                            uint32_t *index)
-{
-    const cairn_mesh *mesh = (const cairn_mesh *)source;
-    const uint32_t place = mesh->fan_starts[vertex] + n;
-    if (place >= mesh->fan_starts[vertex + 1]) {
-        return false;
-    }
-    *index = mesh->fans[place];
-    return true;
+    return ((const cairn_mesh *)source)->triangles[index];
 }
 
 static bool next_triangle(const cairn_triangle_source *source, cairn_bvh_iterator *iterator,
@@ -154,7 +122,7 @@ static bool next_triangle(const cairn_triangle_source *source, cairn_bvh_iterato
     return cairn_bvh_iterator_next(iterator, index);
 }
 
-static const cairn_triangle_source_ops SOURCE_OPS = {get_triangle, triangle_around, next_triangle};
+static const cairn_triangle_source_ops SOURCE_OPS = {get_triangle, next_triangle};
 
 bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error *error)
 {
@@ -177,8 +145,7 @@ bool cairn_mesh_init(cairn_shape *shape, const cairn_shape_def *def, cairn_error
     mesh->vertices = cairn_shape_copy(def->points, def->point_count, sizeof *def->points);
     mesh->given = cairn_shape_copy(def->triangles, def->triangle_count, sizeof *def->triangles);
     shape->measures = measure(def);
-    return cairn_shape_check_memory(
-        mesh->vertices && mesh->given && build_adjacency(mesh) && build_bvh(mesh), error);
+    return cairn_shape_check_memory(mesh->vertices && mesh->given && build_bvh(mesh), error);
 }
 
 void cairn_mesh_free(cairn_mesh *mesh)
@@ -187,7 +154,5 @@ void cairn_mesh_free(cairn_mesh *mesh)
     free(mesh->vertices);
     free(mesh->given);
     free(mesh->triangles);
-    free(mesh->fan_starts);
-    free(mesh->fans);
     free(mesh);
 }

@@ -4,9 +4,8 @@
 
 #include "common/geometry/shapes/bvh.h"
 
-/* It has an area. Triangles are neighbours where they share a vertex index. */
+/* It has an area. */
 typedef struct cairn_source_triangle {
-    uint32_t indices[3];
     cairn_vec3 vertices[3];
 } cairn_source_triangle;
 
@@ -14,9 +13,6 @@ typedef struct cairn_triangle_source cairn_triangle_source;
 
 typedef struct cairn_triangle_source_ops {
     cairn_source_triangle (*triangle)(const cairn_triangle_source *source, uint32_t index);
-    /* Gives the index of the nth triangle around a vertex. False if there are no more. */
-    bool (*around)(const cairn_triangle_source *source, uint32_t vertex, uint32_t n,
-                   uint32_t *index);
     /* Gives the next triangle whose bounds the iterator's swept box overlaps. False if there are
      * no more. The iterator's stack starts with node 0, and may hold the source's own nodes. */
     bool (*next)(const cairn_triangle_source *source, cairn_bvh_iterator *iterator,

@@ -23,24 +23,15 @@ static cairn_source_triangle grid_triangle(const cairn_triangle_source *source, 
 {
     (void)source;
     const uint32_t first = index / 2 / CELLS * SIDE + index / 2 % CELLS;
-    cairn_source_triangle made = {{first + 1, first + SIDE, index % 2 ? first + SIDE + 1 : first}};
+    const uint32_t indices[] = {first + 1, first + SIDE, index % 2 ? first + SIDE + 1 : first};
+    cairn_source_triangle made;
     for (uint32_t i = 0; i < 3; i++) {
-        const uint32_t row = made.indices[i] / SIDE;
-        const float x = (float)(made.indices[i] % SIDE) - HALF;
+        const uint32_t row = indices[i] / SIDE;
+        const float x = (float)(indices[i] % SIDE) - HALF;
         const float z = (float)row - HALF;
         made.vertices[i] = (cairn_vec3){x, height(x, z), z};
     }
     return made;
-}
-
-/* For inner vertices, which are all that the test comes near. */
-static bool grid_around(const cairn_triangle_source *source, uint32_t vertex, uint32_t n,
-                        uint32_t *index)
-{
-    (void)source;
-    static const int32_t OFFSETS[] = {0, -1, -2, -2 * CELLS, 1 - 2 * CELLS, -1 - 2 * CELLS};
-    *index = 2 * (vertex / SIDE * CELLS + vertex % SIDE) + (uint32_t)OFFSETS[n % 6];
-    return n < 6;
 }
 
 static bool grid_next(const cairn_triangle_source *source, cairn_bvh_iterator *iterator,
@@ -98,7 +89,7 @@ static cairn_shape *make_patch(void)
 
 Test(triangle_source, a_computed_grid_gives_the_casts_and_contacts_of_its_mesh)
 {
-    static const cairn_triangle_source_ops OPS = {grid_triangle, grid_around, grid_next};
+    static const cairn_triangle_source_ops OPS = {grid_triangle, grid_next};
     const cairn_triangle_source source = {&OPS, {{{-HALF, -1, -HALF}, {HALF, 1, HALF}}}};
     const cairn_shape grid = {.type = CAIRN_SHAPE_MESH,
                               .source = &source,

@@ -207,6 +207,31 @@ Test(continuous, a_body_drops_through_a_hatch_that_it_clears_by_millimetres)
     }
 }
 
+Test(continuous, and_so_does_one_that_spins_in_the_plane_of_its_sides)
+{
+    cairn_random random = {12};
+    for (uint32_t i = 0; i < 24 * TEST_FRAME_COUNT; i++) {
+        const test_frame frame = frame_number(i % TEST_FRAME_COUNT);
+        physics_fixture fixture = frame_open(&frame);
+        const double clearance = 0.004 / frame.scale;
+        for (int side = -1; side <= 1; side += 2) {
+            frame_add(&fixture, &frame, fixture_box(2, 0.2f, 2),
+                      {side * (1.5 + clearance), -0.1, 0}, .type = CAIRN_BODY_STATIC);
+        }
+        const float spin = (float)cairn_random_between(&random, 1, 20);
+        const cairn_position start = {0, cairn_random_between(&random, 0.5, 0.8), 0};
+        if (i % 3 == 0) {
+            frame_add(&fixture, &frame, fixture_capsule(0.5f, 0.1f), start,
+                      .spin = {0, 3 * spin, 0});
+        } else {
+            frame_add(&fixture, &frame, fixture_box(1, 1, 1), start, .spin = {spin, 0, 0});
+        }
+        fixture_run(&fixture, 0.7);
+        cr_assert_eq(fixture_count_events(&fixture, CAIRN_EVENT_CONTACT_BEGIN), 0, "case %u", i);
+        fixture_close(&fixture);
+    }
+}
+
 Test(continuous, balls_made_at_one_point_are_not_pressed_through_a_mesh)
 {
     physics_fixture fixture = fixture_open();
