@@ -106,7 +106,7 @@ static uint32_t build_node(cairn_tree *tree, item_range all, uint16_t height);
 /* Shares the items evenly among that many new children of `parent`. */
 static void build_children(cairn_tree *tree, uint32_t parent, item_range all, uint32_t children)
 {
-    if (children == 1) {
+    if (children <= 1) {
         const uint32_t index = build_node(tree, all, tree->nodes.items[parent].height - 1);
         const cairn_aabb box = cairn_tree_node_box(&tree->nodes.items[index]);
         cairn_tree_attach(tree, parent, (cairn_tree_child){box, index});
