@@ -153,6 +153,10 @@ static void trial_neighbours(double seconds)
     printf("One awake world of 50 crates:\n");
     cairn_test_process server = START_SERVER("--no-sleep");
     cairn_wire *admin = cairn_wire_join(server.port, "\"rate\": 1");
+    /* Crates that stand still would give a state only once a second. */
+    cairn_wire_do(
+        admin, "{\"op\": \"spawn\", \"body\": {\"type\": \"kinematic\", \"position\": [0, 9, 0], "
+               "\"velocity\": [1, 0, 0], \"shape\": {\"type\": \"sphere\", \"radius\": 1}}}");
     report_rates("alone", &server, seconds);
     cairn_wire_do(admin, "{\"op\": \"create_world\", \"world\": \"heavy\", \"scene\": \"heavy\"}");
     report_rates("beside an overloaded one", &server, seconds);
