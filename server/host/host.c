@@ -1,6 +1,7 @@
 #include "server/host/host.h"
 
 #include "common/os/clock.h"
+#include "common/os/file.h"
 #include "proto/schema/fields.h"
 #include "proto/value/writer.h"
 #include "server/host/lifecycle.h"
@@ -272,6 +273,7 @@ static bool load_kept_worlds(cairn_host *host, cairn_error *error)
 
 static bool start_syncer(cairn_host *host, cairn_error *error)
 {
+    cairn_raise_descriptor_limit(); /* each journal has a file open */
     cairn_syncer *syncer = cairn_syncer_create(host->log, error);
     host->syncer = host->main->hosted.journal_config.syncer = syncer;
     return syncer != NULL;

@@ -292,7 +292,7 @@ static void archive_kept(const cairn_journal *journal)
 void cairn_journal_end_checkpoint(cairn_journal *journal)
 {
     if (journal->active != CAIRN_SEGMENT_MAIN) {
-        if (journal->config.mode.is_kept) {
+        if (journal->main_is_kept) {
             archive_kept(journal);
         }
         if (rename(path_of(journal, journal->active), path_of(journal, CAIRN_SEGMENT_MAIN)) == 0) {
@@ -300,6 +300,7 @@ void cairn_journal_end_checkpoint(cairn_journal *journal)
                                                                          : CAIRN_SEGMENT_NEW));
             journal->active = CAIRN_SEGMENT_MAIN;
             journal->spare = CAIRN_SEGMENT_NEXT;
+            journal->main_is_kept = journal->config.mode.is_kept;
         }
     }
     if (journal->failures_at_mark != UINT64_MAX) {

@@ -92,6 +92,17 @@ bool cairn_journal_tail_read(cairn_journal_tail *tail, const char *path, uint64_
     return is_sound;
 }
 
+static bool take_own_checkpoint(cairn_bytes *rest, cairn_bytes *checkpoint)
+{
+    cairn_bytes settings;
+    cairn_entry entry = {0};
+    const bool has_one = cairn_bytes_take_value(rest, &settings) &&
+                         cairn_entry_take(rest, &entry) && entry.kind == CAIRN_ENTRY_CHECKPOINT &&
+                         cairn_saved_bytes(cairn_entry_value(&entry, 0), checkpoint);
+    cairn_document_free(&entry.document);
+    return has_one;
+}
+
 bool cairn_journal_tail_read_kept(cairn_journal_tail *tail, const char *path,
                                   cairn_bytes *checkpoint, cairn_error *error)
 {
@@ -99,16 +110,16 @@ bool cairn_journal_tail_read_kept(cairn_journal_tail *tail, const char *path,
         return false;
     }
     cairn_bytes rest = cairn_buffer_bytes(&tail->files[CAIRN_SEGMENT_MAIN].entries);
-    cairn_bytes settings;
-    cairn_entry entry;
-    if (cairn_bytes_take_value(&rest, &settings) && cairn_entry_take(&rest, &entry)) {
-        if (entry.kind == CAIRN_ENTRY_CHECKPOINT &&
-            cairn_saved_bytes(cairn_entry_value(&entry, 0), checkpoint)) {
-            begin_tail(tail, CAIRN_SEGMENT_MAIN, rest);
-        }
-        cairn_document_free(&entry.document);
+    if (take_own_checkpoint(&rest, checkpoint)) {
+        begin_tail(tail, CAIRN_SEGMENT_MAIN, rest);
     }
     return true;
+}
+
+bool cairn_journal_tail_is_kept(const cairn_journal_tail *tail)
+{
+    cairn_bytes rest = cairn_buffer_bytes(&tail->files[CAIRN_SEGMENT_MAIN].entries);
+    return take_own_checkpoint(&rest, &(cairn_bytes){0});
 }
 
 void cairn_journal_tail_free(cairn_journal_tail *tail)

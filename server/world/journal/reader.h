@@ -51,4 +51,7 @@ bool cairn_journal_tail_read(cairn_journal_tail *tail, const char *path, uint64_
 bool cairn_journal_tail_read_kept(cairn_journal_tail *tail, const char *path,
                                   cairn_bytes *checkpoint, cairn_error *error);
 
+/* Whether the main file begins with its own checkpoint. */
+bool cairn_journal_tail_is_kept(const cairn_journal_tail *tail);
+
 void cairn_journal_tail_free(cairn_journal_tail *tail);

@@ -148,6 +148,7 @@ static cairn_world *continue_from(cairn_journal *journal, cairn_bytes payload,
     const uint64_t crashes = tail->files[tail->first].header.replays;
     const char *doubt = why_incomplete(tail, journal->config.boot);
     journal->spare = tail->last == CAIRN_SEGMENT_NEXT ? CAIRN_SEGMENT_NEW : CAIRN_SEGMENT_NEXT;
+    journal->main_is_kept = cairn_journal_tail_is_kept(tail);
     log_torn_tails(journal, tail);
     if (crashes >= WITHOUT_STEPS) {
         set_aside(journal, true, "has crashed its replay");

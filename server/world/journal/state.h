@@ -24,6 +24,7 @@ struct cairn_journal {
     /* While a checkpoint is being written, its thread may use these. */
     cairn_segment_name active; /* where `segment` is */
     cairn_segment_name spare;  /* where the next may be made without harm to what a start needs */
+    bool main_is_kept;         /* so that file is renamed, and not replaced */
     uint64_t failures_at_mark; /* or UINT64_MAX if the mark was not written */
     _Atomic bool has_changes;  /* since the last mark */
     _Atomic bool is_saved;     /* the checkpoint of that mark is on disk */

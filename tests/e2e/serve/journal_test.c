@@ -4,6 +4,7 @@
 #include "common/os/file.h"
 #include "tests/support/scratch.h"
 
+#include <cairn/client.h>
 #include <criterion/criterion.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -182,4 +183,45 @@ Test(journal, that_is_kept_replays_a_lockstep_session_by_itself)
     cr_assert(sim.status == 1 && strstr(sim.err, "no journal beside it"), "%s", sim.err);
     cairn_test_process_free(&sim);
     cairn_scratch_free(&scratch);
+}
+
+static const cairn_client_reply *reply_to(cairn_client *client, const uint64_t *request,
+                                          cairn_client_code sent)
+{
+    cr_assert_eq(sent, CAIRN_CLIENT_OK);
+    const cairn_client_reply *reply = cairn_client_wait_reply(client, *request, 30);
+    cr_assert_not_null(reply);
+    return reply;
+}
+
+Test(journal, the_library_steps_in_lockstep)
+{
+    static const char REMOVE[] = "\x82\xa2op\xa6remove\xa4"
+                                 "body\x02";
+    cairn_test_process server = START_SERVER(SCENE("column"), "--paused");
+    cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
+    options.server = server.address.text;
+    cairn_client *client = cairn_client_connect(&options);
+    cr_assert_eq(cairn_client_wait_ready(client, 30), CAIRN_CLIENT_OK);
+    cairn_client_lockstep step = CAIRN_CLIENT_LOCKSTEP_INIT;
+    step.ticks = 9;
+    step.commands = &(cairn_client_value){(const uint8_t *)REMOVE, sizeof REMOVE - 1};
+    step.bodies = &(uint64_t){4};
+    step.command_count = step.body_count = 1;
+    uint64_t request = 0;
+    cr_assert_eq(reply_to(client, &request, cairn_client_save(client, "a", &request))->tick, 0);
+    for (int i = 0; i < 2; i++) {
+        const cairn_client_reply *reply =
+            reply_to(client, &request, cairn_client_step_with(client, &step, &request));
+        cr_assert(reply->code == CAIRN_CLIENT_OK && reply->tick == 9, "%s", reply->message);
+        const cairn_client_value body =
+            cairn_client_value_at(cairn_client_value_get(reply->result, "bodies"), 0);
+        cr_assert_eq(cairn_client_value_unsigned(cairn_client_value_get(body, "id"), 0), 4);
+        reply_to(client, &request, cairn_client_restore(client, "a", &request));
+    }
+    reply_to(client, &request, cairn_client_forget(client, "a", &request));
+    cr_assert_eq(reply_to(client, &request, cairn_client_restore(client, "a", &request))->code,
+                 CAIRN_CLIENT_NOT_FOUND);
+    cairn_client_destroy(client);
+    stop_cleanly(&server);
 }

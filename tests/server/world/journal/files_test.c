@@ -3,6 +3,7 @@
 
 #include "server/world/journal/reader.h"
 
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -359,5 +360,18 @@ Test(journal, a_resting_world_writes_next_to_nothing_and_never_goes_back)
     run = kept_start(&host, NULL);
     cr_assert(tick_of(&run) >= tick && tick_of(&run) <= tick + 60 && run.epoch == 1000);
     kept_kill(&run);
+    machine_free(&host);
+}
+
+Test(journal, that_was_kept_outlives_a_start_that_keeps_none)
+{
+    machine host = {.mode.is_kept = true};
+    const uint64_t epoch = run_and_kill(&host);
+    host.mode.is_kept = false;
+    cr_assert(expect_start(&host, "second", NULL) == epoch &&
+              expect_start(&host, "second", NULL) == epoch);
+    glob_t found;
+    cr_assert(glob(machine_file(&host, ".journal-*"), 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    globfree(&found);
     machine_free(&host);
 }

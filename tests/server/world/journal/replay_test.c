@@ -201,3 +201,25 @@ Test(replay, after_a_crash_players_find_their_avatars_and_clients_things_are_gon
     kept_kill(&run);
     machine_free(&host);
 }
+
+/* A later solver may differ, so the result is judged by mechanics. */
+Test(replay, format_1_plays_in_every_release)
+{
+    cairn_replay replay;
+    cairn_journal_tail tail = {0};
+    cairn_error error;
+    cr_assert(cairn_replay_open(&replay, &tail,
+                                CAIRN_SOURCE_DIR "/tests/server/world/journal/format-1.journal",
+                                cairn_world_default_config(), &error),
+              "%s", error.message);
+    while (cairn_replay_step(&replay)) {
+    }
+    cr_assert(replay.commands == 5 && replay.refusals == 0 && !replay.met_nonsense);
+    rig test = rig_adopt(replay.world);
+    rig_expect_near(rig_get(&test, "player.ann", "position.0"), 2.75, 0.1);
+    rig_expect_near(rig_get(&test, "ball", "position.0"), 1, 0.001);
+    test.world = NULL;
+    rig_close(&test);
+    cairn_replay_free(&replay);
+    cairn_journal_tail_free(&tail);
+}
