@@ -259,6 +259,9 @@ cairn_client_code cairn_client_step_with(cairn_client *client, const cairn_clien
     }
     cairn_write_uint(cairn_map_writer_key(&map, "ticks"), step->ticks);
     cairn_map_writer observe = cairn_map_writer_begin(cairn_map_writer_key(&map, "observe"));
+    if (step->brief) {
+        cairn_write_bool(cairn_map_writer_key(&observe, "brief"), true);
+    }
     const bool is_sound = put_ids(&observe, "bodies", step->bodies, step->body_count) &&
                           put_ids(&observe, "joints", step->joints, step->joint_count);
     cairn_map_writer_end(&observe);

@@ -61,7 +61,7 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 # What the pages link to.
 foreach(file client/examples/client.py client/examples/football.json client/examples/referee.c
-             client/lib/include/cairn/client.h
+             client/lib/include/cairn/client.h client/python/examples/cart_poles.py
              tests/proto/stream/format-1.stream tests/proto/stream/page_decoder.py)
     cmake_path(GET file PARENT_PATH folder)
     install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})

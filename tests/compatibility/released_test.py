@@ -54,14 +54,16 @@ class Released(unittest.TestCase):
             self.assertEqual(TODAY.ask(address, "status")["bodies"], bodies + 2, "the script")
             loads = [TODAY.ask(address, "get", body=f"load.{i}") for i in range(8)]
         # Motors have driven the hinge, the slider and the winch to their limits.
-        places = [0, 5, 0], [5, 5, 0], [10, 5, 0], [15, 5, 1.5], [20, 6, 0], [25, 5, 0], [30, 5, 0.75]
+        places = ([0, 5, 0], [5, 5, 0], [10, 5, 0], [15, 5, 1.5], [20, 6, 0], [25, 5, 0],
+                  [30, 5, 0.75])
         for load, place in zip(loads, places):
             self.assertLess(math.dist(load["position"], place), 0.02, load)
         self.assertAlmostEqual(abs(loads[2]["rotation"][1]), math.sin(1 / 2), delta=0.01)
         self.assertAlmostEqual(loads[7]["angular_velocity"][0], 2, delta=0.02)
 
     def test_recording_plays(self):
-        self.assert_kept(stored("recording.expected.json"), TODAY.recording(RELEASE / "world.cairn"))
+        self.assert_kept(stored("recording.expected.json"),
+                         TODAY.recording(RELEASE / "world.cairn"))
 
     def replay(self, address, session):
         """Sends each frame once what the client had seen by then has come. Returns (op, reply)s."""
@@ -94,7 +96,8 @@ class Released(unittest.TestCase):
                 for old, (op, new) in zip(session["replies"], replies):
                     with self.subTest(session["ctl"]):
                         if op in VARYING:
-                            self.assertLessEqual(set(old.pop("result") or ()), set(new["result"] or ()))
+                            self.assertLessEqual(set(old.pop("result") or ()),
+                                                 set(new["result"] or ()))
                             del old["tick"]
                         self.assert_kept(old, new)
 

@@ -12,7 +12,8 @@ from programs import Build, connect, frames_of
 SESSIONS = [
     "watch --seconds 0.5", "pause", "reset", "status", "list", "joints", "get crate.0",
     "describe mallet", "raycast 0 3 10 0 -1 0", "spawn box 1 2 3", "teleport gem 11 4 10",
-    "velocity gem 1 0 0", "impulse gem 0 50 0", "set gem friction=0.25", "get gem", "force gem 0 1 0",
+    "velocity gem 1 0 0", "impulse gem 0 50 0", "set gem friction=0.25", "get gem",
+    "force gem 0 1 0",
     "wake crate.1", "remove crate.1", "gravity 0 -5 0", "explode 0 0 10", "step 2", "resume",
 ]
 

@@ -18,13 +18,14 @@ enum {
 
 typedef struct step_args {
     uint64_t ticks;
-    bool observes;
+    bool observes, is_brief;
     cairn_body_list bodies, joints;
 } step_args;
 
 static bool read_observe(step_args *step, cairn_fields in, cairn_work_budget *budget)
 {
-    return cairn_fields_check(in, (cairn_keys){NULL, "bodies joints", NULL}) &&
+    return cairn_fields_check(in, (cairn_keys){NULL, "bodies joints brief", NULL}) &&
+           cairn_read_bool(in, "brief", &step->is_brief) &&
            cairn_body_list_read(&step->bodies, in, "bodies", UINT32_MAX, budget) &&
            cairn_body_list_read(&step->joints, in, "joints", UINT32_MAX, budget) &&
            cairn_budget_spend(
@@ -102,9 +103,10 @@ static void write_gone(cairn_buffer *out)
     cairn_write_value(out, &(msgpack_object){MSGPACK_OBJECT_NIL});
 }
 
-static void write_bodies(cairn_buffer *out, const cairn_call *call, const cairn_body_list *list)
+static void write_bodies(cairn_buffer *out, const cairn_call *call, const step_args *step)
 {
     const cairn_world *world = call->world;
+    const cairn_body_list *list = &step->bodies;
     cairn_write_array(out, list->count);
     for (uint32_t i = 0; i < list->count; i++) {
         const cairn_reference wanted = list->items[i];
@@ -112,17 +114,20 @@ static void write_bodies(cairn_buffer *out, const cairn_call *call, const cairn_
             wanted.id != CAIRN_NO_ID
                 ? cairn_simulation_body_by_id(world->sim, wanted.id)
                 : cairn_simulation_body_by_name(world->sim, cairn_name_key(wanted.name));
-        if (body && cairn_sight_shows(call->sight, world->sim, body->id)) {
-            cairn_observe_body(out, world, call->sight, body);
-        } else {
+        if (!body || !cairn_sight_shows(call->sight, world->sim, body->id)) {
             write_gone(out);
+        } else if (step->is_brief) {
+            cairn_observe_body_briefly(out, world->sim, body);
+        } else {
+            cairn_observe_body(out, world, call->sight, body);
         }
     }
 }
 
-static void write_joints(cairn_buffer *out, const cairn_call *call, const cairn_body_list *list)
+static void write_joints(cairn_buffer *out, const cairn_call *call, const step_args *step)
 {
     const cairn_simulation *sim = call->world->sim;
+    const cairn_body_list *list = &step->joints;
     cairn_write_array(out, list->count);
     for (uint32_t i = 0; i < list->count; i++) {
         const cairn_reference wanted = list->items[i];
@@ -130,10 +135,12 @@ static void write_joints(cairn_buffer *out, const cairn_call *call, const cairn_
             wanted.id != CAIRN_NO_ID
                 ? cairn_simulation_joint_by_id(sim, wanted.id)
                 : cairn_simulation_joint_by_name(sim, cairn_name_key(wanted.name));
-        if (joint && cairn_sight_shows_joint(call->sight, sim, joint)) {
-            cairn_observe_joint(out, sim, joint);
-        } else {
+        if (!joint || !cairn_sight_shows_joint(call->sight, sim, joint)) {
             write_gone(out);
+        } else if (step->is_brief) {
+            cairn_observe_joint_briefly(out, sim, joint);
+        } else {
+            cairn_observe_joint(out, sim, joint);
         }
     }
 }
@@ -143,8 +150,8 @@ static void conclude_step(void *arguments, cairn_call *call)
     const step_args *step = arguments;
     cairn_map_builder map = cairn_map_open(call->result);
     if (step->observes) {
-        write_bodies(cairn_map_key(&map, "bodies"), call, &step->bodies);
-        write_joints(cairn_map_key(&map, "joints"), call, &step->joints);
+        write_bodies(cairn_map_key(&map, "bodies"), call, step);
+        write_joints(cairn_map_key(&map, "joints"), call, step);
     }
     cairn_map_close(&map);
 }

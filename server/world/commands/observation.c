@@ -110,3 +110,30 @@ void cairn_observe_joint(cairn_buffer *out, const cairn_simulation *sim,
     cairn_write_vec3(cairn_map_key(&map, "torque"), state.torque);
     cairn_map_close(&map);
 }
+
+void cairn_observe_body_briefly(cairn_buffer *out, const cairn_simulation *sim,
+                                const cairn_simulation_body *live)
+{
+    const cairn_body_state state = cairn_simulation_record(sim, live).def.state;
+    const cairn_quat q = state.pose.rotation;
+    const cairn_vec3 v = state.velocity;
+    const cairn_vec3 w = state.angular_velocity;
+    const float rest[] = {q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z};
+    const uint32_t count = sizeof rest / sizeof *rest;
+    cairn_write_array(out, 3 + count);
+    cairn_write_real(out, state.pose.position.x);
+    cairn_write_real(out, state.pose.position.y);
+    cairn_write_real(out, state.pose.position.z);
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_write_float(out, rest[i]);
+    }
+}
+
+void cairn_observe_joint_briefly(cairn_buffer *out, const cairn_simulation *sim,
+                                 const cairn_simulation_joint *joint)
+{
+    const cairn_joint_state state = cairn_joint_get_state(sim->physics, joint->handle);
+    cairn_write_array(out, 2);
+    cairn_write_float(out, state.position);
+    cairn_write_float(out, state.speed);
+}

@@ -219,7 +219,8 @@ class Memory:
     def __init__(self, coder):
         """Reads it from a full state."""
         self.span = coder.number(NumberModel())
-        self.is_listed, self.has_flags, self.changes_pole = (several(BitModel, n) for n in (32, 2, 2))
+        self.is_listed, self.has_flags, self.changes_pole = (
+            several(BitModel, n) for n in (32, 2, 2))
         self.errors = several(NumberModel, 96)
         models, counts = self.is_listed + self.has_flags + self.changes_pole, NumberModel()
         for model in self.errors:
@@ -233,7 +234,8 @@ class Memory:
         for body_id in coder.ids():
             self.tracks[body_id] = Track(
                 255 - coder.number(listed),
-                [Axis(coder.signed(step), coder.signed(accel), coder.number(residual)) for _ in range(6)])
+                [Axis(coder.signed(step), coder.signed(accel), coder.number(residual))
+                 for _ in range(6)])
 
     def change_span(self, span):
         def rescaled(value):
@@ -256,7 +258,8 @@ class Moves:
 
     def is_listed(self, track):
         total = sum(abs(axis.step) + abs(axis.step - axis.accel) for axis in track.axes)
-        context = 8 * (track.listed & 3) + 4 * self.was_listed + (total > 1) + (total > 3) + (total > 7)
+        context = (8 * (track.listed & 3) + 4 * self.was_listed +
+                   (total > 1) + (total > 3) + (total > 7))
         self.was_listed = track.listed == 0 or self.coder.bit(self.memory.is_listed[context])
         track.listed = (track.listed << 1 | self.was_listed) & 255
         if not self.was_listed:
@@ -277,25 +280,29 @@ class Moves:
         return flags
 
     def change_pole(self, track, pose, pole):
-        before = GridPose([clamp(now - axis.step, self.unit) for now, axis in zip(pose.axes, track.axes)],
+        before = GridPose([clamp(now - axis.step, self.unit)
+                           for now, axis in zip(pose.axes, track.axes)],
                           pose.pole)
         pose.change_pole(pole, self.unit)
         before.change_pole(pole, self.unit)
         for a in range(3, 6):
-            track.axes[a].step, track.axes[a].accel = clamp(pose.axes[a] - before.axes[a], MAX_STEP), 0
+            track.axes[a].step = clamp(pose.axes[a] - before.axes[a], MAX_STEP)
+            track.axes[a].accel = 0
 
     def read_axes(self, track, pose):
         usual = sum(axis.residual for axis in track.axes) // 6
         along, way, residual_sum = 0, 8, 0
         for a, axis in enumerate(track.axes):
             step, accel = axis.step, axis.accel
-            spread = (5 * axis.residual + 4 * usual + self.other_residual[a] + 32 * abs(accel)) // 16
+            spread = (5 * axis.residual + 4 * usual + self.other_residual[a] +
+                      32 * abs(accel)) // 16
             scale = min((spread * spread >> 5).bit_length(), 23)
             model = self.memory.errors[48 * (a >= 3) + 24 * (step == 0 and accel == 0) + scale]
             role = 3 if a >= 3 else 0 if a != 1 else 1 if step >= 0 else 2
             weights = self.memory.weights[3 * role + (scale > 4) + (scale > 9)]
             features = [32 * accel, 32 * self.other_accel[a],
-                     clamp(toward_zero(32 * step * along, way), 2**20), step, 32 * sign(step), 32]
+                        clamp(toward_zero(32 * step * along, way), 2**20),
+                        step, 32 * sign(step), 32]
             prediction = 32 * step + (sum(w * x for w, x in zip(weights, features)) >> 12)
 
             whole = (prediction + 16) >> 5
@@ -316,8 +323,10 @@ class Moves:
 
     @staticmethod
     def learn(weights, features, error, bound):
-        gain = toward_zero((192 << 20) * clamp(error, bound), bound * (32 + sum(map(abs, features))))
-        weights[:] = [clamp(w + ((gain * x + 2**19) >> 20), 2**16) for w, x in zip(weights, features)]
+        gain = toward_zero((192 << 20) * clamp(error, bound),
+                           bound * (32 + sum(map(abs, features))))
+        weights[:] = [clamp(w + ((gain * x + 2**19) >> 20), 2**16)
+                      for w, x in zip(weights, features)]
 
 
 class Decoder:
@@ -327,7 +336,7 @@ class Decoder:
         self.poses, self.hashes = {}, {}
 
     def read(self, data):
-        """Takes a message's `data`. After a last part, gives the state as the plain encoding would."""
+        """Takes a message's `data`. After a last part, gives the state in the plain encoding."""
         require(binascii.crc_hqx(data[:-2], 0xFFFF) == int.from_bytes(data[-2:], "big"), "bad CRC")
         part = Bytes(data[:-2])
         flags, = part.unpack("B")
@@ -342,7 +351,8 @@ class Decoder:
         else:
             self.memory.tracks.clear()
         state, self.state = self.state, None
-        require("hash" not in state or state["hash"] == sum(self.hashes.values()) % 2**32, "bad hash")
+        require("hash" not in state or state["hash"] == sum(self.hashes.values()) % 2**32,
+                "bad hash")
         return state
 
     def read_header(self, part, flags):

@@ -1,4 +1,7 @@
-"""Holds the decoder that follows docs/protocol.md against the C encoder. Usage: page_test.py SAMPLER"""
+"""Holds the decoder that follows docs/protocol.md against the C encoder.
+
+Usage: page_test.py SAMPLER
+"""
 import json
 import re
 import subprocess
@@ -39,14 +42,17 @@ def plain_states(stream):
 
 
 def sample(*arguments):
-    return subprocess.run([SAMPLER, *map(str, arguments)], stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.run([SAMPLER, *map(str, arguments)], stdout=subprocess.PIPE,
+                          check=True).stdout
 
 
 class Page(unittest.TestCase):
     def test_packed_states_equal_the_plain_ones(self):
-        for options in (("--seed=1",), ("--seed=2", "--rate=25", "--metres=0.00002", "--degrees=0.004"),
+        for options in (("--seed=1",),
+                        ("--seed=2", "--rate=25", "--metres=0.00002", "--degrees=0.004"),
                         ("--seed=3", "--rate=5", "--metres=1", "--degrees=10")):
-            packed, plain = packed_states(sample(*options)), plain_states(sample("--plain", *options))
+            packed = packed_states(sample(*options))
+            plain = plain_states(sample("--plain", *options))
             self.assertEqual(len(packed), len(plain))
             self.assertGreater(len(packed), 30)
             for ours, theirs in zip(packed, plain):

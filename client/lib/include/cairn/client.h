@@ -29,7 +29,9 @@
 extern "C" {
 #endif
 
+#ifndef _WIN32
 #pragma GCC visibility push(default)
+#endif
 
 /* ---- Basics ---------------------------------------------------------------------------------- */
 
@@ -545,11 +547,12 @@ typedef struct cairn_client_lockstep {
     size_t body_count;
     const uint64_t *joints;
     size_t joint_count;
+    bool brief; /* each state is a list of numbers, not a map */
 } cairn_client_lockstep;
 
 #define CAIRN_CLIENT_LOCKSTEP_INIT                                                                 \
     {                                                                                              \
-        sizeof(cairn_client_lockstep), 1, 0, 0, 0, 0, 0, 0                                         \
+        sizeof(cairn_client_lockstep), 1, 0, 0, 0, 0, 0, 0, false                                  \
     }
 
 cairn_client_code cairn_client_step_with(cairn_client *client, const cairn_client_lockstep *step,
@@ -790,7 +793,9 @@ cairn_client_code cairn_client_seek(cairn_client *client, double position);
  * NULL at the end of a recording, or live, until another has come. */
 const cairn_client_frame *cairn_client_next_state(cairn_client *client);
 
+#ifndef _WIN32
 #pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }
