@@ -17,7 +17,7 @@ list(REMOVE_DUPLICATES sources)
 
 # Prediction needs the server's bits, so nothing is fused or reordered. msgpack-c's headers come after
 # wasi-libc's, which they would otherwise hide.
-set(flags --target=wasm32-wasi -Os -flto)
+set(flags --target=wasm32-wasi -flto -msimd128 -msign-ext -mnontrapping-fptoint)
 set(compile_flags -std=c17 -DNDEBUG -D_GNU_SOURCE "-DCAIRN_VERSION=\"${PROJECT_VERSION}\""
     -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers
     -Werror=implicit-function-declaration
@@ -27,9 +27,13 @@ set(compile_flags -std=c17 -DNDEBUG -D_GNU_SOURCE "-DCAIRN_VERSION=\"${PROJECT_V
 foreach(source IN LISTS sources)
     string(MAKE_C_IDENTIFIER ${source} name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    set(optimise -Oz) # but for what runs for each body
+    if(source MATCHES "^(proto/stream/(packed|model)|client/lib/replica)/")
+        set(optimise -Os)
+    endif()
     add_custom_command(OUTPUT ${object} DEPFILE ${object}.d VERBATIM
         DEPENDS ${PROJECT_SOURCE_DIR}/${source}
-        COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${CAIRN_CLANG} ${flags} ${compile_flags}
+        COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${CAIRN_CLANG} ${flags} ${optimise} ${compile_flags}
                 -MMD -MF ${object}.d -c ${PROJECT_SOURCE_DIR}/${source} -o ${object}
         COMMENT "Building ${source} for WebAssembly")
     list(APPEND objects ${object})
@@ -38,6 +42,6 @@ endforeach()
 # With the stack first, an overflow traps, and cannot overwrite data.
 set(module ${CMAKE_CURRENT_BINARY_DIR}/cairn.wasm)
 add_custom_command(OUTPUT ${module} DEPENDS ${objects} VERBATIM
-    COMMAND ${CAIRN_CLANG} ${flags} -mexec-model=reactor ${objects} -o ${module}
+    COMMAND ${CAIRN_CLANG} ${flags} -Os -mexec-model=reactor ${objects} -o ${module}
             -Wl,--strip-all,--stack-first,-z,stack-size=1048576
     COMMENT "Linking cairn.wasm")
