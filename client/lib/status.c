@@ -45,6 +45,7 @@ const char *cairn_client_code_name(cairn_client_code code)
         [CAIRN_CLIENT_STALE] = "stale",
         [CAIRN_CLIENT_KICKED] = "kicked",
         [CAIRN_CLIENT_REPLACED] = "replaced",
+        [CAIRN_CLIENT_UNAVAILABLE] = "unavailable",
     };
     return (size_t)code < CAIRN_COUNT_OF(names) ? names[code] : "unknown";
 }

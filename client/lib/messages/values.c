@@ -228,6 +228,8 @@ cairn_client_code cairn_client_code_of(cairn_error_code code)
         return CAIRN_CLIENT_KICKED;
     case CAIRN_ERROR_REPLACED:
         return CAIRN_CLIENT_REPLACED;
+    case CAIRN_ERROR_UNAVAILABLE:
+        return CAIRN_CLIENT_UNAVAILABLE;
     default:
         return CAIRN_CLIENT_SERVER_ERROR;
     }

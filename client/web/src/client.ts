@@ -70,8 +70,7 @@ export class Client {
     /** @internal */
     static async open(url: string | URL, options: Options): Promise<Client> {
         const address = new Address(url);
-        const { token, player, world, ...rest } = options;
-        const { openSocket = (to) => new WebSocket(to), ...settings } = rest;
+        const { token, player, openSocket = (to) => new WebSocket(to), ...settings } = options;
         const client = new Client(options);
         client.#module = await Module.load(
             (to, isTls) =>
@@ -86,7 +85,7 @@ export class Client {
             server: cString("server", address.server),
             token: cString("token", client.#lastToken),
             player: cString("player", player),
-            world: cString("world", world),
+            world: cString("world", settings.world),
             focus: cFocus(settings.focus),
         });
         if (code !== "ok") {

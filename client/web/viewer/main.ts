@@ -65,6 +65,7 @@ try {
     client = await open(new URL("stream", location.href), {
         token: takeToken(),
         player,
+        world,
         focus,
         budget,
     });

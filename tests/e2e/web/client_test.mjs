@@ -1,7 +1,9 @@
 // The npm package, packed and installed as a user would, against real servers.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -168,6 +170,39 @@ test("a focus holds what is near, moves, and outlives the connection", async (t)
     await assert.rejects(client.setFocus({ radius: -1 }), { code: "bad_request" });
     await client.setFocus();
     await holds("far,near");
+});
+
+test("it joins the world that it names", async (t) => {
+    const server = await serve(t, scene([ground]));
+    await assert.rejects(connect(server.ws, { world: "room" }), { code: "not_found" });
+    const host = await joined(t, server.ws);
+    await host.command({
+        op: "create_world",
+        world: "room",
+        scene: { bodies: [hovering("lamp")] },
+    });
+    const guest = await joined(t, server.ws, { world: "room" });
+    assert.deepEqual(
+        guest.sample().bodies.map(({ name }) => name),
+        ["lamp"],
+    );
+    await host.command({ op: "remove_world", world: "room" });
+    await until(() => guest.info.state === "refused" && guest.info.code === "not_found");
+});
+
+test("it waits for a world that is unavailable, but not for ever", async (t) => {
+    const require = createRequire(join(source, "package.json"));
+    const refusal = { type: "error", code: "unavailable", message: "the world is loading" };
+    const mock = new (require("ws").WebSocketServer)({ host: "127.0.0.1", port: 0 });
+    mock.on("connection", (socket) => socket.send(require("@msgpack/msgpack").encode(refusal)));
+    t.after(() => mock.close());
+    await once(mock, "listening");
+    const busy = `ws://127.0.0.1:${mock.address().port}`;
+    await assert.rejects(connect(busy, { timeout: 1 }), { code: "unavailable" });
+
+    const urls = [busy, busy, `${(await serve(t, scene([ground]))).ws}/stream`];
+    await joined(t, busy, { openSocket: () => new (require("ws"))(urls.shift()) });
+    assert.equal(urls.length, 0);
 });
 
 test("an event is heard on arrival, and again when it is shown", async (t) => {

@@ -211,6 +211,31 @@ const CASES = {
         await until(holdsFar);
     },
 
+    async "it makes, picks and removes a world"(t, browser) {
+        const server = await serve(t, scene([ground]));
+        const page = await visit(t, browser, server.page + FAST);
+        const name = "<i>a & b";
+        await button(page, "Worlds").click();
+        await page.getByLabel("Name of a new world").fill(name);
+        await page.getByLabel("Its scene").fill("nowhere");
+        await page.keyboard.press("Enter");
+        await shows(page, "#world-error", "nowhere");
+        await page.getByLabel("Its scene").fill("arm");
+        await page.keyboard.press("Enter");
+        await page.getByRole("link", { name }).click();
+        await page.waitForURL(/world=/);
+        await until(() =>
+            page.evaluate(() => Number(document.getElementById("awake").textContent) > 0),
+        );
+
+        page.once("dialog", (question) => question.accept());
+        await button(page, "Worlds").click();
+        await button(page, `Remove ${name}`).click();
+        await shows(page, "#status", "Refused");
+        await page.getByRole("link", { name: "Open the default world" }).click();
+        await shows(page, "#status", "Live");
+    },
+
     async "on a phone, a finger inspects and grabs"(t, browser) {
         const server = await serve(t, scene([ground, crate]));
         const client = await witness(t, server);

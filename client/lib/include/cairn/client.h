@@ -59,6 +59,8 @@ typedef enum cairn_client_code {
     /* The server's reasons for ending a connection for good. */
     CAIRN_CLIENT_KICKED,
     CAIRN_CLIENT_REPLACED, /* by a newer connection of the same player */
+    /* The world exists, but cannot be joined just now. The library tries again. */
+    CAIRN_CLIENT_UNAVAILABLE,
 } cairn_client_code;
 
 /* Such as "not_found". Never NULL. */

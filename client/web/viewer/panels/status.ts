@@ -47,6 +47,7 @@ export class Status {
             showNotice(needsToken ? "Refused: a token is needed" : title, explain(info));
         }
         element("notice").hidden = info.ready && !isAsking;
+        element("way-out").hidden = info.code !== "not_found";
         element("token-cancel").hidden = !isAsking;
         const form = element("token-form");
         if (form.hidden === (needsToken || isAsking)) {

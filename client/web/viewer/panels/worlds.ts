@@ -15,6 +15,7 @@ export class Worlds {
     constructor(client: Client, current: string) {
         this.#client = client;
         this.#current = current;
+        client.on("status", ({ ready }) => ready || element<HTMLDialogElement>("worlds").close());
         onSubmit("world-form", () => {
             const [world, scene] = ["world-name", "world-scene"].map((id) =>
                 element<HTMLInputElement>(id).value.trim(),
