@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -11,8 +11,9 @@ import { fileURLToPath } from "node:url";
 export { sleep };
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 const build = process.env.CAIRN_BUILD_DIR ?? join(root, "build");
-mkdirSync(join(build, "tests/scratch"), { recursive: true });
-export const scratch = mkdtempSync(join(build, "tests/scratch/web-"));
+export const scratch = join(build, `tests/scratch/web-${basename(process.argv[1], "_test.mjs")}`);
+rmSync(scratch, { recursive: true, force: true });
+mkdirSync(scratch, { recursive: true });
 
 export const PATIENCE_MILLISECONDS = 1000 * Number(process.env.CAIRN_PATIENCE ?? 60);
 
