@@ -19,7 +19,8 @@ endfunction()
 add_subdirectory(../support support EXCLUDE_FROM_ALL)
 
 cairn_add_fuzzer(message RUNS 100000 USES cairn_json)
-cairn_add_fuzzer(decoder RUNS 10000)
+cairn_add_fuzzer(decoder RUNS 10000 SOURCES ../server/replication/focus/stage.c
+                 USES cairn_replication cairn_test_support)
 cairn_add_fuzzer(command RUNS 3000 USES cairn_json)
 cairn_add_fuzzer(scene RUNS 5000)
 cairn_add_fuzzer(obj RUNS 30000)

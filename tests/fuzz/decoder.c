@@ -3,6 +3,7 @@
 #include "proto/stream/frame.h"
 #include "tests/fuzz/driver.h"
 #include "tests/fuzz/sample.h"
+#include "tests/server/replication/focus/country.h"
 
 void cairn_fuzz_seed(cairn_fuzz_corpus *corpus)
 {
@@ -10,6 +11,12 @@ void cairn_fuzz_seed(cairn_fuzz_corpus *corpus)
         cairn_buffer out = {0};
         cairn_fuzz_sample_stream(&out, i == 0 ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED,
                                  2 + 6 * i * i);
+        cairn_fuzz_add(corpus, cairn_buffer_bytes(&out));
+        cairn_buffer_free(&out);
+    }
+    for (uint32_t i = 0; i < 3; i++) {
+        cairn_buffer out = {0};
+        country_sweep(&out, i == 0 ? CAIRN_VIEW_PLAIN : CAIRN_VIEW_CHUNKED, i == 1 ? 6 : 30);
         cairn_fuzz_add(corpus, cairn_buffer_bytes(&out));
         cairn_buffer_free(&out);
     }

@@ -25,9 +25,14 @@ static uint16_t check_of(const uint8_t *bytes, size_t size)
     return (uint16_t)crc;
 }
 
+static bool is_chunked(cairn_bytes data)
+{
+    return data.size > 0 && data.data[0] & FLAG_CHUNKED;
+}
+
 void cairn_envelope_seal(uint8_t *data, size_t size)
 {
-    if (size >= CAIRN_PACKED_CHECK_SIZE) {
+    if (size >= CAIRN_PACKED_CHECK_SIZE && !is_chunked((cairn_bytes){data, size})) {
         const uint16_t check = check_of(data, size - CAIRN_PACKED_CHECK_SIZE);
         data[size - 2] = (uint8_t)(check >> 8);
         data[size - 1] = (uint8_t)check;
@@ -187,11 +192,6 @@ static bool take_header(cairn_bytes *rest, uint8_t flags, cairn_state_header *he
     header->since = header->tick - ticks_moving;
     header->hash = (uint32_t)hash;
     return is_taken;
-}
-
-static bool is_chunked(cairn_bytes data)
-{
-    return data.size > 0 && data.data[0] & FLAG_CHUNKED;
 }
 
 bool cairn_envelope_read(cairn_bytes data, cairn_state_header *header, cairn_bytes *chunk,

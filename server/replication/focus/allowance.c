@@ -9,7 +9,8 @@ static const double LONGEST_DEBT = 2;
 /* Multiplicative decrease, and a slower increase. */
 static const double CUT = 0.7;
 static const double RAISE = 1.4;
-static const double RAISE_INTERVAL = 3;
+static const double FIRST_RAISE_WAIT = 3; /* each further cut doubles it */
+static const double LONGEST_RAISE_WAIT = 12;
 static const double LEAST_RATE = 200;
 
 cairn_allowance cairn_allowance_start(double budget, double now)
@@ -34,6 +35,9 @@ void cairn_allowance_count(cairn_allowance *allowance, cairn_frame_cost cost, do
 
 void cairn_allowance_cut(cairn_allowance *allowance, double share, double floor, double now)
 {
+    allowance->raise_wait = allowance->rate < allowance->requested
+                                ? fmin(2 * allowance->raise_wait, LONGEST_RAISE_WAIT)
+                                : FIRST_RAISE_WAIT;
     const double cut = CUT * share * fmin(allowance->sent, allowance->rate);
     allowance->rate =
         fmin(fmax(cut, allowance->rate > floor ? floor : LEAST_RATE), allowance->requested);
@@ -43,7 +47,8 @@ void cairn_allowance_cut(cairn_allowance *allowance, double share, double floor,
 
 void cairn_allowance_recover(cairn_allowance *allowance, bool is_limiting, double now)
 {
-    if (allowance->rate < allowance->requested && now - allowance->stable_since >= RAISE_INTERVAL) {
+    if (allowance->rate < allowance->requested &&
+        now - allowance->stable_since >= allowance->raise_wait) {
         allowance->rate = is_limiting ? fmin(allowance->rate * RAISE, allowance->requested)
                                       : allowance->requested;
         allowance->stable_since = now;

@@ -6,11 +6,12 @@
 #include <stddef.h>
 
 typedef struct cairn_allowance {
-    double requested; /* infinite for no budget */
-    double rate;      /* the one in force */
-    double balance;   /* a token bucket, in bytes. It is negative after a burst. */
-    double sent;      /* a running mean of all bytes a second, bursts aside */
-    double overhead;  /* the same for those that no level changes, such as headers */
+    double requested;  /* infinite for no budget */
+    double rate;       /* the one in force */
+    double balance;    /* a token bucket, in bytes. It is negative after a burst. */
+    double sent;       /* a running mean of all bytes a second, bursts aside */
+    double overhead;   /* the same for those that no level changes, such as headers */
+    double raise_wait; /* for which it must keep up before each raise */
     double counted_at, stable_since;
 } cairn_allowance;
 

@@ -24,10 +24,11 @@ const cairn_id_array *cairn_body_index_owned_by(const cairn_body_index *index, u
     return at != CAIRN_NO_INDEX ? &index->owners.items[at].ids : NULL;
 }
 
-static void note_roster(cairn_cell *cell, cairn_id id)
+static void note_roster(cairn_cell *cell, cairn_id id, bool departs)
 {
     for (cairn_list_node *node = cell->watchers.next; node != &cell->watchers; node = node->next) {
         cairn_cell_changes *changes = CAIRN_CONTAINER_OF(node, cairn_cell_changes, node);
+        changes->has_departures |= departs;
         cairn_array_push(&changes->roster, id);
         cairn_array_push(&changes->moved, id); /* it may have gone, and come back elsewhere */
     }
@@ -52,7 +53,7 @@ static void leave_cell(cairn_body_index *index, const cairn_indexed_body *body)
         look_up(index, &index->index_of_id, cell->members.items[body->place])->place = body->place;
     }
     cell->emptied_at = index->world->tick;
-    note_roster(cell, body->id);
+    note_roster(cell, body->id, true);
     cairn_cell_map_release(&index->cells, cell);
 }
 
@@ -138,7 +139,7 @@ static void define(cairn_body_index *index, const cairn_quantised_body *source)
         add_owned(index, profile->owner, body->id);
     }
     place(index, body, source);
-    note_roster(body->cell, body->id);
+    note_roster(body->cell, body->id, false);
 }
 
 static void remove_body(cairn_body_index *index, cairn_indexed_body *body)
@@ -168,7 +169,7 @@ static bool apply_row(cairn_body_index *index, cairn_id id)
         return false;
     }
     if (place(index, body, source)) {
-        note_roster(body->cell, id);
+        note_roster(body->cell, id, false);
     } else {
         note_move(body);
     }

@@ -50,6 +50,7 @@ typedef struct cairn_cell_changes {
     cairn_id_array roster; /* bodies that came, went or were redefined */
     cairn_id_array moved;  /* since `moves_taken` */
     cairn_revision moves_taken;
+    bool has_departures; /* since then, so `moved` may list bodies that are now elsewhere */
 } cairn_cell_changes;
 
 /* No shape of the cell's is nearer to the point. It is negative within the cell's reach. */

@@ -32,6 +32,9 @@ uint32_t cairn_cell_channel_period(const cairn_cell_channel *channel)
 static bool is_member(void *context, cairn_id id)
 {
     const cairn_cell_channel *channel = context;
+    if (!channel->changes.has_departures) {
+        return true;
+    }
     const cairn_indexed_body *body = cairn_body_index_find(channel->tier->index, id);
     return body && body->cell == channel->cell;
 }
@@ -145,6 +148,7 @@ static void advance(cairn_cell_channel *channel)
     changes->roster.count = 0;
     if (channel->is_current) {
         changes->moved.count = 0;
+        changes->has_departures = false;
         changes->moves_taken = world->revision;
     }
     if (channel->is_current && !world->paused) {

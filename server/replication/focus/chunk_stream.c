@@ -17,9 +17,11 @@ static cairn_quantised_body *copy_body(cairn_chunk_scratch *scratch, const cairn
                                        const cairn_quantised_body *body, cairn_encoded_chunk *chunk)
 {
     cairn_quantised_body *copy = &scratch->copies.items[scratch->copies.count++];
-    const cairn_profile *profile = cairn_body_index_find(index, body->id)->profile;
+    const cairn_profile *profile = body->template->size > CAIRN_LARGE_SHAPE_SIZE
+                                       ? cairn_body_index_find(index, body->id)->profile
+                                       : NULL;
     *copy = *body;
-    if (profile->large_shape) {
+    if (profile && profile->large_shape) {
         copy->template = profile->short_template;
         cairn_array_push(&chunk->shapes, profile->large_shape->number);
     }

@@ -5,10 +5,6 @@
 #include "proto/stream/model/shape_table.h"
 #include "proto/value/document.h"
 
-enum {
-    LARGE_SHAPE_SIZE = 512 /* bytes; a hull of about twenty points */
-};
-
 static const cairn_body_bounds UNBOUNDED = {.radius = INFINITY};
 
 uint64_t cairn_profile_key(cairn_bytes name)
@@ -171,7 +167,7 @@ static void release_shape(cairn_profiles *profiles, cairn_large_shape *shape)
 static void set_shape_aside(cairn_profiles *profiles, cairn_profile *profile, cairn_bytes template)
 {
     cairn_bytes shape;
-    if (!cairn_definition_find(template, "shape", &shape) || shape.size < LARGE_SHAPE_SIZE) {
+    if (!cairn_definition_find(template, "shape", &shape) || shape.size < CAIRN_LARGE_SHAPE_SIZE) {
         return;
     }
     profile->large_shape = acquire_shape(profiles, shape);

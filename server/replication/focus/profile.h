@@ -11,6 +11,10 @@ typedef struct cairn_body_bounds {
     double radius; /* infinite for a shape of an unknown type */
 } cairn_body_bounds;
 
+enum {
+    CAIRN_LARGE_SHAPE_SIZE = 512 /* bytes; a hull of about twenty points */
+};
+
 /* A shape that clients of format 2 get once, however many templates have it. */
 typedef struct cairn_large_shape {
     uint32_t number; /* never used again */

@@ -8,7 +8,7 @@ cairn_add_test(client_lib_test
             messages/events_test.c messages/requests_test.c messages/values_test.c
             playout/link_test.c playout/server_test.c playout/watching.c
             recording/fixture_test.c recording/recording_test.c
-            replica/definition_test.c replica/paths_test.c
+            replica/definition_test.c replica/paths_test.c replica/resampler_test.c
     USES cairn_client_model)
 
 # A player against the real world, which the prediction benchmark uses too.

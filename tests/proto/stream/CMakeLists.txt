@@ -9,4 +9,4 @@ cairn_add_harness(stream_sampler tests/bin SOURCES churn.c sampler.c USES cairn_
 # The system's own comes first, since ./run installs msgpack for that one.
 find_program(CAIRN_PYTHON python3 HINTS /usr/bin)
 add_test(NAME protocol_page_test COMMAND ${CAIRN_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py
-                                         $<TARGET_FILE:stream_sampler>)
+                                         $<TARGET_FILE:stream_sampler> $<TARGET_FILE:focus_sampler>)

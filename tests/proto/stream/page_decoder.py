@@ -1,14 +1,16 @@
-"""A decoder of packed states that follows docs/protocol.md, to prove that page.
+"""A decoder of packed states that follows docs/protocol.md and docs/format-2.md, to prove those pages.
 
 It shares no code with the C decoder. It is slow, and trusts its input further than a client should.
 """
 import binascii
 import struct
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import msgpack
 
-FULL, MORE, PAUSED, DROPPED, HASH = 1, 2, 4, 8, 16
+FULL, MORE, PAUSED, DROPPED, HASH, CHUNKED = 1, 2, 4, 8, 16, 32
+SKIP, RESET, DELTA, KEY, ROSTER, GONE, SHAPE = range(7)
 MAX_STEP = 2**15
 
 
@@ -216,12 +218,13 @@ class Track:
 
 
 class Memory:
-    def __init__(self, coder):
-        """Reads it from a full state."""
-        self.span = coder.number(NumberModel())
-        self.is_listed, self.has_flags, self.changes_pole = (
-            several(BitModel, n) for n in (32, 2, 2))
+    def __init__(self):
+        self.span, self.weights, self.tracks = 0, [[0] * 6 for _ in range(12)], {}
+        self.is_listed, self.has_flags, self.changes_pole = (several(BitModel, n) for n in (32, 2, 2))
         self.errors = several(NumberModel, 96)
+
+    def read(self, coder):
+        self.span = coder.number(NumberModel())
         models, counts = self.is_listed + self.has_flags + self.changes_pole, NumberModel()
         for model in self.errors:
             models += model.longer + model.second + [model.negative]
@@ -334,11 +337,15 @@ class Decoder:
         self.state, self.content = None, b""  # of the parts so far
         self.position_bits = self.unit = self.memory = None
         self.poses, self.hashes = {}, {}
+        self.slots, self.slot_of, self.shapes = {}, {}, {}  # of format 2
+        self.slot = None  # whose chunk is being read
 
     def read(self, data):
-        """Takes a message's `data`. After a last part, gives the state in the plain encoding."""
-        require(binascii.crc_hqx(data[:-2], 0xFFFF) == int.from_bytes(data[-2:], "big"), "bad CRC")
-        part = Bytes(data[:-2])
+        """Takes a message's `data`. After a last part, gives the state as the plain encoding would."""
+        if not data[0] & CHUNKED:
+            require(binascii.crc_hqx(data[:-2], 0xFFFF) == int.from_bytes(data[-2:], "big"), "bad CRC")
+            data = data[:-2]
+        part = Bytes(data)
         flags, = part.unpack("B")
         if flags & FULL or self.state is None:
             self.state, self.content = {}, b""
@@ -346,8 +353,13 @@ class Decoder:
         self.content += part.rest
         if flags & MORE:
             return None
-        if self.content:
-            self.read_content(Bytes(self.content))
+        if "full" in self.state:
+            self.poses, self.hashes, self.slots, self.slot_of, self.shapes = {}, {}, {}, {}, {}
+            self.memory, self.slot = Memory(), None
+        if flags & CHUNKED:
+            self.read_records(Bytes(self.content))
+        elif self.content:
+            self.read_content(Bytes(self.content), KEY if "full" in self.state else DELTA)
         else:
             self.memory.tracks.clear()
         state, self.state = self.state, None
@@ -358,7 +370,7 @@ class Decoder:
     def read_header(self, part, flags):
         if flags & FULL:
             version, self.position_bits, rotation_bits, tick_rate, rate = part.unpack(">3B2d")
-            require(version == 1, "unknown format")
+            require(version == (2 if flags & CHUNKED else 1), "unknown format")
             self.unit = 1 << rotation_bits
             self.state.update(full=True, epoch=part.varint(), stream={
                 "tick_rate": tick_rate, "rate": rate,
@@ -372,16 +384,47 @@ class Decoder:
         if flags & HASH:
             self.state["hash"], = part.unpack(">I")
 
-    def read_content(self, content):
+    def read_records(self, content):
+        self.slot, gone = 0, set()
+        while content.rest:
+            head = content.varint()
+            kind, number = head >> 1 & 7, head >> 4
+            if head % 2 == 0:
+                self.read_chunk(b"\0" + content.take(head // 2), DELTA)
+            elif kind in (DELTA, KEY, ROSTER):
+                self.read_chunk(content.take(number), kind)
+            elif kind == SKIP:
+                self.slot += number
+            elif kind == RESET:
+                self.slots.pop(self.slot, None)
+                self.slot_of = {body_id: slot for body_id, slot in self.slot_of.items() if slot != self.slot}
+            elif kind == GONE:
+                gone = set(accumulate(content.varint() for _ in range(number)))
+            else:
+                require(kind == SHAPE, "unknown record")
+                self.shapes[number] = content.take(content.varint())
+        for body_id in sorted(self.poses.keys() - self.slot_of.keys()):
+            self.remove(body_id)
+            if body_id not in gone:
+                self.state.setdefault("left", []).append(body_id)
+
+    def read_chunk(self, chunk, kind):
+        if self.slot not in self.slots:
+            self.slots[self.slot] = Memory()
+        self.memory = self.slots[self.slot]
+        self.read_content(Bytes(chunk), kind)
+        self.slot += 1
+
+    def read_content(self, content, kind):
         literals = Bytes(content.take(content.varint()))
         coder = RangeDecoder(content.rest)
-        if "full" in self.state:
-            self.poses, self.hashes = {}, {}
+        if kind == KEY:
             self.read_added(coder, literals)
-            self.memory = Memory(coder)
+            self.memory.read(coder)
         else:
             for body_id in self.read_removed(coder) + self.read_added(coder, literals):
                 self.memory.tracks.pop(body_id, None)
+        if kind == DELTA:
             self.memory.tracks.update((body_id, Track()) for body_id in coder.ids())
             if coder.raw(1):
                 self.memory.change_span(coder.number(NumberModel()))
@@ -391,14 +434,24 @@ class Decoder:
     def read_removed(self, coder):
         ids = coder.ids()
         for body_id in ids:
-            self.state.setdefault("removed", []).append(body_id)
-            del self.poses[body_id], self.hashes[body_id]
+            if self.slot is None:
+                self.remove(body_id)
+            elif self.slot_of.get(body_id) == self.slot:
+                del self.slot_of[body_id]
         return ids
+
+    def remove(self, body_id):
+        self.state.setdefault("removed", []).append(body_id)
+        del self.poses[body_id], self.hashes[body_id]
 
     def read_added(self, coder, literals):
         ids, added = coder.ids(), AddedBodies(coder, literals)
         for body_id in ids:
-            self.state.setdefault("added", []).append(added.definition(body_id))
+            definition = added.definition(body_id)
+            if isinstance(definition.get("shape"), int):
+                definition["shape"] = msgpack.unpackb(self.shapes[definition["shape"]])
+            self.state.setdefault("added", []).append(definition)
+            self.slot_of[body_id] = self.slot
             flags, self.poses[body_id] = added.flags_and_pose()
             self.list_body(body_id, flags)
         return ids

@@ -1,6 +1,6 @@
 """Holds the decoder that follows docs/protocol.md against the C encoder.
 
-Usage: page_test.py SAMPLER
+Usage: page_test.py SAMPLER FOCUS_SAMPLER
 """
 import json
 import re
@@ -14,7 +14,7 @@ import msgpack
 from page_decoder import Decoder, hash_of
 
 HERE = Path(__file__).parent
-LISTS = ("removed", "added", "bodies")
+LISTS = ("removed", "left", "added", "bodies")
 
 
 def messages(stream):
@@ -41,9 +41,8 @@ def plain_states(stream):
     return states
 
 
-def sample(*arguments):
-    return subprocess.run([SAMPLER, *map(str, arguments)], stdout=subprocess.PIPE,
-                          check=True).stdout
+def sample(*arguments, program=None):
+    return subprocess.run([program or SAMPLER, *map(str, arguments)], stdout=subprocess.PIPE, check=True).stdout
 
 
 class Page(unittest.TestCase):
@@ -59,6 +58,18 @@ class Page(unittest.TestCase):
                 ours.get("bodies", []).sort()
                 self.assertEqual(ours, theirs)
 
+    def test_format_2_brings_what_the_plain_encoding_does(self):
+        packed, plain = packed_states(sample(program=FOCUS_SAMPLER)), plain_states(sample("plain", program=FOCUS_SAMPLER))
+        self.assertEqual(len(packed), len(plain))
+        self.assertTrue(any(state.get("removed") != state.get("left") for state in packed))
+        definitions = {}
+        for ours, theirs in zip(packed, plain):
+            definitions.update((added["id"], added) for added in theirs.pop("added", []))
+            for added in ours.pop("added", []):  # also of bodies that only changed cell
+                self.assertEqual(added, definitions[added["id"]])
+            ours.get("bodies", []).sort()
+            self.assertEqual(ours, theirs)
+
     def test_the_stored_stream_has_its_hashes(self):
         states = packed_states((HERE / "format-1.stream").read_bytes())
         self.assertGreater(sum("hash" in state for state in states), 10)
@@ -71,5 +82,5 @@ class Page(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    SAMPLER = sys.argv.pop(1)
+    SAMPLER, FOCUS_SAMPLER = sys.argv.pop(1), sys.argv.pop(1)
     unittest.main()

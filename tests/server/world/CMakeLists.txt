@@ -16,5 +16,5 @@ cairn_add_test(world_test
             random/commands_test.c random/stream.c
             scene/scene_test.c scene/script_test.c
             clients/events_test.c clients/export_test.c
-            simulation/stream_test.c
+            simulation/stream_test.c simulation/visibility_test.c
     USES cairn_world cairn_test_support PkgConfig::test_png)

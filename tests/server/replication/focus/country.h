@@ -39,3 +39,30 @@ static inline void country_bounce(stage *world, country made)
         stage_move(world, made.first_ball + i, 0);
     }
 }
+
+/* Appends the states of a focus that sweeps over a small country. A body with a large shape runs
+ * through it, is teleported at tick 50, and is removed at tick 100. */
+static inline void country_sweep(cairn_buffer *out, cairn_view_format format, uint32_t ticks)
+{
+    stage *world = stage_create();
+    const country made = country_build(world, 400, 12, 40);
+    stage_body runner = stage_cube_at(-100, 1, 0);
+    runner.padding = 600;
+    const cairn_id id = stage_add(world, runner);
+    const cairn_view_request request = {.format = format};
+    stage_client *client = stage_join(world, request, stage_focus_at(-100, 0, 40));
+    client->copy = out;
+    for (uint32_t tick = 0; tick < ticks; tick++) {
+        const cairn_focus focus = stage_focus_at(tick * 2.0 - 100, 0, 40);
+        cairn_view_link_put_focus(client->link, &focus);
+        country_bounce(world, made);
+        if (tick < 100) {
+            world->bodies.items[id].pose.position.x += 2.5;
+            stage_move(world, id, tick == 50 ? CAIRN_ROW_TELEPORTED : 0);
+        } else if (tick == 100) {
+            stage_remove(world, id);
+        }
+        stage_step(world, 1);
+    }
+    stage_destroy(world);
+}

@@ -176,6 +176,9 @@ static void read_state(stage_client *client, const cairn_shared_state *state)
     client->states++;
     client->full_states += state->encoded.full;
     client->bytes += rest.size;
+    if (client->copy) {
+        cairn_buffer_append(client->copy, rest.data, rest.size);
+    }
     while (client->decoder &&
            cairn_frame_next(&reader, &rest, SIZE_MAX, &payload, &error) == CAIRN_FRAME_READY) {
         read_part(client, payload);

@@ -23,6 +23,7 @@ typedef struct stage_body {
 typedef struct stage_client {
     cairn_view_link *link;
     cairn_decoder *decoder; /* NULL if it only counts */
+    cairn_buffer *copy;     /* gets its frames, unless it is NULL */
     bool is_stalled;        /* it takes no states */
     uint64_t states, full_states, hashes, bytes;
     cairn_state_header header; /* of its last state */
