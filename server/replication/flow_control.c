@@ -122,6 +122,16 @@ static const cairn_state_history_entry *next_in_history(cairn_flow *flow, bool w
     return next;
 }
 
+/* Its backlog was about a window's worth of the stream. */
+static double share_read(const cairn_flow *flow, double now)
+{
+    const cairn_ack_window *window = &flow->window;
+    const uint64_t acked_then = flow->view->acked_then;
+    const double part =
+        (double)(window->acked - acked_then + 1) / (double)(window->sent - acked_then + 1);
+    return part * window->length / fmax(now - flow->view->closed_at, window->length);
+}
+
 /* The replicator skips the viewer while it is held, or leaves its states waiting, and then sends
  * what has changed. So here no state is ever left out. */
 static const cairn_state_history_entry *next_in_view(cairn_flow *flow, double now)
@@ -136,13 +146,19 @@ static const cairn_state_history_entry *next_in_view(cairn_flow *flow, double no
         return NULL;
     }
     const cairn_ack_window_status status = cairn_ack_window_update(&flow->window, now);
-    flow->fanout->stream->skips += status == CAIRN_ACK_WINDOW_JUST_CLOSED;
+    if (status == CAIRN_ACK_WINDOW_JUST_CLOSED) {
+        flow->fanout->stream->skips++;
+        flow->view->closed_at = now;
+        flow->view->acked_then = flow->window.acked;
+    }
     link->is_held = flow->window.closed;
     if (flow->window.closed) {
         return NULL;
     }
-    if (status == CAIRN_ACK_WINDOW_REOPENED) {
-        link->behind = flow->window.length / (flow->window.length + flow->window.reading_time);
+    /* As in TCP, one backlog is one cut, however often it closes the window. */
+    if (status == CAIRN_ACK_WINDOW_REOPENED && flow->view->acked_then >= flow->view->last_blamed) {
+        flow->view->last_blamed = flow->window.sent;
+        link->behind = share_read(flow, now);
     }
     cairn_view_link_take_states(link, history, now);
     flow->rate.tier = link->tier;

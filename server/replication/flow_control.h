@@ -11,6 +11,9 @@
 typedef struct cairn_flow_view {
     cairn_view_link *link;
     cairn_state_history history; /* those that it has taken, and not yet sent */
+    double closed_at; /* when its window last closed, and what it had acknowledged by then */
+    uint64_t acked_then;
+    uint64_t last_blamed; /* the newest seq when it was last reported as behind */
 } cairn_flow_view;
 
 typedef struct cairn_flow {

@@ -92,7 +92,12 @@ cairn_buffer cairn_fuzz_sealed_stream(cairn_bytes input, size_t start)
         const msgpack_object *data = cairn_value_find(&document.root, CAIRN_PACKED_KEY);
         if (data && data->type == MSGPACK_OBJECT_BIN && data->via.bin.size > 0) {
             const uint8_t *original = (const uint8_t *)data->via.bin.ptr;
-            cairn_envelope_seal(copy.data + (original - input.data), data->via.bin.size);
+            cairn_state_header header = {0};
+            cairn_envelope_peek((cairn_bytes){original, data->via.bin.size}, &header,
+                                &(cairn_bytes){0}, &error);
+            if (!header.is_chunked) {
+                cairn_envelope_seal(copy.data + (original - input.data), data->via.bin.size);
+            }
         }
         cairn_document_free(&document);
     }

@@ -1,7 +1,7 @@
 #include "proto/stream/chunked/chunk.h"
 
 static const cairn_record_type RECORD_OF_KIND[] = {[CAIRN_PACKED_DELTA] = CAIRN_RECORD_DELTA,
-                                                   [CAIRN_PACKED_KEY_FRAME] = CAIRN_RECORD_KEY,
+                                                   [CAIRN_PACKED_KEY_CHUNK] = CAIRN_RECORD_KEY,
                                                    [CAIRN_PACKED_ROSTER] = CAIRN_RECORD_ROSTER};
 
 void cairn_chunk_write(cairn_buffer *out, cairn_packed_kind kind, const cairn_outgoing_state *state,

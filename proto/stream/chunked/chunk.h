@@ -5,8 +5,9 @@
 #include "proto/stream/chunked/records.h"
 #include "proto/stream/packed/packed.h"
 
-/* Appends a whole record. A delta moves `motion` on, and a key carries it. A roster only drops the
- * tracks of its bodies, and takes NULL. Of the header, only the ticks and the precision count. */
+/* Appends a whole record. A delta moves `motion` on, and a key carries it, once it is rounded. A
+ * roster only drops the tracks of its bodies, and takes NULL. Of the header, only the ticks and the
+ * precision count. */
 void cairn_chunk_write(cairn_buffer *out, cairn_packed_kind kind, const cairn_outgoing_state *state,
                        cairn_motion_model *motion);
 

@@ -17,6 +17,7 @@ typedef enum cairn_record_type {
     CAIRN_RECORD_ROSTER,
     CAIRN_RECORD_GONE,  /* `number` ids that are gone for good */
     CAIRN_RECORD_SHAPE, /* the shape that templates call `number` */
+    CAIRN_RECORD_ROUND, /* rounds the slot's odds. Numbers other than 0 are reserved. */
 } cairn_record_type;
 
 enum {

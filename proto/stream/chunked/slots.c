@@ -88,6 +88,15 @@ static bool read_chunk(record_reader *reader, cairn_chunk chunk, uint64_t size)
     return cairn_chunk_read(chunk, reader->precision, slot->motion, reader->replica, reader->error);
 }
 
+static bool read_round(record_reader *reader)
+{
+    const cairn_slot *slot = current_slot(reader);
+    if (slot && slot->motion) {
+        cairn_motion_round(slot->motion);
+    }
+    return slot != NULL;
+}
+
 static bool read_gone(record_reader *reader, uint64_t count)
 {
     cairn_id id = CAIRN_NO_ID;
@@ -133,7 +142,7 @@ static bool read_record(record_reader *reader)
     case CAIRN_RECORD_DELTA:
         return read_chunk(reader, (cairn_chunk){CAIRN_PACKED_DELTA, true}, number);
     case CAIRN_RECORD_KEY:
-        return read_chunk(reader, (cairn_chunk){CAIRN_PACKED_KEY_FRAME, true}, number);
+        return read_chunk(reader, (cairn_chunk){CAIRN_PACKED_KEY_CHUNK, true}, number);
     case CAIRN_RECORD_ROSTER:
         return read_chunk(reader, (cairn_chunk){CAIRN_PACKED_ROSTER, true}, number);
     case CAIRN_RECORD_GONE:
@@ -141,7 +150,8 @@ static bool read_record(record_reader *reader)
     case CAIRN_RECORD_SHAPE:
         return read_shape(reader, number);
     default:
-        return cairn_damaged(reader->error, "a record is of no known type");
+        return number == 0 ? read_round(reader)
+                           : cairn_damaged(reader->error, "a record is of no known type");
     }
 }
 

@@ -32,7 +32,7 @@ static bool is_chunked(cairn_bytes data)
 
 void cairn_envelope_seal(uint8_t *data, size_t size)
 {
-    if (size >= CAIRN_PACKED_CHECK_SIZE && !is_chunked((cairn_bytes){data, size})) {
+    if (size >= CAIRN_PACKED_CHECK_SIZE) {
         const uint16_t check = check_of(data, size - CAIRN_PACKED_CHECK_SIZE);
         data[size - 2] = (uint8_t)(check >> 8);
         data[size - 1] = (uint8_t)check;

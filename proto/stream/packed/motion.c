@@ -177,14 +177,21 @@ static void code_tracks(cairn_motion_model *motion, cairn_coder *coder, uint32_t
     }
 }
 
-void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder, uint32_t most_tracks)
+void cairn_motion_code_exact_models(cairn_motion_model *motion, cairn_coder *coder)
 {
     cairn_number_model model = {0};
-    motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, motion->span,
-                                                CAIRN_MOTION_MAX_SPAN);
     cairn_code_models(coder, &model, motion->is_listed, CAIRN_COUNT_OF(motion->is_listed));
     cairn_code_models(coder, &model, motion->has_flags, CAIRN_COUNT_OF(motion->has_flags));
     cairn_code_models(coder, &model, motion->changes_pole, CAIRN_COUNT_OF(motion->changes_pole));
-    cairn_predictor_code_all(&motion->predictor, coder, &model);
+    cairn_predictor_code_models(&motion->predictor, coder, &model);
+}
+
+void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder,
+                           cairn_odds_coder *code_odds, uint32_t most_tracks)
+{
+    motion->span = (uint32_t)cairn_code_bounded(coder, &(cairn_number_model){0}, motion->span,
+                                                CAIRN_MOTION_MAX_SPAN);
+    code_odds(motion, coder);
+    cairn_predictor_code_weights(&motion->predictor, coder);
     code_tracks(motion, coder, most_tracks);
 }

@@ -68,5 +68,12 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
 /* Drops the tracks of bodies that have fallen asleep or kept still. */
 void cairn_motion_end(cairn_motion_model *motion);
 
+/* Codes every bit model of a motion model. */
+typedef void cairn_odds_coder(cairn_motion_model *motion, cairn_coder *coder);
+
+/* The one of format 1. */
+void cairn_motion_code_exact_models(cairn_motion_model *motion, cairn_coder *coder);
+
 /* Codes the whole model, for a full state. Writing changes nothing. Reading needs it reset. */
-void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder, uint32_t most_tracks);
+void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder,
+                           cairn_odds_coder *code_odds, uint32_t most_tracks);

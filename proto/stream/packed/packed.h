@@ -4,7 +4,7 @@
 
 #include "proto/stream/model/outgoing.h"
 #include "proto/stream/model/replica.h"
-#include "proto/stream/packed/motion.h"
+#include "proto/stream/packed/rounded_models.h"
 
 /* Appends a frame for each part, and gives their number. A full state carries `motion` as it is.
  * Any other state moves it on. */
@@ -19,9 +19,18 @@ bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motio
 
 typedef enum cairn_packed_kind {
     CAIRN_PACKED_DELTA,     /* removed bodies, added ones, and moves */
-    CAIRN_PACKED_KEY_FRAME, /* every body as an added one, and the motion model */
+    CAIRN_PACKED_FULL,      /* every body as an added one, and the motion model */
+    CAIRN_PACKED_KEY_CHUNK, /* the same, with its odds rounded */
     CAIRN_PACKED_ROSTER,    /* removed and added bodies only. It needs no motion model. */
 } cairn_packed_kind;
+
+/* NULL for a kind that does not carry the motion model. */
+static inline cairn_odds_coder *cairn_odds_coder_of(cairn_packed_kind kind)
+{
+    return kind == CAIRN_PACKED_FULL        ? cairn_motion_code_exact_models
+           : kind == CAIRN_PACKED_KEY_CHUNK ? cairn_motion_code_rounded_models
+                                            : NULL;
+}
 
 /* Appends the literals' size, the literals, then the coded bytes. */
 void cairn_packed_write_content(cairn_buffer *bytes, cairn_packed_kind kind,

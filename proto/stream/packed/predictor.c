@@ -145,8 +145,8 @@ void cairn_predictor_code(cairn_pose_predictor *predictor, cairn_coder *coder,
     }
 }
 
-void cairn_predictor_code_all(cairn_pose_predictor *predictor, cairn_coder *coder,
-                              cairn_number_model *seen_model)
+void cairn_predictor_code_models(cairn_pose_predictor *predictor, cairn_coder *coder,
+                                 cairn_number_model *seen_model)
 {
     for (size_t i = 0; i < CAIRN_COUNT_OF(predictor->errors); i++) {
         cairn_number_model *model = &predictor->errors[i];
@@ -154,6 +154,10 @@ void cairn_predictor_code_all(cairn_pose_predictor *predictor, cairn_coder *code
         cairn_code_models(coder, seen_model, model->second_bit, CAIRN_NUMBER_MODEL_LENGTHS);
         cairn_code_models(coder, seen_model, &model->is_negative, 1);
     }
+}
+
+void cairn_predictor_code_weights(cairn_pose_predictor *predictor, cairn_coder *coder)
+{
     cairn_number_model weight_model = {0};
     for (size_t set = 0; set < CAIRN_COUNT_OF(predictor->weights); set++) {
         for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {

@@ -36,6 +36,7 @@ void cairn_predictor_code(cairn_pose_predictor *predictor, cairn_coder *coder,
                           cairn_neighbour *neighbour, const cairn_grid_pose *from,
                           cairn_grid_pose *to);
 
-/* Codes all weights and models, for a full state. */
-void cairn_predictor_code_all(cairn_pose_predictor *predictor, cairn_coder *coder,
-                              cairn_number_model *seen_model);
+/* For a full state. */
+void cairn_predictor_code_weights(cairn_pose_predictor *predictor, cairn_coder *coder);
+void cairn_predictor_code_models(cairn_pose_predictor *predictor, cairn_coder *coder,
+                                 cairn_number_model *seen_model);

@@ -121,16 +121,17 @@ static bool read_moves(state_reader *reader)
     return is_sound(reader, "poses");
 }
 
-static bool read_motion(state_reader *reader)
+static bool read_motion(state_reader *reader, cairn_packed_kind kind)
 {
     cairn_motion_reset(reader->motion);
-    cairn_motion_code_all(reader->motion, &reader->coder, reader->replica->bodies.count);
+    cairn_motion_code_all(reader->motion, &reader->coder, cairn_odds_coder_of(kind),
+                          reader->replica->bodies.count);
     return is_sound(reader, "predictor");
 }
 
 static bool read_sections(state_reader *reader, cairn_packed_kind kind)
 {
-    const bool is_read = kind == CAIRN_PACKED_KEY_FRAME ? read_added(reader) && read_motion(reader)
+    const bool is_read = cairn_odds_coder_of(kind) ? read_added(reader) && read_motion(reader, kind)
                          : kind == CAIRN_PACKED_ROSTER
                              ? read_roster(reader)
                              : read_roster(reader) && read_new_tracks(reader) && read_moves(reader);
@@ -173,8 +174,7 @@ bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motio
         cairn_array_free(&motion->tracks);
         return true;
     }
-    cairn_packed_content content = {replica->changes.full ? CAIRN_PACKED_KEY_FRAME
-                                                          : CAIRN_PACKED_DELTA};
+    cairn_packed_content content = {replica->changes.full ? CAIRN_PACKED_FULL : CAIRN_PACKED_DELTA};
     return cairn_packed_split(bytes, &content, error) &&
            cairn_packed_read_content(content, precision, motion, replica, error);
 }

@@ -106,9 +106,9 @@ void cairn_packed_write_content(cairn_buffer *bytes, cairn_packed_kind kind,
                            .precision = state->header.format.precision,
                            .motion = motion,
                            .coder = cairn_coder_for_writing(&coded)};
-    if (kind == CAIRN_PACKED_KEY_FRAME) {
+    if (cairn_odds_coder_of(kind)) {
         free(write_added(&writer).items);
-        cairn_motion_code_all(motion, &writer.coder, UINT32_MAX);
+        cairn_motion_code_all(motion, &writer.coder, cairn_odds_coder_of(kind), UINT32_MAX);
     } else if (kind == CAIRN_PACKED_ROSTER) {
         write_roster(&writer);
     } else {
@@ -128,9 +128,8 @@ uint32_t cairn_packed_write(cairn_buffer *out, const cairn_outgoing_state *state
     cairn_buffer bytes = {0};
     if (state->header.full || state->content.removed.count > 0 ||
         state->content.listings.count > 0) {
-        cairn_packed_write_content(&bytes,
-                                   state->header.full ? CAIRN_PACKED_KEY_FRAME : CAIRN_PACKED_DELTA,
-                                   state, motion);
+        cairn_packed_write_content(
+            &bytes, state->header.full ? CAIRN_PACKED_FULL : CAIRN_PACKED_DELTA, state, motion);
     } else {
         cairn_array_free(&motion->tracks);
     }

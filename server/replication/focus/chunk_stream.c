@@ -62,6 +62,10 @@ void cairn_chunk_stream_encode(cairn_chunk_stream *stream, const cairn_body_inde
     const cairn_outgoing_state state = {
         {.tick = index->world->tick, .since = since, .format = index->world->format},
         .content = *content};
+    if (stream->is_rounded) {
+        cairn_record_write(&stream->chunk.record, CAIRN_RECORD_ROUND, 0);
+        stream->is_rounded = false;
+    }
     write_chunk(&stream->chunk, delta->moves > 0 ? CAIRN_PACKED_DELTA : CAIRN_PACKED_ROSTER, &state,
                 stream->motion);
     cairn_ids_append(&stream->departed, &content->removed);
@@ -93,7 +97,11 @@ const cairn_encoded_chunk *cairn_chunk_stream_key(cairn_chunk_stream *stream,
         copy->pose = held->pose;
         cairn_array_push(&state.content.listings, (cairn_listing){copy, NULL, held->flags});
     }
-    write_chunk(&stream->key, stream->motion ? CAIRN_PACKED_KEY_FRAME : CAIRN_PACKED_ROSTER, &state,
+    if (stream->motion) {
+        cairn_motion_round(stream->motion);
+        stream->is_rounded = true;
+    }
+    write_chunk(&stream->key, stream->motion ? CAIRN_PACKED_KEY_CHUNK : CAIRN_PACKED_ROSTER, &state,
                 stream->motion);
     cairn_state_content_free(&state.content);
     free(order);

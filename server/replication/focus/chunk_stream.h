@@ -6,7 +6,7 @@
 #include "server/replication/focus/baseline.h"
 #include "server/replication/focus/body_index.h"
 
-/* A record, and the large shapes that must come before it. */
+/* A chunk's records, and the large shapes that must come before it. */
 typedef struct cairn_encoded_chunk {
     cairn_buffer record;
     cairn_index_array shapes; /* their numbers, which may repeat */
@@ -16,6 +16,7 @@ typedef struct cairn_encoded_chunk {
 typedef struct cairn_chunk_stream {
     cairn_baseline baseline;
     cairn_motion_model *motion; /* NULL until a body moves */
+    bool is_rounded;            /* for a key, since the last chunk */
     uint64_t version;           /* counts its chunks */
     cairn_encoded_chunk chunk;  /* of this frame; empty for none */
     cairn_id_array departed;    /* in that chunk */

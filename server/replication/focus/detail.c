@@ -2,10 +2,11 @@
 
 enum {
     NEAR = 16, /* in the margin's units. It is added to each distance, so that none is 0. */
-    /* Past a period of a second, a level takes this many steps of rank. So nearer cells give up
-     * some of their rate before far ones get very stale. */
+    /* Past a period of a second, a level takes this many steps of rank. */
     STEPS_PER_LATE_LEVEL = 4,
-    LATE_LEVELS = 2,
+    /* As the start falls this far below 0, the levels rise ever more steeply with distance. Only
+     * then do the nearest cells slow down, and far ones wait for over two seconds. */
+    STEEPENING = 8,
     BISECTIONS = 10,
 };
 
@@ -20,7 +21,7 @@ static const double LEAST_STAY = 1.5;     /* seconds at a level before a faster 
 static const double STILL_BYTES = 0.25;   /* an update; such a cell's level does not matter */
 
 /* About what a key takes. */
-static const double KEY_MODEL_BYTES = 300;
+static const double KEY_MODEL_BYTES = 200;
 static const double KEY_BYTES_PER_BODY = 8;
 
 typedef struct detail_plan {
@@ -32,9 +33,11 @@ typedef struct detail_plan {
 
 static uint8_t level_at(const detail_plan *plan, double rank, double start)
 {
-    const double steps = fmax(rank - start, 0);
+    const double shortfall = fmax(-start - STEEPENING, 0);
+    const double steps =
+        start >= 0 ? fmax(rank - start, 0) : rank * (1 + fmin(-start, STEEPENING) / 2) + shortfall;
     const double late = (steps - plan->second_level) / STEPS_PER_LATE_LEVEL;
-    return (uint8_t)(late < 0 ? steps : plan->second_level + fmin(late, LATE_LEVELS));
+    return (uint8_t)(late < 0 ? steps : plan->second_level + fmin(late, shortfall > 0 ? 2 : 1));
 }
 
 /* Of bytes a second, against level 0. */
@@ -60,7 +63,7 @@ static double total_from(const detail_plan *plan, double start)
 /* The highest start of the levels at which the cells fit that share of the room. */
 static double find_start(const detail_plan *plan, double share)
 {
-    double low = -(plan->second_level + STEPS_PER_LATE_LEVEL * LATE_LEVELS);
+    double low = -(STEEPENING + plan->second_level + 2 * STEPS_PER_LATE_LEVEL);
     double high = 0;
     for (uint32_t i = 0; i < plan->detail->demands.count; i++) {
         high = fmax(high, plan->detail->demands.items[i].rank);

@@ -193,7 +193,7 @@ static bool note_if_behind(cairn_view *view, double now)
     cairn_view_link *link = view->link;
     const bool is_blocked = link->has_states && now - view->waiting_since > LONGEST_WAIT;
     if (view->was_blocked && !is_blocked && !link->is_held && link->behind == 0) {
-        link->behind = 1;
+        link->behind = fmin(2 * LONGEST_WAIT / (now - view->waiting_since), 1);
     }
     view->was_blocked = is_blocked && link->is_blocked;
     return is_blocked || link->is_held;

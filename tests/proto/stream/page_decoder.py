@@ -1,16 +1,16 @@
-"""A decoder of packed states that follows docs/protocol.md and docs/format-2.md, to prove those pages.
+"""A decoder of packed states that follows docs/protocol.md and docs/format-2.md, to prove them.
 
 It shares no code with the C decoder. It is slow, and trusts its input further than a client should.
 """
 import binascii
 import struct
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import msgpack
 
 FULL, MORE, PAUSED, DROPPED, HASH, CHUNKED = 1, 2, 4, 8, 16, 32
-SKIP, RESET, DELTA, KEY, ROSTER, GONE, SHAPE = range(7)
+SKIP, RESET, DELTA, KEY, ROSTER, GONE, SHAPE, ROUND = range(8)
 MAX_STEP = 2**15
 
 
@@ -63,8 +63,25 @@ class Bytes:
         return byte if byte < 128 else byte - 128 + (self.varint() << 7)
 
 
+def rare(steps):
+    return (23170 if steps % 2 else 32768) >> steps // 2
+
+
 class BitModel:
     chance, seen = 32768, 0
+
+    def expand(self, age, steps):
+        self.seen = (2 << age) - 1 if age > 0 else 0
+        self.chance = rare(-steps) if steps < 0 else 65536 - rare(steps)
+
+    def round(self):
+        steps, rarer = 0, min(self.chance, 65536 - self.chance)
+        while steps < 16 and 2 * rarer < rare(steps) + rare(steps + 1):
+            steps += 1
+        if self.seen < 2:
+            self.expand(0, 0)
+        else:
+            self.expand(self.seen.bit_length() - 1, -steps if self.chance < 32768 else steps)
 
 
 class NumberModel:
@@ -220,17 +237,32 @@ class Track:
 class Memory:
     def __init__(self):
         self.span, self.weights, self.tracks = 0, [[0] * 6 for _ in range(12)], {}
-        self.is_listed, self.has_flags, self.changes_pole = (several(BitModel, n) for n in (32, 2, 2))
+        self.is_listed, self.has_flags, self.changes_pole = (
+            several(BitModel, n) for n in (32, 2, 2))
         self.errors = several(NumberModel, 96)
-
-    def read(self, coder):
-        self.span = coder.number(NumberModel())
-        models, counts = self.is_listed + self.has_flags + self.changes_pole, NumberModel()
+        self.groups = [self.is_listed, self.has_flags, self.changes_pole]
         for model in self.errors:
-            models += model.longer + model.second + [model.negative]
-        for model in models:
+            self.groups += [model.longer, model.second, [model.negative]]
+
+    def read_exact_odds(self, coder):
+        counts = NumberModel()
+        for model in chain(*self.groups):
             model.seen = coder.number(counts)
             model.chance = coder.raw(16) if model.seen > 0 else 32768
+
+    def read_rounded_odds(self, coder):
+        is_used, ages, steps = several(BitModel, 2), several(NumberModel, 2), NumberModel()
+        used = False
+        for group in self.groups:
+            used, follows_fresh = coder.bit(is_used[used]), False
+            for model in group if used else ():
+                age = coder.number(ages[follows_fresh])
+                model.expand(age, coder.signed(steps) if age > 0 else 0)
+                follows_fresh = age == 0
+
+    def read(self, coder, is_rounded):
+        self.span = coder.number(NumberModel())
+        (self.read_rounded_odds if is_rounded else self.read_exact_odds)(coder)
         weight, listed, step, accel, residual = several(NumberModel, 5)
         self.weights = [[coder.signed(weight) for _ in range(6)] for _ in range(12)]
         self.tracks = {}
@@ -341,10 +373,10 @@ class Decoder:
         self.slot = None  # whose chunk is being read
 
     def read(self, data):
-        """Takes a message's `data`. After a last part, gives the state as the plain encoding would."""
+        """Takes a message's `data`. After a last part, gives the state in the plain encoding."""
         if not data[0] & CHUNKED:
-            require(binascii.crc_hqx(data[:-2], 0xFFFF) == int.from_bytes(data[-2:], "big"), "bad CRC")
-            data = data[:-2]
+            data, check = data[:-2], int.from_bytes(data[-2:], "big")
+            require(binascii.crc_hqx(data, 0xFFFF) == check, "bad CRC")
         part = Bytes(data)
         flags, = part.unpack("B")
         if flags & FULL or self.state is None:
@@ -397,12 +429,16 @@ class Decoder:
                 self.slot += number
             elif kind == RESET:
                 self.slots.pop(self.slot, None)
-                self.slot_of = {body_id: slot for body_id, slot in self.slot_of.items() if slot != self.slot}
+                self.slot_of = {body_id: slot for body_id, slot in self.slot_of.items()
+                                if slot != self.slot}
             elif kind == GONE:
                 gone = set(accumulate(content.varint() for _ in range(number)))
-            else:
-                require(kind == SHAPE, "unknown record")
+            elif kind == SHAPE:
                 self.shapes[number] = content.take(content.varint())
+            else:
+                require(kind == ROUND and number == 0, "unknown record")
+                for model in chain(*self.slots[self.slot].groups):
+                    model.round()
         for body_id in sorted(self.poses.keys() - self.slot_of.keys()):
             self.remove(body_id)
             if body_id not in gone:
@@ -420,7 +456,7 @@ class Decoder:
         coder = RangeDecoder(content.rest)
         if kind == KEY:
             self.read_added(coder, literals)
-            self.memory.read(coder)
+            self.memory.read(coder, self.slot is not None)
         else:
             for body_id in self.read_removed(coder) + self.read_added(coder, literals):
                 self.memory.tracks.pop(body_id, None)

@@ -42,7 +42,8 @@ def plain_states(stream):
 
 
 def sample(*arguments, program=None):
-    return subprocess.run([program or SAMPLER, *map(str, arguments)], stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.run([program or SAMPLER, *map(str, arguments)], stdout=subprocess.PIPE,
+                          check=True).stdout
 
 
 class Page(unittest.TestCase):
@@ -59,7 +60,8 @@ class Page(unittest.TestCase):
                 self.assertEqual(ours, theirs)
 
     def test_format_2_brings_what_the_plain_encoding_does(self):
-        packed, plain = packed_states(sample(program=FOCUS_SAMPLER)), plain_states(sample("plain", program=FOCUS_SAMPLER))
+        packed = packed_states(sample(program=FOCUS_SAMPLER))
+        plain = plain_states(sample("plain", program=FOCUS_SAMPLER))
         self.assertEqual(len(packed), len(plain))
         self.assertTrue(any(state.get("removed") != state.get("left") for state in packed))
         definitions = {}

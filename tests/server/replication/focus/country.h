@@ -52,9 +52,14 @@ static inline void country_sweep(cairn_buffer *out, cairn_view_format format, ui
     const cairn_view_request request = {.format = format};
     stage_client *client = stage_join(world, request, stage_focus_at(-100, 0, 40));
     client->copy = out;
+    /* So that some keys have learnt odds. A later viewer makes the first one round its own. */
+    stage_join(world, request, stage_focus_at(100, 0, 40));
     for (uint32_t tick = 0; tick < ticks; tick++) {
         const cairn_focus focus = stage_focus_at(tick * 2.0 - 100, 0, 40);
         cairn_view_link_put_focus(client->link, &focus);
+        if (tick == 20) {
+            stage_join(world, request, focus);
+        }
         country_bounce(world, made);
         if (tick < 100) {
             world->bodies.items[id].pose.position.x += 2.5;

@@ -24,7 +24,9 @@ static rig *with(rig *test, cairn_id client, const cairn_sight *sight)
 
 Test(visibility, a_hidden_body_and_its_joint_are_in_no_query)
 {
-    rig test = rig_open(SECRETS);
+    cairn_world_config config = cairn_world_default_config();
+    config.send_rate = 30;
+    rig test = rig_open_with(SECRETS, &config);
     rig_step(&test, 30);
     cr_assert_eq(
         cairn_value_length(rig_at(rig_do(&test, "{'op': 'contacts', 'body': 2}"), "contacts")), 2);
