@@ -66,7 +66,7 @@ static bool mentions(const cairn_joint_patch *patch, setting key)
 static uint32_t find_mentioned(cairn_fields in)
 {
     uint32_t mentioned = 0;
-    for (int i = 0; i < SETTING_COUNT; i++) {
+    for (setting i = 0; i < SETTING_COUNT; i++) {
         const msgpack_object *value = cairn_value_find_raw(in.map, SETTINGS[i].key);
         const bool removes = i != LENGTH && cairn_value_is(value, MSGPACK_OBJECT_NIL);
         mentioned |= removes || cairn_value_is_given(value) ? 1U << i : 0;
@@ -80,7 +80,7 @@ static bool read_axis(cairn_axis_patch *patch, cairn_fields parent, const char *
 {
     static const char *const keys[] = {
         [CAIRN_AXIS_FORM_NESTED] = "limits motor spring",
-        [CAIRN_AXIS_FORM_SUSPENSION] = "axis limits " CAIRN_SPRING_KEYS,
+        [CAIRN_AXIS_FORM_SUSPENSION] = ("axis limits " CAIRN_SPRING_KEYS),
         [CAIRN_AXIS_FORM_STEERING] = "target max_force speed limits"};
     const cairn_fields in = cairn_fields_at(parent, key);
     if (cairn_field_is_nil(parent, key)) {
@@ -99,7 +99,7 @@ static bool read_axes(cairn_joint_patch *patch, cairn_fields joint)
     if (in.map && !cairn_fields_check(in, keys)) {
         return cairn_fault_within(in.error, "axes");
     }
-    for (int i = 0; i < CAIRN_AXIS_COUNT; i++) {
+    for (cairn_axis i = 0; i < CAIRN_AXIS_COUNT; i++) {
         if (!in.map) {
             patch->axes[i] = cairn_axis_patch_lock();
         } else if (!read_axis(&patch->axes[i], in, AXIS_NAMES[i], CAIRN_AXIS_FORM_NESTED)) {
@@ -146,7 +146,7 @@ bool cairn_joint_patch_read(cairn_joint_patch *patch, cairn_fields in)
     *patch =
         (cairn_joint_patch){.mentioned = find_mentioned(in),
                             .target_is_rotation = cairn_value_is(target, MSGPACK_OBJECT_ARRAY)};
-    for (int i = 0; i < SETTING_COUNT; i++) {
+    for (setting i = 0; i < SETTING_COUNT; i++) {
         if (mentions(patch, i) && !read_setting(patch, in, i)) {
             return false;
         }
@@ -160,7 +160,7 @@ bool cairn_joint_patch_read(cairn_joint_patch *patch, cairn_fields in)
 static bool check_fit(const cairn_joint_patch *patch, cairn_joint_type type, cairn_error *error)
 {
     const char *name = CAIRN_JOINT_TYPE_NAMES[type];
-    for (int i = 0; i < SETTING_COUNT; i++) {
+    for (setting i = 0; i < SETTING_COUNT; i++) {
         if (mentions(patch, i) && !(SETTINGS[i].types >> type & 1)) {
             return cairn_refuse(error, "%s: a %s joint has none", SETTINGS[i].key, name);
         }
@@ -219,7 +219,7 @@ const char *cairn_joint_axis_key(cairn_joint_type type, cairn_axis axis)
 
 static bool apply_axes(const cairn_joint_patch *patch, cairn_joint_def *def, cairn_error *error)
 {
-    for (int i = 0; i < CAIRN_AXIS_COUNT; i++) {
+    for (cairn_axis i = 0; i < CAIRN_AXIS_COUNT; i++) {
         if (!cairn_axis_patch_apply(&patch->axes[i], form_of(def->type, i), &def->axes[i], error)) {
             return cairn_fault_within(error, "%s%s",
                                       def->type == CAIRN_JOINT_GENERIC ? "axes." : "",
@@ -245,7 +245,7 @@ bool cairn_joint_patch_apply(const cairn_joint_patch *patch, cairn_joint_def *de
 
 static void write_axes(cairn_map_builder *map, const cairn_joint_def *def)
 {
-    for (int i = 0; i < CAIRN_AXIS_COUNT; i++) {
+    for (cairn_axis i = 0; i < CAIRN_AXIS_COUNT; i++) {
         if (def->axes[i].unlocked) {
             cairn_map_builder axis =
                 cairn_map_open(cairn_map_key(map, cairn_joint_axis_key(def->type, i)));
