@@ -17,6 +17,9 @@ void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh
     iterator->clearance = INFINITY;
     iterator->low = low - rounding;
     iterator->high = high + rounding;
+    iterator->swept_low = iterator->low + simd4_min(move, simd4_splat(0));
+    iterator->swept_high = iterator->high + simd4_max(move, simd4_splat(0));
+    iterator->is_short = 4 * simd4_max3(simd4_abs(move))[0] <= simd4_min3(high - low)[0];
     iterator->padding = simd4_splat(padding + BVH_PADDING);
     iterator->inverse_translation =
         1 / simd4_times_sign(simd4_max(simd4_abs(move), simd4_splat(BVH_MIN_TRANSLATION)), move);
@@ -181,7 +184,44 @@ __attribute__((always_inline)) static inline void prefetch_children(const cairn_
     }
 }
 
-bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
+/* For a sweep that is short beside its box. One gap for each child, from the box around the whole
+ * sweep, gives both the test and the clearance, and the order does not matter. */
+static bool next_in_box(cairn_bvh_iterator *iterator, uint32_t *item)
+{
+    const cairn_simd_vec3 from = simd_vec3_splat(simd4_to_vec3(iterator->swept_low));
+    const cairn_simd_vec3 to = simd_vec3_splat(simd4_to_vec3(iterator->swept_high));
+    cairn_simd4 clearance = simd4_splat(iterator->clearance);
+    uint32_t depth = iterator->depth;
+    while (depth > 0 && !(iterator->stack[depth - 1] & CAIRN_BVH_ITEM) &&
+           iterator->box_tests <= iterator->max_box_tests) {
+        const cairn_bvh_node *node = &iterator->bvh->nodes[iterator->stack[--depth]];
+        prefetch_children(iterator->bvh, node);
+        const cairn_simd_vec3 low = cairn_bvh_corners(node, node->low);
+        const cairn_simd_vec3 high = cairn_bvh_corners(node, node->high);
+        const cairn_simd4 gaps = simd4_max(simd4_max(simd4_max(low.x - to.x, from.x - high.x),
+                                                     simd4_max(low.y - to.y, from.y - high.y)),
+                                           simd4_max(low.z - to.z, from.z - high.z));
+        const cairn_mask4 used = cairn_bvh_used_lanes(node);
+        const cairn_mask4 near = gaps <= iterator->padding;
+        clearance = simd4_min(clearance, simd4_select(used & ~near, gaps, clearance));
+        const uint32_t met =
+            simd4_movemask(iterator->plane_count > 0 ? stand_out(iterator, &low, &high, used & near)
+                                                     : used & near);
+#pragma GCC unroll 4
+        for (uint32_t lane = 0; lane < 4; lane++) {
+            iterator->stack[depth] = node->children[lane];
+            depth += met >> lane & 1;
+        }
+        iterator->box_tests += 2;
+    }
+    iterator->clearance = cairn_min(iterator->clearance, simd4_min4(clearance)[0]);
+    const bool found = depth > 0 && iterator->box_tests <= iterator->max_box_tests;
+    *item = found ? iterator->stack[--depth] & ~CAIRN_BVH_ITEM : 0;
+    iterator->depth = depth;
+    return found;
+}
+
+static bool next_on_path(cairn_bvh_iterator *iterator, uint32_t *item)
 {
     const sweep path = sweep_of(iterator);
     uint32_t depth = iterator->depth;
@@ -212,6 +252,11 @@ bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
     }
     iterator->depth = depth;
     return found;
+}
+
+bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item)
+{
+    return iterator->is_short ? next_in_box(iterator, item) : next_on_path(iterator, item);
 }
 
 void cairn_bvh_iterator_push(cairn_bvh_iterator *iterator, const cairn_bvh_boxes *boxes)

@@ -88,6 +88,8 @@ typedef struct cairn_bvh_iterator {
     uint32_t box_tests;     /* so far, where a node counts as two; the caller may reset it */
     uint32_t max_box_tests; /* the search ends beyond this many; the caller may lower it */
     cairn_simd4 low, high, padding, inverse_translation;
+    cairn_simd4 swept_low, swept_high;
+    bool is_short; /* the sweep, so that the box around it will do */
     const cairn_bvh *bvh;
     uint32_t next_item, end_item; /* for a triangle source with a hierarchy of its own */
     uint32_t plane_count, next_plane;
@@ -100,7 +102,7 @@ typedef struct cairn_bvh_iterator {
 void cairn_bvh_iterator_start(cairn_bvh_iterator *iterator, const cairn_bvh *bvh, cairn_aabb box,
                               cairn_vec3 translation, float padding);
 
-/* Gives nearer items first, roughly. False when there are no more. */
+/* On a long sweep it gives nearer items first, roughly. False when there are no more. */
 bool cairn_bvh_iterator_next(cairn_bvh_iterator *iterator, uint32_t *item);
 
 /* Leaves a half-space out of the rest of the search. It may replace the oldest. */

@@ -27,7 +27,7 @@ static side place_side(const cairn_physics *physics, uint32_t slot, float fracti
     placed.collider = (cairn_collider){
         body->properties.shape, cairn_pose_about(placed.center, rotation, body->measures),
         vec3_sub(shift, placed.advance.linear), vec3_sub(turn, placed.advance.angular)};
-    if (body->own_measures) {
+    if (body->measures != cairn_shape_measure(body->properties.shape)) {
         cairn_collider *collider = &placed.collider;
         const cairn_vec3 from = cairn_body_shape_offset(body, rotation);
         const cairn_vec3 to =

@@ -6,8 +6,7 @@
 #include "server/physics/support/prefetch.h"
 
 enum {
-    LOOKAHEAD = 6,          /* pairs: far enough ahead to hide a cache miss */
-    UNCACHED_BODIES = 8192, /* fewer stay in the cache from step to step */
+    LOOKAHEAD = 6, /* pairs: far enough ahead to hide a cache miss */
 };
 
 /* The extremes over a pair's contacts. */
@@ -294,19 +293,26 @@ static bool have_parted(const cairn_physics *physics, uint64_t key)
     return !aabb_overlaps(high->box, low->box) || !cairn_proxies_match(high, low);
 }
 
+/* An entry that needs an update. */
+typedef struct near_pair {
+    uint32_t place;
+    bool moves; /* so its contacts will probably be made anew */
+} near_pair;
+
 /* Conservative advancement of the cached distance: subtracts a bound on the bodies' last motion.
- * Returns whether their next motion still leaves them beyond the margin, as it does for most. */
-static bool stays_clear(const cairn_physics *physics, cairn_sorted_entry *entry)
+ * Returns a bound on their next. */
+static float advance_distance(const cairn_physics *physics, cairn_sorted_entry *entry)
 {
     const cairn_body_motion *high = &physics->motions.items[cairn_pair_key_high(entry->key)];
     const cairn_body_motion *low = &physics->motions.items[cairn_pair_key_low(entry->key)];
-    entry->value = cairn_max(entry->value - cairn_relative_motion_bound(high->last, low->last), 0);
-    return entry->value - cairn_relative_motion_bound(high->next, low->next) > CAIRN_CONTACT_MARGIN;
+    entry->value -= cairn_min(cairn_relative_motion_bound(high->last, low->last), entry->value);
+    return cairn_relative_motion_bound(high->next, low->next);
 }
 
-/* Picks the entries that need an update, without reading their pairs and with few branches. */
+/* Picks the entries that may come within the margin, which most do not. It reads no pair, and has
+ * few branches. */
 static uint32_t select_near_pairs(const cairn_physics *physics, uint32_t begin, uint32_t end,
-                                  uint32_t *picked, cairn_narrowphase_output *output)
+                                  near_pair *picked, cairn_narrowphase_output *output)
 {
     uint32_t count = 0;
     for (uint32_t place = begin; place < end; place++) {
@@ -316,8 +322,10 @@ static uint32_t select_near_pairs(const cairn_physics *physics, uint32_t begin, 
             cairn_array_push(&output->changes, (cairn_pair_change){place, CAIRN_CHANGE_DESTROY});
             continue;
         }
-        picked[count] = place;
-        count += !(stays_clear(physics, entry) & ((nodes & CAIRN_BODY_IS_AWAKE) != 0));
+        const float reach = advance_distance(physics, entry);
+        picked[count] = (near_pair){place, reach > CAIRN_SLOP};
+        count +=
+            !((entry->value - reach > CAIRN_CONTACT_MARGIN) & ((nodes & CAIRN_BODY_IS_AWAKE) != 0));
     }
     return count;
 }
@@ -332,29 +340,34 @@ static const cairn_contact *first_contact_at(const cairn_pairs *pairs, uint32_t 
 /* Prefetches what contact generation reads of a pair's bodies. */
 CAIRN_INLINE void prefetch_bodies(const cairn_physics *physics, uint64_t key)
 {
-    const size_t size = offsetof(cairn_body, inverse_mass);
+    const size_t size = offsetof(cairn_body, properties.linear_damping);
     cairn_prefetch(&physics->bodies.items[cairn_pair_key_high(key)], size);
     cairn_prefetch(&physics->bodies.items[cairn_pair_key_low(key)], size);
 }
 
+/* A pipeline of three stages: fetch a pair, fetch what it points to, and update it. */
 void cairn_pairs_update(const cairn_physics *physics, uint32_t begin, uint32_t end,
                         cairn_narrowphase_output *output)
 {
     const cairn_pairs *pairs = &physics->pairs;
-    uint32_t picked[CAIRN_PAIR_CHUNK] = {0};
+    near_pair picked[CAIRN_PAIR_CHUNK] = {0};
     const uint32_t count = select_near_pairs(physics, begin, end, picked, output);
-    for (uint32_t i = 0; i < count; i++) {
-        cairn_prefetch(&pairs->all.items[pairs->active.items[picked[i]].index], sizeof(cairn_pair));
-    }
-    for (uint32_t i = 0; i < count + LOOKAHEAD; i++) {
-        if (i < count && pairs->contacts.count > 0) {
-            cairn_prefetch(first_contact_at(pairs, picked[i]), sizeof(cairn_contact));
+    for (uint32_t i = 0; i < count + 2 * LOOKAHEAD; i++) {
+        if (i < count) {
+            cairn_prefetch(&pairs->all.items[pairs->active.items[picked[i].place].index],
+                           sizeof(cairn_pair));
         }
-        if (i < count && physics->awake.count > UNCACHED_BODIES) {
-            prefetch_bodies(physics, pairs->active.items[picked[i]].key);
+        if (i >= LOOKAHEAD && i - LOOKAHEAD < count) {
+            const near_pair next = picked[i - LOOKAHEAD];
+            if (pairs->contacts.count > 0) {
+                cairn_prefetch(first_contact_at(pairs, next.place), sizeof(cairn_contact));
+            }
+            if (next.moves) {
+                prefetch_bodies(physics, pairs->active.items[next.place].key);
+            }
         }
-        if (i >= LOOKAHEAD) {
-            update_pair(physics, picked[i - LOOKAHEAD], output);
+        if (i >= 2 * LOOKAHEAD) {
+            update_pair(physics, picked[i - 2 * LOOKAHEAD].place, output);
         }
     }
 }
