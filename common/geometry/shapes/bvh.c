@@ -63,6 +63,7 @@ void cairn_bvh_iterator_exclude(cairn_bvh_iterator *iterator, cairn_bvh_plane pl
 
 bool cairn_bvh_iterator_excludes(cairn_bvh_iterator *iterator, const cairn_vec3 corners[3])
 {
+    iterator->box_tests++;
     for (uint32_t i = 0; i < iterator->plane_count; i++) {
         const cairn_bvh_plane *plane = &iterator->planes[i];
         const float height = cairn_max(

@@ -77,11 +77,11 @@ Test(search_ops, an_absurd_explosion_stays_within_the_speed_limit)
     rig_close(&test);
 }
 
-/* Its bounds sweep all of the floor below, but it hits none of it. */
-#define GLOBE "'shape': {'type': 'sphere', 'radius': 300}"
+/* It skims the floor too closely for a plane to rule out any triangle, but hits none. */
+#define BLOCK "'shape': {'type': 'box', 'size': [600, 460, 600]}"
 #define SLIDE                                                                                      \
-    "{'op': 'shape_cast', " GLOBE                                                                  \
-    ", 'origin': [-230, 230, -1000], 'direction': [0, 0, 1], 'distance': 2000}"
+    "{'op': 'shape_cast', " BLOCK                                                                  \
+    ", 'origin': [-230, 230.00005, -1000], 'direction': [0, 0, 1], 'distance': 2000}"
 
 static void note_refusal(void *context, const cairn_script_report *report)
 {
@@ -136,7 +136,7 @@ Test(search_ops, a_query_pays_for_the_triangles_that_it_visits)
     rig test = open_floor("", "", NULL);
     expect_out_of_work(&test, SLIDE);
 
-    expect_out_of_work(&test, "{'op': 'overlap', 'position': [-230, 230, 30], " GLOBE "}");
+    expect_out_of_work(&test, "{'op': 'overlap', 'position': [-230, 230.00005, 30], " BLOCK "}");
     rig_close(&test);
 }
 
