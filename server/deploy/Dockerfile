@@ -3,7 +3,7 @@
 FROM debian:12-slim AS build
 COPY . /src
 WORKDIR /src
-RUN ./run setup server package \
+RUN ./run setup server web package \
     && cmake --preset server -G Ninja \
     && cmake --build --preset server --target package
 

@@ -50,18 +50,21 @@ export function takeToken(): string | undefined {
     const fragment = new URLSearchParams(url.hash.slice(1).replaceAll("+", "%2B"));
     url.hash = "";
     history.replaceState(null, "", url);
-    return keepToken(fragment.get("token")?.trim() || undefined);
+    const token = fragment.get("token")?.trim() || inStorage((kept) => kept.getItem(TOKEN_KEY));
+    keepToken(token);
+    return token;
 }
 
-/** Gives the token that now holds. */
-export function keepToken(token: string | undefined): string | undefined {
+/** With none, it forgets the one that it has. */
+export function keepToken(token: string | undefined): void {
+    inStorage((kept) => (token ? kept.setItem(TOKEN_KEY, token) : kept.removeItem(TOKEN_KEY)));
+}
+
+function inStorage<Value>(use: (storage: Storage) => Value | null): Value | undefined {
     try {
-        if (token) {
-            sessionStorage.setItem(TOKEN_KEY, token);
-        }
-        return sessionStorage.getItem(TOKEN_KEY) ?? undefined;
+        return use(sessionStorage) ?? undefined;
     } catch {
-        return token; // the browser blocks storage
+        return undefined; // the user has blocked storage
     }
 }
 

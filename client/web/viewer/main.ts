@@ -13,7 +13,8 @@ const PANEL_MILLISECONDS = 100;
 
 function useToken(client: Client, token: string | undefined): void {
     if (client.info.code === "forbidden") {
-        client.setToken(keepToken(token));
+        keepToken(token);
+        client.setToken(token || undefined);
     } else if (token) {
         reloadWithToken(token);
     }
@@ -29,6 +30,11 @@ function run(client: Client, settings: Settings): void {
     const controls = new Controls(client, view, {
         token: () => status.askForToken(),
         worlds: () => worlds.open(),
+    });
+    client.on("status", ({ state, code }) => {
+        if (state === "refused" && code === "forbidden") {
+            keepToken(undefined); // a reload then watches without it, where that is allowed
+        }
     });
     addEventListener("hashchange", () => useToken(client, takeToken()));
 

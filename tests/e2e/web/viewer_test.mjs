@@ -172,6 +172,15 @@ const CASES = {
         await drawn(page, isRed);
     },
 
+    async "a wrong token does not lock a viewer out"(t, browser) {
+        const control = file("control", "control-token-0123456789");
+        const server = await serve(t, scene([ground]), "--control-token-file", control);
+        const page = await visit(t, browser, `${server.page}${FAST}#token=wrong`);
+        await shows(page, "#notice", "a token is needed");
+        await page.reload();
+        await shows(page, "#status", "View only");
+    },
+
     async "a tab that was hidden is live in its first frame"(t, browser) {
         const spinner = { ...crate, type: "kinematic", angular_velocity: [0, 1, 0] };
         const server = await serve(t, scene([ground, spinner]));

@@ -1,4 +1,5 @@
 // Put in front of every shader. Places are offsets from the eye, on the world's axes, in metres.
+// The web viewer shares the fragment shaders, with its own client/web/viewer/render/frame.glsl.
 
 // render/uniforms.c fills this layout.
 layout(std140) uniform Frame {
