@@ -172,9 +172,9 @@ const CASES = {
         await drawn(page, isRed);
     },
 
-    async "a wrong token does not lock a viewer out"(t, browser) {
-        const control = file("control", "control-token-0123456789");
-        const server = await serve(t, scene([ground]), "--control-token-file", control);
+    async "a wrong token does not lock a guest out"(t, browser) {
+        const key = file("key", "k".repeat(32));
+        const server = await serve(t, scene([ground]), "--token-key-file", key, "--guests");
         const page = await visit(t, browser, `${server.page}${FAST}#token=wrong`);
         await shows(page, "#notice", "a token is needed");
         await page.reload();
