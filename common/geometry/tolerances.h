@@ -156,6 +156,8 @@ static const float REDUCE_POINT_SPACING = 2e-4f;
 static const float REDUCE_MIN_WIDTH = 2e-3f;
 /* Cosine, of a quarter of a degree. Manifolds this aligned are of one flat surface, and merge. */
 static const float MERGE_COSINE = 0.99999f;
+/* Metres. The faces of two parts are one if they are level, and meet, within this. */
+static const float MERGE_FACE_GAP = 0.001f;
 
 /* ---- Seams ---- */
 

@@ -38,14 +38,36 @@ void cairn_manifold_set_start(cairn_manifold_set *set, cairn_collision *result)
     result->count = 0;
 }
 
+/* A box around the points, or an empty one unless they make a face at that separation. */
+static cairn_aabb face_bounds(const cairn_manifold_point *points, uint32_t count, float level)
+{
+    cairn_aabb box = CAIRN_AABB_EMPTY;
+    for (uint32_t i = 0; i < count; i++) {
+        if (count < 3 || fabsf(points[i].separation - level) > MERGE_FACE_GAP) {
+            return CAIRN_AABB_EMPTY;
+        }
+        box = aabb_union(box, (cairn_aabb){points[i].offset, points[i].offset});
+    }
+    return aabb_grow(box, MERGE_FACE_GAP);
+}
+
+/* Parts that lie flat and side by side make one face. Solved apart, the first would take all the
+ * load on its inner edge, and friction would act off centre. */
+static bool extends_face(const cairn_contact_patch *patch, const cairn_manifold *manifold)
+{
+    return manifold->time_of_impact == 0 &&
+           aabb_overlaps(face_bounds(manifold->points, manifold->point_count, patch->least),
+                         face_bounds(patch->points, patch->count, patch->least));
+}
+
 static bool merge_by_normal(cairn_manifold_set *set, const cairn_manifold *manifold)
 {
     for (uint32_t i = 0; i < set->result->count; i++) {
         cairn_manifold *kept = &set->result->manifolds[i];
         const bool same_parts =
             kept->part_a == manifold->part_a && kept->part_b == manifold->part_b;
-        if ((same_parts || set->joins_parts) &&
-            vec3_dot(kept->normal, manifold->normal) > MERGE_COSINE) {
+        if (vec3_dot(kept->normal, manifold->normal) > MERGE_COSINE &&
+            (same_parts || set->joins_parts || extends_face(&set->patches[i], manifold))) {
             merge(&set->patches[i], kept, manifold);
             return true;
         }

@@ -1,5 +1,5 @@
 /* Collects the manifolds of many pairs of pieces. Those of coplanar triangles are merged, and so
- * are those of different parts once the set is full. */
+ * are those of different parts that make one face, or once the set is full. */
 #pragma once
 
 #include "common/geometry/collide.h"

@@ -125,5 +125,5 @@ Test(extremes, answers_are_finite_and_the_same_everywhere)
         cairn_shape_release(first);
         cairn_shape_release(second);
     }
-    cr_assert_eq(hash, 0xaaf27092f0f51952ULL, "the hash is %#" PRIx64, hash);
+    cr_assert_eq(hash, 0xa054627236b29caeULL, "the hash is %#" PRIx64, hash);
 }
