@@ -8,7 +8,7 @@ cairn_add_library(cairn_physics
             broadphase/tree_build.c broadphase/tree_search.c
             characters/character.c characters/move.c characters/push.c
             contacts/assembly.c contacts/contact.c contacts/continuous.c contacts/generate.c contacts/narrowphase.c
-            contacts/neighbours.c contacts/pair.c contacts/pair_update.c contacts/sensor.c
+            contacts/neighbours.c contacts/pair.c contacts/pair_update.c contacts/round.c contacts/sensor.c
             islands/awake_set.c islands/island.c islands/sleep.c
             joints/connection.c joints/joint.c joints/layout.c joints/measure.c
             snapshot/caches.c snapshot/snapshot.c snapshot/world_state.c

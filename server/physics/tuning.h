@@ -14,12 +14,24 @@ enum {
  * under more gets twice the sub-steps, and twice again for each fourfold, so it sags no further. */
 #define CAIRN_LOAD_PER_DOUBLING 80.0f
 enum {
-    CAIRN_MAX_DOUBLINGS = 3
+    CAIRN_USUAL_DOUBLINGS = 3,
+    CAIRN_MAX_DOUBLINGS = 5 /* only for a standing structure, by the load that it goes on bearing */
 };
 
 /* A structure that shares its load among more paths than this, side by side, is broad. Its load
  * counts for less in proportion, and an inelastic impact spreads and dies in it unaided. */
 #define CAIRN_BROAD_PATHS 8.0f
+
+/* A contact is steady if its normal is within this cosine of the vertical, or its bodies slip and
+ * turn on each other by under this many m/s and rad/s. A structure stands if such contacts bear the
+ * greater share of its load. With the lesser it is a flowing heap, which cannot lean or buckle. */
+#define CAIRN_LEVEL_COSINE 0.97f
+#define CAIRN_STEADY_SPEED 0.03f
+#define CAIRN_STANDING_SHARE 0.9f
+#define CAIRN_FLOWING_SHARE 0.6f
+
+/* Between masses that differ by more, a load counts whether it is steady or not. */
+#define CAIRN_UNEQUAL_MASS_RATIO 8.0f
 
 /* m/s². A column buckles when its load times the square of its height, in bodies, exceeds a figure
  * that goes with the square of the sub-step rate. This is reached by some 21 crates. */
@@ -53,6 +65,23 @@ enum {
 
 /* A body's contacts follow its figure axis wholly if that moment is this many times the nearest. */
 #define CAIRN_DISTINCT_MOMENT_RATIO 1.5f
+
+/* A body with a round part is one of revolution if two moments agree within this fraction. */
+#define CAIRN_ROUND_MOMENT_TOLERANCE 0.001f
+
+/* A body pivots on a point that bears this share of its load, and is lower than the others of
+ * its manifold by these metres. */
+#define CAIRN_PIVOT_LOAD_SHARE 0.9f
+#define CAIRN_PIVOT_CLEARANCE 0.0001f
+
+/* A pivot anticipates this fraction of the gyroscopic change in a sub-step: with all of it, a coin
+ * could gain energy. That fades out between these radians a sub-step and twice as many. */
+#define CAIRN_PIVOT_LEAD 0.95f
+#define CAIRN_PIVOT_LEAD_TURN 0.6f
+
+/* Radians between a figure axis and a contact's normal. Under this, it hardly precesses about it.
+ */
+#define CAIRN_MIN_PRECESSION_TILT 0.02f
 
 /* The factor by which a rotation may seem to add energy, which is the error of that estimate. */
 #define CAIRN_SPIN_ENERGY_TOLERANCE 1.001f
@@ -103,8 +132,10 @@ enum {
 #define CAIRN_IMPACT_SPEED 1.0f
 #define CAIRN_MIN_BOUNCE_SPEED 0.002f
 
-/* An impact is passed on until it changes no velocity by this fraction of its speed. */
-#define CAIRN_IMPACT_TOLERANCE 0.001f
+/* An impact is passed on until it changes no velocity by this fraction of its speed. What an
+ * inelastic one leaves, the sub-step's own iterations take up. */
+#define CAIRN_ELASTIC_TOLERANCE 0.001f
+#define CAIRN_INELASTIC_TOLERANCE 0.002f
 
 /* m/s² of specific load. An elastic contact under less merely touches. */
 #define CAIRN_TOUCHING_LOAD 2.0f
@@ -119,8 +150,9 @@ enum {
 };
 
 /* The mean distance of an evenly pressed face from its middle, as a fraction of its corners': that
- * of a square. A line's is a half. */
+ * of a square, a disc and a line. */
 #define CAIRN_FACE_RADIUS_FRACTION 0.541f
+#define CAIRN_DISC_RADIUS_FRACTION 0.667f
 #define CAIRN_LINE_RADIUS_FRACTION 0.5f
 
 /* A point contact resists spin like a patch of this fraction of the smaller body's radius. */

@@ -4,11 +4,14 @@
 
 #include "common/geometry/collide.h"
 
-/* What a loaded contact at rest does for its bodies. */
+/* What the solver found that a contact does. The first three need it loaded and at rest. */
 typedef enum cairn_contact_role {
     CAIRN_CONTACT_PRESSES = 1 << 0,
     CAIRN_CONTACT_SUPPORTS_A = 1 << 1, /* against gravity */
     CAIRN_CONTACT_SUPPORTS_B = 1 << 2,
+    CAIRN_CONTACT_IS_STEADY = 1 << 3,  /* level or at rest, as in a structure that stands */
+    CAIRN_CONTACT_IS_UNEQUAL = 1 << 4, /* one of two dynamic bodies is far the heavier */
+    CAIRN_CONTACT_ALL_ROLES = (1 << 5) - 1,
 } cairn_contact_role;
 
 /* The solver gathers this four floats at a time, so the fields come in fours. Vectors are in world
@@ -27,9 +30,9 @@ typedef struct cairn_contact {
     uint16_t part_a, part_b;
     uint8_t point_count;
     bool swept;
-    bool solved;  /* at least once, so that zero loads mean that it is unloaded */
-    bool current; /* the last step solved it, and so kept its gaps up to date */
-    uint32_t padding;
+    bool solved;       /* at least once, so that zero loads mean that it is unloaded */
+    bool current;      /* the last step solved it, and so kept its gaps up to date */
+    float mean_radius; /* of the face or line that the points stand for, as a fraction of theirs */
 
     float friction_force[2]; /* N, along the tangents */
     float rolling_torque[2]; /* N·m, about the tangents */

@@ -2,6 +2,7 @@
 
 #include "common/math/rotation_vector.h"
 #include "server/physics/contacts/neighbours.h"
+#include "server/physics/contacts/round.h"
 
 /* One body of a pair, part of the way through the step. */
 typedef struct side {
@@ -97,6 +98,9 @@ static void set_material(cairn_contact *contact, const cairn_body *a, const cair
         cairn_max(a->properties.rolling_resistance * a->measures->rolling_radius,
                   b->properties.rolling_resistance * b->measures->rolling_radius);
     contact->patch_radius = CAIRN_PATCH_FRACTION * b->measures->outer_radius;
+    contact->mean_radius = contact->point_count <= 2         ? CAIRN_LINE_RADIUS_FRACTION
+                           : b->measures->rolling_radius > 0 ? CAIRN_DISC_RADIUS_FRACTION
+                                                             : CAIRN_FACE_RADIUS_FRACTION;
 }
 
 /* Each old contact warm-starts the new one with the nearest normal, so no load is counted twice. */
@@ -187,6 +191,12 @@ void cairn_pair_generate_contacts(const cairn_physics *physics, cairn_pair *pair
         set_material(&fresh->contacts[i], body_a, body_b);
         if (fraction > 0) {
             shift_gaps(&fresh->contacts[i], &a, &b, -1);
+        }
+        if (fresh->contacts[i].point_count > 2 && !fresh->contacts[i].swept) {
+            const cairn_vec3 normal = fresh->contacts[i].normal;
+            cairn_contact_discount_spin(&fresh->contacts[i], body_a, normal, physics->dt);
+            cairn_contact_discount_spin(&fresh->contacts[i], body_b, vec3_negate(normal),
+                                        physics->dt);
         }
     }
     inherit_forces(&physics->pairs, pair, fresh);

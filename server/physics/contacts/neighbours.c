@@ -24,6 +24,25 @@ static uint32_t insert(uint64_t ranks[CAIRN_MAX_NEIGHBOUR_BODIES + 1], uint32_t 
     return count + (count < CAIRN_MAX_NEIGHBOUR_BODIES);
 }
 
+/* A body that is buried in another is not on its surface. They would hide each other's contacts
+ * where that one meets the floor, and let the body fall through. */
+static bool is_buried_in(const cairn_physics *physics, uint32_t dynamic, uint32_t other)
+{
+    const cairn_body *body = &physics->bodies.items[dynamic];
+    const cairn_vec3 center = position_to_vec3(body->center);
+    if (!aabb_contains(physics->broadphase.proxies.items[other].box,
+                       (cairn_aabb){center, center}) ||
+        cairn_is_mesh(physics, other)) {
+        return false;
+    }
+    const cairn_body *around = &physics->bodies.items[other];
+    const float depth = cairn_max(body->measures->inner_radius, CAIRN_CONTACT_MARGIN);
+    return cairn_shapes_separation(
+               &(cairn_placed_shape){around->properties.shape, cairn_body_pose(around)},
+               &(cairn_placed_shape){body->properties.shape, cairn_body_pose(body)},
+               -depth) < -depth;
+}
+
 uint32_t cairn_pair_find_neighbours(const cairn_physics *physics, const cairn_pair *pair,
                                     cairn_aabb region,
                                     cairn_placed_shape shapes[CAIRN_MAX_NEIGHBOUR_BODIES])
@@ -40,7 +59,7 @@ uint32_t cairn_pair_find_neighbours(const cairn_physics *physics, const cairn_pa
         const cairn_pair *each = &pairs->all.items[index];
         const uint32_t other = cairn_pair_other(each, dynamic);
         if (!cairn_is_dynamic(physics, other) && other != own && !(each->flags & not_solid) &&
-            aabb_overlaps(proxies[other].box, region)) {
+            aabb_overlaps(proxies[other].box, region) && !is_buried_in(physics, dynamic, other)) {
             count = insert(ranks, count, rank_of(proxies[other].box, proxies[own].box, other));
         }
     }

@@ -9,6 +9,7 @@
 /* Sums over a structure's contacts of s, the specific load beyond that of a body or two. */
 typedef struct cairn_load_sums {
     float plain, squares;
+    float steady;   /* of s, over the contacts that are */
     float weighted; /* s times the weighted specific load */
 } cairn_load_sums;
 
@@ -20,14 +21,17 @@ typedef struct cairn_island {
     /* For one step. */
     uint32_t stamp;                 /* the step for which these hold */
     bool stays_awake;               /* one of its bodies is not ready to sleep */
+    bool is_crushing;               /* a body bears a far heavier one */
     uint8_t flags;                  /* the cairn_active_contact_flag bits of all its contacts */
     uint8_t doublings;              /* of its sub-steps */
     float reach;                    /* the farthest that any of its bodies is expected to move */
     float contact_load, joint_load; /* the greatest specific loads */
-    float joint_impact;             /* m/s: the fastest that a jointed body is struck */
-    float joint_gap;                /* metres: the widest that lasts */
-    cairn_load_sums loads;
-    float overload; /* of its worst joint, while that is being sought */
+    float mean_load;    /* the same for contacts, by their recent means, if it is extreme */
+    float joint_impact; /* m/s: the fastest that a jointed body is struck */
+    float joint_gap;    /* metres: the widest that lasts */
+    cairn_load_sums loads, supports; /* of all its contacts, and of those with immovable bodies */
+    uint32_t impacts;                /* contacts that are closing fast */
+    float overload;                  /* of its worst joint, while that is being sought */
     uint32_t group;
 } cairn_island;
 

@@ -57,9 +57,7 @@ static void archive_joint(cairn_archive *archive, cairn_joint *joint)
 
 static void archive_contact(cairn_archive *archive, cairn_contact *contact)
 {
-    const float all_roles =
-        CAIRN_CONTACT_PRESSES | CAIRN_CONTACT_SUPPORTS_A | CAIRN_CONTACT_SUPPORTS_B;
-    const size_t geometry = offsetof(cairn_contact, friction_force);
+    const size_t geometry = offsetof(cairn_contact, mean_radius);
     cairn_archive_floats(archive, contact, offsetof(cairn_contact, next));
     cairn_archive_floats(archive, (char *)contact + geometry, sizeof *contact - geometry);
     CAIRN_ARCHIVE(archive, contact->part_a);
@@ -68,9 +66,9 @@ static void archive_contact(cairn_archive *archive, cairn_contact *contact)
     cairn_archive_flag(archive, &contact->swept);
     cairn_archive_flag(archive, &contact->solved);
     cairn_archive_flag(archive, &contact->current);
-    cairn_archive_require(archive, contact->point_count >= 1 &&
-                                       contact->point_count <= CAIRN_MAX_MANIFOLD_POINTS &&
-                                       contact->roles >= 0 && contact->roles <= all_roles);
+    cairn_archive_require(
+        archive, contact->point_count >= 1 && contact->point_count <= CAIRN_MAX_MANIFOLD_POINTS &&
+                     contact->roles >= 0 && contact->roles <= CAIRN_CONTACT_ALL_ROLES);
 }
 
 static void archive_pair(cairn_archive *archive, pair_cache *cache)

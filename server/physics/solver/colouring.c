@@ -9,16 +9,17 @@ enum {
 static const cairn_constraint_ref padding = {CAIRN_SOLVER_GROUND, CAIRN_SOLVER_GROUND,
                                              CAIRN_NO_INDEX};
 
-static void add_to(cairn_contact_totals *totals, const cairn_active_contact *active,
+static void add_to(cairn_contact_totals *totals, const cairn_active_contact *active, uint32_t place,
                    uint32_t colour, cairn_contact_role supports)
 {
+    const uint32_t either = CAIRN_CONTACT_SUPPORTS_A | CAIRN_CONTACT_SUPPORTS_B;
     totals->colours |= 1U << colour;
-    totals->roles |=
-        (active->roles & CAIRN_CONTACT_PRESSES) |
-        (active->roles & supports ? CAIRN_CONTACT_SUPPORTS_A : 0U) |
-        (active->roles & ~(supports | CAIRN_CONTACT_PRESSES) ? CAIRN_CONTACT_SUPPORTS_B : 0U);
+    totals->roles |= (active->roles & CAIRN_CONTACT_PRESSES) |
+                     (active->roles & supports ? CAIRN_CONTACT_SUPPORTS_A : 0U) |
+                     (active->roles & (either ^ supports) ? CAIRN_CONTACT_SUPPORTS_B : 0U);
     totals->points = totals->points < UINT8_MAX ? totals->points + active->point_count : UINT8_MAX;
     totals->flags |= active->flags;
+    totals->active = active->load >= totals->supported_load ? place : totals->active;
     totals->supported_load += active->load;
 }
 
@@ -39,8 +40,8 @@ static void choose_colours(cairn_solver_context *context, uint32_t counts[BUCKET
         cairn_contact_totals *contact_totals = context->contact_totals.items;
         const uint32_t colour = (uint32_t)__builtin_ctz(
             ~(contact_totals[a].colours | contact_totals[b].colours) | 1U << COLOURS);
-        add_to(&contact_totals[a], active, colour, CAIRN_CONTACT_SUPPORTS_A);
-        add_to(&contact_totals[b], active, colour, CAIRN_CONTACT_SUPPORTS_B);
+        add_to(&contact_totals[a], active, place, colour, CAIRN_CONTACT_SUPPORTS_A);
+        add_to(&contact_totals[b], active, place, colour, CAIRN_CONTACT_SUPPORTS_B);
         contact_totals[CAIRN_SOLVER_GROUND].colours = 0;
         const uint32_t size = (active->point_count > 1 ? 1U : 0U) + (active->point_count > 2);
         context->coloured.items[count++] =

@@ -48,8 +48,10 @@ typedef struct cairn_contact_totals {
 
     uint32_t joint_colours; /* the same for its joints; not zero if it has any */
     uint16_t points;
-    uint16_t flags;  /* cairn_active_contact_flag bits */
-    uint32_t active; /* for a kinematic body's copy, the active contact that it serves */
+    uint16_t flags; /* cairn_active_contact_flag bits */
+    /* For a kinematic body's copy, the active contact that it serves. For a dynamic body with any
+     * contacts, the last that bears as much as all before it. */
+    uint32_t active;
 } cairn_contact_totals;
 
 /* The last change that an impact made to a solver body. */
@@ -79,6 +81,7 @@ typedef struct cairn_solver_context {
     const cairn_solver_group *group;
     float substep; /* seconds */
     uint32_t substeps_done;
+    cairn_vec3 down; /* zero without gravity */
 
     /* The world slot of each solver body: the ground, the group's bodies, and then a copy of a
      * kinematic body for each constraint on it, so that no two constraints share it. */
@@ -104,6 +107,7 @@ typedef struct cairn_solver_context {
 
     cairn_impact_state impacts;
     bool throttled;         /* an impact was cut short by the limit on work, in this step */
+    bool lifting;           /* bodies that began deep in a static one must be on their way out */
     atomic_bool too_deep;   /* some body was found too deep in a static one */
     atomic_bool rebounding; /* some contact has begun to spring back */
 

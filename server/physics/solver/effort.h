@@ -28,8 +28,23 @@ static inline void cairn_load_sums_add(cairn_load_sums *sums, const cairn_active
 {
     const float load = cairn_max(active->unweighted_load - CAIRN_LIGHT_LOAD, 0);
     sums->plain += load;
+    sums->steady += active->roles & CAIRN_CONTACT_IS_STEADY ? load : 0;
     sums->squares += load * load;
     sums->weighted += load * active->specific_load;
+}
+
+/* The specific load remembers a blow. The mean load soon forgets it. */
+static inline void cairn_effort_note_extreme_load(const cairn_physics *physics,
+                                                  cairn_island *island,
+                                                  const cairn_active_contact *active)
+{
+    if (active->specific_load > CAIRN_LOAD_PER_DOUBLING * (1 << 2 * CAIRN_USUAL_DOUBLINGS)) {
+        const float mean = active->load * cairn_max(physics->bodies.items[active->a].inverse_mass,
+                                                    physics->bodies.items[active->b].inverse_mass);
+        island->mean_load =
+            cairn_max(island->mean_load,
+                      active->specific_load * cairn_min(mean / active->unweighted_load, 1));
+    }
 }
 
 /* Sets the `doublings` of these islands, whose loads have been summed. Returns whether the world's

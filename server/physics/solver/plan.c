@@ -64,9 +64,16 @@ static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)
         island->flags |= active->flags;
         if (physics->joints.awake.count == 0 || !scan_jointed_contact(physics, active, island)) {
             island->contact_load = cairn_max(island->contact_load, active->specific_load);
+            cairn_effort_note_extreme_load(physics, island, active);
         }
+        island->impacts += (active->flags & CAIRN_CONTACT_IS_IMPACT) != 0;
         if (active->unweighted_load > CAIRN_LIGHT_LOAD) {
+            island->is_crushing |= (active->roles & CAIRN_CONTACT_IS_UNEQUAL) &&
+                                   active->unweighted_load > CAIRN_LOAD_PER_DOUBLING;
             cairn_load_sums_add(&island->loads, active);
+            if (active->flags & CAIRN_CONTACT_ONE_IMMOVABLE) {
+                cairn_load_sums_add(&island->supports, active);
+            }
         }
         const uint32_t other = active->a ^ active->b ^ body;
         if ((active->flags & CAIRN_CONTACT_ONE_IMMOVABLE) &&

@@ -347,6 +347,7 @@ static void correct_positions(const group_job *job)
     context->too_deep = true;
     for (uint32_t i = 0; i < CAIRN_STATIC_ITERATIONS && context->too_deep; i++) {
         context->too_deep = false;
+        context->lifting = i == 0;
         iterate(job, job->kernel->keep_out);
     }
     if (context->group->joints.count > 0) {
@@ -362,6 +363,7 @@ static void solve_group(const group_job *job, cairn_physics *physics,
     context->plan = &physics->solver->plan;
     context->group = group;
     context->substep = physics->dt / (float)group->substeps;
+    context->down = vec3_normalize_or(physics->settings.gravity, (cairn_vec3){0});
     choose_kernels(context, job->kernel->width);
     /* An overloaded joint breaks, and must not first absorb the impact. So the group is solved
      * again without it. The first half of the tries break only the most overloaded joints. */

@@ -6,7 +6,8 @@
  * a little since would turn its own spin into a great speed at its tip. So contacts see ω in a
  * frame that swings with the figure axis, the principal axis whose moment is most unlike the
  * others, and does not spin about it (Résal's frame). There, the arms and the inertia of a round
- * body stay true.
+ * body stay true. If the body pivots on one point, as a top or a rolling coin does, the frame also
+ * twists with the line of nodes, so that the normal there stays true as well.
  *
  * With R the body's rotation in that frame, contacts see I^-½ R I^½ ω. For two equal moments that
  * is just R ω. For any others it keeps ωᵀ I ω, so no contact can misjudge the energy. */

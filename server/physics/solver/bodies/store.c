@@ -83,7 +83,7 @@ static uint32_t path_flags(const cairn_physics *physics, uint32_t slot,
     const float overshoot = off_course + cairn_max(motion->last.swing - motion->next.swing, 0);
     /* A body that spins as it flies can slip past a contact which seems to be opening. */
     const float shift = vec3_length(motion->last.shift);
-    const float spin_sweep = cairn_min(motion->last.swing, shift);
+    const float spin_sweep = totals->colours != 0 ? cairn_min(motion->last.swing, shift) : 0;
     /* So can one that slides fast over a surface, if it has sunk in where that curves up. */
     const float surface_sweep = totals->flags & CAIRN_CONTACT_ONE_IMMOVABLE ? shift / 2 : 0;
     const float unforeseen = cairn_max(off_course, cairn_max(spin_sweep, surface_sweep));

@@ -43,6 +43,7 @@ typedef struct batch {
     friction_mass slide_mass;
     planar slide_impulse;
     lanes twist_mass, twist_impulse;
+    planar twist_slip;   /* the slip that a unit twist adds */
     lanes total_impulse; /* along the normal, over the step */
     lanes rolling_radius;
     lanes last_load;    /* the points' impulses, summed, after the last sub-step */
@@ -178,17 +179,22 @@ CAIRN_INLINE void solve_points(const batch *self, pair_motion *motion, const lan
     add_impulses(self, motion, &change, accumulated, points);
 }
 
+/* The velocity of b's surface over a's, at the centre of friction. */
+CAIRN_INLINE planar slip_of(const cairn_solver_context *context, const batch *self,
+                            const pair_motion *motion)
+{
+    const planar slip = to_plane(self, relative_linear(self, motion));
+    return context->physics->has_conveyors
+               ? planar_add_scaled(slip, self->extras->surface_velocity, lanes_all(1))
+               : slip;
+}
+
 /* Coulomb friction, |λ_t| ≤ μ Σ λ_n, at one central point of the manifold, as in Box3D. */
 CAIRN_INLINE void solve_sliding(const cairn_solver_context *context, const batch *self,
                                 pair_motion *motion, lanes load, planar *accumulated)
 {
-    planar slip = to_plane(self, relative_linear(self, motion));
-    if (context->physics->has_conveyors) {
-        slip = (planar){slip.x + self->extras->surface_velocity.x,
-                        slip.y + self->extras->surface_velocity.y};
-    }
-    const planar change =
-        solve_friction(&self->slide_mass, slip, self->friction * load, accumulated);
+    const planar change = solve_friction(&self->slide_mass, slip_of(context, self, motion),
+                                         self->friction * load, accumulated);
     apply_impulse(self, motion, from_plane(self, change), NULL);
 }
 

@@ -5,11 +5,10 @@
 #include "server/physics/solver/contacts/passes.h"
 
 /* Makes a body as heavy as all that it supports, or a light one under a load would stay crushed. */
-CAIRN_INLINE void scale_mass(batch_side *side, side_mass *mass)
+CAIRN_INLINE void scale_mass(batch_side *side, const side_mass *mass)
 {
     const lanes_symmetric *m = &side->inverse_inertia;
     const lanes mass_scale = mass->mass_scale;
-    mass->unlocked_inverse_mass *= mass_scale;
     side->inverse_mass = lanes3_scale(side->inverse_mass, mass_scale);
     side->inverse_inertia =
         (lanes_symmetric){m->xx * mass_scale, m->yy * mass_scale, m->zz * mass_scale,
@@ -51,7 +50,8 @@ CAIRN_INLINE lanes_mask is_static(const cairn_constraint_ref *refs)
 }
 
 /* A static body has the last word. Whatever else has pushed or pulled, a body ends the step within
- * a few slops of its surface, or, if it began deeper, on its way out. */
+ * a few slops of its surface, or, if it began deeper, no deeper. Only the first iteration
+ * lifts it out, so that one static body cannot push it into another. */
 CAIRN_INLINE void keep_out_of_static(batch_job job, int points)
 {
     const lanes_mask counts = is_static(job.refs);
@@ -61,7 +61,8 @@ CAIRN_INLINE void keep_out_of_static(batch_job job, int points)
     batch *self = job.batch;
     pair_motion displacement = gather_motion(job.context, job.refs, DISPLACEMENTS);
     const per_point opened = opening(self, &displacement, points);
-    const lanes farthest = lanes_all(CAIRN_MAX_DEPENETRATION_SPEED * job.context->physics->dt);
+    const lanes farthest = lanes_all(
+        job.context->lifting ? CAIRN_MAX_DEPENETRATION_SPEED * job.context->physics->dt : 0);
     per_point bias = {0};
     lanes_mask too_deep = {0};
     FOR_POINTS (i, 0, points) {

@@ -9,6 +9,16 @@ typedef struct planar {
     lanes x, y;
 } planar;
 
+CAIRN_INLINE planar planar_add_scaled(planar a, planar b, lanes scale)
+{
+    return (planar){a.x + b.x * scale, a.y + b.y * scale};
+}
+
+CAIRN_INLINE lanes planar_square(planar v)
+{
+    return v.x * v.x + v.y * v.y;
+}
+
 typedef struct friction_mass {
     lanes xx, xy, yy; /* the effective mass, a symmetric 2 × 2 matrix */
     lanes least;      /* its smaller eigenvalue */
@@ -27,6 +37,13 @@ CAIRN_INLINE friction_mass friction_mass_of(lanes xx, lanes xy, lanes yy)
     return (friction_mass){yy * inverse, -xy * inverse, xx * inverse, scale / largest};
 }
 
+/* The accumulated impulse that would leave no slip. */
+CAIRN_INLINE planar stopping_impulse(const friction_mass *mass, planar slip, planar accumulated)
+{
+    return (planar){accumulated.x - (mass->xx * slip.x + mass->xy * slip.y),
+                    accumulated.y - (mass->xy * slip.x + mass->yy * slip.y)};
+}
+
 /* Updates the `accumulated` impulse λ, and returns the change. It sticks, λ - M slip, if that is
  * within `limit`. Otherwise it is λ - least × slip projected onto the disc. A scalar mass makes
  * that converge to oppose the slip (maximum dissipation); projecting the sticking impulse would
@@ -34,13 +51,11 @@ CAIRN_INLINE friction_mass friction_mass_of(lanes xx, lanes xy, lanes yy)
 CAIRN_INLINE planar solve_friction(const friction_mass *mass, planar slip, lanes limit,
                                    planar *accumulated)
 {
-    const planar stopping = {accumulated->x - (mass->xx * slip.x + mass->xy * slip.y),
-                             accumulated->y - (mass->xy * slip.x + mass->yy * slip.y)};
-    const planar opposing = {accumulated->x - mass->least * slip.x,
-                             accumulated->y - mass->least * slip.y};
-    const lanes size = lanes_sqrt(opposing.x * opposing.x + opposing.y * opposing.y);
+    const planar stopping = stopping_impulse(mass, slip, *accumulated);
+    const planar opposing = planar_add_scaled(*accumulated, slip, -mass->least);
+    const lanes size = lanes_sqrt(planar_square(opposing));
     const lanes fraction = lanes_select(size > limit, limit / size, lanes_all(1));
-    const lanes_mask sticks = stopping.x * stopping.x + stopping.y * stopping.y < limit * limit;
+    const lanes_mask sticks = planar_square(stopping) < limit * limit;
     const planar before = *accumulated;
     accumulated->x = lanes_select(sticks, stopping.x, opposing.x * fraction);
     accumulated->y = lanes_select(sticks, stopping.y, opposing.y * fraction);

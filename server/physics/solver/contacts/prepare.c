@@ -37,8 +37,7 @@ CAIRN_INLINE void spread_points(batch *self, const rows *contacts, int points)
     }
     self->extras->center = find_center(self, points);
     const lanes patch_radius = ROW(self, RADII, points)[0];
-    /* The points stand for a face or a line, over all of which friction acts. */
-    const float inward = points > 2 ? CAIRN_FACE_RADIUS_FRACTION : CAIRN_LINE_RADIUS_FRACTION;
+    const lanes inward = CONTACT_QUAD(contacts, next).w; /* its mean_radius */
     FOR_POINTS (i, 0, points) {
         const lanes x = ROW(self, ALONG, points)[i] -= self->extras->center.x;
         const lanes y = ROW(self, ACROSS, points)[i] -= self->extras->center.y;
@@ -101,6 +100,8 @@ CAIRN_INLINE void compute_friction_mass(batch *self)
     const planar first = to_plane(self, relative_linear(self, &along));
     self->slide_mass = friction_mass_of(
         first.x, first.y, lanes3_dot(relative_linear(self, &across), self->bitangent));
+    self->twist_slip = (planar){lanes3_dot(relative_angular(&along), self->normal),
+                                lanes3_dot(relative_angular(&across), self->normal)};
     self->twist_mass =
         lanes_reciprocal(lanes3_dot(response_to_torque(self, self->normal), self->normal));
     if (resists_rolling(self)) {

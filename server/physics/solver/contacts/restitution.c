@@ -34,17 +34,24 @@ CAIRN_INLINE void record_impacts(batch_job job, lanes_mask has_impact, lanes del
         set_impact_time(job.context, job.refs[lane].a, delay[lane]);
         set_impact_time(job.context, job.refs[lane].b, delay[lane]);
     }
-    disturb(job.context, job.refs, has_impact, speed * CAIRN_IMPACT_TOLERANCE);
+    disturb(job.context, job.refs, has_impact,
+            speed * lanes_select(job.batch->extras->restitution > 0,
+                                 lanes_all(CAIRN_ELASTIC_TOLERANCE),
+                                 lanes_all(CAIRN_INELASTIC_TOLERANCE)));
+}
+
+/* The speed that a contact's lasting load stops in each sub-step. */
+CAIRN_INLINE lanes pressing_speed(const batch *self, int points)
+{
+    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
+    return lanes_min(load, self->usual_load) * self->extras->max_inverse_mass;
 }
 
 /* An elastic contact that merely touches waits for the next round, as in Newton's cradle. */
 CAIRN_INLINE lanes_mask merely_touches(batch_job job, int points)
 {
-    const batch *self = job.batch;
-    const lanes load = per_point_sum(ROW(self, IMPULSES, points), points);
-    return (self->extras->restitution > 0) &
-           (lanes_min(load, self->usual_load) * self->extras->max_inverse_mass <
-            CAIRN_TOUCHING_LOAD * job.context->substep);
+    return (job.batch->extras->restitution > 0) &
+           (pressing_speed(job.batch, points) < CAIRN_TOUCHING_LOAD * job.context->substep);
 }
 
 /* Gives the points that hit their target velocity. Their time of impact is gap / -rate. */
@@ -73,14 +80,16 @@ CAIRN_INLINE void aim_rebounds(batch_job job, const point_set *hits, const per_p
     record_impacts(job, has_impact, delay, speed);
 }
 
-/* The least closing speed at which each contact is an impact. */
-CAIRN_INLINE lanes impact_speeds(batch_job job)
+/* The least closing speed at which each contact is an impact. One that is slower than the pressing
+ * speed is only what the iterations have left, and would keep a stack trembling. */
+CAIRN_INLINE lanes impact_speeds(batch_job job, int points)
 {
-    const float bounce =
+    const float threshold =
         cairn_max(job.context->physics->settings.bounce_threshold, CAIRN_MIN_BOUNCE_SPEED);
-    const float stop = job.context->group->has_inelastic_impacts ? CAIRN_IMPACT_SPEED : INFINITY;
-    return lanes_select(job.batch->extras->restitution > 0, lanes_all(cairn_min(bounce, stop)),
-                        lanes_all(stop));
+    const lanes bounce = lanes_max(lanes_all(threshold), pressing_speed(job.batch, points));
+    const lanes stop =
+        lanes_all(job.context->group->has_inelastic_impacts ? CAIRN_IMPACT_SPEED : INFINITY);
+    return lanes_select(job.batch->extras->restitution > 0, lanes_min(bounce, stop), stop);
 }
 
 /* Finds the points that hit within the sub-step. The others may close their gaps, and no more. */
@@ -96,7 +105,7 @@ CAIRN_INLINE void prepare_batch(batch_job job, int points)
     const pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
     const per_point gaps = gaps_after(self, &displacement, points);
     const per_point rates = opening(self, &motion, points);
-    const lanes least = impact_speeds(job);
+    const lanes least = impact_speeds(job, points);
     point_set hits = {0};
     lanes_mask has_impact = {0};
     FOR_POINTS (i, 0, points) {

@@ -19,6 +19,47 @@ CAIRN_INLINE void solve_twisting(batch *self, pair_motion *motion, int points)
     apply_torques(self, motion, torque, torque);
 }
 
+/* A face has one budget for both: (λ_t / F)² + (λ_twist / r F)² ≤ 1, for F = μ Σ λ_n and the mean
+ * radius r. So one that spins slides easily, and both motions end together (Contensou's effect). As
+ * in solve_friction, it sticks if it can, and else steps against the slip by a scalar mass. */
+CAIRN_INLINE void solve_face_friction(batch_job job, pair_motion *motion, lanes load, int points)
+{
+    batch *self = job.batch;
+    const lanes radius =
+        lanes_max(per_point_dot(ROW(self, IMPULSES, points), ROW(self, RADII, points), points) *
+                      lanes_reciprocal(load),
+                  lanes_all(1e-9f));
+    const lanes square = radius * radius;
+    const lanes limit = self->friction * load;
+    const planar slip = slip_of(job.context, self, motion);
+    const lanes rate = lanes3_dot(relative_angular(motion), self->normal);
+    const planar before = self->slide_impulse;
+
+    const lanes stopping_change = -self->twist_mass * rate;
+    const lanes stopping_twist = self->twist_impulse + stopping_change;
+    const planar stopping = stopping_impulse(
+        &self->slide_mass, planar_add_scaled(slip, self->twist_slip, stopping_change), before);
+    const lanes_mask sticks =
+        stopping_twist * stopping_twist < (limit * limit - planar_square(stopping)) * square;
+
+    const lanes mass = self->slide_mass.least * self->twist_mass *
+                       lanes_reciprocal(self->twist_mass + self->slide_mass.least * square);
+    const planar opposing = planar_add_scaled(before, slip, -mass);
+    const lanes opposing_twist = self->twist_impulse - mass * square * rate;
+    const lanes size =
+        lanes_sqrt(planar_square(opposing) * square + opposing_twist * opposing_twist);
+    const lanes fraction = lanes_select(size > limit * radius, limit * radius / size, lanes_all(1));
+
+    const lanes twist = lanes_select(sticks, stopping_twist, opposing_twist * fraction);
+    const lanes3 torque = lanes3_scale(self->normal, twist - self->twist_impulse);
+    self->twist_impulse = twist;
+    self->slide_impulse = (planar){lanes_select(sticks, stopping.x, opposing.x * fraction),
+                                   lanes_select(sticks, stopping.y, opposing.y * fraction)};
+    apply_impulse(self, motion,
+                  from_plane(self, planar_add_scaled(self->slide_impulse, before, lanes_all(-1))),
+                  &torque);
+}
+
 /* Rolling resistance: ω_b - ω_a = 0 about the tangents, with |λ| ≤ rolling_radius × Σ λ_i. */
 CAIRN_INLINE void solve_rolling(batch *self, pair_motion *motion, lanes load)
 {
@@ -55,8 +96,12 @@ CAIRN_INLINE void solve_batch(batch_job job, int points)
     if (resists_rolling(self)) {
         solve_rolling(self, &motion, load);
     }
-    solve_twisting(self, &motion, points);
-    solve_sliding(job.context, self, &motion, load, &self->slide_impulse);
+    if (points > 2) {
+        solve_face_friction(job, &motion, load, points);
+    } else {
+        solve_twisting(self, &motion, points);
+        solve_sliding(job.context, self, &motion, load, &self->slide_impulse);
+    }
     scatter_motion(job.context, job.refs, VELOCITIES, &motion);
 }
 

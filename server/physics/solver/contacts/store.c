@@ -6,25 +6,39 @@ CAIRN_INLINE lanes role_if(lanes_mask condition, cairn_contact_role role)
     return lanes_keep(condition, lanes_all((float)role));
 }
 
+/* `slip` and `spin` are squared speeds. */
+CAIRN_INLINE lanes roles_for_effort(const batch *self, lanes3 down, lanes slip, lanes spin)
+{
+    const lanes_mask level = lanes_abs(lanes3_dot(self->normal, down)) > CAIRN_LEVEL_COSINE;
+    const lanes_mask still = lanes_max(slip, spin) < CAIRN_STEADY_SPEED * CAIRN_STEADY_SPEED;
+    const batch_extras *extras = self->extras;
+    const lanes least = lanes_min(extras->a.unlocked_inverse_mass, extras->b.unlocked_inverse_mass);
+    return role_if(level | still, CAIRN_CONTACT_IS_STEADY) +
+           role_if((least > 0) & (extras->max_inverse_mass > CAIRN_UNEQUAL_MASS_RATIO * least),
+                   CAIRN_CONTACT_IS_UNEQUAL);
+}
+
 /* A contact supports a body, for sleep, only while it is loaded and its surfaces do not slip. */
 CAIRN_INLINE lanes find_roles(batch_job job, lanes load)
 {
     const batch *self = job.batch;
-    const cairn_physics_settings *settings = &job.context->physics->settings;
-    if (!settings->sleep.enabled) {
-        return (lanes){0};
-    }
+    const cairn_sleep_settings *sleep = &job.context->physics->settings.sleep;
     const pair_motion motion = gather_motion(job.context, job.refs, VELOCITIES);
-    const lanes3 slip = relative_linear(self, &motion);
-    const lanes3 spin = relative_angular(&motion);
-    const lanes_mask rests =
-        (load > 0) & (lanes3_dot(slip, slip) < settings->sleep.linear * settings->sleep.linear) &
-        (lanes3_dot(spin, spin) < settings->sleep.angular * settings->sleep.angular);
-    const cairn_vec3 down = vec3_normalize_or(settings->gravity, (cairn_vec3){0});
+    const lanes3 linear = relative_linear(self, &motion);
+    const lanes3 angular = relative_angular(&motion);
+    const lanes slip = lanes3_dot(linear, linear);
+    const lanes spin = lanes3_dot(angular, angular);
+    const lanes3 down = lanes3_all(job.context->down);
+    const lanes for_effort = roles_for_effort(self, down, slip, spin);
+    if (!sleep->enabled) {
+        return for_effort;
+    }
+    const lanes_mask rests = (load > 0) & (slip < sleep->linear * sleep->linear) &
+                             (spin < sleep->angular * sleep->angular);
     const lanes3 force =
         lanes3_add_scaled(from_plane(self, self->slide_impulse), self->normal, load);
-    const lanes downward = force.x * down.x + force.y * down.y + force.z * down.z;
-    return role_if(rests, CAIRN_CONTACT_PRESSES) +
+    const lanes downward = lanes3_dot(force, down);
+    return for_effort + role_if(rests, CAIRN_CONTACT_PRESSES) +
            role_if(rests & (downward > CAIRN_SUPPORT_FRACTION * load), CAIRN_CONTACT_SUPPORTS_A) +
            role_if(rests & (-downward > CAIRN_SUPPORT_FRACTION * load), CAIRN_CONTACT_SUPPORTS_B);
 }
