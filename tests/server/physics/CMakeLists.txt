@@ -9,7 +9,8 @@ cairn_add_test(physics_test
             islands/sleep_test.c
             snapshot/snapshot_test.c
             solver/block_test.c solver/conservation_test.c solver/determinism_test.c
-            solver/energy_test.c solver/friction_test.c
+            solver/effort_test.c solver/energy_test.c solver/friction_test.c
+            solver/overlap_test.c solver/precession_test.c
             solver/articulations/articulations_test.c solver/joints/drives_test.c
             solver/joints/joints_test.c solver/joints/mechanisms_test.c
             solver/restitution_test.c solver/stacking_test.c

@@ -1,7 +1,8 @@
 #include "tests/server/physics/fixture.h"
 
 enum {
-    MAX_VALIDATED_BODIES = 500
+    MAX_VALIDATED_BODIES = 500,
+    MAX_SCALED_CHILDREN = 4
 };
 
 void fixture_assert_within(double value, double expected, double tolerance, const char *text,
@@ -9,6 +10,93 @@ void fixture_assert_within(double value, double expected, double tolerance, cons
 {
     cr_assert(fabs(value - expected) <= tolerance, "%s:%d: %s is %g, not %g ± %g", file, line, text,
               value, expected, tolerance);
+}
+
+static float scale_of(const physics_fixture *fixture)
+{
+    return fixture->variation.scale > 0 ? fixture->variation.scale : 1;
+}
+
+static bool is_varied(const physics_fixture *fixture)
+{
+    return fixture->variation.heading != 0 || fixture->variation.scale != 0;
+}
+
+static cairn_quat heading_of(const physics_fixture *fixture)
+{
+    return fixture_turn((cairn_vec3){0, 1, 0}, fixture->variation.heading);
+}
+
+static cairn_vec3 vary_vector(const physics_fixture *fixture, cairn_vec3 vector)
+{
+    return is_varied(fixture)
+               ? quat_rotate(heading_of(fixture), vec3_scale(vector, scale_of(fixture)))
+               : vector;
+}
+
+/* About y. */
+static cairn_position turn_and_scale(cairn_position p, double degrees, double scale)
+{
+    const double c = cos(degrees * DEGREE);
+    const double s = sin(degrees * DEGREE);
+    return (cairn_position){scale * (c * p.x + s * p.z), scale * p.y, scale * (c * p.z - s * p.x)};
+}
+
+static cairn_position vary_position(const physics_fixture *fixture, cairn_position position)
+{
+    const cairn_position origin = fixture->variation.origin;
+    const cairn_position p =
+        turn_and_scale(position, fixture->variation.heading, scale_of(fixture));
+    return (cairn_position){p.x + origin.x, p.y + origin.y, p.z + origin.z};
+}
+
+static cairn_body_state vary_state(const physics_fixture *fixture, cairn_body_state state)
+{
+    const cairn_quat turn = heading_of(fixture);
+    return (cairn_body_state){
+        {vary_position(fixture, state.pose.position), quat_mul(turn, state.pose.rotation)},
+        vary_vector(fixture, state.velocity),
+        quat_rotate(turn, state.angular_velocity),
+        state.asleep};
+}
+
+static cairn_body_state restore_state(const physics_fixture *fixture, cairn_body_state state)
+{
+    const cairn_quat back = quat_inverse(heading_of(fixture));
+    const cairn_position origin = fixture->variation.origin;
+    const cairn_position p = state.pose.position;
+    const float scale = 1 / scale_of(fixture);
+    const cairn_position offset = {p.x - origin.x, p.y - origin.y, p.z - origin.z};
+    return (cairn_body_state){
+        {turn_and_scale(offset, -fixture->variation.heading, 1.0 / scale_of(fixture)),
+         quat_mul(back, state.pose.rotation)},
+        vec3_scale(quat_rotate(back, state.velocity), scale),
+        quat_rotate(back, state.angular_velocity),
+        state.asleep};
+}
+
+/* Of a primitive, or a compound of them. */
+static cairn_shape *create_scaled(cairn_shape_def def, float scale)
+{
+    cairn_shape_child children[MAX_SCALED_CHILDREN];
+    const uint32_t count = scale != 1 ? def.child_count : 0;
+    cr_assert(count <= MAX_SCALED_CHILDREN && (scale == 1 || def.point_count == 0));
+    for (uint32_t i = 0; i < count; i++) {
+        children[i] = def.children[i];
+        children[i].shape = create_scaled(cairn_shape_describe(children[i].shape), scale);
+        children[i].placement.position = vec3_scale(children[i].placement.position, scale);
+    }
+    def.children = count > 0 ? children : def.children;
+    def.radius *= scale;
+    def.length *= scale;
+    def.size = vec3_scale(def.size, scale);
+    cairn_error error;
+    cairn_shape *shape = cairn_shape_create(&def, &error);
+    cr_assert(shape, "%s", error.message);
+    for (uint32_t i = 0; i < count; i++) {
+        cairn_shape_release(children[i].shape);
+    }
+    return shape;
 }
 
 physics_fixture fixture_open_on(cairn_physics_machine machine)
@@ -55,10 +143,47 @@ static void apply_settings(physics_fixture *fixture, const cairn_physics_setting
     cr_assert(cairn_physics_set_settings(fixture->physics, settings, &error), "%s", error.message);
 }
 
+/* Elastic crates on a slab of their own. They are not among `bodies`. */
+static void add_bystanders(physics_fixture *fixture, uint32_t count)
+{
+    cairn_error error;
+    for (uint32_t i = 0; count > 0 && i <= count; i++) {
+        cairn_body_def def = cairn_body_default_def();
+        def.properties.shape = create_scaled(fixture_box(1, 1, 1), i == 0 ? 1000 : 1);
+        def.properties.type = i == 0 ? CAIRN_BODY_STATIC : CAIRN_BODY_DYNAMIC;
+        def.properties.restitution = 0.9f;
+        def.properties.can_sleep = false;
+        def.state.pose.position = (cairn_position){0.3 * i, i == 0 ? 1500 : 2000 + 1.5 * i, 0};
+        cairn_body_handle body;
+        cr_assert(cairn_body_create(fixture->physics, &def, &body, &error), "%s", error.message);
+        cairn_shape_release(def.properties.shape);
+    }
+}
+
+physics_fixture fixture_open_varied(fixture_variation variation)
+{
+    physics_fixture fixture = fixture_open();
+    fixture.variation = variation;
+    cairn_physics_settings settings = cairn_physics_default_settings();
+    settings.gravity = vary_vector(&fixture, settings.gravity);
+    settings.sleep.linear *= scale_of(&fixture);
+    settings.bounce_threshold *= scale_of(&fixture);
+    apply_settings(&fixture, &settings);
+    add_bystanders(&fixture, variation.bystanders);
+    return fixture;
+}
+
+physics_fixture fixture_open_grounded_varied(fixture_variation variation)
+{
+    physics_fixture fixture = fixture_open_varied(variation);
+    fixture_add_ground(&fixture);
+    return fixture;
+}
+
 void fixture_set_gravity(physics_fixture *fixture, cairn_vec3 gravity)
 {
     cairn_physics_settings settings = cairn_physics_get_settings(fixture->physics);
-    settings.gravity = gravity;
+    settings.gravity = vary_vector(fixture, gravity);
     apply_settings(fixture, &settings);
 }
 
@@ -108,11 +233,12 @@ cairn_body_handle fixture_add_body(physics_fixture *fixture, fixture_body spec)
     }
     cairn_body_def def = cairn_body_default_def();
     cairn_body_properties *properties = &def.properties;
-    properties->shape = cairn_shape_create(&spec.shape, &error);
-    cr_assert(properties->shape, "%s", error.message);
+    const float scale = scale_of(fixture);
+    properties->shape = create_scaled(spec.shape, scale);
     properties->tag = fixture->bodies.count + 1;
     properties->type = spec.type;
-    properties->mass = spec.mass;
+    properties->mass = spec.mass * scale * scale * scale;
+    properties->surface_velocity = vec3_scale(spec.surface_velocity, scale);
     properties->friction = spec.slippery ? 0 : properties->friction;
     properties->restitution = spec.restitution;
     properties->rolling_resistance = spec.rolling_resistance;
@@ -125,6 +251,7 @@ cairn_body_handle fixture_add_body(physics_fixture *fixture, fixture_body spec)
                                    spec.velocity,
                                    spec.spin,
                                    spec.asleep};
+    def.state = is_varied(fixture) ? vary_state(fixture, def.state) : def.state;
     cairn_body_handle body;
     cr_assert(cairn_body_create(fixture->physics, &def, &body, &error), "%s", error.message);
     cairn_array_push(&fixture->bodies, body);
@@ -225,8 +352,11 @@ cairn_joint_def fixture_joint_def(const physics_fixture *fixture, cairn_joint_ty
 {
     cairn_error error;
     cairn_joint_def def = {type, .a = a, .b = b};
-    const cairn_pose pose_a = fixture_state(fixture, a).pose;
-    const cairn_pose pose_b = fixture_state(fixture, b.generation != 0 ? b : a).pose;
+    anchor = vary_position(fixture, anchor);
+    axis = vary_vector(fixture, axis);
+    const cairn_pose pose_a = cairn_body_get_state(fixture->physics, a).pose;
+    const cairn_pose pose_b =
+        cairn_body_get_state(fixture->physics, b.generation != 0 ? b : a).pose;
     cr_assert(cairn_joint_make_frames(&pose_a, b.generation != 0 ? &pose_b : NULL,
                                       type == CAIRN_JOINT_DISTANCE ? pose_a.position : anchor,
                                       anchor, axis, &def.frames, &error),
@@ -247,14 +377,16 @@ cairn_joint_handle fixture_join(physics_fixture *fixture, cairn_joint_def def)
 void fixture_set_velocity(physics_fixture *fixture, cairn_body_handle body, cairn_vec3 velocity)
 {
     cairn_error error;
-    cr_assert(cairn_body_set_velocity(fixture->physics, body, velocity, (cairn_vec3){0}, &error),
+    cr_assert(cairn_body_set_velocity(fixture->physics, body, vary_vector(fixture, velocity),
+                                      (cairn_vec3){0}, &error),
               "%s", error.message);
 }
 
 void fixture_teleport(physics_fixture *fixture, cairn_body_handle body, cairn_position position)
 {
     cairn_error error;
-    const cairn_pose pose = {position, fixture_state(fixture, body).pose.rotation};
+    const cairn_pose pose = {vary_position(fixture, position),
+                             cairn_body_get_state(fixture->physics, body).pose.rotation};
     cr_assert(cairn_body_teleport(fixture->physics, body, pose, &error), "%s", error.message);
 }
 
@@ -338,7 +470,8 @@ double fixture_run_for_drift(physics_fixture *fixture, double seconds)
 
 cairn_body_state fixture_state(const physics_fixture *fixture, cairn_body_handle body)
 {
-    return cairn_body_get_state(fixture->physics, body);
+    const cairn_body_state state = cairn_body_get_state(fixture->physics, body);
+    return is_varied(fixture) ? restore_state(fixture, state) : state;
 }
 
 cairn_position fixture_position(const physics_fixture *fixture, cairn_body_handle body)
@@ -348,7 +481,7 @@ cairn_position fixture_position(const physics_fixture *fixture, cairn_body_handl
 
 uint32_t fixture_awake(const physics_fixture *fixture)
 {
-    return cairn_physics_get_stats(fixture->physics).awake_bodies;
+    return cairn_physics_get_stats(fixture->physics).awake_bodies - fixture->variation.bystanders;
 }
 
 uint32_t fixture_count_events(const physics_fixture *fixture, cairn_event_type type)

@@ -14,11 +14,38 @@
 #define assert_near(value, expected, tolerance)                                                    \
     fixture_assert_within((value), (expected), (tolerance), #value, __FILE__, __LINE__)
 
+/* A change to a test's world that should make no difference. The fixture applies it to all that
+ * goes in, and undoes it in the states that come out. A zeroed one changes nothing. */
+typedef struct fixture_variation {
+    double heading; /* degrees about y */
+    cairn_position origin;
+    float scale;         /* of lengths, and so of speeds and gravity, since time is the same */
+    uint32_t bystanders; /* that tumble on each other far overhead, and never sleep */
+} fixture_variation;
+
+/* A test that also runs in each variation. Its body has `variation`. */
+#define InvariantTest(suite, name)                                                                 \
+    static void name(fixture_variation variation);                                                 \
+    Test(suite, name)                                                                              \
+    {                                                                                              \
+        name((fixture_variation){0});                                                              \
+    }                                                                                              \
+    Test(suite, name##_turned_and_moved)                                                           \
+    {                                                                                              \
+        name((fixture_variation){37, {9000, -700, -8000}});                                        \
+    }                                                                                              \
+    Test(suite, name##_scaled_among_bystanders)                                                    \
+    {                                                                                              \
+        name((fixture_variation){.scale = 1.7f, .bystanders = 3});                                 \
+    }                                                                                              \
+    static void name(fixture_variation variation)
+
 typedef struct physics_fixture {
     cairn_physics *physics;
     double dt;
     CAIRN_ARRAY(cairn_body_handle) bodies; /* a body's tag is its place here, plus one */
     CAIRN_ARRAY(cairn_shape *) shapes;     /* by the same places */
+    fixture_variation variation;
 } physics_fixture;
 
 /* A body, with the usual value for whatever is left zero. */
@@ -30,6 +57,7 @@ typedef struct fixture_body {
     cairn_body_type type;
     float mass, restitution, rolling_resistance, damping;
     uint8_t locks;
+    cairn_vec3 surface_velocity;
     bool slippery, never_sleeps, asleep, sensor;
 } fixture_body;
 
@@ -42,6 +70,8 @@ physics_fixture fixture_open(void);
 physics_fixture fixture_open_weightless(void);
 /* With a ground, which is body 0, whose top is at y = 0. */
 physics_fixture fixture_open_grounded(void);
+physics_fixture fixture_open_varied(fixture_variation variation);
+physics_fixture fixture_open_grounded_varied(fixture_variation variation);
 void fixture_close(physics_fixture *fixture);
 
 /* A new world from a snapshot of this one, or NULL. */

@@ -9,7 +9,7 @@ cairn_add_test(world_test
             commands/command_test.c commands/contact_ops_test.c commands/move_ops_test.c
             commands/lockstep_ops_test.c
             journal/fencing_test.c journal/files_test.c journal/kept_world.c journal/replay_test.c
-            definition/mass_distribution_test.c
+            definition/contact_properties_test.c definition/mass_distribution_test.c
             definition/joint_test.c formats/obj_test.c definition/user_data_test.c
             definition/heightfield_test.c formats/gltf_test.c formats/gltf_physics_test.c
             history/history_test.c players/membership_test.c players/rights_test.c

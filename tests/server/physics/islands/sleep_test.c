@@ -56,9 +56,9 @@ Test(sleep, it_takes_the_sleep_time)
     }
 }
 
-Test(sleep, a_body_that_opts_out_keeps_only_its_island_awake)
+InvariantTest(sleep, a_body_that_opts_out_keeps_only_its_island_awake)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     fixture_add(&fixture, .at = {0, 0.5, 0}, .never_sleeps = true);
     fixture_add(&fixture, .at = {0, 1.5, 0});
     const cairn_body_handle cache_line_padding = fixture_add(&fixture, .at = {5, 0.5, 0});
@@ -68,9 +68,9 @@ Test(sleep, a_body_that_opts_out_keeps_only_its_island_awake)
     fixture_close(&fixture);
 }
 
-Test(sleep, a_side_contact_is_no_support)
+InvariantTest(sleep, a_side_contact_is_no_support)
 {
-    physics_fixture fixture = fixture_open();
+    physics_fixture fixture = fixture_open_varied(variation);
     fixture_set_gravity(&fixture, (cairn_vec3){0, -0.01f, 0});
     fixture_add(&fixture, fixture_box(1, 10, 1), {0, 5, 0}, .type = CAIRN_BODY_STATIC);
     const cairn_body_handle crate = fixture_add(&fixture, .at = {1, 9.5, 0}, .slippery = true);
@@ -79,12 +79,12 @@ Test(sleep, a_side_contact_is_no_support)
     fixture_close(&fixture);
 }
 
-Test(sleep, slow_drifters_sliders_and_rollers_keep_going)
+InvariantTest(sleep, slow_drifters_sliders_and_rollers_keep_going)
 {
     const float speeds[] = {0.02f, 0.0005f};
     for (size_t i = 0; i < CAIRN_COUNT_OF(speeds); i++) {
         const cairn_vec3 velocity = {speeds[i], 0, 0};
-        physics_fixture fixture = fixture_open_grounded();
+        physics_fixture fixture = fixture_open_grounded_varied(variation);
         fixture_add(&fixture, fixture_sphere(0.5f), {0, 0.5, 0}, .velocity = velocity,
                     .spin = {0, 0, -2 * speeds[i]});
         fixture_add(&fixture, .at = {0, 0.5, 5}, .velocity = velocity, .slippery = true);
@@ -98,9 +98,9 @@ Test(sleep, slow_drifters_sliders_and_rollers_keep_going)
     }
 }
 
-Test(sleep, a_slow_roller_keeps_going_on_top_of_many_sleepers)
+InvariantTest(sleep, a_slow_roller_keeps_going_on_top_of_many_sleepers)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     fixture_add_block(&fixture, 4, 1);
     const cairn_body_handle ball = fixture_add(&fixture, fixture_sphere(0.5f), {-0.4, 1.5, 0.5},
                                                .velocity = {0.02f, 0, 0}, .spin = {0, 0, -0.04f});
@@ -109,9 +109,9 @@ Test(sleep, a_slow_roller_keeps_going_on_top_of_many_sleepers)
     fixture_close(&fixture);
 }
 
-Test(sleep, a_roller_turns_back_on_a_gentle_slope)
+InvariantTest(sleep, a_roller_turns_back_on_a_gentle_slope)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     fixture_slope(&fixture, 0.5);
     const cairn_body_handle ball = fixture_add(&fixture, fixture_sphere(0.5f), {0, 0.5, 0},
                                                .velocity = {-0.2f, 0, 0}, .spin = {0, 0, 0.4f});
@@ -120,9 +120,9 @@ Test(sleep, a_roller_turns_back_on_a_gentle_slope)
     fixture_close(&fixture);
 }
 
-Test(sleep, a_pole_that_is_nearly_upright_topples)
+InvariantTest(sleep, a_pole_that_is_nearly_upright_topples)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     const cairn_body_handle pole =
         fixture_add(&fixture, fixture_capsule(0.05f, 2), {0, 1.05, 0}, fixture_turn(z_axis, 0.01));
     cr_assert_lt(fixture_run_to_sleep(&fixture, 10), 10);
@@ -130,11 +130,11 @@ Test(sleep, a_pole_that_is_nearly_upright_topples)
     fixture_close(&fixture);
 }
 
-Test(sleep, a_pendulum_sleeps_only_if_its_swing_is_too_small_to_see)
+InvariantTest(sleep, a_pendulum_sleeps_only_if_its_swing_is_too_small_to_see)
 {
     const double swings[] = {0.001, 0.005};
     for (size_t i = 0; i < CAIRN_COUNT_OF(swings); i++) {
-        physics_fixture fixture = fixture_open();
+        physics_fixture fixture = fixture_open_varied(variation);
         const cairn_body_handle bob =
             fixture_add(&fixture, fixture_sphere(0.1f), {swings[i], -2, 0});
         fixture_join(&fixture,
@@ -145,9 +145,9 @@ Test(sleep, a_pendulum_sleeps_only_if_its_swing_is_too_small_to_see)
     }
 }
 
-Test(sleep, a_wedged_crate_sleeps)
+InvariantTest(sleep, a_wedged_crate_sleeps)
 {
-    physics_fixture fixture = fixture_open();
+    physics_fixture fixture = fixture_open_varied(variation);
     for (int side = -1; side <= 1; side += 2) {
         fixture_add(&fixture, fixture_box(1, 6, 4), {side / cos(5 * DEGREE), 0, 0},
                     fixture_turn(z_axis, -5 * side), .type = CAIRN_BODY_STATIC);
@@ -158,9 +158,9 @@ Test(sleep, a_wedged_crate_sleeps)
     fixture_close(&fixture);
 }
 
-Test(waking, a_hanging_body_sleeps_and_follows_its_anchor)
+InvariantTest(waking, a_hanging_body_sleeps_and_follows_its_anchor)
 {
-    physics_fixture fixture = fixture_open();
+    physics_fixture fixture = fixture_open_varied(variation);
     const cairn_body_handle hook =
         fixture_add(&fixture, fixture_sphere(0.1f), {0, 5, 0}, .type = CAIRN_BODY_KINEMATIC);
     const cairn_body_handle bob = fixture_add(&fixture, fixture_sphere(0.2f), {0, 4, 0});
@@ -184,9 +184,9 @@ Test(waking, new_gravity_moves_a_weightless_sleeper)
     fixture_close(&fixture);
 }
 
-Test(waking, a_slow_pusher_moves_a_sleeper)
+InvariantTest(waking, a_slow_pusher_moves_a_sleeper)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     const cairn_body_handle crate = fixture_add(&fixture, .at = {0, 0.5, 0});
     fixture_add(&fixture, .at = {-1.05, 0.55, 0}, .velocity = {0.01f, 0, 0},
                 .type = CAIRN_BODY_KINEMATIC);
@@ -222,10 +222,10 @@ static void undermine(physics_fixture *fixture, cairn_body_handle support, under
     }
 }
 
-Test(waking, nothing_hovers_when_its_support_goes)
+InvariantTest(waking, nothing_hovers_when_its_support_goes)
 {
     for (undermining way = REMOVE; way < UNDERMININGS; way++) {
-        physics_fixture fixture = fixture_open_grounded();
+        physics_fixture fixture = fixture_open_grounded_varied(variation);
         const cairn_body_handle support =
             fixture_add(&fixture, .at = {0, 0.5, 0}, .type = CAIRN_BODY_KINEMATIC);
         const cairn_body_handle lower = fixture_add(&fixture, .at = {0, 1.5, 0});
@@ -239,9 +239,9 @@ Test(waking, nothing_hovers_when_its_support_goes)
     }
 }
 
-Test(waking, removing_a_sleeper_drops_the_ones_on_it)
+InvariantTest(waking, removing_a_sleeper_drops_the_ones_on_it)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     fixture_add_column(&fixture, 3);
     cr_assert_lt(fixture_run_to_sleep(&fixture, 1), 1);
     cairn_body_destroy(fixture.physics, fixture.bodies.items[1]);
@@ -262,9 +262,9 @@ Test(waking, a_body_that_starts_asleep_waits_until_it_is_hit)
     fixture_close(&fixture);
 }
 
-Test(waking, a_wall_put_inside_a_sleeper_pushes_it_out)
+InvariantTest(waking, a_wall_put_inside_a_sleeper_pushes_it_out)
 {
-    physics_fixture fixture = fixture_open_grounded();
+    physics_fixture fixture = fixture_open_grounded_varied(variation);
     const cairn_body_handle crate = fixture_add(&fixture, .at = {0, 0.5, 0});
     cr_assert_lt(fixture_run_to_sleep(&fixture, 1), 1);
     fixture_add(&fixture, fixture_box(1, 4, 4), {-0.8, 2, 0}, .type = CAIRN_BODY_STATIC);

@@ -109,7 +109,7 @@ Test(energy, sticks_dropped_on_each_other_gain_none)
     }
     double least = fixture_total(&fixture).energy;
     const double leeway = least / 100;
-    for (FIXTURE_STEPS(&fixture, 6)) {
+    for (FIXTURE_STEPS(&fixture, 10)) {
         const double energy = fixture_total(&fixture).energy;
         cr_assert_lt(energy, least + leeway);
         least = fmin(least, energy);

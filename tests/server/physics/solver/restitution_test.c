@@ -88,3 +88,41 @@ Test(restitution, a_ball_bounces_off_a_crate_that_stands_on_the_ground)
     assert_near(highest_in(&fixture, ball, 1.5), 1 + 5 * 0.64, 0.1);
     fixture_close(&fixture);
 }
+
+Test(restitution, with_no_threshold_a_gentle_shot_bounces_and_a_stack_still_sleeps)
+{
+    cairn_error error;
+    physics_fixture fixture = fixture_open_grounded();
+    cairn_physics_settings settings = cairn_physics_default_settings();
+    settings.bounce_threshold = 0;
+    cr_assert(cairn_physics_set_settings(fixture.physics, &settings, &error));
+    for (int i = 0; i < 5; i++) {
+        fixture_add(&fixture, .at = {i / 100.0, i + 0.5, 5}, .restitution = 0.9f);
+    }
+    fixture_add(&fixture, fixture_sphere(0.5f), {-1.05, 0.5, 0}, .velocity = {0.05f, 0, 0},
+                .restitution = 0.9f, .slippery = true);
+    const cairn_body_handle struck =
+        fixture_add(&fixture, fixture_sphere(0.5f), {0, 0.5, 0}, .slippery = true);
+    fixture_run(&fixture, 3);
+    assert_near(fixture_state(&fixture, struck).velocity.x, 0.05 * 0.95, 1e-4);
+    cr_assert_eq(fixture_awake(&fixture), 2);
+    fixture_close(&fixture);
+}
+
+Test(restitution, a_cradle_of_touching_balls_keeps_its_energy)
+{
+    physics_fixture fixture = fixture_open();
+    for (int i = 0; i < 5; i++) {
+        const double angle = i == 0 ? 40 * DEGREE : 0;
+        const cairn_body_handle ball =
+            fixture_add(&fixture, fixture_sphere(0.05f), {i / 10.0 - sin(angle), 1 - cos(angle), 0},
+                        .restitution = 1, .slippery = true);
+        fixture_join(&fixture,
+                     fixture_joint_def(&fixture, CAIRN_JOINT_HINGE, ball, (cairn_body_handle){0},
+                                       (cairn_position){i / 10.0, 1, 0}, (cairn_vec3){0, 0, 1}));
+    }
+    const double before = fixture_total(&fixture).energy;
+    fixture_run(&fixture, 20);
+    assert_near(fixture_total(&fixture).energy / before, 1, 0.02);
+    fixture_close(&fixture);
+}
