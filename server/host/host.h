@@ -73,6 +73,6 @@ void cairn_host_perform(cairn_host *host, cairn_admin_command *command);
 
 void cairn_host_write_metrics(cairn_host *host, cairn_buffer *page);
 
-/* Both judge by the default world, since a restart for another's sake would interrupt them all. */
+/* Health checks use only the default world: a restart for another's sake would stop them all. */
 bool cairn_host_is_ticking(const cairn_host *host);
 bool cairn_host_is_stuck(const cairn_host *host);

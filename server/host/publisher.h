@@ -11,7 +11,7 @@ void cairn_publish_events(cairn_hosted_world *hosted);
 /* Events first, so that none comes after the state that shows it. */
 void cairn_publish_all(cairn_hosted_world *hosted);
 
-/* Each writes the journal, and is false if nothing more may be shown. The functions above call the
- * first. Call the second before any answer to a client. */
+/* Each writes the journal, and is false if clients may be sent no more. The functions above call
+ * the first. Call the second before any answer to a client. */
 bool cairn_publish_commit(cairn_hosted_world *hosted, uint64_t steps_ahead);
 bool cairn_publish_confirm(cairn_hosted_world *hosted);

@@ -43,6 +43,6 @@ cairn_vec3 cairn_planes_deflect(const cairn_planes *planes, const cairn_mover *s
 void cairn_slide_start(cairn_slide *slide, const cairn_planes *planes, const cairn_mover *straight);
 void cairn_slide_place(cairn_slide *slide, const cairn_mover *straight);
 
-/* Makes a manifold of the slide one of the straight mover. False if that starts behind its plane,
- * which then cannot stand for a later impact. */
+/* Converts a manifold from the sliding path to the undeflected one. False if that path starts
+ * behind the manifold's plane, which then cannot stand for a later impact. */
 bool cairn_slide_rewind(const cairn_slide *slide, cairn_manifold *manifold);

@@ -37,8 +37,9 @@ static inline cairn_position cairn_search_origin(const cairn_surface_search *sea
     return search->mover->swept.piece.pose.position;
 }
 
-/* Whether a manifold of the candidate and `mover` is hidden. One that has sunk in meets a piece's
- * side that far below the seam. */
+/* Whether a manifold of the candidate and `mover` is on an internal edge, which its neighbours
+ * hide. `sunk` is the mover's penetration depth: it meets a piece's side that far below the seam.
+ */
 bool cairn_search_is_hidden(cairn_surface_search *search, const cairn_candidate *candidate,
                             const cairn_manifold *manifold, const cairn_mover *mover, float sunk);
 
@@ -46,9 +47,9 @@ bool cairn_search_is_hidden(cairn_surface_search *search, const cairn_candidate 
 cairn_plane cairn_search_keep(cairn_surface_search *search, const cairn_candidate *candidate,
                               cairn_manifold manifold);
 
-/* Lets a candidate bear the mover as a part of a floor that it does not stand out of. */
+/* Adds a contact with a candidate that is flush with `floor`, along that floor's normal. */
 void cairn_search_extend_floor(cairn_surface_search *search, cairn_candidate *candidate,
                                const cairn_plane *floor, float rise);
 
-/* Finds what each hidden candidate does instead of its contact. */
+/* Replaces the contacts that were rejected as internal edges. */
 void cairn_search_resolve_hidden(cairn_surface_search *search);

@@ -1,5 +1,5 @@
 /* The chunks of format 2 for one set of bodies: a cell's, or a player's that are out of its sight.
- * Whoever has had its key, and every chunk since, holds its baseline. */
+ * A client that has had its keyframe, and every chunk since, holds its baseline. */
 #pragma once
 
 #include "proto/stream/packed/motion.h"

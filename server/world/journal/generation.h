@@ -13,7 +13,7 @@ typedef struct cairn_generation {
     cairn_buffer folder;
 } cairn_generation;
 
-/* Takes the world whose checkpoint is at `path`, and appends to `fenced_path` the way to that. */
+/* Takes the world whose checkpoint is at `path`. `fenced_path` gets that path, via the folder. */
 bool cairn_generation_raise(cairn_generation *generation, const char *path,
                             cairn_buffer *fenced_path, cairn_error *error);
 

@@ -90,7 +90,7 @@ static bool is_owner(cairn_journal *journal)
     return !journal->is_lost;
 }
 
-/* The file must say so, or a start would take it for all that happened. */
+/* Marks the file as incomplete, so that recovery does not take it for all that happened. */
 static void stop_recording(cairn_journal *journal, const char *cause)
 {
     journal->is_recording = false;

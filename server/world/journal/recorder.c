@@ -151,7 +151,7 @@ void cairn_journal_recorder_add_join(cairn_journal_recorder *recorder, cairn_new
     }
 }
 
-/* Only what a restart would do anyway follows from it, so it is no change that must be synced. */
+/* A restart drops every client anyway, so a departure needs no sync. */
 void cairn_journal_recorder_add_departure(cairn_journal_recorder *recorder, cairn_id client)
 {
     if (recorder) {

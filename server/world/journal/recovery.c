@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* By the replays that never ended. The first may only have been killed, so it is tried again. */
+/* The count of unfinished replays that brings each fallback. One may only have been killed. */
 enum {
     WITHOUT_STEPS = 2,
     WITHOUT_JOURNAL = 3,

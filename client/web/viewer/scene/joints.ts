@@ -58,7 +58,7 @@ export class Joints {
         }
     }
 
-    /** Asking for those after the last costs the server nothing, and gives the revision. */
+    /** First asks for an empty page, which costs the server nothing, to read the revision. */
     async #fetch(): Promise<void> {
         const ask = (after?: number) =>
             this.#client.command({ op: "joints", after }) as Promise<Page>;

@@ -261,7 +261,7 @@ static void list_colliders(const cairn_gltf_level *level, uint32_t node, cairn_i
     const cairn_gltf *gltf = level->gltf;
     for (uint32_t i = gltf->nodes.items[node].first; i < gltf->nodes.items[node].end;) {
         const uint32_t other = gltf->order.items[i];
-        const bool is_own = level->members[other].holder == node;
+        const bool is_own = level->members[other].body_node == node;
         if (is_own && cairn_gltf_physics(gltf, other, "collider").map) {
             cairn_array_push(nodes, other);
         }
@@ -298,12 +298,12 @@ static bool write_solid(cairn_gltf_level *level, uint32_t node)
 static bool write_sensor(cairn_gltf_level *level, uint32_t node)
 {
     cairn_gltf_membership *member = &level->members[node];
-    const bool rides = member->mover != CAIRN_NO_INDEX;
+    const bool rides = member->motion_node != CAIRN_NO_INDEX;
     cairn_map_builder map =
-        cairn_gltf_open_body(level, node, rides ? "dynamic" : "static", member->holder == node);
+        cairn_gltf_open_body(level, node, rides ? "dynamic" : "static", member->body_node == node);
     cairn_write_bool(cairn_map_key(&map, "sensor"), true);
     if (rides) {
-        member->rider = level->body_count;
+        member->sensor_id = level->body_count;
         cairn_write_float(cairn_map_key(&map, "mass"), RIDER_MASS);
         cairn_write_uint(cairn_map_key(&map, "gravity_scale"), 0);
     }
@@ -316,6 +316,6 @@ static bool write_sensor(cairn_gltf_level *level, uint32_t node)
 bool cairn_gltf_write_bodies(cairn_gltf_level *level, uint32_t node)
 {
     const cairn_fields trigger = cairn_gltf_physics(level->gltf, node, "trigger");
-    return (level->members[node].holder != node || write_solid(level, node)) &&
+    return (level->members[node].body_node != node || write_solid(level, node)) &&
            (!trigger.map || cairn_field(trigger, "nodes") || write_sensor(level, node));
 }

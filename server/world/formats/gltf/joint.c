@@ -182,11 +182,12 @@ static void attach(joint *made, uint32_t end, uint32_t node)
 {
     const cairn_gltf_level *level = made->level;
     const cairn_gltf_node *nodes = level->gltf->nodes.items;
-    const uint32_t holder = level->members[node].holder;
+    const uint32_t body_node = level->members[node].body_node;
     const cairn_affine place = cairn_affine_rigid(&nodes[node].world);
-    const cairn_affine body =
-        holder == CAIRN_NO_INDEX ? CAIRN_AFFINE_IDENTITY : cairn_affine_rigid(&nodes[holder].world);
-    made->ids[end] = holder == CAIRN_NO_INDEX ? 0 : level->members[holder].id;
+    const cairn_affine body = body_node == CAIRN_NO_INDEX
+                                  ? CAIRN_AFFINE_IDENTITY
+                                  : cairn_affine_rigid(&nodes[body_node].world);
+    made->ids[end] = body_node == CAIRN_NO_INDEX ? 0 : level->members[body_node].id;
     made->frames[end] = cairn_affine_relative_to(&place, &body);
 }
 
@@ -362,7 +363,7 @@ static bool read_and_write(joint *made, cairn_fields in)
         !read_settings(made, settings, "drives", read_drive)) {
         return false;
     }
-    if (level->members[connected].mover == level->members[made->node].mover) {
+    if (level->members[connected].motion_node == level->members[made->node].motion_node) {
         return true; /* its ends cannot move apart */
     }
     attach(made, 0, connected);
@@ -379,8 +380,8 @@ static void weld_rider(cairn_gltf_level *level, uint32_t node)
     const cairn_gltf_membership *member = &level->members[node];
     cairn_map_builder map = cairn_map_open(&level->joints);
     cairn_write_string(cairn_map_key(&map, "type"), "fixed");
-    cairn_write_uint(cairn_map_key(&map, "a"), member->rider);
-    cairn_write_uint(cairn_map_key(&map, "b"), level->members[member->mover].id);
+    cairn_write_uint(cairn_map_key(&map, "a"), member->sensor_id);
+    cairn_write_uint(cairn_map_key(&map, "b"), level->members[member->motion_node].id);
     cairn_map_close(&map);
     level->joint_count++;
 }
@@ -388,7 +389,7 @@ static void weld_rider(cairn_gltf_level *level, uint32_t node)
 bool cairn_gltf_write_joints(cairn_gltf_level *level, uint32_t node)
 {
     const cairn_fields in = cairn_gltf_physics(level->gltf, node, "joint");
-    if (level->members[node].rider != 0) {
+    if (level->members[node].sensor_id != 0) {
         weld_rider(level, node);
     }
     return !in.map || read_and_write(&(joint){.level = level, .node = node}, in) ||

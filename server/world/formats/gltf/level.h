@@ -11,7 +11,7 @@ enum {
 /* As a scene has them. */
 extern const char *const CAIRN_GLTF_AXIS_NAMES[CAIRN_GLTF_AXIS_COUNT];
 
-/* What the engine has only something near. */
+/* Features that the engine can only approximate. */
 typedef enum cairn_gltf_approximation {
     CAIRN_GLTF_MOVING_MESH,
     CAIRN_GLTF_LARGE_HULL,
@@ -28,10 +28,10 @@ typedef enum cairn_gltf_approximation {
 
 /* What a node is part of. */
 typedef struct cairn_gltf_membership {
-    uint32_t mover;  /* itself or its nearest ancestor with `motion`, or CAIRN_NO_INDEX */
-    uint32_t holder; /* that, or else the same with a collider */
-    uint32_t id;     /* of its own body, once that is written */
-    uint32_t rider;  /* the id of its trigger's sensor, if that is to be fixed to the mover */
+    uint32_t motion_node; /* itself or its nearest ancestor with `motion`, or CAIRN_NO_INDEX */
+    uint32_t body_node;   /* that, or else the same with a collider */
+    uint32_t id;          /* of its own body, once that is written */
+    uint32_t sensor_id;   /* the id of its trigger's sensor, if that is fixed to a moving body */
 } cairn_gltf_membership;
 
 typedef struct cairn_gltf_level {

@@ -47,13 +47,13 @@ static bool find_members(cairn_gltf_level *level)
                                            ? (cairn_gltf_membership){CAIRN_NO_INDEX, CAIRN_NO_INDEX}
                                            : level->members[parent];
         if (cairn_gltf_physics(gltf, node, "motion").map) {
-            member.mover = member.holder = node;
-        } else if (member.mover == CAIRN_NO_INDEX &&
+            member.motion_node = member.body_node = node;
+        } else if (member.motion_node == CAIRN_NO_INDEX &&
                    cairn_gltf_physics(gltf, node, "collider").map) {
-            member.holder = node;
+            member.body_node = node;
         }
         level->members[node] = member;
-        has_physics |= member.holder == node || cairn_gltf_physics(gltf, node, "trigger").map;
+        has_physics |= member.body_node == node || cairn_gltf_physics(gltf, node, "trigger").map;
     }
     return has_physics;
 }
@@ -63,7 +63,7 @@ static void reserve_names(cairn_gltf_level *level, bool has_physics)
 {
     const cairn_gltf *gltf = level->gltf;
     for (uint32_t node = 0; node < gltf->nodes.count; node++) {
-        if (has_physics ? level->members[node].holder == node ||
+        if (has_physics ? level->members[node].body_node == node ||
                               cairn_gltf_physics(gltf, node, "trigger").map
                         : gltf->nodes.items[node].in_scene &&
                               cairn_field(cairn_gltf_item(gltf, "nodes", node), "mesh")) {
