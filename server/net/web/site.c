@@ -7,10 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A page loads its own files and talks to its own server. It has no inline script or style, and no
- * other page may frame it, which could trick a user into commanding. */
+/* A page loads only its own files, though a server may send its WebSocket on to another. It has no
+ * inline script or style, and no other page may frame it, which could trick a user into commanding.
+ */
 #define SECURITY_POLICY                                                                            \
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; "       \
+    "connect-src 'self' ws: wss:; "                                                                \
     "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 #define WEBSOCKET_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" /* RFC 6455, section 1.3 */
