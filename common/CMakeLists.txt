@@ -1,7 +1,7 @@
 # Needs only the C library, so that the engine can use it.
 cairn_add_library(cairn_common
     SOURCES error.c
-            containers/array.c containers/buffer.c containers/index_map.c
+            containers/array.c containers/buffer.c containers/index_map.c containers/index_map_put.c
             log/log.c log/queue.c
             math/histogram.c
             options/help.c options/parse.c options/value.c

@@ -8,8 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <threads.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <threads.h>
+#endif
 
 enum {
     COLUMNS = 72,
@@ -42,6 +47,16 @@ static void draw(const cairn_client_frame *frame, const cairn_client_info *info)
     fflush(stdout);
 }
 
+/* A real renderer would swap its buffers here. */
+static void wait_for_display(void)
+{
+#ifdef _WIN32
+    Sleep(1000 / FRAMES_PER_SECOND);
+#else
+    thrd_sleep(&(struct timespec){.tv_nsec = 1000000000 / FRAMES_PER_SECOND}, NULL);
+#endif
+}
+
 int main(int argc, char **argv)
 {
     cairn_client_options options = CAIRN_CLIENT_OPTIONS_INIT;
@@ -59,9 +74,7 @@ int main(int argc, char **argv)
         cairn_client_poll(client);
         const cairn_client_frame *frame = cairn_client_sample(client);
         draw(frame, cairn_client_get_info(client));
-
-        /* Stands for the wait for the display. */
-        thrd_sleep(&(struct timespec){.tv_nsec = 1000000000 / FRAMES_PER_SECOND}, NULL);
+        wait_for_display();
     }
     cairn_client_destroy(client);
     return EXIT_SUCCESS;

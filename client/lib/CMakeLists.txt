@@ -45,3 +45,20 @@ foreach(library cairn_client cairn_client_shared)
         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
+
+# The library's files that need no system and no other library, as paths from the root.
+function(cairn_portable_client_sources result)
+    set(sources common/error.c common/os/address.c)
+    foreach(target cairn_client_objects cairn_follower cairn_stream cairn_schema cairn_value
+                   cairn_geometry cairn_common)
+        cairn_folder_of(${target} folder)
+        get_target_property(own ${target} SOURCES)
+        list(TRANSFORM own PREPEND ${folder})
+        list(FILTER own EXCLUDE REGEX "/platform/|/(send_json|index_map_put).c$|^common/(os|log|options)/")
+        list(APPEND sources ${own})
+    endforeach()
+    list(REMOVE_DUPLICATES sources)
+    set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+add_subdirectory(platform/windows)

@@ -2,7 +2,6 @@
 #include "common/containers/index_map.h"
 
 #include "common/containers/hash.h"
-#include "common/os/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,13 +68,6 @@ bool cairn_index_map_try_put(cairn_index_map *map, uint64_t key, uint32_t index)
     map->count += found->key == 0;
     *found = (slot){key, index};
     return true;
-}
-
-void cairn_index_map_put(cairn_index_map *map, uint64_t key, uint32_t index)
-{
-    if (!cairn_index_map_try_put(map, key, index)) {
-        cairn_out_of_memory();
-    }
 }
 
 void cairn_index_map_remove(cairn_index_map *map, uint64_t key)

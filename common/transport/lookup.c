@@ -1,10 +1,9 @@
 #include "common/transport/lookup.h"
 
+#include "common/transport/lookup_thread.h"
+
 #include <arpa/inet.h>
-#include <dlfcn.h>
 #include <netdb.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -12,7 +11,7 @@ struct cairn_lookup {
     atomic_int owners;
     atomic_bool done;
     bool has_thread;
-    pthread_t thread;
+    cairn_lookup_thread thread;
     cairn_address address;
     struct addrinfo *endpoints;
     cairn_error error;
@@ -49,15 +48,10 @@ static void *resolve_and_release(void *lookup)
     return NULL;
 }
 
-/* The thread blocks every signal, so that it never takes one that the program waits for. */
 static bool start_thread(cairn_lookup *lookup)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    lookup->has_thread = pthread_create(&lookup->thread, NULL, resolve_and_release, lookup) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    lookup->thread = (cairn_lookup_thread){resolve_and_release, lookup};
+    lookup->has_thread = cairn_lookup_thread_start(&lookup->thread);
     return lookup->has_thread;
 }
 
@@ -89,7 +83,7 @@ bool cairn_lookup_poll(cairn_lookup *lookup)
 {
     const bool is_done = atomic_load(&lookup->done);
     if (is_done && lookup->has_thread) {
-        pthread_join(lookup->thread, NULL);
+        cairn_lookup_thread_join(&lookup->thread);
         lookup->has_thread = false;
     }
     return is_done;
@@ -103,25 +97,13 @@ const struct addrinfo *cairn_lookup_result(const cairn_lookup *lookup, cairn_err
     return lookup->endpoints;
 }
 
-/* Keeps dlclose from unmapping the shared object that holds this code, which may be a plug-in that
- * links the archive. A main program is not found, and is never unloaded anyway. */
-static void pin_own_code(void)
-{
-    static const char inside = 0;
-    Dl_info own;
-    if (dladdr(&inside, &own) != 0) {
-        dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    }
-}
-
 void cairn_lookup_release(cairn_lookup *lookup)
 {
     if (!lookup) {
         return;
     }
     if (!cairn_lookup_poll(lookup)) {
-        pin_own_code(); /* getaddrinfo cannot be interrupted, and will return into it */
-        pthread_detach(lookup->thread);
+        cairn_lookup_thread_abandon(&lookup->thread); /* getaddrinfo cannot be interrupted */
     }
     drop_reference(lookup);
 }

@@ -108,6 +108,16 @@ cairn_tls_context *cairn_tls_server_context(const char *certificate_path, const 
                    context);
 }
 
+/* On Windows, OpenSSL's default paths are those of the machine that built it. */
+static bool load_system_trust(SSL_CTX *settings)
+{
+#ifdef _WIN32
+    return SSL_CTX_load_verify_store(settings, "org.openssl.winstore:") == 1;
+#else
+    return SSL_CTX_set_default_verify_paths(settings) == 1;
+#endif
+}
+
 static bool load_trust(SSL_CTX *settings, const char *ca_path, cairn_error *error)
 {
     SSL_CTX_set_verify(settings, SSL_VERIFY_PEER, NULL);
@@ -117,7 +127,7 @@ static bool load_trust(SSL_CTX *settings, const char *ca_path, cairn_error *erro
         return SSL_CTX_load_verify_file(settings, ca_path) == 1 ||
                refuse_file(ca_path, "certificate", error);
     }
-    return SSL_CTX_set_default_verify_paths(settings) == 1 ||
+    return load_system_trust(settings) ||
            cairn_fail(error, CAIRN_ERROR_IO, "cannot load the system's certificates: %s",
                       cairn_tls_take_error());
 }

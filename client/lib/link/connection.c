@@ -303,9 +303,11 @@ bool cairn_client_connection_trust(cairn_client_connection *connection, const ch
 {
     cairn_error error;
     if (!cairn_socket_trust(connection->socket, &connection->server, ca_path, &error)) {
-        cairn_client_connection_fail(
-            connection, error.code == CAIRN_ERROR_IO ? CAIRN_CLIENT_IO : CAIRN_CLIENT_BAD_REQUEST,
-            error.message);
+        const cairn_client_code code = error.code == CAIRN_ERROR_IO ? CAIRN_CLIENT_IO
+                                       : error.code == CAIRN_ERROR_UNSUPPORTED
+                                           ? CAIRN_CLIENT_UNSUPPORTED
+                                           : CAIRN_CLIENT_BAD_REQUEST;
+        cairn_client_connection_fail(connection, code, error.message);
         return false;
     }
     connection->has_trust = true;

@@ -1,5 +1,6 @@
 /* The rest of what the library asks of its platform. With socket.h, poller.h and file.h, that is
- * all: each folder here implements the four, and nothing else in the library makes a system call.
+ * all: each folder here implements the four, or borrows them, and nothing else in the library makes
+ * a system call.
  * A platform that does not compile common/os/clock.c also defines cairn_monotonic_seconds. */
 #pragma once
 

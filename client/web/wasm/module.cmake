@@ -1,19 +1,11 @@
 # Compiles libcairn-client for wasm32, with platform/web in place of platform/posix, and sets `module`
 # to the result. The linker drops what the exports do not reach.
 
-set(sources common/error.c common/os/address.c
+cairn_portable_client_sources(sources)
+list(APPEND sources
     client/lib/platform/no_poller.c client/lib/platform/web/file.c client/lib/platform/web/socket.c
     client/lib/platform/web/system.c
     client/web/wasm/calls.c client/web/wasm/frames.c client/web/wasm/reports.c)
-foreach(target cairn_client_objects cairn_follower cairn_stream cairn_schema cairn_value
-               cairn_geometry cairn_common)
-    cairn_folder_of(${target} folder)
-    get_target_property(own ${target} SOURCES)
-    list(TRANSFORM own PREPEND ${folder})
-    list(FILTER own EXCLUDE REGEX "/platform/|/send_json.c$|^common/(os|log|options)/")
-    list(APPEND sources ${own})
-endforeach()
-list(REMOVE_DUPLICATES sources)
 
 # Prediction needs the server's bits, so nothing is fused or reordered. msgpack-c's headers come after
 # wasi-libc's, which they would otherwise hide.

@@ -1,0 +1,4 @@
+/* Winsock has struct addrinfo here. */
+#pragma once
+
+#include <ws2tcpip.h>
