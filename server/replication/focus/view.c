@@ -12,6 +12,9 @@ enum {
     HEADER_SHARE = 4,    /* headers may take one part in this many of an allowance */
     PLAYOUT_PERIODS = 2, /* for which a client still shows a slowed body's last move */
     BURST_SECONDS = 4,   /* after one, a viewer that falls behind is not to blame */
+    /* So that one viewer, whose focus leaps to and fro, takes about a tenth of the thread at most.
+     */
+    NEW_BODIES_PER_SECOND = 100000,
     LEAST_BURST = 64 * 1024,
 };
 
@@ -108,10 +111,10 @@ uint8_t cairn_view_pick_tier(cairn_view *view, const cairn_rate_ladder *ladder, 
     return tier;
 }
 
-static void take_focus(cairn_view *view)
+static void take_focus(cairn_view *view, double now)
 {
     cairn_focus focus;
-    if (!cairn_view_link_take_focus(view->link, &focus)) {
+    if (now < view->next_focus_at || !cairn_view_link_take_focus(view->link, &focus)) {
         return;
     }
     const bool is_on_avatar = !focus.has_position && !cairn_focus_has_body(&focus);
@@ -119,6 +122,15 @@ static void take_focus(cairn_view *view)
     view->target =
         (cairn_view_target){focus.body, is_on_avatar ? view->avatar_name : key_of(focus.body_name),
                             focus.has_position || focus.radius == 0, focus.position};
+}
+
+static void charge_for_new_cells(cairn_view *view, double now)
+{
+    double bodies = 0;
+    for (uint32_t i = 0; i < view->interest.found.count; i++) {
+        bodies += view->interest.found.items[i]->members.count;
+    }
+    view->next_focus_at = fmax(view->next_focus_at, now + bodies / NEW_BODIES_PER_SECOND);
 }
 
 static cairn_position position_of(const cairn_body_index *index, cairn_id id)
@@ -309,7 +321,7 @@ bool cairn_view_serve(cairn_view *view, cairn_buffer *content, double now)
     cairn_interest *interest = &view->interest;
     cairn_view_frame frame = {interest, view->owner, view->needs_full || view->was_skipped, now};
     cairn_chunked_view_observe(&view->chunked, interest);
-    take_focus(view);
+    take_focus(view, now);
     const cairn_region limit = find_limit(view);
     const cairn_region focus = find_focus(view, limit);
     view->was_skipped =
@@ -321,6 +333,7 @@ bool cairn_view_serve(cairn_view *view, cairn_buffer *content, double now)
         return false;
     }
     cairn_interest_update(interest, focus, limit);
+    charge_for_new_cells(view, now);
     view->stream->detail_switches +=
         cairn_detail_update(&view->detail, interest, &view->allowance, focus.centre, now);
     cairn_outgoing_state state = {0};

@@ -37,6 +37,7 @@ typedef struct cairn_view {
     double sent_at, hashed_at, dropped_seconds;
     double waiting_since; /* when the oldest state that its connection has not taken was made */
     double burst_at;
+    double next_focus_at; /* a new focus waits until the bodies of the last one are paid for */
 } cairn_view;
 
 /* Takes one of the link's references over. Its states' seqs follow `last_seq`. */

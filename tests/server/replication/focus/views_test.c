@@ -227,3 +227,17 @@ Test(views, new_viewers_wait_while_too_many_bytes_are_unread)
     cr_assert(first->full_states == 1 && second->full_states == 1);
     stage_destroy(world);
 }
+
+Test(views, a_focus_that_brought_many_bodies_holds_back_the_next)
+{
+    stage *world = stage_create();
+    country_build(world, 500, 150, 0);
+    stage_client *client = stage_join(world, CHUNKED, stage_focus_at(0, 0, 500));
+    stage_step(world, 1);
+    look_at(client, 5000, 10);
+    stage_step(world, 10);
+    cr_assert_eq(cairn_decoder_body_count(client->decoder), 150 * 150);
+    stage_step(world, 10);
+    cr_assert_eq(cairn_decoder_body_count(client->decoder), 0);
+    stage_destroy(world);
+}
