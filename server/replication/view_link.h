@@ -28,10 +28,11 @@ typedef struct cairn_view_link {
     cairn_view_request request;   /* never changes */
     struct cairn_view_link *next; /* while it waits for the replicator to take it up */
     _Atomic uint32_t references;
-    _Atomic bool is_held;    /* its acknowledgements are behind */
-    _Atomic bool is_blocked; /* its socket is full */
-    _Atomic double behind;   /* not 0 once it has caught up: the share that it could read */
-    _Atomic uint8_t tier;    /* that it is served at */
+    _Atomic bool is_held;     /* its acknowledgements are behind */
+    _Atomic bool is_blocked;  /* its socket is full */
+    _Atomic double behind;    /* not 0 once it has caught up: the share that it could read */
+    _Atomic uint8_t tier;     /* that it is served at */
+    _Atomic size_t own_bytes; /* of a player's `own` messages, yet to be charged to its budget */
     _Atomic bool has_new_focus;
     _Atomic bool has_states;
 

@@ -49,7 +49,11 @@ void cairn_connection_write_own(cairn_connection *connection, cairn_buffer *out)
 {
     cairn_own own;
     if (connection->mailbox && cairn_mailbox_take_own(connection->mailbox, &own)) {
+        const size_t before = out->size;
         cairn_own_write(out, &own);
+        if (connection->flow.view) {
+            connection->flow.view->link->own_bytes += out->size - before;
+        }
         connection->own_sent_at = connection->io->now;
         connection->confirmed_input = own.inputs.seq;
     }

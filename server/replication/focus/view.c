@@ -350,6 +350,7 @@ bool cairn_view_serve(cairn_view *view, cairn_buffer *content, double now)
     if (sends) {
         send_state(view, &frame, &state, cairn_buffer_bytes(content));
     }
+    frame.cost.overhead += atomic_exchange(&view->link->own_bytes, 0);
     cairn_allowance_count(&view->allowance, frame.cost, now);
     return sends;
 }
