@@ -149,7 +149,8 @@ bool cairn_tls_client_context(const cairn_url *server, const char *ca_path,
 
 void cairn_tls_context_prefer_x25519(cairn_tls_context *context)
 {
-    if (!SSL_CTX_set1_groups_list(context->settings, "X25519:P-256:P-384:P-521")) {
+    char groups[] = "X25519:P-256:P-384:P-521"; /* OpenSSL's macro would cast a const away */
+    if (!SSL_CTX_set1_groups_list(context->settings, groups)) {
         ERR_clear_error();
     }
 }

@@ -9,6 +9,7 @@ typedef struct record_reader {
     cairn_precision precision;
     cairn_bytes rest;
     uint64_t slot;
+    uint64_t first_unrounded; /* slot. Each is rounded once at most, which bounds the time. */
     bool has_reset;
     cairn_id_array gone;
     cairn_error *error;
@@ -91,9 +92,10 @@ static bool read_chunk(record_reader *reader, cairn_chunk chunk, uint64_t size)
 static bool read_round(record_reader *reader)
 {
     const cairn_slot *slot = current_slot(reader);
-    if (slot && slot->motion) {
+    if (slot && slot->motion && reader->slot >= reader->first_unrounded) {
         cairn_motion_round(slot->motion);
     }
+    reader->first_unrounded = reader->slot + 1;
     return slot != NULL;
 }
 
