@@ -6,6 +6,7 @@
 #define NOTHING_CHANGED UINT64_MAX
 
 enum {
+    STALE_INTERVALS = 2,                /* behind the world, at which a frame is left out */
     INDEX_SECONDS = 30,                 /* for which the index outlasts its last viewer */
     KEPT_CONTENT_CAPACITY = 1024 * 1024 /* bytes that are not worth giving back after a burst */
 };
@@ -147,6 +148,23 @@ static void review(cairn_views *views, view_group *group, const cairn_rate_ladde
     }
 }
 
+/* An overloaded thread would otherwise make every frame, each later than the last. It still makes
+ * one a second. */
+static bool is_stale(cairn_views *views, const view_group *group, double now)
+{
+    cairn_world_stream *stream = views->stream;
+    const double ticks_behind = (double)stream->tick - (double)views->world->tick;
+    if (ticks_behind * group->cells.rate <= STALE_INTERVALS * views->world->format.tick_rate ||
+        views->world->paused || now - group->schedule.sent_at >= 1) {
+        return false;
+    }
+    stream->view_deferrals++;
+    cairn_log_limited(stream->log, &stream->deferral_lines, now, CAIRN_LOG_WARN,
+                      "the encoder is %.0f ticks behind, so viewers with a focus get fewer states",
+                      ticks_behind);
+    return true;
+}
+
 /* A frame is due at every interval. Each viewer is then sent a state only if it needs one. */
 static bool begin_frame(cairn_views *views, view_group *group, double rate, double now)
 {
@@ -162,7 +180,8 @@ static bool begin_frame(cairn_views *views, view_group *group, double rate, doub
         group->cells.rate = rate;
         group->since = NOTHING_CHANGED;
         group->revision = world->revision;
-    } else if (!cairn_send_schedule_poll(&group->schedule, world, true, now)) {
+    } else if (is_stale(views, group, now) ||
+               !cairn_send_schedule_poll(&group->schedule, world, true, now)) {
         return false;
     }
     group->schedule = cairn_send_schedule_start(rate, world, now);

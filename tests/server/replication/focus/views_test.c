@@ -241,3 +241,16 @@ Test(views, a_focus_that_brought_many_bodies_holds_back_the_next)
     cr_assert_eq(cairn_decoder_body_count(client->decoder), 0);
     stage_destroy(world);
 }
+
+Test(views, an_encoder_that_is_behind_leaves_states_out_but_not_for_over_a_second)
+{
+    stage *world = stage_create();
+    const country made = country_build(world, 100, 0, 10);
+    const stage_client *client = stage_join(world, CHUNKED, stage_focus_at(0, 0, 100));
+    world->stream.tick = 150;
+    bounce(world, made, 2.2);
+    cr_assert(client->states == 3 && world->stream.view_deferrals > 0);
+    bounce(world, made, 1);
+    cr_assert(client->states > 3 + 20 && client->full_states == 1);
+    stage_destroy(world);
+}
