@@ -20,10 +20,19 @@ def cmake(*arguments: object) -> None:
                  f"libraries. `{ROOT}/run setup server` installs them.")
 
 
+def is_built_here(tree: Path) -> bool:
+    """A tree that was copied with its checkout still points to the old sources."""
+    cache = tree / "CMakeCache.txt"
+    if not ((tree / "lib" / LIBRARY).exists() and os.access(cache, os.W_OK)):
+        return False
+    sources = re.findall(r"^CMAKE_HOME_DIRECTORY:INTERNAL=(.*)$", cache.read_text(), re.MULTILINE)
+    return [Path(folder).resolve() for folder in sources] == [ROOT]
+
+
 def build_library(scratch: Path) -> Path:
     """A tree that `./run build` left is brought up to date, so the library is never stale."""
     tree = ROOT / "build"
-    if not ((tree / "lib" / LIBRARY).exists() and os.access(tree, os.W_OK)):
+    if not is_built_here(tree):
         tree = scratch
         cmake("-S", ROOT, "-B", tree, "-DCAIRN_BUILD_VIEWER=OFF", "-DCAIRN_BUILD_TESTS=OFF")
     cmake("--build", tree, "--target", "cairn_client_shared", "--parallel", os.cpu_count() or 1)

@@ -55,7 +55,7 @@ class Frames(ClientTest):
         for number in range(3):
             client.set("ball", data=number)
             frame = self.shown(client, lambda f: f["ball"].definition["data"] == number)
-        self.assertEqual(frame["ground"].definition, ground)
+        self.assertIs(frame["ground"].definition, ground)
         client.remove("ball")
         client.remove("ground")
         self.assertEqual(self.shown(client, lambda f: len(f) == 0).positions.shape, (0, 3))

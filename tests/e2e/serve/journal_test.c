@@ -211,12 +211,15 @@ Test(journal, the_library_steps_in_lockstep)
     uint64_t request = 0;
     cr_assert_eq(reply_to(client, &request, cairn_client_save(client, "a", &request))->tick, 0);
     for (int i = 0; i < 2; i++) {
+        step.brief = i == 1;
         const cairn_client_reply *reply =
             reply_to(client, &request, cairn_client_step_with(client, &step, &request));
         cr_assert(reply->code == CAIRN_CLIENT_OK && reply->tick == 9, "%s", reply->message);
         const cairn_client_value body =
             cairn_client_value_at(cairn_client_value_get(reply->result, "bodies"), 0);
-        cr_assert_eq(cairn_client_value_unsigned(cairn_client_value_get(body, "id"), 0), 4);
+        cr_assert(step.brief
+                      ? cairn_client_value_count(body) == 13
+                      : cairn_client_value_unsigned(cairn_client_value_get(body, "id"), 0) == 4);
         reply_to(client, &request, cairn_client_restore(client, "a", &request));
     }
     reply_to(client, &request, cairn_client_forget(client, "a", &request));

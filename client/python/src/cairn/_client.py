@@ -64,8 +64,9 @@ def _slices(seconds: float) -> Iterator[float]:
 class Client(Commands):
     """Comes from `connect` or `open_recording`. It does its I/O only within its methods."""
 
-    def __init__(self, handle: Handle, single_floats: bool = False) -> None:
+    def __init__(self, handle: Handle, *, is_live: bool, single_floats: bool = False) -> None:
         self._handle = handle
+        self._is_live = is_live
         self._single_floats = single_floats
         self._frame: Optional[Frame] = None
         self._pending: set[int] = set()
@@ -160,7 +161,7 @@ class Client(Commands):
 
     def _keep(self, frame: c.Frame) -> Frame:
         previous, self._frame = self._frame, None  # so that an interrupt leaves no older one
-        self._frame = copy_frame(frame, previous)
+        self._frame = copy_frame(frame, previous, self._is_live)
         return self._frame
 
     def set_interpolation(self, mode: Literal["cubic", "linear", "newest"]) -> None:
@@ -291,7 +292,7 @@ def connect(server: str = "127.0.0.1:7447", *, token: Optional[str] = None,
         focus=_focus_pointer(focus), budget=budget, rate=rate, no_states=not states, plain=plain,
         no_reconnect=not reconnect, timeout=timeout, max_delay=max_delay,
         memory_limit=unsigned(memory_limit, "memory_limit"), record_path=encode(record, "record"))))
-    client = Client(handle, single_floats)
+    client = Client(handle, is_live=True, single_floats=single_floats)
     try:
         with handle as address:
             lib.cairn_client_set_epoch_stamping(address, stamp_epoch)
@@ -308,6 +309,6 @@ def connect(server: str = "127.0.0.1:7447", *, token: Optional[str] = None,
 def open_recording(path: FilePath, *, memory_limit: int = 0) -> Client:
     """Plays a file that `record` or `cairn-ctl record` made, from the first sample on."""
     options = c.Options(sizeof(c.Options), memory_limit=unsigned(memory_limit, "memory_limit"))
-    client = Client(Handle(lib.cairn_client_open(encode(path, "path"), options)))
+    client = Client(Handle(lib.cairn_client_open(encode(path, "path"), options)), is_live=False)
     client.wait_ready(0)
     return client

@@ -91,15 +91,16 @@ class Frame:
                     bool(self.asleep[row]), self.definitions[row])
 
 
-def copy_frame(frame: c.Frame, previous: Optional[Frame]) -> Frame:
-    """`previous` must be the last frame that the library gave: only then is each definition that
-    it had still at its address."""
+def copy_frame(frame: c.Frame, previous: Optional[Frame], is_live: bool) -> Frame:
+    """`previous` must be the last frame that the library gave. Live, new definitions were made
+    while it held the old ones, so an equal address means the same one. A recording makes them
+    within a sample, and may use an address again."""
     copied = ctypes.string_at(frame.bodies, frame.body_count * BODY.itemsize)
     rows: npt.NDArray[np.void] = np.frombuffer(copied, BODY)
     if previous and previous.roster == frame.roster:
         roster = previous._roster
     else:
-        roster = Roster(rows, previous._roster if previous and not frame.cut else None)
+        roster = Roster(rows, previous._roster if previous and is_live else None)
     columns = ("id", "position", "rotation", "asleep", "changed", "teleported")
     ids, positions, rotations, asleep, changed, teleported = (rows[key].copy() for key in columns)
     return Frame(frame.time, frame.tick, frame.epoch, frame.roster, frame.ready, frame.paused,
