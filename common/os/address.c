@@ -90,6 +90,11 @@ cairn_address_text cairn_address_format(const cairn_address *address)
     return format("", address);
 }
 
+bool cairn_address_equals(const cairn_address *a, const cairn_address *b)
+{
+    return a->port == b->port && strcasecmp(a->host, b->host) == 0;
+}
+
 bool cairn_url_parse(const char *text, cairn_url *url, cairn_error *error)
 {
     const bool is_tls = strncasecmp(text, TLS_SCHEME, strlen(TLS_SCHEME)) == 0;

@@ -30,6 +30,9 @@ bool cairn_address_parse(const char *text, cairn_address *address, cairn_error *
 /* The form that cairn_address_parse reads: printf("%s", cairn_address_format(&a).text). */
 cairn_address_text cairn_address_format(const cairn_address *address);
 
+/* As they are written: no name is looked up. */
+bool cairn_address_equals(const cairn_address *a, const cairn_address *b);
+
 /* A server as a client names it: HOST:PORT, or tls://HOST:PORT. */
 typedef struct cairn_url {
     cairn_address address;

@@ -66,14 +66,20 @@ bool cairn_token_reload(const char *path, cairn_token *token, cairn_error *error
     return !path || is_stream || cairn_token_read(path, token, error);
 }
 
-bool cairn_token_for_client(const char *path, cairn_token *token, cairn_error *error)
+bool cairn_token_from(const char *path, const char *variable, cairn_token *token,
+                      cairn_error *error)
 {
     if (path) {
         return cairn_token_read(path, token, error);
     }
     *token = (cairn_token){0};
-    const char *text = getenv("CAIRN_TOKEN");
-    return !text || !*text || take(text, strlen(text), "CAIRN_TOKEN", token, error);
+    const char *text = getenv(variable);
+    return !text || !*text || take(text, strlen(text), variable, token, error);
+}
+
+bool cairn_token_for_client(const char *path, cairn_token *token, cairn_error *error)
+{
+    return cairn_token_from(path, "CAIRN_TOKEN", token, error);
 }
 
 bool cairn_token_matches(const cairn_token *token, const char *offered, size_t size)

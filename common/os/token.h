@@ -23,8 +23,11 @@ bool cairn_token_read(const char *path, cairn_token *token, cairn_error *error);
  * and reading could block. `token` changes only if a new one was read. */
 bool cairn_token_reload(const char *path, cairn_token *token, cairn_error *error);
 
-/* What a client presents: the token in `path` if that is not NULL, or else the one in the variable
- * CAIRN_TOKEN, or else none. */
+/* The token in `path` if that is not NULL, or else the one in the variable, or else none. */
+bool cairn_token_from(const char *path, const char *variable, cairn_token *token,
+                      cairn_error *error);
+
+/* What a client presents: the same, with the variable CAIRN_TOKEN. */
 bool cairn_token_for_client(const char *path, cairn_token *token, cairn_error *error);
 
 /* The time taken does not depend on the token. "No token" matches nothing. */

@@ -1,1 +1,1 @@
-cairn_add_library(cairn_follower SOURCES follower.c USES cairn_stream)
+cairn_add_library(cairn_follower SOURCES follower.c itinerary.c USES cairn_stream)

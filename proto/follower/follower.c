@@ -5,13 +5,22 @@
 enum {
     MAX_HANDSHAKE_MESSAGE = 64 * 1024, /* bytes; another protocol's greeting reads as far more */
     MAX_UNACKED_BYTES = 128 * 1024,    /* a heavy stream is acknowledged sooner than the interval */
+    MAX_REDIRECTS = 4,   /* in a row; servers that disagree are then asked no faster than others */
+    QUICK_ATTEMPTS = 20, /* about 7 s of them, which outlasts a takeover */
 };
+
+/* Seconds, for a world that is between servers. */
+static const double QUICK_RETRY_STEP = 0.1;
+static const double LONGEST_QUICK_RETRY = 0.5;
+static const double FAILOVER_TIMEOUT =
+    3; /* a frozen server accepts connections, and says nothing */
 
 void cairn_follower_begin(cairn_follower *follower, double now)
 {
     const cairn_buffer *hello = &follower->config->hello;
     follower->phase = CAIRN_FOLLOWER_HANDSHAKE;
     follower->phase_began = follower->heard_at = now;
+    follower->advice = CAIRN_FOLLOWER_NO_ADVICE;
     cairn_buffer_append(&follower->output, hello->data, hello->size);
 }
 
@@ -27,6 +36,7 @@ static bool take_welcome(cairn_follower *follower, const cairn_message *message,
     follower->owes_ack = follower->awaits_pong = false;
     follower->ack_due = follower->pinged_at = -INFINITY;
     follower->failures = 0;
+    cairn_itinerary_take_welcome(&follower->itinerary, message);
     return true;
 }
 
@@ -68,12 +78,18 @@ static bool take_message(cairn_follower *follower, cairn_received *received, dou
     }
 }
 
-static void read_server_error(const cairn_message *message, cairn_error *error)
+static void read_server_error(cairn_follower *follower, const cairn_message *message,
+                              cairn_error *error)
 {
     cairn_error_message_read(message, error);
     if (!cairn_value_is_string(cairn_value_find(&message->document.root, "code"),
                                cairn_error_code_name(error->code))) {
         error->code = CAIRN_ERROR_NONE;
+    }
+    if (cairn_itinerary_take_redirect(&follower->itinerary, message)) {
+        follower->advice = CAIRN_FOLLOWER_TRY_ELSEWHERE;
+    } else if (error->code == CAIRN_ERROR_UNAVAILABLE) {
+        follower->advice = CAIRN_FOLLOWER_TRY_LATER;
     }
 }
 
@@ -99,7 +115,7 @@ cairn_follower_status cairn_follower_receive(cairn_follower *follower, cairn_byt
     received->round_trip = NAN;
     const bool is_error = received->message.type == CAIRN_MESSAGE_ERROR;
     if (is_error) {
-        read_server_error(&received->message, error);
+        read_server_error(follower, &received->message, error);
     } else if (take_message(follower, received, now, error)) {
         return CAIRN_FOLLOWER_MESSAGE;
     }
@@ -135,6 +151,13 @@ static void ping(cairn_follower *follower, double now)
     }
 }
 
+double cairn_follower_timeout(const cairn_follower *follower)
+{
+    const bool has_choice =
+        follower->phase == CAIRN_FOLLOWER_HANDSHAKE && follower->itinerary.known_count > 1;
+    return fmin(follower->config->timeout, has_choice ? FAILOVER_TIMEOUT : INFINITY);
+}
+
 bool cairn_follower_tick(cairn_follower *follower, double now)
 {
     if (follower->phase == CAIRN_FOLLOWER_STREAMING &&
@@ -143,28 +166,45 @@ bool cairn_follower_tick(cairn_follower *follower, double now)
         ping(follower, now);
     }
     return follower->phase == CAIRN_FOLLOWER_IDLE ||
-           now - follower->heard_at <= follower->config->timeout;
+           now - follower->heard_at <= cairn_follower_timeout(follower);
 }
 
 /* Exponential backoff with "equal jitter" (Brooker, "Exponential Backoff And Jitter", 2015), so
  * that clients that were dropped together come back apart:
  *     ceiling = min(first * 2^n, longest),  wait = uniform(ceiling / 2, ceiling)
  * After an attempt that got no welcome, the wait counts from its start: one that timed out has
- * waited already. */
-void cairn_follower_end(cairn_follower *follower, double now)
+ * waited already. While a world may be between servers, the ceiling starts low and grows slowly. */
+static void back_off(cairn_follower *follower, double now)
 {
     const cairn_follower_config *config = follower->config;
-    if (follower->phase == CAIRN_FOLLOWER_IDLE) {
-        return;
-    }
     const bool was_welcomed = follower->phase == CAIRN_FOLLOWER_STREAMING;
     const bool was_stable = was_welcomed && now - follower->phase_began >= config->stable_after;
     const double doubled = was_stable ? 0 : 2 * follower->retry_ceiling;
-    const double ceiling = fmin(fmax(doubled, config->first_retry), config->longest_retry);
+    const bool is_quick =
+        follower->failures < QUICK_ATTEMPTS &&
+        (follower->advice != CAIRN_FOLLOWER_NO_ADVICE || follower->itinerary.known_count > 0 ||
+         !cairn_itinerary_is_at_given(&follower->itinerary));
+    const double ceiling =
+        is_quick ? fmin(QUICK_RETRY_STEP * (follower->failures + 1), LONGEST_QUICK_RETRY)
+                 : fmin(fmax(doubled, config->first_retry), config->longest_retry);
     follower->retry_ceiling = ceiling;
     follower->retry_at = (was_welcomed ? now : follower->phase_began) +
                          cairn_random_between(&follower->jitter, ceiling / 2, ceiling);
     follower->failures += !was_welcomed;
+}
+
+void cairn_follower_end(cairn_follower *follower, double now)
+{
+    if (follower->phase == CAIRN_FOLLOWER_IDLE) {
+        return;
+    }
+    if (follower->advice == CAIRN_FOLLOWER_TRY_ELSEWHERE &&
+        follower->itinerary.redirects <= MAX_REDIRECTS) {
+        follower->retry_at = now;
+    } else {
+        back_off(follower, now);
+        cairn_itinerary_move_on(&follower->itinerary, follower->advice == CAIRN_FOLLOWER_TRY_LATER);
+    }
     follower->phase = CAIRN_FOLLOWER_IDLE;
     cairn_frame_reader_free(&follower->frames);
     cairn_buffer_free(&follower->output);

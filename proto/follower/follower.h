@@ -1,7 +1,7 @@
 /* A client's side of the protocol, with no I/O and no clock: the handshake, framing,
  * acknowledgements, pings, the timeout and the wait between attempts. Its driver owns the socket:
  *
- *     when cairn_follower_should_connect:   cairn_follower_begin, and open a connection
+ *     when cairn_follower_should_connect:   cairn_follower_begin, and connect to itinerary.current
  *     when bytes arrive:                    cairn_follower_receive, until it has used them all
  *     several times a second:               cairn_follower_tick
  *     after either:                         send from the front of `output`, and consume that
@@ -11,6 +11,7 @@
 #pragma once
 
 #include "common/math/random.h"
+#include "proto/follower/itinerary.h"
 #include "proto/stream/decoder.h"
 #include "proto/stream/frame.h"
 
@@ -36,10 +37,18 @@ typedef enum cairn_follower_phase {
     CAIRN_FOLLOWER_STREAMING,
 } cairn_follower_phase;
 
-/* Zero it, then set the first two fields. */
+/* What the server's last words were, if they leave hope of a welcome. */
+typedef enum cairn_follower_advice {
+    CAIRN_FOLLOWER_NO_ADVICE,
+    CAIRN_FOLLOWER_TRY_ELSEWHERE, /* `moved` */
+    CAIRN_FOLLOWER_TRY_LATER,     /* `unavailable` */
+} cairn_follower_advice;
+
+/* Zero it, then set the first three fields. */
 typedef struct cairn_follower {
     const cairn_follower_config *config; /* borrowed */
     cairn_random jitter;
+    cairn_itinerary itinerary;
 
     cairn_follower_phase phase;
     cairn_buffer output;   /* the driver may append commands */
@@ -57,7 +66,8 @@ typedef struct cairn_follower {
     bool awaits_pong;
     double pinged_at;
 
-    uint32_t failures; /* attempts in a row that got no welcome */
+    cairn_follower_advice advice; /* of this attempt */
+    uint32_t failures;            /* attempts in a row that got no welcome */
     double retry_ceiling;
     double retry_at;
 } cairn_follower;
@@ -90,8 +100,11 @@ cairn_follower_status cairn_follower_receive(cairn_follower *follower, cairn_byt
                                              double now, cairn_received *received,
                                              cairn_error *error);
 
+/* The silence that ends this attempt. */
+double cairn_follower_timeout(const cairn_follower *follower);
+
 /* Queues the acknowledgement and the ping that are due. False once the timeout has passed. */
 bool cairn_follower_tick(cairn_follower *follower, double now);
 
-/* Ends the attempt, frees all that the follower holds, and sets the time of the next. */
+/* Ends the attempt, frees all that the follower holds, and sets the time and place of the next. */
 void cairn_follower_end(cairn_follower *follower, double now);

@@ -3,6 +3,7 @@
 #include "common/containers/array.h"
 #include "common/text/text.h"
 #include "proto/stream/message_fields.h"
+#include "proto/stream/moved.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -26,40 +27,19 @@ static const char *const encoding_names[CAIRN_ENCODING_COUNT] = {"plain", "packe
 const char *const CAIRN_ROLE_NAMES[] = {"view", "play", "control", NULL};
 
 /* In the order of their bits. */
-static const char *const feature_names[] = {"packed",
-                                            "hash",
-                                            "ping",
-                                            "commands",
-                                            "events",
-                                            "relay",
-                                            "nil_keys",
-                                            "whole_floats",
-                                            "any_case",
-                                            "epoch",
-                                            "signed_tokens",
-                                            "players",
-                                            "input",
-                                            "messages",
-                                            "rewind",
-                                            "set_joint",
-                                            "joint_drives",
-                                            "six_axis_joints",
-                                            "mass_properties",
-                                            "force_point",
-                                            "move_to",
-                                            "contacts",
-                                            "diverged",
-                                            "contact_properties",
-                                            "characters",
-                                            "worlds",
-                                            "focus",
-                                            "budget",
-                                            "format_2",
-                                            "layers",
-                                            "lockstep",
-                                            "journal",
-                                            "heightfield",
-                                            "scale"};
+static const char *const feature_names[] = {
+    "packed",          "hash",          "ping",
+    "commands",        "events",        "relay",
+    "nil_keys",        "whole_floats",  "any_case",
+    "epoch",           "signed_tokens", "players",
+    "input",           "messages",      "rewind",
+    "set_joint",       "joint_drives",  "six_axis_joints",
+    "mass_properties", "force_point",   "move_to",
+    "contacts",        "diverged",      "contact_properties",
+    "characters",      "worlds",        "focus",
+    "budget",          "format_2",      "layers",
+    "lockstep",        "journal",       "heightfield",
+    "scale",           "cluster"};
 
 /* `count` if the value is none of the names. */
 static uint32_t index_of_name(const msgpack_object *value, const char *const *names, uint32_t count)
@@ -327,8 +307,9 @@ void cairn_welcome_write(cairn_buffer *out, const cairn_welcome *welcome,
 {
     const bool has_player = welcome->player[0] != '\0';
     const bool has_avatar = welcome->avatar != CAIRN_NO_ID;
-    const size_t start =
-        cairn_message_begin(out, CAIRN_MESSAGE_WELCOME, 10U + has_player + has_avatar);
+    const bool has_servers = (welcome->features & CAIRN_FEATURE_CLUSTER) != 0;
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_WELCOME,
+                                             10U + has_player + has_avatar + has_servers);
     cairn_write_uint(cairn_message_key(out, "version"), welcome->version);
     cairn_write_string(cairn_message_key(out, "encoding"), encoding_names[welcome->encoding]);
     write_rate(cairn_message_key(out, "tick_rate"), welcome->tick_rate);
@@ -344,6 +325,12 @@ void cairn_welcome_write(cairn_buffer *out, const cairn_welcome *welcome,
     cairn_write_uint(cairn_message_key(out, "client"), welcome->client);
     cairn_write_uint(cairn_message_key(out, "epoch"), welcome->epoch);
     write_features(cairn_message_key(out, "features"), welcome->features);
+    if (has_servers) {
+        cairn_write_array(cairn_message_key(out, "servers"), welcome->server_count);
+        for (uint32_t i = 0; i < welcome->server_count; i++) {
+            cairn_write_string(out, welcome->servers[i]);
+        }
+    }
     cairn_write_map(cairn_message_key(out, "limits"), limit_count);
     for (uint32_t i = 0; i < limit_count; i++) {
         cairn_write_uint(cairn_message_key(out, limits[i].name), limits[i].value);
@@ -492,7 +479,8 @@ static void write_cause(cairn_buffer *out, const cairn_error *cause)
             }
         }
     }
-    cairn_write_string(cairn_message_key(out, "code"), cairn_error_code_name(sent.code));
+    cairn_write_string(cairn_message_key(out, "code"),
+                       cairn_moved_server(cause) ? "moved" : cairn_error_code_name(sent.code));
     cairn_write_string(cairn_message_key(out, "message"), sent.message);
 }
 
@@ -566,8 +554,12 @@ bool cairn_events_message_read(const cairn_message *message, cairn_events_messag
 
 void cairn_error_message_write(cairn_buffer *out, const cairn_error *cause)
 {
-    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_ERROR, 2);
+    const char *server = cairn_moved_server(cause);
+    const size_t start = cairn_message_begin(out, CAIRN_MESSAGE_ERROR, server ? 3 : 2);
     write_cause(out, cause);
+    if (server) {
+        cairn_write_string(cairn_message_key(out, "server"), server);
+    }
     cairn_frame_end(out, start);
 }
 

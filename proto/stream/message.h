@@ -101,7 +101,8 @@ enum {
 /* The later bits are beyond an enum's range. */
 #define CAIRN_FEATURE_JOURNAL (UINT64_C(1) << 31) /* it has --state or --state-dir */
 #define CAIRN_FEATURE_HEIGHTFIELD (UINT64_C(1) << 32)
-#define CAIRN_FEATURE_SCALE (UINT64_C(1) << 33) /* of a hull or a mesh */
+#define CAIRN_FEATURE_SCALE (UINT64_C(1) << 33)   /* of a hull or a mesh */
+#define CAIRN_FEATURE_CLUSTER (UINT64_C(1) << 34) /* it may answer `moved`, and names `servers` */
 
 /* How a server reads commands. A relay has these only if the server behind it does. */
 #define CAIRN_FEATURES_OF_COMMANDS                                                                 \
@@ -151,6 +152,10 @@ void cairn_hello_write(cairn_buffer *out, const cairn_hello *hello);
 /* Fails with `unsupported` if there is no version or encoding in common. */
 bool cairn_hello_read(const cairn_message *message, cairn_hello *hello, cairn_error *error);
 
+enum {
+    CAIRN_MAX_WELCOME_SERVERS = 3
+};
+
 typedef struct cairn_welcome {
     uint32_t version;
     cairn_encoding encoding;
@@ -163,6 +168,9 @@ typedef struct cairn_welcome {
     cairn_role role;
     char player[CAIRN_MAX_PLAYER_SIZE + 1]; /* empty unless it plays */
     cairn_id avatar;                        /* CAIRN_NO_ID if it has none */
+    /* Others of its cluster, as HOST:PORT. A reader finds them in the message's document. */
+    const char *servers[CAIRN_MAX_WELCOME_SERVERS];
+    uint32_t server_count;
 } cairn_welcome;
 
 /* Fails if the hello named a `world` that the server cannot have heeded. */

@@ -4,3 +4,4 @@ cairn_add_library(cairn_host
             loading.c metrics.c players.c publisher.c registry.c runner.c scheduler.c stall_log.c
             state_dir.c stats.c ticker.c
     USES cairn_net cairn_world)
+add_subdirectory(cluster)

@@ -139,6 +139,20 @@ void cairn_admin_finish(cairn_admin_command *command, cairn_bytes result,
     free(command);
 }
 
+void cairn_world_page_write(cairn_buffer *out, const cairn_buffer *rows, uint32_t count,
+                            bool has_more)
+{
+    cairn_write_map(out, 2);
+    cairn_write_string(out, "worlds");
+    cairn_write_array(out, count);
+    cairn_buffer_append(out, rows->data, rows->size);
+    cairn_write_string(out, "more");
+    cairn_write_bool(out, has_more);
+    if (rows->failed || out->failed) {
+        cairn_out_of_memory();
+    }
+}
+
 void cairn_world_summary_write(cairn_buffer *out, const cairn_world_summary *summary,
                                const char *server)
 {

@@ -72,6 +72,14 @@ typedef struct cairn_world_summary {
 
 typedef CAIRN_ARRAY(cairn_world_summary) cairn_world_summaries;
 
+enum {
+    CAIRN_WORLDS_PER_PAGE = 1000
+};
+
+/* Appends the result of `worlds`, around `count` maps that the next function wrote. */
+void cairn_world_page_write(cairn_buffer *out, const cairn_buffer *rows, uint32_t count,
+                            bool has_more);
+
 /* Appends a map. `server` is left out if it is NULL. */
 void cairn_world_summary_write(cairn_buffer *out, const cairn_world_summary *summary,
                                const char *server);

@@ -3,7 +3,6 @@
 #include "common/os/clock.h"
 #include "common/os/file.h"
 #include "proto/schema/fields.h"
-#include "proto/value/writer.h"
 #include "server/host/lifecycle.h"
 #include "server/host/loading.h"
 #include "server/host/state_dir.h"
@@ -13,7 +12,6 @@
 
 enum {
     DISK_THREADS = 2, /* so that one large checkpoint does not hold up the rest */
-    WORLDS_PER_PAGE = 1000,
 };
 
 static cairn_quoted quoted(const char *name)
@@ -97,6 +95,13 @@ void cairn_host_close(cairn_host *host, const char *world, cairn_closing_kind ki
     }
 }
 
+void cairn_host_remove(cairn_host *host, const char *world, cairn_host_callback done)
+{
+    cairn_error cause;
+    cairn_error_set(&cause, CAIRN_ERROR_NOT_FOUND, "the world %s was removed", quoted(world).text);
+    cairn_host_close(host, world, CAIRN_CLOSE_AND_DELETE, &cause, done);
+}
+
 /* ---- Finding ---- */
 
 static bool is_open(const cairn_host_entry *entry)
@@ -136,6 +141,19 @@ cairn_route *cairn_host_find_route(void *context, const char *world, cairn_id cl
     return route;
 }
 
+static cairn_world_summary summarise(const cairn_hosted_world *hosted, double now)
+{
+    return (cairn_world_summary){
+        hosted->name, hosted->stats.bodies, hosted->stats.awake,
+        (uint32_t)cairn_route_get_stats(hosted->route).clients,
+        cairn_stats_tick(&hosted->stats, hosted->settings->tick_rate, now)};
+}
+
+cairn_world_summary cairn_host_summarise_default(const cairn_host *host)
+{
+    return summarise(&host->main->hosted, cairn_monotonic_seconds());
+}
+
 bool cairn_host_list(cairn_host *host, const char *after, uint32_t most,
                      cairn_world_summaries *list)
 {
@@ -150,11 +168,7 @@ bool cairn_host_list(cairn_host *host, const char *after, uint32_t most,
         if ((has_more = most-- == 0)) {
             break;
         }
-        cairn_array_push(
-            list,
-            (cairn_world_summary){hosted->name, hosted->stats.bodies, hosted->stats.awake,
-                                  (uint32_t)cairn_route_get_stats(hosted->route).clients,
-                                  cairn_stats_tick(&hosted->stats, host->settings.tick_rate, now)});
+        cairn_array_push(list, summarise(hosted, now));
     }
     pthread_mutex_unlock(&host->lock);
     return has_more;
@@ -170,19 +184,14 @@ static void finish_command(void *context, const cairn_error *failure)
 static void answer_list(cairn_host *host, cairn_admin_command *command)
 {
     cairn_world_summaries list = {0};
-    const bool has_more = cairn_host_list(host, command->world.text, WORLDS_PER_PAGE, &list);
-    cairn_buffer result = {0};
-    cairn_write_map(&result, 2);
-    cairn_write_string(&result, "worlds");
-    cairn_write_array(&result, list.count);
+    const bool has_more = cairn_host_list(host, command->world.text, CAIRN_WORLDS_PER_PAGE, &list);
+    cairn_buffer rows = {0};
     for (uint32_t i = 0; i < list.count; i++) {
-        cairn_world_summary_write(&result, &list.items[i], NULL);
+        cairn_world_summary_write(&rows, &list.items[i], NULL);
     }
-    cairn_write_string(&result, "more");
-    cairn_write_bool(&result, has_more);
-    if (result.failed) {
-        cairn_out_of_memory();
-    }
+    cairn_buffer result = {0};
+    cairn_world_page_write(&result, &rows, list.count, has_more);
+    cairn_buffer_free(&rows);
     cairn_admin_finish(command, cairn_buffer_bytes(&result), NULL);
     cairn_buffer_free(&result);
     cairn_array_free(&list);
@@ -195,10 +204,7 @@ void cairn_host_perform(cairn_host *host, cairn_admin_command *command)
     if (command->op == CAIRN_ADMIN_CREATE) {
         cairn_host_open(host, world.text, &command->scene, done);
     } else if (command->op == CAIRN_ADMIN_REMOVE) {
-        cairn_error cause;
-        cairn_error_set(&cause, CAIRN_ERROR_NOT_FOUND, "the world %s was removed",
-                        quoted(world.text).text);
-        cairn_host_close(host, world.text, CAIRN_CLOSE_AND_DELETE, &cause, done);
+        cairn_host_remove(host, world.text, done);
     } else {
         answer_list(host, command);
     }

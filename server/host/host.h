@@ -61,6 +61,11 @@ typedef enum cairn_closing_kind {
 void cairn_host_close(cairn_host *host, const char *world, cairn_closing_kind kind,
                       const cairn_error *cause, cairn_host_callback done);
 
+/* Closes it, and deletes its folder. */
+void cairn_host_remove(cairn_host *host, const char *world, cairn_host_callback done);
+
+cairn_world_summary cairn_host_summarise_default(const cairn_host *host);
+
 /* Appends up to `most` of the worlds that run, in the order of their names' bytes, from the first
  * that follows `after`. True if there are more. */
 bool cairn_host_list(cairn_host *host, const char *after, uint32_t most,

@@ -3,10 +3,13 @@
 #include "common/containers/list.h"
 #include "common/os/clock.h"
 #include "server/host/loading.h"
+#include "server/host/publisher.h"
 
 enum {
     BODIES_PER_TRIM = 5000 /* about 10 MiB of working memory */
 };
+
+static const double CONFIRM_INTERVAL = 0.5; /* seconds */
 
 static const cairn_job_plan FINISHED = {.is_finished = true};
 
@@ -139,6 +142,17 @@ static void give_up(cairn_host_entry *entry)
     }
 }
 
+/* A paused world writes nothing, and so would never learn that it has been taken. */
+static void confirm_ownership(cairn_host_entry *entry)
+{
+    const double now = cairn_monotonic_seconds();
+    if (entry->hosted.journal_config.mode.is_fenced &&
+        now - entry->confirmed_at >= CONFIRM_INTERVAL) {
+        entry->confirmed_at = now;
+        cairn_publish_confirm(&entry->hosted);
+    }
+}
+
 cairn_job_plan cairn_lifecycle_take_turn(cairn_job *job)
 {
     cairn_host_entry *entry = CAIRN_CONTAINER_OF(job, cairn_host_entry, job);
@@ -157,6 +171,7 @@ cairn_job_plan cairn_lifecycle_take_turn(cairn_job *job)
     if (entry->phase == CAIRN_WORLD_DAMAGED) {
         return (cairn_job_plan){.due = INFINITY};
     }
+    confirm_ownership(entry);
     const bool was_awake = entry->has_moved;
     const cairn_job_plan plan = cairn_runner_take_turn(&entry->runner);
     entry->has_moved = !entry->runner.is_dozing && (was_awake || entry->hosted.stats.awake > 0);

@@ -24,8 +24,9 @@ typedef struct cairn_host_entry {
     _Atomic(cairn_world_closing *) closing; /* owned; set under the host's lock */
     bool is_winding_up;                     /* its next turn is the long one that closes it */
     bool has_expired;
-    bool has_moved;   /* since it last dozed */
-    bool has_metrics; /* it has series of its own; under the host's lock */
+    bool has_moved;      /* since it last dozed */
+    bool has_metrics;    /* it has series of its own; under the host's lock */
+    double confirmed_at; /* when it was last seen to be this server's, on a shared volume */
     uint64_t epoch;
     const cairn_scene_source *scene; /* these two are for while it loads */
     cairn_host_callback opened;

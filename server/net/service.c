@@ -133,6 +133,8 @@ void cairn_service_destroy(cairn_service *service)
     pthread_mutex_destroy(&service->shared.routes_lock);
     cairn_certificate_destroy(service->shared.certificate);
     cairn_address_limiter_destroy(service->shared.addresses);
+    cairn_array_free(&service->shared.peers);
+    cairn_array_free(&service->shared.page_hosts);
     pthread_mutex_destroy(&service->shared.access_lock);
     free(service);
 }
@@ -142,6 +144,18 @@ void cairn_service_set_access(cairn_service *service, const cairn_access *access
     pthread_mutex_lock(&service->shared.access_lock);
     service->shared.access = *access;
     pthread_mutex_unlock(&service->shared.access_lock);
+}
+
+void cairn_service_set_peers(cairn_service *service, cairn_addresses servers,
+                             cairn_addresses page_hosts)
+{
+    cairn_service_shared *shared = &service->shared;
+    pthread_mutex_lock(&shared->access_lock);
+    cairn_array_free(&shared->peers);
+    cairn_array_free(&shared->page_hosts);
+    shared->peers = servers;
+    shared->page_hosts = page_hosts;
+    pthread_mutex_unlock(&shared->access_lock);
 }
 
 bool cairn_service_renew_certificate(cairn_service *service, cairn_error *error)

@@ -16,6 +16,7 @@
 #include "server/net/request.h"
 #include "server/net/settings.h"
 #include "server/net/web/assets.h"
+#include "server/net/web/origin.h"
 #include "server/replication/stream.h"
 
 enum {
@@ -88,6 +89,11 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
 
 /* For later hellos. Clients that are in keep their rights. */
 void cairn_service_set_access(cairn_service *service, const cairn_access *access);
+
+/* For a server of a cluster, and takes both lists over. Later welcomes name some of `servers`.
+ * Pages that came from any of `page_hosts` may connect. */
+void cairn_service_set_peers(cairn_service *service, cairn_addresses servers,
+                             cairn_addresses page_hosts);
 
 /* Reads the certificate and its key again, if there are any, for later connections. After a
  * failure the old ones stay in use. */

@@ -64,8 +64,9 @@ typedef struct cairn_service_shared {
     cairn_loop_thread *encoders[CAIRN_MAX_ENCODERS];
     cairn_loop_thread *workers[CAIRN_MAX_IO_THREADS];
 
-    pthread_mutex_t access_lock;
-    cairn_access access; /* config.access, until it is replaced */
+    pthread_mutex_t access_lock; /* guards the next three */
+    cairn_access access;         /* config.access, until it is replaced */
+    cairn_addresses peers, page_hosts;
 
     pthread_mutex_t routes_lock; /* guards the next three */
     cairn_list_node routes;

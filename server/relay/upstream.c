@@ -140,13 +140,17 @@ static void serve(cairn_upstream *upstream)
     bool is_sound = true;
     if (cairn_follower_should_connect(&upstream->follower, now)) {
         cairn_follower_begin(&upstream->follower, now);
-        is_sound =
-            cairn_tcp_client_open(&upstream->socket, &upstream->config.address, false, &error);
+        is_sound = cairn_tcp_client_open(&upstream->socket, &upstream->follower.itinerary.current,
+                                         false, &error);
     }
     if (upstream->follower.phase != CAIRN_FOLLOWER_IDLE &&
         !(is_sound && advance(upstream, now, &error))) {
+        const bool is_redirect = upstream->follower.phase == CAIRN_FOLLOWER_HANDSHAKE &&
+                                 upstream->follower.advice == CAIRN_FOLLOWER_TRY_ELSEWHERE;
         disconnect(upstream);
-        upstream->config.on_loss(upstream->config.context, &error);
+        if (!is_redirect || upstream->follower.itinerary.redirects == 0) { /* one too many */
+            upstream->config.on_loss(upstream->config.context, &error);
+        }
     }
 }
 
@@ -209,6 +213,7 @@ cairn_upstream *cairn_upstream_create(uv_loop_t *loop, const cairn_upstream_conf
     };
     cairn_upstream_set_token(upstream, &config->token);
     upstream->follower.config = &upstream->follower_config;
+    upstream->follower.itinerary = cairn_itinerary_from(&config->address);
     upstream->follower.jitter.state = uv_hrtime();
     uv_timer_init(loop, &upstream->timer);
     upstream->timer.data = upstream;

@@ -1,1 +1,1 @@
-cairn_add_program(cairn-server SOURCES main.c settings.c USES cairn_host cairn_scenes cairn_web_table)
+cairn_add_program(cairn-server SOURCES main.c settings.c USES cairn_cluster cairn_scenes cairn_web_table)

@@ -1,14 +1,17 @@
 /* cairn-server: starts the parts in order, waits for a signal, and stops them. */
-#include "server/host/host.h"
+#include "server/host/cluster/cluster.h"
 #include "server/net/daemon.h"
 #include "server/scenes/builtin.h"
 #include "server/serve/settings.h"
+
+#include <string.h>
 
 typedef struct process {
     cairn_server_settings settings;
     cairn_log *log;
     cairn_access access;
     cairn_listener listener; /* until the service takes it */
+    cairn_cluster *cluster;  /* NULL for a server on its own */
     cairn_host *host;
     cairn_service *_Atomic service; /* NULL while the worlds load; the monitor's thread reads it */
     cairn_monitor *monitor;
@@ -19,6 +22,9 @@ static void collect_metrics(void *context, cairn_buffer *page)
     const process *own = context;
     cairn_host_write_metrics(own->host, page);
     cairn_service_write_metrics(own->service, page);
+    if (own->cluster) {
+        cairn_cluster_write_metrics(own->cluster, page);
+    }
 }
 
 static const char *why_unhealthy(void *context)
@@ -30,7 +36,12 @@ static const char *why_unhealthy(void *context)
 static const char *why_unready(void *context)
 {
     const process *own = context;
-    return cairn_host_is_ticking(own->host) ? why_unhealthy(context) : "the world is loading";
+    if (!cairn_host_is_ticking(own->host)) {
+        return "the world is loading";
+    }
+    return own->cluster && !cairn_cluster_is_member(own->cluster)
+               ? "the server is joining or leaving its cluster"
+               : why_unhealthy(context);
 }
 
 static bool start_monitor(process *own, cairn_error *error)
@@ -84,7 +95,8 @@ static bool start_service(process *own, cairn_error *error)
         .features = CAIRN_FEATURE_PLAYERS | CAIRN_FEATURE_INPUT | CAIRN_FEATURE_MESSAGES |
                     CAIRN_FEATURE_COMMANDS | CAIRN_FEATURE_EVENTS | CAIRN_FEATURE_DIVERGED |
                     CAIRN_FEATURE_WORLDS | CAIRN_FEATURES_OF_COMMANDS |
-                    (settings->host.state || settings->host.state_dir ? CAIRN_FEATURE_JOURNAL : 0),
+                    (settings->host.state || settings->host.state_dir ? CAIRN_FEATURE_JOURNAL : 0) |
+                    (own->cluster ? CAIRN_FEATURE_CLUSTER : 0),
         .limits = {{"commands_per_tick", settings->host.max_commands_per_tick},
                    {"work_per_tick", settings->host.max_work_per_tick},
                    {"command_work", limits->command_work},
@@ -109,6 +121,52 @@ static bool start_service(process *own, cairn_error *error)
     return service != NULL;
 }
 
+static bool create_cluster(process *own, cairn_error *error)
+{
+    const cairn_server_settings *settings = &own->settings;
+    cairn_cluster_config config = {settings->cluster, settings->host.state_dir,
+                                   settings->host.max_worlds, own->log};
+    cairn_address *advertise = &config.settings.advertise;
+    *advertise = advertise->host[0] ? *advertise : own->listener.address;
+    if (strcmp(advertise->host, "0.0.0.0") == 0 || strcmp(advertise->host, "::") == 0) {
+        cairn_log_warn(own->log, "other machines cannot be sent to %s: give --advertise",
+                       cairn_address_format(advertise).text);
+    }
+    return (own->cluster = cairn_cluster_create(&config, error)) != NULL;
+}
+
+static bool create_host(process *own, cairn_error *error)
+{
+    cairn_host_config config = {.settings = own->settings.host, .log = own->log};
+    if (own->settings.cluster.url) {
+        if (!create_cluster(own, error)) {
+            return false;
+        }
+        config.directory = cairn_cluster_directory(own->cluster);
+    }
+    own->host = cairn_host_create(&config);
+    return true;
+}
+
+static bool stop(process *own, const char *cause)
+{
+    const bool is_saved = cairn_host_stop(own->host, cause);
+    if (own->cluster) {
+        cairn_cluster_leave(own->cluster);
+    }
+    return is_saved;
+}
+
+static bool join_cluster(process *own, cairn_error *error)
+{
+    const bool is_in =
+        !own->cluster || cairn_cluster_join(own->cluster, own->host, own->service, error);
+    if (!is_in) {
+        stop(own, "a failure to join the cluster");
+    }
+    return is_in;
+}
+
 /* The ports are taken before the worlds are loaded, so that probes are answered meanwhile. */
 static bool start(process *own, cairn_error *error)
 {
@@ -116,17 +174,17 @@ static bool start(process *own, cairn_error *error)
     if (!(own->log = cairn_log_create(settings->log, error))) {
         return false;
     }
-    own->host =
-        cairn_host_create(&(cairn_host_config){.settings = settings->host, .log = own->log});
     if (!cairn_access_load(&own->access, access_files(settings), error) ||
         !cairn_listener_open(&own->listener, &settings->service.listen, error) ||
-        !start_monitor(own, error) || !cairn_host_load(own->host, error)) {
+        !create_host(own, error) || !start_monitor(own, error) ||
+        !cairn_host_load(own->host, error)) {
         return false;
     }
     own->access.admits_guests = settings->service.guests;
     own->access.trusts_all = own->listener.is_loopback;
     warn_about_access(own);
-    return start_service(own, error) && cairn_host_start(own->host, own->service, error);
+    return start_service(own, error) && cairn_host_start(own->host, own->service, error) &&
+           join_cluster(own, error);
 }
 
 static bool reload(void *context, cairn_error *error)
@@ -148,7 +206,10 @@ static bool serve_until_stopped(process *own)
 {
     cairn_daemon_announce(own->monitor, &own->listener.address, own->log);
     const char *signal_name = cairn_daemon_run(reload, own, own->log);
-    return cairn_host_stop(own->host, signal_name);
+    if (own->cluster) {
+        cairn_cluster_hand_over(own->cluster);
+    }
+    return stop(own, signal_name);
 }
 
 static void release(process *own)
@@ -156,6 +217,7 @@ static void release(process *own)
     cairn_monitor_stop(own->monitor);
     cairn_service_destroy(own->service);
     cairn_host_destroy(own->host);
+    cairn_cluster_destroy(own->cluster);
     cairn_listener_close(&own->listener);
     cairn_log_destroy(own->log);
     free(own);

@@ -115,6 +115,7 @@ static const cairn_option WATCH_OPTIONS[] = {
 static const cairn_option_group GROUPS[] = {
     {"The world", WORLD_OPTIONS, 0},
     {"Many worlds", MANY_WORLDS_OPTIONS, 0},
+    {"A cluster", CAIRN_CLUSTER_OPTIONS, offsetof(cairn_server_settings, cluster)},
     {"Serving", CAIRN_SERVICE_OPTIONS, offsetof(cairn_server_settings, service)},
     {"The stream and its commands", STREAM_OPTIONS, 0},
     {"Players", PLAYER_OPTIONS, 0},
@@ -166,6 +167,7 @@ static cairn_server_settings default_settings(void)
         .host.log_move = 5,
         .host.health_timeout = 5,
         .host.max_commands_per_tick = 1000,
+        .cluster = CAIRN_CLUSTER_DEFAULTS,
         .service = cairn_service_default_settings(),
         .host.world_limits = cairn_world_default_limits(),
         .log = CAIRN_LOG_DEFAULTS,
@@ -182,6 +184,17 @@ static bool resolve_precision(cairn_server_settings *settings, cairn_error *erro
     const bool too_fine = settings->position_metres < cairn_precision_metres(finest);
     cairn_error_prefix(error, "--%s-precision: ", too_fine ? "position" : "rotation");
     return false;
+}
+
+static bool resolve_cluster(cairn_server_settings *settings, cairn_error *error)
+{
+    const char *fault =
+        !settings->host.state_dir ? "--cluster needs the --state-dir that its servers share"
+        : settings->host.state ? "--cluster takes no --state: a server's default world is not saved"
+                               : NULL;
+    return cairn_cluster_settings_resolve(&settings->cluster, error) &&
+           (!settings->cluster.url || !fault ||
+            cairn_fail(error, CAIRN_ERROR_BAD_REQUEST, "%s", fault));
 }
 
 static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error)
@@ -215,7 +228,7 @@ static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error
         return cairn_fail(error, CAIRN_ERROR_BAD_REQUEST,
                           "--keep-journal and --sync-journal need --state or --state-dir");
     }
-    return resolve_precision(settings, error) &&
+    return resolve_cluster(settings, error) && resolve_precision(settings, error) &&
            cairn_ticker_resolve_max_dt(settings->host.tick_rate, &settings->host.max_dt, error);
 }
 

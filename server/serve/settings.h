@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/log/log.h"
+#include "server/host/cluster/settings.h"
 #include "server/host/settings.h"
 #include "server/net/settings.h"
 
@@ -15,6 +16,7 @@ typedef struct cairn_server_settings {
     double max_input_rate; /* Hz */
 
     cairn_host_settings host;
+    cairn_cluster_settings cluster;
     cairn_service_settings service;
     cairn_log_settings log;
 } cairn_server_settings;

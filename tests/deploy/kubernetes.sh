@@ -47,7 +47,10 @@ kubectl version
 kubectl create namespace cairn
 kubectl label namespace cairn pod-security.kubernetes.io/{enforce,warn}=restricted
 kubectl create secret generic cairn-tokens --from-literal control=a --from-literal view=b
+kubectl create secret generic cairn-key --from-literal key=c
+kubectl create secret generic cairn-valkey --from-literal password=d
 kubectl apply --validate=strict --warnings-as-errors -k "$manifests"
+kubectl apply --validate=strict --warnings-as-errors -k "$manifests/cluster"
 
 kubectl kustomize "$manifests" | sed s/readinessProbe/readyProbe/ >misspelt.yaml
 ! kubectl apply --validate=strict --dry-run=server -f misspelt.yaml &>/dev/null ||
@@ -55,6 +58,8 @@ kubectl kustomize "$manifests" | sed s/readinessProbe/readyProbe/ >misspelt.yaml
 
 await has_pods cairn-world 1
 await has_pods cairn-relay 2 # the autoscaler's minimum
-kubectl get persistentvolumeclaim/state-cairn-world-0
+await has_pods cairn-server 3
+await has_pods cairn-valkey 1
+kubectl get persistentvolumeclaim/{state-cairn-world-0,cairn-worlds}
 kubectl get pods
 echo "the manifests are valid"

@@ -1,6 +1,7 @@
 add_subdirectory(sim)
 add_subdirectory(serve)
 add_subdirectory(relay)
+add_subdirectory(cluster)
 add_subdirectory(client)
 add_subdirectory(ctl)
 add_subdirectory(load)

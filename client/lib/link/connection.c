@@ -54,13 +54,36 @@ void cairn_client_connection_fail(cairn_client_connection *connection, cairn_cli
     disconnect(connection);
 }
 
+/* A server that it is sent on to is reached, and checked, as the given one is. */
+static cairn_url current_server(const cairn_client_connection *connection)
+{
+    return (cairn_url){connection->follower.itinerary.current, connection->server.is_tls};
+}
+
+/* Finding a world in a cluster may take several attempts, which the caller sees as one for as long
+ * as its timeout. Its early commands are held meanwhile. False if this attempt is to be reported.
+ */
+static bool keep_seeking(cairn_client_connection *connection)
+{
+    const double now = now_of(connection);
+    const bool is_seeking = connection->health->state == CAIRN_CLIENT_CONNECTING &&
+                            connection->hello.world.size > 0 && !is_welcomed(connection) &&
+                            now - connection->started_at < connection->config.timeout;
+    if (is_seeking) {
+        cairn_socket_close(connection->socket);
+        cairn_follower_end(&connection->follower, now);
+    }
+    return is_seeking;
+}
+
 /* The reason reads "<lead> <address>: <cause>". Always false. */
 static bool lose(cairn_client_connection *connection, cairn_client_code code, const char *lead,
                  const char *cause)
 {
-    cairn_client_health_set(
-        connection->health, connection->reconnect ? CAIRN_CLIENT_RECONNECTING : CAIRN_CLIENT_FAILED,
-        code, "%s %s: %s", lead, cairn_url_format(&connection->server).text, cause);
+    const cairn_url server = current_server(connection);
+    cairn_client_health_set(connection->health,
+                            connection->reconnect ? CAIRN_CLIENT_RECONNECTING : CAIRN_CLIENT_FAILED,
+                            code, "%s %s: %s", lead, cairn_url_format(&server).text, cause);
     disconnect(connection);
     return false;
 }
@@ -70,6 +93,9 @@ static bool lose_link(cairn_client_connection *connection, cairn_client_code cod
 {
     if (is_welcomed(connection)) {
         return lose(connection, code, "lost the connection to", cause);
+    }
+    if (!cairn_itinerary_is_at_given(&connection->follower.itinerary) && keep_seeking(connection)) {
+        return false;
     }
     return lose(connection, code == CAIRN_CLIENT_TIMED_OUT ? code : CAIRN_CLIENT_UNREACHABLE,
                 "cannot connect to", cause);
@@ -91,6 +117,9 @@ static bool lose_stream(cairn_client_connection *connection, const cairn_error *
 /* Asking again can help with a server that is full, but not with a wrong token or version. */
 static bool take_error(cairn_client_connection *connection, const cairn_error *cause)
 {
+    if (connection->follower.advice != CAIRN_FOLLOWER_NO_ADVICE && keep_seeking(connection)) {
+        return false;
+    }
     const cairn_client_code code = cairn_client_code_of(cause->code);
     const bool in_handshake = !is_welcomed(connection);
     lose(connection, code, in_handshake ? "refused by" : "disconnected by", cause->message);
@@ -354,7 +383,7 @@ static void exchange(cairn_client_connection *connection, double now)
         lose_link(connection, CAIRN_CLIENT_DISCONNECTED, error.message);
     } else if (!is_alive) {
         cairn_error_set(&error, CAIRN_ERROR_IO, "nothing heard for %g s",
-                        connection->config.timeout);
+                        cairn_follower_timeout(&connection->follower));
         lose_link(connection, CAIRN_CLIENT_TIMED_OUT, error.message);
     }
 }
@@ -365,7 +394,8 @@ static void begin_attempt(cairn_client_connection *connection, double now)
     connection->owes_focus = false;
     connection->drained_at = now;
     cairn_error error;
-    if (!cairn_socket_open(connection->socket, &connection->server, &error)) {
+    const cairn_url server = current_server(connection);
+    if (!cairn_socket_open(connection->socket, &server, &error)) {
         lose_link(connection, CAIRN_CLIENT_UNREACHABLE, error.message);
     }
 }
@@ -437,15 +467,23 @@ bool cairn_client_connection_start(cairn_client_connection *connection)
     connection->follower.config = config;
     connection->follower.jitter.state = cairn_hash_word(cairn_system_seed(), (uintptr_t)connection);
     connection->requests.limit = connection->receiver->budget.replies;
-    begin_attempt(connection, now_of(connection));
+    connection->follower.itinerary = cairn_itinerary_from(&connection->server.address);
+    connection->started_at = now_of(connection);
+    begin_attempt(connection, connection->started_at);
     return true;
+}
+
+static bool awaits_attempt(const cairn_client_connection *connection)
+{
+    const cairn_client_state state = connection->health->state;
+    return connection->follower.phase == CAIRN_FOLLOWER_IDLE &&
+           (state == CAIRN_CLIENT_RECONNECTING || state == CAIRN_CLIENT_CONNECTING);
 }
 
 void cairn_client_connection_poll(cairn_client_connection *connection)
 {
     const double now = now_of(connection);
-    if (connection->health->state == CAIRN_CLIENT_RECONNECTING &&
-        cairn_follower_should_connect(&connection->follower, now)) {
+    if (awaits_attempt(connection) && cairn_follower_should_connect(&connection->follower, now)) {
         begin_attempt(connection, now);
     }
     if (cairn_socket_get_phase(connection->socket) != CAIRN_SOCKET_CLOSED) {
@@ -459,8 +497,11 @@ void cairn_client_connection_poll(cairn_client_connection *connection)
 
 double cairn_client_connection_patience(const cairn_client_connection *connection)
 {
-    const double until_input = cairn_controller_wait(&connection->controller, now_of(connection));
-    return fmin(fmax(until_input, SHORTEST_INPUT_WAIT), CAIRN_POLL_INTERVAL);
+    const double now = now_of(connection);
+    const double until_due = awaits_attempt(connection)
+                                 ? connection->follower.retry_at - now
+                                 : cairn_controller_wait(&connection->controller, now);
+    return fmin(fmax(until_due, SHORTEST_INPUT_WAIT), CAIRN_POLL_INTERVAL);
 }
 
 cairn_client_code cairn_client_connection_send(cairn_client_connection *connection,

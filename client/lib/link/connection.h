@@ -43,6 +43,7 @@ typedef struct cairn_client_connection {
     cairn_recorder recorder;
     cairn_controller controller;
 
+    double started_at;
     uint32_t welcomes;
     uint64_t change_count; /* grows when a message arrives or the state changes */
     cairn_meter received;

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <netdb.h>
 #include <poll.h>
 
 static void dial(cairn_load_link *link);
@@ -19,11 +20,23 @@ static void finish_closing(cairn_load_link *link)
     link->state = CAIRN_LOAD_LINK_CLOSED;
 }
 
+static void dial_if_due(cairn_load_link *link, double now)
+{
+    if (cairn_follower_should_connect(&link->follower, now)) {
+        cairn_follower_begin(&link->follower, now);
+        link->dialled_at = now;
+    }
+    link->is_resting = link->follower.phase == CAIRN_FOLLOWER_IDLE;
+    if (!link->is_resting) {
+        dial(link);
+    }
+}
+
 static void on_closed(uv_handle_t *poll)
 {
     cairn_load_link *link = poll->data;
     if (link->state == CAIRN_LOAD_LINK_CONNECTING) {
-        dial(link);
+        dial_if_due(link, cairn_monotonic_seconds());
     } else {
         finish_closing(link);
     }
@@ -42,7 +55,10 @@ static void reset_socket(cairn_load_link *link)
 
 void cairn_load_link_close(cairn_load_link *link)
 {
-    if (link->state != CAIRN_LOAD_LINK_CLOSED) {
+    if (link->is_resting) {
+        link->is_resting = false;
+        finish_closing(link);
+    } else if (link->state != CAIRN_LOAD_LINK_CLOSED) {
         link->state = CAIRN_LOAD_LINK_CLOSING;
         reset_socket(link);
     }
@@ -59,6 +75,21 @@ static bool wants_messages(const cairn_load_link *link)
     return link->state == CAIRN_LOAD_LINK_OPEN && (!link->throttled || link->quota > 0);
 }
 
+/* A hello that gets `moved` or `unavailable` is said again, for as long as the timeout. */
+static bool follow_advice(cairn_load_link *link, double now)
+{
+    cairn_follower *follower = &link->follower;
+    if (follower->advice == CAIRN_FOLLOWER_NO_ADVICE ||
+        follower->phase != CAIRN_FOLLOWER_HANDSHAKE ||
+        now - link->opened_at >= follower->config->timeout) {
+        return false;
+    }
+    cairn_follower_end(follower, now);
+    link->state = CAIRN_LOAD_LINK_CONNECTING;
+    reset_socket(link);
+    return true;
+}
+
 /* Takes messages off the front of `input` for as long as they are wanted. */
 static void deliver(cairn_load_link *link, cairn_bytes *input, double now)
 {
@@ -67,7 +98,7 @@ static void deliver(cairn_load_link *link, cairn_bytes *input, double now)
         cairn_error error;
         const cairn_follower_status status =
             cairn_follower_receive(&link->follower, input, now, &received, &error);
-        if (status == CAIRN_FOLLOWER_WAITING) {
+        if (status == CAIRN_FOLLOWER_WAITING || follow_advice(link, now)) {
             break;
         }
         bool is_taken = false;
@@ -144,7 +175,8 @@ static void finish_dialling(cairn_load_link *link)
         lose(link, cairn_load_explain(-failure));
     } else if (!network->tls) {
         link->state = CAIRN_LOAD_LINK_OPEN;
-    } else if (cairn_tls_wrap(&link->transport, network->tls, network->host, &error)) {
+    } else if (cairn_tls_wrap(&link->transport, network->tls, link->follower.itinerary.current.host,
+                              &error)) {
         link->state = CAIRN_LOAD_LINK_IN_HANDSHAKE;
     } else {
         lose(link, error.message);
@@ -172,7 +204,7 @@ static void on_socket(uv_poll_t *poll, int status, int events)
     if (wants_messages(link)) {
         receive(link);
     }
-    if (link->state == CAIRN_LOAD_LINK_CONNECTING) {
+    if (link->state == CAIRN_LOAD_LINK_CONNECTING && link->transport.type) {
         finish_dialling(link);
     }
     if (link->state == CAIRN_LOAD_LINK_IN_HANDSHAKE) {
@@ -181,9 +213,47 @@ static void on_socket(uv_poll_t *poll, int status, int events)
     cairn_load_link_flush(link);
 }
 
+/* It blocks, but only once for each server. Of several addresses, it takes one of the family that
+ * reached the given server. */
+static const struct addrinfo *find_endpoint(cairn_load_link *link, cairn_error *error)
+{
+    cairn_load_network *network = link->network;
+    if (cairn_itinerary_is_at_given(&link->follower.itinerary)) {
+        return network->endpoint;
+    }
+    cairn_load_peer peer = {link->follower.itinerary.current};
+    for (uint32_t i = 0; i < network->peers.count && !peer.endpoints; i++) {
+        const cairn_load_peer *each = &network->peers.items[i];
+        peer.endpoints =
+            cairn_address_equals(&each->address, &peer.address) ? each->endpoints : NULL;
+    }
+    if (!peer.endpoints) {
+        if (!cairn_address_resolve(&peer.address, &peer.endpoints, error)) {
+            return NULL;
+        }
+        cairn_array_push(&network->peers, peer);
+    }
+    const struct addrinfo *endpoint = peer.endpoints;
+    while (endpoint && endpoint->ai_family != network->endpoint->ai_family) {
+        endpoint = endpoint->ai_next;
+    }
+    return endpoint ? endpoint : peer.endpoints;
+}
+
+void cairn_load_network_free(cairn_load_network *network)
+{
+    for (uint32_t i = 0; i < network->peers.count; i++) {
+        freeaddrinfo(network->peers.items[i].endpoints);
+    }
+    cairn_array_free(&network->peers);
+    cairn_buffer_free(&network->config.hello);
+}
+
 static void dial(cairn_load_link *link)
 {
-    int status = -cairn_tcp_dial(&link->transport, link->network->endpoint);
+    cairn_error error;
+    const struct addrinfo *endpoint = find_endpoint(link, &error);
+    int status = endpoint ? -cairn_tcp_dial(&link->transport, endpoint) : UV_EAI_FAIL;
     if (status == 0 &&
         (status = uv_poll_init(link->network->loop, &link->poll, link->transport.socket)) != 0) {
         link->transport.type->close(&link->transport);
@@ -191,7 +261,7 @@ static void dial(cairn_load_link *link)
     }
     if (status != 0) {
         finish_closing(link);
-        lose(link, cairn_load_explain(status));
+        lose(link, endpoint ? cairn_load_explain(status) : error.message);
         return;
     }
     link->poll.data = link;
@@ -203,10 +273,12 @@ void cairn_load_link_open(cairn_load_link *link, cairn_load_network *network,
                           const cairn_follower_config *config, void *owner, double now)
 {
     *link = (cairn_load_link){.state = CAIRN_LOAD_LINK_CONNECTING,
+                              .opened_at = now,
                               .dialled_at = now,
                               .owner = owner,
                               .network = network,
-                              .follower.config = config};
+                              .follower.config = config,
+                              .follower.itinerary = cairn_itinerary_from(network->server)};
     cairn_follower_begin(&link->follower, now);
     dial(link);
 }
@@ -227,6 +299,10 @@ void cairn_load_link_flush(cairn_load_link *link)
 
 void cairn_load_link_tick(cairn_load_link *link, double now, double awake_since)
 {
+    if (link->is_resting) {
+        dial_if_due(link, now);
+        return;
+    }
     const bool is_listening = !link->throttled || link->quota > 0;
     link->follower.heard_at = is_listening ? fmax(link->follower.heard_at, awake_since) : now;
     if (cairn_follower_tick(&link->follower, now)) {

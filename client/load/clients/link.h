@@ -2,6 +2,7 @@
  * buffer, so an idle one holds little memory beyond this struct. */
 #pragma once
 
+#include "common/containers/array.h"
 #include "common/transport/tls.h"
 #include "proto/follower/follower.h"
 
@@ -13,12 +14,19 @@ enum {
 
 typedef struct cairn_load_link cairn_load_link;
 
+/* Another server of a cluster, looked up when a link is first sent there. */
+typedef struct cairn_load_peer {
+    cairn_address address;
+    struct addrinfo *endpoints;
+} cairn_load_peer;
+
 /* What all links share. */
 typedef struct cairn_load_network {
     uv_loop_t *loop;
-    const struct addrinfo *endpoint;
+    const cairn_address *server;
+    const struct addrinfo *endpoint; /* of that */
+    CAIRN_ARRAY(cairn_load_peer) peers;
     cairn_tls_context *tls; /* NULL for no TLS */
-    const char *host;       /* that the certificate must name */
     cairn_follower_config config;
     /* False loses the link, for the reason in `error`. */
     bool (*on_message)(cairn_load_link *link, const cairn_received *received, double now,
@@ -40,7 +48,8 @@ struct cairn_load_link {
     cairn_load_link_state state;
     bool throttled; /* it delivers only `quota` more messages, then stops reading */
     uint32_t quota;
-    double dialled_at;
+    double opened_at, dialled_at;
+    bool is_resting; /* it is connecting, and has no socket until its next attempt */
     void *owner;
     cairn_load_network *network;
     cairn_follower follower;
@@ -49,6 +58,9 @@ struct cairn_load_link {
     uv_poll_t poll;
     int watched_events;
 };
+
+/* Once its links are closed. */
+void cairn_load_network_free(cairn_load_network *network);
 
 /* The link must be closed. A failure goes to `on_lost`, perhaps at once. `config` is
  * the network's, or a copy with another hello. */

@@ -26,7 +26,7 @@ cairn_load_pool *cairn_load_pool_create(const cairn_load_settings *settings, uin
     pool->network.loop = loop;
     pool->network.endpoint = endpoint;
     pool->network.tls = settings->tls;
-    pool->network.host = settings->target.server.address.host;
+    pool->network.server = &settings->target.server.address;
     pool->network.config = (cairn_follower_config){.limits = CAIRN_SERVER_MESSAGE_LIMITS,
                                                    .timeout = settings->timeout,
                                                    .ack_interval = CAIRN_LOAD_ACK_PERIOD};
@@ -59,7 +59,7 @@ void cairn_load_pool_destroy(cairn_load_pool *pool)
     cairn_load_status_free(&pool->probe.latest);
     cairn_array_free(&pool->commanders);
     cairn_array_free(&pool->places);
-    cairn_buffer_free(&pool->network.config.hello);
+    cairn_load_network_free(&pool->network);
     free(pool->worlds);
     free(pool->viewers);
     free(pool);

@@ -1,6 +1,7 @@
 #include "server/net/io/connection.h"
 
 #include "common/os/clock.h"
+#include "proto/stream/moved.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -182,6 +183,9 @@ void cairn_connection_note_refusal(cairn_connection *connection, cairn_refusal_r
                                    const cairn_error *error)
 {
     cairn_io_context *io = connection->io;
+    if (cairn_moved_server(error)) { /* routine in a cluster, which counts them */
+        return;
+    }
     io->shared->counters.refusals[reason]++;
     cairn_log_limited(io->shared->config.log, &io->refusal_lines[reason], io->now, CAIRN_LOG_WARN,
                       "closing client %" PRIu64 " at %s: %s", connection->client,

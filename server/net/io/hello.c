@@ -11,6 +11,19 @@ enum {
     OWN_LIMITS = 5
 };
 
+/* Each client is told of different ones, so that their fallbacks spread over the cluster. */
+static void name_peers(cairn_service_shared *shared, cairn_welcome *welcome,
+                       cairn_address_text names[CAIRN_MAX_WELCOME_SERVERS])
+{
+    pthread_mutex_lock(&shared->access_lock);
+    const cairn_addresses *peers = &shared->peers;
+    for (uint32_t i = 0; i < peers->count && i < CAIRN_MAX_WELCOME_SERVERS; i++) {
+        names[i] = cairn_address_format(&peers->items[(welcome->client + i) % peers->count]);
+        welcome->servers[welcome->server_count++] = names[i].text;
+    }
+    pthread_mutex_unlock(&shared->access_lock);
+}
+
 static void write_welcome(cairn_buffer *out, const cairn_connection *connection, cairn_id avatar)
 {
     const cairn_io_context *io = connection->io;
@@ -43,6 +56,8 @@ static void write_welcome(cairn_buffer *out, const cairn_connection *connection,
         memcpy(welcome.player, cairn_mailbox_claims(connection->mailbox)->player,
                sizeof welcome.player);
     }
+    cairn_address_text names[CAIRN_MAX_WELCOME_SERVERS];
+    name_peers(io->shared, &welcome, names);
     cairn_welcome_write(out, &welcome, limits, count);
     cairn_log_debug(config->log, "client %" PRIu64 " joined: %s at %g Hz, to %s%s%s",
                     connection->client, cairn_encoding_name(welcome.encoding), welcome.rate,

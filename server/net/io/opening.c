@@ -142,13 +142,17 @@ static void send_and_close(cairn_connection *connection, const cairn_http_respon
 static void respond(cairn_connection *connection, const cairn_http_request *request)
 {
     cairn_service_shared *shared = connection->io->shared;
+    const bool is_in_cluster = (shared->config.features & CAIRN_FEATURE_CLUSTER) != 0;
     const cairn_site site = {.assets = shared->config.assets,
                              .allowed_origins = &shared->config.settings.allowed_origins,
                              .is_secure = connection->opening->is_secure,
                              .lets_anybody_command = lets_anybody_command(shared),
-                             .refusal = connection->close_error};
+                             .refusal = connection->close_error,
+                             .cluster_hosts = is_in_cluster ? &shared->page_hosts : NULL};
     cairn_http_response response;
+    pthread_mutex_lock(&shared->access_lock);
     cairn_site_respond(&site, request, &response);
+    pthread_mutex_unlock(&shared->access_lock);
     cairn_frame_reader_free(&connection->reader);
     if (response.status == HTTP_STATUS_SWITCHING_PROTOCOLS) {
         upgrade(connection, &response.head);

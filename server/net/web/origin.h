@@ -1,8 +1,11 @@
 /* Origins (RFC 6454) and Host headers: which web page is asking, and by what name. */
 #pragma once
 
+#include "common/containers/array.h"
 #include "common/os/address.h"
 #include "proto/value/value.h"
+
+typedef CAIRN_ARRAY(cairn_address) cairn_addresses;
 
 typedef struct cairn_origin {
     char scheme[32];       /* in lower case, like the host */

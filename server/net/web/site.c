@@ -1,7 +1,5 @@
 #include "server/net/web/site.h"
 
-#include "server/net/web/origin.h"
-
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdio.h>
@@ -14,6 +12,9 @@
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; "       \
     "connect-src 'self' ws: wss:; "                                                                \
     "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+/* A world may move to a server that did not exist when the page was loaded. */
+#define CLUSTER_POLICY "; connect-src 'self' ws: wss:"
 
 #define WEBSOCKET_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" /* RFC 6455, section 1.3 */
 
@@ -28,21 +29,21 @@ static int quoted_size(cairn_text text)
     return text.size < MOST_QUOTED ? (int)text.size : MOST_QUOTED;
 }
 
-static void begin(cairn_http_response *response, enum http_status status)
+static void begin(cairn_http_response *response, enum http_status status, bool is_in_cluster)
 {
     response->status = status;
     cairn_buffer_printf(&response->head,
                         "HTTP/1.1 %d %s\r\nConnection: close\r\n"
                         "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n"
-                        "Content-Security-Policy: " SECURITY_POLICY "\r\n",
-                        status, http_status_str(status));
+                        "Content-Security-Policy: " SECURITY_POLICY "%s\r\n",
+                        status, http_status_str(status), is_in_cluster ? CLUSTER_POLICY : "");
 }
 
 /* Says what `response->error` holds. */
 static void write_error(cairn_http_response *response, enum http_status status, bool has_body)
 {
     const char *message = response->error.message;
-    begin(response, status);
+    begin(response, status, false);
     if (status == HTTP_STATUS_METHOD_NOT_ALLOWED) {
         cairn_buffer_append_text(&response->head, "Allow: GET, HEAD\r\n");
     } else if (status == HTTP_STATUS_UPGRADE_REQUIRED) {
@@ -64,6 +65,18 @@ static enum http_status refuse(cairn_http_response *response, enum http_status s
     return status;
 }
 
+static bool is_of_cluster(const cairn_site *site, const cairn_origin *origin)
+{
+    const bool has_scheme = strcmp(origin->scheme, "https") == 0 ||
+                            (!site->is_secure && strcmp(origin->scheme, "http") == 0);
+    for (uint32_t i = 0; has_scheme && site->cluster_hosts && i < site->cluster_hosts->count; i++) {
+        if (cairn_address_equals(&site->cluster_hosts->items[i], &origin->address)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_listed(const cairn_site *site, const cairn_origin *origin)
 {
     for (uint32_t i = 0; i < site->allowed_origins->count; i++) {
@@ -74,7 +87,7 @@ static bool is_listed(const cairn_site *site, const cairn_origin *origin)
             return true;
         }
     }
-    return false;
+    return is_of_cluster(site, origin);
 }
 
 /* A page of a plain port has an https origin if a proxy in front speaks TLS. */
@@ -175,7 +188,8 @@ static enum http_status write_asset(const cairn_site *site, const cairn_http_req
         cairn_http_text_is(cached, "*") ||
         (cached.data && memmem(cached.data, cached.size, asset->etag, strlen(asset->etag)));
     cairn_buffer *head = &response->head;
-    begin(response, is_cached ? HTTP_STATUS_NOT_MODIFIED : HTTP_STATUS_OK);
+    begin(response, is_cached ? HTTP_STATUS_NOT_MODIFIED : HTTP_STATUS_OK,
+          site->cluster_hosts != NULL);
     cairn_buffer_printf(
         head, "ETag: W/%s\r\nCache-Control: no-cache\r\nVary: Accept-Encoding, Origin\r\n",
         asset->etag);

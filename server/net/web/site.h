@@ -5,13 +5,15 @@
 #include "common/options/options.h"
 #include "server/net/web/assets.h"
 #include "server/net/web/http_request.h"
+#include "server/net/web/origin.h"
 
 typedef struct cairn_site {
     const cairn_web_asset *assets; /* may be NULL */
     const cairn_option_list *allowed_origins;
     bool is_secure;            /* the request came through this server's own TLS */
     bool lets_anybody_command; /* so a page that rebinds its name to this machine must be stopped */
-    const cairn_error *refusal; /* NULL, or why this connection will not be served */
+    const cairn_error *refusal;           /* NULL, or why this connection will not be served */
+    const cairn_addresses *cluster_hosts; /* whose pages may connect; NULL outside a cluster */
 } cairn_site;
 
 typedef struct cairn_http_response {

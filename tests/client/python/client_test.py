@@ -215,6 +215,18 @@ class Commands(ClientTest):
 
 
 class Connections(ClientTest):
+    def test_a_world_is_followed_through_a_cluster(self):
+        cluster = self.start_valkey()
+        self.start(*cluster)
+        home = self.server
+        self.serve(*cluster, "--max-worlds=1").create_world("match", "playground")
+        ann = self.connect(world="match", player="ann")
+        avatar = ann.info.avatar
+        self.start(*cluster)
+        home.terminate()
+        until(ann, lambda: ann.info.reconnects > 0)
+        self.assertEqual(ann.info.avatar, avatar)
+
     def test_a_player_walks_talks_and_is_kicked(self):
         key = self.write("key", "a key that is long enough for HS256, with room to spare")
 

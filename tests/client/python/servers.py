@@ -1,6 +1,8 @@
 """Real servers on loopback, which end with their test."""
 import json
 import os
+import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -46,6 +48,18 @@ class ServerTest(unittest.TestCase):
         line = next(line for line in self.server.stdout if line.startswith("listening on "))
         self.address = line.split()[-1]
         return self.address
+
+    def start_valkey(self):
+        """Gives the flags of a cluster's servers."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        valkey = subprocess.Popen(
+            ["setpriv", "--pdeathsig", "TERM", shutil.which("valkey-server") or "redis-server",
+             "--bind", "127.0.0.1", "--port", str(port), "--save", ""],
+            stdout=subprocess.PIPE, text=True)
+        self.addCleanup(self.stop, valkey)
+        next(line for line in valkey.stdout if "Ready to accept" in line)
+        return "--cluster", f"redis://127.0.0.1:{port}", "--state-dir", self.folder / "worlds"
 
     @staticmethod
     def stop(server):

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -54,6 +55,24 @@ export async function start(test, program, ...words) {
 }
 
 export const serve = (test, ...words) => start(test, "cairn-server", ...words);
+
+/** Starts a Redis for the test, and gives the flags of a cluster's servers. */
+export async function cluster(test) {
+    const probe = createServer().listen(0, "127.0.0.1");
+    await once(probe, "listening");
+    const { port } = probe.address();
+    await once(probe.close(), "close");
+    const words = ["--bind", "127.0.0.1", "--port", port, "--save", ""];
+    const child = spawn("redis-server", words, { stdio: ["ignore", "pipe", "inherit"] });
+    test.after(() => child.kill("SIGKILL"));
+    for await (const line of createInterface(child.stdout)) {
+        if (line.includes("Ready to accept")) {
+            const folder = join(scratch, `worlds-${port}`);
+            return ["--cluster", `redis://127.0.0.1:${port}`, "--state-dir", folder];
+        }
+    }
+    assert.fail("redis-server did not start");
+}
 
 /** Gives the condition's first truthy value. */
 export async function until(condition, what = condition) {

@@ -4,7 +4,18 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { connect } from "../../../client/web/dist/node.js";
 import { button, findPixels, keepScreenshot, launch, shows, visit } from "./browser.mjs";
-import { box, certificate, file, ground, scene, serve, start, until } from "./support.mjs";
+import {
+    box,
+    certificate,
+    cluster,
+    ctl,
+    file,
+    ground,
+    scene,
+    serve,
+    start,
+    until,
+} from "./support.mjs";
 
 const FAST = "?quality=low";
 const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
@@ -299,6 +310,23 @@ const CASES = {
         clearInterval(watch);
         await Promise.all(heights);
         assert.ok(await ann.evaluate(() => client.play.predicted));
+    },
+
+    async "a page follows its world through a cluster, and outlives its server"(t, browser) {
+        const flags = await cluster(t);
+        const gate = await serve(t, ...flags, "--max-worlds=1");
+        const home = await serve(t, ...flags);
+        ctl("create-world", "match", "playground", "--server", gate.address);
+        await serve(t, ...flags);
+        const small = { viewport: { width: 320, height: 240 } };
+        const ann = await visit(t, browser, `${gate.page}${FAST}&world=match&player=ann`, small);
+        await shows(ann, "#status", "Playing as ann");
+        const avatar = () => ann.evaluate(() => client.info.avatar);
+        const before = await avatar();
+        await gate.stop();
+        await home.stop();
+        await until(() => ann.evaluate(() => client.info.reconnects > 0));
+        assert.equal(await avatar(), before);
     },
 };
 

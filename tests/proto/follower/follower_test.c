@@ -78,6 +78,49 @@ static void finish(fixture *f)
     cairn_buffer_free(&f->config.hello);
 }
 
+/* Ends the attempt, and begins the next as soon as may be. Gives its port. */
+static uint16_t try_again(fixture *f, double *now)
+{
+    cairn_follower_end(&f->follower, *now);
+    *now = fmax(*now, f->follower.retry_at);
+    cairn_follower_begin(&f->follower, *now);
+    return f->follower.itinerary.current.port;
+}
+
+Test(follower, a_redirect_is_followed_at_once_and_a_loop_of_them_is_paced)
+{
+    fixture f;
+    begin(&f, 0);
+    f.follower.itinerary = cairn_itinerary_from(&(cairn_address){"given", 1});
+    double now = 0;
+    for (int i = 0; i < 5; i++) {
+        cr_assert_eq(now, 0);
+        cr_assert_eq(say(&f, now, "{'type': 'error', 'code': 'moved', 'server': '[::1]:2'}"),
+                     CAIRN_FOLLOWER_SERVER_ERROR);
+        cr_assert_eq(try_again(&f, &now), i < 4 ? 2 : 1);
+    }
+    cr_assert_gt(now, 0);
+    say(&f, now, "{'type': 'error', 'code': 'moved', 'server': 'tls://elsewhere'}");
+    cr_assert(f.follower.advice == CAIRN_FOLLOWER_NO_ADVICE && try_again(&f, &now) == 1);
+    finish(&f);
+}
+
+Test(follower, after_a_loss_it_goes_quickly_round_the_servers_that_the_welcome_named)
+{
+    fixture f;
+    begin(&f, 0);
+    f.follower.itinerary = cairn_itinerary_from(&(cairn_address){"given", 1});
+    say(&f, 0,
+        "{'type': 'welcome', 'version': 1, 'encoding': 'plain', 'tick_rate': 60, 'rate': 30,"
+        " 'can_command': false, 'client': 1, 'epoch': 1, 'servers': ['b:2', 7, 'c:3']}");
+    double now = 0;
+    for (uint16_t i = 1; i <= 12; i++) {
+        const double before = now;
+        cr_assert(try_again(&f, &now) == 1 + i % 3 && now - before <= 0.5);
+    }
+    finish(&f);
+}
+
 Test(follower, the_welcome_comes_first_and_once)
 {
     fixture f;

@@ -19,7 +19,7 @@ Test(link, an_unanswered_connect_is_repeated_every_two_seconds)
     struct sockaddr_in address = listener.endpoint;
     const struct addrinfo endpoint = {
         .ai_family = AF_INET, .ai_addrlen = sizeof address, .ai_addr = (struct sockaddr *)&address};
-    cairn_load_network network = {&loop, &endpoint, .config.timeout = 60};
+    cairn_load_network network = {&loop, &CAIRN_DEFAULT_ADDRESS, &endpoint, .config.timeout = 60};
     cairn_load_link link;
     cairn_load_link_open(&link, &network, &network.config, NULL, 0);
     for (int now = 1; now <= 8; now++) {
