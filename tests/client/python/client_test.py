@@ -2,10 +2,12 @@
 import contextlib
 import gc
 import signal
+import socket
 import subprocess
 import threading
 import unittest
 
+import msgpack
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -274,6 +276,19 @@ class Connections(ClientTest):
             self.connect(address)
         with self.refused("io", "missing.pem"):
             self.connect(address, ca_file=self.folder / "missing.pem")
+
+    def test_it_follows_a_world_that_has_moved(self):
+        self.serve().create_world("match", {"bodies": [{"name": "only", "shape": BALL}]})
+        moved = msgpack.packb({"type": "error", "code": "moved", "message": "it is elsewhere",
+                               "server": self.address})
+        with socket.create_server(("127.0.0.1", 0)) as door:
+            door.settimeout(60)
+            client = self.connect(f"127.0.0.1:{door.getsockname()[1]}", world="match", wait=False)
+            client.poll()
+            with door.accept()[0] as link:
+                link.sendall(len(moved).to_bytes(4, "big") + moved)
+                client.wait_ready(60)
+        self.assertEqual(client.sample().names, ("only",))
 
     def test_commands_go_on_after_a_restart(self):
         client = self.serve()
