@@ -37,6 +37,9 @@ enum {
  * that goes with the square of the sub-step rate. This is reached by some 21 crates. */
 #define CAIRN_BUCKLING_PER_DOUBLING 25000.0f
 
+/* That load counts up to this many times the column's own weight. More is a blow, or a jam. */
+#define CAIRN_OWN_WEIGHT_FACTOR 2.0f
+
 /* The same sag tilts a stack of smaller bodies further. So under this radius, in metres, specific
  * load counts in inverse proportion, but only above the light load, in m/s², of a body or two. */
 #define CAIRN_LOAD_REFERENCE_RADIUS 0.5f
@@ -154,6 +157,9 @@ enum {
 #define CAIRN_FACE_RADIUS_FRACTION 0.541f
 #define CAIRN_DISC_RADIUS_FRACTION 0.667f
 #define CAIRN_LINE_RADIUS_FRACTION 0.5f
+
+/* Metres. It keeps the friction of an unloaded face finite. */
+#define CAIRN_MIN_FACE_RADIUS 1e-9f
 
 /* A point contact resists spin like a patch of this fraction of the smaller body's radius. */
 #define CAIRN_PATCH_FRACTION 0.02f

@@ -9,9 +9,11 @@ typedef enum cairn_contact_role {
     CAIRN_CONTACT_PRESSES = 1 << 0,
     CAIRN_CONTACT_SUPPORTS_A = 1 << 1, /* against gravity */
     CAIRN_CONTACT_SUPPORTS_B = 1 << 2,
-    CAIRN_CONTACT_IS_STEADY = 1 << 3,  /* level or at rest, as in a structure that stands */
-    CAIRN_CONTACT_IS_UNEQUAL = 1 << 4, /* one of two dynamic bodies is far the heavier */
-    CAIRN_CONTACT_ALL_ROLES = (1 << 5) - 1,
+    CAIRN_CONTACT_IS_LEVEL = 1 << 3,
+    CAIRN_CONTACT_IS_STILL = 1 << 4,
+    CAIRN_CONTACT_IS_UNEQUAL = 1 << 5, /* one of two dynamic bodies is far the heavier */
+    CAIRN_CONTACT_IS_STEADY = CAIRN_CONTACT_IS_LEVEL | CAIRN_CONTACT_IS_STILL, /* either */
+    CAIRN_CONTACT_ALL_ROLES = (1 << 6) - 1,
 } cairn_contact_role;
 
 /* The solver gathers this four floats at a time, so the fields come in fours. Vectors are in world

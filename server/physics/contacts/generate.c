@@ -66,7 +66,10 @@ static float choose_fraction(const cairn_physics *physics, const cairn_pair *pai
         cairn_contact_loaded_points(&physics->pairs.contacts.items[pair->first_contact]) == 0) {
         return 0;
     }
-    const float radius = physics->bodies.items[pair->bodies[1]].measures->inner_radius;
+    const cairn_shape_measures *measures = physics->bodies.items[pair->bodies[1]].measures;
+    /* A compound may have no inner radius. */
+    const float radius =
+        measures->inner_radius > 0 ? measures->inner_radius : measures->outer_radius / 10;
     return relative_reach(physics, pair) < cairn_max(CAIRN_SLOP, radius / 10) ? 0.5f : 0;
 }
 

@@ -7,16 +7,17 @@ enum {
 /* The shape of a structure, as its loads show it. Each mean is weighted by load, so a column of n
  * bodies has a height of 2 n / 3 and about one path. */
 typedef struct load_profile {
-    float load;     /* m/s²: the mean weighted specific load */
-    float height;   /* in bodies */
-    float paths;    /* that share the load side by side; at least one */
-    float standing; /* from 0 for a heap that is flowing, to 1 for a structure that stands */
+    float load;      /* m/s²: the mean weighted specific load */
+    float height;    /* in bodies */
+    float paths;     /* that share the load side by side; at least one */
+    float own_share; /* of the load, that the weight of so many bodies can explain */
+    float standing;  /* from 0 for a heap that is flowing, to 1 for a structure that stands */
 } load_profile;
 
 static load_profile profile_of(const cairn_physics *physics, cairn_load_sums sums)
 {
     if (!(sums.squares > 0 && sums.squares < INFINITY)) {
-        return (load_profile){sums.squares > 0 ? INFINITY : 0, 1, 1, 1};
+        return (load_profile){sums.squares > 0 ? INFINITY : 0, 1, 1, 1, 1};
     }
     const float weight = cairn_max(vec3_length(physics->settings.gravity), CAIRN_LIGHT_LOAD / 2);
     const float mean = sums.squares / sums.plain;
@@ -25,6 +26,7 @@ static load_profile profile_of(const cairn_physics *physics, cairn_load_sums sum
     const float standing = (sums.steady / sums.plain - CAIRN_FLOWING_SHARE) /
                            (CAIRN_STANDING_SHARE - CAIRN_FLOWING_SHARE);
     return (load_profile){sums.weighted / sums.plain, height, contacts / height,
+                          cairn_min(CAIRN_OWN_WEIGHT_FACTOR * height * weight / mean, 1),
                           cairn_min(cairn_max(standing, 0), 1)};
 }
 
@@ -95,7 +97,7 @@ static uint32_t find_root(cairn_structure *structures, uint32_t body)
     return body;
 }
 
-/* Lists the loaded contacts between dynamic bodies, and makes each of those a structure. */
+/* Lists the loaded, level contacts between dynamic bodies, and makes each of those a structure. */
 static void list_bearing_contacts(cairn_effort *effort, const cairn_physics *physics)
 {
     cairn_array_resize(&effort->structures, physics->bodies.count);
@@ -103,6 +105,7 @@ static void list_bearing_contacts(cairn_effort *effort, const cairn_physics *phy
     for (uint32_t i = 0; i < physics->active_contacts.count; i++) {
         const cairn_active_contact *active = &physics->active_contacts.items[i];
         if (active->unweighted_load > CAIRN_LIGHT_LOAD &&
+            (active->roles & CAIRN_CONTACT_IS_LEVEL) &&
             !(active->flags & CAIRN_CONTACT_ONE_IMMOVABLE) &&
             cairn_island_of(physics, active->a)->contact_load > CAIRN_LOAD_PER_DOUBLING) {
             cairn_array_push(&effort->bearing, i);
@@ -133,7 +136,7 @@ static void prevent_buckling(cairn_effort *effort, const cairn_physics *physics)
         if (structures[root].loads.plain > 0) {
             const load_profile profile = profile_of(physics, structures[root].loads);
             demand(cairn_island_of(physics, root),
-                   profile.standing * profile.load * profile.height * profile.height /
+                   profile.own_share * profile.load * profile.height * profile.height /
                        profile.paths,
                    CAIRN_BUCKLING_PER_DOUBLING);
             structures[root].loads.plain = 0;

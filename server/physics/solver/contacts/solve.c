@@ -19,45 +19,57 @@ CAIRN_INLINE void solve_twisting(batch *self, pair_motion *motion, int points)
     apply_torques(self, motion, torque, torque);
 }
 
+/* A face's friction impulses, or the rates that they resist. */
+typedef struct face_friction {
+    planar slide;
+    lanes twist;
+} face_friction;
+
+/* As in solve_friction, a step against the slip by a scalar mass, projected onto the limit. */
+CAIRN_INLINE face_friction oppose_slip(const batch *self, face_friction rates, lanes radius,
+                                       lanes limit)
+{
+    const lanes square = radius * radius;
+    const lanes mass = self->slide_mass.least * self->twist_mass *
+                       lanes_reciprocal(self->twist_mass + self->slide_mass.least * square);
+    const planar slide = planar_add_scaled(self->slide_impulse, rates.slide, -mass);
+    const lanes twist = self->twist_impulse - mass * square * rates.twist;
+    const lanes size = lanes_sqrt(planar_square(slide) * square + twist * twist);
+    const lanes fraction = lanes_select(size > limit * radius, limit * radius / size, lanes_all(1));
+    return (face_friction){{slide.x * fraction, slide.y * fraction}, twist * fraction};
+}
+
 /* A face has one budget for both: (λ_t / F)² + (λ_twist / r F)² ≤ 1, for F = μ Σ λ_n and the mean
- * radius r. So one that spins slides easily, and both motions end together (Contensou's effect). As
- * in solve_friction, it sticks if it can, and else steps against the slip by a scalar mass. */
+ * radius r. So one that spins slides easily, and both motions end together (Contensou's effect). */
 CAIRN_INLINE void solve_face_friction(batch_job job, pair_motion *motion, lanes load, int points)
 {
     batch *self = job.batch;
+    const lanes moment =
+        per_point_dot(ROW(self, IMPULSES, points), ROW(self, RADII, points), points);
     const lanes radius =
-        lanes_max(per_point_dot(ROW(self, IMPULSES, points), ROW(self, RADII, points), points) *
-                      lanes_reciprocal(load),
-                  lanes_all(1e-9f));
-    const lanes square = radius * radius;
+        lanes_max(moment * lanes_reciprocal(load), lanes_all(CAIRN_MIN_FACE_RADIUS));
     const lanes limit = self->friction * load;
-    const planar slip = slip_of(job.context, self, motion);
-    const lanes rate = lanes3_dot(relative_angular(motion), self->normal);
-    const planar before = self->slide_impulse;
-
-    const lanes stopping_change = -self->twist_mass * rate;
-    const lanes stopping_twist = self->twist_impulse + stopping_change;
-    const planar stopping = stopping_impulse(
-        &self->slide_mass, planar_add_scaled(slip, self->twist_slip, stopping_change), before);
+    const face_friction rates = {slip_of(job.context, self, motion),
+                                 lanes3_dot(relative_angular(motion), self->normal)};
+    const lanes stopping_twist = -self->twist_mass * rates.twist;
+    const planar slip = planar_add_scaled(rates.slide, self->twist_slip, stopping_twist);
+    face_friction next = {stopping_impulse(&self->slide_mass, slip, self->slide_impulse),
+                          self->twist_impulse + stopping_twist};
     const lanes_mask sticks =
-        stopping_twist * stopping_twist < (limit * limit - planar_square(stopping)) * square;
-
-    const lanes mass = self->slide_mass.least * self->twist_mass *
-                       lanes_reciprocal(self->twist_mass + self->slide_mass.least * square);
-    const planar opposing = planar_add_scaled(before, slip, -mass);
-    const lanes opposing_twist = self->twist_impulse - mass * square * rate;
-    const lanes size =
-        lanes_sqrt(planar_square(opposing) * square + opposing_twist * opposing_twist);
-    const lanes fraction = lanes_select(size > limit * radius, limit * radius / size, lanes_all(1));
-
-    const lanes twist = lanes_select(sticks, stopping_twist, opposing_twist * fraction);
-    const lanes3 torque = lanes3_scale(self->normal, twist - self->twist_impulse);
-    self->twist_impulse = twist;
-    self->slide_impulse = (planar){lanes_select(sticks, stopping.x, opposing.x * fraction),
-                                   lanes_select(sticks, stopping.y, opposing.y * fraction)};
-    apply_impulse(self, motion,
-                  from_plane(self, planar_add_scaled(self->slide_impulse, before, lanes_all(-1))),
-                  &torque);
+        next.twist * next.twist < (limit * limit - planar_square(next.slide)) * (radius * radius);
+    const lanes_mask slips = ~sticks & (limit > 0);
+    const face_friction slipping =
+        lanes_any(slips) ? oppose_slip(self, rates, radius, limit) : (face_friction){0};
+    next =
+        (face_friction){{lanes_select(sticks, next.slide.x, lanes_keep(slips, slipping.slide.x)),
+                         lanes_select(sticks, next.slide.y, lanes_keep(slips, slipping.slide.y))},
+                        lanes_select(sticks, next.twist, lanes_keep(slips, slipping.twist))};
+    const planar change = {next.slide.x - self->slide_impulse.x,
+                           next.slide.y - self->slide_impulse.y};
+    const lanes3 torque = lanes3_scale(self->normal, next.twist - self->twist_impulse);
+    self->slide_impulse = next.slide;
+    self->twist_impulse = next.twist;
+    apply_impulse(self, motion, from_plane(self, change), &torque);
 }
 
 /* Rolling resistance: ω_b - ω_a = 0 about the tangents, with |λ| ≤ rolling_radius × Σ λ_i. */

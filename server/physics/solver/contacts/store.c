@@ -13,7 +13,7 @@ CAIRN_INLINE lanes roles_for_effort(const batch *self, lanes3 down, lanes slip, 
     const lanes_mask still = lanes_max(slip, spin) < CAIRN_STEADY_SPEED * CAIRN_STEADY_SPEED;
     const batch_extras *extras = self->extras;
     const lanes least = lanes_min(extras->a.unlocked_inverse_mass, extras->b.unlocked_inverse_mass);
-    return role_if(level | still, CAIRN_CONTACT_IS_STEADY) +
+    return role_if(level, CAIRN_CONTACT_IS_LEVEL) + role_if(still, CAIRN_CONTACT_IS_STILL) +
            role_if((least > 0) & (extras->max_inverse_mass > CAIRN_UNEQUAL_MASS_RATIO * least),
                    CAIRN_CONTACT_IS_UNEQUAL);
 }
