@@ -12,8 +12,8 @@ enum {
 /* Seconds, for a world that is between servers. */
 static const double QUICK_RETRY_STEP = 0.1;
 static const double LONGEST_QUICK_RETRY = 0.5;
-static const double FAILOVER_TIMEOUT =
-    3; /* a frozen server accepts connections, and says nothing */
+static const double FAILOVER_TIMEOUT = 3;
+static const double PONG_TIMEOUT = 2;
 
 void cairn_follower_begin(cairn_follower *follower, double now)
 {
@@ -151,11 +151,21 @@ static void ping(cairn_follower *follower, double now)
     }
 }
 
+/* A machine that is frozen or gone closes no connection, and its world is elsewhere long before the
+ * usual timeout. A player cannot wait for that, since its avatar does not. */
 double cairn_follower_timeout(const cairn_follower *follower)
 {
-    const bool has_choice =
-        follower->phase == CAIRN_FOLLOWER_HANDSHAKE && follower->itinerary.known_count > 1;
-    return fmin(follower->config->timeout, has_choice ? FAILOVER_TIMEOUT : INFINITY);
+    const cairn_follower_config *config = follower->config;
+    const bool knows_others = follower->itinerary.known_count > 1;
+    double limit = INFINITY;
+    if (follower->phase == CAIRN_FOLLOWER_HANDSHAKE) {
+        const bool has_choice = knows_others || !cairn_itinerary_is_at_given(&follower->itinerary);
+        const bool tries_again = config->longest_retry > 0 && follower->failures < QUICK_ATTEMPTS;
+        limit = has_choice && tries_again ? FAILOVER_TIMEOUT : INFINITY;
+    } else if (knows_others && follower->awaits_pong && follower->welcome.role == CAIRN_ROLE_PLAY) {
+        limit = fmax(FAILOVER_TIMEOUT, follower->pinged_at + PONG_TIMEOUT - follower->heard_at);
+    }
+    return fmin(config->timeout, limit);
 }
 
 bool cairn_follower_tick(cairn_follower *follower, double now)

@@ -110,11 +110,16 @@ void cairn_checkpoint_scheduler_free(cairn_checkpoint_scheduler *scheduler)
 void cairn_checkpoint_scheduler_poll(cairn_checkpoint_scheduler *scheduler, double now)
 {
     const cairn_hosted_world *hosted = scheduler->hosted;
-    if (!hosted->journal || scheduler->is_writing || now < scheduler->next_at ||
+    const double stepped = 1e-9 * (double)hosted->stats.step_time.nanoseconds;
+    const double max_replay = hosted->settings->max_replay;
+    const bool is_due = now >= scheduler->next_at ||
+                        (max_replay > 0 && stepped - scheduler->stepped_at_last >= max_replay);
+    if (!hosted->journal || scheduler->is_writing || !is_due ||
         !cairn_journal_wants_checkpoint(hosted->journal)) {
         return;
     }
     scheduler->next_at = now + hosted->settings->checkpoint_interval;
+    scheduler->stepped_at_last = stepped;
     capture(scheduler);
     begin_write(scheduler);
 }

@@ -14,8 +14,9 @@
 typedef struct cairn_checkpoint_scheduler {
     cairn_hosted_world *hosted;
     cairn_scheduler *disk;
-    double next_at; /* on the monotonic clock */
-    bool was_slow;  /* a copy took over LONG_CAPTURE, so fork from now on */
+    double next_at;         /* on the monotonic clock */
+    double stepped_at_last; /* seconds that all steps before the last checkpoint took */
+    bool was_slow;          /* a copy took over LONG_CAPTURE, so fork from now on */
 
     pthread_mutex_t lock; /* with `written`, for those who wait for a write */
     pthread_cond_t written;

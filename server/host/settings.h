@@ -24,6 +24,7 @@ typedef struct cairn_host_settings {
     cairn_precision precision;
     double history;             /* seconds */
     double checkpoint_interval; /* seconds */
+    double max_replay;          /* seconds; 0 for no limit */
     double log_move;            /* metres */
     double health_timeout;      /* seconds */
 

@@ -39,6 +39,11 @@ static const cairn_option WORLD_OPTIONS[] = {
      FIELD(host.state)},
     {"checkpoint-interval", "SECONDS", "How often a world is saved, if it has changed.",
      FIELD(host.checkpoint_interval), .above_min = true, .max = WEEK},
+    {"max-replay", "SECONDS",
+     "Also save a world once its steps since the last save have taken this long, which is about "
+     "how long a replay of its journal would take.",
+     FIELD(host.max_replay), .above_min = true, .max = WEEK,
+     .default_help = "1 in a cluster, and otherwise no limit"},
     {"sync-journal", NULL,
      "Show nothing before its journal is on disk. A power cut then loses nothing, but each tick "
      "and command waits for the disk.",
@@ -211,6 +216,9 @@ static bool resolve_defaults(cairn_server_settings *settings, cairn_error *error
             : "a server that is not on loopback needs --control-token-file";
     if (settings->host.max_work_per_tick == 0) {
         settings->host.max_work_per_tick = (cairn_work)(1e6 / settings->host.tick_rate / 2);
+    }
+    if (settings->host.max_replay == 0 && settings->cluster.url) {
+        settings->host.max_replay = 1;
     }
     if (settings->max_input_rate == 0) {
         settings->max_input_rate = INPUTS_PER_TICK * settings->host.tick_rate;

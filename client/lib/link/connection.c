@@ -382,7 +382,7 @@ static void exchange(cairn_client_connection *connection, double now)
     if (!cairn_socket_flush(connection->socket, &connection->follower.output, &error)) {
         lose_link(connection, CAIRN_CLIENT_DISCONNECTED, error.message);
     } else if (!is_alive) {
-        cairn_error_set(&error, CAIRN_ERROR_IO, "nothing heard for %g s",
+        cairn_error_set(&error, CAIRN_ERROR_IO, "nothing heard for %.4g s",
                         cairn_follower_timeout(&connection->follower));
         lose_link(connection, CAIRN_CLIENT_TIMED_OUT, error.message);
     }

@@ -84,6 +84,7 @@ struct cairn_connection {
     uint32_t layers;
     bool reads_chunks; /* of packed format 2 */
     bool is_known_to_backend, input_ended;
+    bool is_in_default;  /* that world, of which each server of a cluster has its own */
     bool is_confined;    /* its token names one world */
     bool is_turned_away; /* it got no welcome, so it gets no replies */
     bool is_cut_off;     /* its route is closed, so it awaits no more replies */

@@ -57,7 +57,9 @@ static void write_welcome(cairn_buffer *out, const cairn_connection *connection,
                sizeof welcome.player);
     }
     cairn_address_text names[CAIRN_MAX_WELCOME_SERVERS];
-    name_peers(io->shared, &welcome, names);
+    if (!connection->is_in_default) {
+        name_peers(io->shared, &welcome, names);
+    }
     cairn_welcome_write(out, &welcome, limits, count);
     cairn_log_debug(config->log, "client %" PRIu64 " joined: %s at %g Hz, to %s%s%s",
                     connection->client, cairn_encoding_name(welcome.encoding), welcome.rate,
@@ -157,6 +159,8 @@ bool cairn_connection_greet(cairn_connection *connection, const cairn_message *m
         return true;
     }
     const cairn_service_config *config = &connection->io->shared->config;
+    connection->is_in_default =
+        hello.world.size == 0 || cairn_text_equals(hello.world, config->default_world);
     connection->is_confined = claims.world[0] != '\0';
     connection->version = hello.version;
     const bool only_views = !config->hosts_players && config->access.key.size > 0;

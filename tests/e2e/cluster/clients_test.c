@@ -92,6 +92,25 @@ Test(clients, a_redirect_keeps_tls_and_the_next_servers_certificate_is_checked)
     close_cluster(&cluster);
 }
 
+Test(clients, one_in_a_servers_default_world_is_told_of_no_other_server)
+{
+    cairn_test_cluster cluster = {0};
+    open_cluster(&cluster);
+    cairn_test_process server = START_MEMBER(cluster);
+    create_match(&server, "match");
+    cairn_test_process other = START_MEMBER(cluster);
+    await_members(&server, 2);
+    cairn_wire *in_match = join_world(&server, "match");
+    cairn_wire *in_default = join_world(&server, "default");
+    cr_assert(cairn_wire_says(&in_match->message.document.root, "servers.0", other.address.text));
+    cr_assert_null(cairn_wire_find(&in_default->message.document.root, "servers.0"));
+    cairn_wire_close(in_match);
+    cairn_wire_close(in_default);
+    stop_cleanly(&other);
+    stop_cleanly(&server);
+    close_cluster(&cluster);
+}
+
 static int fetch_from_page(const cairn_test_process *server, const char *scheme, const char *host)
 {
     char request[1024];

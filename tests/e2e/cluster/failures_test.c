@@ -145,3 +145,17 @@ Test(failures, a_world_that_will_not_open_keeps_its_name_until_it_is_removed)
     stop_cleanly(&server);
     close_cluster(&cluster);
 }
+
+Test(failures, a_busy_world_is_saved_early_so_that_its_takeover_is_quick)
+{
+    cairn_test_cluster cluster = {0};
+    open_cluster(&cluster);
+    cairn_test_process server =
+        START_MEMBER_WITH(cluster, "--no-sleep", "--checkpoint-interval=9999", "--max-replay=0.01");
+    cairn_wire *admin = cairn_wire_join(server.port, NULL);
+    cairn_wire_do(admin, CREATE, "busy", "\"tower\"");
+    CAIRN_AWAIT(metric_of(&server, "cairn_checkpoints_total") >= 3);
+    cairn_wire_close(admin);
+    stop_cleanly(&server);
+    close_cluster(&cluster);
+}

@@ -121,6 +121,26 @@ Test(follower, after_a_loss_it_goes_quickly_round_the_servers_that_the_welcome_n
     finish(&f);
 }
 
+Test(follower, a_player_leaves_a_silent_server_of_a_cluster_early_and_a_viewer_does_not)
+{
+    for (int plays = 0; plays <= 1; plays++) {
+        fixture f;
+        begin(&f, 1);
+        char welcome[256];
+        snprintf(welcome, sizeof welcome,
+                 "{'type': 'welcome', 'version': 1, 'encoding': 'plain', 'tick_rate': 60,"
+                 " 'rate': 30, 'can_command': false, 'client': 1, 'epoch': 1, 'role': '%s',"
+                 " 'features': ['ping'], 'servers': ['b:2']}",
+                 plays ? "play" : "view");
+        say(&f, 0, welcome);
+        cr_assert(cairn_follower_tick(&f.follower, 4),
+                  "it was away itself, and has only now asked");
+        cr_assert(cairn_follower_tick(&f.follower, 5.9));
+        cr_assert_eq(cairn_follower_tick(&f.follower, 6.1), !plays);
+        finish(&f);
+    }
+}
+
 Test(follower, the_welcome_comes_first_and_once)
 {
     fixture f;
