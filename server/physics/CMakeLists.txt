@@ -12,7 +12,7 @@ cairn_add_library(cairn_physics
             islands/awake_set.c islands/island.c islands/sleep.c
             joints/connection.c joints/joint.c joints/layout.c joints/measure.c
             snapshot/caches.c snapshot/snapshot.c snapshot/world_state.c
-            solver/colouring.c solver/effort.c solver/plan.c solver/solver.c
+            solver/colouring.c solver/context_setup.c solver/effort.c solver/plan.c solver/solver.c
             solver/bodies/integrate.c solver/bodies/load.c solver/bodies/store.c
             solver/articulations/active_set.c solver/articulations/articulations.c
             solver/articulations/cholesky.c solver/articulations/ordering.c

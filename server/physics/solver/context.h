@@ -65,7 +65,7 @@ typedef struct cairn_impact_state {
     CAIRN_ARRAY(cairn_disturbance) disturbances; /* by solver body */
     uint32_t pass;
     uint32_t round_start;  /* the pass that found this round's impacts */
-    uint32_t stale_since;  /* a contact has its bias yet, unless a body was disturbed since this */
+    uint32_t stale_since;  /* a contact's bias holds unless a body was disturbed after this pass */
     _Atomic uint64_t work; /* solves, in this step */
     atomic_bool any_disturbed; /* in this pass */
 } cairn_impact_state;

@@ -1,4 +1,4 @@
-/* How much work an island gets, from what it bears. No choice depends on a count of bodies, and
+/* Chooses an island's sub-steps from its loads. No choice depends on a count of bodies, and
  * bodies that bear no more than a neighbour or two count for nothing. */
 #pragma once
 

@@ -26,6 +26,7 @@
 #include "server/physics/solver/bodies/tracking.h"
 #include "server/physics/solver/colouring.h"
 #include "server/physics/solver/contacts/kernel.h"
+#include "server/physics/solver/context_setup.h"
 
 enum {
     /* Bodies and constraints that a thread takes at a time: multiples of any SIMD width. */
@@ -57,62 +58,21 @@ const cairn_contact_kernel *cairn_solver_find_kernel(cairn_simd simd)
     return simd == CAIRN_SIMD_AVX2 ? NULL : &cairn_kernel_4;
 }
 
-/* Gives the context the other kernels of this SIMD width. */
-static void choose_kernels(cairn_solver_context *context, uint32_t width)
-{
-    context->joints->kernel = &cairn_joint_kernel_4;
-    context->tracking = &cairn_tracking_kernel_4;
-    context->precession = &cairn_precession_kernel_4;
-#ifdef CAIRN_HAS_AVX2
-    if (width == cairn_joint_kernel_8.width) {
-        context->joints->kernel = &cairn_joint_kernel_8;
-        context->tracking = &cairn_tracking_kernel_8;
-        context->precession = &cairn_precession_kernel_8;
-    }
-#endif
-    (void)width;
-}
-
 cairn_solver *cairn_solver_create(uint32_t threads)
 {
     cairn_solver *solver =
         cairn_allocate(1, sizeof *solver + threads * sizeof(cairn_solver_context));
     solver->threads = threads;
     for (uint32_t i = 0; i < threads; i++) {
-        solver->contexts[i].joints = cairn_allocate(1, sizeof(cairn_solver_joints));
-        solver->contexts[i].articulations = cairn_articulations_create();
+        cairn_solver_context_init(&solver->contexts[i]);
     }
     return solver;
-}
-
-static void free_context(cairn_solver_context *context)
-{
-    cairn_array_free(&context->slots);
-    cairn_array_free(&context->contact_totals);
-    cairn_array_free(&context->refs);
-    cairn_array_free(&context->batch_points);
-    cairn_array_free(&context->batch_offsets);
-    cairn_array_free(&context->stages);
-    cairn_solver_joints_free(context->joints);
-    free(context->joints);
-    cairn_articulations_destroy(context->articulations);
-    free(context->pose_memory.memory);
-    free(context->tracker_memory.memory);
-    free(context->rotor_memory.memory);
-    cairn_array_free(&context->precessing);
-    cairn_array_free(&context->impacts.disturbances);
-    cairn_array_free(&context->coloured);
-    free(context->body_memory.memory);
-    free(context->mass_memory.memory);
-    free(context->integrator_memory.memory);
-    free(context->batch_memory.memory);
-    free(context->extras_memory.memory);
 }
 
 void cairn_solver_destroy(cairn_solver *solver)
 {
     for (uint32_t i = 0; i < solver->threads; i++) {
-        free_context(&solver->contexts[i]);
+        cairn_solver_context_free(&solver->contexts[i]);
     }
     cairn_plan_free(&solver->plan);
     free(solver);
@@ -183,8 +143,8 @@ static void reset_impacts(cairn_solver_context *context)
     impacts->work = 0;
 }
 
-/* Fills the context from the world: lists the bodies, and colours and batches the constraints.
- * The contact kernel's `prepare` fills its batches later. */
+/* Fills the context from the world: lists each solver body's slot in the world's array, and colours
+ * and batches the constraints. The contact kernel's `prepare` fills its batches later. */
 static void load_group(const group_job *job)
 {
     cairn_solver_context *context = job->context;
@@ -197,7 +157,7 @@ static void load_group(const group_job *job)
            context->contact_totals.count * sizeof(cairn_contact_totals));
     cairn_colour_contacts(context, job->kernel->width);
     cairn_joints_make_batches(context);
-    cairn_articulations_forget(context->articulations);
+    cairn_articulations_reset(context->articulations);
     cairn_bodies_allocate(context);
     allocate_batches(context, job->kernel);
     for_bodies(job, cairn_bodies_load);
@@ -209,7 +169,8 @@ static void load_group(const group_job *job)
     }
 }
 
-/* Whether impacts must be cut short, since the group has spent its share of the world's work. */
+/* Whether impacts must be cut short: the group has used its share of --max-solver-work, which
+ * counts solves of a constraint. */
 static bool must_stop(cairn_solver_context *context)
 {
     const bool spent = context->impacts.work > context->group->impact_work;
@@ -217,7 +178,7 @@ static bool must_stop(cairn_solver_context *context)
     return spent;
 }
 
-/* Iterates until no body is disturbed. */
+/* Iterates until no impulse changes a body's velocity by more than a tolerance ("disturbs" it). */
 static void spread_impacts(const group_job *job)
 {
     cairn_impact_state *impacts = &job->context->impacts;
@@ -242,6 +203,7 @@ static void solve_restitution(const group_job *job)
         if (round >= CAIRN_MIN_IMPACT_ROUNDS && must_stop(job->context)) {
             return;
         }
+        /* Only contacts on a body that the last round disturbed need a new target speed. */
         impacts->stale_since = round == 0 ? 0 : impacts->round_start;
         impacts->round_start = ++impacts->pass;
         impacts->any_disturbed = false;
@@ -276,8 +238,9 @@ static void begin_first_substep(const group_job *job)
     iterate(job, has_impacts ? job->kernel->warm_start : job->kernel->prepare_and_warm_start);
 }
 
-/* Step 5 of the sub-step before, then steps 1 and 2. A contact that the last sub-step found
- * springing back gives up its excess impulse, or the warm start would throw its bodies apart. */
+/* Step 5 of the sub-step before, then steps 1 and 2. After a blow, a contact's impulse is far
+ * above its usual load. If its bodies have begun to part ("rebound"), it gives that excess up, or
+ * the warm start would throw them apart with no restitution. */
 static void begin_next_substep(const group_job *job)
 {
     if (job->context->group->has_impacts) {
@@ -308,7 +271,9 @@ static void solve_joints(const group_job *job, cairn_solve_level level, bool las
     }
 }
 
-/* Leaves step 5 of the last sub-step to the caller. */
+/* Leaves step 5 of the last sub-step to the caller. A joint's `prepare` builds its Jacobians and
+ * warm starts it. With impacts it has been prepared before them, and only the warm start is left.
+ * The two contact iterations have the same equations. */
 static void take_substeps(const group_job *job)
 {
     cairn_solver_context *context = job->context;
@@ -325,7 +290,8 @@ static void take_substeps(const group_job *job)
     }
 }
 
-/* Stores the joints' forces, and closes their gaps. They go after the contacts, and so prevail. */
+/* Brings the tracked poses up to date with the contacts' corrections, stores the joints' forces,
+ * and closes their gaps. */
 static void finish_joints(const group_job *job)
 {
     const cairn_solver_context *context = job->context;
@@ -338,7 +304,8 @@ static void finish_joints(const group_job *job)
     solve_joints(job, CAIRN_SOLVE_POSITIONS, true);
 }
 
-/* Overlaps, then joints, and then static bodies, which prevail over both. */
+/* Undoes overlaps, then joints' gaps, and last any penetration of static bodies that those have
+ * caused. What comes later prevails. */
 static void correct_positions(const group_job *job)
 {
     cairn_solver_context *context = job->context;
@@ -364,7 +331,7 @@ static void solve_group(const group_job *job, cairn_physics *physics,
     context->group = group;
     context->substep = physics->dt / (float)group->substeps;
     context->down = vec3_normalize_or(physics->settings.gravity, (cairn_vec3){0});
-    choose_kernels(context, job->kernel->width);
+    cairn_solver_context_choose_kernels(context, job->kernel->width);
     /* An overloaded joint breaks, and must not first absorb the impact. So the group is solved
      * again without it. The first half of the tries break only the most overloaded joints. */
     for (uint32_t tries = 1; tries <= CAIRN_BREAKING_TRIES; tries++) {

@@ -57,7 +57,7 @@ void cairn_articulations_destroy(cairn_articulations *self)
     free(self);
 }
 
-void cairn_articulations_forget(cairn_articulations *self)
+void cairn_articulations_reset(cairn_articulations *self)
 {
     self->found = false;
 }

@@ -9,10 +9,10 @@
 typedef struct cairn_articulations cairn_articulations;
 
 cairn_articulations *cairn_articulations_create(void);
-void cairn_articulations_destroy(cairn_articulations *articulations);
+void cairn_articulations_destroy(cairn_articulations *self);
 
 /* For when the context has been given new joints. */
-void cairn_articulations_forget(cairn_articulations *articulations);
+void cairn_articulations_reset(cairn_articulations *self);
 
 /* Solves each articulation in which a joint has asked for it, and clears the requests. */
 void cairn_articulations_solve(cairn_solver_context *context, cairn_workers *workers,
