@@ -40,6 +40,6 @@ export PASSWORD=$'third-secret-of-the-test\n' # as a secret that was made from a
 background valkey.log bash -c "${script/valkey-server/$program --bind 127.0.0.1 --port $port}"
 echo fourth-secret-of-the-test-which-is-long >key
 CAIRN_CLUSTER_PASSWORD=$PASSWORD start_pod cluster/servers "127.0.0.1:$port"
-cairn-ctl token --key-file key --role control --seconds 600 >admin
-cairn-ctl create-world match tower --server "$(address_in cluster/servers.log)" --token-file admin \
-    >ctl.log
+cairn-ctl token --key-file key --role control --seconds 600 >admin.token
+cairn-ctl create-world match tower --server "$(address_in cluster/servers.log)" \
+    --token-file admin.token >ctl.log
