@@ -226,20 +226,20 @@ static void describe(const cairn_view *view, const cairn_view_frame *frame,
 {
     const cairn_cell_tier *tier = view->interest.tier;
     const cairn_quantised_world *world = tier->index->world;
-    const bool is_smooth = frame->has_content && !frame->is_catch_up;
-    state->header = (cairn_state_header){.seq = view->seq + 1,
-                                         .tick = world->tick,
-                                         .since = is_smooth ? tier->since : world->tick,
-                                         .paused = world->paused,
-                                         .full = view->needs_full,
-                                         .is_chunked = tier->is_chunked,
-                                         .has_hash = frame->is_catch_up ||
-                                                     frame->now - view->hashed_at >= HASH_TIME,
-                                         .hash = frame->hash,
-                                         .epoch = world->epoch,
-                                         .dropped_seconds = world->dropped_seconds,
-                                         .rate = tier->rate,
-                                         .format = world->format};
+    const uint64_t since = frame->is_catch_up ? view->time.tick : tier->since;
+    state->header = (cairn_state_header){
+        .seq = view->seq + 1,
+        .tick = world->tick,
+        .since = frame->has_content && !view->needs_full ? since : world->tick,
+        .paused = world->paused,
+        .full = view->needs_full,
+        .is_chunked = tier->is_chunked,
+        .has_hash = frame->is_catch_up || frame->now - view->hashed_at >= HASH_TIME,
+        .hash = frame->hash,
+        .epoch = world->epoch,
+        .dropped_seconds = world->dropped_seconds,
+        .rate = tier->rate,
+        .format = world->format};
     state->has_dropped = world->dropped_seconds != (view->needs_full ? 0 : view->dropped_seconds);
 }
 

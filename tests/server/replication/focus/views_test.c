@@ -254,3 +254,20 @@ Test(views, an_encoder_that_is_behind_leaves_states_out_but_not_for_over_a_secon
     cr_assert(client->states > 3 + 20 && client->full_states == 1);
     stage_destroy(world);
 }
+
+Test(views, a_state_after_a_skip_says_that_its_bodies_moved_all_the_while)
+{
+    stage *world = stage_create();
+    const country made = country_build(world, 100, 0, 10);
+    stage_client *client = stage_join(world, CHUNKED, stage_focus_at(0, 0, 100));
+    bounce(world, made, 0.2);
+    const uint64_t last = client->header.tick;
+    client->link->is_held = client->is_stalled = true;
+    bounce(world, made, 1);
+    client->link->is_held = client->is_stalled = false;
+    while (client->header.tick == last) {
+        bounce(world, made, 0.01);
+    }
+    cr_assert(client->header.tick > last + STAGE_TICK_RATE && client->header.since == last);
+    stage_destroy(world);
+}
