@@ -14,8 +14,7 @@ void cairn_fuzz_seed(cairn_fuzz_corpus *corpus)
         "Connection: keep-alive, Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
         "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r\n",
         "\x07GET /?a=b HTTP/1.1\r\nHost: [::1]\r\nAccept-Encoding: br;q=0, gzip;q=0.5\r\n\r\n",
-        "\xffHEAD http://a/ HTTP/1.0\r\nIf-None-Match: W/\"1\"\r\nOrigin: "
-        "https://a.example\r\n\r\n",
+        "\xffHEAD http://a/ HTTP/1.0\r\nIf-None-Match: W/\"1\"\r\nOrigin: https://a\r\n\r\n",
     };
     for (size_t i = 0; i < CAIRN_COUNT_OF(REQUESTS); i++) {
         cairn_fuzz_add(corpus, (cairn_bytes){(const uint8_t *)REQUESTS[i], strlen(REQUESTS[i])});

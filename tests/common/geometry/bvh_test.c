@@ -15,7 +15,7 @@ static cairn_aabb random_box(cairn_random *random, float place, float scale, boo
     const float spread = scale * (float)cairn_random_between(random, 0, 10);
     const cairn_vec3 one = vec3_add_scaled((cairn_vec3){place, place, place},
                                            vec3_mul(random_direction(random), keep), spread);
-    const float size = scale * (cairn_random_below(random, 100) == 0 ? 100 : 1);
+    const float size = scale * (cairn_random_below(random, 100) == 0 ? 100.0f : 1.0f);
     const cairn_vec3 other = vec3_add_scaled(one, vec3_mul(random_direction(random), keep), size);
     return (cairn_aabb){vec3_min(one, other), vec3_max(one, other)};
 }

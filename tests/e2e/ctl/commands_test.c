@@ -72,10 +72,10 @@ Test(commands, a_machine_is_driven_and_read)
     cr_assert_float_eq(GET("load", "position.1"), 51.25, 0.01);
     cairn_test_expect_output(CTL("contacts", "load"), "lift");
 
-    cairn_test_expect_output(
-        CTL("send", "{\"op\": \"add_joint\", \"joint\": {\"name\": \"rail\", \"type\": \"slider\", "
-                    "\"a\": \"load\", \"b\": \"lift\", \"axis\": [1, 0, 0]}}"),
-        "id");
+    const char *const rail =
+        "{\"op\": \"add_joint\", \"joint\": {\"name\": \"rail\", \"type\": \"slider\", "
+        "\"a\": \"load\", \"b\": \"lift\", \"axis\": [1, 0, 0]}}";
+    cairn_test_expect_output(CTL("send", rail), "id");
     cairn_test_expect_output(
         CTL("set-joint", "rail", "motor={\"target\": 0.5, \"max_force\": 900}"), "changed");
     cairn_test_expect_output(CTL("step", "60"), "now at tick");

@@ -33,10 +33,10 @@ typedef struct cairn_ordering {
  * `body`, and changes the ends of `edges` from nodes to those columns, counted from the first that
  * was appended. If the graph is too dense, as a net is, only the trees that hang from it are
  * covered, and every other edge gets CAIRN_NO_INDEX at both ends. */
-void cairn_order_graph(cairn_ordering *ordering, uint32_t node_count, cairn_graph_edge edges[],
+void cairn_order_graph(cairn_ordering *self, uint32_t node_count, cairn_graph_edge edges[],
                        uint32_t edge_count, cairn_factor_columns *columns);
 
-void cairn_ordering_free(cairn_ordering *ordering);
+void cairn_ordering_free(cairn_ordering *self);
 
 /* The block at a later column's row. The pattern must have it. */
 static inline uint32_t cairn_block_of(const cairn_factor_column *column, uint32_t row)

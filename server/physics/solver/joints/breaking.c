@@ -34,14 +34,14 @@ bool cairn_joints_mark_broken(cairn_solver_context *context, bool worst_only)
     bool any = false;
     for (uint32_t i = 0; i < joints->listed.count && joints->any_breakable; i++) {
         const joint_load load = load_of(context, &joints->listed.items[i]);
-        if (load.overload > 1) {
+        if (load.joint && load.overload > 1) {
             load.island->overload = cairn_max(load.island->overload, load.overload);
             any = true;
         }
     }
     for (uint32_t i = 0; i < joints->listed.count && any; i++) {
         const joint_load load = load_of(context, &joints->listed.items[i]);
-        if (load.overload > 1 &&
+        if (load.joint && load.overload > 1 &&
             (!worst_only || load.overload >= load.island->overload * CAIRN_BREAKING_FRACTION)) {
             load.joint->breaking_force = load.force;
             load.joint->broken = true;

@@ -71,7 +71,7 @@ Test(contact_ops, the_list_is_bounded_and_paid_for)
                              &config);
     rig_step(&test, 5);
     const msgpack_object *found = rig_do(&test, "{'op': 'contacts', 'body': 1}");
-    cr_assert(rig_number(found, "more") && rig_number(found, "contacts.2.body") == 4);
+    cr_assert(rig_number(found, "more") != 0 && rig_number(found, "contacts.2.body") == 4);
     cr_assert_null(rig_at(found, "contacts.3"));
 #define ASK "{'op': 'contacts', 'body': 1}, "
     cr_assert_null(rig_try(&test, "{'op': 'batch', 'commands': [" ASK ASK ASK ASK "]}"));

@@ -118,7 +118,8 @@ Test(gravity_scale, a_body_sleeps_where_its_own_gravity_leaves_it)
                  "{'name': 'rises', 'position': [0, -4, 0], 'gravity_scale': -1, " CUBE "}, "
                  "{'name': 'sinks', 'position': [5, 9, 0], 'gravity_scale': 0.001, " CUBE "}]}");
     rig_step(&test, 4 * 60);
-    cr_assert(rig_get(&test, "hovers", "asleep") && rig_get(&test, "hovers", "position.1") == 3);
+    cr_assert(rig_get(&test, "hovers", "asleep") != 0 &&
+              rig_get(&test, "hovers", "position.1") == 3);
     cr_assert(rig_get(&test, "rises", "asleep"));
     rig_expect_near(rig_get(&test, "rises", "position.1"), -2.5, 0.005);
     rig_expect_near(rig_get(&test, "sinks", "velocity.1"), -0.00981 * 4, 1e-4);
