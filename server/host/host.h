@@ -41,6 +41,8 @@ void cairn_host_destroy(cairn_host *host);
 typedef struct cairn_host_callback {
     void (*call)(void *context, const cairn_error *failure); /* may be NULL */
     void *context;
+    /* May be NULL. An opening asks it just before it begins, and if not, fails with `stale`. */
+    bool (*is_wanted)(void *context);
 } cairn_host_callback;
 
 /* With a `scene`, which must last until `done`, it makes a new world. With NULL it opens the world

@@ -40,10 +40,17 @@ static void note_release(cairn_host *host, uint32_t bodies)
     }
 }
 
+static bool check_wanted(cairn_host_callback opened, cairn_error *error)
+{
+    return !opened.is_wanted || opened.is_wanted(opened.context) ||
+           cairn_fail(error, CAIRN_ERROR_STALE, "the world is no longer this server's to open");
+}
+
 static cairn_job_plan load(cairn_host_entry *entry)
 {
     cairn_error error;
-    if (cairn_load_world(&entry->hosted, entry->scene, entry->epoch, &error)) {
+    if (check_wanted(entry->opened, &error) &&
+        cairn_load_world(&entry->hosted, entry->scene, entry->epoch, &error)) {
         cairn_lifecycle_begin(entry);
         cairn_host_callback_call(entry->opened, NULL);
         return cairn_runner_take_turn(&entry->runner);

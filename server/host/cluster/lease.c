@@ -28,7 +28,7 @@ enum {
     ADDRESSES
 };
 
-static void take_order(cairn_cluster *cluster, const redisReply *fields, bool is_late)
+static void take_order(cairn_cluster *cluster, const redisReply *fields)
 {
     const char *body = cairn_valkey_text(fields, 5);
     const cairn_order order = {
@@ -46,7 +46,7 @@ static void take_order(cairn_cluster *cluster, const redisReply *fields, bool is
         cairn_array_push(&cluster->lease.reports_owed,
                          (cairn_report_request){cairn_server_id_of(order.sender), order.number});
     } else {
-        cairn_orders_take(cluster, &order, is_late);
+        cairn_orders_take(cluster, &order);
     }
 }
 
@@ -101,10 +101,11 @@ static void on_renewed(void *context, const redisReply *reply)
     if (!reply || cluster->phase == CAIRN_CLUSTER_LEFT) {
         return;
     }
+    cluster->lease.term += cairn_valkey_item(reply, IS_NEW)->integer != 0;
+    cluster->lease.ends_at = cluster->lease.sent_at + cluster->config.settings.lease;
     const redisReply *orders = cairn_valkey_item(reply, ORDERS);
     for (size_t i = 0; i < orders->elements; i++) {
-        const double age = cairn_monotonic_seconds() - cluster->lease.sent_at;
-        take_order(cluster, orders->element[i], age > cluster->config.settings.lease);
+        take_order(cluster, orders->element[i]);
     }
     note_membership(cluster, reply);
     if (cairn_valkey_item(reply, SHOULD_SCAN)->integer != 0) {

@@ -10,6 +10,7 @@ typedef struct world_task {
     cairn_list_node node;
     cairn_server_id sender;
     uint64_t number;
+    uint64_t term; /* of the lease under which it came */
     cairn_world_name world;
     cairn_scene_source scene;
     double reopen_at; /* 0 while the host has it */
@@ -26,6 +27,7 @@ static world_task *begin_task(cairn_cluster *cluster, const cairn_order *order)
     task->outcome.message.cluster = cluster;
     task->sender = cairn_server_id_of(order->sender);
     task->number = order->number;
+    task->term = cluster->lease.term;
     task->world = cairn_world_name_of(cairn_text_of(order->world));
     cairn_list_move_to_back(&cluster->tasks, &task->node);
     return task;
@@ -62,10 +64,40 @@ static void answer(const world_task *task, bool should_retry, bool is_gone)
                         is_gone);
 }
 
+/* The directory finds it a server, if it is still this one's to give. */
+static void pass_on(cairn_cluster *cluster, const char *world)
+{
+    cairn_valkey_arguments arguments = {0};
+    cairn_valkey_add_number(&arguments, 0);
+    cairn_valkey_add_text(&arguments, world);
+    cairn_valkey_add_text(&arguments, "");
+    cairn_valkey_call(cluster->valkey, "pass", &arguments, NULL, NULL);
+}
+
+static bool holds_lease(const cairn_cluster *cluster, uint64_t term)
+{
+    return cairn_monotonic_seconds() < cluster->lease.ends_at && cluster->lease.term == term;
+}
+
+static bool is_wanted(void *context)
+{
+    const world_task *task = context;
+    return holds_lease(task->outcome.message.cluster, task->term);
+}
+
+static void ask_host_to_open(world_task *task, const cairn_scene_source *scene,
+                             void (*on_done)(cairn_cluster_message *))
+{
+    cairn_host_callback done = cairn_cluster_then(&task->outcome, on_done);
+    done.is_wanted = is_wanted;
+    cairn_host_open(task->outcome.message.cluster->host, task->world.text, scene, done);
+}
+
 static void on_created(cairn_cluster_message *message)
 {
     world_task *task = (world_task *)message;
-    answer(task, false, task->outcome.error.code != CAIRN_ERROR_NONE);
+    const cairn_error_code code = task->outcome.error.code;
+    answer(task, code == CAIRN_ERROR_STALE, code != CAIRN_ERROR_NONE);
     end_task(task);
 }
 
@@ -79,7 +111,11 @@ static void on_opened(cairn_cluster_message *message)
                          !cairn_state_dir_has(cluster->config.state_dir, task->world.text);
     answer(task, false, is_gone);
     cluster->counters.taken += error->code == CAIRN_ERROR_NONE;
-    if (is_gone || error->code == CAIRN_ERROR_NONE || error->code == CAIRN_ERROR_NAME_TAKEN) {
+    if (error->code == CAIRN_ERROR_STALE) {
+        pass_on(cluster, task->world.text);
+    }
+    if (is_gone || error->code == CAIRN_ERROR_NONE || error->code == CAIRN_ERROR_NAME_TAKEN ||
+        error->code == CAIRN_ERROR_STALE) {
         end_task(task);
         return;
     }
@@ -130,15 +166,12 @@ static void create_world(cairn_cluster *cluster, const cairn_order *order)
     if (task->scene.map.failed) {
         cairn_out_of_memory();
     }
-    cairn_host_open(cluster->host, task->world.text, &task->scene,
-                    cairn_cluster_then(&task->outcome, on_created));
+    ask_host_to_open(task, &task->scene, on_created);
 }
 
 static void open_world(cairn_cluster *cluster, const cairn_order *order)
 {
-    world_task *task = begin_task(cluster, order);
-    cairn_host_open(cluster->host, task->world.text, NULL,
-                    cairn_cluster_then(&task->outcome, on_opened));
+    ask_host_to_open(begin_task(cluster, order), NULL, on_opened);
 }
 
 static void remove_world(cairn_cluster *cluster, const cairn_order *order)
@@ -146,16 +179,6 @@ static void remove_world(cairn_cluster *cluster, const cairn_order *order)
     world_task *task = begin_task(cluster, order);
     cairn_host_remove(cluster->host, task->world.text,
                       cairn_cluster_then(&task->outcome, on_removed));
-}
-
-/* The directory finds it a server, if it is still this one's to give. */
-static void pass_on(cairn_cluster *cluster, const char *world)
-{
-    cairn_valkey_arguments arguments = {0};
-    cairn_valkey_add_number(&arguments, 0);
-    cairn_valkey_add_text(&arguments, world);
-    cairn_valkey_add_text(&arguments, "");
-    cairn_valkey_call(cluster->valkey, "pass", &arguments, NULL, NULL);
 }
 
 /* Names become paths, so those from Valkey are checked like a client's. */
@@ -166,9 +189,10 @@ static bool has_sound_names(const cairn_order *order)
            (!order->word[0] || cairn_world_name_check(cairn_text_of(order->word), &ignored));
 }
 
-void cairn_orders_take(cairn_cluster *cluster, const cairn_order *order, bool is_late)
+void cairn_orders_take(cairn_cluster *cluster, const cairn_order *order)
 {
-    const bool declines = is_late || cluster->phase > CAIRN_CLUSTER_MEMBER;
+    const bool declines =
+        !holds_lease(cluster, cluster->lease.term) || cluster->phase > CAIRN_CLUSTER_MEMBER;
     const bool is_create = strcmp(order->kind, "create") == 0;
     const bool is_open = strcmp(order->kind, "open") == 0;
     if (!has_sound_names(order) || !(is_create || is_open || strcmp(order->kind, "remove") == 0)) {

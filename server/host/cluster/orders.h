@@ -4,8 +4,9 @@
 
 #include "server/host/cluster/state.h"
 
-/* An order that `is_late` may have gone to another server since, so it is declined. */
-void cairn_orders_take(cairn_cluster *cluster, const cairn_order *order, bool is_late);
+/* One that outlasts the lease, here or in the host's queue, may have gone to another server since.
+ * So it is declined. */
+void cairn_orders_take(cairn_cluster *cluster, const cairn_order *order);
 
 /* `code` is an error's, or "retry". With `is_gone`, the directory forgets the world. */
 void cairn_orders_answer(cairn_cluster *cluster, const cairn_order *order, const char *code,

@@ -63,6 +63,8 @@ typedef struct cairn_report_request {
 typedef struct cairn_cluster_lease {
     bool is_renewing; /* one call at a time, so that a report knows of every order before it */
     bool is_wanted;   /* sooner than it is due */
+    _Atomic double ends_at; /* at the earliest, on the monotonic clock */
+    _Atomic uint64_t term;  /* rises each time that the server joins */
     double due, report_due;
     double sent_at; /* on the monotonic clock */
     double cores;   /* that the process has lately used */

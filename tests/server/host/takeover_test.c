@@ -3,6 +3,7 @@
 
 #include "server/host/state_dir.h"
 #include "tests/support/scratch.h"
+#include "tests/support/wait.h"
 #include "tests/support/wire/wire.h"
 
 #include <criterion/criterion.h>
@@ -13,7 +14,7 @@ typedef struct member {
     cairn_host *host;
     cairn_service *service;
     uint16_t port;
-    _Atomic uint32_t losses;
+    _Atomic uint32_t losses, stale_openings;
 } member;
 
 static void perform(void *context, cairn_admin_command *command)
@@ -62,6 +63,43 @@ static void start(member *own, const char *scene, const char *dir)
     own->service = cairn_service_start(&listener, &config, &error);
     cr_assert(own->service && cairn_host_start(own->host, own->service, &error), "%s",
               error.message);
+}
+
+static bool never(void *context)
+{
+    (void)context;
+    return false;
+}
+
+static void note_outcome(void *context, const cairn_error *failure)
+{
+    ((member *)context)->stale_openings += failure && failure->code == CAIRN_ERROR_STALE;
+}
+
+Test(takeover, an_opening_that_is_no_longer_wanted_leaves_the_world_with_its_owner)
+{
+    cairn_scratch scratch = {0};
+    member hosts[2] = {0};
+    for (size_t i = 0; i < CAIRN_COUNT_OF(hosts); i++) {
+        start(&hosts[i], cairn_scratch_text(&scratch, "empty.json", "{\"bodies\": []}"),
+              cairn_scratch_path(&scratch, "worlds"));
+    }
+    cairn_wire *admin = cairn_wire_join(hosts[0].port, NULL);
+    cairn_wire_do(admin,
+                  "{\"op\": \"create_world\", \"world\": \"match\", \"scene\": {\"bodies\": []}}");
+    cairn_host_open(hosts[1].host, "match", NULL,
+                    (cairn_host_callback){note_outcome, &hosts[1], never});
+    CAIRN_AWAIT(hosts[1].stale_openings == 1);
+    cairn_wire *wire = cairn_wire_join(hosts[0].port, "\"world\": \"match\"");
+    cairn_wire_do(wire, SPAWN);
+    cairn_wire_close(wire);
+    cairn_wire_close(admin);
+    for (size_t i = 0; i < CAIRN_COUNT_OF(hosts); i++) {
+        cr_assert(cairn_host_stop(hosts[i].host, "the test's end"));
+        cairn_service_destroy(hosts[i].service);
+        cairn_host_destroy(hosts[i].host);
+    }
+    cairn_scratch_free(&scratch);
 }
 
 Test(takeover, the_old_host_acknowledges_nothing_more_and_gives_the_world_up)
