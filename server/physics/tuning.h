@@ -82,6 +82,10 @@ enum {
 #define CAIRN_PIVOT_LEAD 0.95f
 #define CAIRN_PIVOT_LEAD_TURN 0.6f
 
+/* Radians a step. A wheel that turns further wobbles faster than its contacts are found, so that
+ * showing them its steering no longer helps. That fades out over a quarter as many more. */
+#define CAIRN_STEERING_TURN 2.0f
+
 /* Radians between a figure axis and a contact's normal. Under this, it hardly precesses about it.
  */
 #define CAIRN_MIN_PRECESSION_TILT 0.02f
@@ -310,6 +314,11 @@ enum {
 /* m/s. A jointed body that is struck faster would move 15 mm from its neighbours in a sub-step. Its
  * island gets twice the sub-steps for each doubling of that. */
 #define CAIRN_JOINT_IMPACT_PER_DOUBLING 5.4f
+
+/* rad/s. A jointed body that goes on spinning faster turns over 1/8 radian in a sub-step, and its
+ * joints' errors grow with the fourth power of that: a rotor slows, and a gyroscope droops. Its
+ * island gets twice the sub-steps for each doubling. */
+#define CAIRN_JOINT_SPIN_PER_DOUBLING 45.0f
 
 /* Times that an island is solved in one step, each without the joints that have broken so far. The
  * first half break only those whose overload is at least this fraction of the island's worst. */

@@ -29,6 +29,7 @@ typedef struct cairn_island {
     float mean_load;    /* the same for contacts, by their recent means, if it is extreme */
     float joint_impact; /* m/s: the fastest that a jointed body is struck */
     float joint_gap;    /* metres: the widest that lasts */
+    float joint_spin;   /* rad/s: the fastest that a jointed body goes on turning */
     cairn_load_sums loads, supports; /* of all its contacts, and of those with immovable bodies */
     uint32_t impacts;                /* contacts that are closing fast */
     float overload;                  /* of its worst joint, while that is being sought */

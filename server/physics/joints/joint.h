@@ -11,6 +11,7 @@ typedef struct cairn_joint_results {
     cairn_twist usual_reaction; /* its mean over about CAIRN_MEAN_LOAD_TIME */
     float specific_load;        /* m/s²: its recent load over the lighter body's mass */
     float gap;                  /* metres by which it has lately drifted apart in a step */
+    float spin;                 /* rad/s: the recent mean of its faster body's */
     float forces[CAIRN_DRIVE_KINDS][CAIRN_COORDINATE_COUNT]; /* of each drive */
     float spring_masses[CAIRN_AXIS_COUNT]; /* that `frequency` follows; zero until measured */
 } cairn_joint_results;

@@ -7,7 +7,7 @@
 
 enum {
     CAIRN_WORLD_STATE_VERSION = 2,
-    CAIRN_CACHES_VERSION = 8
+    CAIRN_CACHES_VERSION = 9
 };
 
 void cairn_world_state_save(const cairn_physics *physics, cairn_archive *archive);

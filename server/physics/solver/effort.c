@@ -67,6 +67,8 @@ static void limit_joint_errors(cairn_island *island)
     demand(island, island->joint_load, CAIRN_JOINT_LOAD_PER_DOUBLING);
     demand(island, island->joint_gap * island->joint_gap,
            CAIRN_JOINT_GAP_PER_DOUBLING * CAIRN_JOINT_GAP_PER_DOUBLING);
+    demand(island, island->joint_spin * island->joint_spin,
+           CAIRN_JOINT_SPIN_PER_DOUBLING * CAIRN_JOINT_SPIN_PER_DOUBLING);
     demand(island, island->joint_impact * island->joint_impact,
            CAIRN_JOINT_IMPACT_PER_DOUBLING * CAIRN_JOINT_IMPACT_PER_DOUBLING);
 }

@@ -33,7 +33,8 @@ static void scan_bodies(cairn_solver_plan *plan, cairn_physics *physics)
 }
 
 /* Gives whether the contact's load counts as a joint's. A sag tilts a stack, but does no harm under
- * a wheel or a limb, whose joints keep it in place. A blow to one must be passed on in time. */
+ * a wheel or a limb, whose joints keep it in place, unless a far heavier body rests on that and
+ * would bounce. A blow to one must be passed on in time. */
 static bool scan_jointed_contact(const cairn_physics *physics, const cairn_active_contact *active,
                                  cairn_island *island)
 {
@@ -45,7 +46,8 @@ static bool scan_jointed_contact(const cairn_physics *physics, const cairn_activ
         const float closing = vec3_dot(vec3_sub(a->velocity.linear, b->velocity.linear), normal);
         island->joint_impact = cairn_max(island->joint_impact, closing);
     }
-    if ((a->inverse_mass > b->inverse_mass ? a : b)->first_joint == CAIRN_NO_INDEX) {
+    if ((a->inverse_mass > b->inverse_mass ? a : b)->first_joint == CAIRN_NO_INDEX ||
+        (active->roles & CAIRN_CONTACT_IS_UNEQUAL)) {
         return false;
     }
     island->joint_load = cairn_max(island->joint_load, active->specific_load);
@@ -112,6 +114,18 @@ static cairn_island *island_of_joint(const cairn_physics *physics, uint32_t plac
     return cairn_island_of(physics, physics->joints.awake.items[place].index);
 }
 
+/* A new joint has measured nothing yet, and its first step matters as much as any. */
+static float spin_of(const cairn_physics *physics, const cairn_joint *joint)
+{
+    float spin = joint->solved.spin;
+    for (int side = 0; !joint->settled && side < 2 && joint->bodies[side] != CAIRN_NO_INDEX;
+         side++) {
+        const cairn_body *body = &physics->bodies.items[joint->bodies[side]];
+        spin = cairn_max(spin, vec3_length(body->velocity.angular));
+    }
+    return spin;
+}
+
 /* Joints that the direct solver takes need no more sub-steps, whatever they bear. */
 static void scan_joints(cairn_physics *physics)
 {
@@ -120,6 +134,7 @@ static void scan_joints(cairn_physics *physics)
         cairn_island *island = island_of_joint(physics, i);
         const cairn_joint *joint = cairn_awake_joint(physics, i);
         physics->stats.direct_joints += joint->was_direct;
+        island->joint_spin = cairn_max(island->joint_spin, spin_of(physics, joint));
         if (!joint->was_direct) {
             island->joint_load = cairn_max(island->joint_load, joint->solved.specific_load);
             island->joint_gap = cairn_max(island->joint_gap, joint->solved.gap);

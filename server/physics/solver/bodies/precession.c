@@ -12,6 +12,7 @@ typedef struct rotor {
     lanes3 lag;       /* the fraction of a turn about each axis that the frame does not follow */
     lanes3 figure;    /* the figure axis */
     lanes3 node_rate; /* its dot product with the ω that contacts see is the frame's twist */
+    lanes3 steering;  /* see keep_steering */
     lanes3 lead;      /* what contacts see beyond its ω: see set_lead */
     lanes lead_fraction;
     lanes_quat rotation; /* since the step began */
@@ -126,6 +127,24 @@ static cairn_vec3 pivot_normal(const cairn_solver_context *context, uint32_t ind
     return pivots ? contact->normal : (cairn_vec3){0};
 }
 
+/* An upright wheel is held up by steering: as it turns about the normal, friction must turn its
+ * path too. A frame that followed that turn would hide it until the next step, and the delay would
+ * feed a wobble. So the frame stays behind by the fraction that lets contacts see the axle's true
+ * direction, √(I⊥ / I∥). That fades as the wheel leans, since its arm then swings with the turn.
+ * `steering` is the normal across the axle, times the root of that fraction. */
+CAIRN_INLINE void keep_steering(rotor *self, lanes3 across, lanes followed, lanes step_turn)
+{
+    const lanes3 own = lanes_basis_unapply(&self->axes, across);
+    const lanes upright = lanes3_dot(own, own);
+    const lanes3 r = self->roots;
+    const lanes axial = lanes3_dot(r, self->figure);
+    const lanes ratio = (r.x + r.y + r.z - axial) / (2 * axial);
+    const lanes slow =
+        lanes_min(lanes_positive(5 - step_turn * (4 / CAIRN_STEERING_TURN)), lanes_all(1));
+    const lanes fraction = lanes_keep(ratio < 1, ratio * followed * slow);
+    self->steering = lanes3_scale(own, lanes_sqrt(fraction) * upright);
+}
+
 /* A figure axis at θ from the normal n precesses about it at ω · n⊥ / sin²θ, where n⊥ is the part
  * of n across that axis. A frame that does so too twists at cos θ times that. */
 CAIRN_INLINE void follow_nodes(rotor_job job, lanes fraction)
@@ -145,7 +164,9 @@ CAIRN_INLINE void follow_nodes(rotor_job job, lanes fraction)
         lanes_max(lanes3_dot(across, across),
                   lanes_all(CAIRN_MIN_PRECESSION_TILT * CAIRN_MIN_PRECESSION_TILT));
     self->node_rate = lanes3_scale(across, fraction * cosine / square);
-    const lanes turn = lanes3_length(gather(job, SPIN)) * job.context->substep;
+    const lanes speed = lanes3_length(gather(job, SPIN));
+    keep_steering(self, across, fraction, speed * job.context->physics->dt);
+    const lanes turn = speed * job.context->substep;
     self->lead_fraction = lanes_keep(
         lanes3_dot(normal, normal) > 0,
         CAIRN_PIVOT_LEAD * fraction *
@@ -166,8 +187,11 @@ CAIRN_INLINE lanes3 advance(rotor *self, lanes3 before, float h)
     const lanes3 gibbs = lanes3_scale(rotate_freely(&self->inertia, &own, half_time), half_time);
     self->rotation = turn_within(self->rotation, gibbs);
     const lanes twist = lanes3_dot(self->node_rate, before) * (-h / 2);
-    self->in_frame = lanes_quat_turn(turn_within(self->in_frame, lanes3_mul(gibbs, self->lag)),
-                                     lanes3_scale(self->figure, twist));
+    const lanes steer =
+        lanes3_dot(self->steering, lanes_basis_unapply(&self->axes, before)) * (h / 2);
+    self->in_frame = lanes_quat_turn(
+        turn_within(self->in_frame, lanes3_mul(gibbs, self->lag)),
+        lanes3_add_scaled(lanes3_scale(self->figure, twist), self->steering, steer));
     self->own = own;
     self->seen = to_frame(self, own);
     return lanes3_scale(lanes3_sub(self->seen, before), lanes_all(0.5f));

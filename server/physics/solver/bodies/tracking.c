@@ -176,13 +176,16 @@ CAIRN_INLINE void rotate(tracker_job job)
     self->turned = lanes3_add_scaled(self->turned, spin, lanes_all(h));
     if (self->any_anisotropic) {
         lanes3 own = lanes_basis_unapply(&self->axes, spin);
+        /* The axes' rounding would scale ω alike in every sub-step, so it is added back. */
+        const lanes3 rounding = lanes3_sub(spin, lanes_basis_apply(&self->axes, own));
         const lanes3 middle =
             lanes_basis_apply(&self->axes, rotate_freely(&self->inertia, &own, half_time));
         const lanes3 axis = lanes3_select(self->precesses, middle, spin);
         self->rotation = lanes_quat_turn(self->rotation, lanes3_scale(axis, half_time));
         apply_correction(job, &spin);
         update_axes(job);
-        spin = lanes3_select(self->precesses, lanes_basis_apply(&self->axes, own), spin);
+        spin = lanes3_select(self->precesses,
+                             lanes3_add(lanes_basis_apply(&self->axes, own), rounding), spin);
         store_spin(job, spin);
     } else {
         self->rotation = lanes_quat_turn(self->rotation, lanes3_scale(spin, half_time));

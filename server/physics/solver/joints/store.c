@@ -170,7 +170,24 @@ CAIRN_INLINE bool has_contacts(joint_job job, uint32_t body)
     return body != CAIRN_SOLVER_GROUND && job.context->contact_totals.items[body].colours != 0;
 }
 
-/* Updates the means that call for the direct solver or, in a net, for more sub-steps. */
+/* One that touches something does not count: a wheel on a road neither slows nor droops. */
+CAIRN_INLINE float free_spin_squared(joint_job job, uint32_t body)
+{
+    return has_contacts(job, body)
+               ? 0
+               : vec3_length_squared(quad_to_vec3(job.context->bodies[body].angular_velocity));
+}
+
+CAIRN_INLINE void store_spin(joint_job job, int lane, cairn_joint *joint, float fraction)
+{
+    const float square = cairn_max(free_spin_squared(job, job.refs[lane].a),
+                                   free_spin_squared(job, job.refs[lane].b));
+    const float spin = isfinite(square) ? sqrtf(square) : 0;
+    const float mean = joint->settled ? joint->solved.spin : spin;
+    joint->solved.spin = ease(mean, lasting(mean, spin, CAIRN_JOINT_SPIN_PER_DOUBLING), fraction);
+}
+
+/* Updates the means that call for the direct solver or for more sub-steps. */
 CAIRN_INLINE void store_effort(joint_job job, int lane, cairn_joint *joint, float load,
                                float fraction)
 {
@@ -185,6 +202,7 @@ CAIRN_INLINE void store_effort(joint_job job, int lane, cairn_joint *joint, floa
         load = lasting(solved->specific_load, load, CAIRN_DIRECT_LOAD);
     }
     solved->specific_load = ease(solved->specific_load, load, joint->settled ? fraction : 1);
+    store_spin(job, lane, joint, fraction);
     solved->gap = ease(solved->gap, gap, fraction);
 }
 

@@ -281,3 +281,23 @@ Test(drives, collide_lets_jointed_bodies_meet)
     cr_assert_lt(fixture_position(&fixture, lid).y, -1);
     fixture_close(&fixture);
 }
+
+Test(drives, a_light_lift_carries_a_heavy_load_without_bouncing_it)
+{
+    for (int mass = 200; mass <= 1000; mass *= 5) {
+        physics_fixture fixture = fixture_open();
+        const cairn_body_handle deck = fixture_add(&fixture, fixture_box(2, 0.2f, 2), .mass = 10);
+        const cairn_body_handle load =
+            fixture_add(&fixture, .at = {0, 0.6, 0}, .mass = (float)mass);
+        cairn_joint_def def = pivot_def(&fixture, CAIRN_JOINT_SLIDER, deck, axes[1]);
+        def.motor = (cairn_joint_motor){0.5f, 1e6f, true, 1};
+        fixture_join(&fixture, def);
+        fixture_run(&fixture, 1.2);
+        for (FIXTURE_STEPS(&fixture, 0.5)) {
+            assert_near(fixture_state(&fixture, load).velocity.y, 0.5, 0.02);
+        }
+        cr_assert_lt(fixture_run_to_sleep(&fixture, 4), 4);
+        assert_near(fixture_position(&fixture, load).y, 1.6, 0.001);
+        fixture_close(&fixture);
+    }
+}

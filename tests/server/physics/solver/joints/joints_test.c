@@ -171,6 +171,38 @@ Test(joints, a_gyroscope_precesses)
     fixture_close(&fixture);
 }
 
+Test(joints, a_fast_gyroscope_stays_level_and_keeps_its_spin)
+{
+    const float radius = 0.05f;
+    const float arm = 0.04f;
+    for (int spin = 100; spin <= 400; spin *= 2) {
+        physics_fixture fixture = fixture_open();
+        const float rate = (float)G * arm / (radius * radius / 2 * (float)spin);
+        const cairn_body_handle wheel = fixture_add(
+            &fixture, fixture_cylinder(radius, 0.01f), {arm, 0, 0}, fixture_turn(z_axis, -90),
+            .velocity = {0, 0, -rate * arm}, .spin = {(float)spin, rate, 0});
+        fixture_join(&fixture,
+                     fixture_joint_def(&fixture, CAIRN_JOINT_BALL, wheel, world, origin, y_axis));
+        fixture_run(&fixture, 5);
+        assert_near(asin(fixture_position(&fixture, wheel).y / arm), 0, 2 * DEGREE);
+        assert_near(vec3_length(fixture_state(&fixture, wheel).angular_velocity), spin,
+                    0.01 * spin);
+        fixture_close(&fixture);
+    }
+}
+
+Test(joints, a_fast_blade_on_a_hinge_keeps_its_speed)
+{
+    physics_fixture fixture = fixture_open_weightless();
+    const cairn_body_handle blade = fixture_add(&fixture, fixture_box(1, 0.05f, 0.1f), {0.5, 0, 0},
+                                                .velocity = {0, 0, -75}, .spin = {0, 150, 0});
+    fixture_join(&fixture,
+                 fixture_joint_def(&fixture, CAIRN_JOINT_HINGE, blade, world, origin, y_axis));
+    fixture_run(&fixture, 3);
+    assert_near(fixture_state(&fixture, blade).angular_velocity.y, 150, 1.5);
+    fixture_close(&fixture);
+}
+
 Test(joints, one_breaks_only_beyond_its_force)
 {
     for (int mass = 9; mass <= 11; mass += 2) {
