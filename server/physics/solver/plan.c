@@ -32,26 +32,25 @@ static void scan_bodies(cairn_solver_plan *plan, cairn_physics *physics)
     }
 }
 
-/* Gives whether the contact's load counts as a joint's. A sag tilts a stack, but does no harm under
- * a wheel or a limb, whose joints keep it in place, unless a far heavier body rests on that and
- * would bounce. A blow to one must be passed on in time. */
+/* Gives whether the contact's load counts only as a joint's. A sag tilts a stack, but does no harm
+ * under a wheel or a limb, whose joints keep it in place, unless a far heavier body rests on that
+ * and would bounce. A blow to one must be passed on in time, and a tight grip must not chatter. */
 static bool scan_jointed_contact(const cairn_physics *physics, const cairn_active_contact *active,
                                  cairn_island *island)
 {
     const cairn_body *a = &physics->bodies.items[active->a];
     const cairn_body *b = &physics->bodies.items[active->b];
-    if ((active->flags & CAIRN_CONTACT_IS_IMPACT) &&
-        (a->first_joint != CAIRN_NO_INDEX || b->first_joint != CAIRN_NO_INDEX)) {
+    if (a->first_joint == CAIRN_NO_INDEX && b->first_joint == CAIRN_NO_INDEX) {
+        return false;
+    }
+    if (active->flags & CAIRN_CONTACT_IS_IMPACT) {
         const cairn_vec3 normal = physics->pairs.contacts.items[active->contact].normal;
         const float closing = vec3_dot(vec3_sub(a->velocity.linear, b->velocity.linear), normal);
         island->joint_impact = cairn_max(island->joint_impact, closing);
     }
-    if ((a->inverse_mass > b->inverse_mass ? a : b)->first_joint == CAIRN_NO_INDEX ||
-        (active->roles & CAIRN_CONTACT_IS_UNEQUAL)) {
-        return false;
-    }
     island->joint_load = cairn_max(island->joint_load, active->specific_load);
-    return true;
+    return (a->inverse_mass > b->inverse_mass ? a : b)->first_joint != CAIRN_NO_INDEX &&
+           !(active->roles & CAIRN_CONTACT_IS_UNEQUAL);
 }
 
 static void scan_contacts(cairn_solver_plan *plan, cairn_physics *physics)

@@ -69,11 +69,12 @@ InvariantTest(precession, a_wheel_that_is_bowled_with_a_lean_rolls_on)
     } cases[] = {{0.012f, 0.002f, 85, 1}, {0.3f, 0.02f, 88, 8}};
     for (size_t i = 0; i < CAIRN_COUNT_OF(cases); i++) {
         physics_fixture fixture = fixture_open_grounded_varied(variation);
-        const cairn_vec3 axle = quat_rotate(fixture_turn(z_axis, cases[i].degrees), up);
+        const cairn_shape_def shape = fixture_cylinder(cases[i].radius, cases[i].length);
+        const cairn_quat lean = fixture_turn(z_axis, cases[i].degrees);
         const cairn_body_handle wheel =
-            add_on_rim(&fixture, fixture_cylinder(cases[i].radius, cases[i].length),
-                       cases[i].degrees, vec3_scale(axle, cases[i].speed / cases[i].radius));
-        fixture_set_velocity(&fixture, wheel, (cairn_vec3){0, 0, -cases[i].speed});
+            fixture_add(&fixture, shape, {0, reach_of(shape, cases[i].degrees * DEGREE), 0}, lean,
+                        {0, 0, -cases[i].speed},
+                        vec3_scale(quat_rotate(lean, up), cases[i].speed / cases[i].radius));
         fixture_run(&fixture, 4);
         const cairn_body_state state = fixture_state(&fixture, wheel);
         assert_near(vec3_length(state.velocity), cases[i].speed, 0.01 * cases[i].speed);

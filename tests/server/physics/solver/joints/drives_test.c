@@ -301,3 +301,26 @@ Test(drives, a_light_lift_carries_a_heavy_load_without_bouncing_it)
         fixture_close(&fixture);
     }
 }
+
+Test(drives, a_strong_gripper_holds_a_light_part_without_chatter)
+{
+    physics_fixture fixture = fixture_open();
+    const cairn_body_handle part =
+        fixture_add(&fixture, fixture_box(0.05f, 0.05f, 0.05f), .mass = 0.1f);
+    for (int side = -1; side <= 1; side += 2) {
+        const cairn_position at = {0.036 * side, 0, 0};
+        const cairn_body_handle finger =
+            fixture_add(&fixture, fixture_box(0.02f, 0.1f, 0.1f), at, .mass = 0.2f);
+        cairn_joint_def def =
+            fixture_joint_def(&fixture, CAIRN_JOINT_SLIDER, finger, world, at, axes[0]);
+        def.motor = (cairn_joint_motor){-0.1f * (float)side, 2000};
+        def.limits = (cairn_joint_limits){true, -0.015f, 0.015f};
+        fixture_join(&fixture, def);
+    }
+    fixture_run(&fixture, 2);
+    for (FIXTURE_STEPS(&fixture, 2)) {
+        cr_assert_lt(vec3_length(fixture_state(&fixture, part).velocity), 0.02);
+    }
+    assert_near(fixture_position(&fixture, part).y, 0, 0.002);
+    fixture_close(&fixture);
+}
