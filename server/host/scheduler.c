@@ -39,7 +39,9 @@ struct cairn_scheduler {
     const char *name;
     uint32_t thread_count, started;
     pthread_mutex_t lock; /* guards the rest, and every job's members */
-    bool is_stopping;
+    bool is_stopping, is_ending;
+    uint32_t stopped;             /* threads that will give no more turns */
+    pthread_cond_t stop_progress; /* of the last two members */
     cairn_job_heap waiting, ready[CAIRN_JOB_LENGTH_COUNT];
     double virtual_time;
     CAIRN_ARRAY(pool_thread *) idle; /* a stack, so that a light load stays in one cache */
@@ -264,6 +266,11 @@ static void *run(void *argument)
             sleep_until_needed(self);
         }
     }
+    scheduler->stopped++;
+    pthread_cond_broadcast(&scheduler->stop_progress);
+    while (!scheduler->is_ending) {
+        pthread_cond_wait(&scheduler->stop_progress, &scheduler->lock);
+    }
     pthread_mutex_unlock(&scheduler->lock);
     return NULL;
 }
@@ -275,6 +282,7 @@ cairn_scheduler *cairn_scheduler_start(const char *name, uint32_t threads, cairn
     scheduler->name = name;
     scheduler->thread_count = threads;
     pthread_mutex_init(&scheduler->lock, NULL);
+    pthread_cond_init(&scheduler->stop_progress, NULL);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -327,9 +335,20 @@ void cairn_scheduler_stop(cairn_scheduler *scheduler)
     for (uint32_t i = 0; i < scheduler->thread_count; i++) {
         pthread_cond_signal(&scheduler->threads[i].signal);
     }
+    while (scheduler->stopped < scheduler->started) {
+        pthread_cond_wait(&scheduler->stop_progress, &scheduler->lock);
+    }
     pthread_mutex_unlock(&scheduler->lock);
-    for (; scheduler->started > 0; scheduler->started--) {
-        pthread_join(scheduler->threads[scheduler->started - 1].id, NULL);
+}
+
+static void end_threads(cairn_scheduler *scheduler)
+{
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler->is_ending = true;
+    pthread_cond_broadcast(&scheduler->stop_progress);
+    pthread_mutex_unlock(&scheduler->lock);
+    for (uint32_t i = 0; i < scheduler->started; i++) {
+        pthread_join(scheduler->threads[i].id, NULL);
     }
 }
 
@@ -339,6 +358,8 @@ void cairn_scheduler_destroy(cairn_scheduler *scheduler)
         return;
     }
     cairn_scheduler_stop(scheduler);
+    end_threads(scheduler);
+    pthread_cond_destroy(&scheduler->stop_progress);
     for (uint32_t i = 0; i < scheduler->thread_count; i++) {
         pthread_cond_destroy(&scheduler->threads[i].signal);
     }

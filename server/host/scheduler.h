@@ -51,6 +51,7 @@ void cairn_scheduler_add(cairn_scheduler *scheduler, cairn_job *job, cairn_job_t
 void cairn_scheduler_wake(cairn_scheduler *scheduler, cairn_job *job);
 
 /* Waits for the turns that have begun. No others follow, though jobs may still be added and woken.
+ * The threads last until it is destroyed, since a child that a turn forked dies with its thread.
  * Both accept NULL. */
 void cairn_scheduler_stop(cairn_scheduler *scheduler);
 void cairn_scheduler_destroy(cairn_scheduler *scheduler);

@@ -95,6 +95,21 @@ Test(checkpoint, of_a_large_world_loads_after_a_kill_too)
     kill_again_and_again(SCENE("field"), FIELD_SCENE_BODIES, 2);
 }
 
+Test(checkpoint, that_a_child_is_writing_outlasts_a_sigterm)
+{
+    cairn_scratch scratch = {0};
+    const char *state = cairn_scratch_path(&scratch, "world");
+    for (int i = 0; i < 3; i++) {
+        cairn_test_process server = START_SERVER(SCENE("field"), "--state", state, "--no-sleep",
+                                                 "--checkpoint-interval=0.001");
+        CAIRN_AWAIT(metric_of(&server, "cairn_checkpoints_total") >= 2);
+        cr_assert_eq(cairn_test_stop(&server), 0, "%s", server.err);
+        cr_assert_null(strstr(server.err, "checkpoint failed"), "%s", server.err);
+        cairn_test_process_free(&server);
+    }
+    cairn_scratch_free(&scratch);
+}
+
 static void assert_refused(const cairn_buffer *content, const char *cause)
 {
     cairn_scratch scratch = {0};

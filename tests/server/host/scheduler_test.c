@@ -5,7 +5,9 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 typedef struct probe {
     cairn_job job;
@@ -137,4 +139,28 @@ Test(scheduler, shares_time_and_not_turns)
     CAIRN_AWAIT(heavy.turns >= 10);
     cairn_scheduler_destroy(scheduler);
     cr_assert_gt(light.turns, 10 * heavy.turns);
+}
+
+typedef struct thread_note {
+    cairn_job job; /* first, so that a turn can find the rest */
+    _Atomic pid_t thread;
+} thread_note;
+
+static cairn_job_plan note_thread(cairn_job *job)
+{
+    ((thread_note *)job)->thread = gettid();
+    return (cairn_job_plan){.is_finished = true};
+}
+
+/* A checkpoint's child is killed when the thread that forked it ends. */
+Test(scheduler, its_threads_outlast_a_stop)
+{
+    cairn_error error;
+    cairn_scheduler *scheduler = cairn_scheduler_start("test", 1, &error);
+    thread_note note = {0};
+    cairn_scheduler_add(scheduler, &note.job, note_thread, CAIRN_JOB_SHORT);
+    CAIRN_AWAIT(note.thread != 0);
+    cairn_scheduler_stop(scheduler);
+    cr_assert_eq(tgkill(getpid(), note.thread, 0), 0);
+    cairn_scheduler_destroy(scheduler);
 }
