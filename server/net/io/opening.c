@@ -162,6 +162,19 @@ static void respond(cairn_connection *connection, const cairn_http_request *requ
     finish(connection);
 }
 
+/* In a frame, as is anything else that is neither HTTP nor a message. */
+static void refuse_foreign(cairn_connection *connection)
+{
+    if (connection->phase < CAIRN_PHASE_DRAINING) {
+        cairn_error error;
+        cairn_error_set(&error, CAIRN_ERROR_BAD_REQUEST,
+                        "its first bytes are neither a message of Cairn's protocol nor HTTP");
+        cairn_connection_refuse(connection, CAIRN_REFUSAL_MALFORMED, &error);
+    }
+    cairn_frame_reader_free(&connection->reader);
+    finish(connection);
+}
+
 static bool is_at(const cairn_connection *connection, opening_stage stage)
 {
     return connection->phase != CAIRN_PHASE_CLOSED && connection->opening &&
@@ -178,8 +191,13 @@ static void read_opening(cairn_connection *connection)
     }
     while (is_at(connection, IN_REQUEST) && receive(connection, CAIRN_READ_SIZE)) {
         cairn_http_request request;
-        if (cairn_http_read(&connection->opening->request,
-                            cairn_buffer_bytes(&connection->reader.partial), &request)) {
+        if (!cairn_http_read(&connection->opening->request,
+                             cairn_buffer_bytes(&connection->reader.partial), &request)) {
+            continue;
+        }
+        if (request.is_foreign) {
+            refuse_foreign(connection);
+        } else {
             respond(connection, &request);
         }
     }

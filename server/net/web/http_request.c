@@ -178,6 +178,8 @@ bool cairn_http_read(cairn_http_reader *reader, cairn_bytes received, cairn_http
     *request = (cairn_http_request){.has_more = received.size > reader->parsed};
     if (HTTP_PARSER_ERRNO(&reader->parser) != HPE_OK) {
         request->fault = http_errno_description(HTTP_PARSER_ERRNO(&reader->parser));
+        request->is_foreign = HTTP_PARSER_ERRNO(&reader->parser) == HPE_INVALID_METHOD &&
+                              !memmem(reader->bytes, size, " HTTP/", strlen(" HTTP/"));
     } else if (reader->is_complete) {
         request->fault = describe(reader, request);
     } else if (size == CAIRN_HTTP_MAX_HEAD) {

@@ -27,6 +27,7 @@ typedef enum cairn_http_header {
 typedef struct cairn_http_request {
     const char *fault; /* NULL, or why it is malformed; the rest is then unset */
     bool is_too_large; /* the fault is its size */
+    bool is_foreign;   /* the fault is that nothing marks it as HTTP at all */
     enum http_method method;
     bool asks_for_upgrade;                  /* by HTTP/1.1, with both Connection and Upgrade */
     bool has_more;                          /* bytes follow the head */

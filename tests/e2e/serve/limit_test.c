@@ -10,6 +10,7 @@ Test(limit, a_malformed_message_ends_only_its_own_connection)
 {
     const cairn_bytes inputs[] = {
         BYTES("{\"type\": \"hello\"}\n"),
+        BYTES("SSH-2.0-x\r\n"),
         BYTES("\xff\xff\xff\xff"),
         BYTES("\0\0\0\0"),
         BYTES("\0\0\0\1\xc1"),
@@ -27,7 +28,7 @@ Test(limit, a_malformed_message_ends_only_its_own_connection)
         cr_assert(is_dismissed(sender, "", ""), "input %zu", i / 2);
         cairn_wire_close(sender);
     }
-    cr_assert_eq(refusals_of(&server, "malformed") + refusals_of(&server, "max_message_size"), 16);
+    cr_assert_eq(refusals_of(&server, "malformed") + refusals_of(&server, "max_message_size"), 18);
     cr_assert_eq(status_of(healthy, "clients"), 1);
     cairn_wire_close(healthy);
     stop_cleanly(&server);
