@@ -132,6 +132,29 @@ cairn_number_text cairn_format_float(float value)
     return format(value, FLT_MANT_DIG);
 }
 
+/* Where the digits and the power of ten are both exact, one division rounds as strtod does. */
+double cairn_widen_as_printed(float value)
+{
+    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (value == 0) {
+        return 0;
+    }
+    decimal number = {0};
+    if (isfinite(value) && find_digits_directly(fabsf(value), FLT_MANT_DIG, &number) &&
+        number.count - number.point < (int)(sizeof POWERS / sizeof *POWERS)) {
+        int64_t digits = 0;
+        for (int i = 0; i < number.count; i++) {
+            digits = 10 * digits + (number.digits[i] - '0');
+        }
+        return (double)(value < 0 ? -digits : digits) / POWERS[number.count - number.point];
+    }
+    double printed = value;
+    cairn_parse_double(cairn_format_float(value).text, &printed);
+    return printed;
+}
+
 void cairn_text_append_double(cairn_buffer *out, double value)
 {
     cairn_buffer_append_text(out, cairn_format_double(value).text);

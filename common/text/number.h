@@ -14,6 +14,9 @@ cairn_number_text cairn_format_double(double value);
 /* The same for single precision: 0.1f gives "0.1". */
 cairn_number_text cairn_format_float(float value);
 
+/* The double that cairn_format_float's text reads back as: 0.1f gives 0.1. */
+double cairn_widen_as_printed(float value);
+
 /* These leave an uncounted NUL after the number. */
 void cairn_text_append_double(cairn_buffer *out, double value);
 void cairn_text_append_float(cairn_buffer *out, float value);

@@ -29,6 +29,7 @@ static cairn_vec3 velocity_at(const joint_end *end, cairn_position point)
                     vec3_cross(end->velocity.angular, position_sub(point, end->center)));
 }
 
+/* The six axes, and the swing or the twist if that is the main coordinate. */
 static void measure_coordinates(const cairn_joint *joint, const joint_end *a, const joint_end *b,
                                 joint_coordinate out[CAIRN_COORDINATE_COUNT])
 {
@@ -51,8 +52,11 @@ static void measure_coordinates(const cairn_joint *joint, const joint_end *a, co
     } else {
         measure_rotation_vector(&pose, &out[CAIRN_AXIS_ROTATION_X]);
     }
-    out[CAIRN_COORDINATE_SWING] = measure_swing(&pose);
-    out[CAIRN_COORDINATE_TWIST] = measure_twist(&pose);
+    const int main_coordinate = cairn_joint_main_coordinate(&joint->def);
+    if (main_coordinate >= CAIRN_AXIS_COUNT) {
+        out[main_coordinate] =
+            main_coordinate == CAIRN_COORDINATE_SWING ? measure_swing(&pose) : measure_twist(&pose);
+    }
 }
 
 cairn_joint_state cairn_joint_measure(const cairn_physics *physics, const cairn_joint *joint)
@@ -70,7 +74,11 @@ cairn_joint_state cairn_joint_measure(const cairn_physics *physics, const cairn_
 
     cairn_joint_state state = {.force = joint->solved.reaction.linear,
                                .torque = joint->solved.reaction.angular};
+    const int main_coordinate = cairn_joint_main_coordinate(&joint->def);
     for (int i = 0; i < CAIRN_COORDINATE_COUNT; i++) {
+        if (i >= CAIRN_AXIS_COUNT && i != main_coordinate) {
+            continue;
+        }
         const float position = coordinates[i].value[0];
         const float speed =
             vec3_dot(lanes3_at(coordinates[i].direction, 0),
@@ -79,7 +87,7 @@ cairn_joint_state cairn_joint_measure(const cairn_physics *physics, const cairn_
             state.axis_positions[i] = position;
             state.axis_speeds[i] = speed;
         }
-        if (i == cairn_joint_main_coordinate(&joint->def)) {
+        if (i == main_coordinate) {
             state.position = position;
             state.speed = speed;
         }

@@ -53,12 +53,12 @@ static bool read_step(void *arguments, cairn_fields in, const cairn_parse_contex
 static bool check_observed(const step_args *step, cairn_call *call)
 {
     for (uint32_t i = 0; i < step->bodies.count; i++) {
-        if (!cairn_transaction_find_body(&call->txn, "", step->bodies.items[i], call->error)) {
+        if (!cairn_transaction_has_body(&call->txn, "", step->bodies.items[i], call->error)) {
             return cairn_fault_within(call->error, "observe.bodies[%u]", i);
         }
     }
     for (uint32_t i = 0; i < step->joints.count; i++) {
-        if (!cairn_transaction_find_joint(&call->txn, "", step->joints.items[i], call->error)) {
+        if (!cairn_transaction_has_joint(&call->txn, "", step->joints.items[i], call->error)) {
             return cairn_fault_within(call->error, "observe.joints[%u]", i);
         }
     }

@@ -12,9 +12,8 @@ static void write_as_printed(cairn_buffer *out, const float *values, uint32_t co
 {
     cairn_write_array(out, count);
     for (uint32_t i = 0; i < count; i++) {
-        double printed = values[i];
-        cairn_parse_double(cairn_format_float(values[i]).text, &printed);
-        msgpack_object real = {MSGPACK_OBJECT_FLOAT64, .via.f64 = printed};
+        msgpack_object real = {MSGPACK_OBJECT_FLOAT64,
+                               .via.f64 = cairn_widen_as_printed(values[i])};
         cairn_write_value(out, &real);
     }
 }
@@ -114,7 +113,8 @@ void cairn_observe_joint(cairn_buffer *out, const cairn_simulation *sim,
 void cairn_observe_body_briefly(cairn_buffer *out, const cairn_simulation *sim,
                                 const cairn_simulation_body *live)
 {
-    const cairn_body_state state = cairn_simulation_record(sim, live).def.state;
+    const cairn_body_state state =
+        cairn_body_get_state(sim->physics, cairn_simulation_handle(sim, live));
     const cairn_quat q = state.pose.rotation;
     const cairn_vec3 v = state.velocity;
     const cairn_vec3 w = state.angular_velocity;

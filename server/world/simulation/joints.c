@@ -8,6 +8,11 @@ uint32_t cairn_simulation_joint_index(const cairn_simulation *sim, cairn_id id)
 {
     uint32_t low = 0;
     uint32_t high = sim->joints.count;
+    /* Ids rise by one, unless gaps have been closed. */
+    const cairn_id guess = high > 0 ? id - sim->joints.items[0].id : 0;
+    if (guess < high && sim->joints.items[guess].id == id) {
+        return (uint32_t)guess;
+    }
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
         if (sim->joints.items[middle].id < id) {

@@ -271,6 +271,29 @@ cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, co
     return is_allowed ? joint : NULL;
 }
 
+/* If so, an id that the simulation has is good here too. */
+static bool reaches_all(const cairn_transaction *txn)
+{
+    return txn->removed_bodies + txn->removed_joints == 0 && txn->player.size == 0 &&
+           !cairn_sight_hides_any(txn->sight, txn->sim);
+}
+
+bool cairn_transaction_has_body(cairn_transaction *txn, const char *key, cairn_reference reference,
+                                cairn_error *error)
+{
+    return (reference.id != CAIRN_NO_ID && reaches_all(txn) &&
+            cairn_simulation_body_by_id(txn->sim, reference.id)) ||
+           cairn_transaction_find_body(txn, key, reference, error);
+}
+
+bool cairn_transaction_has_joint(cairn_transaction *txn, const char *key, cairn_reference reference,
+                                 cairn_error *error)
+{
+    return (reference.id != CAIRN_NO_ID && reaches_all(txn) &&
+            cairn_simulation_joint_by_id(txn->sim, reference.id)) ||
+           cairn_transaction_find_joint(txn, key, reference, error);
+}
+
 static bool find_end(cairn_transaction *txn, const char *key, cairn_reference reference,
                      cairn_id *id, cairn_pose *pose, cairn_error *error)
 {

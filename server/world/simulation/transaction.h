@@ -59,6 +59,12 @@ bool cairn_transaction_change_body(cairn_transaction *txn, cairn_transaction_bod
 
 void cairn_transaction_remove_body(cairn_transaction *txn, cairn_transaction_body *body);
 
+/* Whether the find functions would give it. They copy what they find, and these seldom must. */
+bool cairn_transaction_has_body(cairn_transaction *txn, const char *key, cairn_reference reference,
+                                cairn_error *error);
+bool cairn_transaction_has_joint(cairn_transaction *txn, const char *key, cairn_reference reference,
+                                 cairn_error *error);
+
 /* Like cairn_transaction_find_body. */
 cairn_transaction_joint *cairn_transaction_find_joint(cairn_transaction *txn, const char *key,
                                                       cairn_reference reference,

@@ -15,13 +15,14 @@
 typedef struct settings {
     uint32_t poles;
     double seconds;
-    bool has_journal;
+    bool has_journal, is_full;
 } settings;
 
 static const cairn_option OPTIONS[] = {
     {"poles", "N", "Cart-poles in the world.", CAIRN_FIELD(settings, poles), .min = 1, .max = 2048},
     {"seconds", "S", "Time to step for.", CAIRN_FIELD(settings, seconds), .min = 0.1},
     {"journal", NULL, "Run the server with --state.", CAIRN_FIELD(settings, has_journal)},
+    {"full", NULL, "Observe whole maps, not brief lists.", CAIRN_FIELD(settings, is_full)},
     {0},
 };
 
@@ -57,10 +58,20 @@ static void write_scene(cairn_buffer *out, uint32_t poles)
     cairn_buffer_printf(out, "]}");
 }
 
-static double observed(const msgpack_object *joints, uint32_t index, const char *key)
+/* In the order of a brief observation. */
+typedef enum joint_measure {
+    POSITION,
+    SPEED,
+} joint_measure;
+
+static double observed(const msgpack_object *joints, uint32_t index, joint_measure measure)
 {
+    static const char *const KEYS[] = {[POSITION] = "position", [SPEED] = "speed"};
     double value = 0;
-    cairn_value_to_real(cairn_value_find(cairn_value_at(joints, index), key), &value);
+    const msgpack_object *joint = cairn_value_at(joints, index);
+    cairn_value_to_real(cairn_value_length(joint) > 0 ? cairn_value_at(joint, measure)
+                                                      : cairn_value_find(joint, KEYS[measure]),
+                        &value);
     return value;
 }
 
@@ -68,8 +79,8 @@ static double observed(const msgpack_object *joints, uint32_t index, const char 
 static void write_push(cairn_buffer *out, const msgpack_object *joints, uint32_t pole)
 {
     const double lean =
-        0.1 * observed(joints, 2 * pole, "position") + 0.2 * observed(joints, 2 * pole, "speed") +
-        3 * observed(joints, 2 * pole + 1, "position") + observed(joints, 2 * pole + 1, "speed");
+        0.1 * observed(joints, 2 * pole, POSITION) + 0.2 * observed(joints, 2 * pole, SPEED) +
+        3 * observed(joints, 2 * pole + 1, POSITION) + observed(joints, 2 * pole + 1, SPEED);
     cairn_buffer_clear(out);
     cairn_write_map(out, 3);
     cairn_write_string(out, "op");
@@ -83,6 +94,7 @@ static void write_push(cairn_buffer *out, const msgpack_object *joints, uint32_t
 typedef struct trainer {
     cairn_client *client;
     uint32_t poles;
+    bool is_brief;
     cairn_buffer *pushes;
     cairn_client_value *commands;
     uint64_t *joints;
@@ -95,7 +107,7 @@ static void choose_pushes(trainer *run, const msgpack_object *joints)
     for (uint32_t i = 0; i < run->poles; i++) {
         write_push(&run->pushes[i], joints, i);
         run->commands[i] = (cairn_client_value){run->pushes[i].data, run->pushes[i].size};
-        run->steepest = fmax(run->steepest, fabs(observed(joints, 2 * i + 1, "position")));
+        run->steepest = fmax(run->steepest, fabs(observed(joints, 2 * i + 1, POSITION)));
     }
 }
 
@@ -106,6 +118,7 @@ static bool take_step(trainer *run, cairn_error *error)
     step.command_count = run->poles;
     step.joints = run->joints;
     step.joint_count = 2 * (size_t)run->poles;
+    step.brief = run->is_brief;
     uint64_t request = 0;
     cairn_client_step_with(run->client, &step, &request);
     const cairn_client_reply *reply = cairn_client_wait_reply(run->client, request, 10);
@@ -151,6 +164,7 @@ static bool measure(trainer *run, pid_t server, double seconds, cairn_error *err
 static bool train(const cairn_test_process *server, const settings *chosen, cairn_error *error)
 {
     trainer run = {.poles = chosen->poles,
+                   .is_brief = !chosen->is_full,
                    .pushes = cairn_allocate(chosen->poles, sizeof *run.pushes),
                    .commands = cairn_allocate(chosen->poles, sizeof *run.commands),
                    .joints = cairn_allocate(2 * (size_t)chosen->poles, sizeof *run.joints)};

@@ -78,6 +78,20 @@ Test(number, prints_the_shortest_text_that_reads_back)
     }
 }
 
+Test(number, widens_a_float_to_what_its_text_reads_back_as)
+{
+    cairn_random random = {7};
+    for (int i = 0; i < 20000; i++) {
+        const double mantissa = i % 10 == 0 ? i % 20 : cairn_random_between(&random, -1, 1);
+        const float value = (float)ldexp(mantissa, (int)cairn_random_below(&random, 190) - 120);
+        double read = NAN;
+        if (!cairn_parse_double(cairn_format_float(value).text, &read) ||
+            cairn_widen_as_printed(value) != read) {
+            cr_assert_fail("%a", (double)value);
+        }
+    }
+}
+
 Test(number, parses_only_whole_finite_decimals)
 {
     double real = 0;
