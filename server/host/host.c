@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    DISK_THREADS = 2, /* so that one large checkpoint does not hold up the rest */
+    DISK_THREADS = 2,    /* so that one large checkpoint does not hold up the rest */
+    LOADING_THREADS = 8, /* they mostly wait for the disk, which commits their syncs as one */
 };
 
 static cairn_quoted quoted(const char *name)
@@ -21,7 +22,7 @@ static cairn_quoted quoted(const char *name)
 
 /* ---- Opening and closing ---- */
 
-static bool check_room(cairn_host *host, const char *world, cairn_error *error)
+static bool take_room(cairn_host *host, const char *world, cairn_error *error)
 {
     const cairn_host_entry *entry = cairn_registry_find(host, world);
     if (entry) {
@@ -32,12 +33,17 @@ static bool check_room(cairn_host *host, const char *world, cairn_error *error)
     if (host->is_stopping) {
         return cairn_fail(error, CAIRN_ERROR_UNAVAILABLE, "the server is stopping");
     }
-    if (host->entries.count < host->settings.max_worlds) {
+    if (host->entries.count >= host->settings.max_worlds) {
+        cairn_error_set(error, CAIRN_ERROR_LIMIT,
+                        "world: the server has its limit of %u worlds (--max-worlds)",
+                        host->settings.max_worlds);
+    } else if (host->settings.state_dir && !cairn_service_reserve_file(host->service)) {
+        cairn_error_set(error, CAIRN_ERROR_LIMIT,
+                        "world: the server's limit of open files leaves none for another journal "
+                        "(ulimit -n)");
+    } else {
         return true;
     }
-    cairn_error_set(error, CAIRN_ERROR_LIMIT,
-                    "world: the server has its limit of %u worlds (--max-worlds)",
-                    host->settings.max_worlds);
     host->counters.refused++;
     cairn_log_limited(host->log, &host->limit_lines, cairn_monotonic_seconds(), CAIRN_LOG_WARN,
                       "refused a %s", error->message);
@@ -49,9 +55,10 @@ void cairn_host_open(cairn_host *host, const char *world, const cairn_scene_sour
 {
     cairn_error error;
     pthread_mutex_lock(&host->lock);
-    const bool has_room = check_room(host, world, &error);
+    const bool has_room = take_room(host, world, &error);
     if (has_room) {
         cairn_host_entry *entry = cairn_registry_add(host, world);
+        entry->reserves_file = host->settings.state_dir != NULL;
         entry->scene = scene;
         entry->opened = done;
         cairn_scheduler_add(host->pool, &entry->job, cairn_lifecycle_take_turn, CAIRN_JOB_LONG);
@@ -251,11 +258,8 @@ static bool take_state_dir(cairn_host *host, cairn_error *error)
 }
 
 /* One that will not open keeps its name and its files, and does not hold back the others. */
-static void load_kept_world(cairn_host *host, const char *name)
+static void load_kept_world(cairn_host_entry *entry)
 {
-    pthread_mutex_lock(&host->lock);
-    cairn_host_entry *entry = cairn_registry_add(host, name);
-    pthread_mutex_unlock(&host->lock);
     cairn_error error;
     if (!cairn_load_world(&entry->hosted, NULL, entry->epoch, &error)) {
         cairn_log_error(entry->hosted.log, "it is not served, and its files are left alone: %s",
@@ -264,16 +268,52 @@ static void load_kept_world(cairn_host *host, const char *name)
     }
 }
 
+typedef struct loading_queue {
+    cairn_host *host; /* whose entries do not change meanwhile */
+    _Atomic uint32_t next;
+} loading_queue;
+
+static void *load_from_queue(void *context)
+{
+    loading_queue *queue = context;
+    const cairn_host *host = queue->host;
+    for (uint32_t i; (i = queue->next++) < host->entries.count;) {
+        if (host->entries.items[i] != host->main) {
+            load_kept_world(host->entries.items[i]);
+        }
+    }
+    return NULL;
+}
+
+static void load_in_parallel(cairn_host *host)
+{
+    loading_queue queue = {host};
+    pthread_t helpers[LOADING_THREADS - 1];
+    uint32_t count = 0;
+    while (count < CAIRN_COUNT_OF(helpers) && count + 2 < host->entries.count &&
+           pthread_create(&helpers[count], NULL, load_from_queue, &queue) == 0) {
+        count++;
+    }
+    load_from_queue(&queue);
+    while (count > 0) {
+        pthread_join(helpers[--count], NULL);
+    }
+    cairn_give_back_memory();
+}
+
 static bool load_kept_worlds(cairn_host *host, cairn_error *error)
 {
     cairn_world_names names = {0};
     const bool is_listed = cairn_state_dir_list(host->settings.state_dir, &names, error);
+    pthread_mutex_lock(&host->lock);
     for (uint32_t i = 0; i < names.count; i++) {
         if (strcmp(names.items[i].text, CAIRN_DEFAULT_WORLD) != 0) {
-            load_kept_world(host, names.items[i].text);
+            cairn_registry_add(host, names.items[i].text);
         }
     }
+    pthread_mutex_unlock(&host->lock);
     cairn_array_free(&names);
+    load_in_parallel(host);
     return is_listed;
 }
 
@@ -296,6 +336,20 @@ bool cairn_host_load(cairn_host *host, cairn_error *error)
            (!settings->state_dir || host->shares_state_dir || load_kept_worlds(host, error));
 }
 
+static bool keeps_journal(const cairn_host_entry *entry)
+{
+    return entry->hosted.world && entry->hosted.journal;
+}
+
+uint32_t cairn_host_count_journals(const cairn_host *host)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < host->entries.count; i++) {
+        count += keeps_journal(host->entries.items[i]);
+    }
+    return count;
+}
+
 bool cairn_host_start(cairn_host *host, cairn_service *service, cairn_error *error)
 {
     const bool uses_disk = host->settings.state || host->settings.state_dir;
@@ -307,6 +361,7 @@ bool cairn_host_start(cairn_host *host, cairn_service *service, cairn_error *err
     pthread_mutex_lock(&host->lock); /* so that no hello finds only some of them */
     for (uint32_t i = 0; i < host->entries.count; i++) {
         cairn_host_entry *entry = host->entries.items[i];
+        entry->reserves_file = keeps_journal(entry);
         if (entry->hosted.world) {
             cairn_lifecycle_begin(entry);
         }

@@ -25,6 +25,9 @@ bool cairn_host_load(cairn_host *host, cairn_error *error);
 /* For the service, with the host as the context. */
 cairn_route_finder cairn_host_find_route;
 
+/* Those that the loading has opened, for cairn_service_config. */
+uint32_t cairn_host_count_journals(const cairn_host *host);
+
 bool cairn_host_start(cairn_host *host, cairn_service *service, cairn_error *error);
 
 /* Ends the turns, and saves every world that is kept. False if one could not be saved, which it has

@@ -89,6 +89,9 @@ void cairn_registry_remove(cairn_host_entry *entry)
         host->entries.items[i] = host->entries.items[i + 1];
     }
     host->with_metrics -= entry->has_metrics;
+    if (entry->reserves_file) {
+        cairn_service_release_file(host->service);
+    }
     cairn_stats_add_counters(&host->of_closed_worlds, &entry->hosted.stats);
 }
 

@@ -25,6 +25,7 @@ typedef struct cairn_host_entry {
     bool is_winding_up;                     /* its next turn is the long one that closes it */
     bool has_expired;
     bool has_moved;      /* since it last dozed */
+    bool reserves_file;  /* with the service, for its journal */
     bool has_metrics;    /* it has series of its own; under the host's lock */
     double confirmed_at; /* when it was last seen to be this server's, on a shared volume */
     uint64_t epoch;

@@ -1,6 +1,7 @@
 #include "server/net/acceptor.h"
 
 #include "common/os/clock.h"
+#include "server/net/descriptors.h"
 #include "server/net/io/worker_message.h"
 
 #include <errno.h>
@@ -38,8 +39,9 @@ static void hand_to_worker(cairn_acceptor *acceptor, int socket, const struct so
 /* False if accepting must pause. */
 static bool accept_some(cairn_acceptor *acceptor, int listening)
 {
+    const cairn_service_shared *shared = acceptor->shared;
     for (uint32_t i = 0; i < ACCEPTS_AT_ONCE; i++) {
-        if (acceptor->shared->sockets >= acceptor->shared->max_sockets) {
+        if (shared->sockets >= cairn_descriptors_max_clients(shared) + shared->spare_sockets) {
             return false;
         }
         struct sockaddr_storage peer = {0};
@@ -52,7 +54,7 @@ static bool accept_some(cairn_acceptor *acceptor, int listening)
             break;
         } else if (errno != EINTR && errno != ECONNABORTED) {
             const char *cause = strerror(errno);
-            cairn_log_limited(acceptor->shared->config.log, &acceptor->failure_lines,
+            cairn_log_limited(shared->config.log, &acceptor->failure_lines,
                               cairn_monotonic_seconds(), CAIRN_LOG_WARN,
                               "cannot accept a connection: %s", cause);
             return false;

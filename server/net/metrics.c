@@ -1,4 +1,5 @@
 #include "common/text/number.h"
+#include "server/net/descriptors.h"
 #include "server/net/route_state.h"
 
 /* Every route of a service has the same tiers. */
@@ -39,7 +40,7 @@ static void write_clients(const cairn_service_shared *shared, const route_totals
     cairn_metrics_gauge(page, "cairn_clients", "Clients that were welcomed and are still served.",
                         shared->clients);
     cairn_metrics_gauge(page, "cairn_max_clients", "The most connections that are admitted.",
-                        shared->config.settings.max_clients);
+                        cairn_descriptors_max_clients(shared));
     cairn_metrics_gauge(page, "cairn_tracked_addresses",
                         "Addresses that the per-address limits remember.",
                         shared->addresses ? cairn_address_limiter_size(shared->addresses) : 0);

@@ -1,52 +1,12 @@
 #include "server/net/service.h"
 
 #include "common/os/file.h"
-#include "common/os/usage.h"
 #include "server/net/acceptor.h"
+#include "server/net/descriptors.h"
 #include "server/net/encoder_thread.h"
 #include "server/net/io/worker.h"
 #include "server/net/io/worker_message.h"
 #include "server/net/route_state.h"
-#include "server/ops/monitor.h"
-
-#include <unistd.h>
-
-enum {
-    /* Descriptors left free for what is opened later: a checkpoint, a token file, a file in /proc,
-     * and a relay's link with its name lookup. */
-    TRANSIENT_DESCRIPTORS = 8,
-    /* Sockets beyond max_clients, for connections that are being refused. */
-    MOST_SPARE_SOCKETS = 256,
-    SPARE_SOCKET_DIVISOR = 16,
-};
-
-/* A connection beyond the descriptor limit could not even be refused, so stop short of it.
- * Call this once every loop exists, since how many descriptors one takes depends on libuv. */
-static bool fit_max_clients(cairn_service_shared *shared, uint32_t limit, cairn_error *error)
-{
-    cairn_service_settings *settings = &shared->config.settings;
-    const uint32_t reserved = cairn_usage_of(getpid()).descriptors + TRANSIENT_DESCRIPTORS +
-                              (settings->http.host[0] ? CAIRN_MONITOR_DESCRIPTORS : 0U);
-    if (limit < reserved + 2) {
-        return cairn_fail(error, CAIRN_ERROR_LIMIT,
-                          "the limit of %u open files leaves none for clients: raise it above %u "
-                          "with ulimit -n",
-                          limit, reserved + 1);
-    }
-    const uint32_t share = (limit - reserved) / SPARE_SOCKET_DIVISOR + 1;
-    const uint32_t spare = share < MOST_SPARE_SOCKETS ? share : MOST_SPARE_SOCKETS;
-    const uint32_t possible = limit - reserved - spare;
-    const uint32_t wanted =
-        settings->max_clients ? settings->max_clients : CAIRN_DEFAULT_MAX_CLIENTS;
-    if (wanted > possible) {
-        cairn_log_write(shared->config.log, settings->max_clients ? CAIRN_LOG_WARN : CAIRN_LOG_INFO,
-                        "the limit of %u open files allows %u clients; ulimit -n raises it", limit,
-                        possible);
-    }
-    settings->max_clients = wanted < possible ? wanted : possible;
-    shared->max_sockets = settings->max_clients + spare;
-    return true;
-}
 
 static bool load_certificate(cairn_service_shared *shared, cairn_error *error)
 {
@@ -104,7 +64,8 @@ cairn_service *cairn_service_start(cairn_listener *listener, const cairn_service
     listener->socket_count = 0;
     const uint32_t limit = cairn_raise_descriptor_limit();
     if (!load_certificate(&service->shared, error) || !create_threads(service, error) ||
-        !fit_max_clients(&service->shared, limit, error) || !start_threads(service, error)) {
+        !cairn_descriptors_divide(&service->shared, limit, error) ||
+        !start_threads(service, error)) {
         cairn_service_destroy(service);
         return NULL;
     }

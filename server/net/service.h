@@ -41,6 +41,7 @@ typedef struct cairn_service_config {
     void *context;
     const char *default_world; /* for a hello that names none, and the only one that guests see */
     bool has_many_routes;      /* so it has more than one encoder */
+    uint32_t open_files;       /* that count as reserved with cairn_service_reserve_file */
     bool hosts_players; /* so backends hear of every client that joins, and the next two count */
     cairn_input_timing input_timing;
     double max_input_rate; /* Hz, from one player */
@@ -86,6 +87,11 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
                                cairn_bytes items, uint32_t count);
 
 /* ---- For any thread ---- */
+
+/* Takes room from clients for a file that stays open, such as a journal. False if the limit on
+ * descriptors leaves none. */
+bool cairn_service_reserve_file(cairn_service *service);
+void cairn_service_release_file(cairn_service *service);
 
 /* For later hellos. Clients that are in keep their rights. */
 void cairn_service_set_access(cairn_service *service, const cairn_access *access);

@@ -56,8 +56,9 @@ typedef struct cairn_stream_totals {
 
 typedef struct cairn_service_shared {
     /* These do not change once the threads run. */
-    cairn_service_config config; /* with settings.max_clients fitted to the descriptor limit */
-    uint32_t max_sockets;        /* max_clients, and a few that are being closed */
+    cairn_service_config config; /* with the default of settings.max_clients filled in */
+    uint32_t descriptors;        /* for clients and `files` to share */
+    uint32_t spare_sockets;      /* beyond those, for connections that are being refused */
     cairn_address_limiter *addresses;
     cairn_certificate *certificate; /* NULL on a port without TLS */
     uint32_t encoder_count;
@@ -74,6 +75,7 @@ typedef struct cairn_service_shared {
     cairn_stream_totals of_closed_routes;
 
     _Atomic uint64_t upstream_features; /* for the welcome, beside config.features */
+    _Atomic uint32_t files;             /* that backends keep open */
     _Atomic uint32_t sockets;           /* accepted, and not yet closed */
     _Atomic uint32_t admitted;          /* those that count toward max_clients */
     _Atomic uint32_t clients;           /* admitted and welcomed */

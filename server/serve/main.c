@@ -89,6 +89,7 @@ static bool start_service(process *own, cairn_error *error)
         .context = own->host,
         .default_world = CAIRN_DEFAULT_WORLD,
         .has_many_routes = settings->host.max_worlds > 1,
+        .open_files = cairn_host_count_journals(own->host),
         .hosts_players = true,
         .input_timing = inputs,
         .max_input_rate = settings->max_input_rate,

@@ -2,6 +2,7 @@
 
 #include "common/os/clock.h"
 #include "proto/stream/moved.h"
+#include "server/net/descriptors.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -95,7 +96,7 @@ void cairn_connection_update(cairn_connection *connection)
 static bool take_client_slot(cairn_service_shared *shared)
 {
     uint32_t taken = shared->admitted;
-    while (taken < shared->config.settings.max_clients) {
+    while (taken < cairn_descriptors_max_clients(shared)) {
         if (atomic_compare_exchange_weak(&shared->admitted, &taken, taken + 1)) {
             return true;
         }
@@ -126,9 +127,10 @@ static void admit_or_refuse(cairn_connection *connection, uint64_t address_key)
     } else if (take_client_slot(shared)) {
         return;
     } else {
+        const uint32_t most = cairn_descriptors_max_clients(shared);
         cairn_error_set(&error, CAIRN_ERROR_LIMIT,
-                        "the server is full: it has its limit of %u clients (--max-clients)",
-                        settings->max_clients);
+                        "the server is full: it has its limit of %u clients (%s)", most,
+                        most < settings->max_clients ? "ulimit -n" : "--max-clients");
     }
     connection->phase = CAIRN_PHASE_DRAINING;
     cairn_connection_refuse(connection, reason, &error);

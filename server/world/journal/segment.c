@@ -57,13 +57,12 @@ static bool write_header(int descriptor, const cairn_segment_header *header)
     return write_at(descriptor, &(struct iovec){bytes, sizeof bytes}, 1, 0);
 }
 
-static int open_folder_of(const char *path)
+static char *folder_of(const char *path)
 {
-    cairn_buffer copy = {0};
-    cairn_buffer_append_text(&copy, path);
-    const int folder =
-        copy.failed ? -1 : open(dirname((char *)copy.data), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    cairn_buffer_free(&copy);
+    char *copy = cairn_duplicate(path, strlen(path) + 1);
+    const char *name = dirname(copy);
+    char *folder = cairn_duplicate(name, strlen(name) + 1);
+    free(copy);
     return folder;
 }
 
@@ -80,7 +79,7 @@ cairn_journal_segment *cairn_segment_create(const char *path, uint64_t boot, boo
         (cairn_segment_header){CAIRN_JOURNAL_VERSION, boot, cairn_file_identity(path).hash,
                                is_synchronous, .written = HEADER_SIZE};
     segment->references = 1;
-    segment->unsynced_folder = open_folder_of(path);
+    segment->unsynced_folder = folder_of(path);
     return segment;
 }
 
@@ -131,10 +130,10 @@ bool cairn_segment_sync(cairn_journal_segment *segment)
         segment->sync_error = errno;
         return false;
     }
-    const int folder = atomic_exchange(&segment->unsynced_folder, -1);
-    if (folder >= 0) {
-        fsync(folder); /* not every file system can */
-        close(folder);
+    char *folder = atomic_exchange(&segment->unsynced_folder, NULL);
+    if (folder) {
+        cairn_folder_sync(folder);
+        free(folder);
     }
     segment->synced = written;
     return true;
@@ -143,9 +142,7 @@ bool cairn_segment_sync(cairn_journal_segment *segment)
 void cairn_segment_release(cairn_journal_segment *segment)
 {
     if (segment && --segment->references == 0) {
-        if (segment->unsynced_folder >= 0) {
-            close(segment->unsynced_folder);
-        }
+        free(segment->unsynced_folder);
         close(segment->descriptor);
         free(segment);
     }

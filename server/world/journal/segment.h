@@ -48,7 +48,7 @@ typedef struct cairn_journal_segment {
     _Atomic uint32_t references;
     _Atomic uint64_t written, synced;
     _Atomic int sync_error;
-    _Atomic int unsynced_folder; /* a descriptor, until the file's name is on disk; then -1 */
+    _Atomic(char *) unsynced_folder; /* its path, owned, until the file's name is on disk */
     _Atomic bool awaits_sync;
     double requested_at;
     struct cairn_journal_segment *next_to_sync;

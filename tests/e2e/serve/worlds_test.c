@@ -302,3 +302,61 @@ Test(worlds, the_load_tester_makes_them_spreads_over_them_and_removes_them)
     cairn_wire_close(admin);
     stop_cleanly(&server);
 }
+
+static cairn_test_process start_with_few_descriptors(const char *dir)
+{
+    cairn_test_process server = cairn_test_start(CAIRN_ARGV(
+        "sh", "-c", "ulimit -n 96 && exec \"$0\" \"$@\"", (CAIRN_BIN_DIR "/cairn-server"),
+        SCENE("walker"), "--listen=127.0.0.1:0", "--io-threads=1", "--state-dir", dir));
+    cairn_test_await_listening(&server);
+    return server;
+}
+
+static bool creates(cairn_wire *admin, uint32_t number)
+{
+    char name[16];
+    snprintf(name, sizeof name, "w%u", number);
+    const msgpack_object *reply = cairn_wire_ask(admin, CREATE, name, EMPTY);
+    const bool is_refused = cairn_wire_find(reply, "error") != NULL;
+    if (is_refused) {
+        expect_refusal(reply, "limit", "ulimit -n");
+    }
+    return !is_refused;
+}
+
+Test(worlds, their_journals_and_the_clients_share_the_descriptors)
+{
+    cairn_scratch scratch = {0};
+    const char *dir = cairn_scratch_path(&scratch, "worlds");
+    cairn_test_process server = start_with_few_descriptors(dir);
+    cairn_wire *admin = cairn_wire_join(server.port, NULL);
+    uint32_t made = 0;
+    while (creates(admin, made)) {
+        made++;
+    }
+    cr_assert_gt(made, 8);
+    cairn_wire *wires[4];
+    size_t count = 0;
+    do {
+        cr_assert_lt(count, CAIRN_COUNT_OF(wires), "the worlds took no room from the clients");
+        wires[count] = cairn_wire_open(server.port);
+        cairn_wire_send(wires[count], "{\"type\": \"hello\", \"version\": 1}");
+    } while (cairn_wire_says(cairn_wire_next(wires[count++]), "type", "welcome"));
+    cr_assert(cairn_wire_says(&wires[count - 1]->message.document.root, "message", "ulimit -n"));
+    while (count > 0) {
+        cairn_wire_close(wires[--count]);
+    }
+    cairn_wire_do(admin, REMOVE, "w0");
+    CAIRN_AWAIT(creates(admin, 0));
+    cairn_wire_close(admin);
+    cairn_test_process_free(&server); /* kills it */
+
+    server = start_with_few_descriptors(dir);
+    admin = cairn_wire_join(server.port, NULL);
+    cr_assert_eq(count_worlds(admin), made + 1);
+    cairn_wire_close(admin);
+    cr_assert_eq(cairn_test_stop(&server), 0, "%s", server.err);
+    cr_assert_null(strstr(server.err, "Too many open files"), "%s", server.err);
+    cairn_test_process_free(&server);
+    cairn_scratch_free(&scratch);
+}
