@@ -9,8 +9,8 @@ add_library(cairn_client_objects OBJECT
     prediction/controller.c prediction/exact_poses.c prediction/obstacles.c prediction/pacer.c
     prediction/predictor.c prediction/smoother.c prediction/trajectory.c
     recording/keyframes.c recording/player.c recording/recorder.c recording/reader.c
-    replica/curve.c replica/definition.c replica/motion.c replica/display.c replica/replica.c
-    replica/resampler.c replica/shape.c replica/timeline.c)
+    replica/centroid.c replica/curve.c replica/definition.c replica/motion.c replica/display.c
+    replica/replica.c replica/resampler.c replica/shape.c replica/timeline.c)
 target_include_directories(cairn_client_objects PRIVATE include)
 target_link_libraries(cairn_client_objects
     PRIVATE cairn_follower cairn_geometry cairn_json cairn_schema cairn_transport PkgConfig::uv)

@@ -37,6 +37,12 @@ static inline cairn_vec3 quat_to_rotation_vector(cairn_quat q)
     return vec3_scale(tangent, 16 * (1 - s * (1.0f / 3 - s * (1.0f / 5 - s * (1.0f / 7 - s / 9)))));
 }
 
+/* How far a point moves about the origin between two rotations. */
+static inline cairn_vec3 quat_swing(cairn_vec3 point, cairn_quat from, cairn_quat to)
+{
+    return vec3_sub(quat_rotate(to, point), quat_rotate(from, point));
+}
+
 /* `rotation`, followed by a rotation vector along the world's axes. */
 static inline cairn_quat quat_integrate(cairn_quat rotation, cairn_vec3 rotation_vector)
 {

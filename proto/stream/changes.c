@@ -46,6 +46,7 @@ bool cairn_changes_copy(cairn_changes *to, const cairn_changes *from)
     to->since = from->since;
     to->dropped_seconds = from->dropped_seconds;
     to->paused = from->paused;
+    to->has_exact_spins = from->has_exact_spins;
     to->full = from->full;
     return true;
 }

@@ -17,6 +17,9 @@ typedef struct cairn_row {
     cairn_pose pose;
     uint32_t flags;
     uint32_t period; /* ticks between its rows if a budget has slowed it; otherwise 0 */
+    /* Radians a second, in the body's frame. From a decoder it is rough, and zero unless the body
+     * turns too fast for its poses to tell. */
+    cairn_vec3 spin;
 } cairn_row;
 
 /* A new body, which must have a row too. For a live id, a definition that replaces its old one. */
@@ -34,6 +37,7 @@ typedef struct cairn_changes {
                        leave it 0, which means the tick of its previous changes. */
     double dropped_seconds; /* wall time that the server's clock has thrown away, in total */
     bool paused;
+    bool has_exact_spins; /* otherwise an encoder works them out from the poses */
     bool full; /* forget every body first. The first changes are full, and so are a new epoch's. */
     CAIRN_ARRAY(cairn_id) removed;
     CAIRN_ARRAY(cairn_id) left; /* from a decoder: those of `removed` that are only out of sight */

@@ -115,8 +115,8 @@ cairn_decoder *cairn_decoder_clone(const cairn_decoder *decoder)
 size_t cairn_decoder_size(const cairn_decoder *decoder)
 {
     const cairn_replica *replica = &decoder->replica;
-    return sizeof *decoder + sizeof *decoder->motion + cairn_slots_size(&decoder->slots) +
-           replica->shapes.size + decoder->motion->tracks.count * sizeof(cairn_track) +
+    return sizeof *decoder + cairn_motion_size(decoder->motion) +
+           cairn_slots_size(&decoder->slots) + replica->shapes.size +
            replica->bodies.count * sizeof(cairn_replica_body) +
            replica->index_of_id.capacity * (sizeof(cairn_id) + sizeof(uint32_t));
 }

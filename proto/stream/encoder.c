@@ -1,7 +1,9 @@
 #include "proto/stream/encoder.h"
 
+#include "proto/stream/chunked/chunk.h"
 #include "proto/stream/model/schedule.h"
 #include "proto/stream/model/snapshot.h"
+#include "proto/stream/model/spin.h"
 #include "proto/stream/packed/packed.h"
 #include "proto/stream/plain/plain.h"
 
@@ -14,6 +16,7 @@ struct cairn_tier {
     cairn_dirty_list dirty;
     uint64_t since;  /* the tick before the first unsent move, or NOTHING_MOVED */
     bool needs_full; /* the quantised world was replaced, so the dirty list is of no use */
+    bool is_chunked; /* it is packed in format 2 */
     cairn_motion_model *motion; /* NULL in the plain encoding */
 };
 
@@ -139,8 +142,21 @@ static bool apply_membership(cairn_encoder *encoder, const cairn_changes *change
     return true;
 }
 
-/* Gives the body if it moved. */
-static const cairn_quantised_body *apply_row(cairn_encoder *encoder, const cairn_row *row)
+/* A relay is told only fast spins, and those roughly, but its slower tiers need them all. */
+static cairn_vec3 measure_spin(const cairn_quantised_world *world, const cairn_quantised_body *body,
+                               const cairn_row *row, float seconds)
+{
+    if (row->flags != 0 || body->defined_at == world->revision) {
+        return row->spin;
+    }
+    const cairn_quat from = cairn_grid_expand(&body->pose, world->format.precision).rotation;
+    return vec3_scale(cairn_unwrap_turn(from, row->pose.rotation, vec3_scale(row->spin, seconds)),
+                      1 / seconds);
+}
+
+/* Gives the body if it moved. Its spin is measured over `seconds`, unless that is 0. */
+static const cairn_quantised_body *apply_row(cairn_encoder *encoder, const cairn_row *row,
+                                             float seconds)
 {
     cairn_quantised_world *world = &encoder->world;
     cairn_quantised_body *body = cairn_quantised_world_find(world, row->id);
@@ -151,6 +167,7 @@ static const cairn_quantised_body *apply_row(cairn_encoder *encoder, const cairn
     const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
     const bool teleported = row->flags & CAIRN_ROW_TELEPORTED;
     const bool moved = !cairn_grid_equal(&pose, &body->pose);
+    body->spin = seconds > 0 ? measure_spin(world, body, row, seconds) : row->spin;
     if (moved || teleported || asleep != body->asleep) {
         note_change(encoder, body);
         cairn_quantised_world_place(world, body, &pose, asleep);
@@ -161,10 +178,13 @@ static const cairn_quantised_body *apply_row(cairn_encoder *encoder, const cairn
 
 static void apply_rows(cairn_encoder *encoder, const cairn_changes *changes, uint64_t since)
 {
+    const double tick_rate = encoder->world.format.tick_rate;
+    const bool measures_spins = !changes->has_exact_spins && changes->tick > since && tick_rate > 0;
+    const float seconds = measures_spins ? (float)((double)(changes->tick - since) / tick_rate) : 0;
     bool moved = false;
     bool moved_in_sight = false;
     for (uint32_t i = 0; i < changes->rows.count; i++) {
-        const cairn_quantised_body *body = apply_row(encoder, &changes->rows.items[i]);
+        const cairn_quantised_body *body = apply_row(encoder, &changes->rows.items[i], seconds);
         moved |= body != NULL;
         moved_in_sight |= body && !cairn_quantised_body_is_hidden(body);
     }
@@ -217,6 +237,11 @@ cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encodin
     return tier;
 }
 
+void cairn_tier_use_format_2(cairn_tier *tier)
+{
+    tier->is_chunked = tier->motion != NULL;
+}
+
 void cairn_tier_hide_layers(cairn_tier *tier)
 {
     tier->dirty.hides_layers = true;
@@ -242,6 +267,7 @@ static cairn_state_header header_of(const cairn_tier *tier)
                                 .tick = world->tick,
                                 .since = tier->since < world->tick ? tier->since : world->tick,
                                 .paused = world->paused,
+                                .is_chunked = tier->is_chunked,
                                 .hash = world->hash -
                                         (tier->dirty.hides_layers ? world->hidden_hash : 0),
                                 .epoch = world->epoch,
@@ -258,8 +284,9 @@ static bool no_memory(cairn_error *error)
 static bool encode(const cairn_outgoing_state *state, cairn_motion_model *motion, cairn_buffer *out,
                    cairn_encoded_state *encoded)
 {
-    const uint32_t parts =
-        motion ? cairn_packed_write(out, state, motion) : cairn_plain_write(out, state);
+    const uint32_t parts = !motion                    ? cairn_plain_write(out, state)
+                           : state->header.is_chunked ? cairn_chunked_write(out, state, motion)
+                                                      : cairn_packed_write(out, state, motion);
     *encoded = (cairn_encoded_state){.parts = parts,
                                      .first_seq = state->header.seq,
                                      .last_seq = state->header.seq + parts - 1,
@@ -287,6 +314,10 @@ cairn_full_state *cairn_tier_capture_full(cairn_tier *tier, cairn_error *error)
         cairn_error_set(error, CAIRN_ERROR_BAD_REQUEST,
                         "a tier cannot be joined while it has changes to send");
         return NULL;
+    }
+    if (tier->is_chunked) { /* as writing the key will do to the clone */
+        cairn_motion_round(tier->motion);
+        cairn_template_cache_keep_used(&tier->motion->templates);
     }
     cairn_full_state *full = calloc(1, sizeof *full);
     if (full && tier->motion) {

@@ -44,6 +44,9 @@ uint64_t cairn_encoder_last_seq(const cairn_encoder *encoder);
 cairn_tier *cairn_tier_create(cairn_encoder *encoder, double rate, cairn_encoding encoding,
                               double now);
 
+/* Has a packed tier write format 2. Call it on a new tier. */
+void cairn_tier_use_format_2(cairn_tier *tier);
+
 /* Leaves out every body that is not on the default layer. Call it on a new tier. */
 void cairn_tier_hide_layers(cairn_tier *tier);
 

@@ -14,10 +14,10 @@ static void add_route(route_totals *totals, const cairn_world_stream *stream)
     cairn_stream_totals_add(&totals->streams, stream);
     for (uint32_t tier = 0; tier < CAIRN_MAX_TIERS; tier++) {
         totals->tier_rates[tier] = fmax(totals->tier_rates[tier], stream->tier_rates[tier]);
-        for (cairn_encoding encoding = 0; encoding < CAIRN_ENCODING_COUNT; encoding++) {
+        for (uint32_t format = 0; format < CAIRN_VIEW_FORMATS; format++) {
             totals->tier_clients[tier] +=
-                stream->viewers[cairn_channel_index(tier, encoding, false)] +
-                stream->viewers[cairn_channel_index(tier, encoding, true)];
+                stream->viewers[cairn_channel_index(tier, format, false)] +
+                stream->viewers[cairn_channel_index(tier, format, true)];
         }
         totals->tier_clients[tier] += stream->view_counts[tier];
     }

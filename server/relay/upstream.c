@@ -184,9 +184,12 @@ void cairn_upstream_send(cairn_upstream *upstream, cairn_buffer *frames)
 
 void cairn_upstream_set_token(cairn_upstream *upstream, const cairn_token *token)
 {
-    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION, CAIRN_ENCODING_PACKED, upstream->config.rate,
+    const cairn_hello hello = {CAIRN_PROTOCOL_VERSION,
+                               CAIRN_ENCODING_PACKED,
+                               upstream->config.rate,
                                (cairn_text){token->text, token->size},
-                               .world = cairn_text_of(upstream->config.world)};
+                               .world = cairn_text_of(upstream->config.world),
+                               .format = CAIRN_NEWEST_PACKED_FORMAT};
     cairn_buffer_clear(&upstream->follower_config.hello);
     cairn_hello_write(&upstream->follower_config.hello, &hello);
 }

@@ -10,10 +10,16 @@ static uint32_t channel_index(const cairn_flow *flow)
     return (uint32_t)(flow->channel - flow->fanout->channels);
 }
 
+static cairn_view_format format_of(const cairn_flow *flow)
+{
+    const cairn_view_format packed = flow->reads_chunks ? CAIRN_VIEW_CHUNKED : CAIRN_VIEW_PACKED_1;
+    return flow->encoding == CAIRN_ENCODING_PLAIN ? CAIRN_VIEW_PLAIN : packed;
+}
+
 void cairn_flow_join(cairn_flow *flow)
 {
     const uint32_t shared =
-        cairn_channel_index(flow->rate.tier, flow->encoding, flow->hides_layers);
+        cairn_channel_index(flow->rate.tier, format_of(flow), flow->hides_layers);
     flow->channel = &flow->fanout->channels[flow->view ? CAIRN_VIEW_CHANNEL : shared];
     flow->next_state = flow->view ? 0 : CAIRN_NO_STATE;
     flow->awaited_keyframe = 0;
@@ -39,6 +45,7 @@ void cairn_flow_begin_view(cairn_flow *flow, cairn_view_request request, const c
 {
     cairn_world_stream *stream = flow->fanout->stream;
     request.client = flow->client;
+    request.format = format_of(flow);
     request.tier = flow->rate.requested;
     request.has_state = flow->window.sent > 0;
     request.last_time = flow->last_time;

@@ -27,17 +27,19 @@ typedef struct cairn_flow {
     cairn_fanout *fanout;
     cairn_id client;
     cairn_encoding encoding;
+    bool reads_chunks; /* of packed format 2 */
     bool hides_layers; /* all but the default one */
     cairn_rate_control rate;
     uint64_t awaited_keyframe;
 } cairn_flow;
 
-/* Set `fanout`, `client`, `encoding`, `hides_layers`, `rate` and `window.length` first. */
+/* Set `fanout`, `client`, `encoding`, `reads_chunks`, `hides_layers`, `rate` and `window.length`
+ * first. */
 void cairn_flow_join(cairn_flow *flow);
 void cairn_flow_leave(cairn_flow *flow);
 
 /* Moves a joined viewer from its shared channel to states of its own, of which the first is full.
- * Of the request, only `format`, `budget` and `sight` are used. */
+ * Of the request, only `budget` and `sight` are used. */
 void cairn_flow_begin_view(cairn_flow *flow, cairn_view_request request, const cairn_focus *focus);
 
 /* What `next_state` counts in. */

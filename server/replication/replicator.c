@@ -176,10 +176,15 @@ static bool is_keyframe_due(const cairn_replicator *replicator, uint32_t index, 
 static void begin_channel(cairn_replicator *replicator, uint32_t index, double now)
 {
     const double rate = replicator->rates.ladder.rates[cairn_channel_tier(index)];
-    cairn_tier *tier =
-        cairn_tier_create(replicator->encoder, rate, index % CAIRN_ENCODING_COUNT, now);
+    const cairn_view_format format = index % CAIRN_VIEW_FORMATS;
+    const cairn_encoding encoding =
+        format == CAIRN_VIEW_PLAIN ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED;
+    cairn_tier *tier = cairn_tier_create(replicator->encoder, rate, encoding, now);
     if (!tier) {
         cairn_out_of_memory();
+    }
+    if (format == CAIRN_VIEW_CHUNKED) {
+        cairn_tier_use_format_2(tier);
     }
     if (index >= CAIRN_CHANNELS_OF_ALL_LAYERS) {
         cairn_tier_hide_layers(tier);

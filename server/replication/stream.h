@@ -6,26 +6,25 @@
 #include "server/replication/rate_control.h"
 #include "server/replication/view_link.h"
 
-/* A channel is one tier in one encoding, with every layer or only the default one: its viewers all
+/* A channel is one tier in one format, with every layer or only the default one: its viewers all
  * get the same bytes. A last one has no states, and lists the viewers that get their own. */
 enum {
-    CAIRN_CHANNELS_OF_ALL_LAYERS = CAIRN_MAX_TIERS * CAIRN_ENCODING_COUNT,
+    CAIRN_CHANNELS_OF_ALL_LAYERS = CAIRN_MAX_TIERS * CAIRN_VIEW_FORMATS,
     CAIRN_VIEW_CHANNEL = 2 * CAIRN_CHANNELS_OF_ALL_LAYERS,
     CAIRN_CHANNELS,
 };
 
 #define CAIRN_DEFAULT_FOCUS_MARGIN 100.0 /* metres */
 
-static inline uint32_t cairn_channel_index(uint32_t tier, cairn_encoding encoding,
+static inline uint32_t cairn_channel_index(uint32_t tier, cairn_view_format format,
                                            bool hides_layers)
 {
-    return (hides_layers ? CAIRN_CHANNELS_OF_ALL_LAYERS : 0) + tier * CAIRN_ENCODING_COUNT +
-           encoding;
+    return (hides_layers ? CAIRN_CHANNELS_OF_ALL_LAYERS : 0) + tier * CAIRN_VIEW_FORMATS + format;
 }
 
 static inline uint32_t cairn_channel_tier(uint32_t index)
 {
-    return index % CAIRN_CHANNELS_OF_ALL_LAYERS / CAIRN_ENCODING_COUNT;
+    return index % CAIRN_CHANNELS_OF_ALL_LAYERS / CAIRN_VIEW_FORMATS;
 }
 
 typedef struct cairn_stream_description {

@@ -12,6 +12,10 @@ typedef enum cairn_view_format {
     CAIRN_VIEW_CHUNKED,
 } cairn_view_format;
 
+enum {
+    CAIRN_VIEW_FORMATS = CAIRN_VIEW_CHUNKED + 1
+};
+
 typedef struct cairn_view_request {
     cairn_id client;
     cairn_view_format format;

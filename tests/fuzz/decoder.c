@@ -14,6 +14,12 @@ void cairn_fuzz_seed(cairn_fuzz_corpus *corpus)
         cairn_fuzz_add(corpus, cairn_buffer_bytes(&out));
         cairn_buffer_free(&out);
     }
+    for (int steps = 4; steps <= 64; steps *= 4) {
+        cairn_buffer out = {0};
+        cairn_fuzz_sample_chunked_stream(&out, steps);
+        cairn_fuzz_add(corpus, cairn_buffer_bytes(&out));
+        cairn_buffer_free(&out);
+    }
     for (uint32_t i = 0; i < 3; i++) {
         cairn_buffer out = {0};
         country_sweep(&out, i == 0 ? CAIRN_VIEW_PLAIN : CAIRN_VIEW_CHUNKED, i == 1 ? 6 : 30);
@@ -35,6 +41,7 @@ static void check_changes(const cairn_decoder *decoder, const cairn_changes *cha
         CAIRN_FUZZ_REQUIRE(cairn_decoder_find(decoder, row->id));
         CAIRN_FUZZ_REQUIRE(vec3_is_finite(position_to_vec3(row->pose.position)));
         CAIRN_FUZZ_REQUIRE(isfinite(quat_dot(row->pose.rotation, row->pose.rotation)));
+        CAIRN_FUZZ_REQUIRE(vec3_is_finite(row->spin));
     }
 }
 

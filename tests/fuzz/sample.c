@@ -47,7 +47,15 @@ void cairn_fuzz_exercise(cairn_world *world, int steps)
     cairn_changes_free(&changes);
 }
 
-void cairn_fuzz_sample_stream(cairn_buffer *out, cairn_encoding encoding, int steps)
+/* Every third body spins fast, as far as the stream can tell. */
+static void add_spins(cairn_changes *changes)
+{
+    for (uint32_t i = 0; i < changes->rows.count; i += 3) {
+        changes->rows.items[i].spin.y += 100 + 7 * (float)changes->tick;
+    }
+}
+
+static void write_stream(cairn_buffer *out, cairn_encoding encoding, bool is_chunked, int steps)
 {
     const cairn_welcome welcome = {.version = CAIRN_PROTOCOL_VERSION,
                                    .encoding = encoding,
@@ -62,19 +70,36 @@ void cairn_fuzz_sample_stream(cairn_buffer *out, cairn_encoding encoding, int st
         cairn_encoder_create((cairn_stream_format){welcome.tick_rate, CAIRN_DEFAULT_PRECISION});
     cairn_tier *tier = encoder ? cairn_tier_create(encoder, welcome.rate, encoding, 0) : NULL;
     CAIRN_FUZZ_REQUIRE(tier);
+    if (is_chunked) {
+        cairn_tier_use_format_2(tier);
+    }
     cairn_changes changes = {0};
     for (int tick = 0; tick <= steps; tick++) {
         cairn_encoded_state state;
         cairn_error error;
         cairn_changes_clear(&changes);
         cairn_world_take_changes(world, &changes);
+        add_spins(&changes);
         CAIRN_FUZZ_REQUIRE(cairn_encoder_apply(encoder, &changes, &error));
         CAIRN_FUZZ_REQUIRE(cairn_tier_advance(tier, tick / welcome.tick_rate, out, &state, &error));
+        if (is_chunked && tick == steps / 2 && cairn_tier_can_join(tier)) { /* with learnt odds */
+            CAIRN_FUZZ_REQUIRE(cairn_tier_encode_full(tier, out, &state, &error));
+        }
         cairn_world_step(world);
     }
     cairn_changes_free(&changes);
     cairn_encoder_destroy(encoder);
     cairn_world_destroy(world);
+}
+
+void cairn_fuzz_sample_stream(cairn_buffer *out, cairn_encoding encoding, int steps)
+{
+    write_stream(out, encoding, false, steps);
+}
+
+void cairn_fuzz_sample_chunked_stream(cairn_buffer *out, int steps)
+{
+    write_stream(out, CAIRN_ENCODING_PACKED, true, steps);
 }
 
 cairn_buffer cairn_fuzz_sealed_stream(cairn_bytes input, size_t start)

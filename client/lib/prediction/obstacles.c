@@ -72,28 +72,30 @@ static double newest_time(const cairn_timeline *timeline)
 }
 
 static cairn_trajectory streamed_path(const cairn_obstacles *obstacles,
-                                      const cairn_known_body *body, const cairn_shape *shape)
+                                      const cairn_known_body *body)
 {
     const cairn_client_replica *replica = &obstacles->timeline->replica;
     const cairn_pose *exact = body->fixed ? cairn_exact_poses_find(&obstacles->exact, body) : NULL;
     cairn_trajectory path = {.pose = exact ? *exact : body->pose,
                              .time = newest_time(obstacles->timeline),
-                             .center = cairn_shape_measure(shape)->center};
+                             .center = body->center};
     if (is_moving(replica, body)) {
         const float seconds = (float)(replica->newest.at - replica->newest.since);
-        cairn_trajectory_fit(&path, vec3_scale(body->motion.velocity, seconds),
+        const cairn_vec3 swing =
+            quat_swing(body->center, body->earlier_rotation, path.pose.rotation);
+        cairn_trajectory_fit(&path, vec3_sub(vec3_scale(body->motion.velocity, seconds), swing),
                              body->earlier_rotation, seconds);
     }
     return path;
 }
 
 static cairn_trajectory trajectory_of(const cairn_obstacles *obstacles,
-                                      const cairn_known_body *body, const cairn_shape *shape)
+                                      const cairn_known_body *body)
 {
     const bool is_ridden = body->id == obstacles->ridden;
     cairn_trajectory path = is_ridden && obstacles->has_ridden_path
                                 ? obstacles->ridden_path
-                                : streamed_path(obstacles, body, shape);
+                                : streamed_path(obstacles, body);
     if (body->definition->type == CAIRN_CLIENT_DYNAMIC) {
         path.angular_velocity = (cairn_vec3){0}; /* a wobble would become a somersault */
         if (body->definition->character) {
@@ -137,7 +139,7 @@ void cairn_obstacles_note_own(cairn_obstacles *obstacles, const cairn_own *own)
     }
     cairn_trajectory *path = &obstacles->ridden_path;
     if (own->ground != obstacles->ridden || !obstacles->has_ridden_path) {
-        *path = streamed_path(obstacles, ground, collider->shape);
+        *path = streamed_path(obstacles, ground);
     }
     obstacles->ridden = own->ground;
     obstacles->has_ridden_path = true;
@@ -172,7 +174,7 @@ static void add_if_within(cairn_obstacles *obstacles, const cairn_known_body *bo
     if (!collider) {
         return;
     }
-    const cairn_trajectory path = trajectory_of(obstacles, body, collider->shape);
+    const cairn_trajectory path = trajectory_of(obstacles, body);
     const cairn_obstacle obstacle = {.id = body->id,
                                      .shape = collider->shape,
                                      .pose = cairn_trajectory_pose(&path, obstacles->time),
@@ -213,7 +215,7 @@ bool cairn_obstacles_trajectory(cairn_obstacles *obstacles, cairn_id id,
     const cairn_client_collider *collider =
         body && !body->fixed ? solid_collider(obstacles, body) : NULL;
     if (collider) {
-        *trajectory = trajectory_of(obstacles, body, collider->shape);
+        *trajectory = trajectory_of(obstacles, body);
     }
     return collider != NULL;
 }

@@ -166,8 +166,9 @@ cairn_correction cairn_predictor_update(cairn_predictor *predictor,
 
 cairn_prediction cairn_predictor_at(const cairn_predictor *predictor, double phase)
 {
-    const cairn_curve curve =
-        cairn_curve_straight(&predictor->earlier_pose, &predictor->state.pose);
+    cairn_curve curve;
+    cairn_curve_set(&curve, &predictor->earlier_pose, &predictor->state.pose, (cairn_vec3){0},
+                    (cairn_vec3){0});
     const double time =
         predictor->earlier_time + phase * (predictor->time - predictor->earlier_time);
     return (cairn_prediction){

@@ -9,12 +9,6 @@ static cairn_vec3 rotation_vector_of(cairn_quat turn)
     return vec3_scale(v, turn.w < 0 ? -scale : scale);
 }
 
-/* How far the centre moves about the origin between two rotations. */
-static cairn_vec3 swing(cairn_vec3 center, cairn_quat from, cairn_quat to)
-{
-    return vec3_sub(quat_rotate(to, center), quat_rotate(from, center));
-}
-
 void cairn_trajectory_fit(cairn_trajectory *trajectory, cairn_vec3 displacement,
                           cairn_quat earlier_rotation, float seconds)
 {
@@ -26,7 +20,8 @@ void cairn_trajectory_fit(cairn_trajectory *trajectory, cairn_vec3 displacement,
         has_turned ? quat_mul(rotation, quat_inverse(earlier_rotation)) : CAIRN_QUAT_IDENTITY;
     trajectory->angular_velocity = vec3_scale(rotation_vector_of(turn), 1 / seconds);
     trajectory->velocity = vec3_scale(
-        vec3_add(displacement, swing(trajectory->center, earlier_rotation, rotation)), 1 / seconds);
+        vec3_add(displacement, quat_swing(trajectory->center, earlier_rotation, rotation)),
+        1 / seconds);
 }
 
 cairn_pose cairn_trajectory_pose(const cairn_trajectory *trajectory, double time)
@@ -38,6 +33,6 @@ cairn_pose cairn_trajectory_pose(const cairn_trajectory *trajectory, double time
     const cairn_quat rotation =
         vec3_is_zero(turn) ? from.rotation : quat_integrate(from.rotation, turn);
     const cairn_vec3 shift = vec3_sub(vec3_scale(trajectory->velocity, seconds),
-                                      swing(trajectory->center, from.rotation, rotation));
+                                      quat_swing(trajectory->center, from.rotation, rotation));
     return (cairn_pose){position_add(from.position, shift), rotation};
 }

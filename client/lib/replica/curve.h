@@ -1,20 +1,27 @@
-/* A body's path from one state to the next. Position is a cubic Hermite spline in u, from 0 to 1,
- * with displacement d and end tangents m0 and m1:
+/* A body's path from one state to the next. Its centre of mass follows a cubic Hermite spline in
+ * u, from 0 to 1, with displacement d and end tangents m0 and m1:
  *     p(u) = p1 - (1 - u) d + u (1 - u) ((1 - u) (m0 - d) + u (d - m1)) */
 #pragma once
 
 #include "common/math/quat.h"
 
 typedef struct cairn_curve {
-    cairn_position to;
+    cairn_position to;                      /* of the body's origin */
     cairn_vec3 displacement;                /* d */
     cairn_vec3 early_tangent, late_tangent; /* m0 - d and d - m1; zero for a straight line */
     cairn_quat from_rotation;               /* in the same hemisphere as the next: the short way */
     cairn_quat to_rotation;
     float slerp_correction;
+    bool is_simple;    /* the next two are zero */
+    cairn_vec3 center; /* in the body's frame */
+    cairn_vec3
+        turn; /* a fast spin's rotation vector, in that frame. `from_rotation` includes it. */
 } cairn_curve;
 
-cairn_curve cairn_curve_straight(const cairn_pose *from, const cairn_pose *to);
+/* A straight line for `center`, about which the body turns by roughly `turn` or, if that is zero,
+ * the short way. */
+void cairn_curve_set(cairn_curve *curve, const cairn_pose *from, const cairn_pose *to,
+                     cairn_vec3 center, cairn_vec3 turn);
 
 /* Sets the tangents from the accelerations a0 and a1 around the ends of its T `seconds`, by Taylor
  * expansion: m0 = d - a0 T^2 / 2, m1 = d + a1 T^2 / 2. */
@@ -49,4 +56,14 @@ static inline cairn_quat cairn_curve_rotation(const cairn_curve *curve, float fr
     const cairn_quat to = curve->to_rotation;
     return quat_normalize((cairn_quat){a * from.x + b * to.x, a * from.y + b * to.y,
                                        a * from.z + b * to.z, a * from.w + b * to.w});
+}
+
+/* For the function below: adds the fast spin, and the origin's swing about the centre. */
+cairn_pose cairn_curve_complete(const cairn_curve *curve, cairn_pose pose, float fraction);
+
+static inline cairn_pose cairn_curve_pose(const cairn_curve *curve, float fraction, float bend)
+{
+    const cairn_pose pose = {cairn_curve_position(curve, fraction, bend),
+                             cairn_curve_rotation(curve, fraction)};
+    return curve->is_simple ? pose : cairn_curve_complete(curve, pose, fraction);
 }

@@ -1,16 +1,22 @@
 #include "client/lib/replica/definition.h"
 
 #include "client/lib/messages/values.h"
+#include "client/lib/replica/centroid.h"
 #include "client/lib/replica/shape.h"
 
 #include <ctype.h>
 #include <string.h>
+
+/* Metres from the origin. A nearer centre is rounding, and a farther one is absurd. */
+#define NEAREST_CENTER 1e-4f
+#define FARTHEST_CENTER 1e6f
 
 typedef struct shared_definition {
     cairn_client_definition definition; /* first, so that its address is this struct's */
     struct shared_definition *self;     /* for those who hold the definition as const */
     size_t references;
     cairn_client_shape shape;
+    cairn_vec3 center;
     cairn_shape_arena arena;
     cairn_client_collider *collider; /* NULL until it is needed */
     uint8_t bytes[]; /* the encoded form, then the name and the owner, each with its NUL */
@@ -77,6 +83,16 @@ static void read_properties(shared_definition *shared, const msgpack_object *map
     }
 }
 
+static cairn_vec3 read_center(const cairn_client_definition *definition, const msgpack_object *map)
+{
+    const cairn_vec3 center =
+        cairn_value_find(map, "center_of_mass")
+            ? cairn_vec3_of_vector(cairn_encoded_vector(definition->encoded, "center_of_mass"))
+            : cairn_client_shape_centroid(definition->shape);
+    const float distance = vec3_length(center);
+    return distance > NEAREST_CENTER && distance < FARTHEST_CENTER ? center : (cairn_vec3){0};
+}
+
 static cairn_client_definition *build(const msgpack_object *map, cairn_bytes encoded, size_t room,
                                       cairn_error *error)
 {
@@ -112,6 +128,7 @@ static cairn_client_definition *build(const msgpack_object *map, cairn_bytes enc
         free(shared);
         return NULL;
     }
+    shared->center = read_center(&shared->definition, map);
     return &shared->definition;
 }
 
@@ -150,6 +167,11 @@ const cairn_client_collider *cairn_definition_collider(const cairn_client_defini
         shared->collider = cairn_client_collider_create(definition);
     }
     return shared->collider;
+}
+
+cairn_vec3 cairn_definition_center(const cairn_client_definition *definition)
+{
+    return shared_of(definition)->center;
 }
 
 size_t cairn_definition_size(const cairn_client_definition *definition)

@@ -19,6 +19,9 @@ void cairn_definition_release(const cairn_client_definition *definition);
 /* Made at the first call, and kept with the definition. NULL if memory ran out. */
 const cairn_client_collider *cairn_definition_collider(const cairn_client_definition *definition);
 
+/* The point that the body turns about, in its own frame: its centre of mass. */
+cairn_vec3 cairn_definition_center(const cairn_client_definition *definition);
+
 /* The bytes of memory that it takes, without its collider. */
 size_t cairn_definition_size(const cairn_client_definition *definition);
 

@@ -176,8 +176,7 @@ void cairn_display_blend(cairn_display *display, cairn_update *next, double at,
             fraction = (progress - segment->start) / (1 - segment->start);
         }
         if (fraction > 0) {
-            const cairn_pose pose = {cairn_curve_position(&segment->curve, fraction, cubic ? 1 : 0),
-                                     cairn_curve_rotation(&segment->curve, fraction)};
+            const cairn_pose pose = cairn_curve_pose(&segment->curve, fraction, cubic ? 1 : 0);
             place(display, touch(display, segment->index), pose, false);
         }
     }

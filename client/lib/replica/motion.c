@@ -87,34 +87,39 @@ static void refine(cairn_segment *segment, float seconds, const next_motion *nex
 }
 
 void cairn_motion_add_segment(cairn_replica_motion *motion, const cairn_state_interval *interval,
-                              cairn_segment segment)
+                              uint32_t index, bool asleep)
 {
+    cairn_segment *segment = cairn_motion_next_segment(interval);
     const cairn_prior_motion prior = prior_of(motion, interval);
-    const cairn_vec3 velocity = vec3_scale(segment.curve.displacement, 1 / interval->seconds);
-    segment.prior = (uint8_t)prior;
+    const cairn_vec3 velocity = vec3_scale(segment->curve.displacement, 1 / interval->seconds);
+    segment->index = index;
+    segment->start = 0;
+    segment->acceleration = (cairn_vec3){0};
+    segment->prior = (uint8_t)prior;
+    segment->asleep = asleep;
+    segment->refined = false;
     if (prior == CAIRN_PRIOR_MOVING) {
-        segment.acceleration = vec3_scale(vec3_sub(velocity, motion->velocity),
-                                          2 / (interval->previous_seconds + interval->seconds));
+        segment->acceleration = vec3_scale(vec3_sub(velocity, motion->velocity),
+                                           2 / (interval->previous_seconds + interval->seconds));
         cairn_segment *before = previous_segment(motion, interval);
         if (before) {
             refine(before, interval->previous_seconds,
-                   &(next_motion){velocity, segment.acceleration, interval->seconds});
+                   &(next_motion){velocity, segment->acceleration, interval->seconds});
         }
         /* In case the next state comes too late, the previous acceleration is used. */
         if (motion->has_acceleration) {
-            cairn_curve_bend(&segment.curve, segment.acceleration, motion->acceleration,
+            cairn_curve_bend(&segment->curve, segment->acceleration, motion->acceleration,
                              interval->seconds);
         }
     }
     *motion = (cairn_replica_motion){
         .state = interval->state,
-        .segment = interval->update->segments.count,
+        .segment = interval->update->segments.count++,
         .interpolated = true,
         .has_acceleration = prior == CAIRN_PRIOR_MOVING,
         .velocity = velocity,
-        .acceleration = segment.acceleration,
+        .acceleration = segment->acceleration,
     };
-    interval->update->segments.items[interval->update->segments.count++] = segment;
 }
 
 void cairn_motion_break(cairn_replica_motion *motion, const cairn_state_interval *interval)

@@ -28,9 +28,16 @@ typedef struct cairn_state_interval {
 bool cairn_motion_is_plausible(const cairn_replica_motion *motion,
                                const cairn_state_interval *interval, cairn_vec3 displacement);
 
-/* Adds the segment to the update, and reshapes the body's previous one to match. */
+/* Where the update's next segment is put together, since one is too large to copy for each row. */
+static inline cairn_segment *cairn_motion_next_segment(const cairn_state_interval *interval)
+{
+    return &interval->update->segments.items[interval->update->segments.count];
+}
+
+/* Adds that segment, of which only the curve is set, to the update. Reshapes the body's previous
+ * one to match. */
 void cairn_motion_add_segment(cairn_replica_motion *motion, const cairn_state_interval *interval,
-                              cairn_segment segment);
+                              uint32_t index, bool asleep);
 
 /* For a body that appears, jumps or goes: its earlier motion no longer predicts it. */
 void cairn_motion_break(cairn_replica_motion *motion, const cairn_state_interval *interval);

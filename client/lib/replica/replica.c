@@ -64,14 +64,12 @@ static void store_row(const apply_context *in, cairn_known_body *body, const cai
     in->update->timing.moving |= !body->asleep && !body->fixed;
 }
 
-static bool is_jump(const apply_context *in, const cairn_known_body *body, const cairn_row *row)
+static bool is_jump(const apply_context *in, const cairn_known_body *body, const cairn_row *row,
+                    cairn_vec3 displacement)
 {
-    if (row->flags & CAIRN_ROW_TELEPORTED || in->interval.seconds == 0) {
-        return true;
-    }
-    const cairn_vec3 displacement = position_sub(row->pose.position, body->pose.position);
-    return in->changes->full &&
-           !cairn_motion_is_plausible(&body->motion, &in->interval, displacement);
+    return row->flags & CAIRN_ROW_TELEPORTED || in->interval.seconds == 0 ||
+           (in->changes->full &&
+            !cairn_motion_is_plausible(&body->motion, &in->interval, displacement));
 }
 
 static bool move_body(const apply_context *in, uint32_t index, const cairn_row *row)
@@ -80,11 +78,12 @@ static bool move_body(const apply_context *in, uint32_t index, const cairn_row *
     const bool asleep = row->flags & CAIRN_ROW_ASLEEP;
     const bool moved =
         row->flags & CAIRN_ROW_TELEPORTED || !cairn_pose_is_same(&body->pose, &row->pose);
-    if (moved && !is_jump(in, body, row)) {
-        const cairn_curve curve = cairn_curve_straight(&body->pose, &row->pose);
+    cairn_curve *curve = &cairn_motion_next_segment(&in->interval)->curve;
+    cairn_curve_set(curve, &body->pose, &row->pose, body->center,
+                    vec3_scale(row->spin, in->interval.seconds));
+    if (moved && !is_jump(in, body, row, curve->displacement)) {
         body->earlier_rotation = body->pose.rotation;
-        cairn_motion_add_segment(&body->motion, &in->interval,
-                                 (cairn_segment){.curve = curve, .index = index, .asleep = asleep});
+        cairn_motion_add_segment(&body->motion, &in->interval, index, asleep);
     } else if (moved || asleep != body->asleep) {
         if (moved) {
             cairn_motion_break(&body->motion, &in->interval);
@@ -105,9 +104,13 @@ static bool move_known_bodies(apply_context *in)
     if (known > 0 && !cairn_array_try_reserve(&in->update->segments, rows)) {
         return out_of_memory(in);
     }
-    for (uint32_t i = 0; i < rows; i++) {
+    uint32_t index = 0;
+    for (uint32_t i = 0; i < rows; i++, index++) {
         const cairn_row *row = &in->changes->rows.items[i];
-        const uint32_t index = cairn_index_map_get(&in->replica->indices, row->id);
+        /* Rows come in order of id, and so do most bodies. */
+        if (index >= known || in->replica->bodies.items[index].id != row->id) {
+            index = cairn_index_map_get(&in->replica->indices, row->id);
+        }
         if (!check_row(in, row) || (index != CAIRN_NO_INDEX && !move_body(in, index, row))) {
             return false;
         }
@@ -197,6 +200,7 @@ static bool define_body(const apply_context *in, cairn_id id, cairn_bytes encode
         drop_definition(replica, body);
     }
     body->definition = definition;
+    body->center = cairn_definition_center(definition);
     body->fixed = definition->type == CAIRN_CLIENT_STATIC;
     replica->definition_bytes += cairn_definition_size(definition);
     in->update->definition_bytes += cairn_definition_size(definition);

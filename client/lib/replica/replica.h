@@ -10,8 +10,9 @@ typedef struct cairn_known_body {
     cairn_pose pose;
     cairn_quat earlier_rotation;         /* before its last interpolated move */
     cairn_client_definition *definition; /* a reference */
-    cairn_replica_motion motion;
-    uint64_t listed; /* the last state with a row for it */
+    cairn_vec3 center;                   /* the definition's */
+    cairn_replica_motion motion;         /* of that centre */
+    uint64_t listed;                     /* the last state with a row for it */
     bool asleep;
     bool fixed; /* static, so its row does not mean that more states will follow */
 } cairn_known_body;

@@ -38,7 +38,7 @@ static void drop(cairn_resampler *resampler, const cairn_lagging_body *body)
 
 static void add_sample(cairn_lagging_body *body, const cairn_row *row, uint64_t tick)
 {
-    cairn_pose_sample sample = {(double)tick, row->pose, row->flags};
+    cairn_pose_sample sample = {(double)tick, row->pose, row->flags, row->spin};
     if (body->count == CAIRN_RESAMPLER_SAMPLES) {
         sample.flags |= body->ahead[--body->count].flags & CAIRN_ROW_TELEPORTED;
     }
@@ -55,7 +55,7 @@ static bool take_row(cairn_resampler *resampler, const cairn_client_replica *rep
         body || row->period == 0 ? NULL : cairn_client_replica_find(replica, row->id);
     if (known && !cairn_pose_is_same(&known->pose, &row->pose)) {
         body = add(resampler,
-                   &(cairn_lagging_body){row->id, .is_new = true,
+                   &(cairn_lagging_body){row->id, .is_new = true, .center = known->center,
                                          .shown = {(double)tick - row->period, known->pose}});
         if (!body) {
             return false;
@@ -68,7 +68,7 @@ static bool take_row(cairn_resampler *resampler, const cairn_client_replica *rep
 }
 
 /* Moves `shown` on to that tick, or to the last sample. */
-static void play(cairn_lagging_body *body, double tick)
+static void play(cairn_lagging_body *body, double tick, double tick_rate)
 {
     uint32_t teleported = 0;
     body->shown.flags &= CAIRN_ROW_ASLEEP;
@@ -80,11 +80,13 @@ static void play(cairn_lagging_body *body, double tick)
     const cairn_pose_sample *next = body->ahead;
     if (body->count > 0 && tick > body->shown.tick) {
         if (!(next->flags & CAIRN_ROW_TELEPORTED)) {
-            const cairn_curve line = cairn_curve_straight(&body->shown.pose, &next->pose);
-            const float fraction =
-                (float)((tick - body->shown.tick) / (next->tick - body->shown.tick));
-            body->shown.pose = (cairn_pose){cairn_curve_position(&line, fraction, 0),
-                                            cairn_curve_rotation(&line, fraction)};
+            const double ticks = next->tick - body->shown.tick;
+            const cairn_vec3 turn = vec3_scale(next->spin, (float)(ticks / tick_rate));
+            cairn_curve line;
+            cairn_curve_set(&line, &body->shown.pose, &next->pose, body->center, turn);
+            body->shown.pose =
+                cairn_curve_pose(&line, (float)((tick - body->shown.tick) / ticks), 0);
+            body->shown.spin = next->spin;
             body->shown.flags = 0;
         }
         body->shown.tick = tick;
@@ -104,8 +106,11 @@ static bool play_all(cairn_resampler *resampler, const cairn_changes *changes)
                                        : fmin(fmax(now - body->period, from + SLOWEST * elapsed),
                                               from + FASTEST * elapsed);
         body->is_new = false;
-        play(body, changes->paused ? now : to);
-        const cairn_row row = {body->id, body->shown.pose, body->shown.flags};
+        play(body, changes->paused ? now : to, resampler->tick_rate);
+        /* Its clock may run slow or fast, and its spin with it. */
+        const float speed = elapsed > 0 ? (float)((to - from) / elapsed) : 0;
+        const cairn_row row = {body->id, body->shown.pose, body->shown.flags,
+                               .spin = vec3_scale(body->shown.spin, speed)};
         if (!cairn_array_try_push(&resampler->resampled.rows, row)) {
             return false;
         }
@@ -156,9 +161,10 @@ static bool resample(cairn_resampler *resampler, const cairn_client_replica *rep
 
 const cairn_changes *cairn_resampler_apply(cairn_resampler *resampler,
                                            const cairn_client_replica *replica,
-                                           const cairn_changes *changes)
+                                           const cairn_changes *changes, double tick_rate)
 {
     const cairn_changes *result = changes;
+    resampler->tick_rate = tick_rate;
     if (changes->full) {
         cairn_resampler_free(resampler);
     } else if (resampler->bodies.count > 0 || has_slow_rows(changes)) {

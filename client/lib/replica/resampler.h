@@ -14,6 +14,7 @@ typedef struct cairn_pose_sample {
     double tick;
     cairn_pose pose;
     uint32_t flags;
+    cairn_vec3 spin; /* on the way to it */
 } cairn_pose_sample;
 
 typedef struct cairn_lagging_body {
@@ -21,6 +22,7 @@ typedef struct cairn_lagging_body {
     uint32_t period; /* ticks: the lag that it tends to */
     uint32_t count;
     bool is_new; /* in this state */
+    cairn_vec3 center;
     cairn_pose_sample shown;
     cairn_pose_sample ahead[CAIRN_RESAMPLER_SAMPLES];
 } cairn_lagging_body;
@@ -29,7 +31,8 @@ typedef struct cairn_lagging_body {
 typedef struct cairn_resampler {
     CAIRN_ARRAY(cairn_lagging_body) bodies;
     cairn_index_map indices;
-    uint64_t tick;           /* of the last state */
+    uint64_t tick; /* of the last state */
+    double tick_rate;
     cairn_changes resampled; /* owns only its rows */
 } cairn_resampler;
 
@@ -37,7 +40,7 @@ typedef struct cairn_resampler {
  * call. NULL if memory ran out. */
 const cairn_changes *cairn_resampler_apply(cairn_resampler *resampler,
                                            const cairn_client_replica *replica,
-                                           const cairn_changes *changes);
+                                           const cairn_changes *changes, double tick_rate);
 
 /* Replaces `to`. False if memory ran out. */
 bool cairn_resampler_copy(cairn_resampler *to, const cairn_resampler *from);

@@ -127,7 +127,8 @@ static cairn_state_timing timing_of(const cairn_timeline *timeline, const cairn_
 static bool enqueue(cairn_timeline *timeline, const cairn_changes *changes,
                     cairn_playout_rates rates, cairn_error *error)
 {
-    if (!(changes = cairn_resampler_apply(&timeline->resampler, &timeline->replica, changes))) {
+    changes = cairn_resampler_apply(&timeline->resampler, &timeline->replica, changes, rates.ticks);
+    if (!changes) {
         return cairn_fail(error, CAIRN_ERROR_NO_MEMORY, "out of memory");
     }
     cairn_timebase *timebase = &timeline->timebase;

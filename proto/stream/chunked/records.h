@@ -15,7 +15,7 @@ typedef enum cairn_record_type {
                          */
     CAIRN_RECORD_KEY,
     CAIRN_RECORD_ROSTER,
-    CAIRN_RECORD_GONE,  /* `number` ids that are gone for good */
+    CAIRN_RECORD_GONE,  /* `number` ids that are gone for good; with 0, all that are removed */
     CAIRN_RECORD_SHAPE, /* the shape that templates call `number` */
     CAIRN_RECORD_ROUND, /* rounds the slot's odds. Numbers other than 0 are reserved. */
 } cairn_record_type;

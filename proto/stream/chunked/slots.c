@@ -11,6 +11,7 @@ typedef struct record_reader {
     uint64_t slot;
     uint64_t first_unrounded; /* slot. Each is rounded once at most, which bounds the time. */
     bool has_reset;
+    bool are_all_gone;
     cairn_id_array gone;
     cairn_error *error;
 } record_reader;
@@ -49,44 +50,49 @@ static cairn_slot *current_slot(record_reader *reader)
     return &slots->list.items[reader->slot];
 }
 
+static size_t size_without_tracks(const cairn_motion_model *motion)
+{
+    return motion ? sizeof *motion + motion->templates.size : 0;
+}
+
 static bool read_reset(record_reader *reader, uint64_t period)
 {
     cairn_slot *slot = current_slot(reader);
     if (!slot) {
         return false;
     }
-    reader->slots->motion_count -= slot->motion != NULL;
+    reader->slots->motion_size -= size_without_tracks(slot->motion);
     cairn_motion_destroy(slot->motion);
     *slot = (cairn_slot){.reset_in = reader->replica->state, .period = (uint32_t)period};
     reader->has_reset = true;
     return period <= UINT32_MAX || cairn_damaged(reader->error, "a period is out of range");
 }
 
-static bool provide_motion(record_reader *reader, cairn_slot *slot)
+static bool check_motion_size(const record_reader *reader)
 {
     const size_t limit = reader->replica->limits.max_definition_bytes;
-    if (slot->motion) {
-        return true;
-    }
-    if (reader->slots->motion_count >= limit / sizeof *slot->motion) {
-        return cairn_fail(reader->error, CAIRN_ERROR_LIMIT,
-                          "the slots' motion models take over %zu bytes", limit);
-    }
-    slot->motion = cairn_motion_create();
-    reader->slots->motion_count += slot->motion != NULL;
-    return slot->motion || cairn_no_memory_for_state(reader->error);
+    return reader->slots->motion_size <= limit ||
+           cairn_fail(reader->error, CAIRN_ERROR_LIMIT,
+                      "the slots' motion models take over %zu bytes", limit);
 }
 
 static bool read_chunk(record_reader *reader, cairn_chunk chunk, uint64_t size)
 {
     cairn_slot *slot = current_slot(reader);
-    if (!slot || !take_bytes(reader, size, &chunk.bytes) ||
-        (chunk.kind != CAIRN_PACKED_ROSTER && !provide_motion(reader, slot))) {
+    if (!slot || !take_bytes(reader, size, &chunk.bytes)) {
         return false;
+    }
+    const size_t size_before = size_without_tracks(slot->motion);
+    if (chunk.kind != CAIRN_PACKED_ROSTER && !slot->motion &&
+        !(slot->motion = cairn_motion_create())) {
+        return cairn_no_memory_for_state(reader->error);
     }
     reader->replica->slot = (uint32_t)++reader->slot;
     reader->replica->period = slot->period;
-    return cairn_chunk_read(chunk, reader->precision, slot->motion, reader->replica, reader->error);
+    const bool is_read =
+        cairn_chunk_read(chunk, reader->precision, slot->motion, reader->replica, reader->error);
+    reader->slots->motion_size += size_without_tracks(slot->motion) - size_before;
+    return is_read && check_motion_size(reader);
 }
 
 static bool read_round(record_reader *reader)
@@ -103,6 +109,7 @@ static bool read_gone(record_reader *reader, uint64_t count)
 {
     cairn_id id = CAIRN_NO_ID;
     reader->gone.count = 0;
+    reader->are_all_gone = count == 0;
     for (uint64_t gap = 0; count > 0; count--) {
         if (!take_number(reader, &gap)) {
             return false;
@@ -182,7 +189,7 @@ static bool remove_unclaimed(const record_reader *reader)
         if (!body || body->slot > 0) {
             continue;
         }
-        if (!cairn_ids_contain(&reader->gone, id) &&
+        if (!reader->are_all_gone && !cairn_ids_contain(&reader->gone, id) &&
             !cairn_array_try_push(&replica->changes.left, id)) {
             return cairn_no_memory_for_state(reader->error);
         }
@@ -217,7 +224,7 @@ bool cairn_slots_copy(cairn_slots *to, const cairn_slots *from)
         }
         to->list.items[to->list.count++] = slot;
     }
-    to->motion_count = from->motion_count;
+    to->motion_size = from->motion_size;
     return has_room;
 }
 
@@ -225,8 +232,7 @@ size_t cairn_slots_size(const cairn_slots *slots)
 {
     size_t size = slots->list.count * sizeof(cairn_slot);
     for (uint32_t i = 0; i < slots->list.count; i++) {
-        const cairn_motion_model *motion = slots->list.items[i].motion;
-        size += motion ? sizeof *motion + motion->tracks.count * sizeof(cairn_track) : 0;
+        size += cairn_motion_size(slots->list.items[i].motion);
     }
     return size;
 }
@@ -237,5 +243,5 @@ void cairn_slots_free(cairn_slots *slots)
         cairn_motion_destroy(slots->list.items[i].motion);
     }
     cairn_array_free(&slots->list);
-    slots->motion_count = 0;
+    slots->motion_size = 0;
 }

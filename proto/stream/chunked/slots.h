@@ -12,7 +12,7 @@ typedef struct cairn_slot {
 /* A zeroed one is empty. */
 typedef struct cairn_slots {
     CAIRN_ARRAY(cairn_slot) list;
-    uint32_t motion_count;
+    size_t motion_size; /* of the models and their templates, but not their tracks */
 } cairn_slots;
 
 /* Reads the records of one state, which the replica has begun. */

@@ -39,14 +39,25 @@ static int64_t unproject(const cairn_grid_pose *pose, cairn_precision precision,
     return unit * unit + square;
 }
 
-static cairn_quat expand_rotation(const cairn_grid_pose *pose, cairn_precision precision)
+/* As unproject, in doubles, which hold these whole numbers exactly. */
+static inline cairn_quat expand_rotation(const cairn_grid_pose *pose, cairn_precision precision)
 {
-    int64_t q[COMPONENTS] = {0};
-    const double length = (double)unproject(pose, precision, q);
-    const int64_t sign = q[0] < 0 ? -1 : 1;
+    const double unit = 1 << precision.rotation_bits;
+    const int32_t *turns = pose->axes + CAIRN_GRID_FIRST_TURN;
+    const double a = turns[0];
+    const double b = turns[1];
+    const double c = turns[2];
+    const double square = a * a + b * b + c * c;
+    const double scaled[COMPONENTS] = {2 * unit * a, 2 * unit * b, 2 * unit * c,
+                                       unit * unit - square};
+    static const uint8_t PLACES[COMPONENTS][COMPONENTS] = {
+        {3, 0, 1, 2}, {0, 3, 1, 2}, {0, 1, 3, 2}, {0, 1, 2, 3}};
+    const uint8_t *place = PLACES[pose->pole];
+    const double length = copysign(unit * unit + square, scaled[place[0]]);
+    /* Adding 0 turns a negative zero into a plain one. */
     return (cairn_quat){
-        (float)((double)(sign * q[1]) / length), (float)((double)(sign * q[2]) / length),
-        (float)((double)(sign * q[3]) / length), (float)((double)(sign * q[0]) / length)};
+        (float)(scaled[place[1]] / length + 0), (float)(scaled[place[2]] / length + 0),
+        (float)(scaled[place[3]] / length + 0), (float)(scaled[place[0]] / length + 0)};
 }
 
 cairn_pose cairn_grid_expand(const cairn_grid_pose *pose, cairn_precision precision)

@@ -19,6 +19,17 @@ typedef struct cairn_outgoing_state {
     cairn_state_content content;
 } cairn_outgoing_state;
 
+/* The seconds over which a client may show a move that lasts at least `ticks`. */
+static inline float cairn_outgoing_seconds(const cairn_outgoing_state *state, uint64_t ticks)
+{
+    const cairn_state_header *header = &state->header;
+    const double tick_rate = header->format.tick_rate;
+    const uint64_t moving = header->tick - header->since;
+    const double seconds =
+        tick_rate > 0 ? (double)(ticks > moving ? ticks : moving) / tick_rate : 0;
+    return (float)(header->rate > 0 ? fmax(seconds, 1 / header->rate) : seconds);
+}
+
 static inline cairn_state_header cairn_outgoing_part(const cairn_outgoing_state *state,
                                                      uint32_t index, bool is_last)
 {

@@ -21,6 +21,7 @@ typedef struct cairn_quantised_body {
     uint8_t *name; /* owned; NULL for none */
     uint32_t name_size;
     bool asleep;
+    cairn_vec3 spin; /* as a cairn_row's, as of its last one */
 } cairn_quantised_body;
 
 /* From clients that see only the default layer. */

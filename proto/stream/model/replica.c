@@ -18,7 +18,7 @@ void cairn_replica_begin(cairn_replica *replica, bool full)
     replica->slot = replica->period = replica->released.count = 0;
     if (full) {
         cairn_shape_table_free(&replica->shapes);
-        replica->bodies.count = 0;
+        replica->bodies.count = replica->unhashed.count = 0;
         replica->hash = 0;
         cairn_index_map_free(&replica->index_of_id);
     }
@@ -28,6 +28,26 @@ cairn_replica_body *cairn_replica_find(const cairn_replica *replica, cairn_id id
 {
     const uint32_t index = cairn_index_map_get(&replica->index_of_id, id);
     return index != CAIRN_NO_INDEX ? &replica->bodies.items[index] : NULL;
+}
+
+static void update_hash(cairn_replica *replica, cairn_replica_body *body)
+{
+    if (body->is_unhashed) {
+        replica->hash -= body->hash;
+        body->hash = cairn_row_hash(&body->row);
+        body->is_unhashed = false;
+        replica->hash += body->hash;
+    }
+}
+
+static void update_hashes(cairn_replica *replica)
+{
+    while (replica->unhashed.count > 0) {
+        const uint32_t index = cairn_array_pop(&replica->unhashed);
+        if (index < replica->bodies.count) {
+            update_hash(replica, &replica->bodies.items[index]);
+        }
+    }
 }
 
 static bool is_listed(const cairn_replica *replica, const cairn_replica_body *body)
@@ -53,6 +73,7 @@ bool cairn_replica_remove(cairn_replica *replica, cairn_id id, cairn_error *erro
         return cairn_no_memory_for_state(error);
     }
     const uint32_t index = (uint32_t)(body - replica->bodies.items);
+    update_hash(replica, &replica->bodies.items[replica->bodies.count - 1]); /* it will move */
     replica->hash -= body->hash;
     cairn_index_map_remove(&replica->index_of_id, id);
     cairn_array_swap_remove(&replica->bodies, index);
@@ -116,22 +137,22 @@ bool cairn_replica_define(cairn_replica *replica, cairn_id id, size_t offset,
 }
 
 bool cairn_replica_place(cairn_replica *replica, cairn_replica_body *body, const cairn_pose *pose,
-                         uint32_t flags, cairn_error *error)
+                         uint32_t flags, cairn_vec3 spin, cairn_error *error)
 {
     if (body->placed_in == replica->state) {
         return refuse_repeat(body->row.id, error);
     }
-    const cairn_row row = {body->row.id, *pose, flags, replica->period};
-    if (!cairn_array_try_push(&replica->changes.rows, row)) {
+    const cairn_row row = {body->row.id, *pose, flags, replica->period, spin};
+    const uint32_t index = (uint32_t)(body - replica->bodies.items);
+    if (!cairn_array_try_push(&replica->changes.rows, row) ||
+        (!body->is_unhashed && !cairn_array_try_push(&replica->unhashed, index))) {
         return cairn_no_memory_for_state(error);
     }
     replica->unplaced -= body->defined_in == replica->state;
-    replica->hash -= body->hash;
     body->placed_in = replica->state;
     body->row.pose = *pose;
     body->row.flags = flags & CAIRN_ROW_ASLEEP;
-    body->hash = cairn_row_hash(&body->row);
-    replica->hash += body->hash;
+    body->is_unhashed = true;
     return true;
 }
 
@@ -143,6 +164,9 @@ bool cairn_replica_end(cairn_replica *replica, const cairn_state_header *header,
     changes->since = header->since;
     changes->dropped_seconds = header->dropped_seconds;
     changes->paused = header->paused;
+    if (header->has_hash || replica->unhashed.count > replica->bodies.count) {
+        update_hashes(replica);
+    }
     return replica->unplaced == 0 ||
            cairn_damaged(error, "%" PRIu32 " added bodies have no row", replica->unplaced);
 }
@@ -154,6 +178,7 @@ bool cairn_replica_copy(cairn_replica *to, const cairn_replica *from)
                     cairn_shape_table_copy(&to->shapes, &from->shapes);
     for (uint32_t i = 0; has_room && i < from->bodies.count; i++) {
         to->bodies.items[to->bodies.count++] = from->bodies.items[i];
+        update_hash(to, &to->bodies.items[i]);
         has_room = cairn_index_map_try_put(&to->index_of_id, from->bodies.items[i].row.id, i);
     }
     return has_room;
@@ -163,6 +188,7 @@ void cairn_replica_free(cairn_replica *replica)
 {
     cairn_array_free(&replica->bodies);
     cairn_array_free(&replica->released);
+    cairn_array_free(&replica->unhashed);
     cairn_shape_table_free(&replica->shapes);
     cairn_index_map_free(&replica->index_of_id);
     cairn_changes_free(&replica->changes);

@@ -11,9 +11,10 @@
 typedef struct cairn_replica_body {
     cairn_row row;
     cairn_grid_pose rounded; /* only the packed encoding keeps this up */
-    uint32_t hash;
-    uint32_t slot;       /* in format 2, counting from 1; 0 while it is in none */
-    uint64_t defined_in; /* the last state that did so */
+    uint32_t hash;           /* its part of the replica's */
+    bool is_unhashed;        /* it has moved since */
+    uint32_t slot;           /* in format 2, counting from 1; 0 while it is in none */
+    uint64_t defined_in;     /* the last state that did so */
     uint64_t placed_in;
 } cairn_replica_body;
 
@@ -23,8 +24,9 @@ typedef struct cairn_replica {
     CAIRN_ARRAY(cairn_replica_body) bodies;
     cairn_index_map index_of_id;
     uint32_t hash;
-    uint64_t state;    /* counts the states begun */
-    uint32_t unplaced; /* bodies of this state's `added` that lack a row so far */
+    cairn_index_array unhashed; /* where such bodies are, or were. Few states need the hash. */
+    uint64_t state;             /* counts the states begun */
+    uint32_t unplaced;          /* bodies of this state's `added` that lack a row so far */
     cairn_changes changes;
 
     /* Only format 2 uses these. */
@@ -55,9 +57,9 @@ bool cairn_replica_define(cairn_replica *replica, cairn_id id, size_t offset,
                           cairn_replica_body **body, cairn_error *error);
 
 bool cairn_replica_place(cairn_replica *replica, cairn_replica_body *body, const cairn_pose *pose,
-                         uint32_t flags, cairn_error *error);
+                         uint32_t flags, cairn_vec3 spin, cairn_error *error);
 
-/* Completes `changes`. */
+/* Completes `changes`, and `hash` if the header has one. */
 bool cairn_replica_end(cairn_replica *replica, const cairn_state_header *header,
                        cairn_error *error);
 

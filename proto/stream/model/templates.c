@@ -11,15 +11,24 @@ static bool matches(const cairn_template *template, cairn_bytes bytes)
            memcmp(template->bytes, bytes.data, bytes.size) == 0;
 }
 
-static cairn_template *make(cairn_templates *templates, cairn_bytes bytes, uint64_t key)
+cairn_template *cairn_template_create(cairn_bytes bytes)
 {
     cairn_template *template = malloc(sizeof *template + bytes.size);
+    if (template) {
+        *template = (cairn_template){
+            .layers = cairn_definition_layers(bytes), .references = 1, .size = bytes.size};
+        memcpy(template->bytes, bytes.data, bytes.size);
+    }
+    return template;
+}
+
+static cairn_template *make(cairn_templates *templates, cairn_bytes bytes, uint64_t key)
+{
+    cairn_template *template = cairn_template_create(bytes);
     if (!template) {
         return NULL;
     }
-    *template = (cairn_template){
-        .key = key, .layers = cairn_definition_layers(bytes), .references = 1, .size = bytes.size};
-    memcpy(template->bytes, bytes.data, bytes.size);
+    template->key = key;
     if (key != 0) {
         if (!cairn_array_try_reserve(&templates->all, templates->all.count + 1) ||
             !cairn_index_map_try_put(&templates->index_of_key, key, templates->all.count)) {

@@ -32,6 +32,9 @@ void cairn_templates_release(cairn_templates *templates, cairn_template *templat
 /* Every template must have been released. */
 void cairn_templates_free(cairn_templates *templates);
 
+/* One that belongs to no set, with one reference. NULL if memory ran out. */
+cairn_template *cairn_template_create(cairn_bytes bytes);
+
 /* Keeps a template's bytes past their last user. Any thread may drop the reference. */
 void cairn_template_ref(cairn_template *template);
 void cairn_template_unref(cairn_template *template);

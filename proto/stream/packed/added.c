@@ -111,17 +111,93 @@ static bool is_one_map(cairn_bytes bytes)
            cairn_bytes_take_map(&bytes, &pair_count);
 }
 
+/* How a template that is new to a chunk of format 2 comes about, in entries of the cache. */
+typedef struct template_route {
+    uint32_t source; /* 0 for the template before */
+    bool is_edited;
+    uint32_t target; /* 0 for none */
+} template_route;
+
+static template_route choose_route(const cairn_added_coder *state, cairn_template *template)
+{
+    cairn_template_cache *cache = state->cache;
+    if (!cache || template->size > CAIRN_LARGEST_CACHED_TEMPLATE) {
+        return (template_route){.is_edited = true};
+    }
+    const uint32_t found = cairn_template_cache_find(cache, template);
+    if (state->is_key) {
+        return (template_route){.is_edited = true, .target = found};
+    }
+    if (found > 0) {
+        cairn_template_cache_put(cache, found, template); /* the one that bodies now have */
+        return (template_route){found};
+    }
+    const bool has_newest = cache->newest > 0 && cache->entries[cache->newest - 1];
+    return (template_route){state->template == 0 && has_newest ? cache->newest : 0, true,
+                            ~state->cached ? cairn_template_cache_vacancy(cache) : 0};
+}
+
+static template_route code_route(cairn_added_coder *state, cairn_coder *coder,
+                                 cairn_template *template)
+{
+    const uint32_t most = state->cache ? CAIRN_CACHED_TEMPLATES : 0;
+    template_route route = template ? choose_route(state, template) : (template_route){0};
+    route.source = (uint32_t)cairn_code_bounded(coder, &state->models.source, route.source, most);
+    route.is_edited =
+        route.source == 0 || cairn_code_bit(coder, &state->models.is_edited, route.is_edited);
+    if (route.is_edited) {
+        route.target =
+            (uint32_t)cairn_code_bounded(coder, &state->models.target, route.target, most);
+    }
+    return route;
+}
+
+static cairn_bytes source_of(const cairn_added_coder *state, cairn_coder *coder, uint32_t source)
+{
+    const cairn_template *entry =
+        source > 0 && state->cache ? state->cache->entries[source - 1] : NULL;
+    coder->failed |= source > 0 && !entry;
+    return entry ? (cairn_bytes){entry->bytes, entry->size}
+                 : template_numbered(state, state->template);
+}
+
+/* False if memory ran out. */
+static bool fill_entry(cairn_added_coder *state, uint32_t target, const cairn_added_body *body,
+                       cairn_bytes bytes)
+{
+    if (target == 0 || !state->cache) {
+        return true;
+    }
+    state->cached |= UINT64_C(1) << (target - 1);
+    state->cache->newest = target;
+    if (!body->template) {
+        return cairn_template_cache_put_bytes(state->cache, target, bytes);
+    }
+    cairn_template_cache_put(state->cache, target, body->template);
+    return true;
+}
+
 /* Gives its number. */
 static uint32_t code_new_template(cairn_added_coder *state, cairn_coder *coder,
-                                  cairn_bytes template)
+                                  const cairn_added_body *body)
 {
-    cairn_buffer edited =
-        code_edit(state, coder, template_numbered(state, state->template), template);
+    const cairn_bytes template = body->definition.template;
+    const template_route route = state->is_chunked ? code_route(state, coder, body->template)
+                                                   : (template_route){.is_edited = true};
+    const cairn_bytes source = source_of(state, coder, route.source);
+    cairn_buffer edited = {0};
+    if (route.is_edited) {
+        edited = code_edit(state, coder, source, template);
+    } else {
+        append_slice(&edited, source, 0, source.size);
+    }
     const bool is_usable =
         cairn_coder_is_reading(coder)
             ? is_one_map(cairn_buffer_bytes(&edited))
             : cairn_index_map_try_put(&state->template_of_address, (uintptr_t) template.data,
                                       state->template_ends.count + 1);
+    coder->failed |=
+        is_usable && !fill_entry(state, route.target, body, cairn_buffer_bytes(&edited));
     cairn_buffer_append(&state->template_bytes, edited.data, edited.size);
     cairn_buffer_free(&edited);
     coder->failed |= !is_usable || state->template_bytes.failed ||
@@ -129,15 +205,16 @@ static uint32_t code_new_template(cairn_added_coder *state, cairn_coder *coder,
     return state->template_ends.count;
 }
 
-static cairn_bytes code_template(cairn_added_coder *state, cairn_coder *coder, cairn_bytes template)
+static cairn_bytes code_template(cairn_added_coder *state, cairn_coder *coder,
+                                 const cairn_added_body *body)
 {
     const uint32_t known =
-        cairn_index_map_get(&state->template_of_address, (uintptr_t) template.data);
+        cairn_index_map_get(&state->template_of_address, (uintptr_t)body->definition.template.data);
     if (!cairn_code_bit(coder, &state->models.is_same_template, known == state->template)) {
         const uint32_t number = (uint32_t)cairn_code_bounded(coder, &state->models.template,
                                                              known != CAIRN_NO_INDEX ? known : 0,
                                                              state->template_ends.count);
-        state->template = number > 0 ? number : code_new_template(state, coder, template);
+        state->template = number > 0 ? number : code_new_template(state, coder, body);
     }
     coder->failed |= state->template == 0;
     return template_numbered(state, state->template);
@@ -160,9 +237,12 @@ static void code_pose(cairn_added_coder *state, cairn_coder *coder, cairn_grid_p
 void cairn_added_coder_code(cairn_added_coder *state, cairn_coder *coder, cairn_added_body *body)
 {
     body->definition.name = code_name(state, coder, body->definition.name);
-    body->definition.template = code_template(state, coder, body->definition.template);
+    body->definition.template = code_template(state, coder, body);
     body->flags = cairn_code_two_bits(coder, state->models.flags, body->flags);
     code_pose(state, coder, &body->pose);
+    if (state->is_chunked) {
+        cairn_code_spin(coder, &state->models.spin, &body->spin);
+    }
 }
 
 void cairn_added_coder_free(cairn_added_coder *state)

@@ -5,19 +5,25 @@
 #include "common/containers/index_map.h"
 #include "proto/stream/model/definition.h"
 #include "proto/stream/model/grid.h"
-#include "proto/stream/packed/coder.h"
+#include "proto/stream/packed/spin.h"
+#include "proto/stream/packed/template_cache.h"
 
 typedef struct cairn_added_body {
     cairn_definition_parts definition; /* when writing, equal templates must be the same memory */
     cairn_grid_pose pose;
     uint32_t flags;
+    cairn_grid_spin spin;     /* in format 2 */
+    cairn_template *template; /* when writing: the definition's */
 } cairn_added_body;
 
-/* Zero all but the first three fields. */
+/* Zero all but the first six fields. */
 typedef struct cairn_added_coder {
     cairn_precision precision;
     cairn_buffer *literals_out; /* bytes that are not worth coding; NULL when reading */
     cairn_bytes literals_in;
+    bool is_chunked;             /* it is of format 2 */
+    bool is_key;                 /* so its reader has no cached template */
+    cairn_template_cache *cache; /* NULL for none */
 
     cairn_buffer name; /* the last one */
     cairn_buffer template_bytes;
@@ -26,10 +32,14 @@ typedef struct cairn_added_coder {
     uint32_t template; /* the last one used, counting from 1 */
     cairn_grid_pose pose;
     int64_t stride[CAIRN_GRID_AXES];
+    uint64_t cached; /* a bit for each entry of the cache that this chunk has filled */
 
     struct {
         cairn_bit_model has_name, is_next_name, is_same_template, flags[3], pole[3];
         cairn_number_model template, kept_start, kept_end, literal, axes[CAIRN_GRID_AXES];
+        cairn_bit_model is_edited;
+        cairn_number_model source, target;
+        cairn_spin_model spin;
     } models;
 } cairn_added_coder;
 

@@ -55,15 +55,67 @@ cairn_coder cairn_coder_for_reading(cairn_bytes in)
     return coder;
 }
 
+/* The range is wide enough to hold a point whose lower three bytes are those that the reader will
+ * find there: the tail's, and then zeros. */
+static void write_end(cairn_coder *coder)
+{
+    const cairn_buffer *tail = &coder->tail;
+    uint64_t following = 0;
+    for (size_t i = 1; i < WINDOW_BYTES; i++) {
+        following = following << 8 | (i <= tail->size ? tail->data[tail->size - i] : 0U);
+    }
+    coder->low += (following - coder->low) % CAIRN_CODER_SETTLED;
+    write_top_byte(coder);
+    if (cairn_buffer_reserve(coder->out, tail->size)) {
+        for (size_t i = tail->size; i-- > 0;) {
+            coder->out->data[coder->out->size++] = tail->data[i];
+        }
+    }
+    coder->failed |= tail->failed;
+    cairn_buffer_free(&coder->tail);
+}
+
 bool cairn_coder_finish(cairn_coder *coder)
 {
     if (cairn_coder_is_reading(coder)) {
-        return !coder->failed && coder->position == coder->in.size + WINDOW_BYTES - 1;
+        const uint64_t used = coder->position + (coder->tail_bits + 7) / 8;
+        return !coder->failed && used == coder->in.size + WINDOW_BYTES - 1;
     }
-    /* The range is wide enough to hold a point whose lower three bytes are the reader's zeros. */
-    coder->low += CAIRN_CODER_SETTLED - 1;
-    write_top_byte(coder);
+    write_end(coder);
     return !coder->failed && !coder->out->failed;
+}
+
+/* `count` is no more than its byte has left. */
+static uint32_t code_tail_byte(cairn_coder *coder, uint32_t count, uint32_t bits)
+{
+    const uint64_t index = coder->tail_bits / 8;
+    const uint32_t shift = coder->tail_bits % 8;
+    const uint32_t mask = (1U << count) - 1;
+    coder->tail_bits += count;
+    if (cairn_coder_is_reading(coder)) {
+        coder->failed |= index >= coder->in.size;
+        return coder->failed ? 0 : coder->in.data[coder->in.size - 1 - index] >> shift & mask;
+    }
+    cairn_buffer *tail = &coder->tail;
+    if (shift == 0 && (tail->size < tail->capacity || cairn_buffer_reserve(tail, 1))) {
+        tail->data[tail->size++] = 0;
+    }
+    if (!tail->failed) {
+        tail->data[index] |= (uint8_t)((bits & mask) << shift);
+    }
+    return bits & mask;
+}
+
+uint64_t cairn_code_tail(cairn_coder *coder, uint32_t count, uint64_t bits)
+{
+    uint64_t coded = 0;
+    for (uint32_t done = 0; done < count;) {
+        const uint32_t room = 8 - coder->tail_bits % 8;
+        const uint32_t group = count - done < room ? count - done : room;
+        coded |= (uint64_t)code_tail_byte(coder, group, (uint32_t)(bits >> done)) << done;
+        done += group;
+    }
+    return coded;
 }
 
 static uint32_t code_raw_group(cairn_coder *coder, uint32_t count, uint32_t bits)

@@ -40,13 +40,18 @@ typedef struct cairn_coder {
     uint64_t low;    /* writing: where the range starts. Reading: how far into it the input is. */
     uint32_t range;
     bool failed; /* what was read is impossible, or memory ran out */
+
+    /* Format 2 keeps the plain bits of its residuals out of the range, where each group would cost
+     * a division. They fill bytes from the end backwards, as in Opus (RFC 6716, section 4.1). */
+    uint64_t tail_bits; /* so far */
+    cairn_buffer tail;  /* writing: those bytes, last first */
 } cairn_coder;
 
 /* `out` must be empty. */
 cairn_coder cairn_coder_for_writing(cairn_buffer *out);
 cairn_coder cairn_coder_for_reading(cairn_bytes in);
 
-/* Writes the last byte, or checks that the input ends here. False if anything has failed. */
+/* Writes the last bytes, or checks that the input ends here. False if anything has failed. */
 bool cairn_coder_finish(cairn_coder *coder);
 
 /* For the functions below. */
@@ -86,6 +91,9 @@ static inline bool cairn_code_bit(cairn_coder *coder, cairn_bit_model *model, bo
 
 /* The low `count` bits, at even odds. */
 uint64_t cairn_code_raw(cairn_coder *coder, uint32_t count, uint64_t bits);
+
+/* The same, in the tail. */
+uint64_t cairn_code_tail(cairn_coder *coder, uint32_t count, uint64_t bits);
 
 uint64_t cairn_code_number(cairn_coder *coder, cairn_number_model *model, uint64_t number);
 

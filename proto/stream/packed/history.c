@@ -10,7 +10,7 @@ void cairn_track_history_hold(cairn_track_history *history)
 uint32_t cairn_track_history_activity(const cairn_track_history *history)
 {
     int32_t sum = 0;
-    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
+    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES && sum <= 7; axis++) {
         const cairn_axis_history *past = &history->axes[axis];
         sum += abs(past->step) + abs(past->step - past->accel);
     }

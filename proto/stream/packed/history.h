@@ -30,10 +30,26 @@ static inline int32_t cairn_clamp_magnitude(int64_t value, int32_t reach)
 static inline void cairn_track_history_record(cairn_axis_history *axis, int64_t step,
                                               int32_t residual)
 {
-    const int32_t kept = cairn_clamp_magnitude(step, CAIRN_HISTORY_MAX_STEP);
-    *axis =
-        (cairn_axis_history){kept, cairn_clamp_magnitude(kept - axis->step, CAIRN_HISTORY_MAX_STEP),
-                             (axis->residual + residual) / 2};
+    int64_t accel = step - axis->step;
+    /* One test for both, which nearly always passes. */
+    if (__builtin_expect(((uint64_t)(step + CAIRN_HISTORY_MAX_STEP) |
+                          (uint64_t)(accel + CAIRN_HISTORY_MAX_STEP)) >=
+                             2U * CAIRN_HISTORY_MAX_STEP,
+                         false)) {
+        step = cairn_clamp_magnitude(step, CAIRN_HISTORY_MAX_STEP);
+        accel = cairn_clamp_magnitude(step - axis->step, CAIRN_HISTORY_MAX_STEP);
+    }
+    *axis = (cairn_axis_history){(int32_t)step, (int32_t)accel, (axis->residual + residual) >> 1};
+}
+
+static inline uint32_t cairn_track_history_mean_residual(const cairn_track_history *history)
+{
+    uint32_t sum = 0;
+#pragma GCC unroll 6
+    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
+        sum += (uint32_t)history->axes[axis].residual;
+    }
+    return sum / CAIRN_GRID_AXES;
 }
 
 /* Records a state in which the body was not listed. */

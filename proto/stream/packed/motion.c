@@ -1,6 +1,12 @@
 #include "proto/stream/packed/motion.h"
 
 #include "proto/stream/packed/id_list.h"
+#include "proto/stream/packed/quick_predictor.h"
+
+enum {
+    ROW_FLAGS = CAIRN_ROW_ASLEEP | CAIRN_ROW_TELEPORTED,
+    NEW_SPIN = 4, /* a third flag of a move in format 2 */
+};
 
 cairn_motion_model *cairn_motion_create(void)
 {
@@ -22,12 +28,14 @@ cairn_motion_model *cairn_motion_clone(const cairn_motion_model *motion)
     *clone = *motion;
     clone->tracks.items = tracks;
     clone->tracks.capacity = motion->tracks.count;
+    clone->templates = cairn_template_cache_copy(&motion->templates);
     return clone;
 }
 
 void cairn_motion_reset(cairn_motion_model *motion)
 {
     cairn_array_free(&motion->tracks);
+    cairn_template_cache_keep(&motion->templates, 0);
     memset(motion, 0, sizeof *motion);
 }
 
@@ -35,11 +43,19 @@ void cairn_motion_destroy(cairn_motion_model *motion)
 {
     if (motion) {
         cairn_array_free(&motion->tracks);
+        cairn_template_cache_keep(&motion->templates, 0);
         free(motion);
     }
 }
 
-void cairn_motion_end(cairn_motion_model *motion)
+size_t cairn_motion_size(const cairn_motion_model *motion)
+{
+    return motion ? sizeof *motion + motion->tracks.count * sizeof(cairn_track) +
+                        motion->templates.size
+                  : 0;
+}
+
+static void drop_tracks(cairn_motion_model *motion)
 {
     cairn_track *tracks = motion->tracks.items;
     uint32_t kept = 0;
@@ -64,7 +80,7 @@ void cairn_motion_stop_tracks(cairn_motion_model *motion, const cairn_id_array *
         }
         track->listed = ids->items[next] == track->id ? 0 : track->listed;
     }
-    cairn_motion_end(motion);
+    drop_tracks(motion);
 }
 
 bool cairn_motion_start_tracks(cairn_motion_model *motion, const cairn_id_array *ids)
@@ -88,7 +104,7 @@ bool cairn_motion_start_tracks(cairn_motion_model *motion, const cairn_id_array 
 }
 
 cairn_motion_pass cairn_motion_begin(cairn_motion_model *motion, cairn_coder *coder,
-                                     cairn_precision precision, uint64_t span)
+                                     cairn_precision precision, bool is_chunked, uint64_t span)
 {
     span = span < CAIRN_MOTION_MAX_SPAN ? span : CAIRN_MOTION_MAX_SPAN;
     if (cairn_code_raw(coder, 1, span != motion->span)) {
@@ -99,7 +115,7 @@ cairn_motion_pass cairn_motion_begin(cairn_motion_model *motion, cairn_coder *co
             cairn_track_history_rescale(&motion->tracks.items[i].history, old_span, motion->span);
         }
     }
-    return (cairn_motion_pass){.motion = motion, .coder = coder, .precision = precision};
+    return (cairn_motion_pass){motion, coder, precision, is_chunked};
 }
 
 bool cairn_motion_code_listed(cairn_motion_pass *pass, cairn_track *track, bool is_listed)
@@ -116,6 +132,7 @@ bool cairn_motion_code_listed(cairn_motion_pass *pass, cairn_track *track, bool 
     pass->last_was_listed = is_listed;
     if (!is_listed) {
         cairn_track_history_hold(&track->history);
+        pass->drops_tracks |= track->listed == 0;
     }
     return is_listed;
 }
@@ -124,7 +141,20 @@ static uint32_t code_flags(cairn_motion_pass *pass, uint32_t flags)
 {
     cairn_bit_model *model = &pass->motion->has_flags[pass->last_had_flags];
     pass->last_had_flags = cairn_code_bit(pass->coder, model, flags != 0);
-    return pass->last_had_flags ? (uint32_t)cairn_code_raw(pass->coder, 2, flags) : 0;
+    const uint32_t count = pass->is_chunked ? 3 : 2;
+    return pass->last_had_flags ? (uint32_t)cairn_code_raw(pass->coder, count, flags) : 0;
+}
+
+static void code_flags_and_spin(cairn_motion_pass *pass, cairn_track *track, cairn_move *move)
+{
+    const bool is_new = !cairn_grid_spin_equal(move->spin, track->spin);
+    const uint32_t flags = code_flags(pass, move->flags | (is_new ? NEW_SPIN : 0U));
+    if (flags & NEW_SPIN) {
+        track->spin = move->spin;
+        cairn_code_spin(pass->coder, &pass->spin_model, &track->spin);
+    }
+    move->flags = flags & ROW_FLAGS;
+    move->spin = track->spin;
 }
 
 /* A pole changes only where another component has caught up with it: from 0.41 of the reach in
@@ -141,17 +171,26 @@ void cairn_motion_code_move(cairn_motion_pass *pass, cairn_track *track,
 {
     cairn_motion_model *motion = pass->motion;
     cairn_grid_pose from = *held;
-    move->flags = code_flags(pass, move->flags);
+    code_flags_and_spin(pass, track, move);
     cairn_bit_model *model = &motion->changes_pole[is_near_another_pole(held, pass->precision)];
     if (cairn_code_bit(pass->coder, model, move->pose.pole != held->pole)) {
         const uint32_t pole = (uint32_t)cairn_code_raw(pass->coder, 2, move->pose.pole);
         cairn_track_history_change_pole(&track->history, &from, pole, pass->precision);
     }
     move->pose.pole = from.pole;
-    cairn_predictor_code(&motion->predictor, pass->coder, pass->precision, &track->history,
-                         &pass->neighbour, &from, &move->pose);
+    (pass->is_chunked ? cairn_quick_predictor_code : cairn_predictor_code)(
+        &motion->predictor, pass->coder, pass->precision, &track->history, &pass->neighbour, &from,
+        &move->pose);
     if (move->flags != 0) {
         track->listed = 0; /* drop the history after a sleep or a teleport */
+        pass->drops_tracks = true;
+    }
+}
+
+void cairn_motion_end(const cairn_motion_pass *pass)
+{
+    if (pass->drops_tracks) {
+        drop_tracks(pass->motion);
     }
 }
 
@@ -194,4 +233,12 @@ void cairn_motion_code_all(cairn_motion_model *motion, cairn_coder *coder,
     code_odds(motion, coder);
     cairn_predictor_code_weights(&motion->predictor, coder);
     code_tracks(motion, coder, most_tracks);
+}
+
+void cairn_motion_code_spins(cairn_motion_model *motion, cairn_coder *coder)
+{
+    cairn_spin_model model = {0};
+    for (uint32_t i = 0; i < motion->tracks.count && !coder->failed; i++) {
+        cairn_code_spin(coder, &model, &motion->tracks.items[i].spin);
+    }
 }

@@ -20,7 +20,7 @@ bool cairn_packed_read(cairn_bytes bytes, cairn_precision precision, cairn_motio
 typedef enum cairn_packed_kind {
     CAIRN_PACKED_DELTA,     /* removed bodies, added ones, and moves */
     CAIRN_PACKED_FULL,      /* every body as an added one, and the motion model */
-    CAIRN_PACKED_KEY_CHUNK, /* the same, with its odds rounded */
+    CAIRN_PACKED_KEY_CHUNK, /* the same in format 2, with its odds rounded */
     CAIRN_PACKED_ROSTER,    /* removed and added bodies only. It needs no motion model. */
 } cairn_packed_kind;
 

@@ -3,9 +3,8 @@
 _Static_assert(-3 >> 1 == -2, "a right shift must round down");
 
 enum {
-    FINE_BITS = 5, /* features, predictions and errors are in 32nds of the grid */
+    FINE_BITS = CAIRN_PREDICTOR_FINE_BITS,
     FINE = 1 << FINE_BITS,
-    WEIGHT_BITS = 12, /* a weight of 4096 is 1.0 */
     MAX_WEIGHT = 1 << 16,
     MAX_FEATURE = 1 << 20,
     LEARNING_RATE = 192,  /* the most by which one error moves a set of weights, in sum */
@@ -30,15 +29,6 @@ typedef struct prediction {
     cairn_number_model *model;
     int64_t step;
 } prediction;
-
-static axis_sums first_sums(const cairn_track_history *history)
-{
-    int32_t sum = 0;
-    for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
-        sum += history->axes[axis].residual;
-    }
-    return (axis_sums){.step_squared = 8, .mean_residual = sum / CAIRN_GRID_AXES};
-}
 
 static void gather_features(prediction *next, const cairn_axis_history *past,
                             int32_t neighbour_accel, const axis_sums *so_far)
@@ -81,7 +71,7 @@ static void predict(prediction *next, cairn_pose_predictor *predictor, uint32_t 
     for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
         correction += (int64_t)next->weights[i] * next->features[i];
     }
-    next->step = FINE * past->step + (correction >> WEIGHT_BITS);
+    next->step = FINE * past->step + (correction >> CAIRN_PREDICTOR_WEIGHT_BITS);
 }
 
 /* Normalised least mean squares (Haykin, "Adaptive Filter Theory"), with an L1 norm:
@@ -89,18 +79,19 @@ static void predict(prediction *next, cairn_pose_predictor *predictor, uint32_t 
  *     w[i] += rate * clamp(error / tolerance, -1, 1) * x[i] / (1 + sum of |x|)
  *
  * The error is clamped so that one impact cannot wreck the weights. */
-static void update_weights(const prediction *made, int64_t error)
+void cairn_predictor_learn(int32_t *weights, const int32_t *features, uint32_t count,
+                           int32_t spread, int64_t error)
 {
-    const int32_t tolerance = made->spread + 4;
+    const int32_t tolerance = spread + 4;
     int64_t feature_sum = FINE;
-    for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
-        feature_sum += abs(made->features[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        feature_sum += abs(features[i]);
     }
     const int64_t gain = ((int64_t)LEARNING_RATE << GAIN_BITS) *
                          cairn_clamp_magnitude(error, tolerance) / (tolerance * feature_sum);
-    for (uint32_t i = 0; i < CAIRN_PREDICTOR_FEATURES; i++) {
-        const int64_t change = (gain * made->features[i] + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
-        made->weights[i] = cairn_clamp_magnitude(made->weights[i] + change, MAX_WEIGHT);
+    for (uint32_t i = 0; i < count; i++) {
+        const int64_t change = (gain * features[i] + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
+        weights[i] = cairn_clamp_magnitude(weights[i] + change, MAX_WEIGHT);
     }
 }
 
@@ -119,7 +110,8 @@ void cairn_predictor_code(cairn_pose_predictor *predictor, cairn_coder *coder,
                           cairn_neighbour *neighbour, const cairn_grid_pose *from,
                           cairn_grid_pose *to)
 {
-    axis_sums so_far = first_sums(history);
+    axis_sums so_far = {.step_squared = 8,
+                        .mean_residual = (int32_t)cairn_track_history_mean_residual(history)};
     const bool updates_weights = neighbour->moves++ % MOVES_PER_UPDATE == 0;
     for (uint32_t axis = 0; axis < CAIRN_GRID_AXES; axis++) {
         cairn_axis_history *past = &history->axes[axis];
@@ -133,7 +125,8 @@ void cairn_predictor_code(cairn_pose_predictor *predictor, cairn_coder *coder,
         const int64_t error = FINE * step - made.step;
         const int32_t residual = abs(cairn_clamp_magnitude(error, CAIRN_HISTORY_MAX_RESIDUAL));
         if (updates_weights) {
-            update_weights(&made, error);
+            cairn_predictor_learn(made.weights, made.features, CAIRN_PREDICTOR_FEATURES,
+                                  made.spread, error);
         }
         cairn_track_history_record(past, step, residual);
         neighbour->accel[axis] = past->accel;

@@ -7,6 +7,7 @@
 typedef struct state_reader {
     cairn_replica *replica;
     cairn_precision precision;
+    bool is_chunked;
     cairn_motion_model *motion;
     cairn_coder coder;
     cairn_added_coder added_coder;
@@ -26,11 +27,12 @@ static void read_ids(state_reader *reader, uint32_t most)
 }
 
 static bool place(state_reader *reader, cairn_replica_body *body, const cairn_grid_pose *rounded,
-                  uint32_t flags)
+                  uint32_t flags, cairn_grid_spin spin)
 {
     const cairn_pose pose = cairn_grid_expand(rounded, reader->precision);
     body->rounded = *rounded;
-    return cairn_replica_place(reader->replica, body, &pose, flags, reader->error);
+    return cairn_replica_place(reader->replica, body, &pose, flags, cairn_grid_spin_expand(spin),
+                               reader->error);
 }
 
 static bool read_removed(state_reader *reader)
@@ -54,7 +56,7 @@ static bool read_added_body(state_reader *reader, cairn_id id)
     }
     cairn_buffer *definitions = &reader->replica->changes.definitions;
     const size_t offset = definitions->size;
-    if (reader->replica->slot == 0) {
+    if (!reader->is_chunked) {
         cairn_definition_join(definitions, id, &added.definition);
     } else if (!cairn_shape_table_join(&reader->replica->shapes, definitions, id,
                                        &added.definition)) {
@@ -62,7 +64,7 @@ static bool read_added_body(state_reader *reader, cairn_id id)
     }
     cairn_replica_body *body = NULL;
     return cairn_replica_define(reader->replica, id, offset, &body, reader->error) &&
-           place(reader, body, &added.pose, added.flags);
+           place(reader, body, &added.pose, added.flags, added.spin);
 }
 
 static bool read_added(state_reader *reader)
@@ -98,40 +100,56 @@ static bool read_new_tracks(state_reader *reader)
     return is_sound(reader, "list of moving bodies");
 }
 
+static cairn_replica_body *body_of(const cairn_replica *replica, cairn_track *track)
+{
+    cairn_replica_body *bodies = replica->bodies.items;
+    if (track->body >= replica->bodies.count || bodies[track->body].row.id != track->id) {
+        track->body = cairn_index_map_get(&replica->index_of_id, track->id);
+    }
+    return track->body != CAIRN_NO_INDEX ? &bodies[track->body] : NULL;
+}
+
 static bool read_moves(state_reader *reader)
 {
     cairn_motion_model *motion = reader->motion;
-    cairn_motion_pass pass = cairn_motion_begin(motion, &reader->coder, reader->precision, 0);
+    cairn_motion_pass pass =
+        cairn_motion_begin(motion, &reader->coder, reader->precision, reader->is_chunked, 0);
     for (uint32_t i = 0; i < motion->tracks.count && !reader->coder.failed; i++) {
         cairn_track *track = &motion->tracks.items[i];
         if (!cairn_motion_code_listed(&pass, track, false)) {
             continue;
         }
-        cairn_replica_body *body = cairn_replica_find(reader->replica, track->id);
+        cairn_replica_body *body = body_of(reader->replica, track);
         if (!body || body->slot != reader->replica->slot) {
             return cairn_damaged(reader->error, "it moves a body that was never added");
         }
         cairn_move move = {0};
         cairn_motion_code_move(&pass, track, &body->rounded, &move);
-        if (!place(reader, body, &move.pose, move.flags)) {
+        if (!place(reader, body, &move.pose, move.flags, move.spin)) {
             return false;
         }
     }
-    cairn_motion_end(motion);
+    cairn_motion_end(&pass);
     return is_sound(reader, "poses");
 }
 
-static bool read_motion(state_reader *reader, cairn_packed_kind kind)
+static bool read_everything(state_reader *reader, cairn_packed_kind kind)
 {
     cairn_motion_reset(reader->motion);
+    if (!read_added(reader)) {
+        return false;
+    }
     cairn_motion_code_all(reader->motion, &reader->coder, cairn_odds_coder_of(kind),
                           reader->replica->bodies.count);
+    if (reader->is_chunked) {
+        cairn_motion_code_spins(reader->motion, &reader->coder);
+    }
     return is_sound(reader, "predictor");
 }
 
 static bool read_sections(state_reader *reader, cairn_packed_kind kind)
 {
-    const bool is_read = cairn_odds_coder_of(kind) ? read_added(reader) && read_motion(reader, kind)
+    const bool is_read = cairn_odds_coder_of(kind) ? read_everything(reader, kind)
                          : kind == CAIRN_PACKED_ROSTER
                              ? read_roster(reader)
                              : read_roster(reader) && read_new_tracks(reader) && read_moves(reader);
@@ -155,11 +173,16 @@ bool cairn_packed_read_content(cairn_packed_content content, cairn_precision pre
                                cairn_motion_model *motion, cairn_replica *replica,
                                cairn_error *error)
 {
+    const bool is_chunked = replica->slot > 0;
     state_reader reader = {.replica = replica,
                            .precision = precision,
+                           .is_chunked = is_chunked,
                            .motion = motion,
                            .coder = cairn_coder_for_reading(content.coded),
-                           .added_coder = {.precision = precision, .literals_in = content.literals},
+                           .added_coder = {.precision = precision,
+                                           .literals_in = content.literals,
+                                           .is_chunked = is_chunked,
+                                           .cache = motion ? &motion->templates : NULL},
                            .error = error};
     const bool is_read = read_sections(&reader, content.kind);
     cairn_added_coder_free(&reader.added_coder);

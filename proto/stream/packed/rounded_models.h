@@ -8,5 +8,5 @@
 
 void cairn_motion_round(cairn_motion_model *motion);
 
-/* Codes every bit model. For writing they must be rounded, and for reading fresh. */
+/* Codes every model of odds. For writing they must be rounded, and for reading fresh. */
 void cairn_motion_code_rounded_models(cairn_motion_model *motion, cairn_coder *coder);

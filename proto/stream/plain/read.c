@@ -1,5 +1,6 @@
 #include "proto/stream/plain/plain.h"
 
+#include "proto/stream/model/spin.h"
 #include "proto/value/writer.h"
 
 #include <inttypes.h>
@@ -104,7 +105,8 @@ static bool read_row(const msgpack_object *row, cairn_replica *replica, cairn_er
         return cairn_damaged(error, "body %" PRIu64 " has a row, but was never added", id);
     }
     return cairn_replica_place(replica, body, &pose,
-                               flags & (CAIRN_ROW_ASLEEP | CAIRN_ROW_TELEPORTED), error);
+                               flags & (CAIRN_ROW_ASLEEP | CAIRN_ROW_TELEPORTED), (cairn_vec3){0},
+                               error);
 }
 
 static bool read_left(const msgpack_object *item, cairn_replica *replica, cairn_error *error)
@@ -118,17 +120,39 @@ static bool read_left(const msgpack_object *item, cairn_replica *replica, cairn_
            cairn_array_try_push(&changes->left, id) || cairn_no_memory_for_state(error);
 }
 
-/* `slow` is in the order of the rows, of which this part's begin at `first_row`. */
-static void read_periods(const msgpack_object *slow, cairn_changes *changes, uint32_t first_row)
+static void read_period(const msgpack_object *note, cairn_row *row)
+{
+    uint64_t period = 0;
+    cairn_value_to_uint(cairn_value_at(note, 1), &period);
+    row->period = (uint32_t)period;
+}
+
+static float read_spin_axis(const msgpack_object *value)
+{
+    double spin = 0;
+    return cairn_value_to_number(value, &spin) && fabs(spin) <= CAIRN_MAX_SPIN ? (float)spin : 0;
+}
+
+static void read_spin(const msgpack_object *note, cairn_row *row)
+{
+    row->spin = (cairn_vec3){read_spin_axis(cairn_value_at(note, 1)),
+                             read_spin_axis(cairn_value_at(note, 2)),
+                             read_spin_axis(cairn_value_at(note, 3))};
+}
+
+typedef void note_reader(const msgpack_object *note, cairn_row *row);
+
+/* Each note begins with an id. They are in the order of the rows, of which this part's begin at
+ * `first_row`. */
+static void read_notes(const msgpack_object *notes, note_reader *read_note, cairn_changes *changes,
+                       uint32_t first_row)
 {
     uint32_t next = 0;
-    for (uint32_t i = first_row; i < changes->rows.count && next < cairn_value_length(slow); i++) {
-        const msgpack_object *pair = cairn_value_at(slow, next);
+    for (uint32_t i = first_row; i < changes->rows.count && next < cairn_value_length(notes); i++) {
+        const msgpack_object *note = cairn_value_at(notes, next);
         cairn_id id = CAIRN_NO_ID;
-        uint64_t period = 0;
-        if (cairn_value_to_uint(cairn_value_at(pair, 0), &id) && id == changes->rows.items[i].id) {
-            cairn_value_to_uint(cairn_value_at(pair, 1), &period);
-            changes->rows.items[i].period = (uint32_t)period;
+        if (cairn_value_to_uint(cairn_value_at(note, 0), &id) && id == changes->rows.items[i].id) {
+            read_note(note, &changes->rows.items[i]);
             next++;
         }
     }
@@ -159,6 +183,7 @@ bool cairn_plain_read_bodies(const msgpack_object *state, cairn_replica *replica
                          read_list(state, "left", read_left, replica, error) &&
                          read_list(state, "added", read_added, replica, error) &&
                          read_list(state, "bodies", read_row, replica, error);
-    read_periods(cairn_value_find(state, "slow"), &replica->changes, first_row);
+    read_notes(cairn_value_find(state, "slow"), read_period, &replica->changes, first_row);
+    read_notes(cairn_value_find(state, "spins"), read_spin, &replica->changes, first_row);
     return is_read;
 }

@@ -1,6 +1,7 @@
 #include "proto/stream/plain/plain.h"
 
 #include "proto/stream/frame.h"
+#include "proto/stream/model/spin.h"
 #include "proto/value/writer.h"
 
 /* The items of an array, gathered before their number is known. */
@@ -15,6 +16,7 @@ typedef struct part_lists {
     item_list added;
     item_list bodies;
     item_list slow;
+    item_list spins;
 } part_lists;
 
 /* A map whose header is corrected as it grows. A state's keys all fit a header of one byte. */
@@ -98,6 +100,7 @@ static void write_part(cairn_buffer *out, const cairn_state_header *header, bool
     write_list(map, "added", &lists->added);
     write_list(map, "bodies", &lists->bodies);
     write_list(map, "slow", &lists->slow);
+    write_list(map, "spins", &lists->spins);
     cairn_frame_end(out, start);
 }
 
@@ -122,6 +125,15 @@ static void write_row(cairn_buffer *out, const cairn_listing *listing, cairn_pre
     cairn_write_uint(out, listing->flags);
 }
 
+static void write_spin(cairn_buffer *out, const cairn_quantised_body *body)
+{
+    cairn_write_array(out, 4);
+    cairn_write_uint(out, body->id);
+    cairn_write_float(out, body->spin.x);
+    cairn_write_float(out, body->spin.y);
+    cairn_write_float(out, body->spin.z);
+}
+
 /* Items count the removals first, and then the listings. */
 static void gather_item(part_lists *lists, const cairn_outgoing_state *state, size_t item)
 {
@@ -144,6 +156,9 @@ static void gather_item(part_lists *lists, const cairn_outgoing_state *state, si
         cairn_write_array(next_item(&lists->slow), 2);
         cairn_write_uint(&lists->slow.items, listing->body->id);
         cairn_write_uint(&lists->slow.items, listing->period);
+    }
+    if (cairn_spin_is_fast(listing->body->spin, cairn_outgoing_seconds(state, listing->period))) {
+        write_spin(next_item(&lists->spins), listing->body);
     }
 }
 
@@ -170,6 +185,7 @@ uint32_t cairn_plain_write(cairn_buffer *out, const cairn_outgoing_state *state)
     cairn_buffer_free(&lists.removed.items);
     cairn_buffer_free(&lists.left.items);
     cairn_buffer_free(&lists.slow.items);
+    cairn_buffer_free(&lists.spins.items);
     cairn_buffer_free(&lists.added.items);
     cairn_buffer_free(&lists.bodies.items);
     return parts;

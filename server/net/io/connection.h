@@ -82,7 +82,6 @@ struct cairn_connection {
     uint32_t version;
     cairn_role role;
     uint32_t layers;
-    bool reads_chunks; /* of packed format 2 */
     bool is_known_to_backend, input_ended;
     bool is_in_default;  /* that world, of which each server of a cluster has its own */
     bool is_confined;    /* its token names one world */

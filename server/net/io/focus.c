@@ -5,12 +5,7 @@
 static void begin_view(cairn_connection *connection, const cairn_sight *sight, double budget,
                        const cairn_focus *focus)
 {
-    const cairn_view_format packed =
-        connection->reads_chunks ? CAIRN_VIEW_CHUNKED : CAIRN_VIEW_PACKED_1;
-    const cairn_view_request request = {
-        .format = connection->flow.encoding == CAIRN_ENCODING_PLAIN ? CAIRN_VIEW_PLAIN : packed,
-        .budget = budget,
-        .sight = *sight};
+    const cairn_view_request request = {.budget = budget, .sight = *sight};
     cairn_flow_begin_view(&connection->flow, request, focus);
 }
 
@@ -19,7 +14,6 @@ void cairn_connection_choose_view(cairn_connection *connection, const cairn_hell
 {
     const bool has_channel =
         sight->layers == CAIRN_ALL_LAYERS || sight->layers == CAIRN_DEFAULT_LAYERS;
-    connection->reads_chunks = hello->format >= 2;
     if (!has_channel || sight->radius > 0 || hello->focus.radius > 0 || hello->budget > 0) {
         begin_view(connection, sight, hello->budget, &hello->focus);
     }

@@ -122,6 +122,7 @@ static void join_stream(cairn_connection *connection, const cairn_hello *hello)
         (cairn_flow){.fanout = fanout,
                      .client = connection->client,
                      .encoding = hello->encoding,
+                     .reads_chunks = hello->format >= 2,
                      .hides_layers = connection->layers != CAIRN_ALL_LAYERS,
                      .window.length = io->settings->ack_window,
                      .rate = cairn_rate_control_start(&fanout->rates.ladder, hello->rate, io->now)};

@@ -62,10 +62,6 @@ void cairn_chunk_stream_encode(cairn_chunk_stream *stream, const cairn_body_inde
     const cairn_outgoing_state state = {
         {.tick = index->world->tick, .since = since, .format = index->world->format},
         .content = *content};
-    if (stream->is_rounded) {
-        cairn_record_write(&stream->chunk.record, CAIRN_RECORD_ROUND, 0);
-        stream->is_rounded = false;
-    }
     write_chunk(&stream->chunk, delta->moves > 0 ? CAIRN_PACKED_DELTA : CAIRN_PACKED_ROSTER, &state,
                 stream->motion);
     cairn_ids_append(&stream->departed, &content->removed);
@@ -75,7 +71,7 @@ void cairn_chunk_stream_encode(cairn_chunk_stream *stream, const cairn_body_inde
 }
 
 const cairn_encoded_chunk *cairn_chunk_stream_key(cairn_chunk_stream *stream,
-                                                  const cairn_body_index *index,
+                                                  const cairn_body_index *index, double rate,
                                                   cairn_chunk_scratch *scratch)
 {
     if (stream->key.record.size > 0) {
@@ -87,7 +83,7 @@ const cairn_encoded_chunk *cairn_chunk_stream_key(cairn_chunk_stream *stream,
     if (!order) {
         cairn_out_of_memory();
     }
-    cairn_outgoing_state state = {.header.format = index->world->format};
+    cairn_outgoing_state state = {.header = {.rate = rate, .format = index->world->format}};
     scratch->copies.count = 0;
     cairn_array_reserve(&scratch->copies, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -96,10 +92,6 @@ const cairn_encoded_chunk *cairn_chunk_stream_key(cairn_chunk_stream *stream,
             scratch, index, cairn_quantised_world_find(index->world, held->id), &stream->key);
         copy->pose = held->pose;
         cairn_array_push(&state.content.listings, (cairn_listing){copy, NULL, held->flags});
-    }
-    if (stream->motion) {
-        cairn_motion_round(stream->motion);
-        stream->is_rounded = true;
     }
     write_chunk(&stream->key, stream->motion ? CAIRN_PACKED_KEY_CHUNK : CAIRN_PACKED_ROSTER, &state,
                 stream->motion);

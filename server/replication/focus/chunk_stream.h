@@ -16,7 +16,6 @@ typedef struct cairn_encoded_chunk {
 typedef struct cairn_chunk_stream {
     cairn_baseline baseline;
     cairn_motion_model *motion; /* NULL until a body moves */
-    bool is_rounded;            /* for a key, since the last chunk */
     uint64_t version;           /* counts its chunks */
     cairn_encoded_chunk chunk;  /* of this frame; empty for none */
     cairn_id_array departed;    /* in that chunk */
@@ -41,9 +40,9 @@ static inline void cairn_chunk_stream_clear(cairn_chunk_stream *stream)
 void cairn_chunk_stream_encode(cairn_chunk_stream *stream, const cairn_body_index *index,
                                uint64_t since, cairn_chunk_scratch *scratch);
 
-/* What brings an empty slot to the stream's version. */
+/* What brings an empty slot to the stream's version. Its bodies move `rate` times a second. */
 const cairn_encoded_chunk *cairn_chunk_stream_key(cairn_chunk_stream *stream,
-                                                  const cairn_body_index *index,
+                                                  const cairn_body_index *index, double rate,
                                                   cairn_chunk_scratch *scratch);
 
 /* Leaves it empty. */

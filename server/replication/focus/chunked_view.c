@@ -118,8 +118,9 @@ static void add_cell(gathering *in, uint32_t slot, cairn_watch *watch)
         frame->cost.moves += watch->channel->has_moves ? size : 0;
     } else if (watch->is_new || watch->version != stream->version) {
         cairn_gather_reset(&in->out, slot, cairn_cell_channel_period(watch->channel));
-        const size_t size =
-            add_chunk(in, slot, cairn_chunk_stream_key(stream, in->tier->index, in->tier->scratch));
+        const double rate = ldexp(in->tier->rate, -watch->channel->level);
+        const size_t size = add_chunk(
+            in, slot, cairn_chunk_stream_key(stream, in->tier->index, rate, in->tier->scratch));
         if (watch->switched_at == frame->now) {
             frame->cost.switches += size;
         }

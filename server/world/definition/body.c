@@ -353,6 +353,9 @@ void cairn_body_write_streamed(cairn_buffer *out, cairn_identity identity,
     }
     write_character(&map, properties);
     write_filter(&map, properties);
+    if (properties->distribution.has_center) {
+        cairn_write_vec3(cairn_map_key(&map, "center_of_mass"), properties->distribution.center);
+    }
     cairn_map_put_name(&map, "owner", identity.metadata->owner);
     cairn_metadata_write_layers(&map, identity.metadata);
     cairn_map_put_name(&map, "color", identity.metadata->color);

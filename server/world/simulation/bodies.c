@@ -156,6 +156,8 @@ void cairn_simulation_change_body(cairn_simulation *sim, const cairn_body_record
         set_identity(sim, live, body->identity);
     } else if (old.type == properties->type && old.sensor == properties->sensor &&
                old.group == properties->group && old.mask == properties->mask &&
+               old.distribution.has_center == properties->distribution.has_center &&
+               vec3_is_zero(vec3_sub(old.distribution.center, properties->distribution.center)) &&
                !old.is_character && !properties->is_character) {
         return; /* viewers would see no difference */
     }

@@ -17,7 +17,8 @@ static void report(const cairn_simulation *sim, const cairn_simulation_body *bod
     const bool jumped = (dirty & CAIRN_DIRTY_TELEPORTED) && !(dirty & CAIRN_DIRTY_NEW);
     const uint32_t flags =
         (state.asleep ? CAIRN_ROW_ASLEEP : 0U) | (jumped ? CAIRN_ROW_TELEPORTED : 0U);
-    cairn_array_push(&changes->rows, (cairn_row){body->id, state.pose, flags});
+    const cairn_vec3 spin = quat_unrotate(state.pose.rotation, state.angular_velocity);
+    cairn_array_push(&changes->rows, (cairn_row){body->id, state.pose, flags, .spin = spin});
 }
 
 static void report_everything(const cairn_simulation *sim, cairn_changes *changes)
@@ -33,6 +34,7 @@ static void report_everything(const cairn_simulation *sim, cairn_changes *change
 void cairn_simulation_take_changes(cairn_simulation *sim, cairn_changes *changes)
 {
     changes->full = !sim->is_streamed;
+    changes->has_exact_spins = true;
     if (changes->full) {
         report_everything(sim, changes);
         sim->is_streamed = true;

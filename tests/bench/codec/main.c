@@ -26,6 +26,7 @@ static const subject SUBJECTS[] = {
      16,
      {{60, {9, 9}}, {60, {9, 10}}}},
     {"The endless fountain", "fountain", 20, {{30, {10, 11}}}},
+    {"10,000 crates, thrown up", OWN_SCENE("thrown"), 3, {{30, {10, 11}}}},
     {"10,000 crates at rest", OWN_SCENE("rest"), 30, {{30, {10, 11}}}},
 };
 
@@ -64,12 +65,13 @@ static const char LEGEND[] = "Bytes are all that a client reads after its first 
                              "state at the peak. Times are ns a listed body, and encoding includes "
                              "rounding every tick's poses.\n";
 
-static void print_row(bench_stream stream, cairn_encoding encoding, const bench_tally *tally,
+static void print_row(bench_stream stream, bench_format format, const bench_tally *tally,
                       double seconds)
 {
+    static const char *const NAMES[BENCH_FORMATS] = {"plain", "packed1", "packed2"};
     const double rows = (double)tally->rows;
-    printf("  %-7s %3g %5.2f %5.2f %7.1f %5u %9.2f %8llu", cairn_encoding_name(encoding),
-           stream.rate, cairn_precision_metres(stream.precision) * 1e3,
+    printf("  %-7s %3g %5.2f %5.2f %7.1f %5u %9.2f %8llu", NAMES[format], stream.rate,
+           cairn_precision_metres(stream.precision) * 1e3,
            cairn_precision_degrees(stream.precision), rows / (double)tally->states,
            tally->most_rows, (double)tally->bytes * 8e-3 / seconds,
            (unsigned long long)tally->join_bytes);
@@ -84,16 +86,14 @@ static void print_row(bench_stream stream, cairn_encoding encoding, const bench_
 static bool compare_encodings(const bench_film *film, bench_stream stream, double seconds,
                               cairn_error *error)
 {
-    bench_tally plain;
-    bench_tally packed;
-    if (!bench_trial_run(film, stream, CAIRN_ENCODING_PLAIN, &plain, error) ||
-        !bench_trial_run(film, stream, CAIRN_ENCODING_PACKED, &packed, error)) {
-        return false;
+    bench_tally tallies[BENCH_FORMATS];
+    for (uint32_t format = 0; format < BENCH_FORMATS; format++) {
+        if (!bench_trial_run(film, stream, format, &tallies[format], error)) {
+            return false;
+        }
+        print_row(stream, format, &tallies[format], seconds);
+        printf(" %7.1fx\n", (double)tallies[BENCH_PLAIN].bytes / (double)tallies[format].bytes);
     }
-    print_row(stream, CAIRN_ENCODING_PACKED, &packed, seconds);
-    printf(" %7.1fx\n", (double)plain.bytes / (double)packed.bytes);
-    print_row(stream, CAIRN_ENCODING_PLAIN, &plain, seconds);
-    printf("\n");
     return true;
 }
 

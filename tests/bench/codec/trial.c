@@ -14,7 +14,8 @@ typedef struct sender {
     cairn_encoder *encoder;
     cairn_tier *tier;
     cairn_buffer frames;
-    size_t start; /* of the frames after the first full state */
+    size_t start;        /* of the frames after the first full state */
+    bool measures_joins; /* in format 2, a join changes the stream */
     bench_tally tally;
 } sender;
 
@@ -56,7 +57,7 @@ static bool send_tick(sender *out, const bench_film *film, uint32_t tick, cairn_
         return true;
     }
     out->tally.most_rows = state.rows;
-    return measure_join(out, error);
+    return !out->measures_joins || measure_join(out, error);
 }
 
 static bool receive_payload(cairn_decoder *decoder, cairn_bytes payload, cairn_error *error)
@@ -85,14 +86,20 @@ static bool receive(cairn_decoder *decoder, cairn_bytes frames, cairn_error *err
     return ok;
 }
 
-static bool run_once(const bench_film *film, bench_stream stream, cairn_encoding encoding,
-                     bench_tally *tally, cairn_error *error)
+static bool run_once(const bench_film *film, bench_stream stream, bench_format format,
+                     bool measures_joins, bench_tally *tally, cairn_error *error)
 {
+    const cairn_encoding encoding =
+        format == BENCH_PLAIN ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED;
     sender out = {cairn_encoder_create((cairn_stream_format){FILM_TICK_RATE, stream.precision})};
+    out.measures_joins = measures_joins;
     out.tier = out.encoder ? cairn_tier_create(out.encoder, stream.rate, encoding, 0) : NULL;
     cairn_decoder *decoder = cairn_decoder_create(CAIRN_DEFAULT_DECODER_LIMITS);
     if (!out.tier || !decoder) {
         cairn_out_of_memory();
+    }
+    if (format == BENCH_PACKED_2) {
+        cairn_tier_use_format_2(out.tier);
     }
     bool ok = true;
     for (uint32_t tick = 0; ok && tick < film->count; tick++) {
@@ -110,17 +117,22 @@ static bool run_once(const bench_film *film, bench_stream stream, cairn_encoding
     return ok;
 }
 
-bool bench_trial_run(const bench_film *film, bench_stream stream, cairn_encoding encoding,
+bool bench_trial_run(const bench_film *film, bench_stream stream, bench_format format,
                      bench_tally *tally, cairn_error *error)
 {
     *tally = (bench_tally){.encode_seconds = INFINITY, .decode_seconds = INFINITY};
     for (int run = 0; run < RUNS; run++) {
         const bench_tally best = *tally;
-        if (!run_once(film, stream, encoding, tally, error)) {
+        if (!run_once(film, stream, format, false, tally, error)) {
             return false;
         }
         tally->encode_seconds = fmin(tally->encode_seconds, best.encode_seconds);
         tally->decode_seconds = fmin(tally->decode_seconds, best.decode_seconds);
     }
+    bench_tally joined;
+    if (!run_once(film, stream, format, true, &joined, error)) {
+        return false;
+    }
+    tally->join_bytes = joined.join_bytes;
     return true;
 }

@@ -10,6 +10,13 @@ typedef struct bench_stream {
     cairn_precision precision;
 } bench_stream;
 
+typedef enum bench_format {
+    BENCH_PLAIN,
+    BENCH_PACKED_1,
+    BENCH_PACKED_2,
+    BENCH_FORMATS,
+} bench_format;
+
 /* Bytes are those of whole frames. Only `join_bytes` counts a full state. */
 typedef struct bench_tally {
     uint64_t states;
@@ -22,5 +29,5 @@ typedef struct bench_tally {
 } bench_tally;
 
 /* Times are the least of several runs. Fails if the client's hashes do not match. */
-bool bench_trial_run(const bench_film *film, bench_stream stream, cairn_encoding encoding,
+bool bench_trial_run(const bench_film *film, bench_stream stream, bench_format format,
                      bench_tally *tally, cairn_error *error);

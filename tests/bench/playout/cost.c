@@ -16,12 +16,14 @@ typedef struct workload {
     cairn_model_path *path;
     uint32_t bodies;
     cairn_client_interpolation mode;
+    bool is_format_1;
 } workload;
 
 /* The first is the measure of the others. */
 static const workload workloads[] = {
     {"10,000 moving, linear", cairn_bench_fairground, 10000, CAIRN_CLIENT_LINEAR},
     {"10,000 moving", cairn_bench_fairground, 10000, CAIRN_CLIENT_CUBIC},
+    {"10,000 moving, in format 1", cairn_bench_fairground, 10000, CAIRN_CLIENT_CUBIC, true},
     {"100 moving, 100,000 asleep", cairn_bench_dormitory, 100000 + CAIRN_BENCH_AWAKE_AMONG_SLEEPERS,
      CAIRN_CLIENT_CUBIC},
 };
@@ -41,7 +43,8 @@ static double cpu_seconds(void)
 
 static void measure(const workload *load, timings *taken)
 {
-    cairn_trial trial = {.world = {.path = load->path, .count = load->bodies}};
+    cairn_trial trial = {
+        .world = {.path = load->path, .count = load->bodies, .is_format_1 = load->is_format_1}};
     cairn_trial_start(&trial);
     trial.receiver.playout.mode = load->mode;
     for (int i = 0; i < WARM_UP_FRAMES; i++) {

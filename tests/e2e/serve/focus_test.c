@@ -1,6 +1,7 @@
 #include "tests/e2e/serve/serving.h"
 
 #include "client/lib/include/cairn/client.h"
+#include "proto/stream/model/definition.h"
 #include "tests/support/scratch.h"
 
 #include <criterion/criterion.h>
@@ -75,7 +76,7 @@ Test(focus, moves_without_a_full_state_in_every_format_at_a_server_and_a_relay)
     }
     cairn_wire *whole = join_with(server.port, 2, "");
     cairn_wire_next_state(whole);
-    cr_assert(holds(whole, SECRET) && !whole->state.header.is_chunked);
+    cr_assert(holds(whole, SECRET) && whole->state.header.is_chunked);
     cairn_wire_command(whole, "{\"op\": \"focus\", \"body\": \"east\", \"radius\": 9}");
     follow_until(whole, WEST, false);
     cairn_wire_close(whole);
@@ -233,5 +234,48 @@ Test(focus, the_programs_take_it_from_their_flags)
     for (size_t i = 0; i < CAIRN_COUNT_OF(runs); i++) {
         cairn_test_process_free(&runs[i]);
     }
+    stop_cleanly(&server);
+}
+
+static cairn_vec3 spin_of(const cairn_changes *changes, cairn_id id)
+{
+    for (uint32_t i = 0; i < changes->rows.count; i++) {
+        if (changes->rows.items[i].id == id) {
+            return changes->rows.items[i].spin;
+        }
+    }
+    return (cairn_vec3){0};
+}
+
+Test(focus, a_fast_spin_and_a_new_centre_of_mass_reach_viewers_with_and_without_one)
+{
+    static const char *const KEYS[] = {"", ", \"focus\": {\"body\": \"west\", \"radius\": 50}"};
+    cairn_test_process server = START_SERVER(SCENE("villages"));
+    cairn_test_process relay = START_RELAY("--server", server.address.text);
+    for (uint32_t i = 0; i < 8; i++) {
+        cairn_wire *wire = join_with(i & 1 ? relay.port : server.port, i & 2, KEYS[i / 4]);
+        cairn_wire_next_state(wire);
+        cairn_wire *driver = join_with(server.port, 0, "");
+        cairn_wire_do(
+            driver,
+            "{\"op\": \"set_velocity\", \"body\": \"west\", \"angular_velocity\": [0, 110, 0]}");
+        cairn_wire_do(driver,
+                      "{\"op\": \"set\", \"body\": \"west\", \"center_of_mass\": [0, -0.0%u, 0]}",
+                      i + 1);
+        cairn_wire_close(driver);
+        bool has_center = false;
+        float spin = 0;
+        for (int states = 0; !has_center || spin == 0; states++) {
+            cr_assert_lt(states, 600, "case %u has no %s", i, has_center ? "spin" : "centre");
+            const cairn_changes *changes = cairn_wire_next_state(wire);
+            has_center |= changes->added.count > 0 &&
+                          cairn_definition_find(cairn_changes_definition(changes, 0),
+                                                "center_of_mass", &(cairn_bytes){0});
+            spin = vec3_length(spin_of(changes, WEST));
+        }
+        cr_assert_float_eq(spin, 110, 25);
+        cairn_wire_close(wire);
+    }
+    stop_cleanly(&relay);
     stop_cleanly(&server);
 }

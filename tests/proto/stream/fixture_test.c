@@ -5,13 +5,11 @@
 
 #include <criterion/criterion.h>
 
-Test(fixture, format_1_is_still_read)
+static void check_stored_stream(const char *path)
 {
     cairn_buffer stream = {0};
     cairn_error error;
-    cr_assert(cairn_file_read(CAIRN_SOURCE_DIR "/tests/proto/stream/format-1.stream", 1 << 20,
-                              &stream, &error),
-              "%s", error.message);
+    cr_assert(cairn_file_read(path, 1 << 20, &stream, &error), "%s", error.message);
     viewer client = viewer_start();
     viewer_read(&client, &stream);
 
@@ -25,4 +23,15 @@ Test(fixture, format_1_is_still_read)
     cr_assert_eq(definitions, UINT64_C(0x50bb76a4e6213138));
     viewer_free(&client);
     cairn_buffer_free(&stream);
+}
+
+Test(fixture, format_1_is_still_read)
+{
+    check_stored_stream(CAIRN_SOURCE_DIR "/tests/proto/stream/format-1.stream");
+}
+
+/* The same world, from `stream_sampler --format-2`. Recordings hold these too. */
+Test(fixture, format_2_is_still_read)
+{
+    check_stored_stream(CAIRN_SOURCE_DIR "/tests/proto/stream/format-2.stream");
 }

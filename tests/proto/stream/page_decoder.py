@@ -12,6 +12,7 @@ import msgpack
 FULL, MORE, PAUSED, DROPPED, HASH, CHUNKED = 1, 2, 4, 8, 16, 32
 SKIP, RESET, DELTA, KEY, ROSTER, GONE, SHAPE, ROUND = range(8)
 MAX_STEP = 2**15
+NO_SPIN = (0, 0, 0)
 
 
 def require(condition, fault):
@@ -90,9 +91,43 @@ class NumberModel:
         self.negative = BitModel()
 
 
+def odds_of(level):
+    return (2 + level % 2) << (level // 2 + 3) if level > 0 else 1
+
+
+class ResidualModel:
+    below, seen = None, 0  # fresh
+
+    def set(self, odds, likeliest):
+        odds[likeliest] = 32768 - (sum(odds) - odds[likeliest])
+        self.below = [0, *accumulate(odds)]
+
+    def start(self, likeliest):
+        self.set([max(8192 >> abs(s - likeliest), 16) for s in range(16)], likeliest)
+
+    def adapt(self, symbol):
+        pace = (self.seen + 4).bit_length()
+        for i in range(16):
+            self.below[i] += ((i + 32752 if i > symbol else i) - self.below[i]) >> pace
+        self.seen = min(self.seen + 1, 127)
+
+    def expand(self, age, likeliest, levels):
+        self.set([odds_of(level) for level in levels], likeliest)
+        self.seen = (4 << age) - 1
+
+    def round(self):
+        if self.seen < 7:
+            self.below, self.seen = None, 0
+            return
+        odds = [self.below[s + 1] - self.below[s] for s in range(16)]
+        levels = [max(level for level in range(21) if odds_of(level) <= own) for own in odds]
+        self.expand((self.seen + 1).bit_length() - 3, odds.index(max(odds)), levels)
+
+
 class RangeDecoder:
     def __init__(self, coded):
         self.input = Bytes(coded + bytes(3))
+        self.tail_bits, self.taken = int.from_bytes(coded, "big"), 0
         self.range, (self.code,) = 2**32 - 1, self.input.unpack(">I")
 
     def refill(self):
@@ -139,6 +174,30 @@ class RangeDecoder:
         value = self.number(model)
         return -value if value > 0 and self.bit(model.negative) else value
 
+    def tail(self, count):
+        self.taken += count
+        return self.tail_bits >> (self.taken - count) & (2**count - 1)
+
+    def is_used_up(self):
+        return len(self.input.rest) == (self.taken + 7) // 8
+
+    def residual(self, model, adapts):
+        unit = self.range >> 15
+        s = max(s for s in range(16) if model.below[s] <= self.code // unit)
+        self.code -= unit * model.below[s]
+        self.range = unit * (model.below[s + 1] - model.below[s])
+        self.refill()
+        if adapts:
+            model.adapt(s)
+        if s < 3:
+            folded = (0, 2, 3)[s]
+        elif s < 5:
+            folded = 2 * s - 2 + self.tail(1)
+        else:
+            count = s - 2 if s < 15 else 13 + self.tail(5)
+            folded = (1 << count) + self.tail(count)
+        return -(folded >> 1) if folded & 1 else folded >> 1
+
     def two_bits(self, models):
         high = self.bit(models[0])
         return 2 * high + self.bit(models[1 + high])
@@ -148,6 +207,16 @@ class RangeDecoder:
         for _ in range(self.number(NumberModel())):
             ids.append(ids[-1] + 1 + self.number(gaps))
         return ids[1:]
+
+
+class Spins:
+    def __init__(self, coder):
+        self.coder, self.is_spinning, self.axes = coder, BitModel(), NumberModel()
+
+    def read(self):
+        if not self.coder.bit(self.is_spinning):
+            return NO_SPIN
+        return tuple(self.coder.signed(self.axes) for _ in range(3))
 
 
 @dataclass
@@ -178,8 +247,10 @@ class GridPose:
 class AddedBodies:
     """The added bodies of one state."""
 
-    def __init__(self, coder, literals):
-        self.coder, self.literals = coder, literals
+    def __init__(self, coder, literals, cache):
+        """`cache` is None in format 1."""
+        self.coder, self.literals, self.cache = coder, literals, cache
+        self.is_edited, self.sources, self.targets = BitModel(), NumberModel(), NumberModel()
         self.name, self.template, self.templates = b"", b"", []
         self.last, self.stride = [0] * 6, [0] * 6
         self.has_name, self.is_next_name, self.is_same_template = several(BitModel, 3)
@@ -190,6 +261,18 @@ class AddedBodies:
     def edit(self, old):
         start, end, size = (self.coder.number(model) for model in self.edit_models)
         return old[:start] + self.literals.take(size) + old[len(old) - end:]
+
+    def new_template(self):
+        if self.cache is None:
+            return self.edit(self.template)
+        source = self.coder.number(self.sources)
+        template = self.cache[source] if source > 0 else self.template
+        if source == 0 or self.coder.bit(self.is_edited):
+            target = self.coder.number(self.targets)
+            template = self.edit(template)
+            if target > 0:
+                self.cache[target] = template
+        return template
 
     def definition(self, body_id):
         definition = {"id": body_id}
@@ -203,7 +286,7 @@ class AddedBodies:
         if not self.coder.bit(self.is_same_template):
             number = self.coder.number(self.which_template)
             if number == 0:
-                self.templates.append(self.edit(self.template))
+                self.templates.append(self.new_template())
             self.template = self.templates[number - 1] if number else self.templates[-1]
         return definition | msgpack.unpackb(self.template)
 
@@ -232,14 +315,17 @@ class Axis:
 class Track:
     listed: int = 0
     axes: list = field(default_factory=lambda: several(Axis, 6))
+    spin: tuple = NO_SPIN
 
 
 class Memory:
-    def __init__(self):
+    def __init__(self, is_chunked):
+        self.is_chunked, self.cache = is_chunked, {} if is_chunked else None
         self.span, self.weights, self.tracks = 0, [[0] * 6 for _ in range(12)], {}
         self.is_listed, self.has_flags, self.changes_pole = (
             several(BitModel, n) for n in (32, 2, 2))
-        self.errors = several(NumberModel, 96)
+        self.errors = [] if is_chunked else several(NumberModel, 96)
+        self.residuals = several(ResidualModel, 96) if is_chunked else []
         self.groups = [self.is_listed, self.has_flags, self.changes_pole]
         for model in self.errors:
             self.groups += [model.longer, model.second, [model.negative]]
@@ -260,9 +346,26 @@ class Memory:
                 model.expand(age, coder.signed(steps) if age > 0 else 0)
                 follows_fresh = age == 0
 
-    def read(self, coder, is_rounded):
+    def read_rounded_residuals(self, coder):
+        ages, steps = several(NumberModel, 2), several(NumberModel, 2)
+        likeliest_model, follows_fresh = NumberModel(), False
+        for model in self.residuals:
+            age = coder.number(ages[follows_fresh])
+            follows_fresh = age == 0
+            if age > 0:
+                likeliest, level, levels = coder.number(likeliest_model), 20, []
+                for s in range(16):
+                    level = 20 if s == likeliest else level + coder.signed(steps[level == 0])
+                    levels.append(level)
+                model.expand(age, likeliest, levels)
+
+    def read(self, coder):
         self.span = coder.number(NumberModel())
-        (self.read_rounded_odds if is_rounded else self.read_exact_odds)(coder)
+        if self.is_chunked:
+            self.read_rounded_odds(coder)
+            self.read_rounded_residuals(coder)
+        else:
+            self.read_exact_odds(coder)
         weight, listed, step, accel, residual = several(NumberModel, 5)
         self.weights = [[coder.signed(weight) for _ in range(6)] for _ in range(12)]
         self.tracks = {}
@@ -271,6 +374,9 @@ class Memory:
                 255 - coder.number(listed),
                 [Axis(coder.signed(step), coder.signed(accel), coder.number(residual))
                  for _ in range(6)])
+        spins = Spins(coder)
+        for track in self.tracks.values() if self.is_chunked else ():
+            track.spin = spins.read()
 
     def change_span(self, span):
         def rescaled(value):
@@ -289,6 +395,7 @@ class Moves:
     def __init__(self, coder, memory, unit):
         self.coder, self.memory, self.unit = coder, memory, unit
         self.was_listed = self.had_flags = self.moves = 0
+        self.spins = Spins(coder)
         self.other_accel, self.other_residual = [0] * 6, [0] * 6
 
     def is_listed(self, track):
@@ -305,7 +412,10 @@ class Moves:
     def move(self, track, pose):
         """Changes the pose, and gives the flags."""
         self.had_flags = self.coder.bit(self.memory.has_flags[self.had_flags])
-        flags = self.coder.raw(2) if self.had_flags else 0
+        flags = self.coder.raw(3 if self.memory.is_chunked else 2) if self.had_flags else 0
+        if flags & 4:
+            track.spin = self.spins.read()
+        flags &= 3
         is_near = any(abs(turn) > 5 * self.unit >> 4 for turn in pose.axes[3:])
         if self.coder.bit(self.memory.changes_pole[is_near]):
             self.change_pole(track, pose, self.coder.raw(2))
@@ -332,20 +442,22 @@ class Moves:
             spread = (5 * axis.residual + 4 * usual + self.other_residual[a] +
                       32 * abs(accel)) // 16
             scale = min((spread * spread >> 5).bit_length(), 23)
-            model = self.memory.errors[48 * (a >= 3) + 24 * (step == 0 and accel == 0) + scale]
+            context = 48 * (a >= 3) + 24 * (step == 0 and accel == 0) + scale
             role = 3 if a >= 3 else 0 if a != 1 else 1 if step >= 0 else 2
             weights = self.memory.weights[3 * role + (scale > 4) + (scale > 9)]
             features = [32 * accel, 32 * self.other_accel[a],
                         clamp(toward_zero(32 * step * along, way), 2**20),
                         step, 32 * sign(step), 32]
+            if self.memory.is_chunked:
+                del features[2:4]
             prediction = 32 * step + (sum(w * x for w, x in zip(weights, features)) >> 12)
 
             whole = (prediction + 16) >> 5
-            moved = whole + (-1 if prediction < 32 * whole else 1) * self.coder.signed(model)
+            moved = whole + (-1 if prediction < 32 * whole else 1) * self.residual(context, scale)
             pose.axes[a] += moved
 
             error = 32 * moved - prediction
-            if self.moves % 4 == 0:
+            if self.moves % (8 if self.memory.is_chunked else 4) == 0:
                 self.learn(weights, features, error, spread + 4)
             self.other_residual[a] = min(abs(error), 2**20)
             axis.record(moved, self.other_residual[a])
@@ -356,12 +468,20 @@ class Moves:
             usual = residual_sum // (a + 1)
         self.moves += 1
 
+    def residual(self, context, scale):
+        if not self.memory.is_chunked:
+            return self.coder.signed(self.memory.errors[context])
+        model = self.memory.residuals[context]
+        if not model.below:
+            model.start(scale // 2)
+        return self.coder.residual(model, self.moves < 64 or self.moves % 4 == 0)
+
     @staticmethod
     def learn(weights, features, error, bound):
         gain = toward_zero((192 << 20) * clamp(error, bound),
                            bound * (32 + sum(map(abs, features))))
-        weights[:] = [clamp(w + ((gain * x + 2**19) >> 20), 2**16)
-                      for w, x in zip(weights, features)]
+        for i, x in enumerate(features):
+            weights[i] = clamp(weights[i] + ((gain * x + 2**19) >> 20), 2**16)
 
 
 class Decoder:
@@ -387,7 +507,7 @@ class Decoder:
             return None
         if "full" in self.state:
             self.poses, self.hashes, self.slots, self.slot_of, self.shapes = {}, {}, {}, {}, {}
-            self.memory, self.slot = Memory(), None
+            self.memory, self.slot = Memory(is_chunked=False), None
         if flags & CHUNKED:
             self.read_records(Bytes(self.content))
         elif self.content:
@@ -432,12 +552,14 @@ class Decoder:
                 self.slot_of = {body_id: slot for body_id, slot in self.slot_of.items()
                                 if slot != self.slot}
             elif kind == GONE:
-                gone = set(accumulate(content.varint() for _ in range(number)))
+                gone = set(accumulate(content.varint() for _ in range(number)) if number
+                           else self.poses)
             elif kind == SHAPE:
                 self.shapes[number] = content.take(content.varint())
             else:
                 require(kind == ROUND and number == 0, "unknown record")
-                for model in chain(*self.slots[self.slot].groups):
+                memory = self.slots[self.slot]
+                for model in chain(*memory.groups, memory.residuals):
                     model.round()
         for body_id in sorted(self.poses.keys() - self.slot_of.keys()):
             self.remove(body_id)
@@ -445,8 +567,8 @@ class Decoder:
                 self.state.setdefault("left", []).append(body_id)
 
     def read_chunk(self, chunk, kind):
-        if self.slot not in self.slots:
-            self.slots[self.slot] = Memory()
+        if self.slot not in self.slots or kind == KEY:
+            self.slots[self.slot] = Memory(is_chunked=True)
         self.memory = self.slots[self.slot]
         self.read_content(Bytes(chunk), kind)
         self.slot += 1
@@ -456,7 +578,7 @@ class Decoder:
         coder = RangeDecoder(content.rest)
         if kind == KEY:
             self.read_added(coder, literals)
-            self.memory.read(coder, self.slot is not None)
+            self.memory.read(coder)
         else:
             for body_id in self.read_removed(coder) + self.read_added(coder, literals):
                 self.memory.tracks.pop(body_id, None)
@@ -465,7 +587,7 @@ class Decoder:
             if coder.raw(1):
                 self.memory.change_span(coder.number(NumberModel()))
             self.read_moves(coder)
-        require(not literals.rest and not coder.input.rest, "bytes are left over")
+        require(not literals.rest and coder.is_used_up(), "bytes are left over")
 
     def read_removed(self, coder):
         ids = coder.ids()
@@ -481,7 +603,8 @@ class Decoder:
         del self.poses[body_id], self.hashes[body_id]
 
     def read_added(self, coder, literals):
-        ids, added = coder.ids(), AddedBodies(coder, literals)
+        ids, added = coder.ids(), AddedBodies(coder, literals, self.memory.cache)
+        spins = Spins(coder)
         for body_id in ids:
             definition = added.definition(body_id)
             if isinstance(definition.get("shape"), int):
@@ -489,18 +612,20 @@ class Decoder:
             self.state.setdefault("added", []).append(definition)
             self.slot_of[body_id] = self.slot
             flags, self.poses[body_id] = added.flags_and_pose()
-            self.list_body(body_id, flags)
+            self.list_body(body_id, flags, spins.read() if self.memory.is_chunked else NO_SPIN)
         return ids
 
     def read_moves(self, coder):
         moves = Moves(coder, self.memory, self.unit)
         for body_id, track in sorted(self.memory.tracks.items()):
             if moves.is_listed(track):
-                self.list_body(body_id, moves.move(track, self.poses[body_id]))
+                self.list_body(body_id, moves.move(track, self.poses[body_id]), track.spin)
             if track.listed == 0:
                 del self.memory.tracks[body_id]
 
-    def list_body(self, body_id, flags):
+    def list_body(self, body_id, flags, spin):
         pose = self.poses[body_id].real(self.position_bits, self.unit)
         self.hashes[body_id] = hash_of(body_id, pose, flags)
         self.state.setdefault("bodies", []).append([body_id, *pose, flags])
+        if spin != NO_SPIN:
+            self.state.setdefault("spins", []).append([body_id, *(axis / 8 for axis in spin)])

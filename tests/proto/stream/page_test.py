@@ -3,6 +3,7 @@
 Usage: page_test.py SAMPLER FOCUS_SAMPLER
 """
 import json
+import math
 import re
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import msgpack
 from page_decoder import Decoder, hash_of
 
 HERE = Path(__file__).parent
-LISTS = ("removed", "left", "added", "bodies")
+LISTS = ("removed", "left", "added", "bodies", "spins")
 
 
 def messages(stream):
@@ -51,13 +52,30 @@ class Page(unittest.TestCase):
         for options in (("--seed=1",),
                         ("--seed=2", "--rate=25", "--metres=0.00002", "--degrees=0.004"),
                         ("--seed=3", "--rate=5", "--metres=1", "--degrees=10")):
-            packed = packed_states(sample(*options))
             plain = plain_states(sample("--plain", *options))
-            self.assertEqual(len(packed), len(plain))
-            self.assertGreater(len(packed), 30)
-            for ours, theirs in zip(packed, plain):
-                ours.get("bodies", []).sort()
-                self.assertEqual(ours, theirs)
+            for packed in (packed_states(sample(*options)),
+                           packed_states(sample("--format-2", *options))):
+                self.assertEqual(len(packed), len(plain))
+                self.assertGreater(len(packed), 30)
+                for ours, theirs in zip(packed, plain):
+                    ours.get("bodies", []).sort()
+                    self.assertEqual(ours | {"spins": []}, theirs | {"spins": []})
+
+    def test_format_2_has_the_spins_of_the_plain_encoding(self):
+        options, told = ("--seed=4", "--rate=2"), 0
+        for ours, theirs in zip(packed_states(sample("--format-2", *options)),
+                                plain_states(sample("--plain", *options))):
+            rough = {body_id: spin for body_id, *spin in ours.get("spins", [])}
+            seconds = (ours["tick"] - ours["since"]) / 60
+            for body_id, *spin in theirs.get("spins", []):
+                self.assertLess(math.dist(spin, rough[body_id]) * seconds, 0.76)
+                told += 1
+        self.assertGreater(told, 20)
+
+    def test_format_2_is_read_right_past_its_first_64_moves(self):
+        states = packed_states(sample("--format-2", "--bodies=96", "--rate=5", "--seed=2"))
+        self.assertGreater(max(len(state.get("bodies", [])) - len(state.get("added", []))
+                               for state in states), 64)
 
     def test_format_2_brings_what_the_plain_encoding_does(self):
         packed = packed_states(sample(program=FOCUS_SAMPLER))
@@ -72,9 +90,10 @@ class Page(unittest.TestCase):
             ours.get("bodies", []).sort()
             self.assertEqual(ours, theirs)
 
-    def test_the_stored_stream_has_its_hashes(self):
-        states = packed_states((HERE / "format-1.stream").read_bytes())
-        self.assertGreater(sum("hash" in state for state in states), 10)
+    def test_the_stored_streams_have_their_hashes(self):
+        for name in ("format-1.stream", "format-2.stream"):
+            states = packed_states((HERE / name).read_bytes())
+            self.assertGreater(sum("hash" in state for state in states), 10)
 
     def test_the_example_has_the_right_hash(self):
         page = (HERE / "../../../docs/protocol.md").read_text(encoding="utf-8")

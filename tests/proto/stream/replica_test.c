@@ -6,10 +6,11 @@
 
 enum {
     STEPS = 900,
-    TIERS = 6,
+    FORMATS = 3, /* plain, and the two packed ones */
+    TIERS = 3 * FORMATS,
 };
 
-static const double rates[TIERS / 2] = {60, 25, 5};
+static const double rates[TIERS / FORMATS] = {60, 25, 5};
 
 /* A tier, with a client that reads everything and one that keeps losing its place. */
 typedef struct channel {
@@ -20,12 +21,15 @@ typedef struct channel {
     uint64_t step_of_last_state;
 } channel;
 
-static channel open_channel(cairn_encoder *encoder, double rate, cairn_encoding encoding,
-                            double now)
+static channel open_channel(cairn_encoder *encoder, double rate, uint32_t format, double now)
 {
+    const cairn_encoding encoding = format == 0 ? CAIRN_ENCODING_PLAIN : CAIRN_ENCODING_PACKED;
     channel opened = {.tier = cairn_tier_create(encoder, rate, encoding, now),
                       .steady = viewer_start(),
                       .fickle = viewer_start()};
+    if (format == 2) {
+        cairn_tier_use_format_2(opened.tier);
+    }
     viewer_join(&opened.steady, opened.tier);
     return opened;
 }
@@ -80,7 +84,7 @@ static void check_against_world(const viewer *client, const churn *world,
     const cairn_changes *sent = &world->changes;
     if (fault || count != client->bodies.count ||
         count != cairn_decoder_body_count(client->decoder) || got->tick != sent->tick ||
-        got->epoch != sent->epoch || got->paused != sent->paused ||
+        got->epoch != sent->epoch || got->paused != sent->paused || got->left.count > 0 ||
         got->dropped_seconds != sent->dropped_seconds) {
         cr_assert_fail("step %llu: %s", (unsigned long long)world->steps,
                        fault ? fault : "wrong count or header");
@@ -158,7 +162,7 @@ static void run_tiers(uint64_t seed, cairn_precision precision)
     cairn_buffer frames = {0};
     channel channels[TIERS];
     for (uint32_t i = 0; i < TIERS; i++) {
-        channels[i] = open_channel(encoder, rates[i / 2], i % 2, 0);
+        channels[i] = open_channel(encoder, rates[i / FORMATS], i % FORMATS, 0);
     }
     while (world.steps < STEPS) {
         apply(encoder, churn_step(&world));
@@ -166,15 +170,19 @@ static void run_tiers(uint64_t seed, cairn_precision precision)
             serve(&channels[i], &world, &random, &frames);
         }
         check_same_world(&channels[0].steady, &channels[1].steady);
-        check_same_world(&channels[4].steady, &channels[5].steady);
+        check_same_world(&channels[0].steady, &channels[2].steady);
+        check_same_world(&channels[6].steady, &channels[7].steady);
+        check_same_world(&channels[6].steady, &channels[8].steady);
         if (world.steps % 250 == 0) { /* the last client leaves, and a first one comes */
-            close_channel(&channels[3]);
-            channels[3] = open_channel(encoder, rates[1], CAIRN_ENCODING_PACKED,
-                                       (double)world.steps / CHURN_TICK_RATE);
-            channels[3].step_of_last_state = world.steps;
+            const uint32_t format = 1 + world.steps / 250 % 2;
+            channel *renewed = &channels[FORMATS + format];
+            close_channel(renewed);
+            *renewed =
+                open_channel(encoder, rates[1], format, (double)world.steps / CHURN_TICK_RATE);
+            renewed->step_of_last_state = world.steps;
         }
     }
-    cr_assert_geq(channels[5].steady.verified, STEPS / CHURN_TICK_RATE - 3);
+    cr_assert_geq(channels[TIERS - 1].steady.verified, STEPS / CHURN_TICK_RATE - 3);
     cr_assert_gt(channels[1].fickle.states, STEPS / 2);
     for (uint32_t i = 0; i < TIERS; i++) {
         close_channel(&channels[i]);
@@ -215,8 +223,7 @@ Test(replica, two_relays_change_no_bit_and_follow_the_origins_precision)
         cairn_encoder_create(usual), cairn_encoder_create(usual)};
     channel links[3];
     for (uint32_t i = 0; i < 3; i++) {
-        links[i] =
-            open_channel(encoders[i], 30, i < 2 ? CAIRN_ENCODING_PACKED : CAIRN_ENCODING_PLAIN, 0);
+        links[i] = open_channel(encoders[i], 30, FORMATS - 1 - i, 0);
     }
     cairn_buffer frames = {0};
     while (world.steps < 2 * STEPS) {
@@ -242,7 +249,7 @@ Test(replica, a_captured_full_state_and_a_cloned_decoder_outlast_their_sources)
     churn world = churn_start(10, CHURN_SLOTS);
     cairn_encoder *encoder =
         cairn_encoder_create((cairn_stream_format){CHURN_TICK_RATE, CAIRN_DEFAULT_PRECISION});
-    channel live = open_channel(encoder, 30, CAIRN_ENCODING_PACKED, 0);
+    channel live = open_channel(encoder, 30, 2, 0);
     cairn_buffer frames = {0};
     cairn_buffer kept = {0};
     cairn_full_state *full = NULL;

@@ -7,15 +7,14 @@
 #include <stdio.h>
 
 enum {
-    SLOTS = 24,
     JOIN_STEP = 100, /* by when the predictor has learnt something to hand over */
     BULKY_STEP = 200,
     LAST_STEP = 900,
 };
 
 typedef struct settings {
-    bool plain;
-    uint32_t seed;
+    bool plain, format_2;
+    uint32_t seed, bodies;
     double rate;
     double metres;
     double degrees;
@@ -23,6 +22,9 @@ typedef struct settings {
 
 static const cairn_option OPTIONS[] = {
     {"plain", NULL, "Use the plain encoding.", CAIRN_FIELD(settings, plain)},
+    {"format-2", NULL, "Use packed format 2.", CAIRN_FIELD(settings, format_2)},
+    {"bodies", "N", "The most at once.", CAIRN_FIELD(settings, bodies), .min = 1,
+     .max = CHURN_SLOTS},
     {"seed", "N", "Picks the world.", CAIRN_FIELD(settings, seed)},
     {"rate", "HZ", "States a second.", CAIRN_FIELD(settings, rate), .min = 1},
     {"metres", "M", "The precision of positions.", CAIRN_FIELD(settings, metres)},
@@ -71,7 +73,7 @@ static bool write_stream(churn *world, cairn_encoder *encoder, cairn_tier *tier,
 
 int main(int argc, char *argv[])
 {
-    settings given = {.seed = 1, .rate = 30, .metres = 0.001, .degrees = 0.1};
+    settings given = {.seed = 1, .bodies = 24, .rate = 30, .metres = 0.001, .degrees = 0.1};
     cairn_arguments arguments;
     if (!cairn_options_parse(&PROGRAM, argc, argv, &given, &arguments)) {
         return arguments.exit_status;
@@ -87,7 +89,10 @@ int main(int argc, char *argv[])
     if (!tier) {
         cairn_out_of_memory();
     }
-    churn world = churn_start(given.seed, SLOTS);
+    if (given.format_2) {
+        cairn_tier_use_format_2(tier);
+    }
+    churn world = churn_start(given.seed, given.bodies);
     cairn_buffer out = {0};
     const bool ok = write_stream(&world, encoder, tier, &out, &error) &&
                     (fwrite(out.data, out.size, 1, stdout) == 1 ||

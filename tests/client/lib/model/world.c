@@ -26,13 +26,13 @@ cairn_model_body cairn_model_world_truth(const cairn_model_world *world, uint32_
     return body;
 }
 
-static void define(cairn_changes *changes, uint32_t index)
+static void define(cairn_changes *changes, uint32_t index, cairn_vec3 center)
 {
     char name[32];
     snprintf(name, sizeof name, "body.%u", index);
     cairn_buffer *out = &changes->definitions;
     const size_t offset = out->size;
-    cairn_write_map(out, 4);
+    cairn_write_map(out, vec3_is_zero(center) ? 4 : 5);
     cairn_write_string(out, "id");
     cairn_write_uint(out, index + 1);
     cairn_write_string(out, "name");
@@ -45,6 +45,10 @@ static void define(cairn_changes *changes, uint32_t index)
     cairn_write_string(out, "sphere");
     cairn_write_string(out, "radius");
     cairn_write_real(out, 0.5);
+    if (!vec3_is_zero(center)) {
+        cairn_write_string(out, "center_of_mass");
+        cairn_write_vec3(out, center);
+    }
     require(cairn_changes_add_written(changes, index + 1, offset), NULL);
 }
 
@@ -71,7 +75,7 @@ static void note_body(cairn_model_world *world, uint32_t index)
         return;
     }
     if (was_absent) {
-        define(changes, index);
+        define(changes, index, world->center);
     }
     if (was_absent || !is_unchanged(&was, &body)) {
         const bool jumped = !was_absent && body.jumps != was.jumps;
@@ -90,6 +94,7 @@ static void publish(cairn_model_world *world)
     changes->paused = world->paused;
     changes->dropped_seconds = world->dropped_seconds;
     changes->full = world->is_new;
+    changes->has_exact_spins = !world->measures_spins;
     for (uint32_t i = 0; i < world->count; i++) {
         note_body(world, i);
     }
@@ -104,6 +109,9 @@ void cairn_model_world_set_rate(cairn_model_world *world, double send_rate, doub
     world->send_rate = send_rate;
     world->tier = cairn_tier_create(world->encoder, send_rate, CAIRN_ENCODING_PACKED, now);
     require(world->tier, NULL);
+    if (!world->is_format_1) {
+        cairn_tier_use_format_2(world->tier);
+    }
 }
 
 void cairn_model_world_start(cairn_model_world *world)

@@ -20,6 +20,9 @@ typedef struct cairn_model_world {
     cairn_model_path *path;
     uint32_t count;
     double tick_rate, send_rate;
+    bool measures_spins; /* as a relay does. Otherwise no body has one. */
+    bool is_format_1;    /* as a server of release 0.1.0 sends */
+    cairn_vec3 center;   /* every body's `center_of_mass` */
 
     /* Change these at any time. */
     uint64_t tick;

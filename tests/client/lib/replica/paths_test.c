@@ -1,4 +1,8 @@
 /* What is drawn between states, against the true paths. */
+#include "client/lib/collision/collider.h"
+#include "client/lib/messages/values.h"
+#include "client/lib/replica/centroid.h"
+#include "common/math/rotation_vector.h"
 #include "tests/client/lib/model/trial.h"
 
 #include <criterion/criterion.h>
@@ -281,4 +285,91 @@ Test(paths, a_catch_up_misses_no_removal_and_smears_no_teleport)
         cr_assert_eq(trial.receiver.playout.display.frame.body_count, 0);
         cairn_trial_free(&trial);
     }
+}
+
+/* Body 0 turns at 40 rad/s and each next at 35 more, on a car that steers at 1 rad/s. */
+static void spin_wheel(uint32_t index, double time, cairn_model_body *body)
+{
+    const double angle = fmod((40 + 35 * index) * time, 4 * CAIRN_PI);
+    body->pose.rotation = quat_mul(quat_from_axis_angle((cairn_vec3){0, 1, 0}, (float)time),
+                                   quat_from_axis_angle((cairn_vec3){0.6f, 0, 0.8f}, (float)angle));
+}
+
+Test(paths, a_fast_wheel_turns_the_right_way_at_any_rate)
+{
+    static const double RATES[] = {30, 10, 5};
+    for (size_t r = 0; r < CAIRN_COUNT_OF(RATES); r++) {
+        cairn_trial trial = {.world = {.path = spin_wheel,
+                                       .count = 4,
+                                       .send_rate = RATES[r],
+                                       .measures_spins = true},
+                             .frame_rate = 144};
+        cairn_trial_start(&trial);
+        float worst = 0; /* radians */
+        EACH_FRAME(frame, &trial, 3)
+        {
+            for (size_t i = 0; i < frame->body_count; i++) {
+                const cairn_client_body *body = &frame->bodies[i];
+                const cairn_quat error =
+                    quat_mul(quat_inverse(truth_of(&trial, body, frame->time).pose.rotation),
+                             cairn_quat_of_rotation(body->rotation));
+                worst = fmaxf(worst, vec3_length(quat_to_rotation_vector(error)));
+            }
+        }
+        cr_assert_leq(worst, 0.25, "%g rad at %g Hz", (double)worst, RATES[r]);
+        cairn_trial_free(&trial);
+    }
+}
+
+static const cairn_vec3 HAMMER_HEAD = {2, 0, 0.5f};
+
+static void throw_hammer(uint32_t index, double time, cairn_model_body *body)
+{
+    fly(index, time, body);
+    body->pose.rotation =
+        quat_from_axis_angle((cairn_vec3){0, 0, 1}, (float)time * 8 * (float)(index + 1));
+    body->pose.position = position_add(body->pose.position,
+                                       vec3_negate(quat_rotate(body->pose.rotation, HAMMER_HEAD)));
+}
+
+Test(paths, a_body_turns_about_its_centre_of_mass)
+{
+    cairn_trial trial = {.world = {.path = throw_hammer,
+                                   .count = 6,
+                                   .send_rate = 10,
+                                   .measures_spins = true,
+                                   .center = HAMMER_HEAD}};
+    cairn_trial_start(&trial);
+    double worst = 0;
+    EACH_FRAME(frame, &trial, 3)
+    {
+        worst = fmax(worst, frame->time > 0.1 ? cairn_trial_error(&trial, frame) : 0);
+    }
+    cr_assert_leq(worst, 0.02, "%g", worst);
+    cairn_trial_free(&trial);
+}
+
+Test(paths, a_centroid_is_the_engines)
+{
+    static const float CORNERS[] = {1, 1, 1, 4, 1, 1, 1, 3, 1, 1, 1, 2};
+    static const uint32_t FACES[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+    const size_t size = sizeof(cairn_client_shape);
+    const cairn_client_shape parts[] = {
+        {size, CAIRN_CLIENT_SHAPE_HULL, .vertices = CORNERS, 4, FACES, 4},
+        {size, CAIRN_CLIENT_SHAPE_SPHERE, .radius = 0.5},
+        {size, CAIRN_CLIENT_SHAPE_CAPSULE, .radius = 0.3, .length = 2},
+        {size, CAIRN_CLIENT_SHAPE_CYLINDER, .radius = 0.4, .length = 1},
+        {size, CAIRN_CLIENT_SHAPE_BOX, .size = {1, 2, 0.5}}};
+    cairn_client_child children[CAIRN_COUNT_OF(parts)];
+    for (uint32_t i = 0; i < CAIRN_COUNT_OF(parts); i++) {
+        children[i] = (cairn_client_child){&parts[i], {i, i * i, -3}, {0.6f, 0, 0, 0.8f}};
+    }
+    const cairn_client_shape whole = {size, CAIRN_CLIENT_SHAPE_COMPOUND, .children = children,
+                                      .child_count = CAIRN_COUNT_OF(children)};
+    cairn_shape *built = cairn_collision_shape_create(&whole, &(cairn_error){0});
+    cr_assert_not_null(built);
+    cr_assert_leq(vec3_length(vec3_sub(cairn_client_shape_centroid(&whole),
+                                       cairn_shape_measure(built)->center)),
+                  1e-4);
+    cairn_shape_release(built);
 }

@@ -39,7 +39,8 @@ static double advance(track *self, uint32_t period, uint32_t flags, bool paused)
         .since = self->tick - INTERVAL,
         .paused = paused,
         .rows = {&row, period == 0 || self->tick % period == 0 || paused}};
-    const cairn_changes *shown = cairn_resampler_apply(&self->resampler, &self->replica, &changes);
+    const cairn_changes *shown =
+        cairn_resampler_apply(&self->resampler, &self->replica, &changes, 60);
     const double before = self->body.pose.position.x;
     cr_assert_leq(shown->rows.count, 1);
     if (shown->rows.count == 1) {
@@ -80,5 +81,35 @@ Test(resampler, a_teleport_is_not_smeared_and_a_pause_shows_the_true_pose)
     cr_assert(advance(&self, 16, 0, false) > 0 && self.flags == 0);
     advance(&self, 16, CAIRN_ROW_ASLEEP, true);
     cr_assert(self.body.pose.position.x == (double)self.tick && self.flags == CAIRN_ROW_ASLEEP);
+    end(&self);
+}
+
+Test(resampler, a_slowed_body_keeps_its_spin_and_its_centre)
+{
+    const cairn_vec3 axis = {0, 0, 1};
+    const float spin = 20;
+    track self;
+    begin(&self);
+    self.body.center = (cairn_vec3){1, 0, 0};
+    self.body.pose.position.x = -1;
+    for (self.tick = INTERVAL; self.tick <= 96; self.tick += INTERVAL) {
+        const cairn_quat turned = quat_from_axis_angle(axis, spin * (float)self.tick / 60);
+        const cairn_position origin =
+            position_add((cairn_position){0}, vec3_negate(quat_rotate(turned, self.body.center)));
+        cairn_row row = {ID, {origin, turned}, 0, 16, vec3_scale(axis, spin + 2)};
+        const cairn_changes changes = {
+            .tick = self.tick, .since = self.tick - INTERVAL, .rows = {&row, self.tick % 16 == 0}};
+        const cairn_changes *shown =
+            cairn_resampler_apply(&self.resampler, &self.replica, &changes, 60);
+        if (shown->rows.count == 1) {
+            const cairn_pose pose = self.body.pose = shown->rows.items[0].pose;
+            const cairn_quat truth =
+                quat_from_axis_angle(axis, spin * (float)(self.tick - 16) / 60);
+            cr_assert_float_eq(fabsf(quat_dot(pose.rotation, truth)), 1, 1e-4);
+            cr_assert_leq(vec3_length(vec3_add(position_to_vec3(pose.position),
+                                               quat_rotate(pose.rotation, self.body.center))),
+                          1e-3);
+        }
+    }
     end(&self);
 }
