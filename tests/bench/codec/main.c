@@ -26,7 +26,6 @@ static const subject SUBJECTS[] = {
      16,
      {{60, {9, 9}}, {60, {9, 10}}}},
     {"The endless fountain", "fountain", 20, {{30, {10, 11}}}},
-    {"10,000 crates, thrown up", OWN_SCENE("thrown"), 3, {{30, {10, 11}}}},
     {"10,000 crates at rest", OWN_SCENE("rest"), 30, {{30, {10, 11}}}},
 };
 
