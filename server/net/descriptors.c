@@ -52,13 +52,20 @@ bool cairn_descriptors_divide(cairn_service_shared *shared, uint32_t limit, cair
     return true;
 }
 
-/* A socket that is accepted meanwhile takes a spare descriptor. One place always stays, for the
- * client that would remove a world. */
+/* One place always stays, for the client that would remove a world. */
+uint32_t cairn_service_max_files(const cairn_service *service)
+{
+    const uint32_t taken = service->shared.sockets + 1;
+    const uint32_t all = service->shared.descriptors;
+    return all > taken ? (all - taken) / DESCRIPTORS_PER_FILE : 0;
+}
+
+/* A socket that is accepted meanwhile takes a spare descriptor. */
 bool cairn_service_reserve_file(cairn_service *service)
 {
     cairn_service_shared *shared = &service->shared;
     uint32_t files = shared->files;
-    while ((files + 1) * DESCRIPTORS_PER_FILE + shared->sockets < shared->descriptors) {
+    while (files < cairn_service_max_files(service)) {
         if (atomic_compare_exchange_weak(&shared->files, &files, files + 1)) {
             return true;
         }

@@ -93,6 +93,9 @@ void cairn_service_send_events(cairn_service *service, cairn_id client, uint64_t
 bool cairn_service_reserve_file(cairn_service *service);
 void cairn_service_release_file(cairn_service *service);
 
+/* How many such files, in all, the present clients leave room for. */
+uint32_t cairn_service_max_files(const cairn_service *service);
+
 /* For later hellos. Clients that are in keep their rights. */
 void cairn_service_set_access(cairn_service *service, const cairn_access *access);
 

@@ -148,6 +148,14 @@ static void add_report(const cairn_cluster *cluster, cairn_valkey_arguments *rep
     cairn_handover_report(cluster, report);
 }
 
+/* Worlds, beside the default one. Each needs a file for its journal. */
+static uint32_t capacity_of(const cairn_cluster *cluster)
+{
+    const uint32_t allowed = cluster->config.max_worlds - 1;
+    const uint32_t files = cairn_service_max_files(cluster->service);
+    return allowed < files ? allowed : files;
+}
+
 static void renew(cairn_cluster *cluster)
 {
     cairn_cluster_lease *lease = &cluster->lease;
@@ -158,7 +166,7 @@ static void renew(cairn_cluster *cluster)
     cairn_valkey_arguments arguments = {0};
     cairn_valkey_add_bytes(&arguments, cairn_buffer_bytes(&cluster->volume));
     cairn_valkey_add_number(&arguments, (uint64_t)(config->settings.lease * 1000));
-    cairn_valkey_add_number(&arguments, takes_worlds ? config->max_worlds - 1 : 0);
+    cairn_valkey_add_number(&arguments, takes_worlds ? capacity_of(cluster) : 0);
     cairn_valkey_add_number(&arguments, (uint64_t)(lease->cores * WORLDS_PER_CORE));
     cairn_valkey_add_number(&arguments, has_report);
     if (has_report) {

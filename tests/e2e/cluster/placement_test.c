@@ -2,6 +2,7 @@
 #include "tests/e2e/cluster/support.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
 
 static bool is_refused(const msgpack_object *reply, const char *code)
 {
@@ -78,6 +79,26 @@ Test(placement, a_full_server_is_passed_over_and_a_full_cluster_refuses)
     cairn_wire_close(admin);
     stop_cleanly(&gate);
     stop_cleanly(&small);
+    close_cluster(&cluster);
+}
+
+Test(placement, a_server_with_no_descriptor_to_spare_is_passed_over)
+{
+    cairn_test_cluster cluster = {0};
+    open_cluster(&cluster);
+    cairn_test_process roomy = START_MEMBER(cluster);
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){140, 140}),
+                 0); /* the next inherits it */
+    cairn_test_process tight = START_MEMBER_WITH(cluster, "--io-threads=1");
+    cairn_wire *admin = cairn_wire_join(roomy.port, NULL);
+    for (int i = 0; i < 40; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "w%d", i);
+        cairn_wire_do(admin, CREATE, name, MATCH);
+    }
+    cairn_wire_close(admin);
+    stop_cleanly(&tight);
+    stop_cleanly(&roomy);
     close_cluster(&cluster);
 }
 
