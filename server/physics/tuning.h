@@ -287,6 +287,12 @@ enum {
 #define CAIRN_DIRECT_PENALTY 1e5
 #define CAIRN_DIRECT_MAX_PENALTY 1e12
 
+/* kg/N. In the direct solver's position correction, a touching body gains this mass for its load: a
+ * link that bears a weight on a peg must give way less readily than the weight. With as much
+ * against a dynamic body, a loaded bridge would sway for ever. */
+#define CAIRN_DIRECT_MASS_ON_IMMOVABLE 3.0
+#define CAIRN_DIRECT_MASS_ON_DYNAMIC 0.33
+
 /* The direct solver starts again if its impulses call for this many times the damping that it used.
  * A swing stays stable up to 2.7 times. */
 #define CAIRN_DIRECT_DAMPING_SLACK 2.0

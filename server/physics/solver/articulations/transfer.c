@@ -22,6 +22,24 @@ static cairn_spatial_vector incoming_motion_of(const cairn_articulation_job *job
     return spatial_of_quads(pose->velocity, pose->angular_velocity);
 }
 
+/* These equations leave contacts out. So in correcting positions, a body that touches something
+ * counts as far heavier, or a chain would be drawn straight through the peg that it hangs over. A
+ * link that has only just landed bears nothing yet, so its joint's tension counts too. */
+static double mass_of(const cairn_articulation_job *job, const cairn_body *body, uint32_t index)
+{
+    const double mass = 1 / (double)body->inverse_mass;
+    const cairn_contact_totals *totals = &job->context->contact_totals.items[index];
+    if (job->level == CAIRN_SOLVE_VELOCITIES || totals->colours == 0) {
+        return mass;
+    }
+    const cairn_joint *joint = &job->context->physics->joints.all.items[body->first_joint];
+    const float load =
+        cairn_max(totals->supported_load, vec3_length(joint->solved.reaction.linear));
+    return mass + load * (totals->flags & CAIRN_CONTACT_ONE_IMMOVABLE
+                              ? CAIRN_DIRECT_MASS_ON_IMMOVABLE
+                              : CAIRN_DIRECT_MASS_ON_DYNAMIC);
+}
+
 static void load_body(cairn_joint_system *system, const cairn_articulation_job *job,
                       uint32_t column)
 {
@@ -33,7 +51,7 @@ static void load_body(cairn_joint_system *system, const cairn_articulation_job *
         (cairn_quat){q[0], q[1], q[2], q[3]}, quat_mul(body->rotation, body->principal.axes)));
     const cairn_twist free_axes = cairn_free_axes(body->properties.locks);
     const cairn_vec3 moments = body->principal.moments;
-    const double mass = 1 / (double)body->inverse_mass;
+    const double mass = mass_of(job, body, index);
     cairn_system_body *self = &system->bodies.items[column];
     *self =
         (cairn_system_body){motion_of(job, index), incoming_motion_of(job, index),

@@ -408,3 +408,38 @@ Test(joints, a_bridge_that_closes_a_loop_bears_a_load)
     assert_near(fixture_position(&fixture, load).y, -0.25, 0.1);
     fixture_close(&fixture);
 }
+
+Test(joints, a_loaded_chain_hangs_over_a_peg)
+{
+    enum {
+        LINKS = 24
+    };
+    for (int mass = 4; mass <= 100; mass *= 25) {
+        physics_fixture fixture = fixture_open();
+        for (int i = 0; i < LINKS; i++) {
+            const bool is_weight = i == 0 || i == LINKS - 1;
+            const double x = 0.15 * (i - (LINKS - 1) / 2.0);
+            const cairn_body_handle link =
+                fixture_add(&fixture, fixture_capsule(0.03f, 0.1f), {x, 0.34, 0},
+                            fixture_turn(z_axis, 90), .mass = is_weight ? (float)mass : 0.3f);
+            if (i > 0) {
+                fixture_join(&fixture,
+                             fixture_joint_def(&fixture, CAIRN_JOINT_BALL, link,
+                                               fixture.bodies.items[i - 1],
+                                               (cairn_position){x - 0.075, 0.34, 0}, y_axis));
+            }
+        }
+        fixture_add(&fixture, fixture_cylinder(0.3f, 6), origin,
+                    fixture_turn((cairn_vec3){1, 0, 0}, 90), .type = CAIRN_BODY_STATIC);
+        const double energy = fixture_total(&fixture).energy;
+        for (FIXTURE_STEPS(&fixture, 3)) {
+            cr_assert_lt(fixture_total(&fixture).energy, energy + 1);
+            for (int i = 0; i < LINKS; i++) {
+                const cairn_position at = fixture_position(&fixture, fixture.bodies.items[i]);
+                cr_assert_gt(hypot(at.x, at.y), 0.33 - 0.01);
+            }
+        }
+        cr_assert_gt(fixture_position(&fixture, fixture.bodies.items[LINKS / 2]).y, 0);
+        fixture_close(&fixture);
+    }
+}
