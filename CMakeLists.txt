@@ -27,6 +27,7 @@ include(common/cmake/layers.cmake)
 include(common/cmake/targets.cmake)
 
 add_subdirectory(common)
+add_subdirectory(common/transport)
 add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(client)

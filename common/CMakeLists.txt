@@ -11,4 +11,3 @@ cairn_add_library(cairn_common
     USES m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(geometry)
-add_subdirectory(transport)
