@@ -1,6 +1,7 @@
 /* Plays: takes inputs as JSON lines on stdin, and prints frames with the own body predicted. */
 #include "client/ctl/frames.h"
 #include "client/ctl/watch.h"
+#include "common/os/clock.h"
 #include "proto/json/json.h"
 #include "proto/schema/fields.h"
 
@@ -156,8 +157,29 @@ static bool read_stdin(cairn_ctl_session *session, void *context)
     return take_lines(session, reader);
 }
 
+static bool shows_body(const cairn_ctl_session *session)
+{
+    cairn_ctl_selection chosen = {.body = session->call->settings.body};
+    cairn_ctl_select(&chosen, cairn_client_sample(session->client));
+    const bool is_shown = chosen.bodies.count > 0;
+    cairn_ctl_selection_free(&chosen);
+    return is_shown;
+}
+
+/* The first state may be older than the body of --body, and inputs would then move the avatar. */
+static void await_body(cairn_ctl_session *session)
+{
+    const double deadline = cairn_monotonic_seconds() + session->call->settings.timeout;
+    bool is_due = cairn_ctl_find_body(session);
+    while (is_due && !shows_body(session)) {
+        const double now = cairn_monotonic_seconds();
+        is_due = now < deadline && cairn_ctl_session_wait(session, now + READ_INTERVAL);
+    }
+}
+
 static bool begin_playing(cairn_ctl_session *session)
 {
+    await_body(session);
     cairn_client_input input = CAIRN_CLIENT_INPUT_INIT;
     input.body = usual_body(session, cairn_client_sample(session->client));
     if (cairn_client_set_input(session->client, &input) != CAIRN_CLIENT_OK) {

@@ -25,15 +25,21 @@ static bool print_frame(cairn_ctl_session *session, cairn_ctl_selection *selecti
 
 /* No failure, since it may be spawned later. But a mistyped name would only show as empty frames.
  */
-static void note_if_absent(cairn_ctl_session *session, const char *body)
+bool cairn_ctl_find_body(cairn_ctl_session *session)
 {
+    const char *body = session->call->settings.body;
+    if (!body) {
+        return false;
+    }
     cairn_ctl_builder builder = {0};
     cairn_ctl_builder_text(&builder, "op", "get");
     cairn_ctl_builder_key(&builder, "body");
     cairn_ctl_builder_write_body(&builder, body);
-    if (!cairn_ctl_session_ask_builder(session, &builder)) {
+    const bool exists = cairn_ctl_session_ask_builder(session, &builder) != NULL;
+    if (!exists) {
         cairn_ctl_note(session->call, "cannot find \"%s\" yet; watching for it", body);
     }
+    return exists;
 }
 
 static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection,
@@ -62,9 +68,6 @@ static bool follow(cairn_ctl_session *session, cairn_ctl_selection *selection,
 bool cairn_ctl_print_frames(cairn_ctl_session *session, const cairn_ctl_task *task)
 {
     cairn_ctl_selection selection = {.body = session->call->settings.body};
-    if (selection.body) {
-        note_if_absent(session, selection.body);
-    }
     cairn_stop_catch_signals();
     const bool ok = follow(session, &selection, task);
     cairn_ctl_selection_free(&selection);
@@ -77,6 +80,7 @@ bool cairn_ctl_run_watch(cairn_ctl_call *call)
     if (!cairn_ctl_session_open(&session, call, (cairn_client_options){0})) {
         return false;
     }
+    cairn_ctl_find_body(&session);
     const bool ok = cairn_ctl_print_frames(&session, NULL);
     cairn_ctl_session_close(&session);
     return ok;
