@@ -198,10 +198,11 @@ test("it waits for a world that is unavailable, but not for ever", async (t) => 
     t.after(() => mock.close());
     await once(mock, "listening");
     const busy = `ws://127.0.0.1:${mock.address().port}`;
-    await assert.rejects(connect(busy, { timeout: 1 }), { code: "unavailable" });
+    const world = "default";
+    await assert.rejects(connect(busy, { world, timeout: 1 }), { code: "unavailable" });
 
     const urls = [busy, busy, `${(await serve(t, scene([ground]))).ws}/stream`];
-    await joined(t, busy, { openSocket: () => new (require("ws"))(urls.shift()) });
+    await joined(t, busy, { world, openSocket: () => new (require("ws"))(urls.shift()) });
     assert.equal(urls.length, 0);
 });
 
