@@ -152,8 +152,20 @@ static void gather_joints_of(cairn_physics *physics, uint32_t body)
     }
 }
 
+/* Other threads wrote the last step's joints, and a walk along the bodies' lists would wait for
+ * each in turn. */
+static void prefetch_awake(const cairn_joints *joints)
+{
+    for (uint32_t i = 0; i < joints->awake.count; i++) {
+        const cairn_joint *joint = &joints->all.items[joints->awake.items[i].key];
+        __builtin_prefetch(joint);
+        __builtin_prefetch(&joint->solved.gap);
+    }
+}
+
 void cairn_joints_gather(cairn_physics *physics)
 {
+    prefetch_awake(&physics->joints);
     cairn_sorted_list_clear(&physics->joints.awake);
     for (uint32_t i = 0; i < physics->awake.count && physics->joints.count > 0; i++) {
         const uint32_t body = cairn_awake_slot(physics, i);
