@@ -37,7 +37,7 @@ void cairn_physics_shrink(cairn_physics *physics)
     cairn_array_shrink(&physics->pairs.active);
     cairn_array_shrink(&physics->changes.changed);
     cairn_array_shrink(&physics->changes.events);
-    cairn_array_shrink(&physics->broadphase.moved);
+    cairn_broadphase_shrink(&physics->broadphase);
 }
 
 void cairn_workspace_trim(cairn_physics *physics)

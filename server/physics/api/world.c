@@ -159,7 +159,8 @@ uint64_t cairn_physics_hash(const cairn_physics *physics)
 
 bool cairn_physics_is_at_rest(const cairn_physics *physics)
 {
-    return physics->awake.count == 0;
+    /* The step after bodies fall asleep still visits their pairs, to drop them. */
+    return physics->awake.count == 0 && physics->motion_resets.count == 0;
 }
 
 cairn_physics_stats cairn_physics_get_stats(const cairn_physics *physics)

@@ -200,7 +200,7 @@ bool cairn_broadphase_defer(cairn_broadphase *broadphase, uint32_t slot)
     return true;
 }
 
-void cairn_broadphase_free(cairn_broadphase *broadphase)
+static void free_searchers(cairn_broadphase *broadphase)
 {
     for (uint32_t i = 0; i < broadphase->searchers.count; i++) {
         cairn_array_free(&broadphase->searchers.items[i].hits);
@@ -208,9 +208,20 @@ void cairn_broadphase_free(cairn_broadphase *broadphase)
         cairn_array_free(&broadphase->searchers.items[i].crowded[CAIRN_PAIRS_STATIC]);
         cairn_array_free(&broadphase->searchers.items[i].crowded[CAIRN_PAIRS_MOVING]);
     }
+    cairn_array_free(&broadphase->searchers);
+}
+
+void cairn_broadphase_shrink(cairn_broadphase *broadphase)
+{
+    free_searchers(broadphase);
+    cairn_array_shrink(&broadphase->moved);
+}
+
+void cairn_broadphase_free(cairn_broadphase *broadphase)
+{
+    free_searchers(broadphase);
     cairn_array_free(&broadphase->crowded[CAIRN_PAIRS_STATIC]);
     cairn_array_free(&broadphase->crowded[CAIRN_PAIRS_MOVING]);
-    cairn_array_free(&broadphase->searchers);
     cairn_array_free(&broadphase->proxies);
     cairn_array_free(&broadphase->moved);
     cairn_tree_free(&broadphase->static_tree);

@@ -98,4 +98,7 @@ bool cairn_broadphase_defer(cairn_broadphase *broadphase, uint32_t slot);
 /* Empties a list of found pairs. A very long one, as after loading a scene, is freed. */
 void cairn_broadphase_discard(cairn_sorted_list *found);
 
+/* Frees the working memory of past searches. */
+void cairn_broadphase_shrink(cairn_broadphase *broadphase);
+
 void cairn_broadphase_free(cairn_broadphase *broadphase);
