@@ -119,7 +119,7 @@ cairn_physics_stats cairn_physics_get_stats(const cairn_physics *physics);
 /* Whether no body is awake or on the move, so that a step would change none. */
 bool cairn_physics_is_at_rest(const cairn_physics *physics);
 
-/* Frees the working memory of past steps. It changes no result. */
+/* Frees the working memory of past steps, and spare capacity. It changes no result. */
 void cairn_physics_shrink(cairn_physics *physics);
 const char *cairn_phase_name(cairn_phase phase);
 

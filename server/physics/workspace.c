@@ -32,6 +32,10 @@ void cairn_physics_shrink(cairn_physics *physics)
 {
     cairn_workspace_close(physics);
     cairn_workspace_open(physics);
+    cairn_array_shrink(&physics->bodies);
+    cairn_array_shrink(&physics->islands.all);
+    cairn_array_shrink(&physics->pairs.all);
+    cairn_array_shrink(&physics->pairs.contacts);
     cairn_array_shrink(&physics->awake);
     cairn_array_shrink(&physics->motion_resets);
     cairn_array_shrink(&physics->pairs.active);
