@@ -102,7 +102,8 @@ static void iterate(const group_job *job, cairn_task *pass)
     }
 }
 
-/* The same for joints, which have stages of their own. */
+/* The same for joints, which have stages of their own. Passes that write to no body go by stages
+ * too, so that each thread keeps the same batches in its cache. */
 static void iterate_joints(const group_job *job, cairn_task *pass)
 {
     const cairn_solver_joints *joints = job->context->joints;
@@ -111,13 +112,6 @@ static void iterate_joints(const group_job *job, cairn_task *pass)
         cairn_workers_run_from(job->workers, pass, job->context, stage.first, stage.count,
                                JOINT_GRAIN / job->kernel->width);
     }
-}
-
-/* Runs a pass that writes to no body over all the joints at once. */
-static void for_joints(const group_job *job, cairn_task *pass)
-{
-    cairn_workers_run(job->workers, pass, job->context, job->context->joints->infos.count,
-                      JOINT_GRAIN / job->kernel->width);
 }
 
 /* A batch's size depends on how many points its manifolds have. */
@@ -163,7 +157,7 @@ static void load_group(const group_job *job)
     for_bodies(job, cairn_bodies_load);
     cairn_bodies_list_precessing(context);
     for_precessing(job, context->precession->load);
-    for_joints(job, context->joints->kernel->load);
+    iterate_joints(job, context->joints->kernel->load);
     if (context->group->has_impacts) {
         reset_impacts(context);
     }
@@ -231,7 +225,7 @@ static void begin_first_substep(const group_job *job)
     const bool has_impacts = job->context->group->has_impacts;
     if (has_impacts) {
         iterate(job, job->kernel->prepare);
-        for_joints(job, job->context->joints->kernel->prepare);
+        iterate_joints(job, job->context->joints->kernel->prepare);
         solve_restitution(job);
     }
     for_bodies(job, cairn_bodies_integrate_velocities);
@@ -245,7 +239,7 @@ static void begin_next_substep(const group_job *job)
 {
     if (job->context->group->has_impacts) {
         integrate_positions(job);
-        for_joints(job, job->context->joints->kernel->prepare);
+        iterate_joints(job, job->context->joints->kernel->prepare);
         solve_restitution(job);
         for_bodies(job, cairn_bodies_integrate_velocities);
     } else if (job->context->precessing.count > 0) {
@@ -299,7 +293,7 @@ static void finish_joints(const group_job *job)
         return;
     }
     for_bodies(job, context->tracking->take_corrections);
-    for_joints(job, context->joints->kernel->store);
+    iterate_joints(job, context->joints->kernel->store);
     solve_joints(job, CAIRN_SOLVE_POSITIONS, false);
     solve_joints(job, CAIRN_SOLVE_POSITIONS, true);
 }
